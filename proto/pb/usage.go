@@ -1,0 +1,27 @@
+package pb
+
+// Tokens returns the known input and output tokens together.
+func (u *Usage) Tokens() int64 { return u.GetInputTokens() + u.GetOutputTokens() }
+
+// CostKnown reports whether CostUsd is the whole cost.
+func (u *Usage) CostKnown() bool { return !u.GetIncomplete() && !u.GetUnpriced() }
+
+// Add adds other to u. What is unknown in either stays unknown.
+func (u *Usage) Add(other *Usage) {
+	u.InputTokens += other.GetInputTokens()
+	u.OutputTokens += other.GetOutputTokens()
+	u.CachedTokens += other.GetCachedTokens()
+	u.ReasoningTokens += other.GetReasoningTokens()
+	u.CostUsd += other.GetCostUsd()
+	u.Incomplete = u.Incomplete || other.GetIncomplete()
+	u.Unpriced = u.Unpriced || other.GetUnpriced()
+}
+
+// Cost returns the price of a call in US dollars. The cached tokens are a part of the input tokens.
+func (p *Prices) Cost(input, cached, output int64) float64 {
+	cachedPrice := p.GetInput()
+	if p != nil && p.CachedInput != nil {
+		cachedPrice = *p.CachedInput
+	}
+	return (float64(input-cached)*p.GetInput() + float64(cached)*cachedPrice + float64(output)*p.GetOutput()) / 1e6
+}

@@ -1,0 +1,53 @@
+// Package pb holds masbench's messages and the words that they share.
+package pb
+
+// The outcomes of a trial. Each trial ends in exactly one.
+const (
+	Success       = "success"
+	WrongTable    = "wrong_table"
+	WrongChart    = "wrong_chart"
+	BadReport     = "bad_report"
+	SQLError      = "sql_error"
+	BadFormat     = "bad_format"
+	Truncated     = "truncated"
+	Rejected      = "rejected"
+	NoTemplate    = "no_template"
+	Budget        = "budget"
+	ProviderError = "provider_error"
+	HarnessError  = "harness_error"
+	Cancelled     = "cancelled"
+)
+
+// Outcomes lists every outcome, in the order that reports show them.
+var Outcomes = []string{
+	Success, WrongTable, WrongChart, BadReport, SQLError, BadFormat, Truncated,
+	Rejected, NoTemplate, Budget, ProviderError, HarnessError, Cancelled,
+}
+
+// The kinds of run.
+const (
+	KindExperiment = "experiment"
+	KindAsk        = "ask"
+	KindResearch   = "research"
+)
+
+// The statuses of a run.
+const (
+	StatusRunning   = "running"
+	StatusPaused    = "paused"
+	StatusCancelled = "cancelled"
+	StatusFinished  = "finished"
+)
+
+// The kinds of chart.
+const (
+	ChartBar  = "bar"
+	ChartLine = "line"
+)
+
+// What a problem or a rejection points at.
+const (
+	TargetSQL    = "sql"
+	TargetReport = "report"
+	TargetPlan   = "plan"
+)
