@@ -1,0 +1,28 @@
+package table
+
+import "strings"
+
+// Unpad drops the space around a label, and shortens each run of space inside it to one:
+// PostgreSQL pads char(n) and month names, also when they are joined to other text.
+func Unpad(label string) string {
+	for i := range len(label) {
+		if b := label[i]; b < ' ' || b > '~' || b == ' ' && (i == 0 || i == len(label)-1 || label[i+1] == ' ') {
+			return strings.Join(strings.Fields(label), " ")
+		}
+	}
+	return label
+}
+
+// Fold returns a label with neither padding nor letter case.
+func Fold(label string) string { return strings.ToLower(Unpad(label)) }
+
+// ParseBool reads the usual spellings of a truth value.
+func ParseBool(text string) (value, ok bool) {
+	switch Fold(text) {
+	case "t", "true", "yes", "да":
+		return true, true
+	case "f", "false", "no", "нет":
+		return false, true
+	}
+	return false, false
+}

@@ -1,0 +1,216 @@
+package table
+
+import (
+	"math"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/shopspring/decimal"
+)
+
+// mention is a number or a date in prose.
+type mention struct {
+	text string
+	// A number may be read in several ways: 15,260 has two readings.
+	readings []reading
+	moment   *Moment
+}
+
+// reading is a value at the precision that it was printed with.
+type reading struct {
+	value decimal.Decimal
+	float float64
+	// slack is half a unit of the last printed digit.
+	slack decimal.Decimal
+	reach float64
+}
+
+func newReading(value decimal.Decimal) reading {
+	slack := decimal.New(5, value.Exponent()-1)
+	float := value.InexactFloat64()
+	return reading{value, float, slack, slack.InexactFloat64()*2 + math.Abs(float)*1e-15}
+}
+
+// fits reports whether n prints as r.
+func (r reading) fits(n Number) bool {
+	if !n.Finite() || math.Abs(n.Float-r.float) > r.reach {
+		return false
+	}
+	// A fraction that went through a JSON float keeps only a float's digits.
+	if n.Float == r.float && !n.Whole() {
+		return true
+	}
+	return n.Decimal().Sub(r.value).Abs().LessThanOrEqual(r.slack)
+}
+
+const (
+	clockPattern = `(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?)?`
+	dayPattern   = `\d\d?(?:st|nd|rd|th)?`
+	monthPattern = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|янв|фев|мар|апр|ма[йяе]|июн|июл|авг|сен|окт|ноя|дек)\pL*\.?`
+)
+
+var datePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:\d{4}-\d\d(?:-\d\d` + clockPattern + `)?|(?:\d\d\.)?\d\d\.\d{4}|\d\d/\d{4}|` +
+		`(?:` + dayPattern + ` )?` + monthPattern + `(?: ` + dayPattern + `)?,? \d{4})\b`)
+})
+
+// mentions finds the numbers and dates in prose whose spaces are all plain. Digits inside a word (Q1, T4) are neither.
+func mentions(prose string) []mention {
+	var found []mention
+	previous := ' '
+	for at := 0; at < len(prose); {
+		r, size := utf8.DecodeRuneInString(prose[at:])
+		if !isWordRune(previous) {
+			if m := mentionAt(prose[at:]); m.text != "" {
+				found = append(found, m)
+				r, size = '0', len(m.text)
+			}
+		}
+		previous, at = r, at+size
+	}
+	return found
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+
+func mentionAt(prose string) mention {
+	if date := datePattern().FindString(prose); date != "" {
+		if moment, ok := ParseMoment(date); ok {
+			m := numberAt(prose) // 10.2026 is a number too
+			if m.text != date {
+				m.readings = nil
+			}
+			return mention{date, m.readings, &moment}
+		}
+	}
+	return numberAt(prose)
+}
+
+// longestNumber bounds the work on a model's runaway digits.
+const longestNumber = 1000
+
+func numberAt(prose string) mention {
+	rest, negative := strings.CutPrefix(prose, "-")
+	if !negative {
+		rest, negative = strings.CutPrefix(prose, "−")
+	}
+	if negative {
+		rest = strings.TrimLeft(rest, "$€£¥₽")
+	}
+	figures := figuresAt(rest)
+	if figures == "" {
+		return mention{}
+	}
+	rest = rest[len(figures):]
+	unit, power := unitAt(rest)
+	m := mention{text: prose[:len(prose)-len(rest)+len(unit)]}
+	if len(figures) > longestNumber {
+		return m
+	}
+	for _, plain := range plainSpellings(figures) {
+		value, err := decimal.NewFromString(plain)
+		if err != nil {
+			continue
+		}
+		if negative {
+			value = value.Neg()
+		}
+		m.readings = append(m.readings, newReading(value.Shift(power)))
+		// The table may hold percentages or thousands already, and the m of 15m may be metres.
+		if power != 0 && !strings.ContainsAny(unit[:1], "eE") {
+			m.readings = append(m.readings, newReading(value))
+		}
+	}
+	return m
+}
+
+// figuresAt returns the digits at the start of prose, with the marks between them.
+func figuresAt(prose string) string {
+	digits, rest := cutDigits(prose)
+	grouping := digits != "" && len(digits) <= 3
+	for rest != "" {
+		next, after := cutDigits(rest[1:])
+		switch mark := rest[0]; {
+		case next != "" && (mark == '.' || mark == ',' && len(rest) < len(prose)):
+			grouping = false
+		case grouping && len(next) == 3 && (mark == ' ' || mark == '\'' || mark == '_'):
+		default:
+			return prose[:len(prose)-len(rest)]
+		}
+		rest = after
+	}
+	return prose
+}
+
+// plainSpellings returns what the figures may mean, where a point and a comma can each separate groups or a fraction.
+func plainSpellings(figures string) []string {
+	var spellings []string
+	for _, marks := range [][2]string{{".", ","}, {",", "."}} {
+		whole, fraction, _ := strings.Cut(figures, marks[0])
+		groups := strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune(marks[1]+" '_", r) })
+		if !strings.ContainsAny(fraction, ".,") && wellGrouped(groups) {
+			spellings = append(spellings, strings.TrimSuffix("0"+strings.Join(groups, "")+"."+fraction, "."))
+		}
+		if !strings.ContainsAny(figures, ".,") {
+			break
+		}
+	}
+	return spellings
+}
+
+func wellGrouped(groups []string) bool {
+	if len(groups) < 2 {
+		return true
+	}
+	for _, group := range groups[1:] {
+		if len(group) != 3 {
+			return false
+		}
+	}
+	return len(groups[0]) <= 3 && groups[0][0] != '0'
+}
+
+// unitAt returns the exponent, percent sign or word of scale at the start of prose, and its power of ten.
+func unitAt(prose string) (unit string, power int32) {
+	if len(prose) > 1 && (prose[0] == 'e' || prose[0] == 'E') {
+		digits, rest := cutDigits(strings.TrimLeft(prose[1:], "+-"))
+		unit = prose[:len(prose)-len(rest)]
+		if one, err := decimal.NewFromString("1" + unit); err == nil && len(digits) <= 3 {
+			return unit, one.Exponent()
+		}
+	}
+	word := strings.TrimPrefix(prose, " ")
+	rest, percent := strings.CutPrefix(word, "%")
+	if !percent {
+		rest = strings.TrimLeftFunc(word, unicode.IsLetter)
+	}
+	switch strings.ToLower(word[:len(word)-len(rest)]) {
+	case "%", "percent", "процент", "процента", "процентов":
+		power = -2
+	case "k", "thousand", "тыс", "тысяч", "тысячи", "тысяча":
+		power = 3
+	case "m", "mln", "million", "млн", "миллион", "миллиона", "миллионов":
+		power = 6
+	case "b", "bn", "billion", "млрд", "миллиард", "миллиарда", "миллиардов":
+		power = 9
+	default:
+		return "", 0
+	}
+	return prose[:len(prose)-len(rest)], power
+}
+
+// names reports whether the mention stands for a cell's value.
+func (m mention) names(v value) bool {
+	if m.moment != nil && v.isMoment && m.moment.Wall == v.moment.Start(max(m.moment.Grain, Day)) {
+		return true
+	}
+	for _, r := range m.readings {
+		if r.fits(v.number) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,45 @@
+// Package table reads the values in a query's result, describes it for prompts and reports,
+// and checks what a summary says against it. It needs no database.
+package table
+
+import "github.com/masbench/masbench/proto/pb"
+
+// Count returns the number of rows that the query returned, kept or not.
+func Count(t *pb.Table) int64 { return max(t.GetTotalRows(), int64(len(t.GetRows()))) }
+
+// IsHead reports whether t holds only the first rows of a larger result.
+func IsHead(t *pb.Table) bool { return t.GetTotalRows() > int64(len(t.GetRows())) }
+
+// Head returns the first rows of t: at most maxRows, with at most maxBytes of text.
+// It shares its rows with t and keeps TotalRows. The head of nil is nil.
+func Head(t *pb.Table, maxRows, maxBytes int) *pb.Table {
+	if t == nil {
+		return nil
+	}
+	kept, size := 0, 0
+	for kept < min(maxRows, len(t.Rows)) {
+		if size += rowBytes(t.Rows[kept]); size > maxBytes {
+			break
+		}
+		kept++
+	}
+	// A copy of the slice, so that the head doesn't keep the other rows in memory.
+	return &pb.Table{Columns: t.Columns, Rows: append([]*pb.Row(nil), t.Rows[:kept]...), TotalRows: Count(t)}
+}
+
+// Bytes returns the size of the text in t's rows.
+func Bytes(t *pb.Table) int64 {
+	var size int64
+	for _, row := range t.GetRows() {
+		size += int64(rowBytes(row))
+	}
+	return size
+}
+
+func rowBytes(row *pb.Row) int {
+	size := 0
+	for _, cell := range row.GetCells() {
+		size += len(cell.GetText())
+	}
+	return size
+}

@@ -1,0 +1,91 @@
+package table
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Unbacked returns the numbers and dates in a summary that neither the table, its statistics nor the question holds,
+// each once, in the summary's order. A sign is not compared: "fell by 290" cites -290.
+func Unbacked(summary, question string, t *pb.Table, s *pb.Statistics) []string {
+	summary = Unpad(summary)
+	if !strings.ContainsAny(summary, "0123456789") {
+		return nil
+	}
+	known := backing(question, t, s)
+	var unbacked []string
+	for _, m := range mentions(summary) {
+		for i, r := range m.readings {
+			m.readings[i] = newReading(r.value.Abs())
+		}
+		backs := func(v value) bool {
+			return m.names(v) || m.moment != nil && v.isMoment && m.moment.Wall == v.moment.Start(m.moment.Grain)
+		}
+		if !slices.ContainsFunc(known, backs) && !slices.Contains(unbacked, m.text) {
+			unbacked = append(unbacked, m.text)
+		}
+	}
+	return unbacked
+}
+
+// facts are the values that a summary may cite, with no sign.
+type facts []value
+
+func backing(question string, t *pb.Table, s *pb.Statistics) facts {
+	var known facts
+	known.addProse(question)
+	known.addNumber(strconv.FormatInt(max(Count(t), s.GetCount()), 10))
+	for _, column := range t.GetColumns() {
+		known.addProse(strings.ReplaceAll(column.Name, "_", " "))
+	}
+	for _, column := range s.GetColumns() {
+		for _, figure := range []string{column.Sum, column.Mean, column.Minimum, column.Maximum} {
+			known.addNumber(figure)
+		}
+	}
+	for _, row := range append(slices.Clip(t.GetRows()), s.GetLeadingRow()) {
+		for _, v := range readRow(row, t.GetColumns()) {
+			known.addNumber(v.number.Text)
+			if v.isMoment {
+				known.addMoment(v.moment)
+			} else if v.isWording() {
+				known.addProse(v.label)
+			}
+		}
+	}
+	return known
+}
+
+func (f *facts) addNumber(text string) {
+	if number, ok := ParseNumber(strings.TrimPrefix(text, "-"), ""); ok {
+		*f = append(*f, value{number: number})
+	}
+}
+
+// addMoment adds a date, and its year and day, which prose may cite apart: "from 7 January to 2 March".
+func (f *facts) addMoment(moment Moment) {
+	*f = append(*f, value{moment: moment, isMoment: true})
+	date := time.UnixMicro(moment.Wall).UTC()
+	f.addNumber(strconv.Itoa(date.Year()))
+	if moment.Grain != Month {
+		f.addNumber(strconv.Itoa(date.Day()))
+	}
+}
+
+func (f *facts) addProse(prose string) {
+	if !strings.ContainsAny(prose, "0123456789") {
+		return
+	}
+	for _, m := range mentions(Unpad(prose)) {
+		if m.moment != nil {
+			f.addMoment(*m.moment)
+		}
+		for _, r := range m.readings {
+			f.addNumber(r.value.String())
+		}
+	}
+}
