@@ -1,0 +1,91 @@
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// maxCellWidth keeps one long value from pushing the other columns off the screen.
+const maxCellWidth = 80
+
+// Table is rows of plain text under a header. Write cleans every cell.
+type Table struct {
+	Header []string
+	Rows   [][]string
+	// Right lists the columns, from 0, that are aligned to the right.
+	Right []int
+	// Color shows the header in bold.
+	Color bool
+}
+
+// Write prints the table with its columns lined up.
+func (t Table) Write(w io.Writer) error {
+	var widths []int
+	rows := make([][]string, 0, len(t.Rows)+1)
+	for _, row := range slices.Concat([][]string{t.Header}, t.Rows) {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = Clip(Line(cell), maxCellWidth)
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], Width(cells[i]))
+		}
+		rows = append(rows, cells)
+	}
+	var out strings.Builder
+	if len(t.Header) > 0 {
+		out.WriteString(Bold.If(t.Color).Paint(t.line(rows[0], widths)) + "\n")
+	}
+	for _, cells := range rows[1:] {
+		out.WriteString(t.line(cells, widths) + "\n")
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func (t Table) line(cells []string, widths []int) string {
+	for i, cell := range cells {
+		padding := strings.Repeat(" ", widths[i]-Width(cell))
+		if slices.Contains(t.Right, i) {
+			cells[i] = padding + cell
+		} else {
+			cells[i] = cell + padding
+		}
+	}
+	return strings.TrimRight(strings.Join(cells, "  "), " ")
+}
+
+// WriteResult prints a query's result, numbers to the right, and says so when it is empty or only the head.
+func WriteResult(w io.Writer, result *pb.Table, color bool) error {
+	table := Table{Color: color}
+	for i, column := range result.GetColumns() {
+		table.Header = append(table.Header, column.GetName())
+		switch column.GetType() {
+		case "int2", "int4", "int8", "float4", "float8", "numeric", "money":
+			table.Right = append(table.Right, i)
+		}
+	}
+	for _, row := range result.GetRows() {
+		cells := make([]string, len(row.GetCells()))
+		for i, cell := range row.GetCells() {
+			if cells[i] = cell.GetText(); cell.GetNull() {
+				cells[i] = "NULL"
+			}
+		}
+		table.Rows = append(table.Rows, cells)
+	}
+	err := table.Write(w)
+	switch shown := int64(len(table.Rows)); {
+	case err != nil:
+	case shown < result.GetTotalRows():
+		_, err = fmt.Fprintf(w, "(the first %d of %d rows)\n", shown, result.GetTotalRows())
+	case shown == 0:
+		_, err = io.WriteString(w, "(no rows)\n")
+	}
+	return err
+}
