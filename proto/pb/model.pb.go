@@ -180,7 +180,11 @@ type Wire struct {
 	Scripted bool     `protobuf:"varint,12,opt,name=scripted,proto3" json:"scripted,omitempty"`
 	Warnings []string `protobuf:"bytes,13,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// The probe's calls, charged to no variant.
-	Probe         []*Exchange `protobuf:"bytes,14,rep,name=probe,proto3" json:"probe,omitempty"`
+	Probe []*Exchange `protobuf:"bytes,14,rep,name=probe,proto3" json:"probe,omitempty"`
+	// The tokens that one call may hold, where the server says; otherwise 0.
+	ContextTokens int32 `protobuf:"varint,15,opt,name=context_tokens,json=contextTokens,proto3" json:"context_tokens,omitempty"`
+	// The provider's own temperature setting, which replaces a request's.
+	Temperature   *float64 `protobuf:"fixed64,16,opt,name=temperature,proto3,oneof" json:"temperature,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -311,6 +315,20 @@ func (x *Wire) GetProbe() []*Exchange {
 		return x.Probe
 	}
 	return nil
+}
+
+func (x *Wire) GetContextTokens() int32 {
+	if x != nil {
+		return x.ContextTokens
+	}
+	return 0
+}
+
+func (x *Wire) GetTemperature() float64 {
+	if x != nil && x.Temperature != nil {
+		return *x.Temperature
+	}
+	return 0
 }
 
 // Usage is known spending. Where incomplete is set, the true figures are at least these.
@@ -662,7 +680,7 @@ const file_masbench_v1_model_proto_rawDesc = "" +
 	"\x05input\x18\x01 \x01(\x01R\x05input\x12\x16\n" +
 	"\x06output\x18\x02 \x01(\x01R\x06output\x12&\n" +
 	"\fcached_input\x18\x03 \x01(\x01H\x00R\vcachedInput\x88\x01\x01B\x0f\n" +
-	"\r_cached_input\"\xe8\x03\n" +
+	"\r_cached_input\"\xc6\x04\n" +
 	"\x04Wire\x12\x16\n" +
 	"\x06preset\x18\x01 \x01(\tR\x06preset\x12#\n" +
 	"\rendpoint_host\x18\x02 \x01(\tR\fendpointHost\x12\x1b\n" +
@@ -679,7 +697,10 @@ const file_masbench_v1_model_proto_rawDesc = "" +
 	"\x0eparallel_calls\x18\v \x01(\x05R\rparallelCalls\x12\x1a\n" +
 	"\bscripted\x18\f \x01(\bR\bscripted\x12\x1a\n" +
 	"\bwarnings\x18\r \x03(\tR\bwarnings\x12+\n" +
-	"\x05probe\x18\x0e \x03(\v2\x15.masbench.v1.ExchangeR\x05probe\"\xf6\x01\n" +
+	"\x05probe\x18\x0e \x03(\v2\x15.masbench.v1.ExchangeR\x05probe\x12%\n" +
+	"\x0econtext_tokens\x18\x0f \x01(\x05R\rcontextTokens\x12%\n" +
+	"\vtemperature\x18\x10 \x01(\x01H\x00R\vtemperature\x88\x01\x01B\x0e\n" +
+	"\f_temperature\"\xf6\x01\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x02 \x01(\x03R\foutputTokens\x12#\n" +
@@ -759,6 +780,7 @@ func file_masbench_v1_model_proto_init() {
 		return
 	}
 	file_masbench_v1_model_proto_msgTypes[1].OneofWrappers = []any{}
+	file_masbench_v1_model_proto_msgTypes[2].OneofWrappers = []any{}
 	file_masbench_v1_model_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -1,0 +1,92 @@
+package llm
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Kind says what a caller should do about a failed attempt.
+type Kind int
+
+const (
+	// Refused is a request turned away unbilled: a rate limit, an overloaded server, a refused connection. Wait it out.
+	Refused Kind = iota + 1
+	// Lost is a call that failed in flight: a reset, a server error, an unreadable body. Make it again.
+	Lost
+	// Fatal means that no call will succeed until the user acts: a bad key, an unknown model, a spent quota.
+	Fatal
+	// Truncated is a reply that was cut off at the output cap.
+	Truncated
+	// Rejected means that this request cannot succeed, though others may: an overflowing context, a content filter.
+	Rejected
+)
+
+// String returns the kind's name in lower case.
+func (k Kind) String() string {
+	return [...]string{"none", "refused", "lost", "fatal", "truncated", "rejected"}[k]
+}
+
+// Error is a failed attempt.
+type Error struct {
+	Kind Kind
+	// Message is one short line with no key in it.
+	Message string
+	// RetryAfter is the wait that the provider asked for, or 0. Turn honours it.
+	RetryAfter time.Duration
+	// Billed says that the provider did, or may have done, work that it charges for. The reply's usage says how much.
+	Billed bool
+	// Status is the HTTP status, or the code of an error inside a 200, or 0.
+	Status int
+
+	cause cause
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// KindOf returns the kind of the Error in err's chain, or 0 if there is none.
+func KindOf(err error) Kind {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Kind
+	}
+	return 0
+}
+
+// A cause is a kind of failure with the words that name it to the user.
+type cause struct {
+	kind Kind
+	name string
+}
+
+var (
+	rateLimited  = cause{Refused, "rate limited"}
+	overloaded   = cause{Refused, "the provider is overloaded"}
+	unreachable  = cause{Refused, "cannot connect"}
+	serverFailed = cause{Lost, "the provider failed"}
+	brokenOff    = cause{Lost, "the connection broke"}
+	unreadable   = cause{Lost, "the reply is not a chat completion"}
+	badKey       = cause{Fatal, "the key was not accepted"}
+	notFound     = cause{Fatal, "unknown model or address"}
+	noQuota      = cause{Fatal, "the quota or credit is spent"}
+	misdirected  = cause{Fatal, "the endpoint is wrong"}
+	cutOff       = cause{Truncated, "the reply was cut off"}
+	overflow     = cause{Rejected, "context overflow"}
+	promptCut    = cause{Rejected, "the server silently truncated the prompt"}
+	capIgnored   = cause{Rejected, "the server ignored the output cap"}
+	filtered     = cause{Rejected, "blocked by a content filter"}
+	badTemplate  = cause{Rejected, "the chat template refused the messages"}
+	tooLarge     = cause{Rejected, "the reply is too large"}
+	badRequest   = cause{Rejected, "the request was refused"}
+)
+
+// fail returns an unbilled failure, except that a lost call may always have been billed.
+func (c cause) fail(format string, args ...any) *Error {
+	return &Error{Kind: c.kind, Message: c.name + ": " + fmt.Sprintf(format, args...), Billed: c.kind == Lost, cause: c}
+}
+
+// failBilled returns the failure of a call that the model worked on.
+func (c cause) failBilled(format string, args ...any) *Error {
+	failure := c.fail(format, args...)
+	failure.Billed = true
+	return failure
+}

@@ -1,0 +1,124 @@
+package llm
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/invopop/jsonschema"
+	"github.com/tidwall/gjson"
+)
+
+// Schema is the shape of a reply. Its fields reach the provider in their order, which is the order that the model writes them in.
+type Schema struct {
+	name string
+	load func() schemaForms
+}
+
+type schemaForms struct {
+	json string
+	// format is the request's response_format, and note tells the shape to a model whose server enforces none.
+	format, note string
+}
+
+// SchemaOf returns the schema of a struct, which is worked out on first use; keep it in a package variable.
+// Every field is required, and no others are allowed. A tag such as `jsonschema:"enum=bar,enum=line"` lists a field's values.
+// The name may hold letters, digits, '_' and '-'.
+func SchemaOf[T any](name string) *Schema {
+	return newSchema(name, func() []byte {
+		reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true}
+		schema := reflector.ReflectFromType(reflect.TypeFor[T]())
+		schema.Version = ""
+		makePortable(schema)
+		text, err := json.Marshal(schema)
+		if err != nil {
+			panic(fmt.Sprintf("llm: schema %s: %v", name, err))
+		}
+		return text
+	})
+}
+
+// NewSchema returns a schema that was built elsewhere, such as one with a union. It must be valid JSON.
+func NewSchema(name string, schema json.RawMessage) *Schema {
+	return newSchema(name, func() []byte { return schema })
+}
+
+func newSchema(name string, build func() []byte) *Schema {
+	return &Schema{name: name, load: sync.OnceValue(func() schemaForms {
+		var compact bytes.Buffer
+		if err := json.Compact(&compact, build()); err != nil {
+			panic(fmt.Sprintf("llm: schema %s: %v", name, err))
+		}
+		text := compact.String()
+		return schemaForms{
+			json:   text,
+			format: fmt.Sprintf(`{"type":"json_schema","json_schema":{"name":%q,"strict":true,"schema":%s}}`, name, text),
+			note:   "\n\nReply with one JSON object of this shape, and nothing else:\n" + sketch(gjson.Parse(text)),
+		}
+	})}
+}
+
+// Name returns the schema's name, or "" for nil.
+func (s *Schema) Name() string {
+	if s == nil {
+		return ""
+	}
+	return s.name
+}
+
+// JSON returns the schema itself, for use inside a larger one.
+func (s *Schema) JSON() json.RawMessage { return json.RawMessage(s.load().json) }
+
+// makePortable keeps only what every provider takes. Bounds are dropped, so callers check them in Go.
+func makePortable(schema *jsonschema.Schema) {
+	if schema == nil || schema.Type == "" && len(schema.AnyOf)+len(schema.OneOf) == 0 {
+		return
+	}
+	*schema = jsonschema.Schema{
+		Type: schema.Type, Description: schema.Description, Enum: schema.Enum,
+		Properties: schema.Properties, Items: schema.Items, AnyOf: append(schema.AnyOf, schema.OneOf...),
+	}
+	if schema.Properties != nil {
+		schema.AdditionalProperties = jsonschema.FalseSchema
+		for name, property := range schema.Properties.FromOldest() {
+			schema.Required = append(schema.Required, name)
+			makePortable(property)
+		}
+	}
+	makePortable(schema.Items)
+	for _, branch := range schema.AnyOf {
+		makePortable(branch)
+	}
+}
+
+// sketch writes a schema as an outline of the reply, in a fraction of the schema's tokens.
+func sketch(schema gjson.Result) string {
+	var parts []string
+	switch {
+	case schema.Get("anyOf").Exists():
+		for _, branch := range schema.Get("anyOf").Array() {
+			parts = append(parts, sketch(branch))
+		}
+	case schema.Get("enum").Exists():
+		for _, value := range schema.Get("enum").Array() {
+			parts = append(parts, value.Raw)
+		}
+	case schema.Get("const").Exists():
+		return schema.Get("const").Raw
+	case schema.Get("properties").Exists():
+		for name, property := range schema.Get("properties").ForEach {
+			parts = append(parts, name.Raw+": "+sketch(property))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case schema.Get("items").Exists():
+		return "[" + sketch(schema.Get("items")) + ", ...]"
+	default:
+		for _, kind := range schema.Get("type").Array() {
+			parts = append(parts, kind.Str)
+		}
+	}
+	return strings.Join(parts, " | ")
+}
