@@ -1,0 +1,84 @@
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Fold reduces a column's or key's name to what tells it apart: "Task ID", task_id and taskId fold alike.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// Suggest returns "; did you mean ...?" with up to three known names that are near to typed, or "".
+func Suggest(typed string, known []string) string {
+	type match struct {
+		name  string
+		edits int
+	}
+	var matches []match
+	from := []rune(Fold(typed))
+	allowed := min(1+len(from)/5, 3)
+	for _, name := range known {
+		to := []rune(Fold(name))
+		if max(len(from)-len(to), len(to)-len(from)) > allowed || len(to) > maxShown {
+			continue
+		}
+		if edits := editDistance(from, to); edits <= allowed {
+			matches = append(matches, match{name, edits})
+		}
+	}
+	if len(matches) == 0 {
+		return ""
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.edits, b.edits) })
+	var names []string
+	for _, m := range matches[:min(len(matches), 3)] {
+		if m.edits == matches[0].edits {
+			names = append(names, Quote(m.name))
+		}
+	}
+	return "; did you mean " + strings.Join(names, " or ") + "?"
+}
+
+// editDistance counts insertions, deletions, replacements and swaps of neighbours.
+func editDistance(a, b []rune) int {
+	older, previous, current := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range previous {
+		previous[j] = j
+	}
+	for i := range a {
+		current[0] = i + 1
+		for j := range b {
+			replace := previous[j]
+			if a[i] != b[j] {
+				replace++
+			}
+			current[j+1] = min(replace, previous[j+1]+1, current[j]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				current[j+1] = min(current[j+1], older[j-1]+1)
+			}
+		}
+		older, previous, current = previous, current, older
+	}
+	return previous[len(b)]
+}
+
+const maxShown = 60
+
+// Quote shows a user's text in a message: short, on one line and with control characters escaped.
+func Quote(text string) string {
+	shown := fmt.Sprintf("%.*q", maxShown, text)
+	if len([]rune(text)) > maxShown {
+		shown += "..."
+	}
+	return shown
+}

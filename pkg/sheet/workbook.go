@@ -1,0 +1,72 @@
+package sheet
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/masbench/masbench/pkg/usererr"
+)
+
+// maxUnpacked bounds a workbook's size after unzipping.
+const maxUnpacked = 128 * MB
+
+func (b *builder) parseWorkbook(data []byte) error {
+	// With equal limits nothing is unpacked to temporary files. Raw values are not rounded for display.
+	book, err := excelize.OpenReader(bytes.NewReader(data),
+		excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked, RawCellValue: true})
+	if err != nil {
+		return usererr.New("%s: not an xlsx workbook of at most %d MB unpacked: %v", b.path, maxUnpacked/MB, err)
+	}
+	defer book.Close()
+	var names []string
+	var grids []grid
+	for _, name := range book.GetSheetList() {
+		if visible, _ := book.GetSheetVisible(name); visible {
+			names, grids = append(names, name), append(grids, worksheet(b.path, book, name))
+		}
+	}
+	if len(grids) == 0 {
+		return usererr.New("%s: not an xlsx workbook with a visible sheet; save it as xlsx or CSV", b.path)
+	}
+	found, err := b.withHeader(grids)
+	if err != nil {
+		return err
+	}
+	if len(found) > 1 {
+		return usererr.New("%s: sheets %s and %s both hold such a table; hide or remove one", b.path, Quote(names[found[0]]), Quote(names[found[1]]))
+	}
+	return b.readGrid(grids[found[0]], "")
+}
+
+func worksheet(path string, book *excelize.File, name string) grid {
+	where := path
+	if book.SheetCount > 1 {
+		where += ", sheet " + Quote(name)
+	}
+	return func(yield func(record, error) bool) {
+		rows, err := book.Rows(name)
+		if err != nil {
+			yield(record{}, FileError(where, err))
+			return
+		}
+		defer rows.Close()
+		for number := 1; rows.Next(); number++ {
+			cells, err := rows.Columns(excelize.Options{RawCellValue: true})
+			if len(cells) == 0 && err == nil {
+				continue
+			}
+			place := fmt.Sprintf("%s, row %d", where, number)
+			if err != nil {
+				err = FileError(place, err)
+			}
+			if !yield(record{place, cells}, err) {
+				return
+			}
+		}
+		if err := rows.Error(); err != nil {
+			yield(record{}, FileError(where, err))
+		}
+	}
+}

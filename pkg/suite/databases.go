@@ -1,0 +1,252 @@
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/sheet"
+	"github.com/masbench/masbench/pkg/usererr"
+)
+
+// readSetup reads a script for all tasks, a folder, or a mapping of database names to scripts.
+func (s *draft) readSetup(node sheet.Node, dir string) (err error) {
+	if !node.IsMapping() {
+		s.setup, err = s.readSource(node, dir)
+		return err
+	}
+	entries, err := node.Entries()
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if s.sources[entry.Key], err = s.readSource(entry.Value, dir); err != nil {
+			return err
+		}
+		if len(s.sources[entry.Key]) == 0 {
+			return entry.At.Errorf("database %s has no script", sheet.Quote(entry.Key))
+		}
+	}
+	s.scripted = len(entries) > 0
+	return nil
+}
+
+// readTwins reads a list of twins for the suite's one database, or such a list for each database.
+// A twin is a script or the name of a database.
+func (s *draft) readTwins(node sheet.Node, dir string) (err error) {
+	used := s.databases()
+	entries := []sheet.Entry{{Key: used[0], At: node, Value: node}}
+	if node.IsMapping() {
+		if entries, err = node.Entries(); err != nil {
+			return err
+		}
+	} else if !node.Absent() && len(used) > 1 {
+		return node.Errorf(`the tasks use several databases, so list the twins under each one's name, as in "shop: [shop_twin]"`)
+	}
+	for _, entry := range entries {
+		database, ok := matchName(entry.Key, used)
+		if slices.Equal(used, []string{""}) && len(entries) == 1 {
+			// No task names its database, so this does.
+			database, ok = entry.Key, true
+			s.moveTasks(database)
+		}
+		if !ok {
+			return entry.At.Errorf("no task uses the database %s%s", sheet.Quote(entry.Key), sheet.Suggest(entry.Key, used))
+		}
+		for _, item := range entry.Value.Items() {
+			name, err := s.readTwin(item, dir)
+			if err != nil {
+				return err
+			}
+			s.Twins[database] = append(s.Twins[database], name)
+		}
+	}
+	return nil
+}
+
+func (s *draft) readTwin(item sheet.Node, dir string) (string, error) {
+	if !item.IsList() {
+		if name, err := item.Text(); err != nil || !isSQL(name) && !isSQLFile(name) {
+			return name, err
+		}
+	}
+	src, err := s.readSource(item, dir)
+	if err != nil {
+		return "", err
+	}
+	if len(src) == 0 {
+		return "", item.Errorf("the twin has no script")
+	}
+	name := s.freeName("twin")
+	s.sources[name] = src
+	return name, nil
+}
+
+// freeName returns a database name like wanted that no script has yet.
+func (s *draft) freeName(wanted string) string {
+	name := wanted
+	for n := 2; s.sources[name] != nil; n++ {
+		name = fmt.Sprintf("%s_%d", wanted, n)
+	}
+	return name
+}
+
+// databases lists the names that the tasks use, in order of first use.
+func (s *Suite) databases() []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, task := range s.Tasks {
+		if !seen[task.DB] {
+			seen[task.DB] = true
+			names = append(names, task.DB)
+		}
+	}
+	return names
+}
+
+// resolveDatabases settles each task's database and fills Setup. The path from the command line
+// takes the place of the suite's own setup.
+func (s *draft) resolveDatabases(path string) error {
+	for _, task := range s.Tasks {
+		if strings.Contains(task.DB, "://") || strings.Contains(task.DB, "password=") {
+			return usererr.New("%s: database takes a name, not an address; give the URL with --database or DATABASE_URL", task.Place)
+		}
+	}
+	setup := s.setup
+	if path != "" {
+		setup = source{{name: path}}
+	}
+	s.scripted = s.scripted || len(setup) > 0
+	if setup.isFolder() {
+		if err := s.addFolder(setup[0].name); err != nil {
+			return err
+		}
+	} else if len(setup) > 0 {
+		s.useOne(setup)
+	}
+	if s.scripted {
+		if err := s.matchScripts(); err != nil {
+			return err
+		}
+	}
+	s.keepUsedDatabases()
+	for _, name := range slices.Sorted(maps.Keys(s.sources)) {
+		if err := s.sources[name].check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *draft) addFolder(dir string) error {
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return sheet.FileError(dir, err)
+	}
+	found := false
+	for _, file := range files {
+		if isSQLFile(file.Name()) && !strings.HasPrefix(file.Name(), ".") {
+			s.sources[stem(file.Name())], found = source{{name: filepath.Join(dir, file.Name())}}, true
+		}
+	}
+	if !found {
+		return usererr.New("%s: the folder holds no .sql file", dir)
+	}
+	return nil
+}
+
+// useOne puts every task on one database, whatever names the tasks give.
+func (s *draft) useOne(src source) {
+	used := s.databases()
+	twins := s.Twins[used[0]]
+	if len(used) > 1 && len(s.Twins) > 0 {
+		twins = nil
+		s.warn("the twins are left out, because one setup file replaces the %d databases that they belong to", len(used))
+	}
+	name := used[0]
+	if name == "" || len(used) > 1 {
+		name = "main"
+		if src[0].text == "" {
+			name = stem(src[0].name)
+		}
+		name = s.freeName(name)
+	}
+	s.moveTasks(name)
+	s.sources[name], s.Twins = src, map[string][]string{name: twins}
+}
+
+func (s *draft) moveTasks(database string) {
+	for i := range s.Tasks {
+		s.Tasks[i].DB = database
+	}
+}
+
+// matchScripts renames each database to the script that it means.
+func (s *draft) matchScripts() error {
+	scripts := slices.Sorted(maps.Keys(s.sources))
+	twins, mains := map[string][]string{}, slices.Clone(scripts)
+	for _, database := range slices.Sorted(maps.Keys(s.Twins)) {
+		for _, twin := range s.Twins[database] {
+			name, ok := matchName(twin, scripts)
+			if !ok {
+				return usererr.New("%s: the setup has no script for the twin %s%s", s.Name, sheet.Quote(twin), sheet.Suggest(twin, scripts))
+			}
+			twins[database] = append(twins[database], name)
+			mains = slices.DeleteFunc(mains, func(main string) bool { return main == name })
+		}
+	}
+	s.Twins = map[string][]string{}
+	for i, task := range s.Tasks {
+		name, ok := task.DB, s.sources[task.DB] != nil
+		switch {
+		case ok:
+		case name == "" && len(mains) == 1:
+			name = mains[0]
+		case name == "":
+			return usererr.New("%s: the task names no database, and the setup has several: %s", task.Place, few(mains))
+		default:
+			if name, ok = matchName(name, scripts); !ok {
+				return usererr.New("%s: the setup has no script for the database %s%s", task.Place, sheet.Quote(task.DB),
+					cmp.Or(sheet.Suggest(task.DB, scripts), "; it has "+few(scripts)))
+			}
+		}
+		if len(twins[task.DB]) > 0 {
+			s.Twins[name] = twins[task.DB]
+		}
+		s.Tasks[i].DB = name
+	}
+	return nil
+}
+
+// matchName finds a name as it is typed, or else in another letter case.
+func matchName(typed string, names []string) (string, bool) {
+	if slices.Contains(names, typed) {
+		return typed, true
+	}
+	i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, typed) })
+	if i < 0 {
+		return "", false
+	}
+	return names[i], true
+}
+
+// keepUsedDatabases limits Setup and Twins to what the tasks need.
+func (s *Suite) keepUsedDatabases() {
+	sources, twins := map[string]source{}, map[string][]string{}
+	s.Setup = map[string]Script{}
+	for _, database := range s.databases() {
+		if len(s.Twins[database]) > 0 {
+			twins[database] = s.Twins[database]
+		}
+		for _, name := range append([]string{database}, twins[database]...) {
+			if src := s.sources[name]; src != nil {
+				sources[name], s.Setup[name] = src, src.script()
+			}
+		}
+	}
+	s.sources, s.Twins = sources, twins
+}

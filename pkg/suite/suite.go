@@ -1,0 +1,158 @@
+// Package suite loads the tasks of an experiment, with their rules and databases, from a YAML file,
+// a table or the binary itself.
+package suite
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/db/suites"
+	"github.com/masbench/masbench/pkg/sheet"
+	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const maxRulesBytes = 1 * sheet.MB
+
+// Suite is a set of tasks with their business rules and databases.
+type Suite struct {
+	Name    string
+	BuiltIn bool
+	Rules   string
+	// Patterns for the tables that agents are shown; none means all.
+	Tables    []string
+	Templates []*pb.Template
+	Tasks     []Task
+	// The script of each database, twins too, that is loaded into masbench's own PostgreSQL.
+	// Any other name fills {db} in the user's URL.
+	Setup map[string]Script
+	// The names of each database's twins.
+	Twins    map[string][]string
+	Warnings []string
+
+	// Where each script of Setup comes from.
+	sources map[string]source
+	index   *index
+}
+
+// Task is a question and its references. Its Database, Twins, Brief and Expected are left for the planner.
+type Task struct {
+	*pb.Task
+	// The database's name: a key of Setup and Twins, or "" for the one that the user's URL names.
+	DB string
+	// The file and row, for messages.
+	Place string
+}
+
+// Script is the SQL that fills a database.
+type Script = struct {
+	Name string
+	Open func() (io.ReadCloser, error)
+}
+
+// Options holds what the command line adds to a suite.
+type Options struct {
+	// A text file of business rules, which follow the suite's own.
+	RulesFile string
+	// A SQL file that makes one database for all tasks, or a folder with a NAME.sql for each.
+	Setup string
+}
+
+// Load reads a built-in suite by its name, or a YAML or table file by its path.
+func Load(nameOrPath string, options Options) (*Suite, error) {
+	s, err := open(nameOrPath)
+	if err != nil {
+		return nil, err
+	}
+	if options.RulesFile != "" {
+		rules, err := sheet.ReadText(options.RulesFile, maxRulesBytes)
+		if err != nil {
+			return nil, err
+		}
+		if rules = tidyLines(rules); rules == "" {
+			s.warn("%s holds no rules", options.RulesFile)
+		}
+		s.Rules = strings.TrimSpace(s.Rules + "\n" + rules)
+	}
+	s.numberTasks()
+	if err := s.resolveDatabases(options.Setup); err != nil {
+		return nil, err
+	}
+	return &s.Suite, nil
+}
+
+// Starter returns a commented suite that brings its own tiny database.
+func Starter() []byte { return []byte(suites.Starter) }
+
+// draft is a suite while it is being loaded.
+type draft struct {
+	Suite
+	// The suite's own setup, where it names no database.
+	setup source
+	// There is a setup, so every database needs a script.
+	scripted bool
+	// Bytes of references so far, which expansion may make many more than the file has.
+	referenceBytes int
+}
+
+func newDraft(path string) *draft {
+	return &draft{Suite: Suite{Name: stem(path), Twins: map[string][]string{}, sources: map[string]source{}}}
+}
+
+func open(nameOrPath string) (*draft, error) {
+	builtIn := []string{"sales", "sales-full"}
+	if name := strings.ToLower(nameOrPath); slices.Contains(builtIn, name) {
+		data, err := suites.Files.ReadFile(name + ".yaml")
+		if err != nil {
+			return nil, err
+		}
+		s := newDraft(name)
+		s.BuiltIn = true
+		return s, s.readYAML(name, data)
+	}
+	data, err := sheet.ReadFile(nameOrPath, sheet.MaxBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, usererr.New("no suite %q: it is neither a file nor built in%s", nameOrPath,
+			cmp.Or(sheet.Suggest(nameOrPath, builtIn), " ("+strings.Join(builtIn, ", ")+")"))
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := newDraft(nameOrPath)
+	if isYAML(nameOrPath, data) {
+		return s, s.readYAML(nameOrPath, data)
+	}
+	return s, s.readTable(nameOrPath, data)
+}
+
+// isYAML also holds for the YAML layout written as JSON, whose rules a table's reader would not see.
+func isYAML(path string, data []byte) bool {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".yaml", ".yml":
+		return true
+	case ".json":
+		var layout struct{ Tasks json.RawMessage }
+		text, err := sheet.Decode(path, data)
+		return err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") && json.Unmarshal([]byte(text), &layout) == nil && layout.Tasks != nil
+	}
+	return false
+}
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+// tidyLines drops blank lines and the spaces that end a line, so that neither costs tokens or changes the hash.
+func tidyLines(text string) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, strings.TrimRight(line, " \t\n\u00a0"))
+		}
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
