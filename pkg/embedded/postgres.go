@@ -137,7 +137,7 @@ func (f folder) ensureDatabase(ctx context.Context, adminURL string) error {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); err != nil && (!ok || refusal.Code != duplicateDatabase) {
 		return err
 	}
-	return os.WriteFile(mark, nil, 0o644) // readable, since PostgreSQL opens every file here after a crash
+	return os.WriteFile(mark, nil, 0o600)
 }
 
 // join takes a lease on the server of another holder, if there is one.

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/masbench/masbench/pkg/usererr"
 )
@@ -25,7 +24,11 @@ type Installation struct {
 
 // Find returns an installed PostgreSQL, or else a downloaded one. A major of 0 accepts any supported version.
 func Find(ctx context.Context, account Account, major int) (Installation, error) {
-	return finder{dirs: usualDirs()}.find(ctx, account, major)
+	f := finder{dirs: usualDirs()}
+	if os.Geteuid() == 0 {
+		f.cache = rootCache
+	}
+	return f.find(ctx, account, major)
 }
 
 // Command prepares one of the installation's programs, detached from the terminal's Ctrl-C.
@@ -45,6 +48,7 @@ func InitArgs(data, passwordFile string) []string {
 type finder struct {
 	dirs   []string
 	mirror string // replaces the download address when set
+	cache  string // replaces the user's cache folder when set
 }
 
 func (f finder) find(ctx context.Context, account Account, major int) (Installation, error) {
@@ -54,7 +58,7 @@ func (f finder) find(ctx context.Context, account Account, major int) (Installat
 			return in, nil
 		}
 	}
-	dir, err := download(ctx, major, f.mirror)
+	dir, err := f.download(ctx, major)
 	switch {
 	case err == nil:
 		return Installation{Dir: dir, Account: account}, nil
@@ -99,7 +103,7 @@ func (in Installation) major(ctx context.Context) int {
 		}
 	}
 	if major := majorInPath(in.Dir); major != 0 {
-		return major // asking the program would add a quarter to a warm start
+		return major // asking the program would slow every start
 	}
 	out, err := in.Command(ctx, "postgres", "--version").Output()
 	if err != nil {
@@ -124,7 +128,7 @@ func firstNumber(pattern, text string) int {
 // environment keeps the user's keys and PG* settings away from the server.
 func environment() []string {
 	env := []string{"TZ=UTC", "LC_ALL=C"}
-	for _, name := range strings.Fields("PATH LD_LIBRARY_PATH LOCALE_ARCHIVE SYSTEMROOT COMSPEC") {
+	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "LOCALE_ARCHIVE", "SYSTEMROOT", "COMSPEC"} {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}
