@@ -57,14 +57,14 @@ func delimited(path, text string, separator rune) grid {
 	}
 }
 
-// quotedProperly reports whether a cell, read from the start of source, was either unquoted or quoted by the rules.
+// quotedProperly reports whether a cell, read from the start of source, ends where its author meant it to.
 func quotedProperly(source, cell string) bool {
 	rest, quoted := strings.CutPrefix(source, `"`)
-	if !quoted {
+	if !quoted || strings.HasPrefix(rest, strings.ReplaceAll(cell, `"`, `""`)+`"`) {
 		return true
 	}
-	rest, ok := strings.CutPrefix(rest, strings.ReplaceAll(cell, `"`, `""`))
-	return ok && strings.HasPrefix(rest, `"`)
+	// Files edited by hand, Defog's among them, have pairs of quotes that were not doubled.
+	return strings.HasPrefix(rest, cell+`"`) && strings.Count(cell, `"`)%2 == 0 && !strings.Contains(cell, "\n")
 }
 
 // lineCursor walks forward through a text's lines.
