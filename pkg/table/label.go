@@ -1,6 +1,9 @@
 package table
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Unpad drops the space around a label, and shortens each run of space inside it to one:
 // PostgreSQL pads char(n) and month names, also when they are joined to other text.
@@ -14,7 +17,10 @@ func Unpad(label string) string {
 }
 
 // Fold returns a label with neither padding nor letter case.
-func Fold(label string) string { return strings.ToLower(Unpad(label)) }
+func Fold(label string) string {
+	// Through upper case, since some letters have two lower-case forms.
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, Unpad(label))
+}
 
 // ParseBool reads the usual spellings of a truth value.
 func ParseBool(text string) (value, ok bool) {

@@ -45,7 +45,7 @@ func (m Moment) Start(grain Grain) int64 {
 func ParseMoment(text string) (Moment, bool) {
 	const shortest, longest = len("1.2026"), 64
 	text = strings.TrimSpace(text)
-	if len(text) < shortest || len(text) > longest {
+	if len(text) < shortest || len(text) > longest || !hasYear(text) {
 		return Moment{}, false
 	}
 	date, clock := text, ""
@@ -63,6 +63,16 @@ func ParseMoment(text string) (Moment, bool) {
 	timeOfDay, ok := ParseClock(clock)
 	timeOfDay.Wall += moment.Wall
 	return timeOfDay, ok && moment.Grain == Day
+}
+
+func hasYear(text string) bool {
+	digits := 0
+	for i := 0; i < len(text) && digits < 4; i++ {
+		if digits++; !isDigit(text[i]) {
+			digits = 0
+		}
+	}
+	return digits == 4
 }
 
 // ParseClock reads a time of day, with or without a zone, as a moment on the first day of 1970.
@@ -108,7 +118,7 @@ func ParseSpan(text string) (int64, bool) {
 	if errH != nil || errM != nil || errS != nil || errF != nil || len(minutes) != 2 || m > 59 || s > 59 {
 		return 0, false
 	}
-	return int64((h*3600+m*60+s)*1e6 + micros), true //nolint:gosec // 31 bits of hours fit
+	return int64((h*3600+m*60+s)*1e6 + micros), true
 }
 
 func parseOffset(zone string) (int64, bool) {
@@ -140,7 +150,7 @@ func parseDate(text string) (Moment, bool) {
 		if kind == 0 || kind == 'г' || parts == len(shape) {
 			return Moment{}, false
 		}
-		shape[parts], values[parts] = byte(kind), value //nolint:gosec // an ASCII letter
+		shape[parts], values[parts] = byte(kind), value
 		parts++
 	}
 	// Digits alone are a date only when marks join them: "1 2026" and "-1.2026" are not months.

@@ -50,6 +50,25 @@ func ParseNumber(text, typeName string) (Number, bool) {
 	return Number{float, plain}, true
 }
 
+// ParseFormatted reads text that is one number as to_char and people write it: "15,260.00", "15 260", "$15,260", "21.4%".
+// A percent sign doesn't scale it, and a comma before three digits separates a group.
+func ParseFormatted(text string) (Number, bool) {
+	const units = "$€£¥₽% "
+	text, negative := strings.CutPrefix(strings.Trim(Unpad(text), units), "-")
+	text = strings.TrimLeft(text, units)
+	if text == "" || len(text) > longestNumber || figuresAt(text) != text {
+		return Number{}, false
+	}
+	spellings := plainSpellings(text)
+	if len(spellings) == 0 {
+		return Number{}, false
+	}
+	if negative {
+		return ParseNumber("-"+spellings[0], "")
+	}
+	return ParseNumber(spellings[0], "")
+}
+
 // Finite reports whether n is neither NaN nor an infinity.
 func (n Number) Finite() bool { return n.Text != "" && isDigit(n.Text[len(n.Text)-1]) }
 

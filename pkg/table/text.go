@@ -89,7 +89,7 @@ func shownNumber(text string) string {
 	}
 	plain := number.Text
 	if number.Places() > places {
-		plain = number.Decimal().Round(int32(places)).String() //nolint:gosec // a cell is far shorter than 2 GB
+		plain = number.Decimal().Round(int32(places)).String()
 	}
 	if len(plain) > shownRunes {
 		return shownLabel(text)

@@ -1,0 +1,138 @@
+package grade
+
+import "slices"
+
+// mapping is a part of a column mapping. Rows that agree in their rank and in all of its columns share a class.
+type mapping struct {
+	links     []link
+	want, got []uint64
+}
+
+// search looks for a different column of the answer for each reference column, such that the rows agree as a multiset.
+// options has the possible links of each reference column.
+func (c *comparison) search(options [][]link, ranks []uint64) bool {
+	c.allowWork()
+	return c.extend(mapping{want: ranks, got: ranks}, options)
+}
+
+func (c *comparison) extend(m mapping, options [][]link) bool {
+	m, options, ok := m.withForced(options)
+	if !ok || !c.rowsAgree(m) {
+		return false
+	}
+	if len(options) == 0 {
+		return true
+	}
+	options = c.narrow(m, options)
+	slices.SortStableFunc(options, func(a, b []link) int { return len(a) - len(b) })
+	if len(options[0]) == 1 {
+		return c.extend(m, options)
+	}
+	// Of columns with the same cells, one stands for all.
+	var tried []uint64
+	for _, l := range options[0] {
+		if c.gaveUp() {
+			return false
+		}
+		if content := c.content(l.to); !slices.Contains(tried, content) {
+			tried = append(tried, content)
+			if c.extend(m, append([][]link{{l}}, options[1:]...)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// withForced adds the links of all columns that have no other, and returns the options of the rest.
+func (m mapping) withForced(options [][]link) (larger mapping, rest [][]link, ok bool) {
+	larger = mapping{slices.Clip(m.links), slices.Clone(m.want), slices.Clone(m.got)}
+	for _, links := range options {
+		switch {
+		case len(links) > 1:
+			rest = append(rest, links)
+		case larger.uses(links[0].to):
+			return m, nil, false
+		default:
+			larger.add(links[0])
+		}
+	}
+	return larger, rest, true
+}
+
+func (m *mapping) add(l link) {
+	m.links = append(m.links, l)
+	for row, key := range l.want.keys {
+		m.want[row] = mix(m.want[row], key)
+	}
+	for row, key := range l.got.keys {
+		m.got[row] = mix(m.got[row], key)
+	}
+}
+
+func (m mapping) uses(column int) bool {
+	return slices.ContainsFunc(m.links, func(l link) bool { return l.to == column })
+}
+
+func (c *comparison) rowsAgree(m mapping) bool {
+	c.work -= 4 * len(m.want)
+	if sum(m.want) != sum(m.got) {
+		return false
+	}
+	if !slices.ContainsFunc(m.links, func(l link) bool { return l.unproven }) {
+		return true
+	}
+	return c.newPairing(m).pairAll()
+}
+
+// narrow keeps the links whose columns have the same values within each class of rows.
+func (c *comparison) narrow(m mapping, options [][]link) [][]link {
+	used := make([]bool, len(c.got.columns))
+	for _, l := range m.links {
+		used[l.to] = true
+	}
+	wantDigest, gotDigest := c.digester(m.want), c.digester(m.got)
+	narrowed := make([][]link, len(options))
+	for i, links := range options {
+		const linkCost = 16 // two map look-ups, in cells
+		c.work -= linkCost * len(links)
+		for _, l := range links {
+			if !used[l.to] && wantDigest(l.want) == gotDigest(l.got) {
+				narrowed[i] = append(narrowed[i], l)
+			}
+		}
+	}
+	return narrowed
+}
+
+// digester returns a function that sums up a column's values together with their rows' classes.
+func (c *comparison) digester(classes []uint64) func(*view) uint64 {
+	known := map[*view]uint64{}
+	return func(v *view) uint64 {
+		digest, ok := known[v]
+		if !ok {
+			for row, key := range v.keys {
+				digest += mix(classes[row], key)
+			}
+			known[v] = digest
+			c.work -= len(classes)
+		}
+		return digest
+	}
+}
+
+// content returns a key for the type and the text of one of the answer's columns.
+func (c *comparison) content(index int) uint64 {
+	if c.contents == nil {
+		c.contents = make([]uint64, len(c.got.columns))
+	}
+	if c.contents[index] == 0 {
+		column := &c.got.columns[index]
+		key := keyOf(asLabel, column.typeName)
+		for row := range column.rows {
+			key = mix(key, textKey(column.cell(row)))
+		}
+		c.contents[index] = key
+	}
+	return c.contents[index]
+}

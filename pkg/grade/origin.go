@@ -1,0 +1,207 @@
+package grade
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+)
+
+// origin is what a reference's parse tree says about an expression's values.
+type origin struct {
+	// literal is set when the expression is one quoted constant.
+	literal *string
+	// steps are the units that it is rounded to: 0.01 for round(x, 2). Branches may differ.
+	steps []float64
+	// whole is set when it cannot have a fraction, so that casting it rounds nothing.
+	whole bool
+}
+
+// either returns the origin of a value that comes from one of two.
+func either(a, b origin) origin {
+	merged := origin{whole: a.whole && b.whole, steps: slices.Concat(a.steps, b.steps)}
+	if a.literal != nil && b.literal != nil && *a.literal == *b.literal {
+		merged.literal = a.literal
+	}
+	slices.Sort(merged.steps)
+	merged.steps = slices.Compact(merged.steps)
+	return merged
+}
+
+// computed returns the origin of a value that has o's digits but is not a constant.
+func (o origin) computed() origin { return origin{steps: o.steps, whole: o.whole} }
+
+func (o origin) roundedTo(places int) origin {
+	step := math.Pow10(-places)
+	if o.whole && places >= 0 {
+		return o.computed()
+	}
+	rounded := origin{whole: places <= 0}
+	for _, earlier := range o.steps {
+		rounded.steps = append(rounded.steps, max(earlier, step))
+	}
+	if rounded.steps == nil {
+		rounded.steps = []float64{step}
+	}
+	return rounded
+}
+
+func (o origin) times(factor float64) origin {
+	product := origin{whole: o.whole && factor == math.Trunc(factor)}
+	for _, step := range o.steps {
+		product.steps = append(product.steps, math.Abs(step*factor))
+	}
+	return product
+}
+
+func (s *scope) originOf(node *pg.Node) origin {
+	switch n := node.GetNode().(type) {
+	case *pg.Node_AConst:
+		if text := n.AConst.GetSval(); text != nil {
+			return origin{literal: &text.Sval}
+		}
+		return origin{whole: n.AConst.GetIval() != nil || n.AConst.Isnull}
+	case *pg.Node_ColumnRef:
+		return s.find(n.ColumnRef)
+	case *pg.Node_TypeCast:
+		return castOrigin(s.originOf(n.TypeCast.Arg), n.TypeCast.TypeName)
+	case *pg.Node_CollateClause:
+		return s.originOf(n.CollateClause.Arg)
+	case *pg.Node_FuncCall:
+		return s.callOrigin(n.FuncCall)
+	case *pg.Node_AExpr:
+		return s.operatorOrigin(n.AExpr)
+	case *pg.Node_CoalesceExpr:
+		return s.anyOf(n.CoalesceExpr.Args)
+	case *pg.Node_MinMaxExpr:
+		return s.anyOf(n.MinMaxExpr.Args)
+	case *pg.Node_CaseExpr:
+		var results []*pg.Node
+		for _, when := range n.CaseExpr.Args {
+			results = append(results, when.GetCaseWhen().GetResult())
+		}
+		return s.anyOf(append(results, n.CaseExpr.Defresult))
+	case *pg.Node_SubLink:
+		if outputs := s.outputsOf(n.SubLink.Subselect.GetSelectStmt()); n.SubLink.SubLinkType == pg.SubLinkType_EXPR_SUBLINK && len(outputs) == 1 {
+			return outputs[0].computed()
+		}
+	}
+	return origin{}
+}
+
+func (s *scope) anyOf(nodes []*pg.Node) origin {
+	merged := origin{whole: true}
+	for _, node := range nodes {
+		if node != nil {
+			merged = either(merged, s.originOf(node))
+		}
+	}
+	return merged
+}
+
+func castOrigin(from origin, to *pg.TypeName) origin {
+	if len(to.ArrayBounds) > 0 {
+		return origin{}
+	}
+	switch lastName(to.Names) {
+	case "text", "varchar", "bpchar", "name":
+		return from
+	case "int2", "int4", "int8":
+		return from.roundedTo(0)
+	case "money":
+		return from.roundedTo(2)
+	case "numeric":
+		if len(to.Typmods) == 0 {
+			return from.computed()
+		}
+		places := 0.0
+		if len(to.Typmods) > 1 {
+			places, _ = constantOf(to.Typmods[1])
+		}
+		return from.roundedTo(int(places))
+	case "float4", "float8":
+		return from.computed()
+	}
+	return origin{}
+}
+
+func (s *scope) callOrigin(call *pg.FuncCall) origin {
+	var first origin
+	if len(call.Args) > 0 {
+		first = s.originOf(call.Args[0])
+	}
+	switch lastName(call.Funcname) {
+	case "round":
+		if len(call.Args) != 2 {
+			return first.roundedTo(0)
+		}
+		if places, ok := constantOf(call.Args[1]); ok {
+			return first.roundedTo(int(places))
+		}
+	case "to_char":
+		if len(call.Args) == 2 {
+			return formatOrigin(first, call.Args[1].GetAConst().GetSval().GetSval())
+		}
+	case "min", "max", "abs", "first_value", "last_value", "nth_value", "lag", "lead", "any_value", "btrim", "ltrim", "rtrim":
+		return first.computed()
+	case "sum":
+		return origin{whole: first.whole}
+	case "count", "row_number", "rank", "dense_rank", "ntile", "length", "char_length", "floor", "ceil", "ceiling":
+		return origin{whole: true}
+	case "extract", "date_part":
+		return origin{whole: first.literal != nil && !strings.Contains(*first.literal, "second") && *first.literal != "epoch"}
+	}
+	return origin{}
+}
+
+// formatOrigin reads a to_char format such as FM999,990.00.
+func formatOrigin(from origin, format string) origin {
+	format = strings.TrimPrefix(strings.ToUpper(format), "FM")
+	if !strings.ContainsAny(format, "09") || strings.Trim(format, "09.,DGLS$% ") != "" {
+		return origin{}
+	}
+	_, fraction, _ := strings.Cut(strings.ReplaceAll(format, "D", "."), ".")
+	return from.roundedTo(strings.Count(fraction, "0") + strings.Count(fraction, "9"))
+}
+
+func (s *scope) operatorOrigin(e *pg.A_Expr) origin {
+	left, right := s.originOf(e.Lexpr), s.originOf(e.Rexpr)
+	leftValue, _ := constantOf(e.Lexpr)
+	rightValue, _ := constantOf(e.Rexpr)
+	switch operator := lastName(e.Name); {
+	case e.Kind == pg.A_Expr_Kind_AEXPR_NULLIF, operator == "||" && right.literal != nil:
+		return left.computed()
+	case operator == "-" && e.Lexpr == nil, operator == "||" && left.literal != nil:
+		return right.computed()
+	case operator == "*" && rightValue != 0:
+		return left.times(rightValue)
+	case operator == "*" && leftValue != 0:
+		return right.times(leftValue)
+	case operator == "/" && rightValue != 0:
+		return left.times(1 / rightValue)
+	case operator == "+", operator == "-", operator == "*":
+		return origin{whole: left.whole && right.whole}
+	}
+	return origin{}
+}
+
+// constantOf returns the value of a numeric constant, cast or not.
+func constantOf(node *pg.Node) (float64, bool) {
+	if cast := node.GetTypeCast(); cast != nil {
+		return constantOf(cast.Arg)
+	}
+	if whole := node.GetAConst().GetIval(); whole != nil {
+		return float64(whole.Ival), true
+	}
+	value, err := strconv.ParseFloat(node.GetAConst().GetFval().GetFval(), 64)
+	return value, err == nil
+}
+
+func lastName(names []*pg.Node) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return names[len(names)-1].GetString_().GetSval()
+}
