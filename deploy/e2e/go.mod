@@ -1,0 +1,23 @@
+module github.com/masbench/masbench/deploy/e2e
+
+go 1.26.8
+
+require (
+	github.com/jackc/pgx/v5 v5.14.1
+	github.com/masbench/masbench v0.0.0
+	github.com/nats-io/nats.go v1.56.0
+)
+
+require (
+	github.com/fergusstrange/embedded-postgres/v2 v2.0.1 // indirect
+	github.com/jackc/pgpassfile v1.0.0 // indirect
+	github.com/jackc/pgservicefile v0.0.0-20240606120523-5a60cdf6a761 // indirect
+	github.com/klauspost/compress v1.21.0 // indirect
+	github.com/nats-io/nkeys v0.4.17 // indirect
+	github.com/nats-io/nuid v1.0.1 // indirect
+	golang.org/x/crypto v0.61.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/text v0.45.0 // indirect
+)
+
+replace github.com/masbench/masbench => ../..
