@@ -17,7 +17,7 @@ database: sales_full
 twins: [sales_full_twin]
 setup:
   sales_full: [sales-full/schema.sql, "CREATE TABLE seed AS SELECT 1 AS value;", sales-full/data.sql]
-  sales_full_twin: [sales-full/schema.sql, "CREATE TABLE seed AS SELECT 2 AS value;", sales-full/data.sql]
+  sales_full_twin: [sales-full/schema.sql, "CREATE TABLE seed AS SELECT 5 AS value;", sales-full/data.sql]
 
 tasks:
   - id: E1
@@ -339,9 +339,9 @@ tasks:
     sql: SELECT count(*) FROM returns WHERE reason IS DISTINCT FROM 'damaged'
 
   - id: M16
-    question: Which customers referred at least two others? Give the name and the number referred.
+    question: Which customers directly referred at least two others? Give the name and the number referred.
     paraphrases:
-      - Какие клиенты привели не менее двух других? Укажите имя и число приведённых клиентов.
+      - Какие клиенты лично привели не менее двух других? Укажите имя и число приведённых клиентов.
     tags: [medium]
     chart: bar
     sql: |

@@ -7,6 +7,9 @@ import (
 	"github.com/masbench/masbench/pkg/sheet"
 )
 
+// maxKeys is far more than there are flags.
+const maxKeys = 200
+
 // variable ties a key of masbench.yaml to the variables that it stands for. It sets the first.
 type variable struct {
 	key   string
@@ -71,7 +74,7 @@ func (s *Settings) readKeys(node sheet.Node) error {
 
 func (s *Settings) readKey(entry sheet.Entry) error {
 	if entry.Value.IsMapping() {
-		return entry.At.Errorf("%s is no section; the sections are run, providers, agents and prices", sheet.Quote(entry.Key))
+		return entry.At.Errorf("%s is no section; the sections are run, providers, agents and prices", entry.Shown())
 	}
 	values, err := entry.Value.Texts()
 	if err != nil {
@@ -86,8 +89,11 @@ func (s *Settings) readKey(entry sheet.Entry) error {
 		return nil
 	}
 	flag := flagName(entry.Key)
-	if _, repeated := s.Flags[flag]; repeated {
-		return entry.At.Errorf("%s is given twice", sheet.Quote(entry.Key))
+	if s.FlagOrigin(flag) != "" {
+		return entry.At.Errorf("%s is given twice", entry.Shown())
+	}
+	if len(s.flagKeys) == maxKeys {
+		return entry.At.Errorf("more than the limit of %d keys", maxKeys)
 	}
 	if s.flagKeys = append(s.flagKeys, entry); value != "" {
 		s.Flags[flag] = value
@@ -114,7 +120,7 @@ func (s *Settings) CheckFlags(known []string) error {
 					keys = append(keys, strings.ReplaceAll(flag, "-", "_"))
 				}
 			}
-			return entry.At.Errorf("unknown key %s%s", sheet.Quote(entry.Key), sheet.Suggest(entry.Key, keys))
+			return entry.At.Errorf("unknown key %s%s", entry.Shown(), sheet.Suggest(entry.Key, keys))
 		}
 		if value, ok := s.Flags[flagName(entry.Key)]; ok {
 			delete(s.Flags, flagName(entry.Key))

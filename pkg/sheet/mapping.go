@@ -14,6 +14,14 @@ type Entry struct {
 	Value Node
 }
 
+// Shown quotes the key for a message. A key that ran into its value, which may be a secret, is cut short.
+func (e Entry) Shown() string {
+	if at := strings.IndexAny(e.Key, ":="); at >= 0 {
+		return Quote(e.Key[:at+1] + "...")
+	}
+	return Quote(e.Key)
+}
+
 // Entries returns a mapping's entries in order, those merged in by << last. A repeated key is an error.
 func (n Node) Entries() ([]Entry, error) {
 	if n.Absent() {
@@ -126,5 +134,5 @@ func (f Form) unknown(entry Entry) error {
 	if advice == "" {
 		advice = "; the keys here are " + strings.Join(names, ", ")
 	}
-	return entry.At.Errorf("unknown key %s%s", Quote(entry.Key), advice)
+	return entry.At.Errorf("unknown key %s%s", entry.Shown(), advice)
 }

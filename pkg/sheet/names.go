@@ -11,12 +11,14 @@ import (
 // Fold reduces a column's or key's name to what tells it apart: "Task ID", task_id and taskId fold alike.
 func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		if isAlphanumeric(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
 	}, name)
 }
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // Suggest returns "; did you mean ...?" with up to three known names that are near to typed, or "".
 func Suggest(typed string, known []string) string {

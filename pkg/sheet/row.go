@@ -3,6 +3,7 @@ package sheet
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -116,11 +117,9 @@ func (r Row) put(from *heading, values ...string) error {
 	return nil
 }
 
+// empty also holds for a ruled line, such as a row of dashes.
 func (r Row) empty() bool {
-	for _, c := range r.cells {
-		if len(c.values) > 0 {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(r.cells, func(c cell) bool {
+		return slices.ContainsFunc(c.values, func(value string) bool { return strings.ContainsFunc(value, isAlphanumeric) })
+	})
 }

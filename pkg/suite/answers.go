@@ -24,7 +24,7 @@ func ReadAnswers(path string) ([]Answer, error) {
 	}
 	answers := make([]Answer, len(table.Rows))
 	for i, row := range table.Rows {
-		answers[i] = Answer{Task: row.Text("task"), SQL: row.Text("sql"), Place: row.Place}
+		answers[i] = Answer{Task: row.Text("task"), SQL: plainSpaces(row.Text("sql")), Place: row.Place}
 		if answers[i].Task == "" {
 			return nil, row.Errorf("the answer names no task")
 		}

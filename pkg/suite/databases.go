@@ -86,10 +86,10 @@ func (s *draft) readTwin(item sheet.Node, dir string) (string, error) {
 	return name, nil
 }
 
-// freeName returns a database name like wanted that no script has yet.
+// freeName returns a database name like wanted that no script or task has yet.
 func (s *draft) freeName(wanted string) string {
-	name := wanted
-	for n := 2; s.sources[name] != nil; n++ {
+	name, used := wanted, s.databases()
+	for n := 2; s.sources[name] != nil || slices.Contains(used, name); n++ {
 		name = fmt.Sprintf("%s_%d", wanted, n)
 	}
 	return name

@@ -29,7 +29,7 @@ func expand(cells []string) ([]string, error) {
 		if len(cell) > maxQueryBytes {
 			return nil, fmt.Errorf("the reference is longer than the limit of %d MB", maxQueryBytes/sheet.MB)
 		}
-		for _, statement := range statements(cell) {
+		for _, statement := range statements(plainSpaces(cell)) {
 			queries, err := expandBraces(statement)
 			if err != nil {
 				return nil, err

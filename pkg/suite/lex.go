@@ -28,6 +28,25 @@ func code(sql string) iter.Seq2[int, byte] {
 	}
 }
 
+const noBreakSpace = "\u00a0"
+
+// plainSpaces mends SQL that was copied from a web page: PostgreSQL takes a no-break space for a letter.
+// Those in strings and quoted names stay.
+func plainSpaces(sql string) string {
+	if !strings.Contains(sql, noBreakSpace) {
+		return sql
+	}
+	var mended strings.Builder
+	done := 0
+	for at := range code(sql) {
+		if token := sql[at : at+tokenLength(sql[at:])]; isLetter(token[0]) && !strings.Contains(token, "'") {
+			mended.WriteString(sql[done:at] + strings.ReplaceAll(token, noBreakSpace, " "))
+			done = at + len(token)
+		}
+	}
+	return mended.String() + sql[done:]
+}
+
 // through returns the length of text up to the end of the first closer at or after from, or all of it.
 func through(text string, from int, closer string) int {
 	if i := strings.Index(text[from:], closer); i >= 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/masbench/masbench/pkg/sheet"
 	"github.com/masbench/masbench/proto/pb"
@@ -59,7 +60,7 @@ func (s *draft) readTable(path string, data []byte) error {
 func (s *draft) readTask(row sheet.Row) (Task, error) {
 	task := Task{DB: row.Text("database"), Place: row.Place, Task: &pb.Task{
 		Id:          row.Text("id"),
-		Question:    row.Text("question"),
+		Question:    strings.ReplaceAll(row.Text("question"), noBreakSpace, " "),
 		Hints:       row.Text("hints"),
 		Paraphrases: row.List("paraphrases"),
 		Tags:        splitAny(row.List("tags"), ",;|\n"),
@@ -67,8 +68,8 @@ func (s *draft) readTask(row sheet.Row) (Task, error) {
 	if task.Question == "" {
 		return task, row.Errorf("the task has no question")
 	}
-	if strings.Contains(task.Id, "\n") || len(task.Id) > maxIDBytes {
-		return task, row.Errorf("the id must be one line of at most %d bytes", maxIDBytes)
+	if strings.ContainsFunc(task.Id+task.DB, unicode.IsControl) || max(len(task.Id), len(task.DB)) > maxNameBytes {
+		return task, row.Errorf("the id and the database must each be one line of plain text, of at most %d bytes", maxNameBytes)
 	}
 	var err error
 	if task.References, err = s.readReferences(row); err != nil {
@@ -88,7 +89,7 @@ func (s *draft) readTask(row sheet.Row) (Task, error) {
 const orderedCategory = "order_by"
 
 const (
-	maxIDBytes        = 200
+	maxNameBytes      = 200
 	maxReferenceBytes = 128 * sheet.MB
 )
 

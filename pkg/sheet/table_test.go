@@ -1,0 +1,193 @@
+package sheet
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/masbench/masbench/pkg/usererr"
+)
+
+func testColumns() []Column {
+	return []Column{{Name: "id"}, {Name: "question", Required: true}, {Name: "sql", Required: true, Many: true, Also: []string{"query"}}}
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if !usererr.Is(err) || !strings.Contains(err.Error(), text) || strings.Contains(err.Error(), "\n") {
+		t.Errorf("got the error %v, want one line for the user with %q", err, text)
+	}
+}
+
+// workbook saves each list of rows as a sheet.
+func workbook(t *testing.T, sheets ...[][]any) string {
+	t.Helper()
+	book := excelize.NewFile()
+	for i, rows := range sheets {
+		name := fmt.Sprint("Sheet", i+1)
+		if _, err := book.NewSheet(name); err != nil {
+			t.Fatal(err)
+		}
+		for j, row := range rows {
+			if err := book.SetSheetRow(name, fmt.Sprint("B", j+1), &row); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	var out strings.Builder
+	if err := book.Write(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestEveryWayOfSavingReadsAlike(t *testing.T) {
+	const clean = "id,question,sql\n1,\"Где, когда?\",\"SELECT \"\"a\"\"\nFROM t;\"\n2,Why?,SELECT 2\n"
+	const objects = `{"id": 1, "question": "Где, когда?", "sql": "SELECT \"a\"\r\nFROM t;"}%s{"ID": "2", "Question": "Why?", "query": ["SELECT 2"], "sql": {}}`
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := [][]string{{"1", "Где, когда?", "SELECT \"a\"\nFROM t;"}, {"2", "Why?", "SELECT 2"}}
+	for name, text := range map[string]string{
+		"clean.csv":     clean,
+		"windows.csv":   "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"mac.csv":       strings.ReplaceAll(clean, "\n", "\r"),
+		"utf16.txt":     utf16,
+		"semicolon.csv": "sep=;\n[Draft] Questions, March;;\n;;\nID; Question ;SQL;\n1;Где, когда?;\"SELECT \"\"a\"\"\nFROM t;\";\n\n-;-;-\n2;Why?;SELECT 2",
+		"tabs.tsv":      "\tquery\tquestion\tid\n0\t\"SELECT \"\"a\"\"\nFROM t;\"\tГде, когда?\t1\n\tSELECT 2\tWhy?\t2\n",
+		"joined.csv":    strings.Replace(clean, "\n2,", "\nid,question,sql\n2, ", 1),
+		"list.json":     "\ufeff[" + fmt.Sprintf(objects, ",\n") + "]",
+		"wrapped.json":  `{"version": 2, "data": [` + fmt.Sprintf(objects, ",") + "]}",
+		"lines.txt":     fmt.Sprintf(objects, "\r\n\r\n{}\n"),
+		"book.xlsx": workbook(t, [][]any{{"Read me"}},
+			[][]any{{"Title"}, {}, {"Id", "QUESTION", "Query"}, {1, want[0][1], want[0][2], nil, "a note"}, {}, {2.0, "Why? ", "SELECT 2"}}),
+	} {
+		table, err := Parse(name, []byte(text), testColumns())
+		if err != nil {
+			t.Error(err)
+			continue
+		}
+		var got [][]string
+		for _, row := range table.Rows {
+			got = append(got, []string{row.Text("id"), row.Text("question"), row.Text("sql")})
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestCells(t *testing.T) {
+	for text, want := range map[string][]string{
+		"question,sql\nq,SELECT \"a\" FROM t":             {`SELECT "a" FROM t`},
+		"question,sql\nq,\"SELECT \"a\" FROM t, u\"":      {`SELECT "a" FROM t, u`},
+		"question,sql 1,SQL_2,sql3\nq,a,,c":               {"a", "c"},
+		"question,sql\nq,\"[\"\"a\"\", \"\"b\"\"]\"":      {"a", "b"},
+		"question,query,sql\nq,not read even as a spare,": nil,
+	} {
+		table, err := Parse("t.csv", []byte(text), testColumns())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, table.Rows[0].List("sql")); diff != "" || (want == nil) != (len(table.Unread) == 1) {
+			t.Errorf("%q: %s, unread %q", text, diff, table.Unread)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	rows := [][]any{{"question", "sql"}, {"q", "s"}}
+	for _, c := range [][3]string{
+		{"t.csv", "Title\nquestion;sqll\nq;s", `t.csv, row 2: no column named "sql" among "question", "sqll"`},
+		{"t.csv", "question,sql\nq,\"a\nb\"\n\nq,SELECT a, b", `t.csv, row 4 (line 5): 3 cells under a header of 2; put a value that holds ','`},
+		{"t.csv", "question,sql\nq,\"SELECT 1\nq,s\n", "row 2: cell 2 opens a quote"},
+		{"t.csv", "question,sql,id\n\"q,\"SELECT 1\",7\n", "row 2: cell 1 opens a quote"},
+		{"t.csv", "question,sql\n\"Books\" sold?,s\nq,\"s\"\n", "row 2: cell 1 opens a quote"},
+		{"t.csv", "question,sql,Question\nq,s,other", "row 2: question has two values"},
+		{"t.csv", "question,sql\ncaf\xe9,s", "t.csv, line 2: not UTF-8"},
+		{"t.csv", "q\x00u\x00", "line 1: not UTF-8"},
+		{"t.csv", " \n", "is empty"},
+		{"t.csv", "question,sql\n,\n", "has no rows"},
+		{"t.csv", "question,sql\n" + strings.Repeat("q,s\n", MaxRows+1), "limit of 100000 rows"},
+		{"t.csv", "question,sql\nq,s" + strings.Repeat(",", maxColumns), "limit of 1000 columns"},
+		{"t.json", "[\n{\"question\": \"q\", \"sql\": \"s\"},\n{\"question\": \"q\"}]", `t.json, line 3: no column named "sql"`},
+		{"t.json", "[{\"question\": \"q\", \"sql\": \"s\"}\n", "line 2: the JSON breaks off"},
+		{"t.json", "[{\"question\": \"q\", \"sql\": \"s\"},\n]", "line 2: expected a JSON object"},
+		{"t.jsonl", "{\"question\": \"q\", \"sql\": \"s\"}\n{'question': 1}", "line 2: not valid JSON"},
+		{"t.jsonl", `{"question": "q", "question": "r", "sql": "s"}`, "question has two values"},
+		{"t.jsonl", `{"question": "q", "sql": [["s"]]}`, "must be text"},
+		{"t.xlsx", workbook(t, rows, rows), `sheets "Sheet1" and "Sheet2" both`},
+		{"t.xlsx", workbook(t, rows)[:500], "not an xlsx workbook"},
+		{"t.xls", "\xd0\xcf\x11\xe0", "save it as plain xlsx"},
+	} {
+		_, err := Parse(c[0], []byte(c[1]), testColumns())
+		wantError(t, err, c[2])
+	}
+}
+
+func TestSizeLimits(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "big.txt")
+	if err := os.WriteFile(path, make([]byte, MB+1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := ReadText(path, MB)
+	wantError(t, err, "limit of 1 MB")
+
+	var bomb bytes.Buffer
+	archive := zip.NewWriter(&bomb)
+	member, err := archive.Create("xl/sharedStrings.xml")
+	for i := 0; i <= maxUnpacked/MB && err == nil; i++ {
+		_, err = member.Write(make([]byte, MB))
+	}
+	if err != nil || archive.Close() != nil {
+		t.Fatal(err)
+	}
+	_, err = Parse("bomb.xlsx", bomb.Bytes(), testColumns())
+	wantError(t, err, "unzip size exceeds")
+}
+
+func TestNumbers(t *testing.T) {
+	read := func(text string) (*float64, error) {
+		table, err := Parse("t.csv", []byte("question;sql;id\nq;s;"+text), testColumns())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return table.Rows[0].Number("id")
+	}
+	for text, want := range map[string]float64{"0.5": 0.5, "0,001": 0.001, "2,5": 2.5, "1,0E-3": 0.001, "50 %": 0.5} {
+		if got, err := read(text); err != nil || *got != want {
+			t.Errorf("%s: got %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"1,250", "1,2,3", "inf", "some"} {
+		_, err := read(text)
+		wantError(t, err, "row 2: id is")
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"question,sql\n\"a\"\"\n\",b", `{"data": [{"question": 1, "sql": [null]}]}`, "a: &a [1]\nb: {<<: {c: *a}}"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		_, tableErr := Parse("t", data, testColumns())
+		root, yamlErr := ParseYAML("t", data)
+		if yamlErr == nil {
+			_, yamlErr = NewForm(testColumns()).Row(root)
+		}
+		for _, err := range []error{tableErr, yamlErr} {
+			if err != nil {
+				wantError(t, err, "t")
+			}
+		}
+	})
+}
