@@ -1,0 +1,194 @@
+// Package analysis turns a run's trials into figures, a verdict and gates, in one pass. It keeps a few counts
+// for each task and one number for each trial. Its types are the "analysis" member of results.json.
+package analysis
+
+import (
+	"github.com/masbench/masbench/pkg/stats"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Analysis is what a run's trials show.
+type Analysis struct {
+	Run   *pb.Run    `json:"-"`
+	Tasks []*pb.Task `json:"-"`
+
+	Verdict  Verdict  `json:"verdict"`
+	Coverage Coverage `json:"coverage"`
+	// Figures over the compared trials. Empty when no task was finished by every arm.
+	Arms []*Arm `json:"arms"`
+	// Every two arms, on final success.
+	Pairs []Pair `json:"pairs"`
+	// Every stored trial of each arm, compared or not.
+	Totals []Total `json:"totals"`
+	// All that the run spent: the three usages below together.
+	Spent Usage `json:"spent"`
+	// What the stored trials spent.
+	SpentOnTrials Usage `json:"spent_on_trials"`
+	// What attempts that were later run again spent. It is charged to no arm.
+	SpentOnRestarts Usage `json:"spent_on_restarts"`
+	// What probing the provider spent. It is charged to no arm.
+	SpentOnProbes Usage `json:"spent_on_probes"`
+	// The run's own notes, its providers' warnings, and what is not graded.
+	Notes []string `json:"notes"`
+}
+
+// Coverage says how much of the planned run the figures rest on.
+type Coverage struct {
+	// The run has not finished every planned trial. It passes no gate.
+	Partial bool `json:"partial"`
+	// running, paused, cancelled or finished.
+	Status string `json:"status"`
+	// Why the run was paused or cancelled.
+	Cause   string `json:"cause,omitempty"`
+	Planned int    `json:"planned_trials"`
+	Stored  int    `json:"stored_trials"`
+	// Stored trials that were not cancelled.
+	Finished int `json:"finished_trials"`
+	// Trials whose task, paraphrase and repeat every arm finished.
+	Compared int `json:"compared_trials"`
+	// Tasks with a compared trial: the sample size of every interval and test.
+	Tasks int `json:"compared_tasks"`
+}
+
+// Identity names an arm: a variant with a model.
+type Identity struct {
+	// The variant's name, followed by @model in a run with several models.
+	Name    string `json:"name"`
+	Variant string `json:"variant"`
+	// Empty for a variant that calls no model.
+	Model string `json:"model"`
+}
+
+// Total counts an arm's stored trials.
+type Total struct {
+	Identity
+	Trials int   `json:"trials"`
+	Right  int   `json:"right"`
+	Usage  Usage `json:"usage"`
+}
+
+// Arm holds an arm's figures over the compared trials.
+type Arm struct {
+	Identity
+	Trials int     `json:"trials"`
+	First  Success `json:"first_success"`
+	Final  Success `json:"final_success"`
+	Exact  Success `json:"exact_success"`
+	// Trials whose final success the strict textual match would change.
+	StrictChanges int `json:"strict_changes"`
+	// The chance that k trials of a task are all right.
+	PassK float64 `json:"pass_k"`
+	// The run's repeats, or fewer in a partial run.
+	K int `json:"k"`
+	// Working time of a trial, failures included.
+	Seconds Timing `json:"seconds"`
+	// Mean time that a trial waited in queues and on rate limits.
+	QueueSeconds float64 `json:"mean_queue_seconds"`
+	Calls        int     `json:"calls"`
+	// Calls lost in flight and made again. They are not among calls.
+	LostCalls int   `json:"lost_calls"`
+	Usage     Usage `json:"usage"`
+	// Trials with some usage missing.
+	Unmetered int `json:"unmetered_trials"`
+	// Null when the cost is unknown or no answer was right.
+	CostPerRight *float64 `json:"cost_per_right_usd"`
+	// Trials by outcome.
+	Outcomes map[string]int `json:"outcomes"`
+	// Trials that a limit or a fault decided, most first.
+	Accidents []Accident `json:"accidents,omitempty"`
+	// In the order of their first turns.
+	Roles []Role `json:"roles,omitempty"`
+	// Absent when no candidate was reviewed.
+	Critic *Critic `json:"critic,omitempty"`
+	// Answers that have a summary and a whole table to check it against.
+	Summaries int `json:"checked_summaries"`
+	// Those with a number that neither the table, its statistics nor the question holds.
+	UnbackedSummaries int `json:"unbacked_summaries"`
+	// The first few of them.
+	Unbacked []Unbacked `json:"unbacked_examples,omitempty"`
+
+	// ByTask has an entry for each of the run's tasks. One that was not compared has no trials.
+	ByTask []TaskScore `json:"-"`
+}
+
+// TaskScore counts an arm's compared trials of one task.
+type TaskScore struct {
+	Trials, First, Final, Exact int32
+	// Errors counts trials that the provider or the harness left without a result.
+	Errors int32
+}
+
+// Success is one kind of success.
+type Success struct {
+	Right int `json:"right"`
+	// The mean over tasks of each task's share of right trials.
+	Rate stats.Estimate `json:"rate"`
+}
+
+// Timing describes durations, in seconds.
+type Timing struct {
+	Mean   float64 `json:"mean"`
+	Median float64 `json:"median"`
+	P95    float64 `json:"p95"`
+}
+
+// Accident counts the trials that one limit or fault decided.
+type Accident struct {
+	Outcome string `json:"outcome"`
+	// The flag that sets the limit, if one does.
+	Flag   string `json:"flag,omitempty"`
+	Trials int    `json:"trials"`
+}
+
+// Role holds a role's totals over an arm's compared trials.
+type Role struct {
+	Name    string  `json:"name"`
+	Calls   int     `json:"calls"`
+	Seconds float64 `json:"seconds"`
+	Usage   Usage   `json:"usage"`
+}
+
+// Critic sets an arm's reviews against the grades of the same candidates.
+type Critic struct {
+	WrongCaught   int `json:"wrong_caught"`
+	WrongMissed   int `json:"wrong_missed"`
+	RightRejected int `json:"right_rejected"`
+	RightAccepted int `json:"right_accepted"`
+	// Trials that succeeded after their first reviewed candidate, a wrong one, was rejected.
+	Saved int `json:"trials_saved"`
+	// Trials that failed after their first reviewed candidate, a right one, was rejected.
+	Harmed      int      `json:"trials_harmed"`
+	SavedTasks  []string `json:"saved_tasks,omitempty"`
+	HarmedTasks []string `json:"harmed_tasks,omitempty"`
+}
+
+// Unbacked is a summary with numbers that nothing backs.
+type Unbacked struct {
+	Seq     int32    `json:"seq"`
+	Task    string   `json:"task"`
+	Numbers []string `json:"numbers"`
+}
+
+// Pair compares two arms by task: A less B.
+type Pair struct {
+	A string `json:"a"`
+	B string `json:"b"`
+	stats.Paired
+	// The p-value after Holm's correction over all the pairs.
+	AdjustedP float64 `json:"adjusted_p"`
+	// The adjusted p-value is at most 0.05.
+	Significant bool `json:"significant"`
+
+	a, b *Arm
+}
+
+// Verdict is the run's conclusion, in the order that it is to be read.
+type Verdict struct {
+	// What limits the meaning of the figures: a script, a partial run, limits and faults that decided many trials.
+	Caveats  []string `json:"caveats,omitempty"`
+	Headline string   `json:"headline"`
+	// The evidence, and what to choose.
+	Details []string `json:"details,omitempty"`
+	// The arm that is shown to be better than every other, if one is.
+	Best string `json:"best,omitempty"`
+}

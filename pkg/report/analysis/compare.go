@@ -1,0 +1,206 @@
+package analysis
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/stats"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Comparison pairs two runs by task id.
+type Comparison struct {
+	// Before is the baseline.
+	Before, After *Analysis
+	Verdict       Verdict
+	Changes       []Change
+	Differences   []Difference
+
+	// common holds each common task's index in Before and in After.
+	common [][2]int
+	// lostTasks and lostArms have figures in Before and no counterpart in After.
+	lostTasks, lostArms []string
+}
+
+// Change compares one variant across the runs, on their common tasks. Its Pair is after less before.
+type Change struct {
+	Pair
+	Name          string
+	Before, After float64
+	// Improved and Worsened list the ids of the tasks whose share of right trials moved.
+	Improved, Worsened []string
+}
+
+// Compare pairs a run with its baseline.
+func Compare(before, after *Analysis) *Comparison {
+	c := &Comparison{Before: before, After: after, Differences: differences(before.Setup(), after.Setup())}
+	c.matchTasks()
+	if len(c.common) > 0 {
+		for _, pair := range c.pairs(finalRight) {
+			c.Changes = append(c.Changes, c.change(pair))
+		}
+	}
+	for _, arm := range before.Arms {
+		if len(c.counterparts(arm)) == 0 {
+			c.lostArms = append(c.lostArms, arm.Name)
+		}
+	}
+	c.Verdict = Verdict{Caveats: c.caveats()}
+	c.judge()
+	return c
+}
+
+// Compared reports whether the task at an index has figures.
+func (a *Analysis) Compared(task int) bool {
+	return len(a.Arms) > 0 && a.Arms[0].ByTask[task].Trials > 0
+}
+
+func (c *Comparison) matchTasks() {
+	later := make(map[string]int, len(c.After.Tasks))
+	for i, task := range c.After.Tasks {
+		later[task.GetId()] = i
+	}
+	for i, task := range c.Before.Tasks {
+		switch j, found := later[task.GetId()]; {
+		case !c.Before.Compared(i):
+		case found && c.After.Compared(j):
+			c.common = append(c.common, [2]int{i, j})
+		default:
+			c.lostTasks = append(c.lostTasks, task.GetId())
+		}
+	}
+}
+
+// counterparts returns the later arms that a baseline arm is set against: the same variant with the same model,
+// or else the same variant with each model that is new.
+func (c *Comparison) counterparts(old *Arm) []*Arm {
+	var others []*Arm
+	for _, arm := range c.After.Arms {
+		switch {
+		case arm.Variant != old.Variant:
+		case arm.Model == old.Model:
+			return []*Arm{arm}
+		case !slices.ContainsFunc(c.Before.Arms, func(b *Arm) bool { return b.Variant == arm.Variant && b.Model == arm.Model }):
+			others = append(others, arm)
+		}
+	}
+	return others
+}
+
+// pairs compares every baseline arm with its counterparts, counting as right in the baseline what wasRight says.
+func (c *Comparison) pairs(wasRight func(TaskScore) int32) []Pair {
+	var pairs []Pair
+	for _, old := range c.Before.Arms {
+		for _, arm := range c.counterparts(old) {
+			pairs = append(pairs, newPair(arm, old, c.scores(arm, 1, finalRight), c.scores(old, 0, wasRight)))
+		}
+	}
+	correct(pairs)
+	return pairs
+}
+
+// scores returns an arm's scores on the common tasks. The baseline is side 0.
+func (c *Comparison) scores(arm *Arm, side int, right func(TaskScore) int32) []stats.Score {
+	scores := make([]stats.Score, len(c.common))
+	for i, indexes := range c.common {
+		task := arm.ByTask[indexes[side]]
+		scores[i] = stats.Score{Right: int(right(task)), Trials: int(task.Trials)}
+	}
+	return scores
+}
+
+func (c *Comparison) change(pair Pair) Change {
+	before, after := c.scores(pair.b, 0, finalRight), c.scores(pair.a, 1, finalRight)
+	change := Change{Pair: pair, Name: pair.A, Before: stats.Rate(before).Value, After: stats.Rate(after).Value}
+	if pair.a.Model != pair.b.Model {
+		change.Name = fmt.Sprintf("%s (%s → %s)", pair.a.Variant, pair.b.Model, pair.a.Model)
+	}
+	for i, indexes := range c.common {
+		switch id := c.Before.Tasks[indexes[0]].GetId(); {
+		case after[i].Share() > before[i].Share():
+			change.Improved = append(change.Improved, id)
+		case after[i].Share() < before[i].Share():
+			change.Worsened = append(change.Worsened, id)
+		}
+	}
+	return change
+}
+
+// Arms returns the two arms that a change compares.
+func (c Change) Arms() (before, after *Arm) { return c.b, c.a }
+
+func (c *Comparison) caveats() []string {
+	var caveats []string
+	for _, side := range []*Analysis{c.Before, c.After} {
+		for _, caveat := range side.Verdict.Caveats {
+			caveats = append(caveats, side.Run.GetId()+": "+caveat)
+		}
+	}
+	var edited []string
+	for _, indexes := range c.common {
+		if before, after := c.Before.Tasks[indexes[0]], c.After.Tasks[indexes[1]]; !sameTask(before, after) {
+			edited = append(edited, before.GetId())
+		}
+	}
+	for _, gap := range []struct {
+		what  string
+		names []string
+	}{
+		{"Paired by id, although the question or its grading differs between the runs", edited},
+		{"Left out, since the second run has no result for them", slices.Concat(c.lostArms, c.lostTasks)},
+	} {
+		if len(gap.names) > 0 {
+			caveats = append(caveats, gap.what+": "+figure.List(gap.names)+".")
+		}
+	}
+	return caveats
+}
+
+func sameTask(a, b *pb.Task) bool {
+	return a.GetQuestion() == b.GetQuestion() && a.GetHints() == b.GetHints() && a.GetChart() == b.GetChart() &&
+		a.GetOrdered() == b.GetOrdered() && a.GetTolerance() == b.GetTolerance() &&
+		slices.Equal(a.GetParaphrases(), b.GetParaphrases()) && slices.Equal(a.GetReferences(), b.GetReferences())
+}
+
+func (c *Comparison) judge() {
+	if len(c.Changes) == 0 {
+		c.Verdict.Headline = "The runs cannot be compared: " + c.nothingInCommon() + "."
+		return
+	}
+	var findings []string
+	for _, change := range c.Changes {
+		direction := "better"
+		if change.Difference.Value < 0 {
+			direction = "worse"
+		}
+		detail := fmt.Sprintf("%s went from %s to %s, a change of %s.", change.Name,
+			figure.Percent(change.Before), figure.Percent(change.After), change.evidence())
+		switch {
+		case change.Significant:
+			findings = append(findings, change.Name+" got "+direction)
+			detail += change.sizeInDoubt()
+		case change.Wins+change.Losses == 0:
+			continue
+		default:
+			tasks, gap := change.TasksNeeded(len(c.Changes))
+			detail += fmt.Sprintf(" Chance can explain that: it would take about %s to show a change of %s.", figure.Plural(tasks, "task"), figure.Gap(gap))
+		}
+		c.Verdict.Details = append(c.Verdict.Details, detail)
+	}
+	switch {
+	case len(findings) > 0:
+		c.Verdict.Headline = fmt.Sprintf("On %s, %s.", figure.Plural(len(c.common), "common task"), figure.List(findings))
+	case len(c.Verdict.Details) == 0:
+		c.Verdict.Headline = fmt.Sprintf("No score changed on %s.", figure.Plural(len(c.common), "common task"))
+	default:
+		c.Verdict.Headline = figure.Opening(len(c.common), "common task") + " cannot tell these runs apart."
+	}
+}
+
+func (c *Comparison) nothingInCommon() string {
+	if len(c.common) == 0 {
+		return "they have no finished task in common"
+	}
+	return "they have no variant in common"
+}

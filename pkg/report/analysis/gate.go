@@ -1,0 +1,180 @@
+package analysis
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/stats"
+	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	// largeDrop is a fall in success that is a regression even where the tasks are too few for the test to show it.
+	largeDrop = 0.2
+	// slack keeps a rate that equals a bound from missing it through rounding.
+	slack = 1e-9
+)
+
+// Threshold is the least final success that passes.
+type Threshold struct {
+	// Arm is a variant's name or variant@model. Empty stands for every arm.
+	Arm  string
+	Rate float64
+}
+
+// ParseThreshold reads 0.8, 80%, mas=0.8 or mas@model=80%.
+func ParseThreshold(text string) (Threshold, error) {
+	var threshold Threshold
+	equals := strings.LastIndex(text, "=")
+	if equals >= 0 {
+		threshold.Arm = strings.TrimSpace(text[:equals])
+	}
+	number, percent := strings.CutSuffix(strings.TrimSpace(text[equals+1:]), "%")
+	rate, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if percent {
+		rate /= 100
+	}
+	if inRange := rate >= 0 && rate <= 1; err != nil || !inRange || equals >= 0 && threshold.Arm == "" {
+		return Threshold{}, usererr.New("--fail-under %q: give a share from 0 to 1, as in 0.8, 80%% or mas=0.8", text)
+	}
+	threshold.Rate = rate
+	return threshold, nil
+}
+
+// Check fails when the threshold names something that the run does not have. It needs no trials.
+func (t Threshold) Check(run *pb.Run) error {
+	var names []string
+	for _, arm := range ArmsOf(run) {
+		if t.precision(arm) > 0 {
+			return nil
+		}
+		names = append(names, arm.Name)
+	}
+	return usererr.New("--fail-under names %q, and the run has %s", t.Arm, figure.List(names))
+}
+
+// precision is 0 for an arm that the threshold does not cover, and otherwise greater the more closely it names it.
+func (t Threshold) precision(arm Identity) int {
+	return slices.Index([]string{"", arm.Variant, arm.Variant + "@" + arm.Model}, t.Arm) + 1
+}
+
+// FailUnder says which arms' final success is under its threshold: the one that names it most closely.
+// Trials lost to the provider or the harness count as wrong, so they never help an arm to pass.
+func (a *Analysis) FailUnder(thresholds ...Threshold) error {
+	if len(thresholds) == 0 {
+		return nil
+	}
+	for _, threshold := range thresholds {
+		// Not wrapped: once the run is done, this is a missed gate and no longer a usage error.
+		if err := threshold.Check(a.Run); err != nil {
+			return errors.New(err.Error())
+		}
+	}
+	missed := a.missingData()
+	if missed == "" {
+		var misses []string
+		for _, arm := range a.Arms {
+			if miss := arm.miss(thresholds); miss != "" {
+				misses = append(misses, miss)
+			}
+		}
+		missed = strings.Join(misses, "; ")
+	}
+	if missed != "" {
+		return errors.New("--fail-under: " + missed)
+	}
+	return nil
+}
+
+func (a *Analysis) missingData() string {
+	if a.Coverage.Partial {
+		return fmt.Sprintf("run %s is partial (%s), so it passes no gate", a.Run.GetId(), a.Coverage.shortfall())
+	}
+	return ""
+}
+
+// miss says how an arm falls short of its threshold, or returns "".
+func (a *Arm) miss(thresholds []Threshold) string {
+	threshold := slices.MaxFunc(thresholds, func(x, y Threshold) int {
+		return cmp.Or(x.precision(a.Identity)-y.precision(a.Identity), cmp.Compare(x.Rate, y.Rate))
+	})
+	switch rate := a.Final.Rate.Value; {
+	case threshold.precision(a.Identity) == 0:
+		return ""
+	case a.errors() == a.Trials:
+		return a.noResult()
+	case rate >= threshold.Rate-slack:
+		return ""
+	default:
+		miss := fmt.Sprintf("%s has %.4g%% final success, under %.6g%%", a.Name, math.Floor(rate*1e4+slack)/100, threshold.Rate*100)
+		if a.errors() > 0 {
+			miss += fmt.Sprintf(" (%s ended in a provider or harness error)", figure.Plural(a.errors(), "trial"))
+		}
+		return miss
+	}
+}
+
+func (a *Arm) noResult() string {
+	return "every trial of " + a.Name + " ended in a provider or harness error"
+}
+
+// Regression says which variants got worse: significantly, or by 20 points or more. It also fails when missing
+// data could hide that.
+func (c *Comparison) Regression() error {
+	problems := c.missingData()
+	if len(problems) == 0 {
+		// The baseline's errors might all have been right answers.
+		atBest := c.pairs(func(s TaskScore) int32 { return s.Final + s.Errors })
+		for i, change := range c.Changes {
+			switch {
+			case change.a.errors() == change.a.Trials:
+				problems = append(problems, change.a.noResult())
+			case change.regressed():
+				problems = append(problems, change.fall())
+			case atBest[i].regressed():
+				problems = append(problems, fmt.Sprintf("provider or harness errors in %s of the baseline could hide a regression of %s",
+					figure.Plural(change.b.errors(), "trial"), change.Name))
+			}
+		}
+	}
+	if len(problems) > 0 {
+		return errors.New("--fail-on-regression: " + strings.Join(problems, "; "))
+	}
+	return nil
+}
+
+func (p Pair) regressed() bool {
+	return p.Difference.Value < 0 && p.Significant || p.Difference.Value <= -largeDrop+slack
+}
+
+func (c Change) fall() string {
+	text := fmt.Sprintf("%s fell from %s to %s, a change of %s", c.Name, figure.Percent(c.Before), figure.Percent(c.After), c.evidence())
+	if c.AdjustedP > stats.Alpha {
+		text += ", which is not significant but too large to pass"
+	}
+	return text
+}
+
+func (c *Comparison) missingData() []string {
+	if partial := cmp.Or(c.Before.missingData(), c.After.missingData()); partial != "" {
+		return []string{partial}
+	}
+	var problems []string
+	if c.Before.Run.GetScripted() != c.After.Run.GetScripted() {
+		problems = append(problems, "one run is scripted and measures no model")
+	}
+	switch lost := slices.Concat(c.lostArms, c.lostTasks); {
+	case len(c.Changes) == 0:
+		problems = append(problems, "the runs cannot be compared: "+c.nothingInCommon())
+	case len(lost) > 0:
+		problems = append(problems, fmt.Sprintf("run %s has no result for %s", c.After.Run.GetId(), figure.List(lost)))
+	}
+	return problems
+}

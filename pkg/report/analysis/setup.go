@@ -1,0 +1,126 @@
+package analysis
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Setting is one line of a run's set-up.
+type Setting struct{ Name, Value string }
+
+type settings []Setting
+
+func (s *settings) add(name, value string) {
+	if value != "" {
+		*s = append(*s, Setting{name, value})
+	}
+}
+
+func (s *settings) addAll(prefix string, values map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		s.add(prefix+name, values[name])
+	}
+}
+
+// Setup lists what it takes to reproduce the run.
+func (a *Analysis) Setup() []Setting {
+	var s settings
+	run := a.Run
+	s.add("suite", run.GetSuite())
+	s.add("suite hash", run.GetSuiteHash())
+	s.add("tasks", figure.Count(len(a.Tasks)))
+	s.add("repeats", figure.Count(run.GetRepeats()))
+	s.add("seed", strconv.FormatInt(run.GetSeed(), 10))
+	s.add("backend", run.GetBackend())
+	var variants []string
+	for _, variant := range run.GetVariants() {
+		variants = append(variants, variant.GetName())
+	}
+	s.add("variants", strings.Join(variants, ", "))
+	for _, variant := range run.GetVariants() {
+		s.addAll(variant.GetName()+" ", variant.GetOptions())
+	}
+	for i, model := range run.GetModels() {
+		name := "model"
+		if i > 0 {
+			name += " " + strconv.Itoa(i+1)
+		}
+		s.addModel(name, model)
+	}
+	s.addLimits(run)
+	s.add("database", run.GetDatabaseFingerprint())
+	s.add("masbench", run.GetMasbenchVersion())
+	s.add("PostgreSQL", run.GetPostgresVersion())
+	s.add("regrade of", run.GetRegradeOf())
+	s.addAll("prompt ", run.GetPromptHashes())
+	return s
+}
+
+func (s *settings) addModel(name string, model *pb.Model) {
+	wire := model.GetWire()
+	s.add(name, model.GetName())
+	s.add(name+" host", wire.GetEndpointHost())
+	s.add(name+" upstream", wire.GetUpstream())
+	s.add(name+" preset", wire.GetPreset())
+	s.add(name+" JSON mode", wire.GetJsonMode())
+	s.add(name+" thinking", wire.GetThinking())
+	s.add(name+" extra body", wire.GetExtraBody())
+	if wire.GetOmitTemperature() {
+		s.add(name+" temperature", "not sent")
+	}
+	if prices := model.GetPrices(); prices != nil {
+		text := fmt.Sprintf("$%g in, $%g out", prices.GetInput(), prices.GetOutput())
+		if prices.CachedInput != nil {
+			text += fmt.Sprintf(", $%g cached", prices.GetCachedInput())
+		}
+		s.add(name+" prices", text+" a million tokens")
+	}
+}
+
+func (s *settings) addLimits(run *pb.Run) {
+	limits := run.GetLimits()
+	s.add("--max-calls", figure.Count(limits.GetMaxCalls()))
+	s.add(tokensFlag, figure.Count(limits.GetMaxTokens()))
+	s.add(outputFlag, figure.Count(limits.GetMaxOutputTokens()))
+	s.add("--max-seconds", fmt.Sprint(limits.MaxWorking().Seconds()))
+	s.add(attemptsFlag, figure.Count(limits.GetMaxAttempts()))
+	s.add("--sql-timeout", limits.SQLTimeout().String())
+	s.add("--max-rows", figure.Count(limits.GetMaxRows()))
+	s.add(retriesFlag, figure.Count(limits.GetRetries()))
+	if limits.GetReserveBytes() {
+		s.add("--reserve", "bytes")
+	}
+	if run.GetConcurrency() > 0 {
+		s.add("--concurrency", figure.Count(run.GetConcurrency()))
+	}
+	if tokens := run.GetCap().GetTokens(); tokens > 0 {
+		s.add("token cap", figure.Count(tokens))
+	}
+	if dollars := run.GetCap().GetUsd(); dollars > 0 {
+		s.add("cost cap", fmt.Sprintf("$%g", dollars))
+	}
+}
+
+// Difference is a setting that two runs do not share. A run that lacks it has an empty value.
+type Difference struct{ Name, Before, After string }
+
+func differences(before, after []Setting) []Difference {
+	var all []Difference
+	for _, setting := range before {
+		all = append(all, Difference{Name: setting.Name, Before: setting.Value})
+	}
+	for _, setting := range after {
+		at := slices.IndexFunc(all, func(d Difference) bool { return d.Name == setting.Name })
+		if at < 0 {
+			at, all = len(all), append(all, Difference{Name: setting.Name})
+		}
+		all[at].After = setting.Value
+	}
+	return slices.DeleteFunc(all, func(d Difference) bool { return d.Before == d.After })
+}

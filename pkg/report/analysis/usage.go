@@ -1,0 +1,67 @@
+package analysis
+
+import (
+	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Usage is spending in which unknown is not zero: a total that lacks a part is null, with the known part beside it.
+type Usage struct {
+	InputTokens  *int64   `json:"input_tokens"`
+	OutputTokens *int64   `json:"output_tokens"`
+	CostUSD      *float64 `json:"cost_usd"`
+	// Input and output together.
+	KnownTokens int64 `json:"known_tokens"`
+	// The part of the known input that was read from the provider's cache.
+	KnownCachedTokens int64 `json:"known_cached_tokens,omitempty"`
+	// The part of the known output that was reasoning.
+	KnownReasoningTokens int64   `json:"known_reasoning_tokens,omitempty"`
+	KnownCostUSD         float64 `json:"known_cost_usd"`
+	// Every call's usage was reported.
+	Complete bool `json:"complete"`
+
+	unpriced bool
+}
+
+// UsageOf describes recorded usage, which may be nil for none.
+func UsageOf(recorded *pb.Usage) Usage {
+	usage := Usage{
+		KnownTokens:          recorded.Tokens(),
+		KnownCachedTokens:    recorded.GetCachedTokens(),
+		KnownReasoningTokens: recorded.GetReasoningTokens(),
+		KnownCostUSD:         recorded.GetCostUsd(),
+		Complete:             !recorded.GetIncomplete(),
+		unpriced:             recorded.GetUnpriced(),
+	}
+	if usage.Complete {
+		usage.InputTokens, usage.OutputTokens = new(recorded.GetInputTokens()), new(recorded.GetOutputTokens())
+	}
+	if recorded.CostKnown() {
+		usage.CostUSD = new(recorded.GetCostUsd())
+	}
+	return usage
+}
+
+// None reports whether nothing was spent, for certain.
+func (u Usage) None() bool { return u.Complete && u.KnownTokens == 0 && u.KnownCostUSD == 0 }
+
+// TokensPer writes the tokens shared among n: "1,200", "at least 1,200" or "unknown".
+func (u Usage) TokensPer(n int) string {
+	return share(float64(u.KnownTokens), n, u.Complete, figure.Number)
+}
+
+// CostPer writes the cost shared among n, as TokensPer does.
+func (u Usage) CostPer(n int) string { return share(u.KnownCostUSD, n, u.CostUSD != nil, figure.USD) }
+
+func share(known float64, n int, whole bool, write func(float64) string) string {
+	switch {
+	case n == 0:
+		return "n/a"
+	case whole:
+		return write(known / float64(n))
+	case known == 0:
+		return "unknown"
+	default:
+		return "at least " + write(known/float64(n))
+	}
+}

@@ -1,0 +1,140 @@
+package export
+
+import (
+	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/table"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Candidate is one attempt at an answer, with its review and its grade.
+type Candidate struct {
+	SQL        string      `json:"sql"`
+	Table      *Table      `json:"table,omitempty"`
+	Statistics *Statistics `json:"statistics,omitempty"`
+	// bar or line.
+	Chart   string `json:"chart,omitempty"`
+	Summary string `json:"summary,omitempty"`
+	// The value that the summary cites from the table.
+	Claim string `json:"claim,omitempty"`
+	// Numbers in the summary that neither the table, its statistics nor the question holds.
+	Unbacked []string `json:"unbacked,omitempty"`
+	// Why the attempt broke down before it was complete.
+	Failure string  `json:"failure,omitempty"`
+	Review  *Review `json:"review,omitempty"`
+	Grade   *Grade  `json:"grade,omitempty"`
+}
+
+// Table is a query's result. Each value is in PostgreSQL's text form, so none is rounded.
+type Table struct {
+	Columns []Column    `json:"columns"`
+	Rows    [][]*string `json:"rows"`
+	// More than the rows given when only the head was kept.
+	TotalRows int64 `json:"total_rows"`
+}
+
+// Column is a column's name and its PostgreSQL type.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+// Statistics describes a whole table. Code computed it, not a model.
+type Statistics struct {
+	Count      int64              `json:"count"`
+	Columns    []ColumnStatistics `json:"columns,omitempty"`
+	LeadingRow []*string          `json:"leading_row,omitempty"`
+}
+
+// ColumnStatistics describes a numeric column, in decimal text.
+type ColumnStatistics struct {
+	Name    string `json:"name"`
+	Sum     string `json:"sum"`
+	Mean    string `json:"mean"`
+	Minimum string `json:"minimum"`
+	Maximum string `json:"maximum"`
+}
+
+// Review is what Critic said of a candidate.
+type Review struct {
+	Accepted bool `json:"accepted"`
+	// sql or report, for a rejection.
+	Target string `json:"target,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Grade is the grader's verdict on a candidate, whatever Critic said.
+type Grade struct {
+	Outcome string `json:"outcome"`
+	Reason  string `json:"reason,omitempty"`
+	// The table matches a reference.
+	TableCorrect bool `json:"table_correct"`
+	// It also has the reference's labels and column order, as text.
+	TableExact bool `json:"table_exact"`
+	// For a wrong table, the head of the nearest reference's result.
+	Expected *Table `json:"expected,omitempty"`
+	// Indexes of the expected rows that the answer lacks.
+	MissingRows []int32 `json:"missing_rows,omitempty"`
+	// Indexes of the answer's rows that are not expected.
+	ExtraRows []int32 `json:"extra_rows,omitempty"`
+	// For each expected column, the answer's column that stands for it, or -1.
+	ColumnMap []int32 `json:"column_map,omitempty"`
+}
+
+func candidatesOf(trial *pb.Trial) []Candidate {
+	board := trial.GetBoard()
+	candidates := each(board.GetLog().GetCandidates(), func(c *pb.Candidate) Candidate {
+		candidate := Candidate{
+			SQL: c.GetSql(), Table: TableOf(c.GetTable()), Statistics: statisticsOf(c.GetStatistics()),
+			Chart: c.GetReport().GetChart(), Summary: c.GetReport().GetSummary(), Claim: c.GetReport().GetClaim(),
+			Failure: c.GetFailure().GetReason(),
+		}
+		candidate.Unbacked, _ = analysis.UnbackedNumbers(board, c)
+		if review := c.GetReview(); review != nil {
+			candidate.Review = &Review{Accepted: review.GetAccepted(), Target: review.GetTarget(), Reason: review.GetReason()}
+		}
+		return candidate
+	})
+	for i := range min(len(candidates), len(trial.GetGrades())) {
+		grade := trial.GetGrades()[i]
+		match := grade.GetMatch()
+		candidates[i].Grade = &Grade{
+			Outcome: grade.GetOutcome(), Reason: grade.GetReason(),
+			TableCorrect: match.GetCorrect(), TableExact: match.GetExact(), Expected: TableOf(match.GetExpected()),
+			MissingRows: match.GetMissingRows(), ExtraRows: match.GetExtraRows(), ColumnMap: match.GetColumnMap(),
+		}
+	}
+	return candidates
+}
+
+// TableOf describes a table. It returns nil for none.
+func TableOf(t *pb.Table) *Table {
+	if t == nil {
+		return nil
+	}
+	return &Table{
+		Columns:   each(t.GetColumns(), func(c *pb.Column) Column { return Column{Name: c.GetName(), Type: c.GetType()} }),
+		Rows:      each(t.GetRows(), rowOf),
+		TotalRows: table.Count(t),
+	}
+}
+
+func rowOf(row *pb.Row) []*string {
+	return each(row.GetCells(), func(cell *pb.Cell) *string {
+		if cell.GetNull() {
+			return nil
+		}
+		return &cell.Text
+	})
+}
+
+func statisticsOf(s *pb.Statistics) *Statistics {
+	if s == nil {
+		return nil
+	}
+	return &Statistics{
+		Count: s.GetCount(), LeadingRow: rowOf(s.GetLeadingRow()),
+		Columns: each(s.GetColumns(), func(c *pb.ColumnStatistics) ColumnStatistics {
+			return ColumnStatistics{Name: c.GetName(), Sum: c.GetSum(), Mean: c.GetMean(), Minimum: c.GetMinimum(), Maximum: c.GetMaximum()}
+		}),
+	}
+}

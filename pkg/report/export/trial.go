@@ -1,0 +1,185 @@
+package export
+
+import (
+	"time"
+
+	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Trial is one task, paraphrase, arm and repeat, with everything that happened in it.
+type Trial struct {
+	// Its place in the run's shuffled order, from 0.
+	Seq  int32  `json:"seq"`
+	Task string `json:"task"`
+	// 0 for the task's own question, then its paraphrases.
+	Paraphrase int32  `json:"paraphrase"`
+	Variant    string `json:"variant"`
+	// Empty for a variant that calls no model.
+	Model string `json:"model"`
+	// From 1.
+	Repeat       int32  `json:"repeat"`
+	Question     string `json:"question"`
+	Outcome      string `json:"outcome"`
+	Reason       string `json:"reason,omitempty"`
+	FirstSuccess bool   `json:"first_success"`
+	FinalSuccess bool   `json:"final_success"`
+	ExactSuccess bool   `json:"exact_success"`
+	// The flag of the limit that decided the trial.
+	Flag string `json:"flag,omitempty"`
+	// Working time: model calls, SQL and repairs.
+	Seconds float64 `json:"seconds"`
+	// Time in queues and on rate limits.
+	QueueSeconds float64 `json:"queue_seconds"`
+	Calls        int32   `json:"calls"`
+	// Calls lost in flight and made again. They are not among calls.
+	LostCalls int32          `json:"lost_calls"`
+	Usage     analysis.Usage `json:"usage"`
+	// An index into briefs.
+	Brief int32 `json:"brief"`
+	// The last plan.
+	Plan *Plan `json:"plan,omitempty"`
+	// Attempts at an answer. The first decides first_success, and the last is the answer.
+	Candidates []Candidate `json:"candidates,omitempty"`
+	// What the agents were told went wrong, oldest first.
+	Problems []Problem `json:"problems,omitempty"`
+	// Each role's turn, in order.
+	History []Turn `json:"history,omitempty"`
+	// Each model call, in order.
+	Exchanges []Exchange `json:"exchanges,omitempty"`
+}
+
+// Plan is what a planner set out.
+type Plan struct {
+	Subquestions []string     `json:"subquestions,omitempty"`
+	Order        []Assignment `json:"order,omitempty"`
+}
+
+// Assignment is a role's part in a plan.
+type Assignment struct {
+	Role        string `json:"role"`
+	Instruction string `json:"instruction"`
+}
+
+// Problem is a fault in an earlier attempt.
+type Problem struct {
+	// sql, report or plan.
+	Target string `json:"target"`
+	Reason string `json:"reason"`
+	SQL    string `json:"sql,omitempty"`
+}
+
+// Turn is one role's turn at the blackboard.
+type Turn struct {
+	Role         string    `json:"role"`
+	Started      time.Time `json:"started"`
+	Seconds      float64   `json:"seconds"`
+	QueueSeconds float64   `json:"queue_seconds"`
+	Notes        []Note    `json:"notes,omitempty"`
+}
+
+// Note is something that a role recorded of its turn.
+type Note struct {
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+// Exchange is one model call, answered or not.
+type Exchange struct {
+	Role string `json:"role"`
+	// An index into history.
+	Turn     int32     `json:"turn"`
+	Started  time.Time `json:"started"`
+	Messages []Message `json:"messages,omitempty"`
+	// The body that an outside agent sent, in place of messages.
+	RawRequest string `json:"raw_request,omitempty"`
+	// The name of the JSON schema that the reply was asked to follow.
+	Schema          string   `json:"schema,omitempty"`
+	MaxOutputTokens int32    `json:"max_output_tokens"`
+	Temperature     *float64 `json:"temperature,omitempty"`
+	Reply           string   `json:"reply"`
+	Reasoning       string   `json:"reasoning,omitempty"`
+	FinishReason    string   `json:"finish_reason,omitempty"`
+	Error           string   `json:"error,omitempty"`
+	// Lost in flight, and perhaps billed.
+	Lost bool `json:"lost,omitempty"`
+	// Times that the provider turned the call away unbilled.
+	Refusals     int32          `json:"refusals,omitempty"`
+	Seconds      float64        `json:"seconds"`
+	QueueSeconds float64        `json:"queue_seconds"`
+	Usage        analysis.Usage `json:"usage"`
+}
+
+// Message is one message of a request.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+	// What was sent is the text of the trial's brief followed by content.
+	AfterBrief bool `json:"after_brief,omitempty"`
+}
+
+// TrialOf describes a stored trial of the given task. It shares its text with the trial.
+func TrialOf(trial *pb.Trial, task *pb.Task) *Trial {
+	board := trial.GetBoard()
+	spending := board.GetSpending()
+	return &Trial{
+		Seq: trial.GetSeq(), Task: task.GetId(), Paraphrase: trial.GetParaphrase(),
+		Variant: trial.GetVariant(), Model: trial.GetModel(), Repeat: trial.GetRepeat(),
+		Question: board.GetQuestion(), Brief: board.GetBrief(),
+		Outcome: trial.GetOutcome(), Reason: trial.GetReason(), Flag: board.GetFailure().GetFlag(),
+		FirstSuccess: trial.GetFirstSuccess(), FinalSuccess: trial.GetFinalSuccess(), ExactSuccess: trial.GetExactSuccess(),
+		Seconds: seconds(spending.GetWorkingNanos()), QueueSeconds: seconds(spending.GetWaitingNanos()),
+		Calls: spending.GetCalls(), LostCalls: spending.GetLostCalls(), Usage: analysis.UsageOf(spending.GetUsage()),
+		Plan:       planOf(board.GetPlan()),
+		Candidates: candidatesOf(trial),
+		Problems: each(board.GetErrors(), func(p *pb.Problem) Problem {
+			return Problem{Target: p.GetTarget(), Reason: p.GetReason(), SQL: p.GetSql()}
+		}),
+		History:   each(board.GetHistory(), turnOf),
+		Exchanges: each(board.GetLog().GetExchanges(), exchangeOf),
+	}
+}
+
+func planOf(plan *pb.Plan) *Plan {
+	if plan == nil {
+		return nil
+	}
+	return &Plan{Subquestions: plan.GetSubquestions(), Order: each(plan.GetOrder(), func(a *pb.Assignment) Assignment {
+		return Assignment{Role: a.GetRole(), Instruction: a.GetInstruction()}
+	})}
+}
+
+func turnOf(entry *pb.Entry) Turn {
+	return Turn{
+		Role: entry.GetRole(), Started: moment(entry.GetStartedUnixNanos()),
+		Seconds: seconds(entry.GetWorkingNanos()), QueueSeconds: seconds(entry.GetWaitingNanos()),
+		Notes: each(entry.GetNotes(), func(n *pb.Note) Note { return Note{Kind: n.GetKind(), Text: n.GetText()} }),
+	}
+}
+
+func exchangeOf(e *pb.Exchange) Exchange {
+	return Exchange{
+		Role: e.GetRole(), Turn: e.GetStep(), Started: moment(e.GetStartedUnixNanos()),
+		Messages: each(e.GetMessages(), func(m *pb.Message) Message {
+			return Message{Role: m.GetRole(), Content: m.GetContent(), AfterBrief: m.GetAfterBrief()}
+		}),
+		RawRequest: e.GetRawRequest(), Schema: e.GetSchemaName(), MaxOutputTokens: e.GetMaxOutputTokens(), Temperature: e.Temperature,
+		Reply: e.GetReply(), Reasoning: e.GetReasoning(), FinishReason: e.GetFinishReason(),
+		Error: e.GetError(), Lost: e.GetLost(), Refusals: e.GetRefusals(),
+		Seconds: seconds(e.GetWorkingNanos()), QueueSeconds: seconds(e.GetWaitingNanos()), Usage: analysis.UsageOf(e.GetUsage()),
+	}
+}
+
+// each converts every item. The result is never nil, so it is never written as null.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// seconds divides once, which keeps a decimal such as 1.1 short.
+func seconds(nanos int64) float64 { return float64(nanos) / float64(time.Second) }
+
+func moment(unixNanos int64) time.Time { return time.Unix(0, unixNanos).UTC() }

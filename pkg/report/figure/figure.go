@@ -1,0 +1,142 @@
+// Package figure writes numbers as a report shows them.
+package figure
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Percent writes a share as a whole percentage. Only all is 100%, and only none is 0%.
+func Percent(share float64) string {
+	switch percent := share * 100; {
+	case percent > 0 && percent < 0.5:
+		return "<1%"
+	case percent >= 99.5 && percent < 100:
+		return ">99%"
+	default:
+		return strconv.Itoa(int(math.Round(percent))) + "%"
+	}
+}
+
+// Points writes a difference of shares in percentage points, with a decimal where it is under one.
+func Points(difference float64) string {
+	points := difference * 100
+	if points != 0 && math.Abs(points) < 1 {
+		return strconv.FormatFloat(points, 'f', decimals(points, 1), 64)
+	}
+	return strconv.Itoa(int(math.Round(points)))
+}
+
+// Signed is Points with a plus sign on a gain.
+func Signed(difference float64) string {
+	if difference > 0 {
+		return "+" + Points(difference)
+	}
+	return Points(difference)
+}
+
+// Gap writes a difference of shares as words: "17 points".
+func Gap(difference float64) string {
+	if points := Points(difference); points != "1" {
+		return points + " points"
+	}
+	return "1 point"
+}
+
+// P writes a p-value. It is rounded up, so it never looks stronger than it is.
+func P(p float64) string {
+	const slack = 1e-9 // keeps 0.125 from becoming 0.126 through a last-bit error
+	if p < 0.001 {
+		return "<0.001"
+	}
+	return strconv.FormatFloat(math.Ceil(p*1000-slack)/1000, 'f', 3, 64)
+}
+
+// Count writes a whole number with its thousands set apart.
+func Count[N int | int32 | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// Number writes a quantity to three significant figures, or whole if it has more, with no needless zeros.
+func Number(x float64) string {
+	if math.Abs(x) >= 1e15 {
+		return strconv.FormatFloat(x, 'g', 3, 64)
+	}
+	if math.Abs(x) >= 100 {
+		return Count(int64(math.Round(x)))
+	}
+	text := strconv.FormatFloat(x, 'f', decimals(x, 3), 64)
+	if strings.Contains(text, ".") {
+		text = strings.TrimRight(strings.TrimRight(text, "0"), ".")
+	}
+	return text
+}
+
+// decimals returns the decimal places that show so many significant figures of x.
+func decimals(x float64, figures int) int {
+	if x == 0 {
+		return 0
+	}
+	return max(figures-1-int(math.Floor(math.Log10(math.Abs(x)))), 0)
+}
+
+// USD writes US dollars, keeping two significant figures of a part of a cent.
+func USD(dollars float64) string {
+	switch {
+	case dollars == 0:
+		return "$0"
+	case dollars >= 1000:
+		return "$" + Number(dollars)
+	default:
+		return "$" + strconv.FormatFloat(dollars, 'f', max(decimals(dollars, 2), 2), 64)
+	}
+}
+
+// Seconds writes a duration in the unit that suits it.
+func Seconds(seconds float64) string {
+	switch {
+	case seconds == 0:
+		return "0 s"
+	case seconds < 0.01:
+		return strconv.FormatFloat(seconds*1000, 'f', 1, 64) + " ms"
+	case seconds < 0.9995:
+		return strconv.FormatFloat(seconds*1000, 'f', 0, 64) + " ms"
+	default:
+		return Number(seconds) + " s"
+	}
+}
+
+// Plural writes a count with its noun: "1 task", "1,200 tasks".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Count(n) + " " + noun + "s"
+}
+
+// Opening is Plural for the start of a sentence, where a small number is spelt out: "Six tasks".
+func Opening(n int, noun string) string {
+	words := [...]string{"No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten"}
+	if n >= len(words) {
+		return Plural(n, noun)
+	}
+	return words[n] + strings.TrimPrefix(Plural(n, noun), Count(n))
+}
+
+// List joins items as a sentence does. After the first few, it only counts them.
+func List(items []string) string {
+	const most = 6
+	switch last := len(items) - 1; {
+	case last < 1:
+		return strings.Join(items, "")
+	case last > most:
+		return strings.Join(items[:most], ", ") + " and " + Count(len(items)-most) + " more"
+	default:
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+}

@@ -1,0 +1,143 @@
+package page
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/chart"
+	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/export"
+	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/table"
+	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	// A table in the page is cut to its head. results.json has all that was stored.
+	tableRows  = 100
+	tableBytes = 32 << 10
+	// textColumns bounds a question or a reason in a list.
+	textColumns = 200
+)
+
+// sample keeps the first items up to a limit. A failure takes the place of a success.
+type sample[T any] struct {
+	limit               int
+	failures, successes []T
+}
+
+func (s *sample[T]) size() int { return len(s.failures) + len(s.successes) }
+
+func (s *sample[T]) wants(failed bool) bool {
+	return s.size() < s.limit || failed && len(s.successes) > 0
+}
+
+// add keeps an item that the sample wants.
+func (s *sample[T]) add(failed bool, item T) {
+	if s.size() == s.limit {
+		s.successes = slices.Delete(s.successes, len(s.successes)-1, len(s.successes))
+	}
+	if failed {
+		s.failures = append(s.failures, item)
+	} else {
+		s.successes = append(s.successes, item)
+	}
+}
+
+func (s *sample[T]) all() []T { return slices.Concat(s.failures, s.successes) }
+
+// listing is a row of the trial list. It is the script's Listing.
+type listing struct {
+	Seq        int32  `json:"seq"`
+	Task       int32  `json:"task"`
+	Arm        int    `json:"arm"`
+	Repeat     int32  `json:"repeat"`
+	Paraphrase int32  `json:"paraphrase,omitempty"`
+	Outcome    string `json:"outcome"`
+	Reason     string `json:"reason,omitempty"`
+	Repaired   bool   `json:"repaired,omitempty"`
+	Calls      int32  `json:"calls"`
+	Time       string `json:"time"`
+	Tokens     string `json:"tokens"`
+	Cost       string `json:"cost"`
+}
+
+func (p *Page) listingOf(stored *pb.Trial, trial *export.Trial) listing {
+	return listing{
+		Seq: trial.Seq, Task: stored.GetTask(), Repeat: trial.Repeat, Paraphrase: trial.Paraphrase,
+		Arm:     slices.IndexFunc(p.arms, func(arm analysis.Identity) bool { return arm.Ran(stored) }),
+		Outcome: trial.Outcome, Reason: strings.Clone(terminal.Clip(trial.Reason, textColumns)),
+		Repaired: trial.FinalSuccess && !trial.FirstSuccess, Calls: trial.Calls,
+		Time: figure.Seconds(trial.Seconds), Tokens: trial.Usage.TokensPer(1), Cost: trial.Usage.CostPer(1),
+	}
+}
+
+// transcript is an embedded trial. It is encoded at once, so that the stored trial can be freed.
+type transcript struct {
+	seq, brief int32
+	json       []byte
+	chart      string
+}
+
+func transcriptOf(stored *pb.Trial, trial export.Trial, task *pb.Task) (transcript, error) {
+	t := transcript{seq: trial.Seq, brief: trial.Brief}
+	head := func(t *pb.Table) *export.Table { return export.TableOf(table.Head(t, tableRows, tableBytes)) }
+	trial.Candidates = slices.Clone(trial.Candidates)
+	for i, candidate := range stored.GetBoard().GetLog().GetCandidates() {
+		shown := &trial.Candidates[i]
+		if shown.Table = head(candidate.GetTable()); shown.Grade != nil {
+			shown.Grade = new(*shown.Grade)
+			shown.Grade.Expected = head(stored.GetGrades()[i].GetMatch().GetExpected())
+		}
+		if i == len(trial.Candidates)-1 && shown.Chart != "" {
+			t.chart = chart.SVG(shown.Chart, candidate.GetTable())
+		}
+	}
+	var err error
+	t.json, err = json.Marshal(struct {
+		export.Trial
+		Expected      *export.Table `json:"expected,omitempty"`
+		ExpectedChart string        `json:"expected_chart,omitempty"`
+		References    []string      `json:"references,omitempty"`
+	}{trial, head(task.GetExpected()), task.GetChart(), task.GetReferences()})
+	return t, err
+}
+
+// data is the script's Data.
+type data struct {
+	Arms   []string  `json:"arms"`
+	Tasks  []gridRow `json:"tasks"`
+	Trials []listing `json:"trials,omitempty"`
+	// Briefs holds those that an embedded trial uses.
+	Briefs map[int32]string `json:"briefs"`
+}
+
+type gridRow struct {
+	ID       string `json:"id"`
+	Question string `json:"question"`
+	// Trials is the number of compared trials of each arm, and Right how many of them each arm got right.
+	Trials int32   `json:"trials"`
+	Right  []int32 `json:"right,omitempty"`
+}
+
+func (p *Page) data(a *analysis.Analysis, transcripts []transcript) data {
+	d := data{Arms: []string{}, Tasks: make([]gridRow, len(p.tasks)), Trials: p.listed.all(), Briefs: map[int32]string{}}
+	for _, arm := range p.arms {
+		d.Arms = append(d.Arms, arm.Name)
+	}
+	for i, task := range p.tasks {
+		row := gridRow{ID: task.GetId(), Question: terminal.Clip(task.GetQuestion(), textColumns)}
+		for _, arm := range a.Arms {
+			row.Trials, row.Right = arm.ByTask[i].Trials, append(row.Right, arm.ByTask[i].Final)
+		}
+		d.Tasks[i] = row
+	}
+	for _, t := range transcripts {
+		if t.brief >= 0 && int(t.brief) < len(p.briefs) && d.Briefs[t.brief] == "" {
+			d.Briefs[t.brief] = p.briefs[t.brief].Text()
+		}
+	}
+	return d
+}

@@ -1,0 +1,158 @@
+// @ts-check
+// The task grid and the trial list. This file and trial.js are joined into the page's one script.
+// Text only ever enters the page as a text node.
+
+/**
+ * @typedef {{seq: number, task: number, arm: number, repeat: number, paraphrase?: number, outcome: string,
+ *   reason?: string, repaired?: boolean, calls: number, time: string, tokens: string, cost: string}} Listing
+ * @typedef {{id: string, question: string, trials: number, right: number[]}} GridRow
+ * @typedef {{arms: string[], tasks: GridRow[], trials?: Listing[], briefs: Record<number, string>}} Data
+ * @typedef {Node | string | false | undefined} Child
+ */
+
+const pageSize = 50;
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @param {string} id */
+const field = (id) => /** @type {HTMLInputElement} */ (byId(id));
+/** @param {number} n */
+const count = (n) => n.toLocaleString("en");
+
+/** @type {Data} */
+const data = JSON.parse(byId("data").textContent ?? "");
+const trials = (data.trials ?? []).sort((a, b) =>
+  a.task - b.task || a.arm - b.arm || (a.paraphrase ?? 0) - (b.paraphrase ?? 0) || a.repeat - b.repeat);
+const repeated = trials.some((trial) => trial.repeat > 1);
+
+/**
+ * Makes an element from "tag.class.class". Children that are absent are left out.
+ * @param {string} name
+ * @param {...Child} children
+ */
+function el(name, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  element.className = classes.join(" ");
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * Returns a function that shows items in a table, a page at a time.
+ * @template T
+ * @param {string} id
+ * @param {string} noun
+ * @param {(item: T) => HTMLElement} row
+ */
+function paged(id, noun, row) {
+  const [status, previous, next] = /** @type {HTMLElement[]} */ ([...byId(`${id}-pager`).children]);
+  /** @type {T[]} */
+  let items = [];
+  let start = 0;
+  /** @param {number} from */
+  function show(from) {
+    if (from < 0 || (from > 0 && from >= items.length)) return;
+    start = from;
+    const shown = items.slice(start, start + pageSize);
+    byId(id).querySelector("tbody")?.replaceChildren(...shown.map(row));
+    const range = items.length > pageSize ? `${count(start + 1)} to ${count(start + shown.length)} of ` : "";
+    status.textContent = `${range}${count(items.length)} ${noun}${items.length === 1 ? "" : "s"}`;
+    previous.hidden = next.hidden = items.length <= pageSize;
+    // Not `disabled`, which would drop the keyboard's focus on the last page.
+    previous.ariaDisabled = String(start === 0);
+    next.ariaDisabled = String(start + pageSize >= items.length);
+  }
+  previous.onclick = () => show(start - pageSize);
+  next.onclick = () => show(start + pageSize);
+  return (/** @type {T[]} */ all) => {
+    items = all;
+    show(0);
+  };
+}
+
+/** @param {Listing} trial */
+function which(trial) {
+  return [trial.paraphrase && `paraphrase ${trial.paraphrase}`, repeated && `repeat ${trial.repeat}`].filter(Boolean).join(", ");
+}
+
+/** @param {string} outcome */
+const badge = (outcome) => el(`span.outcome.${outcome}`, outcome);
+
+/** @param {Listing} trial */
+function listRow(trial) {
+  const link = el("a", data.tasks[trial.task].id);
+  link.setAttribute("href", `#trial-${trial.seq}`);
+  const row = el("tr",
+    el("td", link, " ", el("small", which(trial))), el("td", data.arms[trial.arm]), el("td", badge(trial.outcome)),
+    el("td.reason.wide", trial.repaired ? "Right after a repair" : trial.reason),
+    ...[String(trial.calls), trial.tokens, trial.cost].map((text) => el("td.number.wide", text)), el("td.number", trial.time));
+  row.onclick = (event) => event.target === link || link.click();
+  return row;
+}
+
+const showTrials = paged("list", "trial", listRow);
+
+function filterTrials() {
+  const [text, task, arm, outcome] = ["text", "task", "arm", "outcome"].map((name) => field(`filter-${name}`).value.trim().toLowerCase());
+  const found = trials.filter((trial) => {
+    const { id, question } = data.tasks[trial.task];
+    const kinds = ["", trial.outcome, trial.outcome !== "success" && "failed", trial.repaired && "repaired"];
+    return kinds.includes(outcome) && (!arm || trial.arm === Number(arm)) && (!task || id.toLowerCase() === task) &&
+      (!text || [id, question, data.arms[trial.arm], trial.outcome, trial.reason].join("\n").toLowerCase().includes(text));
+  });
+  showTrials(found);
+}
+
+/** @param {string} task @param {string} arm */
+function filterBy(task, arm) {
+  /** @type {HTMLFormElement} */ (byId("filters")).reset();
+  field("filter-task").value = task;
+  field("filter-arm").value = arm;
+  filterTrials();
+}
+
+/** @param {GridRow} task */
+function gridRow(task) {
+  const cells = task.right.map((right, arm) => {
+    const [kind, sign] = right === task.trials ? ["success", "✓"] : right === 0 ? ["wrong_table", "✗"] : ["budget", ""];
+    const button = el(`button.${kind}`, `${sign} ${right}/${task.trials}`);
+    button.ariaLabel = `${task.id}, ${data.arms[arm]}: ${right} of ${task.trials} right`;
+    button.onclick = () => {
+      const own = trials.filter((trial) => data.tasks[trial.task] === task && trial.arm === arm);
+      if (own.length === 1) {
+        location.hash = `trial-${own[0].seq}`;
+        return;
+      }
+      filterBy(task.id, String(arm));
+      byId("trials").scrollIntoView();
+      field("filter-task").focus({ preventScroll: true });
+    };
+    return el("td", button);
+  });
+  return el("tr", el("th", el("b", task.id), task.question), ...cells);
+}
+
+function startGrid() {
+  const showTasks = paged("grid", "task", gridRow);
+  const compared = data.tasks.filter((task) => task.trials > 0);
+  /** @type {Record<string, (task: GridRow) => number>} */
+  const ranks = {
+    suite: () => 0,
+    spread: (task) => (Math.min(...task.right) - Math.max(...task.right)) / task.trials,
+    hard: (task) => task.right.reduce((sum, right) => sum + right) / task.trials,
+  };
+  const order = field("grid-order");
+  const sort = () => showTasks([...compared].sort((a, b) => ranks[order.value](a) - ranks[order.value](b)));
+  if (compared.length > pageSize) order.value = "spread";
+  order.onchange = sort;
+  sort();
+}
+
+byId("filter-arm").append(...data.arms.map((name, i) => new Option(name, String(i))));
+byId("filter-outcome").append(...[...new Set(trials.map((trial) => trial.outcome))].sort().map((name) => new Option(name)));
+byId("filters").oninput = filterTrials;
+byId("filters").onsubmit = (event) => event.preventDefault();
+byId("filter-clear").onclick = () => filterBy("", "");
+filterTrials();
+if (document.getElementById("grid")) startGrid();

@@ -1,0 +1,156 @@
+package page
+
+import (
+	"html/template"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/masbench/masbench/pkg/chart"
+	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/report/summary"
+)
+
+// hues is the number of colours that page.css has for arms.
+const hues = 8
+
+// view is what page.html shows.
+type view struct {
+	*analysis.Analysis
+	Style            template.CSS
+	Policy           string
+	Scope, Spent     string
+	Created          string
+	Tables           summary.Tables
+	Outcomes         []string
+	Listed, Embedded int
+
+	// The axes of the charts.
+	Rate, Gap, Price, Time axis
+	Currency               analysis.Currency
+	Dots                   []dot
+}
+
+func viewOf(a *analysis.Analysis) view {
+	v := view{
+		Analysis: a, Scope: summary.Scope(a), Spent: summary.Spent(a), Tables: summary.TablesOf(a), Outcomes: summary.OutcomesSeen(a),
+		Created:  time.Unix(0, a.Run.GetCreatedUnixNanos()).UTC().Format("2 January 2006, 15:04 UTC"),
+		Rate:     axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
+		Currency: analysis.CurrencyOf(a.Arms...),
+	}
+	var reach, price, slowest float64
+	for _, pair := range a.Pairs {
+		reach = max(reach, pair.Difference.High, pair.Difference.Value, -pair.Difference.Low)
+	}
+	for _, arm := range a.Arms {
+		price, slowest = max(price, v.Currency.Spent(arm)), max(slowest, arm.Seconds.P95, arm.Seconds.Mean)
+	}
+	reach = max(math.Ceil(reach*10)/10, 0.1)
+	v.Gap = axis{[]float64{-reach, -reach / 2, 0, reach / 2, reach}, figure.Signed}
+	v.Time = axisTo(slowest, figure.Seconds)
+	if v.Price = axisTo(price, figure.Number); v.Currency == analysis.Dollars {
+		v.Price.write = func(dollars float64) string { return "$" + figure.Number(dollars) }
+	}
+	v.Dots = dots(a.Arms, v.Currency, v.Price)
+	return v
+}
+
+// axis maps values to shares of a chart's length. Charts are laid out in percentages, so they stretch with the
+// page while their text keeps its size.
+type axis struct {
+	values []float64
+	write  func(float64) string
+}
+
+func axisTo(high float64, write func(float64) string) axis {
+	if high <= 0 {
+		high = 1
+	}
+	return axis{chart.Ticks(0, high), write}
+}
+
+func (a axis) share(value float64) float64 {
+	return (value - a.values[0]) / (a.values[len(a.values)-1] - a.values[0])
+}
+
+// At returns a value's place from the left.
+func (a axis) At(value float64) string { return length(a.share(value)) }
+
+// Up returns a value's place on an axis that points up.
+func (a axis) Up(value float64) string { return length(1 - a.share(value)) }
+
+type tick struct{ At, Up, Label string }
+
+// Ticks returns the marks along the axis.
+func (a axis) Ticks() []tick {
+	ticks := make([]tick, len(a.values))
+	for i, value := range a.values {
+		ticks[i] = tick{a.At(value), a.Up(value), a.write(value)}
+	}
+	return ticks
+}
+
+func length(share float64) string { return strconv.FormatFloat(share*100, 'f', 2, 64) + "%" }
+
+// dot is an arm in the chart of quality against cost.
+type dot struct {
+	*analysis.Arm
+	X, LabelY string
+	// Left puts the label on the dot's left.
+	Left bool
+}
+
+// dots moves a label down, or up near the floor, until it is clear of the labels before it.
+func dots(arms []*analysis.Arm, currency analysis.Currency, price axis) []dot {
+	const lineHeight, letterWidth = 0.07, 0.025
+	type box struct{ from, to, y float64 }
+	var taken []box
+	placed := make([]dot, len(arms))
+	for i, arm := range arms {
+		x, width := price.share(currency.Spent(arm)), letterWidth*float64(len(arm.Name)+2)
+		label, left, step := box{x, x + width, 1 - arm.Final.Rate.Value}, x > 0.55, lineHeight
+		if left {
+			label.from, label.to = x-width, x
+		}
+		if label.y > 0.5 {
+			step = -step
+		}
+		for slices.ContainsFunc(taken, func(b box) bool {
+			return b.from < label.to && label.from < b.to && math.Abs(b.y-label.y) < lineHeight*0.99
+		}) {
+			label.y += step
+		}
+		taken = append(taken, label)
+		placed[i] = dot{Arm: arm, X: length(x), LabelY: length(label.y), Left: left}
+	}
+	return placed
+}
+
+// segment is one outcome's part of an arm's bar.
+type segment struct {
+	Outcome, From, Width string
+	Trials               int
+}
+
+// Segments splits an arm's trials by outcome.
+func (v view) Segments(arm *analysis.Arm) []segment {
+	var segments []segment
+	before, all := 0, float64(arm.Trials)
+	for _, outcome := range v.Outcomes {
+		if trials := arm.Outcomes[outcome]; trials > 0 {
+			segments = append(segments, segment{outcome, length(float64(before) / all), length(float64(trials) / all), trials})
+			before += trials
+		}
+	}
+	return segments
+}
+
+func functions() template.FuncMap {
+	return template.FuncMap{
+		"percent": figure.Percent, "signed": figure.Signed, "seconds": figure.Seconds, "p": figure.P,
+		"count": figure.Count[int], "plural": figure.Plural, "list": figure.List,
+		"hue": func(arm int) string { return "hue" + strconv.Itoa(arm%hues) },
+	}
+}

@@ -1,0 +1,104 @@
+// Package report reads a run's trials once and gives its verdict: in a terminal, as Markdown, and as
+// report.html, results.json and metrics.csv. It knows nothing of where trials are stored.
+package report
+
+import (
+	"io"
+	"iter"
+
+	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/export"
+	"github.com/masbench/masbench/pkg/report/summary"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Source is a stored run.
+type Source struct {
+	Run    *pb.Run
+	State  *pb.RunState
+	Tasks  []*pb.Task
+	Briefs []*pb.Brief
+	// Trials yields the stored trials in seq order. Each function here ranges over it once.
+	Trials iter.Seq2[*pb.Trial, error]
+}
+
+// Analysis is a run's figures and verdict. Its FailUnder is a gate.
+type Analysis struct{ *analysis.Analysis }
+
+// Comparison is a run set against a baseline. Its Regression is a gate.
+type Comparison struct{ *analysis.Comparison }
+
+// Threshold is the least final success that passes. Its Check validates it against a run that has yet to start.
+type Threshold = analysis.Threshold
+
+// ParseThreshold reads a value of --fail-under: 0.8, 80%, mas=0.8 or mas@model=80%.
+func ParseThreshold(text string) (Threshold, error) { return analysis.ParseThreshold(text) }
+
+// Analyze works out a run's figures and verdict.
+func Analyze(source Source) (*Analysis, error) { return source.scan(nil) }
+
+// scan analyses the run, and hands each trial to visit, if there is one, with its exported form.
+func (s Source) scan(visit func(*pb.Trial, *export.Trial) error) (*Analysis, error) {
+	tally := analysis.NewTally(s.Run, s.Tasks)
+	for trial, err := range s.Trials {
+		if err == nil {
+			err = tally.Add(trial)
+		}
+		if err == nil && visit != nil {
+			err = visit(trial, export.TrialOf(trial, s.Tasks[trial.GetTask()]))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &Analysis{tally.Finish(s.State)}, nil
+}
+
+// JSON writes what results.json holds.
+func JSON(w io.Writer, source Source) error {
+	results := source.json(w)
+	a, err := source.scan(func(_ *pb.Trial, trial *export.Trial) error { return results.Add(trial) })
+	if err != nil {
+		return err
+	}
+	return results.Finish(a.Analysis)
+}
+
+// CSV writes what metrics.csv holds.
+func CSV(w io.Writer, source Source) error {
+	metrics := source.csv(w)
+	if _, err := source.scan(func(_ *pb.Trial, trial *export.Trial) error { return metrics.Add(trial) }); err != nil {
+		return err
+	}
+	return metrics.Finish()
+}
+
+func (s Source) json(w io.Writer) *export.JSON { return export.NewJSON(w, s.Run, s.Tasks, s.Briefs) }
+
+func (s Source) csv(w io.Writer) *export.CSV {
+	partial := s.State.GetStatus() != pb.StatusFinished || s.State.GetStored() < s.State.GetPlanned()
+	return export.NewCSV(w, s.Run.GetId(), partial, s.Run.GetScripted())
+}
+
+// Terminal prints the verdict and the main tables.
+func (a *Analysis) Terminal(w io.Writer, color bool) error {
+	return summary.OfRun(a.Analysis).Terminal(w, color)
+}
+
+// Markdown prints the verdict and every table, for a pull request.
+func (a *Analysis) Markdown(w io.Writer) error { return summary.OfRun(a.Analysis).Markdown(w) }
+
+// Compare pairs two runs by task id. The first is the baseline.
+func Compare(before, after *Analysis) *Comparison {
+	return &Comparison{analysis.Compare(before.Analysis, after.Analysis)}
+}
+
+// Terminal prints what changed, in the scores and in the set-up.
+func (c *Comparison) Terminal(w io.Writer, color bool) error {
+	return summary.OfComparison(c.Comparison).Terminal(w, color)
+}
+
+// Markdown prints what changed, for a pull request.
+func (c *Comparison) Markdown(w io.Writer) error {
+	return summary.OfComparison(c.Comparison).Markdown(w)
+}

@@ -1,0 +1,43 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/figure"
+)
+
+// OfComparison summarises a run against its baseline.
+func OfComparison(c *analysis.Comparison) Summary {
+	scores := Table{Title: "Final success", Header: pairHeader("Variant", "Before", "After"), Labels: 1, Note: pairNote}
+	spent := Table{
+		Title: "Time and spending", Header: []string{"Variant", "Median time", "Tokens/trial", "Cost/trial"}, Labels: 1,
+		Note: "Each figure is over all of its run's tasks.",
+	}
+	moved := Table{Title: "Tasks that moved", Header: []string{"Variant", "Worse on", "Better on"}, Labels: 3}
+	for _, change := range c.Changes {
+		scores.add(pairCells(change.Pair, change.Name, figure.Percent(change.Before), figure.Percent(change.After))...)
+		before, after := change.Arms()
+		spent.add(change.Name,
+			figure.Seconds(before.Seconds.Median)+" → "+figure.Seconds(after.Seconds.Median),
+			before.Usage.TokensPer(before.Trials)+" → "+after.Usage.TokensPer(after.Trials),
+			before.Usage.CostPer(before.Trials)+" → "+after.Usage.CostPer(after.Trials))
+		if change.Wins+change.Losses > 0 {
+			moved.add(change.Name, cmp.Or(figure.List(change.Worsened), "none"), cmp.Or(figure.List(change.Improved), "none"))
+		}
+	}
+	setup := Table{Title: "What differs in the set-up", Header: []string{"Set-up", "Before", "After"}, Labels: 3}
+	for _, difference := range c.Differences {
+		setup.add(difference.Name, cmp.Or(difference.Before, "not set"), cmp.Or(difference.After, "not set"))
+	}
+	summary := Summary{
+		Title:   fmt.Sprintf("masbench compare: run %s (before) and run %s (after).", c.Before.Run.GetId(), c.After.Run.GetId()),
+		Verdict: c.Verdict,
+		Tables:  []Table{scores, spent, moved, setup},
+	}
+	if len(c.Differences) == 0 {
+		summary.Notes = []string{"The two runs have the same set-up."}
+	}
+	return summary
+}

@@ -1,0 +1,179 @@
+package summary
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/stats"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Tables holds every table about one run.
+type Tables struct {
+	Success, Spending, Pairs, Outcomes, Critic, Roles, Grading, Tags, Stored, Setup Table
+}
+
+// TablesOf lays out a run's figures.
+func TablesOf(a *analysis.Analysis) Tables {
+	return Tables{
+		Success: success(a), Spending: spending(a), Pairs: pairs(a), Outcomes: outcomes(a), Critic: critic(a),
+		Roles: roles(a), Grading: grading(a), Tags: tags(a), Stored: stored(a), Setup: setup(a),
+	}
+}
+
+// OfRun summarises a run.
+func OfRun(a *analysis.Analysis) Summary {
+	t := TablesOf(a)
+	return Summary{
+		Title:    fmt.Sprintf("masbench run %s: %s.", a.Run.GetId(), Scope(a)),
+		Verdict:  a.Verdict,
+		Tables:   []Table{t.Success, t.Spending, t.Pairs, t.Outcomes, t.Critic, t.Stored},
+		Appendix: []Table{t.Roles, t.Grading, t.Tags, t.Setup},
+		Notes:    slices.Concat(gradingNotes(a), []string{Spent(a)}, a.Notes),
+	}
+}
+
+// Scope says what a run covers: its suite, its size and its models.
+func Scope(a *analysis.Analysis) string {
+	parts := []string{"suite " + a.Run.GetSuite(), figure.Plural(len(a.Tasks), "task"), figure.Plural(a.Coverage.Stored, "trial")}
+	for _, model := range a.Run.GetModels() {
+		parts = append(parts, "model "+model.GetName())
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Spent says what the whole run spent, and what part of it no variant is charged with.
+func Spent(a *analysis.Analysis) string {
+	amount := func(usage analysis.Usage) string {
+		text := usage.TokensPer(1) + " tokens"
+		if a.Run.GetScripted() {
+			text += " (estimated)"
+		}
+		if cost := usage.CostPer(1); cost != "unknown" {
+			text += " and " + cost
+		}
+		return text
+	}
+	text := "Spent in all: " + amount(a.Spent) + "."
+	if !a.SpentOnProbes.None() {
+		text += " Of that, probing the provider took " + amount(a.SpentOnProbes) + ", charged to no variant."
+	}
+	if !a.SpentOnRestarts.None() {
+		text += " Attempts that were run again took " + amount(a.SpentOnRestarts) + ", charged to no variant."
+	}
+	return text
+}
+
+func outOf(right, trials int) string { return figure.Count(right) + "/" + figure.Count(trials) }
+
+func rate(e stats.Estimate) string {
+	return fmt.Sprintf("%s (%s to %s)", figure.Percent(e.Value), strings.TrimSuffix(figure.Percent(e.Low), "%"), strings.TrimSuffix(figure.Percent(e.High), "%"))
+}
+
+func success(a *analysis.Analysis) Table {
+	t := Table{
+		Title: "Success", Header: []string{"Variant", "First success", "95% interval", "Final success", "95% interval", "Calls"}, Labels: 1,
+		Note: "First success is the first complete answer, before any repair or review. Each task weighs the same, and the intervals " +
+			"are over tasks, so repeats do not narrow them.",
+	}
+	repeated := len(a.Arms) > 0 && a.Arms[0].K > 1
+	if repeated {
+		t.Header = append(t.Header, fmt.Sprintf("pass^%d", a.Arms[0].K))
+		t.Note += fmt.Sprintf(" pass^%[1]d is the chance that %[1]d trials of a task are all right.", a.Arms[0].K)
+	}
+	for _, arm := range a.Arms {
+		row := []string{
+			arm.Name, outOf(arm.First.Right, arm.Trials), rate(arm.First.Rate),
+			outOf(arm.Final.Right, arm.Trials), rate(arm.Final.Rate), figure.Count(arm.Calls),
+		}
+		if repeated {
+			row = append(row, figure.Percent(arm.PassK))
+		}
+		t.add(row...)
+	}
+	return t
+}
+
+func spending(a *analysis.Analysis) Table {
+	t := Table{
+		Title:  "Time and spending",
+		Header: []string{"Variant", "Mean time", "Median", "p95", "Queue", "Tokens/trial", "Cost/trial", "Cost/right"}, Labels: 1,
+		Note: "Time is a trial's working time, failures included. The mean wait in queues and on rate limits is beside it, and is charged to no variant.",
+	}
+	for _, arm := range a.Arms {
+		t.add(arm.Name, figure.Seconds(arm.Seconds.Mean), figure.Seconds(arm.Seconds.Median), figure.Seconds(arm.Seconds.P95),
+			figure.Seconds(arm.QueueSeconds), arm.Usage.TokensPer(arm.Trials), arm.Usage.CostPer(arm.Trials), arm.Usage.CostPer(arm.Final.Right))
+	}
+	return t
+}
+
+const pairNote = "Differences are in points of final success, paired by task. p is from the exact sign-flip test with Holm's correction, " +
+	"and alone decides the finding. ~ marks a difference that chance can explain."
+
+func pairHeader(leading ...string) []string {
+	return append(leading, "Difference", "95% interval", "Win/tie/loss", "p (Holm)", "Finding")
+}
+
+func pairCells(p analysis.Pair, leading ...string) []string {
+	finding := "~"
+	if p.Significant {
+		finding = "better"
+		if p.Difference.Value < 0 {
+			finding = "worse"
+		}
+	}
+	return append(leading, figure.Signed(p.Difference.Value), figure.Signed(p.Difference.Low)+" to "+figure.Signed(p.Difference.High),
+		fmt.Sprintf("%d/%d/%d", p.Wins, p.Ties, p.Losses), figure.P(p.AdjustedP), finding)
+}
+
+func pairs(a *analysis.Analysis) Table {
+	t := Table{Title: "Head to head", Header: pairHeader("Pair"), Labels: 1, Note: pairNote}
+	for _, pair := range a.Pairs {
+		t.add(pairCells(pair, pair.A+" vs "+pair.B)...)
+	}
+	return t
+}
+
+// OutcomesSeen lists the outcomes that some compared trial had.
+func OutcomesSeen(a *analysis.Analysis) []string {
+	return slices.DeleteFunc(slices.Clone(pb.Outcomes), func(outcome string) bool {
+		return !slices.ContainsFunc(a.Arms, func(arm *analysis.Arm) bool { return arm.Outcomes[outcome] > 0 })
+	})
+}
+
+func outcomes(a *analysis.Analysis) Table {
+	seen := OutcomesSeen(a)
+	t := Table{Title: "Outcomes", Header: append([]string{"Variant"}, seen...), Labels: 1}
+	for _, arm := range a.Arms {
+		row := []string{arm.Name}
+		for _, outcome := range seen {
+			row = append(row, figure.Count(arm.Outcomes[outcome]))
+		}
+		t.add(row...)
+	}
+	return t
+}
+
+func stored(a *analysis.Analysis) Table {
+	t := Table{
+		Title: "Every stored trial", Header: []string{"All stored trials", "Right", "Tokens", "Cost"}, Labels: 1,
+		Note: "These include trials that another variant did not finish, so they are not to be compared.",
+	}
+	if a.Coverage.Compared < a.Coverage.Stored {
+		for _, total := range a.Totals {
+			t.add(total.Name, outOf(total.Right, total.Trials), total.Usage.TokensPer(1), total.Usage.CostPer(1))
+		}
+	}
+	return t
+}
+
+func setup(a *analysis.Analysis) Table {
+	t := Table{Title: "Set-up", Header: []string{"Setting", "Value"}, Labels: 2}
+	for _, setting := range a.Setup() {
+		t.add(setting.Name, setting.Value)
+	}
+	return t
+}

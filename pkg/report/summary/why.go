@@ -1,0 +1,116 @@
+package summary
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/figure"
+)
+
+// mostTags bounds the table of tags. The commonest are shown.
+const mostTags = 30
+
+func critic(a *analysis.Analysis) Table {
+	t := Table{
+		Title:  "What Critic did",
+		Header: []string{"Critic in", "Wrong caught", "Wrong missed", "Right rejected", "Right accepted", "Trials saved", "Trials harmed"}, Labels: 1,
+		Note: "Every reviewed answer is also graded. A trial is saved when Critic rejected its wrong first answer and it ended right, " +
+			"and harmed when Critic rejected its right first answer and it ended wrong.",
+	}
+	for _, arm := range a.Arms {
+		if c := arm.Critic; c != nil {
+			t.add(arm.Name, figure.Count(c.WrongCaught), figure.Count(c.WrongMissed), figure.Count(c.RightRejected),
+				figure.Count(c.RightAccepted), figure.Count(c.Saved), figure.Count(c.Harmed))
+		}
+	}
+	return t
+}
+
+func roles(a *analysis.Analysis) Table {
+	t := Table{
+		Title: "Tokens and time by role", Header: []string{"Variant", "Role", "Calls", "Tokens", "Cost", "Time"}, Labels: 2,
+		Note: "Means for a trial.",
+	}
+	for _, arm := range a.Arms {
+		trials := float64(arm.Trials)
+		for _, role := range arm.Roles {
+			t.add(arm.Name, role.Name, figure.Number(float64(role.Calls)/trials),
+				role.Usage.TokensPer(arm.Trials), role.Usage.CostPer(arm.Trials), figure.Seconds(role.Seconds/trials))
+		}
+	}
+	return t
+}
+
+func grading(a *analysis.Analysis) Table {
+	t := Table{
+		Title:  "Strictness and unbacked numbers",
+		Header: []string{"Variant", "Strict success", "Verdicts changed", "Summaries with unbacked numbers"}, Labels: 1,
+		Note: "The strict match also wants the reference's labels and column order, as text. A number is unbacked when neither the table, " +
+			"its statistics nor the question holds it. Neither changes a score.",
+	}
+	for _, arm := range a.Arms {
+		t.add(arm.Name, outOf(arm.Exact.Right, arm.Trials), figure.Count(arm.StrictChanges), outOf(arm.UnbackedSummaries, arm.Summaries))
+	}
+	return t
+}
+
+// gradingNotes says what the strict match would change, and which summaries have unbacked numbers.
+func gradingNotes(a *analysis.Analysis) []string {
+	var notes []string
+	changes := 0
+	for _, arm := range a.Arms {
+		changes += arm.StrictChanges
+		var examples []string
+		for _, example := range arm.Unbacked[:min(len(arm.Unbacked), 3)] {
+			examples = append(examples, figure.List(example.Numbers)+" in "+example.Task)
+		}
+		if len(examples) > 0 {
+			notes = append(notes, fmt.Sprintf("Summaries of %s with numbers that nothing backs: %s of %s, such as %s.",
+				arm.Name, figure.Count(arm.UnbackedSummaries), figure.Count(arm.Summaries), strings.Join(examples, "; ")))
+		}
+	}
+	if len(a.Arms) > 0 {
+		notes = append(notes, fmt.Sprintf("The strict textual match would change %s of %s.",
+			figure.Count(changes), figure.Plural(a.Coverage.Compared, "verdict")))
+	}
+	return notes
+}
+
+func tags(a *analysis.Analysis) Table {
+	t := Table{
+		Title: "Final success by tag", Header: []string{"Tag", "Tasks"}, Labels: 1,
+		Note: "A description only: small groups differ widely by chance, and none of these gaps is tested.",
+	}
+	tagged := map[string][]int{}
+	for i, task := range a.Tasks {
+		for _, tag := range slices.Compact(slices.Sorted(slices.Values(task.GetTags()))) {
+			if a.Compared(i) {
+				tagged[tag] = append(tagged[tag], i)
+			}
+		}
+	}
+	names := slices.Sorted(maps.Keys(tagged))
+	slices.SortStableFunc(names, func(x, y string) int { return len(tagged[y]) - len(tagged[x]) })
+	if len(names) > mostTags {
+		t.Note += fmt.Sprintf(" These are the %d commonest of %s.", mostTags, figure.Plural(len(names), "tag"))
+		names = names[:mostTags]
+	}
+	for _, arm := range a.Arms {
+		t.Header = append(t.Header, arm.Name)
+	}
+	for _, name := range names {
+		row := []string{name, figure.Count(len(tagged[name]))}
+		for _, arm := range a.Arms {
+			var sum float64
+			for _, task := range tagged[name] {
+				sum += float64(arm.ByTask[task].Final) / float64(arm.ByTask[task].Trials)
+			}
+			row = append(row, figure.Percent(sum/float64(len(tagged[name]))))
+		}
+		t.add(row...)
+	}
+	return t
+}
