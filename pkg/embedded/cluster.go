@@ -33,7 +33,8 @@ func settings() []string {
 	for _, setting := range []string{
 		"max_connections=200",
 		"timezone=UTC",
-		"wal_level=minimal", // nothing replicates from here
+		"shared_buffers=32MB", // quicker to set up; the system's cache does the rest
+		"wal_level=minimal",   // nothing replicates from here
 		"max_wal_senders=0",
 		"max_logical_replication_workers=0",
 		"jit=off",              // compiling takes longer than the queries that it would speed up
@@ -117,7 +118,7 @@ func (f folder) dataVersion() (int, error) {
 	return strconv.Atoi(strings.TrimSpace(string(text)))
 }
 
-func (c *cluster) pidFile() string { return c.folder.path(postgresDir, dataDir, "postmaster.pid") }
+func (f folder) pidFile() string { return f.path(postgresDir, dataDir, "postmaster.pid") }
 
 // makeReady creates the data, or clears what a crash or a copy has left in PostgreSQL's way.
 func (c *cluster) makeReady(ctx context.Context) error {
@@ -128,7 +129,7 @@ func (c *cluster) makeReady(ctx context.Context) error {
 		return err
 	}
 	// No server is alive, but PostgreSQL would take any process with the recorded id for one.
-	return os.RemoveAll(c.pidFile())
+	return os.RemoveAll(c.folder.pidFile())
 }
 
 func (c *cluster) create(ctx context.Context) error {
@@ -180,7 +181,7 @@ func (c *cluster) awaitReady(ctx context.Context, exited <-chan error) error {
 		case err := <-exited:
 			return false, err
 		default:
-			text, _ := os.ReadFile(c.pidFile()) // missing at first
+			text, _ := os.ReadFile(c.folder.pidFile()) // missing at first
 			return bytes.Contains(text, []byte("\nready ")), nil
 		}
 	})

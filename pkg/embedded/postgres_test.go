@@ -50,7 +50,7 @@ func socketDir(address string) string { return must(url.Parse(address)).Query().
 
 func wantStopped(t *testing.T, dir, address string) {
 	t.Helper()
-	for _, name := range []string{socketDir(address), filepath.Join(dir, postgresDir, dataDir, "postmaster.pid")} {
+	for _, name := range []string{socketDir(address), folder(dir).pidFile()} {
 		if _, err := os.Stat(name); !errors.Is(err, os.ErrNotExist) {
 			t.Errorf("%s is left: %v", name, err)
 		}
@@ -106,15 +106,16 @@ func TestDataSurvivesAMoveAndACopy(t *testing.T) {
 	must(ask(p.URL, "CREATE TABLE kept AS SELECT 7"))
 	check(t, p.Close())
 
-	// The copy has new owners and modes, and a pid file that names a live process.
 	check(t, os.CopyFS(copied, os.DirFS(dir)))
-	check(t, os.WriteFile(filepath.Join(copied, postgresDir, dataDir, "postmaster.pid"), []byte("1\n"), 0o600))
 	check(t, os.Rename(dir, moved))
-	for _, state := range []string{moved, copied} {
-		p := must(Attach(t.Context(), state))
-		want(t, p.URL, "TABLE kept", "7")
-		check(t, p.Close())
-	}
+	p = must(Attach(t.Context(), moved))
+	want(t, p.URL, "TABLE kept", "7")
+
+	// The copy has new owners and modes, and a pid file that names a live server.
+	check(t, os.WriteFile(folder(copied).pidFile(), must(os.ReadFile(folder(moved).pidFile())), 0o600))
+	second := must(Attach(t.Context(), copied))
+	want(t, second.URL, "TABLE kept", "7")
+	check(t, errors.Join(second.Close(), p.Close()))
 
 	check(t, os.WriteFile(filepath.Join(moved, postgresDir, dataDir, "PG_VERSION"), []byte("99\n"), 0o600))
 	_, err := StartPostgres(t.Context(), moved)

@@ -75,7 +75,7 @@ func TestServerFollowsItsHolders(t *testing.T) {
 	address := run.line()
 	check(t, syscall.Kill(-run.Process.Pid, syscall.SIGINT))
 	run.line()
-	want(t, address, "CREATE TABLE kept AS SELECT 7; TABLE kept", "7")
+	want(t, address, "CREATE TABLE kept AS SELECT 7 AS n; TABLE kept", "7")
 
 	run.kill(t)
 	check(t, must(awaitNoServer(t.Context(), folder(dir))).Close())
@@ -92,8 +92,8 @@ func TestServerFollowsItsHolders(t *testing.T) {
 
 	// The server itself is killed, and the next start follows at once.
 	run = startOwnHolder(t, dir)
-	want(t, run.line(), "UPDATE kept SET \"?column?\" = 8; TABLE kept", "8")
-	pid, _, _ := strings.Cut(string(must(os.ReadFile(filepath.Join(dir, postgresDir, dataDir, "postmaster.pid")))), "\n")
+	want(t, run.line(), "UPDATE kept SET n = 8; TABLE kept", "8")
+	pid, _, _ := strings.Cut(string(must(os.ReadFile(folder(dir).pidFile()))), "\n")
 	check(t, syscall.Kill(must(strconv.Atoi(pid)), syscall.SIGKILL))
 	run.kill(t)
 	want(t, startPostgres(t, dir).URL, "TABLE kept", "8")
