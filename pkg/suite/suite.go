@@ -6,13 +6,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/db/suites"
+	"github.com/masbench/masbench/pkg/owndb"
 	"github.com/masbench/masbench/pkg/sheet"
 	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
@@ -51,10 +51,7 @@ type Task struct {
 }
 
 // Script is the SQL that fills a database.
-type Script = struct {
-	Name string
-	Open func() (io.ReadCloser, error)
-}
+type Script = owndb.Script
 
 // Options holds what the command line adds to a suite.
 type Options struct {
@@ -70,6 +67,10 @@ func Load(nameOrPath string, options Options) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.finish(options)
+}
+
+func (s *draft) finish(options Options) (*Suite, error) {
 	if options.RulesFile != "" {
 		rules, err := sheet.ReadText(options.RulesFile, maxRulesBytes)
 		if err != nil {
