@@ -72,7 +72,7 @@ func (c *column) init(t *pb.Table, index int) {
 	case name == "json", name == "jsonb":
 		c.natural = c.jsonReading()
 		c.quoted = c.natural == asLabel
-	case strings.HasPrefix(name, "_"):
+	case c.isArray():
 		c.natural = asNested
 	}
 }
@@ -102,6 +102,8 @@ func (c *column) jsonReading() reading {
 	return found
 }
 
+func (c *column) isArray() bool { return strings.HasPrefix(c.typeName, "_") }
+
 func (c *column) cell(row int) *pb.Cell { return c.rows[row].Cells[c.index] }
 
 func (c *column) text(row int) string {
@@ -118,6 +120,8 @@ func (c *column) text(row int) string {
 // sharedReading returns the reading in which an answer's column is compared with a reference's.
 func sharedReading(want, got *column) reading {
 	switch {
+	case want.isArray() && got.natural == asLabel, got.isArray() && want.natural == asLabel:
+		return asLabel // as text, an array has lost the type of its elements
 	case want.natural != asLabel:
 		return want.natural
 	case got.natural != asLabel:

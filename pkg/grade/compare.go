@@ -17,6 +17,8 @@ type comparison struct {
 	contents []uint64
 	// work is how many more cells the search for a column mapping may look at.
 	work int
+	// undecided is set when the search ran out of it.
+	undecided bool
 }
 
 // scaled is a reference column of numbers, with bands for keys.
@@ -64,6 +66,11 @@ func (c *comparison) matchesWith(ranks []uint64) bool {
 			return false
 		}
 	}
+	// Columns that the tolerance blurs together are easy to tell apart when the answer doesn't need it.
+	blurred := slices.ContainsFunc(options, func(links []link) bool { return len(links) > 1 && links[0].unproven })
+	if blurred && c.tolerance > floatNoise && compare(c.want, c.got, floatNoise).matchesWith(ranks) {
+		return true
+	}
 	if ranks == nil {
 		ranks = make([]uint64, rows)
 	}
@@ -71,7 +78,8 @@ func (c *comparison) matchesWith(ranks []uint64) bool {
 		return true
 	}
 	// Columns too alike to tell apart in the time are easy when the rows happen to be in the same order.
-	return c.gaveUp() && (c.search(options, strictRanks(rows)) || c.giveUp())
+	c.undecided = c.outOfWork()
+	return c.undecided && c.search(options, strictRanks(rows))
 }
 
 // allowWork gives a search enough to place every column without a wrong turn twice over, and some tens of milliseconds.
@@ -81,12 +89,7 @@ func (c *comparison) allowWork() {
 	c.work = base + len(c.want.Rows)*max(perRow, wanted*(wanted+len(c.got.columns)))
 }
 
-func (c *comparison) gaveUp() bool { return c.work < 0 }
-
-func (c *comparison) giveUp() bool {
-	c.work = -1
-	return false
-}
+func (c *comparison) outOfWork() bool { return c.work < 0 }
 
 func strictRanks(rows int) []uint64 {
 	ranks := make([]uint64, rows)

@@ -24,14 +24,13 @@ type difference struct {
 	// missing are the reference's rows that the answer lacks, and extra its rows that the reference lacks.
 	missing, extra []int
 	onlyOrder      bool
-	undecided      bool
 	// nearMiss is the reason, when every wrong column is a near miss.
 	nearMiss string
 }
 
 // difference describes a comparison that did not match.
 func (c *comparison) difference() *difference {
-	d := &difference{comparison: c, undecided: c.gaveUp()}
+	d := &difference{comparison: c}
 	d.onlyOrder = c.want.ranks != nil && c.matchesWith(nil)
 	d.mapColumns()
 	m := mapping{want: make([]uint64, len(c.want.Rows)), got: make([]uint64, len(c.got.Rows))}

@@ -9,8 +9,12 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// defaultTolerance is how far two numbers may differ, absolutely or relative to the reference's.
-const defaultTolerance = 1e-6
+const (
+	// defaultTolerance is how far two numbers may differ, absolutely or relative to the reference's.
+	defaultTolerance = 1e-6
+	// floatNoise is how far two ways to compute the same float may take it.
+	floatNoise = 1e-14
+)
 
 // SameResult reports whether two tables hold the same rows, whatever the order of rows and columns and the columns' names.
 // It is symmetric, so an extra column makes a difference. Of two heads it compares the rows that they keep.

@@ -158,7 +158,7 @@ func faultReason(fault *sqltool.QueryError) string {
 	case fault.Kind == sqltool.Refused:
 		return "the query was refused: " + fault.Message
 	case fault.Flag() != "":
-		return fmt.Sprintf("the query was stopped by %s: %s", fault.Flag(), fault.Message)
+		return fmt.Sprintf("stopped by %s: %s", fault.Flag(), fault.Message)
 	}
 	return "the query failed: " + fault.Message
 }

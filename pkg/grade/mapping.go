@@ -23,7 +23,9 @@ func (c *comparison) extend(m mapping, options [][]link) bool {
 	if len(options) == 0 {
 		return true
 	}
-	options = c.narrow(m, options)
+	if options = c.narrow(m, options); c.columnsLeft(options) < len(options) {
+		return false
+	}
 	slices.SortStableFunc(options, func(a, b []link) int { return len(a) - len(b) })
 	if len(options[0]) == 1 {
 		return c.extend(m, options)
@@ -31,7 +33,7 @@ func (c *comparison) extend(m mapping, options [][]link) bool {
 	// Of columns with the same cells, one stands for all.
 	var tried []uint64
 	for _, l := range options[0] {
-		if c.gaveUp() {
+		if c.outOfWork() {
 			return false
 		}
 		if content := c.content(l.to); !slices.Contains(tried, content) {
@@ -103,6 +105,20 @@ func (c *comparison) narrow(m mapping, options [][]link) [][]link {
 		}
 	}
 	return narrowed
+}
+
+// columnsLeft counts the answer's columns that some reference column can still take.
+func (c *comparison) columnsLeft(options [][]link) (count int) {
+	seen := make([]bool, len(c.got.columns))
+	for _, links := range options {
+		for _, l := range links {
+			if !seen[l.to] {
+				seen[l.to] = true
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // digester returns a function that sums up a column's values together with their rows' classes.

@@ -18,13 +18,11 @@ const nestedDigits = 12
 // plainNested returns the one spelling of a JSON value or an array. An array equals the JSON array of its elements.
 func plainNested(text, typeName string) (string, bool) {
 	var value any
-	ok := false
-	element, isArray := strings.CutPrefix(typeName, "_")
-	if !isArray {
-		value, ok = parseJSON(text)
-	}
-	if !ok {
+	var ok bool
+	if element, isArray := strings.CutPrefix(typeName, "_"); isArray {
 		value, ok = parseArray(text, element)
+	} else {
+		value, ok = parseJSON(text)
 	}
 	var plain strings.Builder
 	writePlain(&plain, value)
@@ -48,7 +46,7 @@ func unquoteJSON(text string) string {
 
 func parseArray(text, elementType string) (any, bool) {
 	var array pgtype.Array[pgtype.Text]
-	if !strings.HasSuffix(text, "}") || pgtype.NewMap().Scan(pgtype.TextArrayOID, pgtype.TextFormatCode, []byte(text), &array) != nil {
+	if pgtype.NewMap().Scan(pgtype.TextArrayOID, pgtype.TextFormatCode, []byte(text), &array) != nil {
 		return nil, false
 	}
 	values := make([]any, len(array.Elements))

@@ -123,7 +123,7 @@ func (p *pairing) pairMost() (missing, extra []int) {
 
 // augment finds a partner for a reference row, moving other rows to other partners if need be (Kuhn's algorithm).
 func (p *pairing) augment(want, round int) bool {
-	if len(p.unproven) == 0 || p.gaveUp() {
+	if len(p.unproven) == 0 || p.outOfWork() {
 		return false
 	}
 	candidates := p.candidates(want)

@@ -136,7 +136,6 @@ func ranksOf(t *pb.Table, keys []sortKey) []uint64 {
 
 // tiedWithPrevious compares sort keys. It allows for the noise of arithmetic, but not for a task's tolerance.
 func (c *column) tiedWithPrevious(row int) bool {
-	const noise = 1e-14
 	if c.natural == asLabel {
 		return c.cell(row).GetNull() == c.cell(row-1).GetNull() && c.text(row) == c.text(row-1)
 	}
@@ -145,5 +144,5 @@ func (c *column) tiedWithPrevious(row int) bool {
 		return v.keys[row] == v.keys[row-1]
 	}
 	a, b := v.numbers[row-1], v.numbers[row]
-	return a.finite && b.finite && !(a.whole && b.whole) && math.Abs(a.value-b.value) <= noise*math.Abs(a.value)
+	return a.finite && b.finite && (!a.whole || !b.whole) && math.Abs(a.value-b.value) <= floatNoise*math.Abs(a.value)
 }

@@ -94,8 +94,9 @@ func Supports(t *pb.Table, claim string) bool {
 		}
 	}
 	if claim == "" {
-		// A model that cites NULL in JSON writes null, which arrives as no text.
-		return len(rows) == 1 && slices.ContainsFunc(rows[0], func(v value) bool { return v.null })
+		// A model that cites a NULL in JSON writes null, which arrives as no text. That will do when there is no number to cite.
+		return len(rows) == 1 && slices.ContainsFunc(rows[0], func(v value) bool { return v.label == "" }) &&
+			!slices.ContainsFunc(rows[0], func(v value) bool { return v.number.Finite() })
 	}
 	return holdsParts(rows, claim)
 }
@@ -111,8 +112,8 @@ func (v value) spelledAs(claim string) bool {
 		claimed, ok := ParseBool(claim)
 		return ok && claimed == truth
 	}
-	// Text cuts a long cell, and may cut it just after a space.
-	start := strings.TrimRight(claim, cutMark+". ")
+	// Text cuts a long cell, and a model may copy the mark in its own way or not at all.
+	start := strings.TrimSuffix(strings.TrimSuffix(claim, "..."), cutMark)
 	return utf8.RuneCountInString(start) > shownRunes/2 && strings.HasPrefix(v.label, start)
 }
 

@@ -27,15 +27,6 @@ func Head(t *pb.Table, maxRows, maxBytes int) *pb.Table {
 	return &pb.Table{Columns: t.Columns, Rows: append([]*pb.Row(nil), t.Rows[:kept]...), TotalRows: Count(t)}
 }
 
-// Bytes returns the size of the text in t's rows.
-func Bytes(t *pb.Table) int64 {
-	var size int64
-	for _, row := range t.GetRows() {
-		size += int64(rowBytes(row))
-	}
-	return size
-}
-
 func rowBytes(row *pb.Row) int {
 	size := 0
 	for _, cell := range row.GetCells() {

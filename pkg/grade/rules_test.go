@@ -1,0 +1,83 @@
+package grade
+
+import (
+	"encoding/json"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+func lines(t *testing.T, name string) []string {
+	text, err := os.ReadFile("testdata/" + name)
+	must(t, err)
+	return strings.Split(strings.TrimSpace(string(text)), "\n")
+}
+
+func TestLabelledAnswers(t *testing.T) {
+	c := newCourt(t)
+	const everything = `SELECT (SELECT string_agg(relname, ',' ORDER BY relname) FROM pg_class WHERE relnamespace = 'public'::regnamespace),
+		(SELECT string_agg(t::text, ',') FROM customers t), (SELECT string_agg(t::text, ',') FROM orders t),
+		(SELECT string_agg(t::text, ',') FROM items t), (SELECT string_agg(t::text, ',') FROM returns t)`
+	before := c.answer(c.sales, everything).Table
+
+	tasks := map[string]*pb.Task{}
+	for _, line := range lines(t, "tasks.jsonl") {
+		var task struct {
+			ID, SQL string
+			Ordered bool
+		}
+		must(t, json.Unmarshal([]byte(line), &task))
+		tasks[task.ID] = &pb.Task{Id: task.ID, References: []string{task.SQL}, Ordered: task.Ordered, Database: c.sales}
+	}
+	limits := pb.DefaultLimits()
+	limits.SqlTimeoutNanos = int64(time.Second)
+	for _, line := range lines(t, "answers.jsonl") {
+		var answer struct {
+			Task, SQL, Kind string
+			Expect          bool
+		}
+		must(t, json.Unmarshal([]byte(line), &answer))
+		match, err := c.Query(t.Context(), tasks[answer.Task], limits, answer.SQL)
+		must(t, err)
+		if match.Correct != answer.Expect || (match.Reason == "") != answer.Expect || match.Exact && !match.Correct {
+			t.Errorf("%s, %s: got %v", answer.Task, answer.Kind, match)
+		}
+		if how, _, ok := strings.Cut(answer.Kind, ":"); ok && !strings.Contains(match.Reason, how) {
+			t.Errorf("%s: the reason is %q", answer.Kind, match.Reason)
+		}
+	}
+	if !identical(before, c.answer(c.sales, everything).Table) {
+		t.Error("the database changed")
+	}
+}
+
+func TestRules(t *testing.T) {
+	c := newCourt(t)
+	var task *pb.Task
+	for i, line := range lines(t, "rules.txt") {
+		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); word {
+		case "", "#":
+		case "ref", "ordered":
+			task = c.task(rest)
+			task.Ordered = word == "ordered"
+		case "or":
+			task.References = append(task.References, rest)
+		case "tolerance":
+			tolerance, err := strconv.ParseFloat(rest, 64)
+			must(t, err)
+			task.Tolerance = &tolerance
+		case "right", "wrong":
+			sql, reason, _ := strings.Cut(rest, " => ")
+			match := c.match(task, sql)
+			if match.Correct != (word == "right") || !strings.Contains(match.Reason, reason) || strings.Contains(match.Reason, "query") {
+				t.Errorf("rules.txt:%d: %s: got %v, %s", i+1, line, match.Correct, match.Reason)
+			}
+		default:
+			t.Fatalf("rules.txt:%d: unknown word %q", i+1, word)
+		}
+	}
+}
