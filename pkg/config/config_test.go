@@ -112,7 +112,7 @@ prices:
 func TestYAMLRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"model: a\nmax_cals: 3":                             `line 2: unknown key "max_cals"; did you mean "max_calls"?`,
-		"modle: a":                                          `did you mean "model"?`,
+		"modell: a":                                         `did you mean "model"?`,
 		"provders: {a: {}}":                                 "is no section",
 		"model: a\nrun: {model: b}":                         "line 2: model is given twice",
 		"max-calls: 1\nmaxCalls: 2":                         "is given twice",

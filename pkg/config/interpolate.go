@@ -54,9 +54,10 @@ func (s *Settings) interpolate(text string, escapes bool, depth int) (setting, e
 func closingBrace(text string) int {
 	open := 0
 	for i := range len(text) {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			open++
-		} else if text[i] == '}' {
+		case '}':
 			if open--; open == 0 {
 				return i + 1
 			}

@@ -3,11 +3,14 @@ package sheet
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
@@ -44,6 +47,29 @@ func workbook(t *testing.T, sheets ...[][]any) string {
 	}
 	var out strings.Builder
 	if err := book.Write(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+// damaged breaks the XML of a workbook's third row.
+func damaged(t *testing.T, book string) string {
+	t.Helper()
+	archive, err := zip.NewReader(strings.NewReader(book), int64(len(book)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	parts := fstest.MapFS{}
+	for _, file := range archive.File {
+		data, err := fs.ReadFile(archive, file.Name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		parts[file.Name] = &fstest.MapFile{Data: bytes.Replace(data, []byte(`<row r="3"`), []byte(`< <row r="3"`), 1)}
+	}
+	var out strings.Builder
+	writer := zip.NewWriter(&out)
+	if err := errors.Join(writer.AddFS(parts), writer.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -127,6 +153,7 @@ func TestRefusals(t *testing.T) {
 		{"t.jsonl", `{"question": "q", "sql": [["s"]]}`, "must be text"},
 		{"t.xlsx", workbook(t, rows, rows), `sheets "Sheet1" and "Sheet2" both`},
 		{"t.xlsx", workbook(t, rows)[:500], "not an xlsx workbook"},
+		{"t.xlsx", damaged(t, workbook(t, append(rows, rows[1]))), "is damaged"},
 		{"t.xls", "\xd0\xcf\x11\xe0", "save it as plain xlsx"},
 	} {
 		_, err := Parse(c[0], []byte(c[1]), testColumns())

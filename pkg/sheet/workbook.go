@@ -2,7 +2,10 @@ package sheet
 
 import (
 	"bytes"
+	"encoding/xml"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 
@@ -20,6 +23,9 @@ func (b *builder) parseWorkbook(data []byte) error {
 		return usererr.New("%s: not an xlsx workbook of at most %d MB unpacked: %v", b.path, maxUnpacked/MB, err)
 	}
 	defer book.Close()
+	if !wellFormed(book) {
+		return usererr.New("%s: the workbook is damaged; open it in a spreadsheet and save it again", b.path)
+	}
 	var names []string
 	var grids []grid
 	for _, name := range book.GetSheetList() {
@@ -38,6 +44,25 @@ func (b *builder) parseWorkbook(data []byte) error {
 		return usererr.New("%s: sheets %s and %s both hold such a table; hide or remove one", b.path, Quote(names[found[0]]), Quote(names[found[1]]))
 	}
 	return b.readGrid(grids[found[0]], "")
+}
+
+// wellFormed checks the sheets' XML, since excelize takes a syntax error for the end of a sheet.
+func wellFormed(book *excelize.File) bool {
+	for name, part := range book.Pkg.Range {
+		path, _ := name.(string)
+		data, _ := part.([]byte)
+		if !strings.HasPrefix(path, "xl/worksheets/") || !strings.HasSuffix(path, ".xml") {
+			continue
+		}
+		var err error
+		for decoder := xml.NewDecoder(bytes.NewReader(data)); err == nil; {
+			_, err = decoder.Token()
+		}
+		if errors.As(err, new(*xml.SyntaxError)) {
+			return false
+		}
+	}
+	return true
 }
 
 func worksheet(path string, book *excelize.File, name string) grid {

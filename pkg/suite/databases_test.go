@@ -54,6 +54,7 @@ func TestYAMLRoundTrips(t *testing.T) {
 		mustLoad(t, "sales-full", Options{}),
 		mustLoad(t, write(t, "s.yaml", string(Starter())), Options{}),
 		mustLoad(t, write(t, "s.yaml", everyKey), Options{}),
+		mustLoad(t, write(t, "s.yaml", "tasks: [{question: q, sql: s}]\ntwins: [copy, b.sql]", "b.sql", "B;"), Options{}),
 		mustLoad(t, table, Options{}),
 		mustLoad(t, table, Options{Setup: write(t, "all.sql", "A;")}),
 	} {

@@ -9,14 +9,14 @@ import (
 )
 
 type suiteFile struct {
-	Name      string              `yaml:"name"`
-	Rules     string              `yaml:"rules,omitempty"`
-	Database  string              `yaml:"database,omitempty"`
-	Twins     map[string][]string `yaml:"twins,omitempty"`
-	Tables    []string            `yaml:"tables,omitempty,flow"`
-	Tasks     []taskFile          `yaml:"tasks"`
-	Templates []templateFile      `yaml:"templates,omitempty"`
-	Setup     map[string]texts    `yaml:"setup,omitempty"`
+	Name      string           `yaml:"name"`
+	Rules     string           `yaml:"rules,omitempty"`
+	Database  string           `yaml:"database,omitempty"`
+	Twins     map[string][]any `yaml:"twins,omitempty"`
+	Tables    []string         `yaml:"tables,omitempty,flow"`
+	Tasks     []taskFile       `yaml:"tasks"`
+	Templates []templateFile   `yaml:"templates,omitempty"`
+	Setup     map[string]texts `yaml:"setup,omitempty"`
 }
 
 type taskFile struct {
@@ -53,7 +53,7 @@ func (t texts) MarshalYAML() (any, error) {
 // YAML writes the suite as a file that loads to the same suite. Setup files get absolute paths,
 // so that it may be saved anywhere.
 func (s *Suite) YAML() ([]byte, error) {
-	file := suiteFile{Name: s.Name, Rules: s.Rules, Tables: s.Tables, Twins: s.Twins, Setup: map[string]texts{}}
+	file := suiteFile{Name: s.Name, Rules: s.Rules, Tables: s.Tables, Twins: map[string][]any{}, Setup: map[string]texts{}}
 	if databases := s.databases(); len(databases) == 1 {
 		file.Database = databases[0]
 	}
@@ -70,18 +70,8 @@ func (s *Suite) YAML() ([]byte, error) {
 	for _, t := range s.Templates {
 		file.Templates = append(file.Templates, templateFile{t.Name, t.Keywords, t.Sql, t.Chart, t.Summary})
 	}
-	for name, src := range s.sources {
-		for _, p := range src {
-			text := p.text
-			if text == "" {
-				path, err := filepath.Abs(p.name)
-				if err != nil {
-					return nil, err
-				}
-				text = filepath.ToSlash(path)
-			}
-			file.Setup[name] = append(file.Setup[name], text)
-		}
+	if err := s.writeDatabases(&file); err != nil {
+		return nil, err
 	}
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
@@ -93,4 +83,32 @@ func (s *Suite) YAML() ([]byte, error) {
 		return nil, err
 	}
 	return out.Bytes(), nil
+}
+
+func (s *Suite) writeDatabases(file *suiteFile) error {
+	for name, src := range s.sources {
+		for _, p := range src {
+			text := p.text
+			if text == "" {
+				path, err := filepath.Abs(p.name)
+				if err != nil {
+					return err
+				}
+				text = filepath.ToSlash(path)
+			}
+			file.Setup[name] = append(file.Setup[name], text)
+		}
+	}
+	for database, twins := range s.Twins {
+		for _, name := range twins {
+			var twin any = name
+			// Under "setup", this script would claim the user's own database too.
+			if parts, scripted := file.Setup[name]; scripted && s.sources[database] == nil {
+				twin = []string(parts)
+				delete(file.Setup, name)
+			}
+			file.Twins[database] = append(file.Twins[database], twin)
+		}
+	}
+	return nil
 }
