@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"math"
 	"net"
 	"net/http"
@@ -14,6 +15,9 @@ import (
 
 	"github.com/tidwall/gjson"
 )
+
+// maxRetryAfter is the longest wait that a run sits out. A longer one pauses it.
+const maxRetryAfter = 5 * time.Minute
 
 // A symptom matches an error that has one of the statuses (any, if none is listed) and one of the phrases (likewise).
 type symptom struct {
@@ -41,6 +45,7 @@ var symptoms = []symptom{
 	{badKey, []int{401, 403, 407}, nil},
 	{badKey, []int{400}, []string{"api key not valid", "api_key_invalid", "invalid_api_key", "valid api key", "api key expired", "authentication_error"}},
 	{noQuota, []int{402}, nil},
+	{badRequest, []int{404}, []string{"requested parameters"}}, // OpenRouter has no host that takes them all
 	{notFound, []int{404, 405, 410, 501}, nil},
 	{notFound, []int{400, 422, 500}, []string{
 		"model_not_found", "model not found", "model not exist", "not a valid model", "invalid model", "unknown model", "no such model",
@@ -110,8 +115,11 @@ func classify(status int, header http.Header, found gjson.Result) *Error {
 	if status == http.StatusPaymentRequired && wait > 0 {
 		why = rateLimited // OpenRouter holds credit for the calls in flight
 	}
+	if why.kind == Refused && wait > maxRetryAfter {
+		why, message = noQuota, fmt.Sprintf("the provider asks for a wait of %v: %s", wait.Round(time.Second), message)
+	}
 	failure := why.fail("%s (HTTP %d)", shorten(message, maxQuoteBytes), status)
-	failure.Status, failure.RetryAfter = status, wait
+	failure.Status, failure.RetryAfter, failure.said = status, wait, shorten(found.Get("param").Str+" "+message, 4*maxQuoteBytes)
 	return failure
 }
 

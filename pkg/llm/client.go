@@ -28,7 +28,7 @@ func NewClient(p Provider) *Client {
 	transport := newTransport(p.address())
 	return &Client{
 		provider:  p,
-		defaults:  p.wire(presetNamed(p.Preset), ""),
+		defaults:  p.wire(p.dialect(presetNamed(p.Preset), p.Thinking)),
 		secrets:   secretsOf(p),
 		transport: transport,
 		api:       newAPI(p, transport),
@@ -54,13 +54,15 @@ func (c *Client) Complete(ctx context.Context, model *pb.Model, request Request)
 
 func (c *Client) newCall(model *pb.Model, request Request) *call {
 	wire := c.wireOf(model)
-	return &call{
-		body:            request.marshal(model.GetName(), wire),
-		wire:            wire,
-		prices:          model.GetPrices(),
-		promptBytes:     request.promptBytes(),
-		maxOutputTokens: request.MaxOutputTokens,
+	call := &call{
+		body: request.marshal(model.GetName(), wire), wire: wire, prices: model.GetPrices(), maxOutputTokens: request.MaxOutputTokens,
 	}
+	if presetNamed(wire.GetPreset()).cutsPrompts {
+		for _, message := range request.Messages {
+			call.prompt.add(request.textOf(message))
+		}
+	}
+	return call
 }
 
 // wireOf returns the model's settled wire, or the provider's defaults if it was never probed.
@@ -78,7 +80,13 @@ func (c *Client) attempt(ctx context.Context, call *call) (Reply, completion, er
 	}
 	started := c.gate.begin()
 	parsed, header, err := c.exchange(ctx, call)
-	reply := parsed.reply(call, time.Since(started.at))
+	reply := Reply{
+		Content: c.clean(parsed.content), Reasoning: c.clean(parsed.reasoning), FinishReason: c.clean(parsed.finishReason),
+		Usage:  readUsage(parsed.usage, call.prices, call.wire.GetReportsCost(), parsed.answered()),
+		Queued: parsed.queued(time.Since(started.at)),
+	}
+	// A stream that broke off may have reported only its usage so far.
+	reply.Usage.Incomplete = reply.Usage.GetIncomplete() || err != nil
 	if err == nil {
 		if failure := parsed.fault(call, header, reply.Usage); failure != nil {
 			err = failure
@@ -87,7 +95,7 @@ func (c *Client) attempt(ctx context.Context, call *call) (Reply, completion, er
 		err = ctx.Err()
 	}
 	if failure, ok := errors.AsType[*Error](err); ok {
-		failure.Message = scrub(failure.Message, c.secrets)
+		failure.Message, failure.said = scrub(failure.Message, c.secrets), scrub(failure.said, c.secrets)
 		if !failure.Billed {
 			reply = Reply{Usage: &pb.Usage{}}
 		}
@@ -96,12 +104,21 @@ func (c *Client) attempt(ctx context.Context, call *call) (Reply, completion, er
 	return reply, parsed, err
 }
 
+// clean makes a provider's text fit to be stored.
+func (c *Client) clean(text string) string {
+	return hideLongSecrets(strings.ToValidUTF8(text, "\uFFFD"), c.secrets)
+}
+
 func (c *Client) exchange(ctx context.Context, call *call) (completion, http.Header, error) {
 	response, err := c.send(ctx, http.MethodPost, completionsPath, call.body)
 	if err != nil {
 		return completion{}, nil, err
 	}
 	defer response.Body.Close()
+	if call.onEvent != nil && strings.Contains(response.Header.Get("Content-Type"), "event-stream") {
+		whole, err := readStream(response, call.onEvent)
+		return whole, response.Header, err
+	}
 	body, err := readBody(response)
 	switch {
 	case err != nil:

@@ -33,18 +33,33 @@ func Decode(content string, into any) error {
 }
 
 // afterThinking returns what follows the model's thinking, and whether there was any. Some templates open the
-// block in the prompt, so the closing tag may stand alone. A reply that was cut off has the opening one alone.
+// block in the prompt, so the closing tag may stand alone. The opening one stands alone when the reply was cut off,
+// or when the model forgot to close it; only a reply that ends on an object is taken for the second.
 func afterThinking(content string) (answer string, thought bool) {
 	trimmed := strings.TrimSpace(content)
 	for _, tag := range [...]string{"think>", "thinking>", "thought>"} {
-		if _, after, closed := strings.Cut(trimmed, "</"+tag); closed {
+		opened := strings.HasPrefix(trimmed, "<"+tag)
+		before, after, closed := strings.Cut(trimmed, "</"+tag)
+		switch {
+		case closed && (opened || !insideObject(trimmed, len(before))):
 			return after, true
-		}
-		if strings.HasPrefix(trimmed, "<"+tag) {
+		case opened && strings.HasSuffix(strings.TrimRight(trimmed, "` \r\n"), "}"):
+			return trimmed, true
+		case opened:
 			return "", true
 		}
 	}
 	return content, false
+}
+
+// insideObject reports whether an index of text lies within its first JSON object, as a quoted tag would.
+func insideObject(text string, index int) bool {
+	start := objectStart(text[:index])
+	if start < 0 {
+		return false
+	}
+	_, length, err := scanObject(text[start:])
+	return err == nil && start+length > index
 }
 
 // findObject returns, as valid JSON, the object in content that has most of target's fields. Of equals it takes the
@@ -70,9 +85,12 @@ func findObject(content string, target reflect.Type) (string, error) {
 			break
 		}
 		object, length, err := scanObject(text[start:])
+		source := text[start : start+length]
 		text = text[start+length:]
 		if err == nil {
 			object, err = unwrap(object, target)
+		} else if firstKey, _, _ := strings.Cut(strings.TrimLeft(source, "{\" \t\r\n"), `"`); fieldsOf(target).typeOf(firstKey) != nil {
+			best = "" // a broken answer is not to be replaced by the draft before it
 		}
 		if err != nil {
 			problem = err

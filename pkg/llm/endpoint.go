@@ -31,6 +31,10 @@ func parseEndpoint(typed string) (*url.URL, error) {
 	}
 
 	path, isWhole := strings.CutSuffix(strings.TrimRight(address.Path, "/"), "/"+completionsPath)
+	path = strings.TrimSuffix(path, "/models")
+	if path == "/api/chat" || path == "/api/generate" { // Ollama's own API
+		path = ""
+	}
 	address.Path = path
 	if vendor := vendorAt(address); vendor.known() {
 		if address.Scheme != "https" {

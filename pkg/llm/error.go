@@ -40,6 +40,8 @@ type Error struct {
 	Status int
 
 	cause cause
+	// said is the provider's own message, for the probe.
+	said string
 }
 
 func (e *Error) Error() string { return e.Message }

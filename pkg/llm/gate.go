@@ -7,48 +7,173 @@ import (
 	"time"
 )
 
+const (
+	// While every call fails, the pause between tries grows within these bounds.
+	minBackoff, maxBackoff = 100 * time.Millisecond, 2 * time.Second
+	// claimTimeout is how long a place is kept for a caller that was let through and has not begun.
+	claimTimeout = 100 * time.Millisecond
+	// forgetAfter is how long the gate remembers a limit that it no longer meets.
+	forgetAfter = time.Minute
+)
+
+// A gate holds back a provider's callers, first come first served. It is open until something is refused.
+// From then on it keeps out of each Retry-After, and otherwise lets callers through as its pace allows.
 type gate struct {
-	mu                  sync.Mutex
-	until, refusedSince time.Time
+	// head is held by the caller whose turn is next, so only one timer runs however many wait.
+	head chan struct{}
+	// changed wakes that caller when an attempt ends.
+	changed chan struct{}
+
+	mu   sync.Mutex
+	pace pace
+	// waiting counts the callers in wait, claimed those let through, and inFlight those that have begun.
+	waiting, claimed, inFlight int
+	lastClaim                  time.Time
+	pausedUntil                time.Time
+	backoff                    time.Duration
+	lastLoss, refusedSince     time.Time
 }
 
-type ticket struct{ at time.Time }
+// A ticket records the circumstances in which an attempt began.
+type ticket struct {
+	at time.Time
+	// level counts the calls in flight, with this one.
+	level int
+	// highest says that hardly any earlier call of its round had reached that level.
+	highest bool
+	round   *round
+}
 
-func newGate() *gate { return &gate{} }
-
-func (g *gate) begin() ticket { return ticket{time.Now()} }
-
-func (g *gate) end(_ ticket, err error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if failure, ok := errors.AsType[*Error](err); ok && failure.Kind == Refused {
-		g.until = time.Now().Add(max(failure.RetryAfter, 200*time.Millisecond))
-		if g.refusedSince.IsZero() {
-			g.refusedSince = time.Now()
-		}
-		return
-	}
-	g.refusedSince = time.Time{}
+func newGate() *gate {
+	return &gate{head: make(chan struct{}, 1), changed: make(chan struct{}, 1), pace: pace{round: &round{}}}
 }
 
 func (g *gate) wait(ctx context.Context) error {
-	g.mu.Lock()
-	wait := time.Until(g.until)
-	g.mu.Unlock()
-	if wait > 0 {
+	if err := ctx.Err(); err != nil || !g.join() {
+		return err
+	}
+	defer g.leave()
+	select {
+	case g.head <- struct{}{}:
+		defer func() { <-g.head }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for delay := g.claim(); delay > 0; delay = g.claim() {
 		select {
-		case <-time.After(wait):
+		case <-time.After(delay):
+		case <-g.changed:
 		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
-	return ctx.Err()
+	return nil
+}
+
+// join adds a caller to the queue, unless the gate is open.
+func (g *gate) join() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now := time.Now()
+	if g.pace.limited() && g.waiting == 0 && g.idle(now) {
+		g.pace = pace{round: &round{}}
+	}
+	if !g.pace.limited() && !now.Before(g.pausedUntil) {
+		return false
+	}
+	g.waiting++
+	return true
+}
+
+func (g *gate) leave() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.waiting--
+}
+
+// idle reports whether the last failure, and any wait that it asked for, is long past.
+func (g *gate) idle(now time.Time) bool { return now.Sub(g.pausedUntil) > forgetAfter }
+
+// claim lets the first caller through, or says how long it must wait before it asks again.
+func (g *gate) claim() time.Duration {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now := time.Now()
+	if now.Sub(g.lastClaim) >= claimTimeout {
+		g.claimed = 0
+	}
+	if delay := max(g.pausedUntil.Sub(now), g.pace.next.Sub(now)); delay > 0 {
+		return delay
+	}
+	if g.pace.full(now, g.inFlight+g.claimed) {
+		return claimTimeout
+	}
+	g.pace.admit(now, g.waiting > 1)
+	g.claimed++
+	g.lastClaim = now
+	return 0
+}
+
+func (g *gate) begin() ticket {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.claimed = max(g.claimed-1, 0)
+	g.inFlight++
+	return g.pace.begin(time.Now(), g.inFlight)
+}
+
+// end learns from an attempt's result.
+func (g *gate) end(t ticket, err error) {
+	failure, _ := errors.AsType[*Error](err)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.inFlight--
+	switch {
+	case failure != nil && failure.Kind == Refused:
+		g.refused(t, failure.RetryAfter)
+	case failure != nil && failure.Kind == Lost:
+		g.lost(t, failure.RetryAfter)
+	case failure != nil || err == nil: // a cancelled call says nothing about the provider
+		g.refusedSince, g.backoff = time.Time{}, 0
+	}
+	select {
+	case g.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (g *gate) refused(t ticket, retryAfter time.Duration) {
+	now := time.Now()
+	if g.refusedSince.IsZero() || g.idle(now) {
+		g.refusedSince = now
+	}
+	outage := g.pace.refused(t, now, retryAfter, g.inFlight)
+	g.pause(now, max(retryAfter, min(outage/2, maxBackoff)))
+}
+
+// lost backs off from a server that fails one call after another, so that a restart does not use up every retry.
+func (g *gate) lost(t ticket, retryAfter time.Duration) {
+	now := time.Now()
+	g.refusedSince = time.Time{}
+	g.pause(now, min(retryAfter, maxRetryAfter))
+	if !t.at.Before(g.lastLoss) { // calls that were in flight together count once
+		g.pause(now, g.backoff)
+		g.lastLoss, g.backoff = now, min(max(2*g.backoff, minBackoff), maxBackoff)
+	}
+}
+
+func (g *gate) pause(now time.Time, length time.Duration) {
+	if until := now.Add(length); until.After(g.pausedUntil) {
+		g.pausedUntil = until
+	}
 }
 
 func (g *gate) refusedFor() time.Duration {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.refusedSince.IsZero() {
+	now := time.Now()
+	if g.refusedSince.IsZero() || g.idle(now) {
 		return 0
 	}
-	return time.Since(g.refusedSince)
+	return now.Sub(g.refusedSince)
 }

@@ -33,9 +33,8 @@ type preset struct {
 	// selfHosted servers run at any address and need no key.
 	selfHosted bool
 
-	capField        string
-	jsonMode        string
-	omitTemperature bool
+	capField string
+	jsonMode string
 	// body, thinkOn and thinkOff are JSON objects that are merged into a request.
 	body, thinkOn, thinkOff string
 

@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
-
-	"github.com/masbench/masbench/proto/pb"
 )
 
 // Provider is where a worker sends calls, and with which key. It never leaves the worker.
@@ -55,22 +53,6 @@ func (p Provider) address() *url.URL {
 		return &url.URL{}
 	}
 	return address
-}
-
-// wire returns how requests to a server of some kind are written before a probe has corrected anything.
-func (p Provider) wire(kind *preset, thinking string) *pb.Wire {
-	thinking = cmp.Or(thinking, p.Thinking)
-	return &pb.Wire{
-		Preset:          kind.name,
-		EndpointHost:    p.Host(),
-		CapField:        cmp.Or(p.CapField, kind.capField),
-		JsonMode:        cmp.Or(p.JSONMode, kind.jsonMode),
-		OmitTemperature: p.OmitTemperature || kind.omitTemperature && p.Temperature == nil,
-		Temperature:     p.Temperature,
-		Thinking:        thinking,
-		ExtraBody:       mergeObjects(kind.body, kind.thinkingBody(thinking), p.ExtraBody),
-		ReportsCost:     kind.costInUSD,
-	}
 }
 
 // mergeObjects lays JSON objects over one another, member by member. Empty ones are skipped, and null removes a member.

@@ -2,7 +2,6 @@ package llm
 
 import (
 	"cmp"
-	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -26,9 +25,9 @@ type Reply struct {
 
 // A completion is the parts of a response that matter here, whether it came whole or as a stream.
 type completion struct {
-	content, reasoning, refusal, finishReason string
-	hasChoice                                 bool
-	usage, timings, failure                   gjson.Result
+	content, reasoning, refusal, toolCalls, finishReason string
+	hasChoice                                            bool
+	usage, timings, failure                              gjson.Result
 	// body is the whole response, for the probe.
 	body gjson.Result
 }
@@ -85,77 +84,30 @@ func (c *completion) readMessage(message gjson.Result) {
 			c.reasoning = cmp.Or(c.reasoning, value.Str)
 		case "refusal":
 			c.refusal = value.Str
+		case "tool_calls":
+			for _, function := range value.Get("#.function").Array() {
+				if name := function.Get("name").Str; name != "" {
+					c.toolCalls += "\n" + name + " "
+				}
+				c.toolCalls += function.Get("arguments").String()
+			}
 		}
 		return true
 	})
 }
 
-// maxCount bounds a reported token count, so that sums of them cannot overflow.
-const maxCount = 1 << 40
-
-// readUsage counts each token once: cached ones are part of the input, and reasoning is part of the output.
-func readUsage(reported gjson.Result, prices *pb.Prices, reportsCost, answered bool) *pb.Usage {
-	count := func(path string) int64 { return min(max(reported.Get(path).Int(), 0), maxCount) }
-	usage := &pb.Usage{InputTokens: count("prompt_tokens"), OutputTokens: count("completion_tokens")}
-	if usage.InputTokens > 0 {
-		// Gemini leaves thinking out of completion_tokens, but not out of the total.
-		hidden := max(count("total_tokens")-usage.InputTokens-usage.OutputTokens, 0)
-		if usage.OutputTokens > 0 {
-			usage.ReasoningTokens = hidden
-		}
-		usage.OutputTokens += hidden
-	}
-	usage.ReasoningTokens = min(cmp.Or(count("completion_tokens_details.reasoning_tokens"), usage.ReasoningTokens), usage.OutputTokens)
-	usage.CachedTokens = min(cmp.Or(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")), usage.InputTokens)
-	usage.Incomplete = usage.InputTokens == 0 || answered && usage.OutputTokens == 0
-
-	switch {
-	case prices != nil:
-		usage.CostUsd = prices.Cost(usage.InputTokens, usage.CachedTokens, usage.OutputTokens)
-	case reportsCost:
-		cost, known := reportedCost(reported)
-		usage.CostUsd, usage.Unpriced = cost, !known
-	default:
-		usage.Unpriced = true
-	}
-	return usage
+// answered reports whether the model wrote anything.
+func (c *completion) answered() bool {
+	return c.content != "" || c.reasoning != "" || c.toolCalls != ""
 }
 
-func reportedCost(usage gjson.Result) (float64, bool) {
-	cost, known := amount(usage.Get("cost"))
-	if known && usage.Get("is_byok").Bool() { // then cost is only the router's fee
-		upstream, upstreamKnown := amount(usage.Get("cost_details.upstream_inference_cost"))
-		return cost + upstream, upstreamKnown
+// queued returns the part of elapsed that the server, by its own timings, did not spend on the call.
+func (c *completion) queued(elapsed time.Duration) time.Duration {
+	worked := c.timings.Get("prompt_ms").Num + c.timings.Get("predicted_ms").Num
+	if worked <= 0 || worked >= float64(elapsed)/float64(time.Millisecond) {
+		return 0
 	}
-	return cost, known
-}
-
-// amount reads a sum of money, which may be written as a string.
-func amount(value gjson.Result) (float64, bool) {
-	if value.Type == gjson.String && gjson.Valid(value.Str) {
-		value = gjson.Parse(value.Str)
-	}
-	if value.Type != gjson.Number || value.Num < 0 || math.IsInf(value.Num, 0) || math.IsNaN(value.Num) {
-		return 0, false
-	}
-	return value.Num, true
-}
-
-// reply returns what the caller sees of a completion that took elapsed to arrive.
-func (c *completion) reply(call *call, elapsed time.Duration) Reply {
-	reply := Reply{
-		Content:      strings.ToValidUTF8(c.content, "\uFFFD"),
-		Reasoning:    strings.ToValidUTF8(c.reasoning, "\uFFFD"),
-		FinishReason: strings.ToValidUTF8(c.finishReason, "\uFFFD"),
-		Usage:        readUsage(c.usage, call.prices, call.wire.GetReportsCost(), c.content != "" || c.reasoning != ""),
-	}
-	if c.timings.Exists() {
-		worked := time.Duration((c.timings.Get("prompt_ms").Num + c.timings.Get("predicted_ms").Num) * float64(time.Millisecond))
-		if worked > 0 {
-			reply.Queued = max(elapsed-worked, 0)
-		}
-	}
-	return reply
+	return elapsed - time.Duration(worked*float64(time.Millisecond))
 }
 
 // fault names what is wrong with a completion that came with status 200, or returns nil.
@@ -163,7 +115,7 @@ func (c *completion) fault(call *call, header http.Header, usage *pb.Usage) *Err
 	switch {
 	case c.failure.Exists():
 		failure := classifyInside(header, c.failure)
-		if usage.Tokens() > 0 || c.content != "" || c.reasoning != "" {
+		if usage.Tokens() > 0 || c.answered() {
 			// Work was done, so this is no refusal to be waited out for free.
 			failure.Billed = true
 			if failure.Kind == Refused {
@@ -173,9 +125,9 @@ func (c *completion) fault(call *call, header http.Header, usage *pb.Usage) *Err
 		return failure
 	case !c.hasChoice:
 		return unreadable.fail("it has no choices")
-	case call.promptWasCut(usage.GetInputTokens()):
-		return promptCut.failBilled("it read only %d tokens of a %d-byte prompt; raise its context length (OLLAMA_CONTEXT_LENGTH)",
-			usage.GetInputTokens(), call.promptBytes)
+	case call.promptWasCut(usage):
+		return promptCut.failBilled("a prompt of %d bytes and its reply did not fit, and %d tokens were read; raise OLLAMA_CONTEXT_LENGTH",
+			call.prompt.bytes, usage.GetInputTokens())
 	case call.capWasIgnored(c.usage):
 		return capIgnored.failBilled("it wrote %d tokens where %s was %d", usage.GetOutputTokens(), call.wire.GetCapField(), call.maxOutputTokens)
 	case c.refusal != "":
@@ -206,5 +158,5 @@ func (c *completion) finishFault(call *call, usage *pb.Usage) *Error {
 // onlyThought reports whether the model had not begun its answer.
 func (c *completion) onlyThought(usage *pb.Usage) bool {
 	answer, thought := afterThinking(c.content)
-	return strings.TrimSpace(answer) == "" && (thought || c.reasoning != "" || usage.GetOutputTokens() > 0)
+	return strings.TrimSpace(answer) == "" && c.toolCalls == "" && (thought || c.reasoning != "" || usage.GetOutputTokens() > 0)
 }

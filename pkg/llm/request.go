@@ -10,6 +10,8 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
+const objectFormat = `{"type":"json_object"}`
+
 // Request is one call to a model.
 type Request struct {
 	// Brief goes before the content of each message that has AfterBrief set.
@@ -89,7 +91,7 @@ func responseFormat(wire *pb.Wire, schema *Schema) string {
 	case schema == nil || wire.GetJsonMode() == modeNone:
 		return ""
 	case wire.GetJsonMode() == modeObject:
-		return `{"type":"json_object"}`
+		return objectFormat
 	}
 	return schema.load().format
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/config"
 	"github.com/masbench/masbench/pkg/usererr"
 )
 
@@ -22,10 +23,19 @@ type Settings struct {
 	// Get returns the value of the first of the variables that is set.
 	Get func(names ...string) string
 	// Named holds the providers of masbench.yaml.
-	Named map[string]Declared
+	Named map[string]config.Provider
 	// Endpoint is an address typed together with the provider's name. It moves that provider, key and all,
 	// which a variable never does: a variable may have been set for another one.
 	Endpoint string
+
+	// keyless says that no call will be made, so keys are neither read nor needed.
+	keyless bool
+}
+
+// Locate is Resolve without the key, for a process that only needs to know where calls go.
+func Locate(name string, s Settings) (Provider, error) {
+	s.keyless = true
+	return Resolve(name, s)
 }
 
 // Resolve returns the default provider for "", or else the named provider or the preset of that name.
@@ -70,7 +80,7 @@ func (s Settings) presetProvider(p Provider, kind *preset, keyVars []string) (Pr
 	if err != nil {
 		return Provider{}, err
 	}
-	if other, err := parseEndpoint(s.get(endpointVar)); err == nil && s.Endpoint == "" &&
+	if other, err := parseEndpoint(s.get(endpointVar)); err == nil && s.Endpoint == "" && !s.keyless &&
 		slices.Contains(keyVars, defaultKeyVar) && !isLocal(other) && other.Host != address.Host {
 		return Provider{}, usererr.New("%s is the key for %s (%s), so it is not sent to %s; unset %[2]s, or name a provider with its own key_env in masbench.yaml",
 			defaultKeyVar, endpointVar, other.Host, address.Host)
@@ -95,6 +105,9 @@ func (s Settings) endpoint(fallback string, vars ...string) (*url.URL, error) {
 // finish gives a provider its address and the key in the first of keyVars that is set.
 func (s Settings) finish(p Provider, kind *preset, address *url.URL, keyVars []string) (Provider, error) {
 	p.Preset, p.Endpoint = kind.name, address.String()
+	if s.keyless {
+		return p, nil
+	}
 	for i, name := range keyVars {
 		if key := s.get(name); key != "" || i == 0 {
 			p.KeyVar, p.Key = name, strings.TrimPrefix(key, "Bearer ")

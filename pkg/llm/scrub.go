@@ -49,6 +49,16 @@ func scrub(text string, secrets []string) string {
 	return strings.Join(words, " ")
 }
 
+// hideLongSecrets hides keys in a model's text, which a placeholder key such as "ollama" must not alter.
+func hideLongSecrets(text string, secrets []string) string {
+	for _, secret := range secrets {
+		if len(secret) > keyFragmentBytes {
+			text = strings.ReplaceAll(text, secret, hiddenKey)
+		}
+	}
+	return text
+}
+
 // shorten cuts text to about limit bytes, between words where it can, so that no key is left half quoted.
 func shorten(text string, limit int) string {
 	if len(text) <= limit {

@@ -1,0 +1,133 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/openai/openai-go/v3/option"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	// instant is the time of a call so short that a queue of them does not matter, and cannot be told from noise.
+	instant = 15 * time.Millisecond
+	// A burst is a few tiny calls made at once. A larger one confirms a doubtful result.
+	firstBurst, secondBurst = 4, 6
+)
+
+// describeServer records the server's context window, and how many calls it works on at once.
+func (p *prober) describeServer(ctx context.Context, wire *pb.Wire, got answer) {
+	kind := presetNamed(wire.GetPreset())
+	if kind.status != "" {
+		root := p.provider.address()
+		root.Path, root.RawQuery = strings.TrimSuffix(root.Path, "v1"), ""
+		page := p.page(ctx, kind.status, option.WithBaseURL(root.String()))
+		figure := func(path, model string) int32 {
+			path = strings.ReplaceAll(path, "%q", fmt.Sprintf("%q", model))
+			return int32(min(max(page.Get(path).Int(), 0), math.MaxInt32))
+		}
+		name := p.model.GetName()
+		wire.ContextTokens = cmp.Or(figure(kind.contextPath, name), figure(kind.contextPath, name+":latest"))
+		wire.ParallelCalls = figure(kind.slotsPath, name)
+	}
+	if nearby := kind.selfHosted || !kind.known() && isLocal(p.provider.address()); nearby && wire.GetParallelCalls() != 1 && got.took > instant {
+		wire.ParallelCalls = cmp.Or(p.measureParallel(ctx, wire, got), wire.GetParallelCalls())
+	}
+}
+
+// measureParallel returns how many calls the server works on at once, or 0 if a burst shows no limit.
+// A server that queues finishes the calls in even waves. One that shares a processor finishes them together, but much
+// later than one alone. One that is merely slow finishes them together, and no later.
+func (p *prober) measureParallel(ctx context.Context, wire *pb.Wire, got answer) int32 {
+	times := p.burst(ctx, wire, firstBurst)
+	if times == nil || slices.Max(times) < firstBurst*instant {
+		return 0
+	}
+	if slots := waves(times, 0.12); slots > 0 {
+		return slots
+	}
+	if slots := waves(times, 0.5); slots > 0 && waves(p.burst(ctx, wire, secondBurst), 0.5) == slots {
+		return slots
+	}
+	// A real server's first answer is no yardstick, since it is longer and may have waited for the model to load.
+	var alone time.Duration
+	if !presetNamed(wire.GetPreset()).known() {
+		alone = got.took
+	}
+	if p.sharesProcessor(ctx, wire, times, alone) {
+		return 1
+	}
+	return 0
+}
+
+// sharesProcessor reports whether, in two bursts, nearly all calls took over twice as long as any call made alone.
+func (p *prober) sharesProcessor(ctx context.Context, wire *pb.Wire, times []time.Duration, alone time.Duration) bool {
+	slowed := func() bool { return times != nil && times[1] > 2*max(alone, 2*instant) }
+	for round := range 2 {
+		if round > 0 {
+			times = p.burst(ctx, wire, firstBurst)
+		}
+		if !slowed() {
+			return false
+		}
+		single := p.burst(ctx, wire, 1)
+		if single == nil {
+			return false
+		}
+		if alone = max(alone, single[0]); !slowed() {
+			return false
+		}
+	}
+	return true
+}
+
+// waves returns 1 or 2 if the sorted times fit calls that were served so many at a time, or else 0.
+// Each time may be off by tolerance, in shares of the whole burst's time for one call.
+func waves(times []time.Duration, tolerance float64) int32 {
+	for slots := 1; slots <= 2 && len(times) > 0; slots++ {
+		share := float64(slices.Max(times)) / float64(len(times))
+		fits := true
+		for i, took := range times {
+			fits = fits && math.Abs(float64(took)/share-float64((i/slots+1)*slots)) <= tolerance
+		}
+		if fits {
+			return int32(slots)
+		}
+	}
+	return 0
+}
+
+// burst makes count tiny calls at once, and returns their times in order, or nil if any failed.
+func (p *prober) burst(ctx context.Context, wire *pb.Wire, count int) []time.Duration {
+	times := make([]time.Duration, count)
+	var group sync.WaitGroup
+	for i := range times {
+		group.Go(func() {
+			// As in a trial, most of the work is reading a prompt that no cache holds.
+			text := fmt.Sprintf("%08d. %s %s", rand.N(100_000_000), sqlQuestion, countingQuestion)
+			request := Request{Messages: []*pb.Message{{Role: "user", Content: text}}, MaxOutputTokens: 2}
+			got, err := p.try(ctx, wire, request)
+			if err != nil {
+				return
+			}
+			if got.accepted() {
+				times[i], got.failure = got.took, nil
+			}
+			p.record(wire, request, got, 0, got.took)
+		})
+	}
+	group.Wait()
+	if slices.Contains(times, 0) {
+		return nil
+	}
+	slices.Sort(times)
+	return times
+}

@@ -1,0 +1,115 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// upstreams are the hosts that a router lists for a model. They differ in quantization, speed and price,
+// so a run keeps to one of them.
+type upstreams []gjson.Result
+
+func (p *prober) listUpstreams(ctx context.Context) upstreams {
+	author, name, ok := strings.Cut(p.model.GetName(), "/")
+	if !ok || !presetNamed(p.provider.Preset).routes {
+		return nil
+	}
+	listed := p.page(ctx, "models/"+url.PathEscape(author)+"/"+url.PathEscape(name)+"/endpoints").Get("data.endpoints").Array()
+	if p.provider.Upstream != "" {
+		return upstreams(listed).named(p.provider.Upstream)
+	}
+	return listed
+}
+
+func (u upstreams) where(keep func(host gjson.Result) bool) upstreams {
+	return slices.DeleteFunc(slices.Clone(u), func(host gjson.Result) bool { return !keep(host) })
+}
+
+// named keeps the hosts with a name ("DeepInfra"), a slug ("deepinfra") or a whole tag ("deepinfra/fp8").
+func (u upstreams) named(name string) upstreams {
+	return u.where(func(host gjson.Result) bool {
+		return strings.EqualFold(host.Get("provider_name").Str, name) || strings.HasPrefix(host.Get("tag").Str+"/", name+"/")
+	})
+}
+
+// taking keeps the hosts that take a parameter, or that do not say which they take.
+func (u upstreams) taking(parameter string) upstreams {
+	return u.where(func(host gjson.Result) bool {
+		taken := host.Get("supported_parameters")
+		return !taken.IsArray() || taken.Get(fmt.Sprintf("#(==%q)", parameter)).Exists()
+	})
+}
+
+// modeParameter is a router's name for support of each JSON mode.
+var modeParameter = map[string]string{modeSchema: "structured_outputs", modeObject: "response_format"}
+
+// narrow leaves out of a dialect what no host takes, because the router's own refusal does not say what that is.
+func (u upstreams) narrow(p Provider, d dialect) dialect {
+	if len(u) == 0 {
+		return d
+	}
+	for range 2 {
+		if d.jsonMode != modeNone && len(u.taking(modeParameter[d.jsonMode])) == 0 {
+			d = weakerJSON(p, d)
+		}
+	}
+	if len(u.taking("temperature")) == 0 {
+		d = noTemperature(p, d)
+	}
+	if len(u.taking("reasoning")) == 0 {
+		d.thinkingBody = ""
+	}
+	return d
+}
+
+// pin keeps the run on the host that answered the probe, unless the user chose one, and records its listed prices.
+func (p *prober) pin(hosts upstreams, wire *pb.Wire, got answer) {
+	if !presetNamed(wire.GetPreset()).routes {
+		return
+	}
+	name := cmp.Or(wire.GetUpstream(), scrub(shorten(got.parsed.body.Get("provider").Str, maxQuoteBytes), p.secrets))
+	if name == "" {
+		p.warn("the router did not say which host answered, so calls may go to different ones; set upstream for this provider")
+		return
+	}
+	hosts = hosts.named(name)
+	if parameter := modeParameter[wire.GetJsonMode()]; parameter != "" {
+		hosts = hosts.taking(parameter)
+	}
+	if !wire.GetOmitTemperature() {
+		hosts = hosts.taking("temperature")
+	}
+	if len(hosts) > 0 {
+		name = cmp.Or(scrub(hosts[0].Get("tag").Str, nil), name)
+		wire.ListedPrices = listedPrices(hosts[0].Get("pricing"))
+	}
+	pinUpstream(wire, name)
+}
+
+func pinUpstream(wire *pb.Wire, name string) {
+	wire.Upstream = name
+	wire.ExtraBody = mergeObjects(wire.GetExtraBody(),
+		fmt.Sprintf(`{"provider":{"order":[%s],"allow_fallbacks":false}}`, gjson.AppendJSONString(nil, name)))
+}
+
+// listedPrices reads prices given in dollars a token.
+func listedPrices(pricing gjson.Result) *pb.Prices {
+	input, hasInput := amount(pricing.Get("prompt"))
+	output, hasOutput := amount(pricing.Get("completion"))
+	if !hasInput || !hasOutput {
+		return nil
+	}
+	prices := &pb.Prices{Input: input * 1e6, Output: output * 1e6}
+	if cached, ok := amount(pricing.Get("input_cache_read")); ok {
+		prices.CachedInput = new(cached * 1e6)
+	}
+	return prices
+}

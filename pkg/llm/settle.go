@@ -1,0 +1,166 @@
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	// testCap is small enough for the counting question to run into it.
+	testCap = 48
+	// maxDialects bounds the search. Calls that are refused cost nothing.
+	maxDialects = 12
+)
+
+// The probe's questions are written as a trial's are: a system message, a question, a schema and a temperature.
+const (
+	probeSystem = `Answer with one JSON object: {"answer": "your answer"}`
+	// countingQuestion has an answer longer than testCap, and so shows whether the cap is kept.
+	countingQuestion = "List the numbers from 1 to 60, with commas between them."
+	// sqlQuestion is an easy task, and so shows whether a thinking model has room to answer any.
+	sqlQuestion = "Tables: orders(id, region, status), items(order_id, price, quantity). " +
+		"Write one PostgreSQL query for the average value of a completed order in each region."
+)
+
+var probeSchema = NewSchema(ProbeName, json.RawMessage(
+	`{"type":"object","properties":{"answer":{"type":"string"}},"required":["answer"],"additionalProperties":false}`))
+
+func probeRequest(question string, maxOutputTokens int) Request {
+	return Request{
+		Messages: []*pb.Message{{Role: "system", Content: probeSystem}, {Role: "user", Content: question}},
+		Schema:   probeSchema, MaxOutputTokens: maxOutputTokens, Temperature: new(0.0),
+	}
+}
+
+// settle finds a dialect that the server takes, and returns it with the last answer.
+func (p *prober) settle(ctx context.Context, d dialect) (*pb.Wire, answer, error) {
+	if !d.kind.hosted() { // a vendor's cap field is known, and it does keep to it
+		tested, got, err := p.testCap(ctx, d)
+		if err == nil && (got.scripted() || !got.thought() && d.recognised(got.parsed.body).thinkingBody == tested.thinkingBody) {
+			return p.provider.wire(tested.recognised(got.parsed.body)), got, nil
+		}
+		// Some servers refuse a small cap for a thinking model, so only the run's own cap can tell.
+		if err != nil && (!got.is(badRequest) || !containsAny(strings.ToLower(err.Error()), "max_", "token", "limit")) {
+			return nil, got, err
+		}
+		if err == nil {
+			d = tested.recognised(got.parsed.body)
+		}
+	}
+	request := probeRequest(sqlQuestion, p.maxOutputTokens)
+	d, got, err := p.search(ctx, d, request)
+	if err == nil && got.failure == nil && strings.TrimSpace(got.Content) == "" && got.Reasoning != "" && d.jsonMode == modeSchema {
+		// The server applied the schema to the model's thinking, and left no answer.
+		d, got, err = p.search(ctx, weakerJSON(p.provider, weakerJSON(p.provider, d)), request)
+	}
+	if err != nil {
+		return nil, got, err
+	}
+	p.reviewThinking(got)
+	return p.provider.wire(d), got, nil
+}
+
+// testCap asks for more than a small cap allows, and tries the cap's other name if the server writes on.
+func (p *prober) testCap(ctx context.Context, d dialect) (dialect, answer, error) {
+	request := probeRequest(countingQuestion, min(testCap, p.maxOutputTokens))
+	d, got, err := p.search(ctx, d, request)
+	if err != nil || got.scripted() || !p.overran(got) {
+		return d, got, err
+	}
+	if other := otherCapField(p.provider, d); other != d {
+		again, err := p.ask(ctx, p.provider.wire(other), request)
+		if err != nil || again.accepted() && !p.overran(again) {
+			return other, again, err
+		}
+	}
+	p.warn("the server ignores the output cap: it wrote %d tokens where %d were allowed; a call that passes the cap fails its trial",
+		got.Usage.GetOutputTokens(), request.MaxOutputTokens)
+	return d, got, nil
+}
+
+// overran reports whether a reply passed the test's cap by its text as well as its count, or else passed the run's cap.
+func (p *prober) overran(got answer) bool {
+	tokens := got.Usage.GetOutputTokens()
+	return got.is(capIgnored) && (int64(len(got.Content)+len(got.Reasoning)) >= tokens || tokens > int64(p.maxOutputTokens))
+}
+
+// accepted reports whether the server took the request and the model worked on it.
+func (a answer) accepted() bool {
+	return a.failure == nil || a.failure.Billed && a.failure.Kind != Lost
+}
+
+// search tries dialects, from d on, until one is accepted. If none is, the error is the last that named its cause.
+func (p *prober) search(ctx context.Context, d dialect, request Request) (dialect, answer, error) {
+	var (
+		tried, queue []dialect
+		telling      answer
+		guessed      bool
+	)
+	for len(tried) < maxDialects {
+		got, err := p.ask(ctx, p.provider.wire(d), request)
+		if err != nil || got.accepted() {
+			return d, got, err
+		}
+		if !got.is(badRequest) && !got.is(badTemplate) && !got.is(serverFailed) {
+			return d, got, got.failure
+		}
+		tried = append(tried, d)
+		mended := d.mended(p.provider, got.failure.said)
+		if telling.failure == nil || len(mended) > 0 && d.capField == tried[0].capField {
+			telling = got
+		}
+		switch {
+		case len(mended) > 0:
+			queue = mended
+		case got.is(badRequest) && !guessed:
+			queue, guessed = d.guesses(p.provider), true
+		}
+		if queue = slices.DeleteFunc(queue, func(d dialect) bool { return slices.Contains(tried, d) }); len(queue) == 0 {
+			break
+		}
+		d, queue = queue[0], queue[1:]
+	}
+	return d, telling, telling.failure
+}
+
+// reviewThinking warns of what the answer to an easy task, under the run's own cap, bodes for the run.
+func (p *prober) reviewThinking(got answer) {
+	const advice = "raise --max-output-tokens and --max-tokens, or try --thinking off"
+	spent := got.Usage.GetOutputTokens()
+	switch {
+	case got.is(capIgnored):
+		p.warn("%s; such a call fails its trial", got.failure.Message)
+	case got.is(cutOff) && got.thought():
+		p.warn("the model thinks, and could not answer an easy question within the cap of %d output tokens; %s", p.maxOutputTokens, advice)
+	case got.failure != nil:
+		p.warn("an easy question failed: %s", got.failure.Message)
+	case got.thought() && spent > int64(p.maxOutputTokens)/2:
+		p.warn("the model thinks, and took %d of the cap's %d output tokens for an easy question; %s", spent, p.maxOutputTokens, advice)
+	}
+}
+
+// review warns of what would make a run's figures mean something other than the user expects.
+func (p *prober) review(wire *pb.Wire, got answer) {
+	if p.thinking == thinkingOff && got.thought() {
+		p.warn("the model thinks although thinking is off: the server does not take the switch for it")
+	}
+	if p.thinking == thinkingOn && !got.thought() {
+		p.warn("thinking is on, but the model showed no sign of it")
+	}
+	if got.Usage.GetIncomplete() {
+		p.warn("the server reports no token usage, so tokens and cost are unknown and each trial stops after its first call")
+	}
+	served, asked := strings.ToLower(got.parsed.body.Get("model").Str), strings.ToLower(p.model.GetName())
+	if presetNamed(wire.GetPreset()).selfHosted && !strings.Contains(served, asked) && !strings.Contains(asked, served) {
+		p.warn("the server answers with the model %s, whatever name is asked for", shorten(served, maxQuoteBytes))
+	}
+	const smallPrompt = 1000
+	if window := int(wire.GetContextTokens()); window > 0 && window < p.maxOutputTokens+smallPrompt {
+		p.warn("the server's context holds only %d tokens, for a prompt and up to %d of output; start it with a larger one",
+			window, p.maxOutputTokens)
+	}
+}
