@@ -50,18 +50,21 @@ type Blackboard struct {
 	Spending *Spending `protobuf:"bytes,16,opt,name=spending,proto3" json:"spending,omitempty"`
 	// Set when the trial ended without a finished answer.
 	Failure *Failure `protobuf:"bytes,17,opt,name=failure,proto3" json:"failure,omitempty"`
-	// Set when the trial stopped through no fault of its variant, and is to be run again.
+	// Set when the trial stopped through no fault of its variant. It goes on from this turn when it is next admitted.
 	Setback *Setback `protobuf:"bytes,18,opt,name=setback,proto3" json:"setback,omitempty"`
-	// Questions for the user, and the replies. A last one with no reply parks the trial.
+	// Questions for the user, and the replies. A last one with no reply parks the trial until it has one.
 	Clarifications []*Clarification `protobuf:"bytes,19,rep,name=clarifications,proto3" json:"clarifications,omitempty"`
 	// A finished piece of writing, for a run that asks for one and not for a table.
-	Document *Document `protobuf:"bytes,20,opt,name=document,proto3" json:"document,omitempty"`
-	// Set in a run with a spending cap.
+	Document        *Document  `protobuf:"bytes,20,opt,name=document,proto3" json:"document,omitempty"`
 	Allowance       *Allowance `protobuf:"bytes,21,opt,name=allowance,proto3" json:"allowance,omitempty"`
 	Generation      int32      `protobuf:"varint,22,opt,name=generation,proto3" json:"generation,omitempty"`
 	HandedUnixNanos int64      `protobuf:"varint,23,opt,name=handed_unix_nanos,json=handedUnixNanos,proto3" json:"handed_unix_nanos,omitempty"`
 	// Times that the present turn was taken over from a worker that went silent.
-	Takeovers     int32 `protobuf:"varint,24,opt,name=takeovers,proto3" json:"takeovers,omitempty"`
+	Takeovers int32 `protobuf:"varint,24,opt,name=takeovers,proto3" json:"takeovers,omitempty"`
+	// The trial's place in the plan: see Trial.
+	Task          int32 `protobuf:"varint,25,opt,name=task,proto3" json:"task,omitempty"`
+	Paraphrase    int32 `protobuf:"varint,26,opt,name=paraphrase,proto3" json:"paraphrase,omitempty"`
+	Repeat        int32 `protobuf:"varint,27,opt,name=repeat,proto3" json:"repeat,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -260,6 +263,27 @@ func (x *Blackboard) GetHandedUnixNanos() int64 {
 func (x *Blackboard) GetTakeovers() int32 {
 	if x != nil {
 		return x.Takeovers
+	}
+	return 0
+}
+
+func (x *Blackboard) GetTask() int32 {
+	if x != nil {
+		return x.Task
+	}
+	return 0
+}
+
+func (x *Blackboard) GetParaphrase() int32 {
+	if x != nil {
+		return x.Paraphrase
+	}
+	return 0
+}
+
+func (x *Blackboard) GetRepeat() int32 {
+	if x != nil {
+		return x.Repeat
 	}
 	return 0
 }
@@ -765,7 +789,10 @@ type Setback struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Cause string                 `protobuf:"bytes,1,opt,name=cause,proto3" json:"cause,omitempty"`
 	// Trying again at once would not help, so the run pauses.
-	PausesRun     bool `protobuf:"varint,2,opt,name=pauses_run,json=pausesRun,proto3" json:"pauses_run,omitempty"`
+	PausesRun bool `protobuf:"varint,2,opt,name=pauses_run,json=pausesRun,proto3" json:"pauses_run,omitempty"`
+	// What the abandoned turn spent. It belongs to the run and not to the variant.
+	Spending      *Spending   `protobuf:"bytes,3,opt,name=spending,proto3" json:"spending,omitempty"`
+	Exchanges     []*Exchange `protobuf:"bytes,4,rep,name=exchanges,proto3" json:"exchanges,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -812,6 +839,20 @@ func (x *Setback) GetPausesRun() bool {
 		return x.PausesRun
 	}
 	return false
+}
+
+func (x *Setback) GetSpending() *Spending {
+	if x != nil {
+		return x.Spending
+	}
+	return nil
+}
+
+func (x *Setback) GetExchanges() []*Exchange {
+	if x != nil {
+		return x.Exchanges
+	}
+	return nil
 }
 
 type Clarification struct {
@@ -1291,7 +1332,7 @@ func (x *Amount) GetUsd() float64 {
 	return 0
 }
 
-// Allowance is the share of a run's caps that one trial may use. A zero figure has no cap.
+// Allowance is the share of a run's caps that one trial may use, counting what it spent before it was last admitted.
 type Allowance struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Amount *Amount                `protobuf:"bytes,1,opt,name=amount,proto3" json:"amount,omitempty"`
@@ -1349,7 +1390,7 @@ var File_masbench_v1_blackboard_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\n" +
-	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\x95\a\n" +
+	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xe1\a\n" +
 	"\n" +
 	"Blackboard\x12'\n" +
 	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x18\n" +
@@ -1378,7 +1419,12 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"generation\x18\x16 \x01(\x05R\n" +
 	"generation\x12*\n" +
 	"\x11handed_unix_nanos\x18\x17 \x01(\x03R\x0fhandedUnixNanos\x12\x1c\n" +
-	"\ttakeovers\x18\x18 \x01(\x05R\ttakeovers\"D\n" +
+	"\ttakeovers\x18\x18 \x01(\x05R\ttakeovers\x12\x12\n" +
+	"\x04task\x18\x19 \x01(\x05R\x04task\x12\x1e\n" +
+	"\n" +
+	"paraphrase\x18\x1a \x01(\x05R\n" +
+	"paraphrase\x12\x16\n" +
+	"\x06repeat\x18\x1b \x01(\x05R\x06repeat\"D\n" +
 	"\bTrialKey\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x05R\x03seq\x12\x14\n" +
@@ -1414,11 +1460,13 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\aFailure\x12\x18\n" +
 	"\aoutcome\x18\x01 \x01(\tR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x12\n" +
-	"\x04flag\x18\x03 \x01(\tR\x04flag\">\n" +
+	"\x04flag\x18\x03 \x01(\tR\x04flag\"\xa6\x01\n" +
 	"\aSetback\x12\x14\n" +
 	"\x05cause\x18\x01 \x01(\tR\x05cause\x12\x1d\n" +
 	"\n" +
-	"pauses_run\x18\x02 \x01(\bR\tpausesRun\"t\n" +
+	"pauses_run\x18\x02 \x01(\bR\tpausesRun\x121\n" +
+	"\bspending\x18\x03 \x01(\v2\x15.masbench.v1.SpendingR\bspending\x123\n" +
+	"\texchanges\x18\x04 \x03(\v2\x15.masbench.v1.ExchangeR\texchanges\"t\n" +
 	"\rClarification\x12\x1c\n" +
 	"\tquestions\x18\x01 \x03(\tR\tquestions\x12 \n" +
 	"\vassumptions\x18\x02 \x03(\tR\vassumptions\x12\x19\n" +
@@ -1518,17 +1566,19 @@ var file_masbench_v1_blackboard_proto_depIdxs = []int32{
 	5,  // 15: masbench.v1.Candidate.report:type_name -> masbench.v1.Report
 	8,  // 16: masbench.v1.Candidate.failure:type_name -> masbench.v1.Failure
 	6,  // 17: masbench.v1.Candidate.review:type_name -> masbench.v1.Review
-	13, // 18: masbench.v1.Entry.notes:type_name -> masbench.v1.Note
-	20, // 19: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
-	4,  // 20: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate
-	21, // 21: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
-	16, // 22: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
-	16, // 23: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	15, // 18: masbench.v1.Setback.spending:type_name -> masbench.v1.Spending
+	20, // 19: masbench.v1.Setback.exchanges:type_name -> masbench.v1.Exchange
+	13, // 20: masbench.v1.Entry.notes:type_name -> masbench.v1.Note
+	20, // 21: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
+	4,  // 22: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate
+	21, // 23: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
+	16, // 24: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
+	16, // 25: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_blackboard_proto_init() }

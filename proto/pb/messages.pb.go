@@ -27,7 +27,9 @@ type Step struct {
 	Key   *TrialKey              `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
 	Turn  int32                  `protobuf:"varint,2,opt,name=turn,proto3" json:"turn,omitempty"`
 	// The blackboard's revision at the hand-off, which shows up a stale read.
-	Revision      uint64 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
+	Revision uint64 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The first message for this turn was lost, so a worker may have begun it.
+	Resent        bool `protobuf:"varint,4,opt,name=resent,proto3" json:"resent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -83,17 +85,20 @@ func (x *Step) GetRevision() uint64 {
 	return 0
 }
 
+func (x *Step) GetResent() bool {
+	if x != nil {
+		return x.Resent
+	}
+	return false
+}
+
 // Progress tells a run's scheduler, and whoever watches the run, what has just happened.
-// It may be lost: the results database has the same facts.
+// An empty one says that the run's status changed. It may be lost: the results database is the record.
 type Progress struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Settled []*Settled             `protobuf:"bytes,1,rep,name=settled,proto3" json:"settled,omitempty"`
-	// A provider turned a call away.
-	Refused bool `protobuf:"varint,2,opt,name=refused,proto3" json:"refused,omitempty"`
 	// Sent only in a run that one person watches step by step.
-	Notes []*Note `protobuf:"bytes,3,rep,name=notes,proto3" json:"notes,omitempty"`
-	// The run's status changed.
-	StatusChanged bool `protobuf:"varint,4,opt,name=status_changed,json=statusChanged,proto3" json:"status_changed,omitempty"`
+	Notes         []*Note `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -135,13 +140,6 @@ func (x *Progress) GetSettled() []*Settled {
 	return nil
 }
 
-func (x *Progress) GetRefused() bool {
-	if x != nil {
-		return x.Refused
-	}
-	return false
-}
-
 func (x *Progress) GetNotes() []*Note {
 	if x != nil {
 		return x.Notes
@@ -149,25 +147,17 @@ func (x *Progress) GetNotes() []*Note {
 	return nil
 }
 
-func (x *Progress) GetStatusChanged() bool {
-	if x != nil {
-		return x.StatusChanged
-	}
-	return false
-}
-
 // Settled is a trial that is no longer in flight.
 type Settled struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Seq   int32                  `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"`
 	Calls int32                  `protobuf:"varint,2,opt,name=calls,proto3" json:"calls,omitempty"`
-	// Wall time of its answered model calls, the server's own queue included.
+	// Working time of its answered model calls.
 	CallNanos     int64 `protobuf:"varint,3,opt,name=call_nanos,json=callNanos,proto3" json:"call_nanos,omitempty"`
 	InputTokens   int64 `protobuf:"varint,4,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
 	OutputTokens  int64 `protobuf:"varint,5,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
 	WorkingNanos  int64 `protobuf:"varint,6,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
 	WaitingNanos  int64 `protobuf:"varint,7,opt,name=waiting_nanos,json=waitingNanos,proto3" json:"waiting_nanos,omitempty"`
-	Refusals      int32 `protobuf:"varint,8,opt,name=refusals,proto3" json:"refusals,omitempty"`
+	Refusals      int32 `protobuf:"varint,1,opt,name=refusals,proto3" json:"refusals,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -200,13 +190,6 @@ func (x *Settled) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Settled.ProtoReflect.Descriptor instead.
 func (*Settled) Descriptor() ([]byte, []int) {
 	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Settled) GetSeq() int32 {
-	if x != nil {
-		return x.Seq
-	}
-	return 0
 }
 
 func (x *Settled) GetCalls() int32 {
@@ -475,18 +458,16 @@ var File_masbench_v1_messages_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_messages_proto_rawDesc = "" +
 	"\n" +
-	"\x1amasbench/v1/messages.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\"_\n" +
+	"\x1amasbench/v1/messages.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\"w\n" +
 	"\x04Step\x12'\n" +
 	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x12\n" +
 	"\x04turn\x18\x02 \x01(\x05R\x04turn\x12\x1a\n" +
-	"\brevision\x18\x03 \x01(\x04R\brevision\"\xa4\x01\n" +
+	"\brevision\x18\x03 \x01(\x04R\brevision\x12\x16\n" +
+	"\x06resent\x18\x04 \x01(\bR\x06resent\"c\n" +
 	"\bProgress\x12.\n" +
-	"\asettled\x18\x01 \x03(\v2\x14.masbench.v1.SettledR\asettled\x12\x18\n" +
-	"\arefused\x18\x02 \x01(\bR\arefused\x12'\n" +
-	"\x05notes\x18\x03 \x03(\v2\x11.masbench.v1.NoteR\x05notes\x12%\n" +
-	"\x0estatus_changed\x18\x04 \x01(\bR\rstatusChanged\"\xfe\x01\n" +
-	"\aSettled\x12\x10\n" +
-	"\x03seq\x18\x01 \x01(\x05R\x03seq\x12\x14\n" +
+	"\asettled\x18\x01 \x03(\v2\x14.masbench.v1.SettledR\asettled\x12'\n" +
+	"\x05notes\x18\x02 \x03(\v2\x11.masbench.v1.NoteR\x05notes\"\xec\x01\n" +
+	"\aSettled\x12\x14\n" +
 	"\x05calls\x18\x02 \x01(\x05R\x05calls\x12\x1d\n" +
 	"\n" +
 	"call_nanos\x18\x03 \x01(\x03R\tcallNanos\x12!\n" +
@@ -494,7 +475,7 @@ const file_masbench_v1_messages_proto_rawDesc = "" +
 	"\routput_tokens\x18\x05 \x01(\x03R\foutputTokens\x12#\n" +
 	"\rworking_nanos\x18\x06 \x01(\x03R\fworkingNanos\x12#\n" +
 	"\rwaiting_nanos\x18\a \x01(\x03R\fwaitingNanos\x12\x1a\n" +
-	"\brefusals\x18\b \x01(\x05R\brefusals\":\n" +
+	"\brefusals\x18\x01 \x01(\x05R\brefusals\":\n" +
 	"\x06Cancel\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x1e\n" +
 	"\n" +

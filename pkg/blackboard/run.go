@@ -1,0 +1,76 @@
+package blackboard
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/klauspost/compress/s2"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// MaxBriefBytes is the most that a run or a brief may take in the bucket: NATS's default max_payload, less headers.
+const MaxBriefBytes = 1<<20 - 1<<10
+
+func runKey(run string) string { return run + ".run" }
+
+func briefKey(run string, index int32) string { return run + ".brief." + strconv.Itoa(int(index)) }
+
+// Pack encodes a run or a brief as the bucket holds it.
+func Pack(message proto.Message) ([]byte, error) {
+	body, err := proto.Marshal(message)
+	return s2.EncodeBetter(nil, body), err
+}
+
+// Publish writes what all of a run's blackboards share. The run goes last, so that it vouches for the briefs.
+func (s *Store) Publish(ctx context.Context, run *pb.Run, briefs []*pb.Brief) error {
+	for i, brief := range briefs {
+		if err := s.putPacked(ctx, briefKey(run.GetId(), int32(i)), brief); err != nil {
+			return err
+		}
+	}
+	return s.putPacked(ctx, runKey(run.GetId()), run)
+}
+
+// Published reports whether the bucket still has what Publish wrote.
+func (s *Store) Published(ctx context.Context, run string) (bool, error) {
+	_, err := s.get(ctx, runKey(run))
+	if errors.Is(err, ErrGone) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Run reads a run's set-up.
+func (s *Store) Run(ctx context.Context, id string) (*pb.Run, error) {
+	run := &pb.Run{}
+	return run, s.getPacked(ctx, runKey(id), run)
+}
+
+// Brief reads one of a run's briefs.
+func (s *Store) Brief(ctx context.Context, run string, index int32) (*pb.Brief, error) {
+	brief := &pb.Brief{}
+	return brief, s.getPacked(ctx, briefKey(run, index), brief)
+}
+
+func (s *Store) putPacked(ctx context.Context, name string, message proto.Message) error {
+	packed, err := Pack(message)
+	if err != nil {
+		return err
+	}
+	return s.put(ctx, name, packed)
+}
+
+func (s *Store) getPacked(ctx context.Context, name string, into proto.Message) error {
+	packed, err := s.get(ctx, name)
+	if err != nil {
+		return err
+	}
+	body, err := s2.Decode(nil, packed)
+	if err != nil {
+		return err
+	}
+	return proto.Unmarshal(body, into)
+}

@@ -1,0 +1,44 @@
+package pb
+
+// Charge returns what counts against a run's caps: known spending, and unknown spending at its reserve.
+func (s *Spending) Charge() *Amount {
+	return &Amount{
+		Tokens: s.GetUsage().Tokens() + s.GetUnknown().GetTokens(),
+		Usd:    s.GetUsage().GetCostUsd() + s.GetUnknown().GetUsd(),
+	}
+}
+
+// Capped reports whether either figure sets a cap.
+func (a *Amount) Capped() bool { return a.GetTokens() > 0 || a.GetUsd() > 0 }
+
+// Unanswered returns the clarification that the trial waits on, or nil.
+func (b *Blackboard) Unanswered() *Clarification {
+	if n := len(b.GetClarifications()); n > 0 && b.Clarifications[n-1].Reply == nil {
+		return b.Clarifications[n-1]
+	}
+	return nil
+}
+
+// Wording returns the task's own question for 0, and otherwise that paraphrase.
+func (t *Task) Wording(paraphrase int32) string {
+	if paraphrase == 0 {
+		return t.GetQuestion()
+	}
+	return t.GetParaphrases()[paraphrase-1]
+}
+
+// ModelAt returns the run's model at an index, or nil for a variant that calls none.
+func (r *Run) ModelAt(index int32) *Model {
+	if index < 0 {
+		return nil
+	}
+	return r.GetModels()[index]
+}
+
+// ReservePrices returns the prices that size a reserve in dollars, or nil when there are none.
+func (m *Model) ReservePrices() *Prices {
+	if m.GetPrices() != nil {
+		return m.GetPrices()
+	}
+	return m.GetWire().GetListedPrices()
+}
