@@ -1,0 +1,34 @@
+// Package team holds what the roles of the team share: their names, and how each follows the plan.
+package team
+
+import (
+	"slices"
+
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// The team's roles, in the order that they work in.
+const (
+	Planner = "planner"
+	SQL     = "sql-agent"
+	Analyst = "analyst"
+	Critic  = "critic"
+)
+
+func place(t *worker.Turn) int {
+	return slices.IndexFunc(t.Board.GetPlan().GetOrder(), func(a *pb.Assignment) bool { return a.GetRole() == t.Board.GetNext() })
+}
+
+// Instruction returns what Planner told the role whose turn it is.
+func Instruction(t *worker.Turn) string {
+	return t.Board.GetPlan().GetOrder()[place(t)].GetInstruction()
+}
+
+// PassOn hands the trial to the next role of the plan, or finishes it after the last.
+func PassOn(t *worker.Turn) (string, error) {
+	if rest := t.Board.GetPlan().GetOrder()[place(t)+1:]; len(rest) > 0 {
+		return rest[0].GetRole(), nil
+	}
+	return t.Finish()
+}

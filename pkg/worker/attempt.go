@@ -1,0 +1,62 @@
+package worker
+
+import "github.com/masbench/masbench/proto/pb"
+
+// Finish ends the trial with the answer that it has.
+func (t *Turn) Finish() (string, error) {
+	t.Board.Attempts++
+	t.closeAnswer(nil)
+	return Done, nil
+}
+
+// LastAttempt reports whether the trial ends with the present attempt.
+func (t *Turn) LastAttempt() bool { return t.Board.GetAttempts()+1 >= t.Limits().GetMaxAttempts() }
+
+// Retry ends an attempt that failed with err, and sends the trial to a role that can repair the target.
+// It passes err on if that is not the agent's mistake, or if no attempt is left.
+func (t *Turn) Retry(err error, target, role string) (string, error) {
+	fault := Repairable(err)
+	if fault == nil {
+		return "", err
+	}
+	if t.LastAttempt() {
+		t.Board.Attempts++
+		return "", err
+	}
+	answer := t.Board.GetAnswer()
+	t.Note("error", fault.Reason)
+	t.closeAnswer(fault)
+	t.Revise(target, fault.Reason, answer.GetSql())
+	if target != pb.TargetSQL && answer.GetTable() != nil {
+		t.Board.Answer = &pb.Candidate{Sql: answer.GetSql(), Table: answer.GetTable(), Statistics: answer.GetStatistics()}
+	}
+	return role, nil
+}
+
+// Revise uses up an attempt and records what was wrong with it. Called by itself, it is for an agent that
+// withdraws its own query: that never was a complete candidate, so it is not graded.
+func (t *Turn) Revise(target, reason, sql string) {
+	t.Board.Attempts++
+	t.Board.Errors = append(t.Board.Errors, &pb.Problem{Target: target, Reason: clip(reason), Sql: sql})
+}
+
+// LastProblem returns what went wrong in the attempt before, or nil.
+func (t *Turn) LastProblem() *pb.Problem {
+	if problems := t.Board.GetErrors(); len(problems) > 0 {
+		return problems[len(problems)-1]
+	}
+	return nil
+}
+
+// closeAnswer moves the answer to the log. One with a report is complete, and is graded on its merits whatever came after.
+func (t *Turn) closeAnswer(fault *Fault) {
+	answer := t.Board.GetAnswer()
+	if answer == nil {
+		answer = &pb.Candidate{}
+	}
+	if fault != nil && answer.GetReport() == nil {
+		answer.Failure = fault.failure()
+	}
+	t.Board.Log.Candidates = append(t.Board.Log.Candidates, answer)
+	t.Board.Answer = nil
+}

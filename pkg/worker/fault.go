@@ -1,0 +1,58 @@
+package worker
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Fault is a way for an attempt or a trial to fail that has an outcome of its own.
+type Fault struct {
+	Outcome string
+	// Reason is worded for the agent, which may be shown it.
+	Reason string
+	// Flag names the limit that was met, if one was.
+	Flag string
+}
+
+// Fail returns a Fault.
+func Fail(outcome, format string, args ...any) *Fault {
+	return &Fault{Outcome: outcome, Reason: fmt.Sprintf(format, args...)}
+}
+
+func overBudget(flag, format string, args ...any) *Fault {
+	return &Fault{Outcome: pb.Budget, Reason: fmt.Sprintf(format, args...), Flag: flag}
+}
+
+func (f *Fault) Error() string { return f.Reason }
+
+func (f *Fault) failure() *pb.Failure {
+	return &pb.Failure{Outcome: f.Outcome, Reason: clip(f.Reason), Flag: f.Flag}
+}
+
+// Repairable returns the Fault in err if it is the agent's own mistake, which another try may mend, and otherwise nil.
+func Repairable(err error) *Fault {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		switch fault.Outcome {
+		case pb.SQLError, pb.BadFormat, pb.Truncated, pb.BadReport, pb.Rejected:
+			return fault
+		}
+	}
+	return nil
+}
+
+// setback stops a trial through no fault of its variant. The turn is taken again when the trial is next admitted.
+type setback struct {
+	cause     string
+	pausesRun bool
+}
+
+func (s *setback) Error() string { return s.cause }
+
+// Pause returns an error that parks the trial and pauses its run, for a cause that only the user can remove.
+func Pause(format string, args ...any) error {
+	return &setback{cause: fmt.Sprintf(format, args...), pausesRun: true}
+}
+
+var errCancelled = &Fault{Outcome: pb.Cancelled, Reason: "the run was cancelled"}

@@ -1,0 +1,58 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/masbench/masbench/pkg/metrics"
+	"github.com/masbench/masbench/pkg/retry"
+	"github.com/masbench/masbench/pkg/service"
+	"github.com/masbench/masbench/pkg/sqltool"
+	"github.com/masbench/masbench/pkg/table"
+	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Query runs a query on the trial's database, behind the guard and within the limits. It waits for a database
+// that is away. A query that is refused, fails or is stopped is a Fault. It is safe for concurrent use.
+func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
+	if _, err := t.TimeLeft(); err != nil {
+		return nil, err
+	}
+	database := t.Brief.GetDatabase()
+	if !database.GetOwn() && t.Run.GetDatabaseFingerprint() != t.runtime.DatabaseFingerprint {
+		return nil, Pause("the DATABASE_URL of a %s worker is not the run's database", t.entry.GetRole())
+	}
+	t.Note("sql", sql)
+
+	var result sqltool.Result
+	s := t.begin()
+	err := retry.While(ctx, func(err error) bool {
+		away := sqltool.Unavailable(err) && time.Since(s.began) < service.Patience
+		if away {
+			t.retrying(metrics.RetryDatabase)
+		}
+		return away
+	}, func() (err error) {
+		result, err = t.runtime.SQL.Query(ctx, database, sql, t.Limits())
+		return err
+	})
+	t.end(s, result.Working, false)
+	t.runtime.Metrics.SQLSeconds.WithLabelValues(t.entry.GetRole()).Observe(result.Working.Seconds())
+
+	if fault, ok := errors.AsType[*sqltool.QueryError](err); ok {
+		return nil, &Fault{Outcome: pb.SQLError, Reason: fault.Message, Flag: fault.Flag()}
+	}
+	switch {
+	case err == nil:
+		t.Note("rows", fmt.Sprintf("%d returned", table.Count(result.Table)))
+		return result.Table, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case sqltool.Unavailable(err), usererr.Is(err):
+		return nil, Pause("%v", err)
+	}
+	return nil, err
+}

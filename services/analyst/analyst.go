@@ -1,0 +1,29 @@
+// Package analyst is the team's Analyst: it reads the rows and their statistics, and writes the report.
+package analyst
+
+import (
+	"context"
+
+	"github.com/masbench/masbench/pkg/team"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Role is the Analyst.
+var Role = &worker.Role{Name: team.Analyst, Prompts: []*worker.Prompt{prompt}, Act: act}
+
+var prompt = &worker.Prompt{Name: team.Analyst, Text: `You are the Analyst. Answer the question from the rows.
+Reply in JSON: {` + worker.ReportFields + `}`}
+
+func act(ctx context.Context, t *worker.Turn) (string, error) {
+	shown := t.Task() + worker.Sections("Instruction", team.Instruction(t)) + t.Result()
+	if problem := t.LastProblem(); problem.GetTarget() == pb.TargetReport {
+		shown += worker.Sections("Your last report failed", problem.GetReason())
+	}
+	// The rules say which chart to choose. The schema is of no use here.
+	err := t.AskReport(ctx, worker.Question{Prompt: prompt, Context: worker.Sections("Rules", t.Brief.GetRules()), Dialogue: []string{shown}})
+	if err != nil {
+		return t.Retry(err, pb.TargetReport, team.Planner)
+	}
+	return team.PassOn(t)
+}

@@ -1,0 +1,49 @@
+// Package critic is the team's Critic: it accepts an answer, or sends it back with a reason and a target.
+package critic
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/llm"
+	"github.com/masbench/masbench/pkg/team"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Role is the Critic.
+var Role = &worker.Role{Name: team.Critic, Prompts: []*worker.Prompt{prompt}, Act: act}
+
+var prompt = &worker.Prompt{Name: team.Critic, Text: `You are the Critic. Check the query's filters, joins and grouping against the question ` +
+	`and rules, then the chart and summary. Reject only a real mistake.
+Reply in JSON: {"reason": one sentence, "verdict": "accept", "reject_sql" or "reject_report"}`}
+
+// The reason comes first, so that the model weighs the answer before it decides.
+type reply struct {
+	Reason  string `json:"reason"`
+	Verdict string `json:"verdict" jsonschema:"enum=accept,enum=reject_sql,enum=reject_report"`
+}
+
+var schema = llm.SchemaOf[reply]("review")
+
+func act(ctx context.Context, t *worker.Turn) (string, error) {
+	answer := t.Board.GetAnswer()
+	shown := t.Task() + worker.Sections("Instruction", team.Instruction(t), "Query", answer.GetSql()) + t.Rows() +
+		worker.Sections("Chart", answer.GetReport().GetChart(), "Summary", answer.GetReport().GetSummary())
+
+	var r reply
+	if err := t.Ask(ctx, worker.Question{Prompt: prompt, WithBrief: true, Dialogue: []string{shown}, Schema: schema}, &r); err != nil {
+		return t.Retry(err, pb.TargetPlan, team.Planner)
+	}
+	switch verdict := strings.ToLower(strings.TrimSpace(r.Verdict)); verdict {
+	case "accept":
+		answer.Review = &pb.Review{Accepted: true, Reason: r.Reason}
+		t.Note("accepted", r.Reason)
+		return team.PassOn(t)
+	case "reject_sql", "reject_report":
+		answer.Review = &pb.Review{Target: strings.TrimPrefix(verdict, "reject_"), Reason: r.Reason}
+		return t.Retry(worker.Fail(pb.Rejected, "Critic: %s", cmp.Or(r.Reason, "no reason given")), answer.Review.GetTarget(), team.Planner)
+	}
+	return t.Retry(worker.Fail(pb.BadFormat, "Critic's verdict %q is not one of those allowed", r.Verdict), pb.TargetPlan, team.Planner)
+}

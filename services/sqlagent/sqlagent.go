@@ -1,0 +1,31 @@
+// Package sqlagent is the team's SQL agent: it writes one final query, which the shared tool runs.
+package sqlagent
+
+import (
+	"context"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/team"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Role is the SQL agent.
+var Role = &worker.Role{Name: team.SQL, Prompts: []*worker.Prompt{prompt}, Act: act}
+
+var prompt = &worker.Prompt{Name: team.SQL, Text: `You are the SQL agent. ` + worker.QueryAdvice + `
+Reply in JSON: {"sql": the query}`}
+
+func act(ctx context.Context, t *worker.Turn) (string, error) {
+	shown := t.Task() + worker.Sections(
+		"Subquestions", strings.Join(t.Board.GetPlan().GetSubquestions(), "\n"),
+		"Instruction", team.Instruction(t),
+	)
+	if problem := t.LastProblem(); problem != nil && problem.GetTarget() != pb.TargetPlan {
+		shown += worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
+	}
+	if err := t.AskQuery(ctx, prompt, shown); err != nil {
+		return t.Retry(err, pb.TargetSQL, team.Planner)
+	}
+	return team.PassOn(t)
+}
