@@ -1,0 +1,110 @@
+package plan
+
+import (
+	"context"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/masbench/masbench/pkg/blackboard"
+	"github.com/masbench/masbench/pkg/catalog"
+	"github.com/masbench/masbench/pkg/owndb"
+	"github.com/masbench/masbench/pkg/sqltool"
+	"github.com/masbench/masbench/pkg/suite"
+	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// As many as the SQL tool runs at once by default.
+const atOnce = 4
+
+// Databases is where a suite's databases are.
+type Databases struct {
+	SQL *sqltool.Tool
+	// Own may be nil for a suite with no setup.
+	Own *owndb.Server
+	// UserURL is the reader of the user's server, or "".
+	UserURL string
+}
+
+// Bind loads the databases that a suite brings, checks that the others can be read, and returns its tasks with their databases set.
+func (d Databases) Bind(ctx context.Context, s *suite.Suite) ([]*pb.Task, error) {
+	bound := map[string]*pb.Database{}
+	for _, task := range s.Tasks {
+		for _, name := range append([]string{task.DB}, s.Twins[task.DB]...) {
+			if bound[name] != nil {
+				continue
+			}
+			database, err := d.open(ctx, s, task, name)
+			if err != nil {
+				return nil, err
+			}
+			bound[name] = database
+		}
+	}
+	tasks := make([]*pb.Task, len(s.Tasks))
+	for i, task := range s.Tasks {
+		tasks[i] = proto.CloneOf(task.Task)
+		tasks[i].Database = bound[task.DB]
+		for _, twin := range s.Twins[task.DB] {
+			tasks[i].Twins = append(tasks[i].Twins, bound[twin])
+		}
+	}
+	return tasks, nil
+}
+
+func (d Databases) open(ctx context.Context, s *suite.Suite, task suite.Task, name string) (*pb.Database, error) {
+	if script, ok := s.Setup[name]; ok {
+		return d.Own.Load(ctx, name, owndb.Script(script))
+	}
+	switch named := strings.Contains(d.UserURL, "{db}"); {
+	case d.UserURL == "":
+		return nil, usererr.New("the suite has no database: give --database URL (or DATABASE_URL), or --setup with its SQL")
+	case named && name == "":
+		return nil, usererr.New("%s names no database to stand for {db} in the URL", task.Place)
+	case !named && name != task.DB:
+		return nil, usererr.New("the twin %q needs {db} in the database URL, or a setup of its own", name)
+	case !named:
+		// Every task runs in the one database, whatever its file calls it.
+		name = ""
+	}
+	database := &pb.Database{Name: name}
+	return database, d.SQL.Verify(ctx, database)
+}
+
+// Briefs reads the schema of each of the tasks' databases, and points each task at its brief.
+func (d Databases) Briefs(ctx context.Context, tasks []*pb.Task, rules string, tables []string) ([]*pb.Brief, error) {
+	type key struct {
+		own  bool
+		name string
+	}
+	var briefs []*pb.Brief
+	places := map[key]int32{}
+	for _, task := range tasks {
+		k := key{task.GetDatabase().GetOwn(), task.GetDatabase().GetName()}
+		if _, ok := places[k]; !ok {
+			places[k] = int32(len(briefs))
+			briefs = append(briefs, &pb.Brief{Database: task.GetDatabase(), Rules: strings.TrimSpace(rules)})
+		}
+		task.Brief = places[k]
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for _, brief := range briefs {
+		group.Go(func() error {
+			schema, err := catalog.Read(ctx, d.SQL, brief.GetDatabase(), tables)
+			if err != nil {
+				return err
+			}
+			brief.Schema, brief.Outline = strings.TrimSpace(schema.Text), strings.TrimSpace(schema.Outline)
+			packed, err := blackboard.Pack(brief)
+			if len(packed) > blackboard.MaxBriefBytes {
+				return usererr.New("the schema of %d tables and the rules take %d bytes, more than a model could read: narrow them with --tables",
+					schema.Tables, len(brief.Text()))
+			}
+			return err
+		})
+	}
+	return briefs, group.Wait()
+}

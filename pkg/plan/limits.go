@@ -1,0 +1,102 @@
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/masbench/masbench/pkg/table"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// A right answer may be written less well than its reference, and may have more columns.
+const (
+	timeHeadroom  = 3
+	rowHeadroom   = 2
+	bytesHeadroom = 4
+)
+
+// roleBytes allows for what a prompt holds besides the brief, the question and the rows: the role's
+// instructions, a plan, a query and an error.
+const roleBytes = 1200
+
+// Demand is what a run's limits must leave room for.
+type Demand struct {
+	Needs
+	Variants []*worker.Variant
+	Briefs   []*pb.Brief
+	Tasks    []*pb.Task
+}
+
+// Limits returns the default limits, replaced by each one that is set in typed.
+func Limits(typed *pb.Limits) *pb.Limits {
+	limits := pb.DefaultLimits()
+	proto.Merge(limits, typed)
+	return limits
+}
+
+// fitting raises limits that were not typed, and says so.
+type fitting struct{ raised []string }
+
+func raise[N int32 | int64](f *fitting, flag string, typed N, limit *N, to N, shown any, why string) {
+	if typed == 0 && to > *limit {
+		*limit = to
+		f.raised = append(f.raised, fmt.Sprintf("%s is raised to %v, to fit %s.", flag, shown, why))
+	}
+}
+
+// FitQueries returns Limits, with those on a query that were not typed raised to what the references need,
+// and a sentence for each that it raised.
+func FitQueries(typed *pb.Limits, needs Needs) (*pb.Limits, []string) {
+	limits, f := Limits(typed), &fitting{}
+	timeout := roundUp(int64(timeHeadroom*needs.Took), int64(time.Second))
+	rows, bytes := roundUp(rowHeadroom*needs.Rows, 100), roundUp(bytesHeadroom*needs.Bytes, 1<<20)
+	raise(f, "--sql-timeout", typed.GetSqlTimeoutNanos(), &limits.SqlTimeoutNanos, timeout, time.Duration(timeout), "the slowest reference")
+	raise(f, "--max-rows", typed.GetMaxRows(), &limits.MaxRows, rows, rows, "the longest reference result")
+	raise(f, "--max-result-bytes", typed.GetMaxResultBytes(), &limits.MaxResultBytes, bytes, bytes, "the largest reference result")
+	return limits, f.raised
+}
+
+// Fit is FitQueries that also raises a trial's limits, until every variant can finish all its attempts.
+func Fit(typed *pb.Limits, demand Demand) (*pb.Limits, []string) {
+	limits, raised := FitQueries(typed, demand.Needs)
+	f, base := &fitting{raised}, pb.DefaultLimits()
+	calls, tokens, queries := demand.appetite(limits)
+	tokens = roundUp(tokens, 1000)
+	// Time for the model grows with the tokens that it must get through, and time for SQL with the timeout.
+	working := float64(base.GetMaxWorkingNanos())*max(1, float64(tokens)/float64(base.GetMaxTokens())) +
+		float64(queries)*float64(max(0, limits.GetSqlTimeoutNanos()-base.GetSqlTimeoutNanos()))
+	nanos := roundUp(int64(min(working, float64(24*time.Hour))), int64(10*time.Second))
+	raise(f, "--max-calls", typed.GetMaxCalls(), &limits.MaxCalls, int32(calls), calls, "every variant's attempts")
+	raise(f, "--max-tokens", typed.GetMaxTokens(), &limits.MaxTokens, tokens, tokens, "the schema and the results in every variant's attempts")
+	raise(f, "--max-seconds", typed.GetMaxWorkingNanos(), &limits.MaxWorkingNanos, nanos, time.Duration(nanos).Seconds(), "every variant's prompts and queries")
+	return limits, f.raised
+}
+
+// appetite returns the most that any variant takes over all its attempts.
+func (d Demand) appetite(limits *pb.Limits) (calls, tokens, queries int64) {
+	var brief, outline, question, rows int
+	for _, b := range d.Briefs {
+		brief, outline = max(brief, len(b.Text())), max(outline, len(b.GetOutline())+len(b.GetRules()))
+	}
+	for _, task := range d.Tasks {
+		for paraphrase := range len(task.GetParaphrases()) + 1 {
+			question = max(question, len(task.Wording(int32(paraphrase)))+len(task.GetHints()))
+		}
+		rows = max(rows, len(table.Text(task.GetExpected(), worker.ShownRows)))
+	}
+	attempts := int64(limits.GetMaxAttempts())
+	withSchema := worker.ReserveTokens(limits, brief+question+rows+roleBytes, limits.GetMaxOutputTokens())
+	without := worker.ReserveTokens(limits, outline+question+rows+roleBytes, limits.GetMaxOutputTokens())
+	for _, variant := range d.Variants {
+		a := variant.Attempt
+		calls = max(calls, attempts*int64(a.Calls))
+		tokens = max(tokens, attempts*(int64(a.CallsWithSchema)*withSchema+int64(a.Calls-a.CallsWithSchema)*without))
+		queries = max(queries, attempts*int64(a.Queries))
+	}
+	return calls, tokens, queries
+}
+
+func roundUp(n, step int64) int64 { return (n + step - 1) / step * step }

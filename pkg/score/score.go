@@ -1,0 +1,54 @@
+// Package score turns a finished blackboard into a trial's outcome.
+package score
+
+import (
+	"context"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Grader grades one candidate. An error means that it could not, never that the candidate is wrong.
+type Grader func(context.Context, *pb.Task, *pb.Limits, *pb.Candidate) (*pb.Grade, error)
+
+// Unscored returns a blackboard's trial, with no outcome yet.
+func Unscored(run *pb.Run, board *pb.Blackboard) *pb.Trial {
+	return &pb.Trial{
+		Seq: board.GetKey().GetSeq(), Task: board.GetTask(), Paraphrase: board.GetParaphrase(), Repeat: board.GetRepeat(),
+		Variant: run.GetVariants()[board.GetVariant()].GetName(), Model: run.ModelAt(board.GetModel()).GetName(), Board: board,
+	}
+}
+
+// Trial grades every candidate of a blackboard whose log is whole. The first decides first success. The last
+// decides the outcome, unless the trial ended without a finished answer. A task with no reference is not graded.
+func Trial(ctx context.Context, grade Grader, run *pb.Run, task *pb.Task, board *pb.Blackboard) (*pb.Trial, error) {
+	trial := Unscored(run, board)
+	last := &pb.Grade{Outcome: pb.Success}
+	if len(task.GetReferences()) > 0 {
+		last = &pb.Grade{Outcome: pb.HarnessError, Reason: "the trial ended with neither an answer nor a failure"}
+		for _, candidate := range board.GetLog().GetCandidates() {
+			var err error
+			if last, err = grade(ctx, task, run.GetLimits(), candidate); err != nil {
+				return nil, err
+			}
+			trial.Grades = append(trial.Grades, last)
+		}
+	}
+	trial.Outcome, trial.Reason = last.GetOutcome(), last.GetReason()
+	if failure := board.GetFailure(); failure != nil {
+		trial.Outcome, trial.Reason = failure.GetOutcome(), failure.GetReason()
+	}
+	trial.FirstSuccess = len(trial.GetGrades()) > 0 && trial.GetGrades()[0].GetOutcome() == pb.Success
+	trial.FinalSuccess = trial.GetOutcome() == pb.Success
+	trial.ExactSuccess = trial.GetFinalSuccess() && last.GetMatch().GetExact()
+	return trial, nil
+}
+
+// Ungradable returns the trial of a blackboard that the harness failed to grade.
+func Ungradable(run *pb.Run, board *pb.Blackboard, reason string) *pb.Trial {
+	trial := Unscored(run, board)
+	trial.Outcome, trial.Reason = pb.HarnessError, "it could not be graded: "+reason
+	for range board.GetLog().GetCandidates() {
+		trial.Grades = append(trial.Grades, &pb.Grade{Outcome: trial.GetOutcome(), Reason: trial.GetReason()})
+	}
+	return trial
+}

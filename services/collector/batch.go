@@ -1,0 +1,85 @@
+package collector
+
+import (
+	"context"
+
+	"go.uber.org/zap"
+
+	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/retry"
+	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const largestBatch = 256
+
+// pending is a result whose step is not acknowledged until it is stored.
+type pending struct {
+	*store.Result
+	stored chan error
+}
+
+func (c *collector) record(result *store.Result) error {
+	p := &pending{Result: result, stored: make(chan error, 1)}
+	c.pending <- p
+	return <-p.stored
+}
+
+// writeBatches stores together whatever arrived during the last commit, so that load makes batches and not a backlog.
+func (c *collector) writeBatches(ctx context.Context) {
+	for first := range c.pending {
+		byRun := map[string][]*pending{}
+		for p, more := first, min(len(c.pending), largestBatch-1); ; more-- {
+			run := p.Trial.GetBoard().GetKey().GetRun()
+			byRun[run] = append(byRun[run], p)
+			if more == 0 {
+				break
+			}
+			p = <-c.pending
+		}
+		for run, batch := range byRun {
+			err := c.write(ctx, run, batch)
+			for _, p := range batch {
+				p.stored <- err
+			}
+		}
+	}
+}
+
+func (c *collector) write(ctx context.Context, run string, batch []*pending) error {
+	results := make([]*store.Result, len(batch))
+	for i, p := range batch {
+		results[i] = p.Result
+	}
+	var fresh []*pb.Trial
+	err := retry.While(ctx, store.Passing, func() (err error) {
+		if fresh, err = c.db.Record(ctx, run, results); err != nil && ctx.Err() == nil {
+			c.Log.Warn("cannot store results", zap.String("run", run), zap.String("role", Name), zap.Error(err))
+		}
+		return err
+	})
+	progress := &pb.Progress{}
+	for _, trial := range fresh {
+		c.count(trial)
+		progress.Settled = append(progress.Settled, settled(trial.GetBoard().GetSpending(), trial.GetBoard().GetLog()))
+		if line := c.Log.Check(zap.InfoLevel, "trial stored"); line != nil {
+			line.Write(append(bus.LogFields(trial.GetBoard().GetKey(), Name), zap.String("outcome", trial.GetOutcome()))...)
+		}
+	}
+	c.Bus.Signal(bus.ProgressSubject(run), progress)
+	return err
+}
+
+func settled(spending *pb.Spending, log *pb.Log) *pb.Settled {
+	s := &pb.Settled{
+		Calls: spending.GetCalls(), Refusals: spending.GetRefusals(),
+		InputTokens: spending.GetUsage().GetInputTokens(), OutputTokens: spending.GetUsage().GetOutputTokens(),
+		WorkingNanos: spending.GetWorkingNanos(), WaitingNanos: spending.GetWaitingNanos(),
+	}
+	for _, exchange := range log.GetExchanges() {
+		if !exchange.GetLost() {
+			s.CallNanos += exchange.GetWorkingNanos()
+		}
+	}
+	return s
+}

@@ -1,0 +1,163 @@
+// Package collector grades finished trials and stores each one once. It is the only service that reads references.
+package collector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/masbench/masbench/pkg/blackboard"
+	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/grade"
+	"github.com/masbench/masbench/pkg/retry"
+	"github.com/masbench/masbench/pkg/score"
+	"github.com/masbench/masbench/pkg/service"
+	"github.com/masbench/masbench/pkg/sqltool"
+	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Name is the service's name.
+const Name = blackboard.Collector
+
+// A trial that this many collectors have gone silent on is stored without being graded.
+const mostTakeovers = 5
+
+type collector struct {
+	*service.Env
+	db      *store.Store
+	judge   *grade.Judge
+	setups  service.PerRun[*lazySetup]
+	pending chan *pending
+}
+
+type lazySetup struct {
+	mu sync.Mutex
+	store.Setup
+}
+
+// Serve collects trials until the process drains or ctx ends.
+func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
+	c := &collector{Env: env, db: db, judge: grade.NewJudge(env.SQL), pending: make(chan *pending, largestBatch)}
+	c.setups.New = func() *lazySetup { return &lazySetup{} }
+	stopHellos, err := env.Greet(Name, map[string]string{service.SettingDatabase: env.DatabaseFingerprint})
+	if err != nil {
+		return err
+	}
+	defer stopHellos()
+	env.Ready()
+
+	var writer sync.WaitGroup
+	writer.Go(func() { c.writeBatches(ctx) })
+	env.Consume(ctx, Name, c.collect)
+	close(c.pending)
+	writer.Wait()
+	return nil
+}
+
+func (c *collector) collect(ctx context.Context, board *blackboard.Board, again bool) error {
+	if again {
+		board.Takeovers++
+		if err := c.Boards.Save(ctx, board); err != nil {
+			return err
+		}
+	}
+	pages, err := c.Boards.GatherLog(ctx, board.Blackboard)
+	if err == nil {
+		err = c.settle(ctx, board.Blackboard)
+	}
+	// A blackboard that lacks a page goes too, so that the scheduler starts its trial again.
+	if err == nil || errors.Is(err, blackboard.ErrGone) {
+		c.Boards.Delete(board.GetKey(), pages)
+	}
+	return err
+}
+
+// settle takes a trial out of flight: it stores its result, or parks it.
+func (c *collector) settle(ctx context.Context, board *pb.Blackboard) error {
+	setup, err := c.setup(ctx, board)
+	if usererr.Is(err) {
+		c.Log.Warn("dropping a trial of a run that the results database does not have", bus.LogFields(board.GetKey(), Name)...)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	switch setback := board.GetSetback(); {
+	case board.Unanswered() != nil:
+		return c.park(ctx, board, "it has questions for you")
+	case setback.GetPausesRun():
+		return c.park(ctx, board, setback.GetCause())
+	case setback != nil:
+		return c.park(ctx, board, "")
+	}
+
+	task := setup.Tasks[board.GetTask()]
+	if !task.GetDatabase().GetOwn() && len(task.GetReferences()) > 0 && setup.Run.GetDatabaseFingerprint() != c.DatabaseFingerprint {
+		return c.park(ctx, board, "a collector's DATABASE_URL is not the run's database")
+	}
+	trial, err := c.score(ctx, setup.Run, task, board)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case sqltool.Unavailable(err):
+		return c.park(ctx, board, err.Error())
+	case err != nil:
+		c.Log.Error("cannot grade a trial", append(bus.LogFields(board.GetKey(), Name), zap.Error(err))...)
+		trial = score.Ungradable(setup.Run, board, strings.ToValidUTF8(err.Error(), ""))
+	}
+	result, err := store.NewResult(trial, task.GetId())
+	if err != nil {
+		return err
+	}
+	return c.record(result)
+}
+
+func (c *collector) setup(ctx context.Context, board *pb.Blackboard) (store.Setup, error) {
+	lazy, release := c.setups.Use(board)
+	defer release()
+	lazy.mu.Lock()
+	defer lazy.mu.Unlock()
+	if lazy.Run != nil {
+		return lazy.Setup, nil
+	}
+	err := retry.While(ctx, store.Passing, func() error {
+		setup, err := c.db.Setup(ctx, board.GetKey().GetRun())
+		if err == nil {
+			lazy.Setup = setup
+		}
+		return err
+	})
+	return lazy.Setup, err
+}
+
+func (c *collector) score(ctx context.Context, run *pb.Run, task *pb.Task, board *pb.Blackboard) (trial *pb.Trial, err error) {
+	if board.GetTakeovers() >= mostTakeovers {
+		return nil, fmt.Errorf("%d collectors in a row went silent on it", board.GetTakeovers())
+	}
+	defer func() {
+		if crash := recover(); crash != nil {
+			err = fmt.Errorf("the grader panicked: %v", crash)
+		}
+	}()
+	began := time.Now()
+	err = retry.While(ctx, func(err error) bool { return sqltool.Unavailable(err) && time.Since(began) < service.Patience }, func() (err error) {
+		trial, err = score.Trial(ctx, c.judge.Candidate, run, task, board)
+		return err
+	})
+	return trial, err
+}
+
+func (c *collector) park(ctx context.Context, board *pb.Blackboard, pauseCause string) error {
+	if board.GetNext() == Name {
+		board.Takeovers = 0
+	}
+	err := retry.While(ctx, store.Passing, func() error { return c.db.Park(ctx, board, pauseCause) })
+	c.Bus.Signal(bus.ProgressSubject(board.GetKey().GetRun()), &pb.Progress{})
+	return err
+}

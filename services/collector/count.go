@@ -1,0 +1,22 @@
+package collector
+
+import (
+	"time"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// count adds a trial to the metrics. It is called only for a trial that this collector stored, so none counts twice.
+func (c *collector) count(trial *pb.Trial) {
+	m, spending := c.Metrics, trial.GetBoard().GetSpending()
+	variant, model := m.Label(trial.GetVariant()), m.Label(trial.GetModel())
+	m.Trials.WithLabelValues(variant, model, trial.GetOutcome()).Inc()
+	m.TrialSeconds.WithLabelValues(variant, model).Observe(time.Duration(spending.GetWorkingNanos()).Seconds())
+	if cost := spending.GetUsage().GetCostUsd(); cost > 0 {
+		m.Cost.WithLabelValues(variant, model).Add(cost)
+	}
+	for _, exchange := range trial.GetBoard().GetLog().GetExchanges() {
+		m.Tokens.WithLabelValues(variant, exchange.GetRole(), "input").Add(float64(max(0, exchange.GetUsage().GetInputTokens())))
+		m.Tokens.WithLabelValues(variant, exchange.GetRole(), "output").Add(float64(max(0, exchange.GetUsage().GetOutputTokens())))
+	}
+}

@@ -1,0 +1,81 @@
+package demomodel
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+// parts holds the script for each reply schema that masbench's roles ask for, by its name.
+var parts = map[string]func(*request) (any, error){
+	"plan":             onSales(planPart),
+	"query":            onSales(queryPart),
+	"report":           onSales(reportPart),
+	"report_or_repair": onSales(reportOrRepairPart),
+	"review":           onSales(reviewPart),
+}
+
+func answer(req *request) (string, error) {
+	part, ok := parts[req.ResponseFormat.JSONSchema.Name]
+	if !ok {
+		// A probe, or someone trying the server.
+		return `{"ok":true}`, nil
+	}
+	reply, err := part(req)
+	if err != nil {
+		return "", err
+	}
+	content, err := json.Marshal(reply)
+	return string(content), err
+}
+
+func onSales(part func(*request, *scene) any) func(*request) (any, error) {
+	return func(req *request) (any, error) {
+		s := sceneIn(req.dialogue())
+		if s == nil {
+			return nil, errors.New("the demo model has no script for this question")
+		}
+		return part(req, s), nil
+	}
+}
+
+func planPart(req *request, s *scene) any {
+	order, _, _ := strings.Cut(strings.Join(req.section("Allowed orders"), ""), " or ")
+	return object{
+		"subquestions": []string{s.subquestion},
+		"order":        strings.Trim(order, `"`),
+		"sql_agent":    "Return a label and a value.",
+		"analyst":      "Name the leading row.",
+		"critic":       "Check the filters.",
+	}
+}
+
+func queryPart(req *request, s *scene) any {
+	if s.firstSQL != "" && req.section("What went wrong") == nil {
+		return object{"sql": s.firstSQL}
+	}
+	return object{"sql": s.sql}
+}
+
+// reportPart cites the first row that it is shown, so that its claim comes from the real result.
+func reportPart(req *request, s *scene) any {
+	label, value := "", ""
+	if lines := req.section("Rows"); len(lines) > 1 {
+		label, value, _ = strings.Cut(lines[1], "|")
+	}
+	label, value = strings.TrimSpace(label), strings.TrimSpace(value)
+	return object{"chart": s.chart, "summary": label + ": " + s.measure + " is " + value + ".", "claim": value}
+}
+
+func reportOrRepairPart(req *request, s *scene) any {
+	reply := reportPart(req, s).(object)
+	reply["query_is"], reply["corrected_sql"] = "right", ""
+	return reply
+}
+
+func reviewPart(req *request, _ *scene) any {
+	if query := req.section("Query"); len(query) == 0 || !strings.Contains(query[0], completed) {
+		return object{"reason": "The query counts cancelled orders: it has no filter on status.", "verdict": "reject_sql"}
+	}
+	return object{"reason": "The query counts completed orders only, and the summary agrees with the rows.", "verdict": "accept"}
+}

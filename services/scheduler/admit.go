@@ -1,0 +1,63 @@
+package scheduler
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Trials whose first blackboard is being written at once.
+const startsAtOnce = 64
+
+// admit fills the window, as far as the run's caps allow.
+func (d *driver) admit(ctx context.Context, standing store.Standing) error {
+	pending := int(standing.Planned - standing.Stored - standing.InFlight)
+	count := min(d.windowSize()-int(standing.InFlight), pending)
+	if count <= 0 {
+		return nil
+	}
+	g := grantFor(d.setup.Run, standing, count)
+	if g.spentCap != "" {
+		defer d.Bus.Signal(bus.ProgressSubject(d.run), &pb.Progress{})
+		return d.db.Pause(ctx, d.run, "the run has reached "+g.spentCap)
+	}
+	if g.count == 0 {
+		return nil
+	}
+	admitted, err := d.db.Admit(ctx, standing, g.count, g.each)
+	if err != nil {
+		return err
+	}
+	var starts errgroup.Group
+	starts.SetLimit(startsAtOnce)
+	for _, trial := range admitted {
+		starts.Go(func() error { return d.Boards.Start(ctx, d.firstBoard(trial, g)) })
+	}
+	return starts.Wait()
+}
+
+func (d *driver) firstBoard(trial store.Admitted, g grant) *pb.Blackboard {
+	variant, board := d.setup.Run.GetVariants()[trial.Variant], trial.Parked
+	if board == nil {
+		task := d.setup.Tasks[trial.Task]
+		board = &pb.Blackboard{
+			Task: trial.Task, Paraphrase: trial.Paraphrase, Repeat: trial.Repeat, Variant: trial.Variant, Model: trial.Model,
+			Brief: task.GetBrief(), Question: task.Wording(trial.Paraphrase), Hints: task.GetHints(),
+			Next: variant.GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
+		}
+	}
+	board.Key = &pb.TrialKey{Run: d.run, Seq: trial.Seq, Epoch: trial.Epoch}
+	board.Generation, board.Setback = d.generation, nil
+	if trial.Lost && variant.GetCallsModel() {
+		board.Spending.Usage.Incomplete = true
+	}
+	allowed := board.GetSpending().Charge()
+	allowed.Tokens += g.each.GetTokens()
+	allowed.Usd += g.each.GetUsd()
+	board.Allowance = &pb.Allowance{Amount: allowed, Last: g.last}
+	return board
+}

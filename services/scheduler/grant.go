@@ -1,0 +1,47 @@
+package scheduler
+
+import (
+	"github.com/masbench/masbench/pkg/plan"
+	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// grant is how many trials a run's caps leave room for, and what each may spend.
+type grant struct {
+	count int
+	each  *pb.Amount
+	// last is set when the one trial gets all that is left, which is less than its budget.
+	last bool
+	// spentCap names the cap of which nothing is left.
+	spentCap string
+}
+
+// grantFor sets a whole budget aside for each trial, so that an admitted trial can always finish. When less than
+// that is left, trials go one at a time with the remainder, and the run gets close to its cap without passing it.
+func grantFor(run *pb.Run, standing store.Standing, wanted int) grant {
+	caps, budget := run.GetCap(), plan.MostPerTrial(run)
+	g := grant{count: wanted, each: &pb.Amount{}}
+	share := func(flag string, left, whole float64) float64 {
+		if left <= 0 {
+			g.spentCap = flag
+		}
+		if whole > 0 {
+			g.count = int(max(0, min(float64(g.count), left/whole)))
+		}
+		return min(left, whole)
+	}
+	if caps.GetTokens() > 0 {
+		g.each.Tokens = int64(share("--max-run-tokens", float64(caps.GetTokens()-standing.ChargedTokens), float64(budget.GetTokens())))
+	}
+	if caps.GetUsd() > 0 {
+		g.each.Usd = share("--max-run-cost", caps.GetUsd()-standing.ChargedUSD, budget.GetUsd())
+	}
+	switch {
+	case standing.InFlight > 0:
+		// Trials in flight will give back what they don't use.
+		g.spentCap = ""
+	case g.count == 0:
+		g.count, g.last = 1, true
+	}
+	return g
+}
