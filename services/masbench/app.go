@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"golang.org/x/term"
+
+	"github.com/masbench/masbench/pkg/config"
+	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/usererr"
+)
+
+// app is one invocation's surroundings. They are injected, so that whole commands can be tested in-process.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	environ        []string
+	// dir holds .env and masbench.yaml.
+	dir     string
+	signals <-chan os.Signal
+
+	settings *config.Settings
+	// forced ends at the second signal. The context that commands are given ends at the first.
+	forced context.Context
+}
+
+// Exit statuses.
+const (
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitMissed      = 3
+	exitInterrupted = 130
+)
+
+// exitError is an error with an exit status of its own.
+type exitError struct {
+	error
+	status int
+}
+
+func (a *app) main(args []string) int {
+	ctx, stop := a.watchSignals()
+	defer stop()
+	err := a.dispatch(ctx, args)
+	status := exitFailed
+	switch exit, ok := errors.AsType[exitError](err); {
+	case err == nil:
+		return 0
+	case ok:
+		status = exit.status
+	case ctx.Err() != nil:
+		err, status = errors.New("interrupted"), exitInterrupted
+	case usererr.Is(err):
+		status = exitBadInput
+	}
+	a.say("masbench: %v", err)
+	return status
+}
+
+func (a *app) watchSignals() (context.Context, func()) {
+	forced, force := context.WithCancel(context.Background())
+	asked, ask := context.WithCancel(forced)
+	a.forced = forced
+	go func() {
+		for _, cancel := range []func(){ask, force} {
+			select {
+			case <-a.signals:
+				cancel()
+			case <-forced.Done():
+			}
+		}
+	}()
+	return asked, force
+}
+
+// say writes one line to standard error.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.stderr, terminal.Line(fmt.Sprintf(format, args...)))
+}
+
+// sayAll writes the first few of many lines, each after a label.
+func (a *app) sayAll(label string, lines []string) {
+	for _, line := range abridge(lines, 10) {
+		a.say("%s: %s", label, line)
+	}
+}
+
+func abridge(lines []string, most int) []string {
+	if len(lines) <= most {
+		return lines
+	}
+	return append(lines[:most:most], fmt.Sprintf("There are %d more, which `masbench check` lists.", len(lines)-most))
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (a *app) color() bool {
+	return isTerminal(a.stdout) && a.settings.Get("NO_COLOR") == "" && a.settings.Get("TERM") != "dumb"
+}
+
+func versionText() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "devel")
+	}
+	return cmp.Or(version, "devel")
+}

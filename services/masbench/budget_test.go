@@ -1,0 +1,165 @@
+package main
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/masbench/masbench/pkg/llm/llmtest"
+)
+
+// switchable is a model whose script each case replaces. The script is told which of its calls this is, from 1.
+type switchable struct {
+	mu     sync.Mutex
+	calls  int
+	script func(call int, request llmtest.Request) llmtest.Response
+}
+
+func (m *switchable) use(script func(int, llmtest.Request) llmtest.Response) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.calls, m.script = 0, script
+}
+
+func (m *switchable) answer(request llmtest.Request) llmtest.Response {
+	m.mu.Lock()
+	m.calls++
+	call, script := m.calls, m.script
+	m.mu.Unlock()
+	if script == nil {
+		return scripted(request)
+	}
+	return script(call, request)
+}
+
+// at answers the calls up to and including last with a response, and the others as the demo does.
+func at(first, last int, response llmtest.Response) func(int, llmtest.Request) llmtest.Response {
+	return func(call int, request llmtest.Request) llmtest.Response {
+		if first <= call && call <= last {
+			return response
+		}
+		return scripted(request)
+	}
+}
+
+func says(content string) llmtest.Response { return llmtest.Completion(content, 100, 10) }
+
+func edited(response llmtest.Response, old, replacement string) llmtest.Response {
+	response.Body = strings.Replace(response.Body, old, replacement, 1)
+	return response
+}
+
+func TestEachWayForATrialToEnd(t *testing.T) {
+	model := &switchable{}
+	s := newStackShell(t, "LLM_ENDPOINT="+startModel(t, model.answer).URL)
+	hung := make(chan struct{})
+	defer close(hung)
+	const (
+		wrongSQL    = `{"sql": "SELECT '2026-01', 1"}`
+		inventClaim = `{"chart": "line", "summary": "It is 1.", "claim": "987654"}`
+		rejectSQL   = `{"reason": "No.", "verdict": "reject_sql"}`
+	)
+	for name, c := range map[string]struct {
+		args   string
+		script func(int, llmtest.Request) llmtest.Response
+		want   []string
+	}{
+		"wrong table": {"single", at(1, 1, says(wrongSQL)), []string{"outcome", "wrong_table", "calls", "2"}},
+		"wrong chart": {"single", at(2, 2, says(`{"chart": "bar", "summary": "January has 4740.", "claim": "4740"}`)), []string{"outcome", "wrong_chart"}},
+		"a bad report is repaired": {
+			"single", at(2, 2, says(inventClaim)), []string{"outcome", "success", "first_success", "false", "calls", "3"},
+		},
+		"bad reports use up the attempts": {"single", at(2, 3, says(inventClaim)), []string{"outcome", "bad_report", "calls", "3"}},
+		"the agent withdraws its own query": {
+			"single", func(call int, request llmtest.Request) llmtest.Response {
+				if call == 2 {
+					return says(`{"query_is": "wrong", "corrected_sql": "SELECT to_char(date, 'YYYY-MM'), sum(total) FROM orders WHERE status = 'completed' GROUP BY 1"}`)
+				}
+				return at(1, 1, says(wrongSQL))(call, request)
+			}, []string{"outcome", "success", "first_success", "true", "calls", "3"},
+		},
+		"a write is refused": {"single", at(1, 2, says(`{"sql": "DELETE FROM orders"}`)), []string{"outcome", "sql_error", "calls", "2"}},
+		"prose is a bad format": {"single", at(1, 2, says("I would rather not.")), []string{"outcome", "bad_format", "input_tokens", "200"}},
+		"a reply cut off is truncated and billed": {
+			"single", at(1, 2, edited(says(`{"sql": "SEL`), `"stop"`, `"length"`)), []string{"outcome", "truncated", "known_tokens", "220"},
+		},
+		"Critic rejects a right answer twice": {
+			"mas", func(_ int, request llmtest.Request) llmtest.Response {
+				if asked(request) == "review" {
+					return says(rejectSQL)
+				}
+				return scripted(request)
+			}, []string{"outcome", "rejected", "first_success", "true", "final_success", "false", "calls", "8"},
+		},
+		"Planner skips SQL when only the report needs repair": {
+			"mas", func(call int, request llmtest.Request) llmtest.Response {
+				if call == 4 {
+					return says(`{"subquestions": [], "order": "Analyst -> Critic"}`)
+				}
+				return at(3, 3, says(inventClaim))(call, request)
+			}, []string{"outcome", "success", "first_success", "false", "calls", "6"},
+		},
+		"Planner may not skip SQL with no table": {
+			"mas", at(1, 2, says(`{"subquestions": [], "order": "analyst,critic"}`)), []string{"outcome", "bad_format", "calls", "2"},
+		},
+		"the team shares one limit on calls": {
+			"mas --max-calls 3", nil, []string{"outcome", "budget", "calls", "3", "first_success", "true", "final_success", "false"},
+		},
+		"a reserve that does not fit is not spent": {"single --max-tokens 1000", nil, []string{"outcome", "budget", "calls", "0", "known_tokens", "0"}},
+		"the estimate fits where bytes do not":     {"single --max-tokens 2000", nil, []string{"outcome", "success"}},
+		"reserving bytes is strict":                {"single --max-tokens 2000 --reserve bytes", nil, []string{"outcome", "budget"}},
+		"a hung call runs out of time": {
+			"single --max-seconds 0.2", func(int, llmtest.Request) llmtest.Response { <-hung; return says("{}") },
+			[]string{"outcome", "budget", "usage_complete", "false"},
+		},
+		"no usage is unknown and stops the calls": {
+			"mas --input-price 1 --output-price 1", func(call int, request llmtest.Request) llmtest.Response {
+				if call == 2 {
+					return edited(scripted(request), `"usage"`, `"other"`)
+				}
+				return edited(scripted(request), `"usage":{`, `"usage":{"prompt_tokens":7,"completion_tokens":3},"other":{`)
+			}, []string{"outcome", "provider_error", "calls", "2", "input_tokens", "", "cost_usd", "", "known_tokens", "10", "usage_complete", "false"},
+		},
+		"refusals are no calls": {
+			"single --max-calls 2 --max-seconds 1", at(1, 2, llmtest.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"0.6"}}}),
+			[]string{"outcome", "success", "calls", "2", "usage_complete", "true"},
+		},
+		"lost calls are outside the limits": {
+			"single --max-calls 2", at(1, 2, llmtest.Response{Status: http.StatusBadGateway}),
+			[]string{"outcome", "success", "first_success", "true", "calls", "2", "usage_complete", "false", "input_tokens", ""},
+		},
+		"retries run out": {"single --retries 0", at(1, 1, llmtest.Response{Drop: true}), []string{"outcome", "provider_error", "calls", "0"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := &shell{t: t, env: s.env}
+			model.use(c.script)
+			out := t.TempDir()
+			s.run(append([]string{"--model", "m", "--task", "T1", "--out", out, "--variant"}, strings.Fields(c.args)...)...)
+			expect(t, s.trials(out)[0], c.want...)
+		})
+	}
+}
+
+func TestRecordedTokensAreTheProvidersOwn(t *testing.T) {
+	var input, output atomic.Int64
+	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+		response := scripted(request)
+		reply := llmtest.Request{Body: response.Body}
+		input.Add(reply.Get("usage.prompt_tokens").Int())
+		output.Add(reply.Get("usage.completion_tokens").Int())
+		return response
+	})
+	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
+	s.run("--model", "m", "--out", "out")
+	trials := s.trials("out")
+	if in, out := total(t, trials, "", "input_tokens"), total(t, trials, "", "output_tokens"); in != float64(input.Load()) || out != float64(output.Load()) {
+		t.Errorf("recorded %v and %v tokens, and the provider counted %d and %d", in, out, input.Load(), output.Load())
+	}
+	for _, trial := range trials {
+		if trial["variant"] != "workflow" {
+			expect(t, trial, "cost_usd", "")
+		}
+	}
+}

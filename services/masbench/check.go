@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+type checkCmd struct {
+	experimentFlags
+}
+
+func (c *checkCmd) Run(ctx context.Context, a *app) error {
+	d, err := c.draft()
+	if err == nil && d.Run.GetBackend() == backendLive {
+		err = d.enterModels(a)
+	}
+	if err != nil {
+		return err
+	}
+	h, err := a.newHost(c.State)
+	if err != nil {
+		return err
+	}
+	defer h.close()
+	if err := d.ground(ctx, h); err != nil {
+		return err
+	}
+	for _, warning := range d.warnings {
+		a.say("warning: %s", warning)
+	}
+	run := d.Run
+	lines := []string{fmt.Sprintf("Suite %s: %s accepted, with %s.", run.GetSuite(), counted(int64(len(d.Tasks)), "task"), counted(int64(len(d.warnings)), "warning"))}
+	if len(run.GetModels()) > 0 {
+		if err := c.checkProviders(ctx, h, run); err != nil {
+			return err
+		}
+		for _, model := range run.GetModels() {
+			wire := model.GetWire()
+			lines = append(lines, fmt.Sprintf("Model %s answers at %s (%s, JSON mode %s).", model.GetName(), wire.GetEndpointHost(), wire.GetCapField(), wire.GetJsonMode()))
+		}
+	} else {
+		lines = append(lines, "No model was tried: add --model NAME or --backend live to check the provider.")
+		// The plan is counted for one model.
+		run.Models = []*pb.Model{{}}
+	}
+	lines = append(append(lines, run.GetNotes()...), describeLimits(run.GetLimits()), describePlan(run, d.Tasks))
+	for _, line := range lines {
+		if _, err := fmt.Fprintln(a.stdout, terminal.Line(line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *checkCmd) checkProviders(ctx context.Context, h *host, run *pb.Run) error {
+	if h.onStack() {
+		if err := h.connectBus(ctx, "masbench"); err != nil {
+			return err
+		}
+		if err := h.greetWorkers(ctx, run, c.providers(h.app)); err != nil {
+			return err
+		}
+		return h.app.settleModels(ctx, run, h.probeByWorker(run))
+	}
+	providers := worker.NewProviders(nil, c.providers(h.app))
+	defer providers.Close()
+	return h.app.settleModels(ctx, run, func(ctx context.Context, probe *pb.Probe) (*pb.ProbeReply, error) {
+		return providers.Probe(ctx, probe), nil
+	})
+}
+
+func describeLimits(l *pb.Limits) string {
+	return fmt.Sprintf("Each trial may use %d calls, %d tokens (%d of output a call), %s and %d attempts; each query %s and %d rows.",
+		l.GetMaxCalls(), l.GetMaxTokens(), l.GetMaxOutputTokens(), l.MaxWorking(), l.GetMaxAttempts(), l.SQLTimeout(), l.GetMaxRows())
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/masbench/masbench/pkg/report"
+)
+
+type compareCmd struct {
+	Before           string `arg:"" help:"The baseline: a run's id or its report's folder."`
+	After            string `arg:"" help:"The run to judge."`
+	Format           string `enum:"text,md" default:"text" help:"text or md."`
+	FailOnRegression bool   `help:"Exit with status 3 if a variant got worse, or if missing data could hide that."`
+	stateFlag
+}
+
+func (c *compareCmd) Run(ctx context.Context, a *app) error {
+	h, err := a.openRecords(ctx, c.State)
+	if err != nil {
+		return err
+	}
+	defer h.close()
+	var analyses [2]*report.Analysis
+	var both errgroup.Group
+	for i, typed := range []string{c.Before, c.After} {
+		both.Go(func() error {
+			standing, err := h.findExperiment(ctx, typed)
+			if err == nil {
+				analyses[i], err = h.analyze(ctx, standing.ID)
+			}
+			return err
+		})
+	}
+	if err := both.Wait(); err != nil {
+		return err
+	}
+	comparison := report.Compare(analyses[0], analyses[1])
+	if c.Format == "md" {
+		err = comparison.Markdown(a.stdout)
+	} else {
+		err = comparison.Terminal(a.stdout, a.color())
+	}
+	if err != nil || !c.FailOnRegression {
+		return err
+	}
+	return thresholdMissed(comparison.Regression())
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/masbench/masbench/pkg/store"
+)
+
+const (
+	barWidth = 24
+	// Without a terminal, progress is a line in the log now and then.
+	progressLineEvery = 10 * time.Second
+)
+
+// progress shows how far a run has come.
+type progress struct {
+	out      io.Writer
+	live     bool
+	drawn    bool
+	began    time.Time
+	printed  time.Time
+	atOutset int32
+}
+
+func newProgress(out io.Writer, wanted bool) *progress {
+	if !wanted {
+		out = io.Discard
+	}
+	return &progress{out: out, live: isTerminal(out), began: time.Now(), printed: time.Now(), atOutset: -1}
+}
+
+func (p *progress) show(s store.Standing) {
+	if p.atOutset < 0 {
+		p.atOutset = s.Stored
+	}
+	elapsed := time.Since(p.began)
+	text := fmt.Sprintf("%d/%d trials, %d in flight, %s", s.Stored, s.Planned, s.InFlight, elapsed.Round(time.Second))
+	if done := s.Stored - p.atOutset; done > 0 && elapsed > 2*time.Second {
+		left := time.Duration(float64(elapsed) / float64(done) * float64(s.Planned-s.Stored))
+		text += fmt.Sprintf(", about %s left", left.Round(time.Second))
+	}
+	if p.live {
+		filled := int(int64(s.Stored) * barWidth / int64(max(s.Planned, 1)))
+		fmt.Fprintf(p.out, "\r\x1b[K%s%s %s", strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), text)
+		p.drawn = true
+	} else if time.Since(p.printed) >= progressLineEvery {
+		fmt.Fprintln(p.out, text)
+		p.printed = time.Now()
+	}
+}
+
+func (p *progress) clear() {
+	if p.drawn {
+		fmt.Fprint(p.out, "\r\x1b[K")
+		p.drawn = false
+	}
+}
