@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -57,7 +58,11 @@ func ParseForeign(body []byte) (*Foreign, error) {
 		return nil, errors.New("n must be 1; make one call for each reply")
 	}
 	for _, name := range []string{"messages", "tools", "functions", "response_format"} {
-		f.PromptBytes += len(f.members[name])
+		f.PromptBytes += len(f.members[name]) - escapeBytes(f.get(name))
+	}
+	// Pictures, files and a vendor's own tools cost more than their bytes would reserve.
+	if !allOfType(f.get("messages").Get("#.content|@flatten"), "text", "refusal") || !allOfType(f.get("tools"), "function") {
+		return nil, errors.New("content must be text, and tools must be functions")
 	}
 	f.MaxOutputTokens = int(min(max(cmp.Or(f.get(capMaxCompletionTokens).Int(), f.get(capMaxTokens).Int()), 0), 1<<30))
 	if temperature := f.get("temperature"); temperature.Type == gjson.Number {
@@ -68,6 +73,25 @@ func ParseForeign(body []byte) (*Foreign, error) {
 	}
 	f.Stream, f.wantsUsage = f.get("stream").Bool(), f.get("stream_options").Get("include_usage").Bool()
 	return &f, nil
+}
+
+// escapeBytes counts what JSON's escapes add to the strings in a value. Some clients escape every letter outside ASCII.
+func escapeBytes(value gjson.Result) (added int) {
+	if value.Type == gjson.String {
+		return len(value.Raw) - len(`""`) - len(value.Str)
+	}
+	if value.Type == gjson.JSON {
+		value.ForEach(func(_, member gjson.Result) bool {
+			added += escapeBytes(member)
+			return true
+		})
+	}
+	return added
+}
+
+// allOfType reports whether every object in a list has one of the types.
+func allOfType(list gjson.Result, types ...string) bool {
+	return !slices.ContainsFunc(list.Array(), func(item gjson.Result) bool { return item.IsObject() && !slices.Contains(types, item.Get("type").Str) })
 }
 
 func (f *Foreign) get(name string) gjson.Result { return gjson.ParseBytes(f.members[name]) }

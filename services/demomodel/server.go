@@ -2,7 +2,6 @@
 package demomodel
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,7 +9,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/masbench/masbench/pkg/llm"
 	"github.com/masbench/masbench/pkg/retry"
 )
 
@@ -30,13 +28,13 @@ func Handler(latency time.Duration) http.Handler {
 			refuse(w, "the request is not Chat Completions JSON: "+err.Error())
 			return
 		}
-		content, err := answer(&req)
+		said, err := replyTo(&req)
 		if err != nil {
 			refuse(w, err.Error())
 			return
 		}
 		if latency == 0 || retry.Sleep(r.Context(), latency) {
-			respond(w, &req, content)
+			said.write(w, &req)
 		}
 	}
 	mux.HandleFunc("POST /v1/chat/completions", complete)
@@ -65,21 +63,6 @@ func Serve(ctx context.Context, listener net.Listener, latency time.Duration, dr
 }
 
 type object = map[string]any
-
-func respond(w http.ResponseWriter, req *request, content string) {
-	size := 0
-	for _, message := range req.Messages {
-		size += len(message.Content)
-	}
-	// The counts are estimates, so that dashboards have something to show.
-	input, output := size/4+1, len(content)/4+1
-	writeJSON(w, http.StatusOK, object{
-		"id": "chatcmpl-demo", "object": "chat.completion", "created": time.Now().Unix(),
-		"model": cmp.Or(req.Model, Model), "system_fingerprint": llm.DemoFingerprint,
-		"choices": []object{{"index": 0, "finish_reason": "stop", "message": object{"role": "assistant", "content": content}}},
-		"usage":   object{"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output},
-	})
-}
 
 func refuse(w http.ResponseWriter, message string) {
 	writeJSON(w, http.StatusBadRequest, object{"error": object{"message": message, "type": "invalid_request_error"}})

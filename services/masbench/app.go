@@ -14,6 +14,7 @@ import (
 	"github.com/masbench/masbench/pkg/config"
 	"github.com/masbench/masbench/pkg/terminal"
 	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/services/gateway"
 )
 
 // app is one invocation's surroundings. They are injected, so that whole commands can be tested in-process.
@@ -26,6 +27,8 @@ type app struct {
 	signals <-chan os.Signal
 
 	settings *config.Settings
+	// gateway is set by the commands that take outside agents.
+	gateway gateway.Settings
 	// forced ends at the second signal. The context that commands are given ends at the first.
 	forced context.Context
 }

@@ -74,7 +74,11 @@ func (c *askCmd) draft(a *app) (*draft, error) {
 	c.MaxResultBytes = cmp.Or(c.MaxResultBytes, 16<<20)
 	run := newRun(pb.KindAsk, backend)
 	run.Interactive = a.interactive()
-	d, err := newDraft(run, c.agentFlags, s, []string{c.Variant})
+	chosen, err := chooseVariants([]string{c.Variant})
+	if err != nil {
+		return nil, err
+	}
+	d, err := newDraft(run, c.agentFlags, s, chosen)
 	if err == nil {
 		err = d.enterModels(a)
 	}

@@ -27,21 +27,21 @@ func teamOf(name string, roles ...*worker.Role) *worker.Variant {
 	return &worker.Variant{Name: name, Roles: roles, Attempt: worker.Appetite{Calls: len(roles), CallsWithSchema: len(roles) - 2, Queries: 1}}
 }
 
-func variantNames() (names []string) {
-	for _, variant := range variants {
+func variantNames(agents ...*worker.Variant) (names []string) {
+	for _, variant := range slices.Concat(variants, agents) {
 		names = append(names, variant.Name)
 	}
 	return names
 }
 
-// chooseVariants returns the variants that the user named, each once.
-func chooseVariants(names []string) (chosen []*worker.Variant, err error) {
+// chooseVariants returns the built-in variants and outside agents that the user named, each once.
+func chooseVariants(names []string, agents ...*worker.Variant) (chosen []*worker.Variant, err error) {
 	for _, name := range names {
 		name = strings.ToLower(strings.TrimSpace(name))
-		matches := slices.DeleteFunc(slices.Clone(variants), func(v *worker.Variant) bool { return name != "all" && name != v.Name })
+		matches := slices.DeleteFunc(slices.Concat(variants, agents), func(v *worker.Variant) bool { return name != "all" && name != v.Name })
 		if len(matches) == 0 {
 			return nil, usererr.New("--variant: there is no variant %q (there are %s, or all)%s",
-				name, strings.Join(variantNames(), ", "), sheet.Suggest(name, variantNames()))
+				name, strings.Join(variantNames(agents...), ", "), sheet.Suggest(name, variantNames(agents...)))
 		}
 		for _, variant := range matches {
 			if !slices.Contains(chosen, variant) {

@@ -14,7 +14,7 @@ type checkCmd struct {
 }
 
 func (c *checkCmd) Run(ctx context.Context, a *app) error {
-	d, err := c.draft()
+	d, err := c.draft(ctx, a)
 	if err == nil && d.Run.GetBackend() == backendLive {
 		err = d.enterModels(a)
 	}
@@ -34,6 +34,9 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	}
 	run := d.Run
 	lines := []string{fmt.Sprintf("Suite %s: %s accepted, with %s.", run.GetSuite(), counted(int64(len(d.Tasks)), "task"), counted(int64(len(d.warnings)), "warning"))}
+	if err := h.checkAgents(ctx, run); err != nil {
+		return err
+	}
 	if len(run.GetModels()) > 0 {
 		if err := c.checkProviders(ctx, h, run); err != nil {
 			return err

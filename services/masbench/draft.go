@@ -47,10 +47,10 @@ func newRun(kind, backend string) *pb.Run {
 }
 
 // newDraft settles a run's variants and prompts.
-func newDraft(run *pb.Run, f agentFlags, s *suite.Suite, variantNames []string) (*draft, error) {
+func newDraft(run *pb.Run, f agentFlags, s *suite.Suite, chosen []*worker.Variant) (*draft, error) {
 	d := &draft{Setup: store.Setup{Run: run}, flags: f, suite: s, warnings: s.Warnings}
 	run.Suite, run.Templates = s.Name, s.Templates
-	if err := d.enterVariants(variantNames); err != nil {
+	if err := d.enterVariants(chosen); err != nil {
 		return nil, err
 	}
 	return d, f.promptFlag.apply(run, rolesOf(d.variants))
@@ -71,11 +71,7 @@ func (d *draft) enterModels(a *app) (err error) {
 	return a.resolveProviders(run, d.flags.providers(a))
 }
 
-func (d *draft) enterVariants(names []string) error {
-	chosen, err := chooseVariants(names)
-	if err != nil {
-		return err
-	}
+func (d *draft) enterVariants(chosen []*worker.Variant) error {
 	var why string
 	for _, variant := range chosen {
 		if variant.Unfit != nil {

@@ -135,6 +135,9 @@ func (h *host) openDatabases(ctx context.Context, userURL string, own bool) erro
 
 // connectBus connects to a stack's NATS.
 func (h *host) connectBus(ctx context.Context, name string) error {
+	if h.bus != nil {
+		return nil
+	}
 	address := h.app.settings.Get("NATS_URL")
 	var hosts []string
 	for server := range strings.SplitSeq(address, ",") {

@@ -67,7 +67,7 @@ func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers llm.Sett
 			}
 		}
 	}
-	return nil
+	return h.greetAgents(ctx, run)
 }
 
 // sameEndpoint refuses an endpoint that the user has set if it is not the workers'. Where the user set none, theirs stands.

@@ -22,6 +22,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/collector"
 	"github.com/masbench/masbench/services/demomodel"
+	"github.com/masbench/masbench/services/gateway"
 	"github.com/masbench/masbench/services/scheduler"
 )
 
@@ -43,7 +44,7 @@ func serviceNames() []string {
 	for _, role := range allRoles() {
 		names = append(names, role.Name)
 	}
-	return append(names, worker.DemoService)
+	return append(names, gateway.Name, worker.DemoService)
 }
 
 // roleNames returns the roles that a run uses, each once.
@@ -64,6 +65,8 @@ func (p *process) serve(ctx context.Context, name string) error {
 		return scheduler.Serve(ctx, p.runtime.Env, p.db)
 	case collector.Name:
 		return collector.Serve(ctx, p.runtime.Env, p.db)
+	case gateway.Name:
+		return gateway.Serve(ctx, p.runtime, p.app.gateway)
 	}
 	for _, role := range allRoles() {
 		if role.Name == name {

@@ -21,6 +21,7 @@ type resumeCmd struct {
 	Repeat      smallCount `placeholder:"N" help:"Extend the run to this many repeats."`
 	paceFlags
 	Model []string `placeholder:"NAME" help:"Refused unless it is the run's own."`
+	outsideFlag
 	endpointFlag
 	databaseFlag
 	stateFlag
@@ -28,6 +29,9 @@ type resumeCmd struct {
 }
 
 func (c *resumeCmd) Run(ctx context.Context, a *app) error {
+	if err := c.readAgents(a); err != nil {
+		return err
+	}
 	h, err := a.openRuntime(ctx, c.State)
 	if err != nil {
 		return err

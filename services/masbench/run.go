@@ -18,12 +18,13 @@ type experimentFlags struct {
 	Repeat       smallCount `default:"1" help:"Times that each task is run."`
 	Seed         int64      `default:"42" help:"Fixes the order of trials, not the model's replies."`
 	NoParaphrase bool       `help:"Ask each task in its own words only."`
+	outsideFlag
 	stateFlag
 	paceFlags
 	agentFlags
 }
 
-func (f *experimentFlags) draft() (*draft, error) {
+func (f *experimentFlags) draft(ctx context.Context, a *app) (*draft, error) {
 	backend, err := f.backend(backendDemo)
 	if err != nil {
 		return nil, err
@@ -50,7 +51,11 @@ func (f *experimentFlags) draft() (*draft, error) {
 	if backend == backendDemo && f.Backend == "" && (f.Endpoint != "" || len(f.Provider) > 0) {
 		run.Notes = append(run.Notes, "No model was named, so --endpoint and --provider are not used. Add --model NAME.")
 	}
-	return newDraft(run, f.agentFlags, s, f.Variant)
+	chosen, err := a.chooseWithAgents(ctx, f.outsideFlag, f.Variant)
+	if err != nil {
+		return nil, err
+	}
+	return newDraft(run, f.agentFlags, s, chosen)
 }
 
 type runCmd struct {
@@ -59,7 +64,7 @@ type runCmd struct {
 }
 
 func (c *runCmd) Run(ctx context.Context, a *app) error {
-	d, err := c.draft()
+	d, err := c.draft(ctx, a)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/pkg/worker"
 	"github.com/masbench/masbench/services/collector"
+	"github.com/masbench/masbench/services/gateway"
 	"github.com/masbench/masbench/services/scheduler"
 )
 
@@ -40,6 +41,7 @@ type serveCmd struct {
 	Services      []string   `arg:"" name:"service" help:"Services to run, or all."`
 	Slots         smallCount `placeholder:"256" help:"Steps that each service works on at once (or WORKER_SLOTS)."`
 	MetricsListen string     `placeholder:"ADDR" help:"Serve /metrics and /healthz here (or METRICS_LISTEN)."`
+	outsideFlag
 	demoFlags
 }
 
@@ -47,6 +49,11 @@ func (c *serveCmd) Run(ctx context.Context, a *app) error {
 	names, err := c.names()
 	if err != nil {
 		return err
+	}
+	if slices.Contains(names, gateway.Name) {
+		if err := c.readAgents(a); err != nil {
+			return err
+		}
 	}
 	slots, err := a.countSetting("WORKER_SLOTS")
 	if err != nil {
@@ -119,10 +126,7 @@ func (h *host) openForServices(ctx context.Context, names []string) error {
 		h.log.Warn("waiting for the stack", zap.Error(err))
 		return true
 	}, func() (err error) {
-		if h.bus == nil {
-			err = h.connectBus(ctx, "masbench "+strings.Join(names, " "))
-		}
-		if err == nil && keepsRecords {
+		if err = h.connectBus(ctx, "masbench "+strings.Join(names, " ")); err == nil && keepsRecords {
 			err = h.openStore(ctx)
 		}
 		return err

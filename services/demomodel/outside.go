@@ -1,0 +1,52 @@
+package demomodel
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// replyTo answers masbench's own roles from their script, and an outside agent whatever its prompts and tools are called.
+func replyTo(req *request) (reply, error) {
+	if _, scripted := parts[req.ResponseFormat.JSONSchema.Name]; !scripted {
+		for _, message := range slices.Backward(req.Messages) {
+			if s := sceneIn(string(message.Content)); s != nil {
+				return outsideReply(req, s)
+			}
+		}
+	}
+	content, err := answer(req)
+	return reply{content: content}, err
+}
+
+// outsideReply plays the single agent's part, with its mistakes: it runs a query, repairs one that failed, and answers.
+func outsideReply(req *request, s *scene) (reply, error) {
+	fields := reportPart(req, s).(object)
+	maps.Copy(fields, queryPart(req, s).(object))
+	results := 0
+	for _, message := range req.Messages {
+		if message.Role == "tool" {
+			results++
+		}
+	}
+	wantsRows := results == 0 || results == 1 && req.section("What went wrong") != nil
+
+	var said reply
+	shape := req.ResponseFormat.JSONSchema.Schema
+	for _, offered := range req.Tools {
+		takes := func(name string) bool { return gjson.GetBytes(offered.Function.Parameters, "properties."+name).Exists() }
+		if wantsRows && !takes("summary") && (takes("sql") || takes("query")) || !wantsRows && takes("summary") {
+			said.tool, shape = offered.Function.Name, offered.Function.Parameters
+			break
+		}
+	}
+	if asked := gjson.GetBytes(shape, "properties").Map(); len(asked) > 0 {
+		fields["query"] = fields["sql"]
+		maps.DeleteFunc(fields, func(name string, _ any) bool { return !asked[name].Exists() })
+	}
+	content, err := json.Marshal(fields)
+	said.content = string(content)
+	return said, err
+}

@@ -1,0 +1,140 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/llm"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// largestCall is far more than any prompt that the budget could admit.
+func largestCall(l *pb.Limits) int64 { return 1<<20 + 8*min(l.GetMaxTokens(), 4<<20) }
+
+// complete is the metered Chat Completions endpoint.
+func (s *session) complete(w http.ResponseWriter, r *http.Request) {
+	body, tooLarge, err := readBody(w, r, largestCall(s.Limits()))
+	if tooLarge {
+		fault := overBudget("--max-tokens", "a request of over %d bytes cannot fit the limit of %d tokens", largestCall(s.Limits()), s.Limits().GetMaxTokens())
+		s.halt(fault)
+		refusalFor(fault).write(w)
+		return
+	}
+	// A token that the model never reads is one that it cannot repeat.
+	c := &call{session: s, w: w, body: harmless(string(body))}
+	if err == nil {
+		c.request, err = llm.ParseForeign([]byte(c.body))
+	}
+	if err != nil {
+		invalid(err.Error()).write(w)
+		return
+	}
+	c.answer(c.forward(r.Context()))
+}
+
+// call is one request of an agent to the model.
+type call struct {
+	*session
+	w       http.ResponseWriter
+	body    string
+	request *llm.Foreign
+
+	// forwarded and failure are what came of the last try.
+	forwarded llm.Forwarded
+	failure   error
+	streaming bool
+}
+
+// forward makes the call. If the agent hangs up it is not begun, but one that has begun is read to its usage.
+func (c *call) forward(agent context.Context) error {
+	wanted, abandon := context.WithCancelCause(c.admitting)
+	defer abandon(nil)
+	defer context.AfterFunc(agent, func() { abandon(errOver) })()
+
+	most := int(c.Limits().GetMaxOutputTokens())
+	c.request.MaxOutputTokens = min(cmp.Or(c.request.MaxOutputTokens, most), most)
+	_, err := c.Call(wanted, worker.Call{
+		Request: &pb.Exchange{
+			RawRequest: c.body, MaxOutputTokens: int32(c.request.MaxOutputTokens),
+			Temperature: llm.SentTemperature(c.Model().GetWire(), c.request.Temperature),
+		},
+		PromptBytes: c.request.PromptBytes,
+		Send:        func(_ context.Context, client *llm.Client) (llm.Reply, error) { return c.send(client) },
+		Spoken:      func() bool { return c.streaming },
+	})
+	return err
+}
+
+func (c *call) send(client *llm.Client) (llm.Reply, error) {
+	c.addCalling(1)
+	defer c.addCalling(-1)
+	c.forwarded, c.failure = client.Forward(c.ctx, c.Model(), c.request, c.event)
+	recorded := c.forwarded.Reply
+	if calls := c.forwarded.ToolCalls; calls != "" {
+		recorded.Content = strings.TrimLeft(recorded.Content+"\n"+calls, "\n")
+	}
+	return recorded, c.failure
+}
+
+func (c *call) addCalling(step int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.calling += step
+	c.overlapped = c.overlapped || c.calling > 1
+}
+
+// event passes on one event of a stream. Errors mean that the agent has gone.
+func (c *call) event(data []byte) {
+	if !c.streaming {
+		c.streaming = true
+		c.w.Header().Set("Content-Type", "text/event-stream")
+		c.w.Header().Set("Cache-Control", "no-cache")
+	}
+	_, _ = fmt.Fprintf(c.w, "data: %s\n\n", data)
+	_ = http.NewResponseController(c.w).Flush()
+}
+
+func (c *call) answer(err error) {
+	c.conclude(err)
+	switch answered := err == nil || llm.KindOf(c.failure) == llm.Truncated; {
+	case answered && c.request.Stream:
+		c.event([]byte("[DONE]"))
+	case answered:
+		c.w.Header().Set("Content-Type", "application/json")
+		_, _ = c.w.Write(c.forwarded.Body) // The agent has gone.
+	case c.streaming:
+		data, _ := json.Marshal(refusalFor(err).body()) // Text always encodes.
+		c.event(data)
+	default:
+		refusalFor(err).write(c.w)
+	}
+}
+
+// conclude records what a call's end means for the trial. What an agent can work round is left to it.
+func (c *call) conclude(err error) {
+	fault, _ := errors.AsType[*worker.Fault](err)
+	kind := llm.KindOf(c.failure)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case err == nil, kind == llm.Truncated && c.request.MaxOutputTokens < int(c.Limits().GetMaxOutputTokens()):
+		c.excuse = nil
+	case kind == llm.Truncated, kind == llm.Rejected:
+		c.excuse = err
+	case kind == llm.Lost && c.streaming && c.brokenStreams < c.Limits().GetRetries():
+		// Only the agent can make this call again.
+		c.brokenStreams++
+		c.excuse = err
+	case c.failure == nil && fault != nil && fault.Outcome == pb.ProviderError:
+		// An earlier reply had no usage. The agent may answer with what it has.
+		c.excuse = err
+	default:
+		c.haltLocked(err)
+	}
+}

@@ -1,0 +1,132 @@
+package gateway
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/masbench/masbench/pkg/table"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// This file is what docs/agents.md promises to agents.
+
+// assignment is what an agent is posted.
+type assignment struct {
+	Trial    string    `json:"trial"`
+	Question string    `json:"question"`
+	Hints    string    `json:"hints"`
+	Schema   string    `json:"schema"`
+	Rules    string    `json:"rules"`
+	Errors   []problem `json:"errors"`
+	Limits   limits    `json:"limits"`
+	Model    string    `json:"model"`
+	Token    string    `json:"token"`
+	BaseURL  string    `json:"base_url"`
+	SQLURL   string    `json:"sql_url"`
+}
+
+type problem struct {
+	SQL   string `json:"sql"`
+	Error string `json:"error"`
+}
+
+type limits struct {
+	MaxCalls        int32   `json:"max_calls"`
+	MaxTokens       int64   `json:"max_tokens"`
+	MaxOutputTokens int32   `json:"max_output_tokens"`
+	MaxSeconds      float64 `json:"max_seconds"`
+	MaxAttempts     int32   `json:"max_attempts"`
+	MaxQueries      int32   `json:"max_queries"`
+	SQLTimeout      float64 `json:"sql_timeout"`
+	MaxRows         int64   `json:"max_rows"`
+}
+
+// mostQueries allows a query for each model call, which is what a built-in variant can run.
+func mostQueries(l *pb.Limits) int32 { return max(l.GetMaxCalls(), l.GetMaxAttempts()) }
+
+func assignmentOf(t *worker.Turn, token, address string) []byte {
+	l, key := t.Limits(), t.Board.GetKey()
+	a := assignment{
+		Trial:    fmt.Sprintf("%s/%d", key.GetRun(), key.GetSeq()),
+		Question: t.Board.GetQuestion(), Hints: t.Board.GetHints(), Schema: t.Brief.GetSchema(), Rules: t.Brief.GetRules(),
+		Errors: []problem{},
+		Limits: limits{
+			MaxCalls: l.GetMaxCalls(), MaxTokens: l.GetMaxTokens(), MaxOutputTokens: l.GetMaxOutputTokens(), MaxSeconds: l.MaxWorking().Seconds(),
+			MaxAttempts: l.GetMaxAttempts(), MaxQueries: mostQueries(l), SQLTimeout: l.SQLTimeout().Seconds(), MaxRows: l.GetMaxRows(),
+		},
+		Model: t.Model().GetName(), Token: token, BaseURL: address + basePath, SQLURL: address + sqlPath,
+	}
+	for _, p := range t.Board.GetErrors() {
+		a.Errors = append(a.Errors, problem{SQL: p.GetSql(), Error: p.GetReason()})
+	}
+	body, _ := json.Marshal(a) // Text and finite numbers always encode.
+	return body
+}
+
+// answer is what an agent replies with.
+type answer struct {
+	sql    string
+	report worker.ReportReply
+}
+
+// readAnswer leaves a report's faults to the check that every variant meets. A claim may be a number.
+func readAnswer(body []byte) (answer, error) {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(body, &members) != nil {
+		return answer{}, worker.Fail(pb.BadFormat, "the agent's reply is not a JSON object, but %s", excerpt(body))
+	}
+	text := func(name string) string {
+		value := gjson.ParseBytes(members[name])
+		if value.Type == gjson.Number && name == "claim" {
+			return value.Raw
+		}
+		return harmless(strings.TrimSpace(value.Str))
+	}
+	a := answer{text("sql"), worker.ReportReply{Chart: text("chart"), Summary: text("summary"), Claim: text("claim")}}
+	if a.sql == "" {
+		return a, worker.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, excerpt(body))
+	}
+	return a, nil
+}
+
+// rows is the SQL tool's reply. A query that failed has only Error and Text.
+type rows struct {
+	Columns []column    `json:"columns"`
+	Rows    [][]*string `json:"rows"`
+	Error   *string     `json:"error"`
+	// Text is what the built-in variants show their model.
+	Text string `json:"text"`
+}
+
+type column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+func rowsOf(result *pb.Table) rows {
+	r := rows{Columns: []column{}, Rows: make([][]*string, len(result.GetRows()))}
+	r.Text = worker.Sections("Rows", table.Text(result, worker.ShownRows))
+	if table.Count(result) > 1 {
+		r.Text += worker.Sections("Statistics", table.StatisticsText(table.Describe(result)))
+	}
+	for _, c := range result.GetColumns() {
+		r.Columns = append(r.Columns, column{c.GetName(), c.GetType()})
+	}
+	for i, row := range result.GetRows() {
+		r.Rows[i] = make([]*string, len(row.GetCells()))
+		for j, cell := range row.GetCells() {
+			if !cell.GetNull() {
+				r.Rows[i][j] = &cell.Text
+			}
+		}
+	}
+	return r
+}
+
+func rowsOfFault(fault *worker.Fault) rows {
+	return rows{Columns: []column{}, Rows: [][]*string{}, Error: &fault.Reason, Text: worker.Sections("What went wrong", fault.Reason)}
+}

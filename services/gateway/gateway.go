@@ -1,0 +1,99 @@
+// Package gateway makes an agent that runs elsewhere a variant. It posts each trial to the agent, and
+// serves the metered model endpoint and the SQL tool that the agent calls back.
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/service"
+	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Name is the service's name, and the one role of every outside agent.
+const Name = "gateway"
+
+// ReachSubject takes a pb.Variant that names an agent, and answers with a pb.ProbeReply that says if it cannot be reached.
+var ReachSubject = bus.HelloSubject(Name + ".agent")
+
+// role lacks what only a serving process has.
+var role = worker.Role{Name: Name, CallsModel: true, ManyCalls: true}
+
+// Variant returns an outside agent as a design under test. Its address is the gateway's setting, and no part of a run.
+func Variant(name string) *worker.Variant {
+	return &worker.Variant{Name: name, Roles: []*worker.Role{&role}, Attempt: worker.Appetite{Calls: 3, CallsWithSchema: 3, Queries: 2}}
+}
+
+type gateway struct {
+	Settings
+	listening *net.TCPAddr
+	sessions  sessions
+}
+
+// Serve runs outside agents' trials until the process drains or ctx ends.
+func Serve(ctx context.Context, runtime *worker.Runtime, settings Settings) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.listen)
+	if err != nil {
+		return usererr.New("GATEWAY_LISTEN: %w", err)
+	}
+	g := &gateway{Settings: settings, listening: listener.Addr().(*net.TCPAddr)}
+	server := &http.Server{
+		Handler: g.routes(), ReadHeaderTimeout: time.Minute, IdleTimeout: service.Patience, MaxHeaderBytes: largestHeader,
+		ErrorLog: zap.NewStdLog(runtime.Log),
+	}
+	go func() { _ = server.Serve(listener) }() // It ends only by Close.
+	defer server.Close()
+
+	stop, err := bus.Answer(runtime.Bus, ReachSubject, func(agent *pb.Variant) proto.Message {
+		if err := g.reach(ctx, agent.GetName()); err != nil {
+			return &pb.ProbeReply{Error: err.Error()}
+		}
+		return &pb.ProbeReply{}
+	})
+	if err != nil {
+		return err
+	}
+	defer stop()
+	runtime.Log.Info("the gateway is listening", zap.String("role", Name), zap.Stringer("address", g.listening), zap.Strings("agents", g.Names()))
+
+	serving := role
+	serving.Act, serving.Hello = g.act, func(*service.Env) map[string]string { return g.hello() }
+	return runtime.Serve(ctx, &serving)
+}
+
+// reach says why trials could not get to an agent, or its calls could not get back. It sends the agent nothing.
+func (g *gateway) reach(ctx context.Context, name string) error {
+	conn, err := g.Connect(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	here, there := conn.LocalAddr().(*net.TCPAddr).IP, conn.RemoteAddr().(*net.TCPAddr).IP
+	if g.advertise == "" && g.listening.IP.IsLoopback() && !there.IsLoopback() && !there.Equal(here) {
+		return fmt.Errorf("agent %s is on another machine, and could not call back a gateway on loopback: set GATEWAY_LISTEN=0.0.0.0:8090", name)
+	}
+	return nil
+}
+
+// address returns where the agent at the other end of a connection finds this very replica.
+func (g *gateway) address(toAgent net.Conn) string {
+	if g.advertise != "" {
+		return strings.TrimRight(g.advertise, "/")
+	}
+	ip := g.listening.IP
+	if ip.IsUnspecified() {
+		ip = toAgent.LocalAddr().(*net.TCPAddr).IP
+	}
+	return "http://" + net.JoinHostPort(ip.String(), strconv.Itoa(g.listening.Port))
+}

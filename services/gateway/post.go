@@ -1,0 +1,114 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	dialTimeout   = 10 * time.Second
+	largestHeader = 64 << 10
+	// largestAnswer also bounds a request to the SQL tool. It leaves a blackboard room for several attempts.
+	largestAnswer = 128 << 10
+)
+
+// Connect opens a connection to an agent. Its error is for the user, and names the agent's host.
+func (s Settings) Connect(ctx context.Context, name string) (net.Conn, error) {
+	address := s.agents[name]
+	if address == nil {
+		return nil, usererr.New("nothing says where agent %s is: give --agent %s=URL", name, name)
+	}
+	conn, err := dial(ctx, address)
+	if err != nil {
+		return nil, usererr.New("agent %s cannot be reached at %s (%s): start it, or correct its URL", name, address.Host, causeOf(err))
+	}
+	return conn, nil
+}
+
+func dial(ctx context.Context, address *url.URL) (net.Conn, error) {
+	dialer := &net.Dialer{Timeout: dialTimeout}
+	if address.Scheme == "https" {
+		return (&tls.Dialer{NetDialer: dialer}).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "443")))
+	}
+	return dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "80")))
+}
+
+// causeOf returns the words of a network error, without the addresses around them.
+func causeOf(err error) string {
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return lookup.Err
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return harmless(err.Error())
+}
+
+// reply is an agent's HTTP response.
+type reply struct {
+	status int
+	body   []byte
+}
+
+// post sends an assignment over a connection of its own: one that was kept could be closing, which would
+// pass for a crash. It follows no redirect and uses no proxy, so the token goes to the agent alone.
+func post(ctx context.Context, conn net.Conn, address *url.URL, body []byte) (reply, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
+	if err != nil {
+		return reply{}, errors.New(causeOf(err))
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "masbench")
+	if user := address.User; user != nil {
+		password, _ := user.Password()
+		request.SetBasicAuth(user.Username(), password)
+	}
+	opened := func(context.Context, string, string) (net.Conn, error) { return conn, nil }
+	transport := &http.Transport{DialContext: opened, DialTLSContext: opened, DisableKeepAlives: true, MaxResponseHeaderBytes: largestHeader}
+	response, err := transport.RoundTrip(request)
+	if err == nil {
+		defer response.Body.Close()
+		body, err = io.ReadAll(io.LimitReader(response.Body, largestAnswer+1))
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return reply{}, context.Cause(ctx)
+	case err != nil:
+		return reply{}, worker.Fail(pb.BadFormat, "the agent's connection broke before it had answered: %s", causeOf(err))
+	case len(body) > largestAnswer && response.StatusCode/100 == 2:
+		return reply{}, worker.Fail(pb.BadFormat, "the agent's reply is over %d KiB", largestAnswer>>10)
+	}
+	return reply{response.StatusCode, body}, nil
+}
+
+// turnedAway reports whether the status is one that a router or a proxy gives in place of the agent.
+func (r reply) turnedAway() bool {
+	switch r.status {
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed,
+		http.StatusTooManyRequests, http.StatusNotImplemented, http.StatusBadGateway, http.StatusServiceUnavailable:
+		return true
+	}
+	return r.status/100 == 3
+}
+
+func (r reply) String() string {
+	text := fmt.Sprintf("HTTP %d %s", r.status, http.StatusText(r.status))
+	// A router's page may quote the URL.
+	if len(r.body) == 0 || r.turnedAway() {
+		return text
+	}
+	return text + ": " + excerpt(r.body)
+}

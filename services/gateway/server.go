@@ -1,0 +1,118 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	basePath = "/v1"
+	sqlPath  = "/sql"
+)
+
+type object = map[string]any
+
+func (g *gateway) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST "+basePath+"/chat/completions", g.admitted((*session).complete))
+	mux.Handle("GET "+basePath+"/models", g.admitted((*session).listModels))
+	mux.Handle("POST "+sqlPath, g.admitted((*session).query))
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		refusal{http.StatusNotFound, "not_found", "masbench serves POST /v1/chat/completions, GET /v1/models and POST /sql"}.write(w)
+	})
+	return mux
+}
+
+// admitted gives a request to the session that its token belongs to.
+func (g *gateway) admitted(handle func(*session, http.ResponseWriter, *http.Request)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var s *session
+		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+			s = g.sessions.enter(strings.TrimSpace(token))
+		}
+		if s == nil {
+			refusalFor(errOver).write(w)
+			return
+		}
+		defer s.requests.Done()
+		defer cutOffWhenDone(s.ctx, w)()
+		handle(s, w, r)
+	}
+}
+
+// cutOffWhenDone keeps an agent that stops sending, or stops reading, from holding up the end of its trial.
+func cutOffWhenDone(ctx context.Context, w http.ResponseWriter) (release func()) {
+	conn, cut := http.NewResponseController(w), make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(cut)
+		// These fail only on a connection that has gone.
+		_, _ = conn.SetReadDeadline(time.Now()), conn.SetWriteDeadline(time.Now().Add(grace))
+	})
+	return func() {
+		if !stop() {
+			<-cut
+			// The agent's client must not keep the spoilt connection for another trial.
+			_ = conn.Flush()
+			panic(http.ErrAbortHandler)
+		}
+	}
+}
+
+func (s *session) listModels(w http.ResponseWriter, _ *http.Request) {
+	model := object{"id": s.Model().GetName(), "object": "model", "created": 0, "owned_by": "masbench"}
+	writeJSON(w, http.StatusOK, object{"object": "list", "data": []object{model}})
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) (body []byte, tooLarge bool, err error) {
+	body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	_, tooLarge = errors.AsType[*http.MaxBytesError](err)
+	return body, tooLarge, err
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // The agent has gone.
+}
+
+// refusal is an error in the shape that OpenAI's clients read.
+type refusal struct {
+	status        int
+	code, message string
+}
+
+func invalid(message string) refusal {
+	return refusal{http.StatusBadRequest, "invalid_request", message}
+}
+
+// refusalFor has no status that clients retry by default, since masbench has done the retrying.
+func refusalFor(err error) refusal {
+	fault, isFault := errors.AsType[*worker.Fault](err)
+	switch {
+	case errors.Is(err, errOver):
+		return refusal{http.StatusUnauthorized, "invalid_api_key", "the key is not the token of a trial in progress; send the one that came with the question"}
+	case !isFault:
+		// The cause is about the run's provider or database, which are not the agent's to know.
+		return refusal{http.StatusGone, "trial_suspended", "masbench has put this trial aside, and will post it again"}
+	case fault.Outcome == pb.Budget:
+		return refusal{http.StatusPaymentRequired, fault.Outcome, fault.Reason}
+	}
+	return refusal{http.StatusBadRequest, fault.Outcome, fault.Reason}
+}
+
+func (r refusal) body() object {
+	return object{"error": object{"message": r.message, "type": "invalid_request_error", "param": nil, "code": r.code}}
+}
+
+func (r refusal) write(w http.ResponseWriter) {
+	w.Header().Set("X-Should-Retry", "false")
+	writeJSON(w, r.status, r.body())
+}

@@ -1,0 +1,83 @@
+package gateway
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"sync"
+	"time"
+)
+
+// grace is how long a halted agent has to reply, and how long a call that an agent left behind has to bring its usage.
+const grace = time.Second
+
+var errOver = errors.New("the trial ended")
+
+// session is the time from a post until the agent's reply, in which one token works.
+type session struct {
+	*trial
+	token string
+	// ctx ends when whatever is in flight must stop. admitting ends before it, when nothing more may start.
+	ctx, admitting      context.Context
+	stop, stopAdmitting context.CancelCauseFunc
+	requests            sync.WaitGroup
+	// used is set, under the lock of sessions, once the agent has called back.
+	used bool
+}
+
+// sessions finds sessions by the hash of their token, so that the time of a look-up tells nothing.
+type sessions struct {
+	mu     sync.Mutex
+	byHash map[[sha256.Size]byte]*session
+}
+
+func (all *sessions) open(ctx context.Context, t *trial) *session {
+	s := &session{trial: t, token: newToken()}
+	s.ctx, s.stop = context.WithCancelCause(ctx)
+	s.admitting, s.stopAdmitting = context.WithCancelCause(s.ctx)
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.byHash == nil {
+		all.byHash = map[[sha256.Size]byte]*session{}
+	}
+	all.byHash[sha256.Sum256([]byte(s.token))] = s
+	return s
+}
+
+// enter returns the token's session, or nil. The caller calls requests.Done when it has finished with it.
+func (all *sessions) enter(token string) *session {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	s := all.byHash[sha256.Sum256([]byte(token))]
+	if s != nil {
+		s.used = true
+		s.requests.Add(1)
+	}
+	return s
+}
+
+// close revokes the token, and returns once every request under it has ended and been booked.
+func (all *sessions) close(s *session) {
+	all.mu.Lock()
+	delete(all.byHash, sha256.Sum256([]byte(s.token)))
+	all.mu.Unlock()
+	s.stopAdmitting(errOver)
+	defer s.stop(errOver)
+	defer time.AfterFunc(grace, func() { s.stop(errOver) }).Stop()
+	s.requests.Wait()
+}
+
+// halt decides the trial's end. The agent is still sent its refusal, and is not waited for long.
+func (s *session) halt(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.haltLocked(cause)
+}
+
+func (s *session) haltLocked(cause error) {
+	if s.halted == nil && !errors.Is(cause, errOver) {
+		s.halted = cause
+		s.stopAdmitting(cause)
+		time.AfterFunc(grace, func() { s.stop(cause) })
+	}
+}
