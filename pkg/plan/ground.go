@@ -56,7 +56,7 @@ func (d Databases) Bind(ctx context.Context, s *suite.Suite) ([]*pb.Task, error)
 
 func (d Databases) open(ctx context.Context, s *suite.Suite, task suite.Task, name string) (*pb.Database, error) {
 	if script, ok := s.Setup[name]; ok {
-		return d.Own.Load(ctx, name, owndb.Script(script))
+		return d.Own.Load(ctx, name, script)
 	}
 	switch named := strings.Contains(d.UserURL, "{db}"); {
 	case d.UserURL == "":
@@ -70,7 +70,11 @@ func (d Databases) open(ctx context.Context, s *suite.Suite, task suite.Task, na
 		name = ""
 	}
 	database := &pb.Database{Name: name}
-	return database, d.SQL.Verify(ctx, database)
+	if err := d.SQL.Verify(ctx, database); err != nil {
+		// Before a run, a server that does not answer is most likely a wrong address.
+		return nil, usererr.New("%w", err)
+	}
+	return database, nil
 }
 
 // Briefs reads the schema of each of the tasks' databases, and points each task at its brief.

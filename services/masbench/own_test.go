@@ -77,7 +77,7 @@ func TestFromAURLAndASpreadsheetToAReportAndAMendedGrade(t *testing.T) {
 		expect(t, trial, "outcome", map[string]string{"1": "success", "2": "wrong_table"}[trial["task"]])
 	}
 	for _, request := range roleRequests(model) {
-		if !strings.Contains(request.Body, "kroner") || strings.Contains(request.Body, "again") == strings.Contains(request.Body, "towns") {
+		if !strings.Contains(request.Body, "kroner") || strings.Contains(request.Body, "again?") == strings.Contains(request.Body, "towns") {
 			t.Errorf("a request for %s lacks the rules or its own task's hints: %s", asked(request), request.Body)
 		}
 	}

@@ -89,39 +89,38 @@ func TestBadInputGetsOneLineBeforeAnythingIsSpent(t *testing.T) {
 	s.write("used/results.json", "{}")
 	s.write("mine.csv", "question,sql\nHow many?,SELECT 1\n")
 	for _, c := range []struct {
-		args   string
-		status int
-		says   string
+		args string
+		says string
 	}{
-		{"--max-calls -1", exitBadInput, "--max-calls"},
-		{"--max-tokens=0", exitBadInput, "--max-tokens"},
-		{"--max-seconds -5", exitBadInput, "--max-seconds"},
-		{"--sql-timeout soon", exitBadInput, "--sql-timeout"},
-		{"--retries -1", exitBadInput, "--retries"},
-		{"--repeat 0", exitBadInput, "--repeat"},
-		{"--repeat 1000000", exitBadInput, "at most"},
-		{"--max-run-cost NaN", exitBadInput, "--max-run-cost"},
-		{"--input-price -1 --output-price 1", exitBadInput, "--input-price"},
-		{"--input-price 1", exitBadInput, "--output-price"},
-		{"--max-run-cost 1", exitBadInput, "--input-price"},
-		{"--max-rows 2", exitBadInput, "T1"},
-		{"--task T9", exitBadInput, "T9"},
-		{"--variant team", exitBadInput, "team"},
-		{"--backend demo", exitBadInput, "--model"},
-		{"--out used", exitBadInput, "used"},
-		{"--out mine.csv", exitBadInput, "not a folder"},
-		{"--fail-under 180%", exitBadInput, "180%"},
-		{"--fail-on-regression nope", exitBadInput, "nope"},
-		{"--prompt boss=mine.csv", exitBadInput, "critic"},
-		{"--suite nowhere.yaml", exitBadInput, "nowhere.yaml"},
-		{"--suite mine.csv", exitBadInput, "--database"},
-		{"--suite mine.csv --database postgres://reader@127.0.0.1:1/shop", exitFailed, "127.0.0.1:1"},
-		{"--endpoint http://127.0.0.1:1/v1", exitFailed, "127.0.0.1:1"},
-		{"--frobnicate", exitBadInput, "--frobnicate"},
+		{"--max-calls -1", "--max-calls"},
+		{"--max-tokens=0", "--max-tokens"},
+		{"--max-seconds -5", "--max-seconds"},
+		{"--sql-timeout soon", "--sql-timeout"},
+		{"--retries -1", "--retries"},
+		{"--repeat 0", "--repeat"},
+		{"--repeat 1000000", "at most"},
+		{"--max-run-cost NaN", "--max-run-cost"},
+		{"--input-price -1 --output-price 1", "--input-price"},
+		{"--input-price 1", "--output-price"},
+		{"--max-run-cost 1", "--input-price"},
+		{"--max-rows 2", "T1"},
+		{"--task T9", "T9"},
+		{"--variant team", "team"},
+		{"--backend demo", "--model"},
+		{"--out used", "used"},
+		{"--out mine.csv", "not a folder"},
+		{"--fail-under 180%", "180%"},
+		{"--fail-on-regression nope", "nope"},
+		{"--prompt boss=mine.csv", "critic"},
+		{"--suite nowhere.yaml", "nowhere.yaml"},
+		{"--suite mine.csv", "--database"},
+		{"--suite mine.csv --database postgres://reader@127.0.0.1:1/shop", "127.0.0.1:1"},
+		{"--endpoint http://127.0.0.1:1/v1", "127.0.0.1:1"},
+		{"--frobnicate", "--frobnicate"},
 	} {
 		t.Run(c.args, func(t *testing.T) {
 			s := &shell{t: t}
-			run := s.start(append(live, strings.Fields(c.args)...)...).exits(c.status).prints(c.says)
+			run := s.start(append(live, strings.Fields(c.args)...)...).exits(exitBadInput).prints(c.says)
 			if strings.Count(run.stderr.String(), "\n") != 1 || run.stdout.String() != "" {
 				run.fail("want one line on standard error and nothing else")
 			}

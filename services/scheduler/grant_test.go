@@ -1,0 +1,32 @@
+package scheduler
+
+import (
+	"testing"
+
+	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+func TestAGrantNeverPassesWhatIsLeftOfACap(t *testing.T) {
+	run := &pb.Run{Limits: &pb.Limits{MaxTokens: 100, MaxCalls: 1}, Cap: &pb.Amount{Tokens: 1000}}
+	for _, c := range []struct {
+		charged  int64
+		inFlight int32
+		count    int
+		each     int64
+		last     bool
+		spent    bool
+	}{
+		{charged: 0, count: 5, each: 100},
+		{charged: 750, inFlight: 1, count: 2, each: 100},
+		{charged: 950, inFlight: 1, count: 0, each: 50},
+		{charged: 950, count: 1, each: 50, last: true},
+		{charged: 1000, inFlight: 3},
+		{charged: 1000, count: 1, last: true, spent: true},
+	} {
+		g := grantFor(run, store.Standing{ChargedTokens: c.charged, InFlight: c.inFlight}, 5)
+		if g.count != c.count || g.each.GetTokens() != c.each || g.last != c.last || (g.spentCap != "") != c.spent {
+			t.Errorf("%+v: got %+v", c, g)
+		}
+	}
+}
