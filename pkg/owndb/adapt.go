@@ -1,0 +1,91 @@
+package owndb
+
+import (
+	"slices"
+	"strings"
+)
+
+// elsewhere lists the statements that are about the server that a script came from, not about its data:
+// roles, privileges, other databases, replication. They are skipped.
+var elsewhere = []string{
+	"grant", "revoke", "alter default privileges", "reassign owned", "drop owned", "security label", "alter system",
+	"set role", "set local role", "set session role", "set session authorization", "set local session authorization",
+	"set default_tablespace", "set default_with_oids",
+	"* database", "* role", "* user", "* group", "* tablespace", "* policy", "* publication", "* subscription",
+	"comment on database", "comment on role", "comment on tablespace", "comment on policy", "comment on publication",
+	"comment on subscription", "comment on extension",
+}
+
+// starts reports whether the statement begins with the words of pattern, where * is any one token.
+func (s statement) starts(pattern string) bool {
+	i := 0
+	for word := range strings.SplitSeq(pattern, " ") {
+		if i == len(s.head) || word != "*" && word != s.head[i].text {
+			return false
+		}
+		i++
+	}
+	return true
+}
+
+// name returns the token at i without its double quotes, in lower case, or "".
+func (s statement) name(i int) string {
+	if i >= len(s.head) {
+		return ""
+	}
+	return strings.ToLower(strings.Trim(s.head[i].text, `"`))
+}
+
+func (s statement) isElsewhere() bool {
+	defines := s.starts("create") || s.starts("alter") || s.starts("drop")
+	if s.starts("alter") && len(s.tail) == 3 && s.tail[0].text == "owner" && s.tail[1].text == "to" {
+		return !s.renamesOwnerColumn()
+	}
+	return slices.ContainsFunc(elsewhere, func(pattern string) bool { return (defines || pattern[0] != '*') && s.starts(pattern) })
+}
+
+// renamesOwnerColumn tells RENAME COLUMN owner TO x from a change of owner.
+func (s statement) renamesOwnerColumn() bool {
+	return slices.ContainsFunc(s.head, func(t token) bool { return t.text == "rename" })
+}
+
+// adapt returns the statement as it should run in the database named target, or "" if it should not run.
+func (s statement) adapt(target string) string {
+	switch {
+	case s.starts("alter database * set") && slices.Contains([]string{"search_path", "timezone", "datestyle"}, s.name(4)):
+		// These settings change what queries mean, so they carry over.
+		return "ALTER DATABASE " + quote(target) + " " + s.text[s.head[3].offset:]
+	case s.isElsewhere():
+		return ""
+	case s.starts("create schema"):
+		return s.createSchema()
+	}
+	return s.text
+}
+
+// createSchema drops the owner, and allows for the schema public, which every new database has.
+func (s statement) createSchema() string {
+	text := s.text
+	if i := slices.IndexFunc(s.head, func(t token) bool { return t.text == "authorization" }); i >= 0 && i+1 < len(s.head) {
+		owner := s.head[i+1]
+		rest := owner.offset + len(owner.text)
+		if i == 2 || s.head[i-1].text == "exists" { // The schema takes its owner's name.
+			rest = owner.offset
+		}
+		text = text[:s.head[i].offset] + text[rest:]
+	}
+	if s.name(2) == "public" {
+		return "CREATE SCHEMA IF NOT EXISTS " + text[s.head[2].offset:]
+	}
+	return text
+}
+
+// setting returns the built-in parameter that the statement sets, or "".
+func (s statement) setting() string {
+	for _, pattern := range []string{"set * =", "set * to"} {
+		if s.starts(pattern) {
+			return s.name(1)
+		}
+	}
+	return ""
+}

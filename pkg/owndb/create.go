@@ -1,0 +1,196 @@
+package owndb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// A database is named SLUG_SCOPEHASH, which with a draft's suffix fits PostgreSQL's 63 bytes.
+const (
+	slugBytes   = 32
+	scopeDigits = 6
+	hashDigits  = 14
+	draftSuffix = "_draft"
+
+	cleanupTimeout = 10 * time.Second
+)
+
+// Create returns the database for a name and a hash of its content, first making it with fill if it does not exist.
+//
+// fill works on a draft that takes the final name only when it is complete, analyzed and open to the reader.
+// Of several callers, in any processes, one fills and the others wait for it.
+func (s *Server) Create(ctx context.Context, name, contentHash string, fill func(context.Context, *pgx.Conn) error) (*pb.Database, error) {
+	final := slug(name) + "_" + s.scope + digest(name, contentHash)[:hashDigits]
+	if _, ok := s.ready.Load(final); !ok {
+		if err := s.create(ctx, final, fill); err != nil {
+			return nil, err
+		}
+		s.ready.Store(final, true)
+	}
+	return &pb.Database{Own: true, Name: final}, nil
+}
+
+// namePattern matches, with LIKE, the complete databases of this installation.
+func (s *Server) namePattern() string { return `%\_` + s.scope + strings.Repeat("_", hashDigits) }
+
+// slug keeps what needs no quoting of a name.
+func slug(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	if len(words) == 0 || words[0] == "pg" || words[0][0] <= '9' {
+		words = append([]string{"db"}, words...)
+	}
+	joined := strings.Join(words, "_")
+	return joined[:min(len(joined), slugBytes)]
+}
+
+func (s *Server) create(ctx context.Context, final string, fill func(context.Context, *pgx.Conn) error) error {
+	admin, err := s.connect(ctx, s.results.Database)
+	if err != nil {
+		return err
+	}
+	defer admin.Close(ctx)
+	draft := final + draftSuffix
+	exists, err := s.startDraft(ctx, admin, final, draft)
+	if err != nil {
+		return s.adminError("create a database", err)
+	}
+	if exists {
+		return nil
+	}
+	if err = s.fillDraft(ctx, draft, fill); err == nil {
+		_, err = admin.Exec(ctx, fmt.Sprintf("GRANT CONNECT ON DATABASE %[1]s TO %[2]s; ALTER DATABASE %[1]s RENAME TO %[3]s",
+			quote(draft), quote(s.reader.User), quote(final)))
+	}
+	if err != nil {
+		cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+		defer cancel()
+		_ = drop(cleanup, admin, draft) // If it stays, the next load drops it.
+	}
+	return err
+}
+
+// startDraft takes the draft's lock and creates it empty, unless the final database exists by then.
+func (s *Server) startDraft(ctx context.Context, admin *pgx.Conn, final, draft string) (exists bool, err error) {
+	if err := lock(ctx, admin, draft); err != nil {
+		return false, err
+	}
+	err = admin.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)", final).Scan(&exists)
+	if err != nil || exists {
+		return exists, err
+	}
+	if err := s.dropAbandoned(ctx, admin); err != nil {
+		return false, err
+	}
+	if _, err := admin.Exec(ctx, "CREATE DATABASE "+quote(draft)+" TEMPLATE template0 ENCODING 'UTF8'"); err != nil {
+		return false, err
+	}
+	// Compiling a query takes longer than running it on data of this kind, and cannot be interrupted.
+	_, err = admin.Exec(ctx, fmt.Sprintf("REVOKE ALL ON DATABASE %[1]s FROM PUBLIC; ALTER DATABASE %[1]s SET jit = off", quote(draft)))
+	return false, err
+}
+
+// dropAbandoned drops the drafts of killed loads: those whose lock no other connection holds.
+func (s *Server) dropAbandoned(ctx context.Context, admin *pgx.Conn) error {
+	rows, _ := admin.Query(ctx, `SELECT datname::text FROM pg_database
+		WHERE CASE WHEN datname LIKE $1 THEN pg_try_advisory_lock(hashtextextended(datname::text, 0)) END`, s.namePattern()+draftSuffix)
+	drafts, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return err
+	}
+	for _, draft := range drafts {
+		if err := drop(ctx, admin, draft); err != nil {
+			return err
+		}
+		if _, err := admin.Exec(ctx, "SELECT pg_advisory_unlock(hashtextextended($1, 0))", draft); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func drop(ctx context.Context, admin *pgx.Conn, name string) error {
+	_, err := admin.Exec(ctx, "DROP DATABASE IF EXISTS "+quote(name)+" WITH (FORCE)")
+	return err
+}
+
+func (s *Server) fillDraft(ctx context.Context, draft string, fill func(context.Context, *pgx.Conn) error) error {
+	conn, err := s.connect(ctx, draft)
+	if err != nil {
+		return err
+	}
+	defer hangUp(ctx, conn)
+	// The commit that renames the draft waits for the disk, and so for everything before it.
+	if _, err := conn.Exec(ctx, "SET synchronous_commit = off"); err != nil {
+		return err
+	}
+	if err := fill(ctx, conn); err != nil {
+		return err
+	}
+	if conn.PgConn().TxStatus() != 'I' {
+		return errors.New("a transaction was left open while filling the database")
+	}
+	for _, sql := range []string{"RESET ALL; SET search_path = pg_catalog; SET synchronous_commit = off", publish} {
+		if _, err := conn.Exec(ctx, sql); err != nil {
+			return fmt.Errorf("cannot open the loaded database to the reader: %w", err)
+		}
+	}
+	return nil
+}
+
+// hangUp closes conn and waits for its server process to end. Renaming a database that is in use costs a 100 ms pause.
+func hangUp(ctx context.Context, conn *pgx.Conn) {
+	raw, err := conn.PgConn().Hijack()
+	if err != nil {
+		_ = conn.Close(ctx)
+		return
+	}
+	defer raw.Conn.Close()
+	raw.Frontend.Send(&pgproto3.Terminate{})
+	if raw.Conn.SetDeadline(time.Now().Add(time.Second)) == nil && raw.Frontend.Flush() == nil {
+		_, _ = io.Copy(io.Discard, raw.Conn)
+	}
+}
+
+// publish makes every row readable, gathers statistics, and puts all schemas on the search path, after any that a
+// script chose. The grants go to PUBLIC, so that the right to connect is all that a reader role needs.
+// It commits after each table, since one transaction has room for only so many locks.
+const publish = `DO $$
+DECLARE
+	item record;
+	path text := (SELECT substr(setting, length('search_path=') + 1)
+		FROM pg_db_role_setting, unnest(setconfig) setting
+		WHERE setdatabase = (SELECT oid FROM pg_database WHERE datname = current_database()) AND setting LIKE 'search_path=%');
+BEGIN
+	FOR item IN SELECT nspname, nspowner FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
+		ORDER BY nspname <> 'public', nspname
+	LOOP
+		path := concat_ws(', ', nullif(path, '""'), quote_ident(item.nspname));
+		IF pg_has_role(item.nspowner, 'USAGE') THEN
+			EXECUTE format('GRANT USAGE ON SCHEMA %I TO PUBLIC', item.nspname);
+		END IF;
+	END LOOP;
+	IF path IS NOT NULL THEN
+		EXECUTE format('ALTER DATABASE %I SET search_path = %s', current_database(), path);
+	END IF;
+	FOR item IN SELECT oid::regclass AS name, relkind, relrowsecurity FROM pg_class
+		WHERE oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f') AND relpersistence <> 't' AND pg_has_role(relowner, 'USAGE')
+	LOOP
+		EXECUTE format('GRANT SELECT ON %s TO PUBLIC', item.name);
+		IF item.relrowsecurity THEN
+			EXECUTE format('ALTER TABLE %s DISABLE ROW LEVEL SECURITY', item.name);
+		END IF;
+		IF item.relkind IN ('r', 'p', 'm') THEN
+			EXECUTE format('ANALYZE %s', item.name);
+		END IF;
+		COMMIT;
+	END LOOP;
+END $$`

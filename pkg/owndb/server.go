@@ -1,0 +1,94 @@
+// Package owndb keeps databases in masbench's own PostgreSQL, the server that also holds the results.
+// It loads them from scripts, and looks after the role that reads them and cannot read the results.
+package owndb
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/masbench/masbench/pkg/sqltool"
+	"github.com/masbench/masbench/pkg/usererr"
+)
+
+// Server is safe for concurrent use. It holds no connection between calls, so it needs no closing.
+type Server struct {
+	results, reader *pgx.ConnConfig
+	// scope is part of each database's name, and keeps apart installations that share a server.
+	scope string
+	// ready holds the names of databases that are known to be complete.
+	ready sync.Map
+}
+
+// Open makes the reader role agree with readerURL and shuts it out of the results database.
+// When all that is so already, it changes nothing.
+func Open(ctx context.Context, resultsURL, readerURL string) (*Server, error) {
+	results, err := sqltool.ParseURL("RESULTS_URL", resultsURL, "")
+	if err != nil {
+		return nil, err
+	}
+	reader, err := sqltool.ParseURL("READER_URL", readerURL, "postgres")
+	if err != nil {
+		return nil, err
+	}
+	if reader.User == results.User {
+		return nil, usererr.New("READER_URL and RESULTS_URL both name the role %q, so agents could read the references: give READER_URL another role", reader.User)
+	}
+	results.Database = cmp.Or(results.Database, results.User)
+	s := &Server{results: results, reader: reader, scope: digest(results.User, results.Database)[:scopeDigits]}
+	if err := s.settleReader(ctx); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// connect opens a connection as the results role.
+func (s *Server) connect(ctx context.Context, database string) (*pgx.Conn, error) {
+	config := s.results.Copy()
+	config.Database = database
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if ctx.Err() != nil && err != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, sqltool.ConnectError("RESULTS_URL", &config.Config, err)
+	}
+	return conn, nil
+}
+
+// lock takes a lock that lasts until admin, a connection to the results database, is closed.
+func lock(ctx context.Context, admin *pgx.Conn, name string) error {
+	_, err := admin.Exec(ctx, "SELECT pg_advisory_lock(hashtextextended($1, 0))", name)
+	return err
+}
+
+// adminError words the failure of a step that needs the results role's privileges.
+func (s *Server) adminError(step string, err error) error {
+	if code(err) == "42501" {
+		return usererr.New("cannot %s: %w; the role of RESULTS_URL needs: ALTER ROLE %s CREATEDB CREATEROLE", step, err, quote(s.results.User))
+	}
+	return fmt.Errorf("cannot %s: %w", step, err)
+}
+
+// code returns the SQLSTATE of a server's error, or "".
+func code(err error) string {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return failure.Code
+	}
+	return ""
+}
+
+func quote(name string) string { return pgx.Identifier{name}.Sanitize() }
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,168 @@
+package sqltool
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const (
+	// connectionsPerTurn lets a few databases keep their connections while queries go to each in turn.
+	connectionsPerTurn = 4
+	idleLifetime       = time.Minute
+)
+
+// pool holds the connections to all databases of one server.
+type pool struct {
+	url, setting string
+	templated    bool
+	turns        chan struct{}
+
+	mutex  sync.Mutex
+	idle   []*conn // The longest unused comes first.
+	closed bool
+}
+
+func newPool(url, setting string, parallel int) *pool {
+	return &pool{url: url, setting: setting, templated: hasPlaceholder(url), turns: make(chan struct{}, parallel)}
+}
+
+// acquire waits for a turn and calls first on a connection to the database. The caller releases the connection,
+// which may be nil, whatever the error.
+//
+// A kept connection may have died with its server. Nothing is ever written, so first is then called again on a new one.
+func (p *pool) acquire(ctx context.Context, database string, first func(*conn) error) (*conn, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	select {
+	case p.turns <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if !p.templated {
+		database = ""
+	}
+	if c := p.takeIdle(database); c != nil {
+		if err := first(c); !c.broken || !Unavailable(err) {
+			return c, err
+		}
+		c.close()
+	}
+	c, err := p.connect(ctx, database)
+	if err != nil {
+		<-p.turns
+		return nil, err
+	}
+	return c, first(c)
+}
+
+func (p *pool) connect(ctx context.Context, database string) (*conn, error) {
+	config, err := ParseURL(p.setting, p.url, database)
+	if err != nil {
+		return nil, err
+	}
+	p.mutex.Lock()
+	closed := p.closed
+	p.mutex.Unlock()
+	if closed {
+		return nil, errClosed
+	}
+	pg, err := pgconn.ConnectConfig(ctx, &config.Config)
+	// The role's connection limit may be filled by our own idle connections to other databases.
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == "53300" && p.closeIdle() {
+		pg, err = pgconn.ConnectConfig(ctx, &config.Config)
+	}
+	if ctx.Err() != nil && err != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, ConnectError(p.setting, &config.Config, err)
+	}
+	c := newConn(p, database, pg)
+	if err := c.inspect(ctx, &config.Config); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (p *pool) takeIdle(database string) *conn {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for i, c := range slices.Backward(p.idle) {
+		if c.database == database {
+			p.idle = slices.Delete(p.idle, i, i+1)
+			return c
+		}
+	}
+	return nil
+}
+
+// release ends the turn, and keeps the connection if it is sound.
+func (c *conn) release() {
+	if c == nil {
+		return
+	}
+	p := c.pool
+	defer func() { <-p.turns }()
+	if surplus := p.keep(c); surplus != nil {
+		surplus.close()
+	}
+}
+
+// keep adds c to the idle connections, and returns the one that there is no place for, if any.
+func (p *pool) keep(c *conn) *conn {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if c.broken || p.closed {
+		return c
+	}
+	if c.expiry == nil {
+		c.expiry = time.AfterFunc(idleLifetime, func() { p.expire(c) })
+	} else {
+		c.expiry.Reset(idleLifetime)
+	}
+	p.idle = append(p.idle, c)
+	if len(p.idle) <= (connectionsPerTurn-1)*cap(p.turns) {
+		return nil
+	}
+	oldest := p.idle[0]
+	p.idle = slices.Delete(p.idle, 0, 1)
+	return oldest
+}
+
+func (p *pool) expire(c *conn) {
+	p.mutex.Lock()
+	i := slices.Index(p.idle, c)
+	if i >= 0 {
+		p.idle = slices.Delete(p.idle, i, i+1)
+	}
+	p.mutex.Unlock()
+	if i >= 0 {
+		c.close()
+	}
+}
+
+// closeIdle reports whether there was any idle connection to close.
+func (p *pool) closeIdle() bool {
+	p.mutex.Lock()
+	idle := p.idle
+	p.idle = nil
+	p.mutex.Unlock()
+	for _, c := range idle {
+		c.close()
+	}
+	return len(idle) > 0
+}
+
+func (p *pool) close() {
+	p.mutex.Lock()
+	p.closed = true
+	p.mutex.Unlock()
+	p.closeIdle()
+}

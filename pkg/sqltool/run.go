@@ -1,0 +1,168 @@
+package sqltool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+	// settings last for one transaction, so they also hold behind a pooler. They fix the text of values, make the
+	// server read strings as the guard did, and start each scan at the table's first row.
+	settings = `pg_catalog.set_config('DateStyle', 'ISO', true), pg_catalog.set_config('IntervalStyle', 'postgres', true),
+		pg_catalog.set_config('extra_float_digits', '1', true), pg_catalog.set_config('bytea_output', 'hex', true),
+		pg_catalog.set_config('standard_conforming_strings', 'on', true), pg_catalog.set_config('synchronize_seqscans', 'off', true)`
+	timeLimits = "pg_catalog.set_config('statement_timeout', $1, true), pg_catalog.set_config('lock_timeout', $2, true)"
+	// A rollback leaves prepared statements and a session's advisory locks in place.
+	rollback      = "ROLLBACK; DEALLOCATE ALL; SELECT pg_catalog.pg_advisory_unlock_all()"
+	beginSnapshot = begin + "; SELECT " + settings + "; SAVEPOINT query"
+)
+
+// frame is the statements around a query. The last one before it takes the time limits.
+type frame struct {
+	before []string
+	after  string
+	// shared is set when later queries need this very connection.
+	shared bool
+}
+
+var (
+	alone      = frame{before: []string{begin, "SELECT " + settings + ", " + timeLimits}, after: rollback}
+	inSnapshot = frame{before: []string{"SELECT " + timeLimits}, after: "ROLLBACK TO query", shared: true}
+)
+
+type query struct {
+	sql   string
+	names []string
+	bounds
+}
+
+type bounds struct {
+	timeout     time.Duration
+	rows, bytes int64
+}
+
+func boundsOf(limits *pb.Limits) bounds {
+	defaults := pb.DefaultLimits()
+	return bounds{
+		timeout: min(cmp.Or(max(limits.SQLTimeout(), 0), defaults.SQLTimeout()), math.MaxInt32*time.Millisecond),
+		rows:    min(cmp.Or(max(limits.GetMaxRows(), 0), defaults.GetMaxRows()), math.MaxInt32-1),
+		bytes:   cmp.Or(max(limits.GetMaxResultBytes(), 0), defaults.GetMaxResultBytes()),
+	}
+}
+
+// run runs a query and undoes its effects, in one round trip.
+func (c *conn) run(ctx context.Context, f frame, q query) (Result, error) {
+	for _, name := range q.names {
+		if c.leaks[name] {
+			return Result{}, errQueryText(name)
+		}
+	}
+	start := time.Now()
+	rows := collector{conn: c, bounds: q.bounds, preamble: len(f.before)}
+	if f.shared {
+		rows.interrupt = func() { c.cancel(ctx) }
+	}
+	var failure, afterFailure *pgconn.PgError
+	err := c.exchange(ctx, q.timeout+grace, c.messages(f, q), func() (err error) {
+		if failure, err = c.untilReady(rows.handle); err == nil {
+			afterFailure, err = c.untilReady(nil)
+		}
+		return err
+	})
+	result := Result{Working: time.Since(start)}
+	if afterFailure != nil {
+		// A cancel request may have hit the rollback. If it fails again, the connection is left broken.
+		_ = c.command(ctx, f.after)
+	}
+	switch {
+	case err != nil:
+		return result, c.abandon(ctx, q, rows.stopped, err)
+	case rows.stopped != nil:
+		return result, rows.stopped
+	case failure != nil && rows.preamble > 0:
+		return result, setupError(failure)
+	case failure != nil:
+		return result, c.blame(q, failure, result.Working)
+	}
+	result.Table, result.Bytes = rows.table(), rows.size
+	return result, nil
+}
+
+// messages puts the query under one Sync with the statements before it, so that the server skips it if they fail.
+func (c *conn) messages(f frame, q query) []pgproto3.FrontendMessage {
+	messages := make([]pgproto3.FrontendMessage, 0, 12)
+	for i, sql := range f.before {
+		bind := &pgproto3.Bind{}
+		if i == len(f.before)-1 {
+			// Waiting for someone else's lock ends first, so that it is not taken for a slow query.
+			bind.Parameters = [][]byte{milliseconds(q.timeout), milliseconds(max(q.timeout/2, minLockWait))}
+		}
+		messages = append(messages, &pgproto3.Parse{Query: sql}, bind, &pgproto3.Execute{})
+	}
+	return append(messages,
+		&pgproto3.Parse{Query: c.veil + q.sql}, &pgproto3.Bind{}, &pgproto3.Describe{ObjectType: 'P'},
+		&pgproto3.Execute{MaxRows: uint32(q.rows + 1)}, //nolint:gosec // boundsOf keeps it in range.
+		&pgproto3.Sync{}, &pgproto3.Query{String: f.after})
+}
+
+const minLockWait = 50 * time.Millisecond
+
+func milliseconds(d time.Duration) []byte {
+	return strconv.AppendInt(nil, (d + time.Millisecond - 1).Milliseconds(), 10)
+}
+
+// abandon stops a query whose connection is given up, and says whose fault that was.
+func (c *conn) abandon(ctx context.Context, q query, stopped *QueryError, err error) error {
+	overdue := errors.Is(err, os.ErrDeadlineExceeded)
+	answered := (overdue || stopped != nil) && c.cancel(ctx)
+	switch {
+	case stopped != nil:
+		return stopped
+	case overdue && answered && ctx.Err() == nil:
+		return errTooSlow(q)
+	}
+	return lost(ctx, err)
+}
+
+// blame tells an error that the query caused from one that it only met.
+func (c *conn) blame(q query, failure *pgconn.PgError, took time.Duration) error {
+	switch {
+	case failure.Code == "57014" && took >= q.timeout:
+		return errTooSlow(q)
+	case transient(failure):
+		return unavailable("the database could not run the query just now: %s", shorten(failure.Message, 300))
+	}
+	kind := Failed
+	if failure.Code == "25006" { // A write in a read-only transaction.
+		kind = Refused
+	}
+	return fault(kind, "%s", explain(q.sql, int(failure.Position)-len(c.veil), failure.Message, failure.Detail, failure.Hint))
+}
+
+func errTooSlow(q query) error {
+	return fault(TooSlow, "the query was stopped after %s: check the join conditions, and filter or aggregate earlier", q.timeout)
+}
+
+func setupError(failure *pgconn.PgError) error {
+	err := fmt.Errorf("cannot set up a read-only transaction: %w", failure)
+	if transient(failure) {
+		return unavailableError{err}
+	}
+	return err
+}
+
+func (c *conn) endSnapshot(ctx context.Context) {
+	_ = c.command(ctx, rollback) // On failure the connection is closed, which rolls back too.
+}

@@ -1,0 +1,128 @@
+// Package sqltool runs one read-only query at a time for agents and for the grader.
+//
+// A guard reads each query and refuses what it should not do. Behind the guard, and independent of it, the query
+// runs as a harmless role, alone in one extended-protocol message, in a read-only transaction that is rolled back.
+package sqltool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const defaultParallel = 4
+
+// Config says where the databases are. In a URL, {db} stands for a database's name.
+type Config struct {
+	// UserURL is the reader of the user's server, and OwnURL that of masbench's own.
+	UserURL, OwnURL string
+	// Parallel is the most queries at once on each server, over all its databases. The default is 4.
+	Parallel int
+}
+
+// Tool is safe for concurrent use.
+type Tool struct {
+	user, own *pool
+	guard     func(sql string) (names []string, err error)
+}
+
+// Result is a query's table and times. The times are set when the query fails, too.
+type Result struct {
+	Table *pb.Table
+	// Bytes is the size that counts against MaxResultBytes: each value's length, plus four.
+	Bytes int64
+	// Working is the query's own time. Waiting is the time spent on getting a turn and a connection.
+	Working, Waiting time.Duration
+}
+
+// New returns a tool that connects when it is first used.
+func New(config Config) *Tool {
+	parallel := cmp.Or(max(config.Parallel, 0), defaultParallel)
+	return &Tool{
+		user:  newPool(config.UserURL, "DATABASE_URL (or --database)", parallel),
+		own:   newPool(config.OwnURL, "READER_URL (or RESULTS_URL)", parallel),
+		guard: guard,
+	}
+}
+
+// Close closes idle connections now, and each busy one when its query ends.
+func (t *Tool) Close() {
+	t.user.close()
+	t.own.close()
+}
+
+// Query runs sql within the limits; one that is unset takes its default.
+// The error is a *QueryError when the query itself is at fault.
+func (t *Tool) Query(ctx context.Context, database *pb.Database, sql string, limits *pb.Limits) (Result, error) {
+	start := time.Now()
+	names, err := t.guard(sql)
+	guarding := time.Since(start)
+	if err != nil {
+		return Result{Working: guarding}, err
+	}
+	var result Result
+	c, err := t.pool(database).acquire(ctx, database.GetName(), func(c *conn) (err error) {
+		result, err = c.run(ctx, alone, query{sql, names, boundsOf(limits)})
+		return err
+	})
+	c.release()
+	result.Working += guarding
+	result.Waiting = time.Since(start) - result.Working
+	return result, err
+}
+
+// Snapshot calls use with a function whose queries all see the same data and the same now().
+// A query that fails does not spoil the later ones. The snapshot holds one turn, so use must not call the tool.
+func (t *Tool) Snapshot(ctx context.Context, database *pb.Database,
+	use func(query func(sql string, limits *pb.Limits) (Result, error)) error,
+) error {
+	start := time.Now()
+	c, err := t.pool(database).acquire(ctx, database.GetName(), func(c *conn) error {
+		return c.command(ctx, beginSnapshot)
+	})
+	defer c.release()
+	if err != nil {
+		return err
+	}
+	defer c.endSnapshot(ctx)
+	waiting := time.Since(start)
+	return use(func(sql string, limits *pb.Limits) (Result, error) {
+		start := time.Now()
+		var result Result
+		names, err := t.guard(sql)
+		if err == nil {
+			result, err = c.run(ctx, inSnapshot, query{sql, names, boundsOf(limits)})
+		}
+		result.Working = time.Since(start)
+		result.Waiting, waiting = waiting, 0
+		return result, err
+	})
+}
+
+// Verify checks that the database can be reached, and that its role is a safe reader.
+func (t *Tool) Verify(ctx context.Context, database *pb.Database) error {
+	_, err := t.ServerVersion(ctx, database)
+	return err
+}
+
+// ServerVersion returns the version of the database's server, such as "17.2".
+func (t *Tool) ServerVersion(ctx context.Context, database *pb.Database) (string, error) {
+	c, err := t.pool(database).acquire(ctx, database.GetName(), func(c *conn) error { return c.command(ctx, "") })
+	defer c.release()
+	if err != nil {
+		return "", err
+	}
+	return c.version(), nil
+}
+
+func (t *Tool) pool(database *pb.Database) *pool {
+	if database.GetOwn() {
+		return t.own
+	}
+	return t.user
+}
+
+var errClosed = errors.New("the SQL tool is closed")
