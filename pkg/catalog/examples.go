@@ -1,0 +1,166 @@
+package catalog
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	// A category has at most maxDistinct values in the sample, none longer than maxValueCharacters.
+	maxDistinct        = 20
+	maxValueCharacters = 40
+	maxExamples        = 8
+
+	// Each table gives its first rows, as many as keep the whole schema near sampleValues.
+	sampleValues                 = 250_000
+	minSampleRows, maxSampleRows = 100, 2000
+	maxSampledColumns            = 100
+
+	// Tables are sampled many to a query. A view, or a table of a batch that failed, gets a short try of its own
+	// for as long as patience lasts.
+	batchTables   = 50
+	batchBytes    = 40 << 10
+	batchTimeout  = 2 * time.Second
+	singleTimeout = 250 * time.Millisecond
+	patience      = 2 * time.Second
+)
+
+// samplesQuery takes a union of (table, values) rows. For each column with few values it returns them, commonest first.
+const samplesQuery = `
+SELECT t, c, sum(n), coalesce(sum(n) FILTER (WHERE v IS NOT NULL), 0), json_agg(v ORDER BY n DESC, v) FILTER (WHERE v IS NOT NULL)
+FROM (SELECT t, c, v, count(*) AS n
+	FROM (SELECT t, generate_subscripts(vs, 1) AS c, unnest(vs) COLLATE "C" AS v FROM (%s) s(t, vs)) cells GROUP BY t, c, v) counted
+GROUP BY t, c HAVING count(v) BETWEEN 1 AND %d`
+
+// sample is a table with the columns that may give examples.
+type sample struct {
+	*relation
+	candidates []*column
+}
+
+type sampler struct {
+	query queryFunc
+	rows  int
+	// spent counts against patience.
+	spent  time.Duration
+	failed bool
+}
+
+func addExamples(query queryFunc, relations []*relation) error {
+	var tables, views []sample
+	columns := 0
+	for _, r := range relations {
+		s := sample{r, r.candidates()}
+		switch {
+		case len(s.candidates) == 0 || r.kind == "f": // A foreign table would be read from another server.
+			continue
+		case r.kind == "v":
+			views = append(views, s)
+		default:
+			tables = append(tables, s)
+		}
+		columns += len(s.candidates)
+	}
+	s := sampler{query: query, rows: min(max(sampleValues/max(columns, 1), minSampleRows), maxSampleRows)}
+	for len(tables) > 0 && s.spent < patience {
+		n := s.batchSize(tables)
+		if took, ok := s.run(tables[:n], batchTimeout); !ok {
+			s.singly(tables[:n])
+			s.spent += took / 2
+		}
+		tables = tables[n:]
+	}
+	if s.singly(views); !s.failed {
+		return nil
+	}
+	// A slow or locked table only goes without examples, but a lost connection must not pass for that.
+	_, err := query("SELECT", catalogLimits())
+	return err
+}
+
+func (r *relation) candidates() []*column {
+	var found []*column
+	for _, c := range r.columns {
+		// A foreign key's values are another column's, which is judged where it stands.
+		if isText(c.typeName) && len(c.references) == 0 && len(found) < maxSampledColumns && !r.private(c) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func isText(typeName string) bool {
+	return typeName == "text" || typeName == "character varying" || typeName == "character" || strings.HasSuffix(typeName, "citext")
+}
+
+func (s *sampler) batchSize(tables []sample) int {
+	n, size := 1, len(s.selection(0, tables[0]))
+	for ; n < min(len(tables), batchTables); n++ {
+		if size += len(s.selection(n, tables[n])); size > batchBytes {
+			break
+		}
+	}
+	return n
+}
+
+func (s *sampler) selection(index int, table sample) string {
+	values := make([]string, len(table.candidates))
+	for i, c := range table.candidates {
+		values[i] = fmt.Sprintf(`substr(%s::text, 1, %d) COLLATE "C"`, c.written, maxValueCharacters+1)
+	}
+	return fmt.Sprintf("(SELECT %d, ARRAY[%s] FROM %s LIMIT %d)", index, strings.Join(values, ","), table.written, s.rows)
+}
+
+func (s *sampler) singly(samples []sample) {
+	for i := 0; i < len(samples) && s.spent < patience; i++ {
+		took, _ := s.run(samples[i:i+1], singleTimeout)
+		s.spent += took
+	}
+}
+
+func (s *sampler) run(samples []sample, timeout time.Duration) (took time.Duration, ok bool) {
+	selections := make([]string, len(samples))
+	for i, table := range samples {
+		selections[i] = s.selection(i, table)
+	}
+	limits := catalogLimits()
+	limits.SqlTimeoutNanos = int64(timeout)
+	result, err := s.query(fmt.Sprintf(samplesQuery, strings.Join(selections, " UNION ALL "), maxDistinct), limits)
+	s.failed = s.failed || err != nil
+	for _, row := range result.Table.GetRows() {
+		s.keep(samples, row)
+	}
+	return result.Working, err == nil
+}
+
+// keep gives a column its examples, if its values look like categories and none looks private.
+func (s *sampler) keep(samples []sample, row *pb.Row) {
+	v := texts(row)
+	number := func(i int) int {
+		n, _ := strconv.Atoi(v[i])
+		return n
+	}
+	table, rows, filled := samples[number(0)], number(2), number(3)
+	c := table.candidates[number(1)-1]
+	var values []string
+	if json.Unmarshal([]byte(v[4]), &values) != nil || slices.ContainsFunc(values, unfit) {
+		return
+	}
+	if repeats := filled >= 2*len(values); !repeats && !namesCategory(table.name, c.name) {
+		return
+	}
+	c.values, c.partial = values[:min(len(values), maxExamples)], len(values) > maxExamples || rows == s.rows
+	slices.Sort(c.values)
+}
+
+func unfit(value string) bool {
+	return utf8.RuneCountInString(value) > maxValueCharacters || strings.ContainsFunc(value, unicode.IsControl) || privateValue(value)
+}

@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// private reports whether a column may hold personal or secret data, going by what the schema says. A doubt is a yes.
+func (r *relation) private(c *column) bool {
+	if privateColumn(r.name, c.name) || sensitive.in(words(c.domain)) || sensitive.in(words(c.comment)) || personName(words(c.domain)) {
+		return true
+	}
+	// A view can give a private column any name. One that reads such a column is trusted only with those that it passes on as they are.
+	readsPrivate, passedOn := false, false
+	for _, s := range r.sources {
+		private := privateColumn(s.table, s.column) && !identifies(s.column)
+		if private && s.column == c.name {
+			return true
+		}
+		readsPrivate, passedOn = readsPrivate || private, passedOn || s.column == c.name
+	}
+	return readsPrivate && !passedOn
+}
+
+func identifies(column string) bool { return last(words(column)) == "id" }
+
+func privateColumn(tableName, columnName string) bool {
+	table, column := words(tableName), words(columnName)
+	switch {
+	case len(column) == 0 || sensitive.in(column) || last(column) == "by" || last(column) == "to" || identifies(columnName):
+		return true
+	case sensitive.in(table) || vaults.in(table):
+		return !states.in(column[len(column)-1:])
+	case personName(column):
+		// Most names are people's. Those of a few kinds of thing are known not to be.
+		return !namesCategory(tableName, columnName) || people.in(column)
+	case people.in(column) || people.in(table):
+		return !namesCategory(tableName, columnName)
+	}
+	return false
+}
+
+func personName(column []string) bool { return nameWords.in(column) }
+
+// namesCategory reports whether the column is, by its name, a category or the label of one: status, region_name, colors.title.
+func namesCategory(tableName, columnName string) bool {
+	column := words(columnName)
+	if n := len(column); n > 0 && labels.in(column[n-1:]) {
+		if column = column[:n-1]; n == 1 {
+			column = words(tableName)
+		}
+	}
+	if len(column) == 0 {
+		return false
+	}
+	// English puts the main noun last (order_status), and Russian first (статус_заказа).
+	head := column[len(column)-1:]
+	if column[0][0] > unicode.MaxASCII {
+		head = column[:1]
+	}
+	return states.in(head) || categories.in(head)
+}
+
+func last(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
+}
+
+// words splits a name at everything but letters, and where camelCase starts a word. They are in lower case.
+func words(name string) []string {
+	var split strings.Builder
+	letters := []rune(name)
+	for i, r := range letters {
+		if i > 0 && unicode.IsUpper(r) && (unicode.IsLower(letters[i-1]) || i+1 < len(letters) && unicode.IsLower(letters[i+1])) {
+			split.WriteByte(' ')
+		}
+		split.WriteRune(unicode.ToLower(r))
+	}
+	return strings.FieldsFunc(strings.ReplaceAll(split.String(), "ё", "е"), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// privateValue reports whether a value looks like an address on a network, a number or token that stands for someone, or a person's name.
+func privateValue(value string) bool {
+	digits := 0
+	for _, r := range value {
+		if unicode.IsDigit(r) {
+			digits++
+		}
+	}
+	const mostDigits = 6 // As in 2026-01. Phones, cards, documents and full dates have more.
+	return digits > mostDigits || strings.ContainsAny(value, "@=") || strings.Contains(value, "://") || strings.Count(value, ".") > 2 ||
+		strings.Count(value, ":") > 1 || slices.ContainsFunc(strings.Fields(value), looksRandom) || looksLikePerson(value) ||
+		digits > 0 && streets.in(words(value))
+}
+
+// looksRandom reports whether a long word keeps switching between digits, capitals and small letters, as a key does.
+func looksRandom(word string) bool {
+	switches, previous := 0, 'a'
+	for _, r := range word {
+		if unicode.IsDigit(r) != unicode.IsDigit(previous) || unicode.IsUpper(r) && unicode.IsLower(previous) {
+			switches++
+		}
+		previous = r
+	}
+	return len(word) >= 10 && switches >= 5 || secretPrefixes.in([]string{strings.ToLower(word)})
+}
+
+func looksLikePerson(value string) bool {
+	parts := words(value)
+	if len(parts) == 0 {
+		return false
+	}
+	// "Иванов И.И.", "J. Smith".
+	initial := slices.ContainsFunc(strings.Fields(value), func(field string) bool {
+		letters := []rune(field)
+		return len(letters) >= 2 && unicode.IsUpper(letters[0]) && letters[1] == '.'
+	})
+	return initial && len(parts) > 1 || givenNames.in(parts[:1]) || len(parts) == 2 && !places.in(parts[:1]) && givenNames.in(parts[1:]) ||
+		len(parts) > 1 && patronymics.in(parts)
+}

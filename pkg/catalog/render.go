@@ -1,0 +1,82 @@
+package catalog
+
+import (
+	"cmp"
+	"strings"
+)
+
+const maxCommentCharacters = 400
+
+func render(relations []*relation) Schema {
+	text, outline := make([]string, len(relations)), make([]string, len(relations))
+	for i, r := range relations {
+		text[i], outline[i] = r.line(), r.written+"("+names(r.columns)+")"
+	}
+	return Schema{Text: strings.Join(text, "\n"), Outline: strings.Join(outline, "\n"), Tables: len(relations)}
+}
+
+func names(columns []*column) string {
+	written := make([]string, len(columns))
+	for i, c := range columns {
+		written[i] = c.written
+	}
+	return strings.Join(written, ", ")
+}
+
+func (r *relation) line() string {
+	parts := make([]string, len(r.columns))
+	for i, c := range r.columns {
+		parts[i] = c.text()
+	}
+	line := r.written + "(" + strings.Join(append(parts, r.keys...), ", ") + ")"
+	if r.kind == "v" || r.kind == "m" {
+		line = "view " + line
+	}
+	if r.comment != "" {
+		line += " -- " + oneLine(r.comment)
+	}
+	return line
+}
+
+func (c *column) text() string {
+	text := c.written + " " + shortType(c.typeName)
+	if c.primary {
+		text += " PK"
+	}
+	for _, target := range c.references {
+		text += " -> " + target
+	}
+	if len(c.values) > 0 {
+		literals := make([]string, len(c.values))
+		for i, value := range c.values {
+			literals[i] = "'" + strings.ReplaceAll(value, "'", "''") + "'"
+		}
+		if c.partial {
+			literals = append(literals, "...")
+		}
+		text += " [" + strings.Join(literals, ",") + "]"
+	}
+	if c.comment != "" {
+		text += " /* " + strings.ReplaceAll(oneLine(c.comment), "*/", "* /") + " */"
+	}
+	return text
+}
+
+var shortTypes = map[string]string{
+	"integer": "int", "boolean": "bool", "double precision": "float8", "character varying": "varchar", "character": "char",
+	"timestamp without time zone": "timestamp", "timestamp with time zone": "timestamptz",
+	"time without time zone": "time", "time with time zone": "timetz",
+}
+
+func shortType(name string) string {
+	element := strings.TrimSuffix(name, "[]")
+	return cmp.Or(shortTypes[element], element) + name[len(element):]
+}
+
+func oneLine(comment string) string {
+	characters := []rune(strings.Join(strings.Fields(comment), " "))
+	if len(characters) > maxCommentCharacters {
+		return string(characters[:maxCommentCharacters]) + "..."
+	}
+	return string(characters)
+}
