@@ -91,7 +91,7 @@ type Arm struct {
 	// Trials with some usage missing.
 	Unmetered int `json:"unmetered_trials"`
 	// Null when the cost is unknown or no answer was right.
-	CostPerRight *float64 `json:"cost_per_right_usd"`
+	CostPerRight *float64 `json:"cost_per_right_usd" jsonschema:"nullable"`
 	// Trials by outcome.
 	Outcomes map[string]int `json:"outcomes"`
 	// Trials that a limit or a fault decided, most first.

@@ -66,7 +66,7 @@ func (a *Analysis) accidentCaveats() []string {
 	caveats := make([]string, len(causes))
 	for i, cause := range causes {
 		subject, remedy := a.explain(cause)
-		caveats[i] = fmt.Sprintf("%s decided %s, which count as failures whatever the design could do. %s.",
+		caveats[i] = fmt.Sprintf("%s decided %s. Such trials count as failures. %s.",
 			subject, figure.List(struck[cause]), remedy)
 	}
 	return caveats

@@ -81,11 +81,10 @@ func UnbackedNumbers(board *pb.Blackboard, candidate *pb.Candidate) (numbers []s
 // accidentOf names the limit or fault that decided a failed trial.
 func accidentOf(trial *pb.Trial) Accident {
 	outcome, flag := trial.GetOutcome(), trial.GetBoard().GetFailure().GetFlag()
-	if flag == attemptsFlag {
-		// Running out of attempts follows from wrong ones, which are the variant's own.
-		flag = ""
-	}
 	switch {
+	case flag == attemptsFlag:
+		// Running out of attempts follows from wrong ones, which are the variant's own.
+		return Accident{}
 	case outcome == pb.Truncated:
 		flag = cmp.Or(flag, outputFlag)
 	case outcome == pb.ProviderError:

@@ -73,6 +73,8 @@ func (s *settings) addModel(name string, model *pb.Model) {
 	s.add(name+" extra body", wire.GetExtraBody())
 	if wire.GetOmitTemperature() {
 		s.add(name+" temperature", "not sent")
+	} else if wire != nil && wire.Temperature != nil {
+		s.add(name+" temperature", fmt.Sprint(wire.GetTemperature()))
 	}
 	if prices := model.GetPrices(); prices != nil {
 		text := fmt.Sprintf("$%g in, $%g out", prices.GetInput(), prices.GetOutput())

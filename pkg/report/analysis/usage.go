@@ -7,9 +7,9 @@ import (
 
 // Usage is spending in which unknown is not zero: a total that lacks a part is null, with the known part beside it.
 type Usage struct {
-	InputTokens  *int64   `json:"input_tokens"`
-	OutputTokens *int64   `json:"output_tokens"`
-	CostUSD      *float64 `json:"cost_usd"`
+	InputTokens  *int64   `json:"input_tokens" jsonschema:"nullable"`
+	OutputTokens *int64   `json:"output_tokens" jsonschema:"nullable"`
+	CostUSD      *float64 `json:"cost_usd" jsonschema:"nullable"`
 	// Input and output together.
 	KnownTokens int64 `json:"known_tokens"`
 	// The part of the known input that was read from the provider's cache.

@@ -119,6 +119,8 @@ func (a *Analysis) undecided(pair Pair) string {
 	text := fmt.Sprintf("This run cannot tell %s from %s: the gap is %s.", pair.A, pair.B, pair.evidence())
 	if a.Coverage.Tasks < stats.FewestTasks(len(a.Pairs)) {
 		text += " On so few tasks, not even winning every one would be enough."
+	} else if pair.Difference.Low > 0 {
+		text += " The interval alone would suggest a gap, but the test is stricter, and it decides."
 	}
 	tasks, gap := pair.TasksNeeded(len(a.Pairs))
 	return fmt.Sprintf("%s It would take about %s to show a gap of %s.", text, figure.Plural(tasks, "task"), figure.Gap(gap))
@@ -133,7 +135,7 @@ func (a *Analysis) advice(contenders []*Arm) []string {
 	if len(contenders) < 2 {
 		return nil
 	}
-	opening := "To decide now,"
+	opening := "If you must choose now,"
 	if len(contenders) < len(a.Arms) {
 		opening = "Of the variants that may be best,"
 	}

@@ -91,14 +91,13 @@ func (j *JSON) text(text string) {
 // RunID reads the run's id from the head of a results.json.
 func RunID(r io.Reader) (string, error) {
 	decoder := json.NewDecoder(io.LimitReader(r, headSize))
-	for previous := json.Token(nil); ; {
-		token, err := decoder.Token()
-		if err != nil {
-			return "", errors.New("it does not open with a masbench run's id")
-		}
-		if id, isText := token.(string); isText && previous == "run_id" {
-			return id, nil
-		}
-		previous = token
+	// The tokens are {, "format_version", its value, "run_id" and the id. One that cannot be read stays nil.
+	var head [5]json.Token
+	for i := range head {
+		head[i], _ = decoder.Token()
 	}
+	if id, _ := head[4].(string); head[1] == "format_version" && head[3] == "run_id" && id != "" {
+		return id, nil
+	}
+	return "", errors.New("it does not open with a masbench run's id")
 }

@@ -51,7 +51,7 @@ type Model struct {
 	Provider     string `json:"provider"`
 	EndpointHost string `json:"endpoint_host"`
 	// Null when the user gave none.
-	Prices *Prices `json:"prices"`
+	Prices *Prices `json:"prices" jsonschema:"nullable"`
 	// The provider reported each call's cost.
 	ReportsCost bool   `json:"reports_cost,omitempty"`
 	Preset      string `json:"preset,omitempty"`
@@ -60,6 +60,10 @@ type Model struct {
 	JSONMode        string `json:"json_mode,omitempty"`
 	OmitTemperature bool   `json:"omit_temperature,omitempty"`
 	Thinking        string `json:"thinking,omitempty"`
+	// The temperature that was set for every request.
+	Temperature *float64 `json:"temperature,omitempty"`
+	// The tokens that one call may hold, where the server said.
+	ContextTokens int32 `json:"context_tokens,omitempty"`
 	// A JSON object that was merged into each request.
 	ExtraBody string `json:"extra_body,omitempty"`
 	// The host that a router was pinned to.
@@ -142,8 +146,11 @@ func modelOf(m *pb.Model) Model {
 	model := Model{
 		Name: m.GetName(), Provider: m.GetProvider(), EndpointHost: wire.GetEndpointHost(), ReportsCost: wire.GetReportsCost(),
 		Preset: wire.GetPreset(), CapField: wire.GetCapField(), JSONMode: wire.GetJsonMode(), OmitTemperature: wire.GetOmitTemperature(),
-		Thinking: wire.GetThinking(), ExtraBody: wire.GetExtraBody(), Upstream: wire.GetUpstream(),
+		Thinking: wire.GetThinking(), ExtraBody: wire.GetExtraBody(), Upstream: wire.GetUpstream(), ContextTokens: wire.GetContextTokens(),
 		Warnings: wire.GetWarnings(), Probe: each(wire.GetProbe(), exchangeOf),
+	}
+	if wire != nil {
+		model.Temperature = wire.Temperature
 	}
 	if prices := m.GetPrices(); prices != nil {
 		model.Prices = &Prices{Input: prices.GetInput(), Output: prices.GetOutput(), CachedInput: prices.CachedInput}

@@ -72,12 +72,12 @@ function candidateView(candidate, trial, chart) {
     el("div.columns", el("div", block("Its query", candidate.sql)),
       el("div", ...(trial.references ?? []).map((sql) => block("Reference query", sql)))),
     el("div.columns",
-      el("div", el("h4", "Report and grade"),
+      el("div", grade && el("h4", "Report and grade"),
         line("Summary", candidate.summary), line("Claim", candidate.claim), line("Chart", candidate.chart && candidate.chart + wanted),
         line("Unbacked numbers", candidate.unbacked && el("span.wrong", candidate.unbacked.join(", "))),
         line("Broke down", candidate.failure !== grade?.reason && candidate.failure),
         line("Critic", review && `${review.accepted ? "accepted it" : `rejected the ${review.target ?? "answer"}`}. ${review.reason ?? ""}`),
-        line("Grade", grade && el("span", badge(grade.outcome), " ", grade.reason))),
+        line("Grade", grade && el("span", badge(grade.outcome), grade.reason && `: ${grade.reason}`))),
       chart && el("div.chart", el("h4", "Its chart"), chart)));
 }
 
@@ -96,7 +96,8 @@ function timeline(trial) {
   const total = turns.reduce((sum, turn) => sum + turn.seconds, 0) || 1;
   let elapsed = 0;
   return turns.map((turn, i) => {
-    const calls = (trial.exchanges ?? []).filter((call) => call.turn === i);
+    // A call from a turn that never ended goes with the last one that did.
+    const calls = (trial.exchanges ?? []).filter((call) => Math.min(call.turn, turns.length - 1) === i);
     const tokens = count(calls.reduce((sum, call) => sum + call.usage.known_tokens, 0));
     const spent = calls.length === 0 ? "no model call" : `${calls.every((call) => call.usage.complete) ? "" : "at least "}${tokens} tokens`;
     const bar = el("i");
@@ -132,10 +133,11 @@ function openTrial() {
   /** @type {Transcript | undefined} */
   const trial = source ? JSON.parse(source) : undefined;
   const task = listed && data.tasks[listed.task];
+  const reason = trial?.reason ?? listed?.reason;
   byId("trial-title").textContent = listed ? [task?.id, data.arms[listed.arm], which(listed)].filter(Boolean).join(" · ") : `Trial ${seq}`;
   byId("trial-body").replaceChildren(el("div",
     el("p.question", trial?.question || task?.question),
-    listed && el("p", el("b", badge(listed.outcome)), " ", trial?.reason ?? listed.reason, !!trial?.flag && ` (${trial.flag})`),
+    listed && el("p", el("b", badge(listed.outcome)), reason && `: ${reason}`, !!trial?.flag && ` (${trial.flag})`),
     listed && el("p.note", `Calls: ${listed.calls} · Tokens: ${listed.tokens} · Cost: ${listed.cost} · Time: ${listed.time}`),
     trial ? transcriptView(trial, seq) : el("p.caveat", `This trial's transcript is not in the page. It is in results.json, with "seq":${seq}.`)));
   if (!dialog.open) dialog.showModal();

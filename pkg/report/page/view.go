@@ -11,6 +11,7 @@ import (
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/pkg/report/summary"
+	"github.com/masbench/masbench/pkg/terminal"
 )
 
 // hues is the number of colours that page.css has for arms.
@@ -97,20 +98,21 @@ func length(share float64) string { return strconv.FormatFloat(share*100, 'f', 2
 // dot is an arm in the chart of quality against cost.
 type dot struct {
 	*analysis.Arm
-	X, LabelY string
+	Label, X, LabelY string
 	// Left puts the label on the dot's left.
 	Left bool
 }
 
 // dots moves a label down, or up near the floor, until it is clear of the labels before it.
 func dots(arms []*analysis.Arm, currency analysis.Currency, price axis) []dot {
-	const lineHeight, letterWidth = 0.07, 0.025
+	const lineHeight, letterWidth, labelColumns = 0.07, 0.02, 26
 	type box struct{ from, to, y float64 }
 	var taken []box
 	placed := make([]dot, len(arms))
 	for i, arm := range arms {
-		x, width := price.share(currency.Spent(arm)), letterWidth*float64(len(arm.Name)+2)
-		label, left, step := box{x, x + width, 1 - arm.Final.Rate.Value}, x > 0.55, lineHeight
+		name := terminal.Clip(arm.Name, labelColumns)
+		x, width := price.share(currency.Spent(arm)), letterWidth*float64(terminal.Width(name)+2)
+		label, left, step := box{x, x + width, 1 - arm.Final.Rate.Value}, x > 0.5, lineHeight
 		if left {
 			label.from, label.to = x-width, x
 		}
@@ -123,7 +125,7 @@ func dots(arms []*analysis.Arm, currency analysis.Currency, price axis) []dot {
 			label.y += step
 		}
 		taken = append(taken, label)
-		placed[i] = dot{Arm: arm, X: length(x), LabelY: length(label.y), Left: left}
+		placed[i] = dot{Arm: arm, Label: name, X: length(x), LabelY: length(label.y), Left: left}
 	}
 	return placed
 }

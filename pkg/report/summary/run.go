@@ -75,7 +75,7 @@ func rate(e stats.Estimate) string {
 
 func success(a *analysis.Analysis) Table {
 	t := Table{
-		Title: "Success", Header: []string{"Variant", "First success", "95% interval", "Final success", "95% interval", "Calls"}, Labels: 1,
+		Title: "Success", Header: []string{"Variant", "First success", "Rate (95% CI)", "Final success", "Rate (95% CI)", "Calls"}, Labels: 1,
 		Note: "First success is the first complete answer, before any repair or review. Each task weighs the same, and the intervals " +
 			"are over tasks, so repeats do not narrow them.",
 	}
@@ -114,7 +114,7 @@ const pairNote = "Differences are in points of final success, paired by task. p 
 	"and alone decides the finding. ~ marks a difference that chance can explain."
 
 func pairHeader(leading ...string) []string {
-	return append(leading, "Difference", "95% interval", "Win/tie/loss", "p (Holm)", "Finding")
+	return append(leading, "Difference", "95% CI", "Win/tie/loss", "p (Holm)", "Finding")
 }
 
 func pairCells(p analysis.Pair, leading ...string) []string {
