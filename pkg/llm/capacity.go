@@ -54,7 +54,7 @@ func (p *prober) measureParallel(ctx context.Context, wire *pb.Wire, got answer)
 	if slots := waves(times, 0.12); slots > 0 {
 		return slots
 	}
-	if slots := waves(times, 0.5); slots > 0 && waves(p.burst(ctx, wire, secondBurst), 0.5) == slots {
+	if slots := p.confirmQueue(ctx, wire, times); slots > 0 {
 		return slots
 	}
 	// A real server's first answer is no yardstick, since it is longer and may have waited for the model to load.
@@ -64,6 +64,26 @@ func (p *prober) measureParallel(ctx context.Context, wire *pb.Wire, got answer)
 	}
 	if p.sharesProcessor(ctx, wire, times, alone) {
 		return 1
+	}
+	return 0
+}
+
+// confirmQueue tells a queue from calls that only vary in length, by a second burst whose calls start one after another.
+// A single queue finishes them in that order and far apart, however much they vary.
+func (p *prober) confirmQueue(ctx context.Context, wire *pb.Wire, first []time.Duration) int32 {
+	if slices.Max(first) < first[0]*3/2 {
+		return 0
+	}
+	second := p.timeCalls(ctx, wire, secondBurst, first[0]/20)
+	switch {
+	case second == nil:
+		return 0
+	case slices.IsSorted(second) && slices.Max(second) > second[0]*5/2:
+		return 1
+	}
+	slices.Sort(second)
+	if slots := waves(first, 0.4); slots == waves(second, 0.4) {
+		return slots
 	}
 	return 0
 }
@@ -90,13 +110,13 @@ func (p *prober) sharesProcessor(ctx context.Context, wire *pb.Wire, times []tim
 }
 
 // waves returns 1 or 2 if the sorted times fit calls that were served so many at a time, or else 0.
-// Each time may be off by tolerance, in shares of the whole burst's time for one call.
+// Each time may be off by tolerance, in shares of the burst for one call, and by less for two waves, which chance imitates.
 func waves(times []time.Duration, tolerance float64) int32 {
 	for slots := 1; slots <= 2 && len(times) > 0; slots++ {
 		share := float64(slices.Max(times)) / float64(len(times))
 		fits := true
 		for i, took := range times {
-			fits = fits && math.Abs(float64(took)/share-float64((i/slots+1)*slots)) <= tolerance
+			fits = fits && math.Abs(float64(took)/share-float64((i/slots+1)*slots)) <= tolerance/float64(slots*slots)
 		}
 		if fits {
 			return int32(slots)
@@ -105,11 +125,21 @@ func waves(times []time.Duration, tolerance float64) int32 {
 	return 0
 }
 
-// burst makes count tiny calls at once, and returns their times in order, or nil if any failed.
+// burst makes count tiny calls at once, and returns their times from the shortest, or nil if any failed.
 func (p *prober) burst(ctx context.Context, wire *pb.Wire, count int) []time.Duration {
-	times := make([]time.Duration, count)
+	times := p.timeCalls(ctx, wire, count, 0)
+	slices.Sort(times)
+	return times
+}
+
+// timeCalls starts count tiny calls a gap apart, and returns how long after the first start each ended, or nil if any failed.
+func (p *prober) timeCalls(ctx context.Context, wire *pb.Wire, count int, gap time.Duration) []time.Duration {
+	times, start := make([]time.Duration, count), time.Now()
 	var group sync.WaitGroup
 	for i := range times {
+		if i > 0 {
+			time.Sleep(min(gap, 100*time.Millisecond))
+		}
 		group.Go(func() {
 			// As in a trial, most of the work is reading a prompt that no cache holds.
 			text := fmt.Sprintf("%08d. %s %s", rand.N(100_000_000), sqlQuestion, countingQuestion)
@@ -119,7 +149,7 @@ func (p *prober) burst(ctx context.Context, wire *pb.Wire, count int) []time.Dur
 				return
 			}
 			if got.accepted() {
-				times[i], got.failure = got.took, nil
+				times[i], got.failure = time.Since(start), nil
 			}
 			p.record(wire, request, got, 0, got.took)
 		})
@@ -128,6 +158,5 @@ func (p *prober) burst(ctx context.Context, wire *pb.Wire, count int) []time.Dur
 	if slices.Contains(times, 0) {
 		return nil
 	}
-	slices.Sort(times)
 	return times
 }

@@ -137,7 +137,7 @@ func TestFailuresAreNamed(t *testing.T) {
 			reply, err := client.Complete(t.Context(), testModel(), testRequest("?"))
 			got := wantCause(t, err, c.want)
 			if got.Kind != c.want.kind || got.Billed != c.billed || got.RetryAfter != c.wait || !strings.Contains(got.Message, c.quotes) || !utf8.ValidString(got.Message) {
-				t.Errorf("got %+v", *got)
+				t.Errorf("got %+v", got)
 			}
 			if free := proto.Equal(reply.Usage, &pb.Usage{}); free == c.billed {
 				t.Errorf("usage is %v", reply.Usage)

@@ -76,7 +76,7 @@ func with(response llmtest.Response, pathsAndValues ...string) llmtest.Response 
 	return response
 }
 
-func wantCause(t *testing.T, err error, want cause) *Error {
+func wantCause(t *testing.T, err error, want cause) Error {
 	t.Helper()
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || failure.cause != want {
@@ -85,7 +85,7 @@ func wantCause(t *testing.T, err error, want cause) *Error {
 	if text := err.Error(); strings.ContainsAny(text, "\n\r\x1b") || len(text) > 1000 || strings.Contains(text, testKey[:keyFragmentBytes]) {
 		t.Errorf("the message is not one short, safe line: %q", text)
 	}
-	return failure
+	return *failure
 }
 
 func wantWarning(t *testing.T, wire *pb.Wire, part string) {

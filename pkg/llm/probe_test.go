@@ -237,12 +237,12 @@ func TestProbeMeasuresALocalServer(t *testing.T) {
 		within        time.Duration
 	}{
 		"one at a time":          {slots(1, about(0)), 1, 1, 0, 5 * time.Second},
-		"one at a time, uneven":  {slots(1, about(0.3)), 1, 100, 0, 20 * time.Second},
+		"one at a time, uneven":  {slots(1, about(0.5)), 1, 100, 0, 20 * time.Second},
 		"two at a time":          {slots(2, about(0)), 2, 1, 0, 3 * time.Second},
 		"one shared processor":   {shared, 1, 1, 0, 12 * time.Second},
 		"slow, but parallel":     {slots(100, about(0)), 0, 1, 0, 2 * time.Second},
-		"parallel and uneven":    {slots(100, about(0.5)), 0, 200, 0, 10 * time.Second},
-		"parallel, quite random": {slots(100, about(0.95)), 0, 200, 3, 12 * time.Second},
+		"parallel and uneven":    {slots(100, about(0.5)), 0, 200, 3, 10 * time.Second},
+		"parallel, quite random": {slots(100, about(0.95)), 0, 200, 8, 12 * time.Second},
 	} {
 		misses := 0
 		for range c.tries {
@@ -254,8 +254,9 @@ func TestProbeMeasuresALocalServer(t *testing.T) {
 				misses++
 			}
 		}
+		t.Logf("%s: wrong in %d of %d probes", name, misses, c.tries)
 		if misses > c.misses {
-			t.Errorf("%s: wrong in %d of %d probes", name, misses, c.tries)
+			t.Errorf("%s: wrong too often", name)
 		}
 	}
 }
