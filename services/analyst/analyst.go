@@ -10,7 +10,7 @@ import (
 )
 
 // Role is the Analyst.
-var Role = &worker.Role{Name: team.Analyst, Prompts: []*worker.Prompt{prompt}, Act: act}
+var Role = &worker.Role{Name: team.Analyst, Prompts: []*worker.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
 var prompt = &worker.Prompt{Name: team.Analyst, Text: `You are the Analyst. Answer the question from the rows.
 Reply in JSON: {` + worker.ReportFields + `}`}
@@ -20,9 +20,8 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	if problem := t.LastProblem(); problem.GetTarget() == pb.TargetReport {
 		shown += worker.Sections("Your last report failed", problem.GetReason())
 	}
-	// The rules say which chart to choose. The schema is of no use here.
-	err := t.AskReport(ctx, worker.Question{Prompt: prompt, Context: worker.Sections("Rules", t.Brief.GetRules()), Dialogue: []string{shown}})
-	if err != nil {
+	rules := worker.Sections("Rules", reportRules(t.Brief.GetRules()))
+	if err := t.AskReport(ctx, worker.Question{Prompt: prompt, Context: rules, Dialogue: []string{shown}}); err != nil {
 		return t.Retry(err, pb.TargetReport, team.Planner)
 	}
 	return team.PassOn(t)

@@ -13,7 +13,7 @@ import (
 )
 
 // Role is the Critic.
-var Role = &worker.Role{Name: team.Critic, Prompts: []*worker.Prompt{prompt}, Act: act}
+var Role = &worker.Role{Name: team.Critic, Prompts: []*worker.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
 var prompt = &worker.Prompt{Name: team.Critic, Text: `You are the Critic. Check the query's filters, joins and grouping against the question ` +
 	`and rules, then the chart and summary. Reject only a real mistake.
@@ -29,11 +29,14 @@ var schema = llm.SchemaOf[reply]("review")
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
 	answer := t.Board.GetAnswer()
-	shown := t.Task() + worker.Sections("Instruction", team.Instruction(t), "Query", answer.GetSql()) + t.Rows() +
+	tables, others := tablesFor(t.Brief.GetSchema(), answer.GetSql())
+	shown := worker.Sections("Tables", tables, "Other tables", others) + t.Task() +
+		worker.Sections("Instruction", team.Instruction(t), "Query", answer.GetSql()) + t.Rows() +
 		worker.Sections("Chart", answer.GetReport().GetChart(), "Summary", answer.GetReport().GetSummary())
 
 	var r reply
-	if err := t.Ask(ctx, worker.Question{Prompt: prompt, WithBrief: true, Dialogue: []string{shown}, Schema: schema}, &r); err != nil {
+	q := worker.Question{Prompt: prompt, Context: worker.Sections("Rules", t.Brief.GetRules()), Dialogue: []string{shown}, Schema: schema}
+	if err := t.Ask(ctx, q, &r); err != nil {
 		return t.Retry(err, pb.TargetPlan, team.Planner)
 	}
 	switch verdict := strings.ToLower(strings.TrimSpace(r.Verdict)); verdict {

@@ -16,7 +16,7 @@ import (
 )
 
 // tap records everything that crosses a stack's NATS: steps, signals and each write to a blackboard.
-func tap(t *testing.T, s *shell) (heard func() string) {
+func tap(t *testing.T, s *shell) (heard func() []*nats.Msg) {
 	var address string
 	for _, variable := range s.env {
 		if value, ok := strings.CutPrefix(variable, "NATS_URL="); ok {
@@ -32,22 +32,28 @@ func tap(t *testing.T, s *shell) (heard func() string) {
 	if _, err := conn.ChanSubscribe(">", messages); err != nil || conn.Flush() != nil {
 		t.Fatal(err)
 	}
-	return func() string {
+	return func() (all []*nats.Msg) {
 		if err := conn.Flush(); err != nil {
 			t.Fatal(err)
 		}
-		var all strings.Builder
 		for len(messages) > 0 {
-			msg := <-messages
-			all.WriteString(msg.Subject + fmt.Sprint(msg.Header) + string(msg.Data))
-			// Runs and briefs travel compressed.
-			if strings.HasSuffix(msg.Subject, ".run") || strings.Contains(msg.Subject, ".brief.") {
-				plain, _ := s2.Decode(nil, msg.Data)
-				all.Write(plain)
-			}
+			all = append(all, <-messages)
 		}
-		return all.String()
+		return all
 	}
+}
+
+func asText(messages []*nats.Msg) string {
+	var all strings.Builder
+	for _, msg := range messages {
+		all.WriteString(msg.Subject + fmt.Sprint(msg.Header) + string(msg.Data))
+		// Runs and briefs travel compressed.
+		if strings.HasSuffix(msg.Subject, ".run") || strings.Contains(msg.Subject, ".brief.") {
+			plain, _ := s2.Decode(nil, msg.Data)
+			all.Write(plain)
+		}
+	}
+	return all.String()
 }
 
 func TestNoReferenceReachesAnAgentAndNoSecretReachesAnOutput(t *testing.T) {
@@ -74,7 +80,7 @@ func TestNoReferenceReachesAnAgentAndNoSecretReachesAnOutput(t *testing.T) {
 		s.run("runs"), s.run("report", "--format", "md"), s.run("check", "--suite", "q.csv", "--model", "m"),
 	}
 
-	traffic, requests, outputs := heard(), fmt.Sprint(requestBodies(server)), ""
+	traffic, requests, outputs := asText(heard()), fmt.Sprint(requestBodies(server)), ""
 	for _, c := range commands {
 		outputs += c.stdout.String() + c.stderr.String()
 	}
