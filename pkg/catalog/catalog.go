@@ -48,7 +48,10 @@ type column struct {
 	partial bool
 }
 
-type source struct{ table, column string }
+type source struct {
+	table, column string
+	inView        bool
+}
 
 // queryFunc runs a query in the snapshot.
 type queryFunc = func(sql string, limits *pb.Limits) (sqltool.Result, error)

@@ -30,7 +30,7 @@ const (
 	batchBytes    = 40 << 10
 	batchTimeout  = 2 * time.Second
 	singleTimeout = 250 * time.Millisecond
-	patience      = 2 * time.Second
+	patience      = 5 * time.Second
 )
 
 // samplesQuery takes a union of (table, values) rows. For each column with few values it returns them, commonest first.
@@ -74,7 +74,7 @@ func addExamples(query queryFunc, relations []*relation) error {
 		n := s.batchSize(tables)
 		if took, ok := s.run(tables[:n], batchTimeout); !ok {
 			s.singly(tables[:n])
-			s.spent += took / 2
+			s.spent += took
 		}
 		tables = tables[n:]
 	}

@@ -8,17 +8,17 @@ import (
 
 // private reports whether a column may hold personal or secret data, going by what the schema says. A doubt is a yes.
 func (r *relation) private(c *column) bool {
-	if privateColumn(r.name, c.name) || sensitive.in(words(c.domain)) || sensitive.in(words(c.comment)) || personName(words(c.domain)) {
+	if privateColumn(r.name, c.name) || sensitive.in(words(c.domain)) || sensitive.in(words(c.comment)) || nameWords.in(words(c.domain)) {
 		return true
 	}
-	// A view can give a private column any name. One that reads such a column is trusted only with those that it passes on as they are.
+	// A view can give a private column any name. One that reads such a column is trusted only with those that keep their name in a table.
 	readsPrivate, passedOn := false, false
 	for _, s := range r.sources {
 		private := privateColumn(s.table, s.column) && !identifies(s.column)
 		if private && s.column == c.name {
 			return true
 		}
-		readsPrivate, passedOn = readsPrivate || private, passedOn || s.column == c.name
+		readsPrivate, passedOn = readsPrivate || private, passedOn || s.column == c.name && !s.inView
 	}
 	return readsPrivate && !passedOn
 }
@@ -32,7 +32,7 @@ func privateColumn(tableName, columnName string) bool {
 		return true
 	case sensitive.in(table) || vaults.in(table):
 		return !states.in(column[len(column)-1:])
-	case personName(column):
+	case nameWords.in(column):
 		// Most names are people's. Those of a few kinds of thing are known not to be.
 		return !namesCategory(tableName, columnName) || people.in(column)
 	case people.in(column) || people.in(table):
@@ -40,8 +40,6 @@ func privateColumn(tableName, columnName string) bool {
 	}
 	return false
 }
-
-func personName(column []string) bool { return nameWords.in(column) }
 
 // namesCategory reports whether the column is, by its name, a category or the label of one: status, region_name, colors.title.
 func namesCategory(tableName, columnName string) bool {

@@ -47,7 +47,7 @@ WITH RECURSIVE used(view, relation, attribute) AS (
 	JOIN pg_rewrite r ON r.ev_class = used.relation
 	JOIN pg_depend d ON (d.classid, d.objid, d.refclassid) = ('pg_rewrite'::regclass, r.oid, 'pg_class'::regclass)
 )
-SELECT used.view, c.relname, a.attname FROM used
+SELECT used.view, c.relname, a.attname, c.relkind IN ('v', 'm') FROM used
 JOIN pg_class c ON c.oid = used.relation AND c.oid <> used.view
 JOIN pg_attribute a ON (a.attrelid, a.attnum) = (used.relation, used.attribute)`
 
@@ -97,7 +97,7 @@ func readDetails(query queryFunc, relations []*relation) error {
 	}{
 		{columnsQuery, all, (*relation).addColumn},
 		{keysQuery, all, func(r *relation, v []string) { r.addKey(v[0] == "p", r.find(v[1]), byOID[v[2]], v[3]) }},
-		{sourcesQuery, views, func(r *relation, v []string) { r.sources = append(r.sources, source{v[0], v[1]}) }},
+		{sourcesQuery, views, func(r *relation, v []string) { r.sources = append(r.sources, source{v[0], v[1], v[2] == "t"}) }},
 	} {
 		for oids := range slices.Chunk(step.oids, relationsPerQuery) {
 			result, err := query(fmt.Sprintf(step.sql, strings.Join(oids, ",")), catalogLimits())

@@ -48,9 +48,8 @@ func (c *conn) close() {
 	if c.expiry != nil {
 		c.expiry.Stop()
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), grace)
-	defer cancel()
-	_ = c.pg.Close(ctx) // The socket is closed even if the farewell cannot be sent.
+	_ = c.pg.Conn().SetDeadline(time.Now().Add(grace))
+	_ = c.pg.Close(context.Background()) // The socket is closed even if the farewell cannot be sent.
 }
 
 // cancel asks the server to stop the running statement, and reports whether the server answered.

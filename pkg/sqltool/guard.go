@@ -6,7 +6,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// guard refuses all but one query that only reads. It returns the relations and functions that the query names.
+// guard refuses all but one query that only reads. It returns the relations that the query names, as "name" or
+// "schema.name", and its functions as "name()".
 //
 // It reads the parser's JSON, which is several times cheaper to get than the protobuf tree.
 func guard(sql string) ([]string, error) {
@@ -56,11 +57,15 @@ func (w *walker) visit(key string, value gjson.Result) error {
 		return fault(Refused, "FOR UPDATE and FOR SHARE lock rows, and the database is read-only: remove the clause")
 	case "ParamRef":
 		return fault(Refused, "the query has a parameter such as $1, and nothing fills it: write the value itself")
-	case "relname":
-		w.names = append(w.names, value.Str)
-		if showsQueryText(value.Str) {
-			return errQueryText(value.Str)
+	case "RangeVar":
+		name := value.Get("relname").Str
+		if showsQueryText(name) {
+			return errQueryText(name)
 		}
+		if schema := value.Get("schemaname").Str; schema != "" {
+			name = schema + "." + name
+		}
+		w.names = append(w.names, name)
 	case "funcname":
 		parts := value.Array()
 		return w.call(nameOf(parts[len(parts)-1]))

@@ -16,7 +16,7 @@ import (
 type facts struct {
 	// types names the built-in types by OID.
 	types map[uint32]string
-	// leaks holds the user's views, and functions as "name()", that are built on other connections' query text.
+	// leaks holds the user's views and functions that are built on other connections' query text, named as the guard names them.
 	leaks map[string]bool
 	// veil is a comment that goes before each query and fills all the room that pg_stat_activity has for its text.
 	// References and agents' queries run as one role, and a role can always see its own sessions there.
@@ -70,7 +70,10 @@ WITH RECURSIVE body AS (
 			WHERE strpos(source, lower(leak.name)) > 0 AND source ~ (E'\\m' || regexp_replace(lower(leak.name), E'\\W', '.', 'g') || E'\\M')
 	) next
 )
-SELECT name || CASE class WHEN 'pg_proc'::regclass THEN '()' ELSE '' END FROM leak`
+SELECT name || '()' FROM leak WHERE class = 'pg_proc'::regclass
+UNION SELECT name FROM leak WHERE class = 'pg_class'::regclass AND pg_table_is_visible(oid)
+UNION SELECT nspname || '.' || name FROM leak JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
+	WHERE class = 'pg_class'::regclass`
 
 // inspect refuses a role that could do harm in a read-only transaction, and learns the facts.
 func (c *conn) inspect(ctx context.Context, config *pgconn.Config) error {
@@ -105,7 +108,7 @@ func (c *conn) inspect(ctx context.Context, config *pgconn.Config) error {
 
 func (c *conn) catalogRows(ctx context.Context, sql string) ([][]string, error) {
 	result := collector{conn: c, bounds: bounds{rows: math.MaxInt64, bytes: math.MaxInt64}}
-	err := c.commandWith(ctx, begin+"; SET LOCAL search_path = pg_catalog; SET LOCAL jit = off; "+sql+"; ROLLBACK", result.handle)
+	err := c.commandWith(ctx, begin+"; SET LOCAL jit = off; "+sql+"; ROLLBACK", result.handle)
 	if err != nil {
 		return nil, err
 	}

@@ -192,8 +192,12 @@ func TestUsersViewsOfQueryTextAreRefused(t *testing.T) {
 		CREATE FUNCTION atomic_direct() RETURNS text RETURN pg_stat_get_backend_activity(1);
 		CREATE VIEW peeking AS SELECT peek();
 		CREATE VIEW plain AS SELECT count(*) AS sessions FROM orders;
+		CREATE SCHEMA monitoring; CREATE VIEW monitoring.plain AS TABLE direct;
 		GRANT SELECT ON ALL TABLES IN SCHEMA public TO PUBLIC`)
-	for _, from := range []string{"sessions", `"Outer (view"`, "public.direct", "peek()", "atomic_peek()", "atomic_direct()", "peeking"} {
+	for _, from := range []string{
+		"sessions", `"Outer (view"`, "public.direct", "peek()", "atomic_peek()", "atomic_direct()", "peeking", "monitoring.plain",
+		"orders JOIN (SELECT FROM ONLY sessions) s ON true", "pg_stat_activity TABLESAMPLE SYSTEM (1)",
+	} {
 		if _, err := f.tool.Query(t.Context(), nil, "SELECT * FROM "+from, nil); kindOf(err) != Refused {
 			t.Errorf("%s: got %v", from, err)
 		}
