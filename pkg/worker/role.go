@@ -21,6 +21,8 @@ type Role struct {
 	CallsModel bool
 	// ManyCalls is for a role whose one turn may spend a trial's whole budget.
 	ManyCalls bool
+	// NoUserDatabase is set for a role that never queries it, so its workers can go without DATABASE_URL.
+	NoUserDatabase bool
 	// Hello, if set, describes the role's own settings to whoever submits a run, so it gives away no secret.
 	Hello func(*service.Env) map[string]string
 	// Act takes one turn, with at most one model call, and names the role that goes next.

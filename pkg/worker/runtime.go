@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/metrics"
 	"github.com/masbench/masbench/pkg/service"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -47,13 +48,19 @@ func (r *Runtime) Serve(ctx context.Context, role *Role) error {
 	}
 	defer stopProbes()
 
+	for _, cause := range []string{metrics.RetryRefused, metrics.RetryLost, metrics.RetryDatabase} {
+		r.Metrics.Retries.WithLabelValues(role.Name, cause) // Dashboards then show zero, not "no data".
+	}
 	r.Ready()
 	r.Consume(ctx, role.Name, s.step)
 	return nil
 }
 
 func (r *Runtime) hello(ctx context.Context, role *Role, providerName string) *pb.Hello {
-	settings := map[string]string{service.SettingDatabase: r.DatabaseFingerprint}
+	settings := map[string]string{}
+	if !role.NoUserDatabase {
+		settings[service.SettingDatabase] = r.DatabaseFingerprint
+	}
 	if role.callsModel() && providerName != DemoProvider {
 		// The probe reports a provider that cannot be resolved.
 		if provider, err := r.Providers.resolve(ctx, providerName); err == nil {

@@ -12,8 +12,8 @@ func (c *collector) count(trial *pb.Trial) {
 	variant, model := m.Label(trial.GetVariant()), m.Label(trial.GetModel())
 	m.Trials.WithLabelValues(variant, model, trial.GetOutcome()).Inc()
 	m.TrialSeconds.WithLabelValues(variant, model).Observe(time.Duration(spending.GetWorkingNanos()).Seconds())
-	if cost := spending.GetUsage().GetCostUsd(); cost > 0 {
-		m.Cost.WithLabelValues(variant, model).Add(cost)
+	if usage := spending.GetUsage(); usage.GetCostUsd() > 0 || usage.CostKnown() {
+		m.Cost.WithLabelValues(variant, model).Add(max(0, usage.GetCostUsd()))
 	}
 	for _, exchange := range trial.GetBoard().GetLog().GetExchanges() {
 		m.Tokens.WithLabelValues(variant, exchange.GetRole(), "input").Add(float64(max(0, exchange.GetUsage().GetInputTokens())))

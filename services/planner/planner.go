@@ -12,7 +12,7 @@ import (
 )
 
 // Role is the Planner.
-var Role = &worker.Role{Name: team.Planner, Prompts: []*worker.Prompt{prompt}, Act: act}
+var Role = &worker.Role{Name: team.Planner, Prompts: []*worker.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
 var prompt = &worker.Prompt{Name: team.Planner, Text: `You are the Planner of a team that answers a question with one SQL query. Be brief.
 Reply in JSON: {"subquestions": one to three, "order": one of the allowed orders, then a one-sentence instruction under each role's name}`}
