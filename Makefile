@@ -5,7 +5,7 @@ ARCHIVE  = masbench_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 # $(call tool,NAME) builds a tool that deploy/tools pins, and gives its path.
 tool = "$$(GOWORK=off go tool -modfile=$(CURDIR)/deploy/tools/go.mod -n $(1))"
 
-.PHONY: build run test lint lint-go cross proto dist
+.PHONY: build run test lint lint-go cross proto dashboards dist
 
 # Go turns cgo off by itself where there is no C compiler; the SQL parser is then the slower one.
 build:
@@ -24,6 +24,32 @@ test:
 
 lint: lint-go
 
+# The example agents keep what they need in their own folders.
+PYTHON_AGENT := examples/python/.venv/installed
+NODE_AGENT   := examples/typescript/node_modules/installed
+.PHONY: examples lint-examples
+
+examples: $(PYTHON_AGENT) $(NODE_AGENT)
+	npm run --silent --prefix examples/typescript build
+
+$(PYTHON_AGENT): examples/python/requirements.txt
+	@deploy/setup.sh python
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	touch $@
+
+$(NODE_AGENT): examples/typescript/package-lock.json
+	@deploy/setup.sh node
+	npm ci --no-audit --no-fund --prefix examples/typescript
+	touch $@
+
+test: examples
+lint: lint-examples
+
+lint-examples: $(PYTHON_AGENT) $(NODE_AGENT)
+	cd examples/python && .venv/bin/ruff format --check && .venv/bin/ruff check && .venv/bin/mypy
+	npm run --silent --prefix examples/typescript lint
+
 lint-go:
 	@unformatted=$$(git ls-files -co --exclude-standard -z '*.go' | xargs -0 gofmt -l) && \
 		{ test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted >&2; exit 1; }; }
@@ -38,6 +64,9 @@ cross:
 
 proto:
 	$(call tool,buf) generate $(ARGS)
+
+dashboards:
+	cd deploy/tools && GOWORK=off go run ./dashboards ../grafana/dashboards
 
 dist: build
 	rm -rf dist/$(ARCHIVE)

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"github.com/grafana/grafana-foundation-sdk/go/barchart"
+	"github.com/grafana/grafana-foundation-sdk/go/cog/variants"
+	"github.com/grafana/grafana-foundation-sdk/go/common"
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+	"github.com/grafana/grafana-foundation-sdk/go/stat"
+	"github.com/grafana/grafana-foundation-sdk/go/table"
+)
+
+var results = common.DataSourceRef{Type: new("grafana-postgresql-datasource"), Uid: new("results")}
+
+const (
+	runChoices = `SELECT 'latest' UNION ALL (SELECT id FROM runs WHERE kind = 'experiment' ORDER BY created_at DESC LIMIT 200)`
+
+	// chosen opens every query. An arm is a variant, with its model when the run has several.
+	chosen = `WITH run AS (
+  SELECT id, suite, scripted, status, cause, stored, planned FROM runs
+  WHERE kind = 'experiment' AND ${run:sqlstring} IN (id, 'latest') ORDER BY created_at DESC LIMIT 1
+), trial AS (
+  SELECT variant || CASE WHEN model <> '' AND min(nullif(model, '')) OVER () <> max(model) OVER () THEN '@' || model ELSE '' END
+      || CASE WHEN scripted AND model <> '' THEN ' (scripted)' ELSE '' END AS arm,
+    outcome, first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles
+  FROM run JOIN results ON run_id = run.id
+)
+`
+	// withRoles gives a row for each role of each trial. trials counts the arm's, also those that never reached the role.
+	withRoles = ` FROM (SELECT *, count(*) OVER (PARTITION BY arm) AS trials, bool_and(usage_complete) OVER (PARTITION BY arm) AS complete FROM trial) t,
+  json_each(roles) AS share (role, spent)
+GROUP BY arm, role, trials, complete`
+	byArm = " FROM trial GROUP BY arm ORDER BY arm"
+
+	bannerQuery = `SELECT CASE WHEN scripted THEN 'SCRIPTED: it measures no model. ' ELSE '' END
+  || format('Run %s on %s: %s, %s of %s trials.', id, suite, status || coalesce(' (' || nullif(cause, '') || ')', ''), stored, planned)
+  || CASE WHEN stored < planned THEN ' Partial: variants may have met different tasks.' ELSE '' END AS run FROM run`
+
+	summaryQuery = `SELECT arm AS "Variant", count(*) AS "Trials",
+  count(*) FILTER (WHERE first_success) AS "First success", count(*) FILTER (WHERE final_success) AS "Final success",
+  sum(calls) AS "Calls",
+  CASE WHEN bool_and(usage_complete) THEN '' ELSE 'at least ' END || sum(known_tokens) AS "Tokens",
+  CASE WHEN count(cost_usd) = 0 THEN 'unknown'
+    ELSE CASE WHEN count(cost_usd) < count(*) THEN 'at least ' ELSE '' END || round(sum(cost_usd)::numeric, 4) || ' USD' END AS "Cost",
+  count(*) FILTER (WHERE NOT usage_complete) AS "Trials with incomplete usage"` + byArm
+)
+
+// experiment shows one run from the results database, so it is exact however short the run was.
+func experiment() *dashboard.DashboardBuilder {
+	const atLeast = ` A bar marked "at least" has trials whose usage is partly unknown.`
+	return newBoard("Experiment",
+		stat.NewPanelBuilder().Title("Run").Span(24).Height(3).Datasource(results).WithTarget(sql(bannerQuery)).NoValue("No run yet").
+			ReduceOptions(lastValue().Fields("/.*/")).TextMode(common.BigValueTextModeValue).Orientation(common.VizOrientationAuto).
+			ColorMode(common.BigValueColorModeNone).GraphMode(common.BigValueGraphModeNone).
+			Text(common.NewVizTextDisplayOptionsBuilder().ValueSize(18)),
+		grid("Variants", summaryQuery).Description("The run's report says whether a difference is more than chance."),
+		bars("Success by variant", "percentunit",
+			`SELECT arm, avg(first_success::int)::float8 AS "First", avg(final_success::int)::float8 AS "Final"`+byArm).Max(1),
+		bars("Working time by variant", "s", `SELECT arm, percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds) AS "Median",
+  percentile_cont(0.95) WITHIN GROUP (ORDER BY seconds) AS "95th percentile"`+byArm).
+			Description("Failed trials are included. Time in queues is not."),
+		bars("Tokens a trial by variant", "short",
+			`SELECT arm || CASE WHEN bool_and(usage_complete) THEN '' ELSE ', at least' END AS arm, avg(known_tokens)::float8 AS "Tokens"
+FROM trial GROUP BY trial.arm ORDER BY 1`).Description("The mean of input and output tokens."+atLeast),
+		bars("Time a trial by role", "s", `SELECT arm || ': ' || role AS role,
+  sum((spent->>'seconds')::float8) / trials AS "Working", sum((spent->>'queue_seconds')::float8) / trials AS "Waiting"`+withRoles+" ORDER BY 1").
+			Span(12).Height(11).Description("Means. Waiting is charged to no variant."),
+		bars("Tokens a trial by role", "short", `SELECT arm || ': ' || role || CASE WHEN complete THEN '' ELSE ', at least' END AS role,
+  sum((spent->>'input_tokens')::float8) / trials AS "Input", sum((spent->>'output_tokens')::float8) / trials AS "Output"`+withRoles+" ORDER BY 1").
+			Span(12).Height(11).Description("Means."+atLeast),
+		grid("Outcomes", `SELECT arm AS "Variant", outcome AS "Outcome", count(*) AS "Trials" FROM trial GROUP BY 1, 2 ORDER BY 1, 3 DESC`).Height(9),
+	).Timepicker(dashboard.NewTimePickerBuilder().Hidden(true)).WithVariable(
+		dashboard.NewQueryVariableBuilder("run").Label("Run").Datasource(results).
+			Query(dashboard.StringOrMap{String: new(runChoices)}).Refresh(dashboard.VariableRefreshOnTimeRangeChanged).
+			Current(dashboard.VariableOption{
+				Text: dashboard.StringOrArrayOfString{String: new("latest")}, Value: dashboard.StringOrArrayOfString{String: new("latest")},
+			}))
+}
+
+func grid(title, query string) *table.PanelBuilder {
+	return table.NewPanelBuilder().Title(title).Span(24).Height(7).Datasource(results).WithTarget(sql(query))
+}
+
+func bars(title, unit, query string) *barchart.PanelBuilder {
+	return barchart.NewPanelBuilder().Title(title).Span(8).Height(9).Datasource(results).WithTarget(sql(query)).
+		Unit(unit).Min(0).Orientation(common.VizOrientationHorizontal).Legend(legend()).Tooltip(tooltip())
+}
+
+// sql is a query of Grafana's PostgreSQL data source, for which the SDK has no builder.
+type sql string
+
+func (s sql) Build() (variants.Dataquery, error) {
+	return variants.UnknownDataquery{
+		"refId": "A", "datasource": results, "editorMode": "code", "format": "table", "rawQuery": true, "rawSql": chosen + string(s),
+	}, nil
+}

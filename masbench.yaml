@@ -1,0 +1,9 @@
+# Settings for masbench, in this folder and on the Compose stack, whose workers mount this file. Keys go in .env.
+#
+# max_calls: 12
+#
+# providers:
+#   lab: {preset: vllm, endpoint: "http://gpu.internal:8000/v1"}
+#
+# agents:
+#   mine: http://host.docker.internal:8000/answer
