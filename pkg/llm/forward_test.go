@@ -37,19 +37,22 @@ func forward(t *testing.T, client *Client, body string) (result Forwarded, chunk
 func TestForwardAppliesTheRunsSettings(t *testing.T) {
 	client, server := serve(t, Provider{Preset: "deepseek", Thinking: "off"}, llmtest.Always(fine))
 	result, _, err := forward(t, client, `{"model":"dear","models":["dearer"],`+hello+`,"max_completion_tokens":9999,"n_predict":-1,"temperature":0.5,
-		"thinking":{"type":"enabled"},"tools":[{"z":1,"a":2}],"stop":null,"response_format":{"type":"json_schema","json_schema":{"schema":{"type": "object"}}}}`)
+		"thinking":{"type":"enabled"},"tools":[{"type":"function","function":{"name":"sql"}}],"stop":null,"response_format":{"type":"json_schema","json_schema":{"schema":{"type": "object"}}}}`)
 	if err != nil || string(result.Body) != fine.Body || result.Usage.Tokens() != 120 {
 		t.Errorf("got %+v, %v", result, err)
 	}
 	const want = `{"model":"acme/m1","messages":[{"role":"user","content":"Hi\n\nReply with one JSON object, and nothing else. {\"type\":\"object\"}"}],` +
-		`"response_format":{"type":"json_object"},"tools":[{"z":1,"a":2}],"max_tokens":700,"temperature":0.5,"thinking":{"type":"disabled"}}`
+		`"response_format":{"type":"json_object"},"tools":[{"type":"function","function":{"name":"sql"}}],"max_tokens":700,"temperature":0.5,"thinking":{"type":"disabled"}}`
 	if got := server.Requests()[0].Body; got != want {
 		t.Errorf("sent\n%s\nwant\n%s", got, want)
 	}
 }
 
 func TestParseForeignRefuses(t *testing.T) {
-	for _, body := range []string{``, `[]`, `null`, `{"messages":[]}`, `{"messages":"Hi"}`, `{` + hello + `,"n":2}`, `{` + hello + `,"temperature":1e999}`} {
+	for _, body := range []string{
+		``, `[]`, `null`, `{"messages":[]}`, `{"messages":"Hi"}`, `{` + hello + `,"n":2}`, `{` + hello + `,"temperature":1e999}`,
+		`{` + hello + `,"tools":[{"type":"web_search"}]}`, `{"messages":[{"role":"user","content":[{"type":"image_url"}]}]}`,
+	} {
 		if _, err := ParseForeign([]byte(body)); err == nil {
 			t.Errorf("took %s", body)
 		}
