@@ -37,6 +37,7 @@ const (
 	RetryRefused  = "refused"
 	RetryLost     = "lost"
 	RetryDatabase = "database"
+	RetrySearch   = "search"
 )
 
 // New registers the metrics.

@@ -922,6 +922,7 @@ type Document struct {
 	Markdown          string                 `protobuf:"bytes,2,opt,name=markdown,proto3" json:"markdown,omitempty"`
 	Citations         int32                  `protobuf:"varint,3,opt,name=citations,proto3" json:"citations,omitempty"`
 	VerifiedCitations int32                  `protobuf:"varint,4,opt,name=verified_citations,json=verifiedCitations,proto3" json:"verified_citations,omitempty"`
+	CreatedUnixNanos  int64                  `protobuf:"varint,5,opt,name=created_unix_nanos,json=createdUnixNanos,proto3" json:"created_unix_nanos,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -980,6 +981,13 @@ func (x *Document) GetCitations() int32 {
 func (x *Document) GetVerifiedCitations() int32 {
 	if x != nil {
 		return x.VerifiedCitations
+	}
+	return 0
+}
+
+func (x *Document) GetCreatedUnixNanos() int64 {
+	if x != nil {
+		return x.CreatedUnixNanos
 	}
 	return 0
 }
@@ -1471,12 +1479,13 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\tquestions\x18\x01 \x03(\tR\tquestions\x12 \n" +
 	"\vassumptions\x18\x02 \x03(\tR\vassumptions\x12\x19\n" +
 	"\x05reply\x18\x03 \x01(\tH\x00R\x05reply\x88\x01\x01B\b\n" +
-	"\x06_reply\"\x89\x01\n" +
+	"\x06_reply\"\xb7\x01\n" +
 	"\bDocument\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x1a\n" +
 	"\bmarkdown\x18\x02 \x01(\tR\bmarkdown\x12\x1c\n" +
 	"\tcitations\x18\x03 \x01(\x05R\tcitations\x12-\n" +
-	"\x12verified_citations\x18\x04 \x01(\x05R\x11verifiedCitations\"\xbc\x01\n" +
+	"\x12verified_citations\x18\x04 \x01(\x05R\x11verifiedCitations\x12,\n" +
+	"\x12created_unix_nanos\x18\x05 \x01(\x03R\x10createdUnixNanos\"\xbc\x01\n" +
 	"\x05Entry\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12,\n" +
 	"\x12started_unix_nanos\x18\x02 \x01(\x03R\x10startedUnixNanos\x12#\n" +

@@ -13,6 +13,8 @@ var parts = map[string]func(*request) (any, error){
 	"report":           onSales(reportPart),
 	"report_or_repair": onSales(reportOrRepairPart),
 	"review":           onSales(reviewPart),
+	"sql_step":         onSales(sqlStepPart),
+	"research_step":    researchPart,
 }
 
 func answer(req *request) (string, error) {

@@ -10,8 +10,11 @@ import (
 	"github.com/masbench/masbench/services/analyst"
 	"github.com/masbench/masbench/services/critic"
 	"github.com/masbench/masbench/services/planner"
+	"github.com/masbench/masbench/services/researcher"
+	"github.com/masbench/masbench/services/sgr"
 	"github.com/masbench/masbench/services/single"
 	"github.com/masbench/masbench/services/sqlagent"
+	"github.com/masbench/masbench/services/vote"
 	"github.com/masbench/masbench/services/workflow"
 )
 
@@ -20,6 +23,9 @@ var variants = []*worker.Variant{
 	workflow.Variant,
 	single.Variant,
 	teamOf("mas", planner.Role, sqlagent.Role, analyst.Role, critic.Role),
+	teamOf("mas-no-critic", planner.Role, sqlagent.Role, analyst.Role),
+	sgr.Variant,
+	vote.Variant,
 }
 
 // teamOf returns a team whose roles each make one call in a cycle. All but Planner and Analyst read the whole schema.
@@ -68,4 +74,4 @@ func rolesOf(variants []*worker.Variant) (roles []*worker.Role) {
 }
 
 // allRoles returns every role that this binary can serve.
-func allRoles() []*worker.Role { return rolesOf(variants) }
+func allRoles() []*worker.Role { return append(rolesOf(variants), researcher.Role) }

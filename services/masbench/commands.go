@@ -14,18 +14,19 @@ import (
 )
 
 type commands struct {
-	Run     runCmd     `cmd:"" default:"withargs" help:"Run an experiment and write its report (the default)."`
-	Check   checkCmd   `cmd:"" help:"Validate a suite, its database and the provider before anything is spent."`
-	Init    initCmd    `cmd:"" help:"Write a suite to start from, or convert a table of questions."`
-	Resume  resumeCmd  `cmd:"" help:"Continue a run."`
-	Cancel  cancelCmd  `cmd:"" help:"Stop a run."`
-	Runs    runsCmd    `cmd:"" help:"List runs."`
-	Report  reportCmd  `cmd:"" help:"Write a stored run's report again."`
-	Regrade regradeCmd `cmd:"" help:"Score a stored run again, as a new run."`
-	Compare compareCmd `cmd:"" help:"Compare two stored runs, task by task."`
-	Grade   gradeCmd   `cmd:"" help:"Grade queries that were made elsewhere."`
-	Ask     askCmd     `cmd:"" help:"Answer one question from a database."`
-	Serve   serveCmd   `cmd:"" help:"Run services against NATS_URL and RESULTS_URL."`
+	Run      runCmd      `cmd:"" default:"withargs" help:"Run an experiment and write its report (the default)."`
+	Check    checkCmd    `cmd:"" help:"Validate a suite, its database and the provider before anything is spent."`
+	Init     initCmd     `cmd:"" help:"Write a suite to start from, or convert a table of questions."`
+	Resume   resumeCmd   `cmd:"" help:"Continue a run."`
+	Cancel   cancelCmd   `cmd:"" help:"Stop a run."`
+	Runs     runsCmd     `cmd:"" help:"List runs."`
+	Report   reportCmd   `cmd:"" help:"Write a stored run's report again."`
+	Regrade  regradeCmd  `cmd:"" help:"Score a stored run again, as a new run."`
+	Compare  compareCmd  `cmd:"" help:"Compare two stored runs, task by task."`
+	Grade    gradeCmd    `cmd:"" help:"Grade queries that were made elsewhere."`
+	Ask      askCmd      `cmd:"" help:"Answer one question from a database."`
+	Research researchCmd `cmd:"" help:"Research one question and write a cited report."`
+	Serve    serveCmd    `cmd:"" help:"Run services against NATS_URL and RESULTS_URL."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }

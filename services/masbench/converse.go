@@ -13,11 +13,15 @@ import (
 )
 
 // converse follows a run of one trial to its end, and returns the trial. It puts the agent's questions to the user on the way.
+// A trial that finishes just after an interrupt is returned with the error.
 func (h *host) converse(ctx context.Context, run *pb.Run) (*pb.Trial, error) {
 	for {
 		stopped := h.follow(ctx, run)
 		if stopped == nil {
-			break
+			return h.onlyTrial(run)
+		} else if ctx.Err() != nil {
+			trial, _ := h.onlyTrial(run)
+			return trial, stopped
 		}
 		parked, err := h.db.Parked(ctx, run.GetId())
 		if err != nil || len(parked) == 0 || parked[0].Unanswered() == nil {
@@ -33,7 +37,10 @@ func (h *host) converse(ctx context.Context, run *pb.Run) (*pb.Trial, error) {
 			return nil, err
 		}
 	}
-	for trial, err := range h.db.Trials(ctx, run.GetId()) {
+}
+
+func (h *host) onlyTrial(run *pb.Run) (*pb.Trial, error) {
+	for trial, err := range h.db.Trials(h.app.forced, run.GetId()) {
 		return trial, err
 	}
 	return nil, errors.New("the run finished with no trial stored")

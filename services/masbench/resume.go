@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -72,8 +73,12 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 // attendant returns what sees a run of this kind through.
 func (c *resumeCmd) attendant(ctx context.Context, h *host, standing store.Standing, setup store.Setup) (attend func() error, release func(), err error) {
 	run := setup.Run
-	if run.GetKind() == pb.KindAsk {
+	switch run.GetKind() {
+	case pb.KindAsk:
 		return func() error { return h.attendAsk(ctx, run, false) }, func() {}, nil
+	case pb.KindResearch:
+		dir := cmp.Or(c.Out, standing.ReportDir, h.app.reportsDir())
+		return func() error { return h.attendResearch(ctx, run, dir) }, func() {}, checkReportsDir(dir)
 	}
 	if err := c.checkGates(run); err != nil {
 		return nil, nil, err

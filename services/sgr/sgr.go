@@ -1,0 +1,129 @@
+// Package sgr is the schema-guided agent on SQL: it plans, looks at the data, runs its final query and reports.
+package sgr
+
+import (
+	"context"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/sgr"
+	"github.com/masbench/masbench/pkg/table"
+	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	name = "sgr"
+
+	// An attempt has steps for a plan or a change of plan, its looks, the final query and the report.
+	looksPerAttempt = 2
+	stepsPerAttempt = looksPerAttempt + 3
+	lookRows        = 10
+	// framingBytes allows for the list of tools, and for what one step adds to the next one's prompt.
+	framingBytes = 1200
+)
+
+// Variant is the schema-guided agent.
+var Variant = &worker.Variant{
+	Name:    name,
+	Roles:   []*worker.Role{{Name: name, Prompts: []*worker.Prompt{prompt}, Act: act}},
+	Attempt: worker.Appetite{Calls: stepsPerAttempt, CallsWithSchema: stepsPerAttempt, Queries: looksPerAttempt + 1},
+}
+
+var prompt = &worker.Prompt{Name: name, Text: `You are a data analyst. ` + worker.QueryAdvice + "\n" + sgr.StepFields}
+
+type (
+	state struct{ Looks int }
+	step  = sgr.Step[state]
+)
+
+var loop = &sgr.Loop[state]{Name: "sql_step", Actions: []sgr.Action[state]{
+	sgr.Clarify(func(s *step) bool { return s.Run.GetKind() == pb.KindAsk && !hasRows(s) && canPrepare(s) }, nil),
+	sgr.Plan(func(s *step) bool { return !hasRows(s) && canPrepare(s) }),
+	sgr.Adapt(func(s *step) bool { return s.Steps > 1 && canPrepare(s) }),
+	sgr.NewAction("look_at_data", `, only if you must see values first: "sql": a query with few rows`, canLook, look),
+	sgr.NewAction("run_query", `, for the final query, or to replace a wrong one: "sql"`, canQuery, runQuery),
+	sgr.NewAction("report", `, to answer from the rows: `+worker.ReportFields, hasRows, report),
+}}
+
+func hasRows(s *step) bool { return s.Board.GetAnswer().GetTable() != nil }
+
+func canQuery(s *step) bool { return !hasRows(s) || !s.LastAttempt() && s.Left >= 2 }
+
+// canPrepare reports whether a step can be spared, with the final query and the report still to come.
+func canPrepare(s *step) bool { return canQuery(s) && s.Left >= 3 }
+
+func canLook(s *step) bool {
+	return canPrepare(s) && s.Own.Looks < looksPerAttempt*int(s.Board.GetAttempts()+1)
+}
+
+func act(ctx context.Context, t *worker.Turn) (string, error) {
+	s, err := sgr.Begin[state](t)
+	if err != nil {
+		return "", err
+	}
+	var present string
+	if hasRows(s) {
+		present = worker.Sections("Final query", t.Board.GetAnswer().GetSql()) + t.Result()
+	}
+	// Steps are set aside for the attempts to come, so that one long attempt cannot use them up.
+	allowed := stepsPerAttempt * int(t.Board.GetAttempts()+1)
+	if hasRows(s) && !t.LastAttempt() {
+		allowed += stepsPerAttempt
+	}
+	size := len(prompt.In(t.Run)) + len(t.Task()) + len(strings.Join(s.Journal, "\n")) + len(present) + framingBytes
+	s.Left = min(allowed-s.Steps, t.CallsLeft(size))
+
+	// As in every variant, a reply that cannot be read costs an attempt.
+	if err = loop.Take(ctx, s, worker.Question{Prompt: prompt, WithBrief: true}, "", present); err != nil {
+		target := pb.TargetSQL
+		if hasRows(s) {
+			target = pb.TargetReport
+		}
+		_, err = t.Retry(err, target, name)
+	}
+	return s.End(err)
+}
+
+func look(ctx context.Context, s *step, a worker.QueryReply) error {
+	s.Own.Looks++
+	result, err := s.Query(ctx, a.SQL)
+	if fault := worker.Repairable(err); fault != nil {
+		s.Note("error", fault.Reason)
+		s.Record("Looked with %s\nIt failed: %s", terminal.Clip(a.SQL, 500), fault.Reason)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	s.Record("Looked with %s\n%s", terminal.Clip(a.SQL, 500), table.Text(result, lookRows))
+	return nil
+}
+
+func runQuery(ctx context.Context, s *step, a worker.QueryReply) error {
+	sql, before := strings.TrimSpace(a.SQL), s.Board.GetAnswer().GetSql()
+	switch {
+	case sql == "":
+		return sgr.Slip(`run_query has no query under "sql"`)
+	case hasRows(s) && sql == before:
+		s.Record("Ran the same final query again. Its rows are below: report them.")
+		return nil
+	case hasRows(s):
+		s.Revise(pb.TargetSQL, "you saw its rows and judged it wrong", before)
+		s.Record("Withdrew the query %s", before)
+	}
+	err := s.Propose(ctx, sql)
+	if fault := worker.Repairable(err); fault != nil {
+		s.Record("Ran %s", sql)
+		s.Record("What went wrong: %s", fault.Reason)
+	}
+	return err
+}
+
+func report(_ context.Context, s *step, a worker.ReportReply) error {
+	if err := s.Report(a); err != nil {
+		s.Record("Your last report failed: %v", err)
+		return err
+	}
+	s.Done()
+	return nil
+}

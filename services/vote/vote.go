@@ -1,0 +1,114 @@
+// Package vote is one agent that samples several queries and keeps the most common result. It shows whether a team
+// beats simply spending more. The samples are one attempt, and the winner is that attempt's candidate.
+package vote
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	name = "vote"
+
+	mostSamples = 5
+	temperature = 0.7
+	// rowsBytes allows for the rows in the report's prompt, before any are known.
+	rowsBytes = 1000
+)
+
+// Variant is the voting agent.
+var Variant = &worker.Variant{
+	Name:    name,
+	Roles:   []*worker.Role{{Name: name, Prompts: []*worker.Prompt{queryPrompt, reportPrompt}, Act: act}},
+	Attempt: worker.Appetite{Calls: mostSamples + 1, CallsWithSchema: mostSamples, Queries: mostSamples},
+}
+
+var (
+	queryPrompt = &worker.Prompt{Name: name, Text: `You are a data analyst. ` + worker.QueryAdvice + `
+Reply in JSON: {"sql": the query}`}
+	reportPrompt = &worker.Prompt{Name: name + "-report", Text: `You are a data analyst. Answer the question from the rows.
+Reply in JSON: {` + worker.ReportFields + `}`}
+)
+
+func act(ctx context.Context, t *worker.Turn) (next string, err error) {
+	if t.Board.GetAnswer().GetTable() != nil {
+		return report(ctx, t)
+	}
+	var b ballot
+	if scratch := t.Board.GetScratch(); len(scratch) > 0 {
+		if err := json.Unmarshal(scratch, &b); err != nil {
+			return "", err
+		}
+	}
+	shown := t.Task()
+	if problem := t.LastProblem(); problem != nil {
+		shown += worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
+	}
+	b.Samples++
+	sql, err := sample(ctx, t, shown)
+	if err == nil {
+		err = b.cast(ctx, t, sql)
+	}
+	if fault := worker.Repairable(err); fault != nil {
+		t.Note("no vote", fault.Reason)
+		b.spoil(sql, fault)
+	} else if err != nil {
+		return "", err
+	}
+
+	// Another sample needs room for itself and for the report.
+	if !b.decided() && t.CallsLeft(len(queryPrompt.In(t.Run))+len(shown)+max(rowsBytes, b.shownBytes())) >= 2 {
+		t.Board.Scratch, err = json.Marshal(b)
+		return name, err
+	}
+	t.Board.Scratch = nil
+	if err := declare(ctx, t, &b); err != nil {
+		return t.Retry(err, pb.TargetSQL, name)
+	}
+	return name, nil
+}
+
+func sample(ctx context.Context, t *worker.Turn, shown string) (string, error) {
+	var reply worker.QueryReply
+	q := worker.Question{Prompt: queryPrompt, WithBrief: true, Dialogue: []string{shown}, Schema: worker.QuerySchema, Temperature: temperature}
+	if err := t.Ask(ctx, q, &reply); err != nil {
+		return "", err
+	}
+	if sql := strings.TrimSpace(reply.SQL); sql != "" {
+		return sql, nil
+	}
+	return "", worker.Fail(pb.BadFormat, `the reply has no query under "sql"`)
+}
+
+// declare makes the winner the answer. If no sample ran, the attempt fails as the first of them did.
+func declare(ctx context.Context, t *worker.Turn, b *ballot) error {
+	winner, _ := b.standing()
+	if winner == nil {
+		t.Board.Answer = &pb.Candidate{Sql: b.Spoilt.SQL}
+		return b.Spoilt.Fault
+	}
+	t.Board.Answer = &pb.Candidate{Sql: winner.Queries[0]}
+	result, err := winner.result(ctx, t)
+	if err == nil {
+		t.Note("vote", fmt.Sprintf("%d of %d samples agree", len(winner.Queries), b.Samples))
+		t.Adopt(winner.Queries[0], result)
+	}
+	return err
+}
+
+func report(ctx context.Context, t *worker.Turn) (string, error) {
+	shown := t.Task() + t.Result()
+	if problem := t.LastProblem(); problem.GetTarget() == pb.TargetReport {
+		shown += worker.Sections("Your last report failed", problem.GetReason())
+	}
+	q := worker.Question{Prompt: reportPrompt, Context: worker.Sections("Rules", t.Brief.GetRules()), Dialogue: []string{shown}}
+	if err := t.AskReport(ctx, q); err != nil {
+		return t.Retry(err, pb.TargetReport, name)
+	}
+	return t.Finish()
+}
