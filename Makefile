@@ -50,6 +50,56 @@ lint-examples: $(PYTHON_AGENT) $(NODE_AGENT)
 	cd examples/python && .venv/bin/ruff format --check && .venv/bin/ruff check && .venv/bin/mypy
 	npm run --silent --prefix examples/typescript lint
 
+# The benchmark's peers and linters are installed in one folder, with no install scripts. Its TypeScript is compiled there too.
+BENCH      := .cache/bench
+BENCH_BIN  := $(CURDIR)/$(BENCH)/node_modules/.bin
+BENCH_LINT := $(CURDIR)/$(BENCH)/lint/bin
+HARNESS    ?= masbench,inspect,langgraph,promptfoo
+NODE       ?= node
+comma      := ,
+bench_needs_inspect   := $(BENCH)/inspectai/installed
+bench_needs_langgraph := $(BENCH)/dist/compiled
+bench_needs_promptfoo := $(BENCH)/dist/compiled $(BENCH)/promptfoo/installed
+.PHONY: bench lint-bench lint-page
+
+# For example: make bench HARNESS=masbench,langgraph ARGS="-section throughput"
+bench: build $(foreach name,$(subst $(comma), ,$(HARNESS)),$(bench_needs_$(name)))
+	@deploy/setup.sh postgres
+	go build -o $(BENCH)/driver ./deploy/bench
+	$(BENCH)/driver -node $(NODE) -harness $(HARNESS) $(ARGS)
+
+$(BENCH)/inspectai/installed: deploy/bench/inspectai/requirements.txt
+$(BENCH)/lint/installed: deploy/bench/inspectai/requirements-lint.txt
+$(BENCH)/inspectai/installed $(BENCH)/lint/installed:
+	@deploy/setup.sh python
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --only-binary :all: --no-deps --requirement $<
+	touch $@
+
+$(BENCH)/installed: deploy/bench/package-lock.json
+$(BENCH)/promptfoo/installed: deploy/bench/promptfoo/package-lock.json
+$(BENCH)/installed $(BENCH)/promptfoo/installed:
+	@deploy/setup.sh node
+	mkdir -p $(@D) && cp $< $(<D)/package.json $(@D)
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel error --prefix $(@D)
+	touch $@
+
+$(BENCH)/dist/compiled: $(BENCH)/installed deploy/bench/tsconfig.json $(wildcard deploy/bench/*.ts deploy/bench/*/*.ts)
+	rm -rf $(@D) $(BENCH)/*.ts $(BENCH)/*/*.ts
+	tar -cf - -C deploy/bench $(patsubst deploy/bench/%,%,$(filter-out $<,$^)) | tar -xf - -C $(BENCH)
+	cd $(BENCH) && $(BENCH_BIN)/tsc
+	touch $@
+
+lint: lint-bench lint-page
+
+lint-bench: $(BENCH)/dist/compiled $(BENCH)/lint/installed
+	cd deploy/bench/inspectai && $(BENCH_LINT)/ruff format --check && $(BENCH_LINT)/ruff check && $(BENCH_LINT)/mypy
+	cd deploy/bench && $(BENCH_BIN)/biome ci --error-on-warnings
+
+# The page's scripts are joined into one, so a name that one file leaves unused may be the other's.
+lint-page: $(BENCH)/installed
+	cd pkg/report/page && $(BENCH_BIN)/tsc && $(BENCH_BIN)/biome lint --error-on-warnings --skip correctness/noUnusedVariables *.js
+
 lint-go:
 	@unformatted=$$(git ls-files -co --exclude-standard -z '*.go' | xargs -0 gofmt -l) && \
 		{ test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted >&2; exit 1; }; }

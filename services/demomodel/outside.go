@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -21,8 +22,20 @@ func replyTo(req *request) (reply, error) {
 	return reply{content: content}, err
 }
 
+// inSections puts the SQL tool's text where the script looks for it. Agents quote it in mid-sentence, or as JSON.
+func inSections(req *request) *request {
+	unquote := strings.NewReplacer(`\n`, "\n", "Rows:", "\nRows:", "does not exist", "\nWhat went wrong:")
+	plain := *req
+	plain.Messages = slices.Clone(req.Messages)
+	for i := range plain.Messages {
+		plain.Messages[i].Content = text(unquote.Replace(string(plain.Messages[i].Content)))
+	}
+	return &plain
+}
+
 // outsideReply plays the single agent's part, with its mistakes: it runs a query, repairs one that failed, and answers.
 func outsideReply(req *request, s *scene) (reply, error) {
+	req = inSections(req)
 	fields := reportPart(req, s).(object)
 	maps.Copy(fields, queryPart(req, s).(object))
 	results := 0
@@ -36,7 +49,9 @@ func outsideReply(req *request, s *scene) (reply, error) {
 	var said reply
 	shape := req.ResponseFormat.JSONSchema.Schema
 	for _, offered := range req.Tools {
-		takes := func(name string) bool { return gjson.GetBytes(offered.Function.Parameters, "properties."+name).Exists() }
+		takes := func(name string) bool {
+			return gjson.GetBytes(offered.Function.Parameters, "properties."+name).Exists()
+		}
 		if wantsRows && !takes("summary") && (takes("sql") || takes("query")) || !wantsRows && takes("summary") {
 			said.tool, shape = offered.Function.Name, offered.Function.Parameters
 			break

@@ -134,7 +134,8 @@ func (c *call) conclude(err error) {
 	case c.failure == nil && fault != nil && fault.Outcome == pb.ProviderError:
 		// An earlier reply had no usage. The agent may answer with what it has.
 		c.excuse = err
-	default:
+	case !errors.Is(err, errOver):
+		c.stoppedAtMeter = true
 		c.haltLocked(err)
 	}
 }

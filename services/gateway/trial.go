@@ -30,6 +30,8 @@ type trial struct {
 	mu sync.Mutex
 	// halted is why the trial cannot go on, whatever the agent answers.
 	halted error
+	// stoppedAtMeter says that it was halted over a model call.
+	stoppedAtMeter bool
 	// excuse is what went wrong with the agent's last call through no fault of its own.
 	excuse error
 	// calling counts calls at the provider, and overlapped says that there have been two at once.
@@ -56,7 +58,7 @@ func (g *gateway) act(ctx context.Context, turn *worker.Turn) (string, error) {
 	}
 	t := &trial{Turn: turn, gateway: g}
 	next, err := t.run(ctx)
-	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && t.halted == nil {
+	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && !t.stoppedAtMeter {
 		// Whatever the agent used, it was not the meter.
 		spending.Usage.Incomplete = true
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/masbench/masbench/pkg/bus"
@@ -62,6 +63,9 @@ func (a *app) chooseWithAgents(ctx context.Context, flag outsideFlag, names []st
 	}
 	names = slices.Concat(names, a.gateway.Typed)
 	if !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(variantNames(), name) }) {
+		if idle := a.gateway.Names(); len(idle) > 0 {
+			a.say("note: no outside agent takes part; add %s to --variant", strings.Join(idle, " or "))
+		}
 		return chooseVariants(names)
 	}
 	agents, err := a.outsideVariants(ctx)

@@ -26,6 +26,9 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer h.close()
+	if err := h.checkAgents(ctx, d.Run); err != nil {
+		return err
+	}
 	if err := d.ground(ctx, h); err != nil {
 		return err
 	}
@@ -34,9 +37,6 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	}
 	run := d.Run
 	lines := []string{fmt.Sprintf("Suite %s: %s accepted, with %s.", run.GetSuite(), counted(int64(len(d.Tasks)), "task"), counted(int64(len(d.warnings)), "warning"))}
-	if err := h.checkAgents(ctx, run); err != nil {
-		return err
-	}
 	if len(run.GetModels()) > 0 {
 		if err := c.checkProviders(ctx, h, run); err != nil {
 			return err
