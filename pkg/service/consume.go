@@ -28,7 +28,8 @@ func (e *Env) Consume(ctx context.Context, role string, step Step) {
 		switch {
 		case err != nil:
 		case board.Turn() != delivery.GetTurn() || board.Taker() != role:
-			err = e.Boards.Requeue(ctx, board, false)
+			// A blackboard that is behind its step lost writes to a power cut, so its turn was taken before.
+			err = e.Boards.Requeue(ctx, board, board.Turn() < delivery.GetTurn())
 		default:
 			queued.Observe(board.Queued(began).Seconds())
 			err = step(ctx, board, delivery.Again)
