@@ -26,7 +26,13 @@ func NewShell(t testing.TB) *Shell {
 // Start runs masbench in the background, as in Start("serve", "critic").
 func (s *Shell) Start(args ...string) *Process {
 	s.t.Helper()
-	program, env := Binary(s.t), slices.Clone(s.Env)
+	return s.StartWith(nil, args...)
+}
+
+// StartWith is Start with more variables, for this command alone.
+func (s *Shell) StartWith(more []string, args ...string) *Process {
+	s.t.Helper()
+	program, env := Binary(s.t), slices.Concat(s.Env, more)
 	return Start(s.t, "masbench "+strings.Join(args, " "), func() *exec.Cmd {
 		cmd := exec.Command(program, args...)
 		cmd.Dir, cmd.Env = s.Dir, env
