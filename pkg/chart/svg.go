@@ -12,7 +12,7 @@ import (
 
 // Sizes are in the SVG's own units.
 const (
-	width      = 560.0
+	width      = 480.0
 	top        = 28.0
 	barPitch   = 26.0
 	plotHeight = 180.0
@@ -35,7 +35,7 @@ func SVG(kind string, result *pb.Table) string {
 		return ""
 	}
 	var c canvas
-	c.text(0, 14, "start", terminal.Clip(p.caption(), 76))
+	c.text(0, 14, "start", terminal.Clip(p.caption(), 66))
 	height := draw(&c, p)
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" role="img" aria-label="%s" `+
 		`font-family="system-ui,sans-serif" font-size="12" fill="currentColor">%s</svg>`, width, height, escape("Chart of "+p.caption()), &c)
@@ -67,7 +67,7 @@ func (c *canvas) box(x, y, w, h float64, color string) {
 
 // bars lie on their sides, which leaves room for long labels. It returns the height.
 func (c *canvas) bars(p plot) float64 {
-	const labelColumns = 26
+	const labelColumns = 24
 	left, right := 0.0, width
 	for _, point := range p.points {
 		left = max(left, letter*float64(min(terminal.Width(point.label()), labelColumns))+8)
@@ -92,7 +92,7 @@ func (c *canvas) bars(p plot) float64 {
 
 // lines draws each series over evenly spaced steps. It returns the height.
 func (c *canvas) lines(p plot) float64 {
-	const stepLabels, stepColumns, bottom = 4, 16, top + plotHeight
+	const stepLabels, stepColumns, bottom = 4, 14, top + plotHeight
 	ticks := Ticks(p.span())
 	low, high := ticks[0], ticks[len(ticks)-1]
 	y := func(value float64) float64 { return bottom - (value-low)/(high-low)*plotHeight }
@@ -120,7 +120,7 @@ func (c *canvas) lines(p plot) float64 {
 		c.series(line.values, x, y, colors[i])
 		if line.name != "" {
 			c.box(left, height+3, 10, 10, colors[i])
-			c.text(left+16, height+12, "start", terminal.Clip(line.name, 60))
+			c.text(left+16, height+12, "start", terminal.Clip(line.name, 50))
 			height += 18
 		}
 	}

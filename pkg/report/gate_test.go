@@ -19,10 +19,10 @@ func gives(t *testing.T, err error, want string) {
 	}
 }
 
-// erred turns the first trials of a variant into provider errors.
-func erred(f *fixture, variant string, tasks int32) *fixture {
+// erred turns the first trials of mas into provider errors.
+func erred(f *fixture, tasks int32) *fixture {
 	for task := range tasks {
-		stop(f.find(task+1, variant), pb.ProviderError, "")
+		stop(f.find(task+1, "mas"), pb.ProviderError, "")
 	}
 	return f
 }
@@ -34,7 +34,7 @@ func changed(f *fixture, change func(*fixture)) *fixture {
 
 func TestParseThreshold(t *testing.T) {
 	for text, want := range map[string]report.Threshold{
-		"0.8": {Rate: 0.8}, "80%": {Rate: 0.8}, " mas = 80 % ": {Arm: "mas", Rate: 0.8}, "mas@a/b=c=1": {Arm: "mas@a/b=c", Rate: 1},
+		"0.8": {Rate: 0.8}, "80%": {Rate: 0.8}, "mas = 80 %": {Arm: "mas", Rate: 0.8}, "mas@a/b=c=1": {Arm: "mas@a/b=c", Rate: 1},
 	} {
 		if got, err := report.ParseThreshold(text); got != want || err != nil {
 			t.Errorf("ParseThreshold(%q) = %v, %v", text, got, err)
@@ -62,12 +62,12 @@ func TestFailUnder(t *testing.T) {
 		"one variant":             {demo(), []string{"mas=1"}, ""},
 		"the closer name counts":  {demo(), []string{"single=0.5", "1", "workflow=0.5"}, ""},
 		"the higher of two":       {demo(), []string{"single=0.9", "single=0.5"}, "under 90%"},
-		"every model":             {withModel(demo(), "big"), []string{"single=0.9"}, "single@big has"},
-		"one model":               {withModel(demo(), "big"), []string{"single=0.9", "single@big=0.5", "single@small=0.5"}, ""},
+		"every model":             {withBigModel(demo()), []string{"single=0.9"}, "single@big has"},
+		"one model":               {withBigModel(demo()), []string{"single=0.9", "single@big=0.5", "single@small=0.5"}, ""},
 		"an absent variant":       {demo(), []string{"sgr=0.1"}, `names "sgr"`},
-		"errors count as wrong":   {erred(demo(), "mas", 2), []string{"mas=0.8"}, "2 trials ended in a provider or harness error"},
-		"errors that hide little": {erred(demo(), "mas", 1), []string{"mas=0.8"}, ""},
-		"nothing but errors":      {erred(demo(), "mas", 6), []string{"0"}, "every trial of mas"},
+		"errors count as wrong":   {erred(demo(), 2), []string{"mas=0.8"}, "2 trials ended in a provider or harness error"},
+		"errors that hide little": {erred(demo(), 1), []string{"mas=0.8"}, ""},
+		"nothing but errors":      {erred(demo(), 6), []string{"0"}, "every trial of mas"},
 		"no trials":               {newFixture("mas"), []string{"0"}, "partial"},
 		"paused":                  {changed(demo(), func(f *fixture) { f.State.Status = pb.StatusPaused }), []string{"0"}, "partial"},
 		"a trial missing":         {changed(demo(), func(f *fixture) { f.trials = f.trials[3:] }), []string{"0"}, "15 of 18"},
@@ -97,10 +97,10 @@ func TestRegression(t *testing.T) {
 		"more tasks":              {mas(6, 6), mas(6, 9), ""},
 		"small but significant":   {mas(95, 100), mas(88, 100), "mas fell from 95% to 88%"},
 		"large, on too few tasks": {mas(4, 4), mas(0, 4), "not significant but too large to pass"},
-		"errors in the new run":   {mas(20, 20), erred(mas(20, 20), "mas", 8), "mas fell"},
-		"errors in the baseline":  {erred(mas(20, 20), "mas", 10), erred(mas(20, 20), "mas", 10), "could hide a regression of mas"},
-		"one error there":         {erred(mas(20, 20), "mas", 1), mas(20, 20), ""},
-		"nothing but errors":      {mas(0, 6), erred(mas(0, 6), "mas", 6), "every trial of mas"},
+		"errors in the new run":   {mas(20, 20), erred(mas(20, 20), 8), "mas fell"},
+		"errors in the baseline":  {erred(mas(20, 20), 10), erred(mas(20, 20), 10), "could hide a regression of mas"},
+		"one error there":         {erred(mas(20, 20), 1), mas(20, 20), ""},
+		"nothing but errors":      {mas(0, 6), erred(mas(0, 6), 6), "every trial of mas"},
 		"a task dropped":          {mas(6, 6), mas(5, 5), "no result for T6"},
 		"a variant dropped":       {scored(1, "single:11", "mas:11"), mas(2, 2), "no result for single"},
 		"no common variant":       {scored(1, "single:11"), mas(2, 2), "no variant in common"},

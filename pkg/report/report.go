@@ -41,11 +41,12 @@ func Analyze(source Source) (*Analysis, error) { return source.scan(nil) }
 func (s Source) scan(visit func(*pb.Trial, *export.Trial) error) (*Analysis, error) {
 	tally := analysis.NewTally(s.Run, s.Tasks)
 	for trial, err := range s.Trials {
-		if err == nil {
-			err = tally.Add(trial)
+		if err != nil {
+			return nil, err
 		}
+		unbacked, err := tally.Add(trial)
 		if err == nil && visit != nil {
-			err = visit(trial, export.TrialOf(trial, s.Tasks[trial.GetTask()]))
+			err = visit(trial, export.TrialOf(trial, s.Tasks[trial.GetTask()], unbacked))
 		}
 		if err != nil {
 			return nil, err

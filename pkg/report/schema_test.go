@@ -70,7 +70,7 @@ func TestTheSchemaIsUpToDate(t *testing.T) {
 func TestResultsFollowTheSchema(t *testing.T) {
 	schema, err := validator.NewCompiler().Compile(filepath.Join(docs, "results.schema.json"))
 	must(t, err)
-	sparse := withModel(demo(), "big")
+	sparse := withBigModel(demo())
 	sparse.trials[1].Board.Spending.Usage.Incomplete = true
 	sparse.trials[2].Board = nil
 	sparse.Tasks[0].Expected.Rows[0].Cells[0].Null = true

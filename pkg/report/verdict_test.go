@@ -24,7 +24,7 @@ func TestDemo(t *testing.T) {
 		"single is the cheapest: $0.0022 a trial, against $0.0050 for mas", "Critic saved T5 (1 trial) and harmed none",
 		"workflow 5/6 83% (36 to >99) 5/6 83% (36 to >99) 0", "single 4/6 67% (22 to 96) 5/6 83% (36 to >99) 13",
 		"mas 4/6 67% (22 to 96) 6/6 100% (54 to 100) 30", "mas 5 s 4 s 7.5 s 500 ms 2,500 $0.0050 $0.0050",
-		"mas vs single +17 -41 to +66 1/5/0 1.000 ~", "prose is not graded", "!better", "!partial", "!\x1b")
+		"mas vs single +17 -41 to +66 1/5/0 1.000 cannot tell", "prose is not graded", "!better", "!partial", "!\x1b")
 	if !strings.HasPrefix(text, "! This run is scripted and measures no model. Its token counts are estimates.") {
 		t.Errorf("the summary does not open with its caveat:\n%s", text)
 	}
@@ -133,8 +133,9 @@ func TestParaphrasesJoinTheirTask(t *testing.T) {
 	}
 }
 
-// withModel runs every trial that calls a model again with another, at ten times the price.
-func withModel(f *fixture, name string) *fixture {
+// withBigModel runs every trial that calls a model again with another, at ten times the price.
+func withBigModel(f *fixture) *fixture {
+	const name = "big"
 	f.Run.Models = append(f.Run.Models, &pb.Model{Name: name})
 	for _, trial := range f.trials {
 		if trial.GetModel() != "" {
@@ -148,7 +149,7 @@ func withModel(f *fixture, name string) *fixture {
 }
 
 func TestModelsCrossWithVariants(t *testing.T) {
-	a := withModel(demo(), "big").analyze(t)
+	a := withBigModel(demo()).analyze(t)
 	if len(a.Arms) != 5 || len(a.Pairs) != 10 || a.Coverage.Partial {
 		t.Fatalf("got %d arms, %d pairs and %+v", len(a.Arms), len(a.Pairs), a.Coverage)
 	}
@@ -174,6 +175,12 @@ func TestUnknownSpendingIsNotZero(t *testing.T) {
 		trial.Board.Spending.Usage.CostUsd, trial.Board.Spending.Usage.Unpriced = 0, true
 	}
 	says(t, printed(t, f.analyze(t)), "1,000 unknown unknown", "cheapest in tokens", "--input-price", "!$0")
+
+	// A model that is free still has a cheaper way to use it.
+	for _, trial := range f.trials {
+		trial.Board.Spending.Usage.Unpriced = false
+	}
+	says(t, printed(t, f.analyze(t)), "1,000 $0 $0", "single is the cheapest in tokens")
 }
 
 func TestCriticIsJudgedByItsReviews(t *testing.T) {
@@ -210,6 +217,7 @@ func TestStrictMatchUnbackedNumbersAndTags(t *testing.T) {
 	head.TotalRows = 900
 	f.Tasks[0].Tags, f.Tasks[3].Tags = []string{"joins", "joins"}, []string{"joins"}
 	says(t, markdown(t, f.analyze(t)), "would change 1 of 4 verdicts", "nothing backs: 1 of 3, such as 731 in T2.", "| joins | 2 | 50% |")
+	says(t, read(t, f.write(t), report.ResultsFile), `"unbacked":["731"]`)
 }
 
 func TestAStrayTrialIsAnError(t *testing.T) {

@@ -62,15 +62,18 @@ func factsOf(trial *pb.Trial) *facts {
 			tally.calls++
 		}
 	}
-	if candidates := board.GetLog().GetCandidates(); len(candidates) > 0 {
-		f.unbacked, f.checked = UnbackedNumbers(board, candidates[len(candidates)-1])
-	}
+	f.unbacked, f.checked = unbackedNumbers(board)
 	return f
 }
 
-// UnbackedNumbers returns the numbers in a candidate's summary that neither its table, its statistics nor the
+// unbackedNumbers returns the numbers in the answer's summary that neither its table, its statistics nor the
 // question holds. It checks nothing when only the table's head was kept, since a later row may hold them.
-func UnbackedNumbers(board *pb.Blackboard, candidate *pb.Candidate) (numbers []string, checked bool) {
+func unbackedNumbers(board *pb.Blackboard) (numbers []string, checked bool) {
+	candidates := board.GetLog().GetCandidates()
+	if len(candidates) == 0 {
+		return nil, false
+	}
+	candidate := candidates[len(candidates)-1]
 	summary, result := candidate.GetReport().GetSummary(), candidate.GetTable()
 	if summary == "" || result == nil || table.IsHead(result) {
 		return nil, false

@@ -22,7 +22,8 @@ func CurrencyOf(arms ...*Arm) Currency {
 	switch {
 	case slices.ContainsFunc(arms, func(a *Arm) bool { return float64(a.Unmetered) >= manyTrials*float64(a.Trials) }):
 		return Calls
-	case slices.ContainsFunc(arms, func(a *Arm) bool { return a.Usage.unpriced }):
+	case slices.ContainsFunc(arms, func(a *Arm) bool { return a.Usage.unpriced }),
+		!slices.ContainsFunc(arms, func(a *Arm) bool { return a.Usage.KnownCostUSD > 0 }):
 		return Tokens
 	default:
 		return Dollars

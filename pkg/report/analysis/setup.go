@@ -22,18 +22,12 @@ func (s *settings) add(name, value string) {
 	}
 }
 
-func (s *settings) addAll(prefix string, values map[string]string) {
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		s.add(prefix+name, values[name])
-	}
-}
-
 // Setup lists what it takes to reproduce the run.
 func (a *Analysis) Setup() []Setting {
 	var s settings
 	run := a.Run
 	s.add("suite", run.GetSuite())
-	s.add("suite hash", run.GetSuiteHash())
+	s.add("suite hash", shortHash(run.GetSuiteHash()))
 	s.add("tasks", figure.Count(len(a.Tasks)))
 	s.add("repeats", figure.Count(run.GetRepeats()))
 	s.add("seed", strconv.FormatInt(run.GetSeed(), 10))
@@ -44,7 +38,9 @@ func (a *Analysis) Setup() []Setting {
 	}
 	s.add("variants", strings.Join(variants, ", "))
 	for _, variant := range run.GetVariants() {
-		s.addAll(variant.GetName()+" ", variant.GetOptions())
+		for _, name := range slices.Sorted(maps.Keys(variant.GetOptions())) {
+			s.add(variant.GetName()+" "+name, variant.GetOptions()[name])
+		}
 	}
 	for i, model := range run.GetModels() {
 		name := "model"
@@ -58,14 +54,22 @@ func (a *Analysis) Setup() []Setting {
 	s.add("masbench", run.GetMasbenchVersion())
 	s.add("PostgreSQL", run.GetPostgresVersion())
 	s.add("regrade of", run.GetRegradeOf())
-	s.addAll("prompt ", run.GetPromptHashes())
+	for _, name := range slices.Sorted(maps.Keys(run.GetPromptHashes())) {
+		s.add("prompt "+name, shortHash(run.GetPromptHashes()[name]))
+	}
 	return s
 }
+
+// shortHash is enough to tell two hashes apart. results.json has them whole.
+func shortHash(hash string) string { return hash[:min(len(hash), 16)] }
 
 func (s *settings) addModel(name string, model *pb.Model) {
 	wire := model.GetWire()
 	s.add(name, model.GetName())
-	s.add(name+" host", wire.GetEndpointHost())
+	// The script's port changes with every run, and means nothing.
+	if !wire.GetScripted() {
+		s.add(name+" host", wire.GetEndpointHost())
+	}
 	s.add(name+" upstream", wire.GetUpstream())
 	s.add(name+" preset", wire.GetPreset())
 	s.add(name+" JSON mode", wire.GetJsonMode())
@@ -94,6 +98,7 @@ func (s *settings) addLimits(run *pb.Run) {
 	s.add(attemptsFlag, figure.Count(limits.GetMaxAttempts()))
 	s.add("--sql-timeout", limits.SQLTimeout().String())
 	s.add("--max-rows", figure.Count(limits.GetMaxRows()))
+	s.add("--max-result-bytes", figure.Count(limits.GetMaxResultBytes()))
 	s.add(retriesFlag, figure.Count(limits.GetRetries()))
 	if limits.GetReserveBytes() {
 		s.add("--reserve", "bytes")
@@ -102,10 +107,10 @@ func (s *settings) addLimits(run *pb.Run) {
 		s.add("--concurrency", figure.Count(run.GetConcurrency()))
 	}
 	if tokens := run.GetCap().GetTokens(); tokens > 0 {
-		s.add("token cap", figure.Count(tokens))
+		s.add("--max-run-tokens", figure.Count(tokens))
 	}
 	if dollars := run.GetCap().GetUsd(); dollars > 0 {
-		s.add("cost cap", fmt.Sprintf("$%g", dollars))
+		s.add("--max-run-cost", fmt.Sprintf("$%g", dollars))
 	}
 }
 

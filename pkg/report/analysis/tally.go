@@ -30,16 +30,17 @@ func NewTally(run *pb.Run, tasks []*pb.Task) *Tally {
 	return tally
 }
 
-// Add counts a trial. It fails on one that is not of this run's tasks and arms.
-func (t *Tally) Add(trial *pb.Trial) error {
+// Add counts a trial, and returns the unbacked numbers in its summary, which are too costly to look for twice.
+// It fails on a trial that is not of this run's tasks and arms.
+func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 	at := slices.IndexFunc(t.arms, func(a *armTally) bool { return a.arm.Ran(trial) })
 	if at < 0 {
-		return fmt.Errorf("trial %d is of variant %q and model %q, which the run does not have",
+		return nil, fmt.Errorf("trial %d is of variant %q and model %q, which the run does not have",
 			trial.GetSeq(), trial.GetVariant(), trial.GetModel())
 	}
 	task := trial.GetTask()
 	if task < 0 || int(task) >= len(t.tasks) {
-		return fmt.Errorf("trial %d is of task number %d, and the run has %d", trial.GetSeq(), task+1, len(t.tasks))
+		return nil, fmt.Errorf("trial %d is of task number %d, and the run has %d", trial.GetSeq(), task+1, len(t.tasks))
 	}
 	arm := t.arms[at]
 	t.stored++
@@ -47,7 +48,7 @@ func (t *Tally) Add(trial *pb.Trial) error {
 	arm.total.Right += one(trial.GetFinalSuccess())
 	arm.totalUsage.Add(trial.GetBoard().GetSpending().GetUsage())
 	if trial.GetOutcome() == pb.Cancelled {
-		return nil
+		return nil, nil
 	}
 	t.finished++
 
@@ -62,7 +63,7 @@ func (t *Tally) Add(trial *pb.Trial) error {
 			t.arms[i].addCompared(f, task, t.tasks[task].GetId())
 		}
 	}
-	return nil
+	return row[at].unbacked, nil
 }
 
 // Ran reports whether a trial is this arm's.

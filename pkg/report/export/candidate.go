@@ -1,7 +1,6 @@
 package export
 
 import (
-	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/table"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -16,8 +15,6 @@ type Candidate struct {
 	Summary string `json:"summary,omitempty"`
 	// The value that the summary cites from the table.
 	Claim string `json:"claim,omitempty"`
-	// Numbers in the summary that neither the table, its statistics nor the question holds.
-	Unbacked []string `json:"unbacked,omitempty"`
 	// Why the attempt broke down before it was complete.
 	Failure string  `json:"failure,omitempty"`
 	Review  *Review `json:"review,omitempty"`
@@ -81,14 +78,12 @@ type Grade struct {
 }
 
 func candidatesOf(trial *pb.Trial) []Candidate {
-	board := trial.GetBoard()
-	candidates := each(board.GetLog().GetCandidates(), func(c *pb.Candidate) Candidate {
+	candidates := each(trial.GetBoard().GetLog().GetCandidates(), func(c *pb.Candidate) Candidate {
 		candidate := Candidate{
 			SQL: c.GetSql(), Table: TableOf(c.GetTable()), Statistics: statisticsOf(c.GetStatistics()),
 			Chart: c.GetReport().GetChart(), Summary: c.GetReport().GetSummary(), Claim: c.GetReport().GetClaim(),
 			Failure: c.GetFailure().GetReason(),
 		}
-		candidate.Unbacked, _ = analysis.UnbackedNumbers(board, c)
 		if review := c.GetReview(); review != nil {
 			candidate.Review = &Review{Accepted: review.GetAccepted(), Target: review.GetTarget(), Reason: review.GetReason()}
 		}

@@ -41,6 +41,8 @@ type Trial struct {
 	Plan *Plan `json:"plan,omitempty"`
 	// Attempts at an answer. The first decides first_success, and the last is the answer.
 	Candidates []Candidate `json:"candidates,omitempty"`
+	// Numbers in the answer's summary that neither its table, its statistics nor the question holds.
+	Unbacked []string `json:"unbacked,omitempty"`
 	// What the agents were told went wrong, oldest first.
 	Problems []Problem `json:"problems,omitempty"`
 	// Each role's turn, in order.
@@ -119,7 +121,7 @@ type Message struct {
 }
 
 // TrialOf describes a stored trial of the given task. It shares its text with the trial.
-func TrialOf(trial *pb.Trial, task *pb.Task) *Trial {
+func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 	board := trial.GetBoard()
 	spending := board.GetSpending()
 	return &Trial{
@@ -132,6 +134,7 @@ func TrialOf(trial *pb.Trial, task *pb.Task) *Trial {
 		Calls: spending.GetCalls(), LostCalls: spending.GetLostCalls(), Usage: analysis.UsageOf(spending.GetUsage()),
 		Plan:       planOf(board.GetPlan()),
 		Candidates: candidatesOf(trial),
+		Unbacked:   unbacked,
 		Problems: each(board.GetErrors(), func(p *pb.Problem) Problem {
 			return Problem{Target: p.GetTarget(), Reason: p.GetReason(), SQL: p.GetSql()}
 		}),

@@ -6,14 +6,14 @@
  * @typedef {{columns: {name: string, type: string}[], rows: (string | null)[][], total_rows: number}} Table
  * @typedef {{outcome: string, reason?: string, expected?: Table, missing_rows?: number[], extra_rows?: number[],
  *   column_map?: number[]}} Grade
- * @typedef {{sql: string, table?: Table, chart?: string, summary?: string, claim?: string, unbacked?: string[],
+ * @typedef {{sql: string, table?: Table, chart?: string, summary?: string, claim?: string,
  *   failure?: string, review?: {accepted: boolean, target?: string, reason?: string}, grade?: Grade}} Candidate
  * @typedef {{turn: number, messages?: {role: string, content: string, after_brief?: boolean}[], raw_request?: string,
  *   reply: string, reasoning?: string, finish_reason?: string, error?: string, lost?: boolean,
  *   usage: {known_tokens: number, complete: boolean}}} Exchange
  * @typedef {{role: string, seconds: number, queue_seconds: number, notes?: {kind: string, text: string}[]}} Turn
  * @typedef {{question: string, reason?: string, flag?: string, brief: number, candidates?: Candidate[], history?: Turn[],
- *   exchanges?: Exchange[], expected?: Table, expected_chart?: string, references?: string[]}} Transcript
+ *   exchanges?: Exchange[], unbacked?: string[], expected?: Table, expected_chart?: string, references?: string[]}} Transcript
  */
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("trial"));
@@ -59,6 +59,7 @@ function tableView(title, table, kind, marked, others, unmatched) {
 /** @param {Candidate} candidate @param {Transcript} trial @param {Node} [chart] */
 function candidateView(candidate, trial, chart) {
   const { grade, review, table } = candidate;
+  const unbacked = candidate === trial.candidates?.at(-1) && trial.unbacked;
   const expected = grade?.expected ?? trial.expected;
   const extra = grade?.extra_rows ?? [], missing = grade?.missing_rows ?? [];
   const unmatched = (grade?.expected && grade.column_map || []).flatMap((column, i) => column < 0 ? [i] : []);
@@ -74,7 +75,7 @@ function candidateView(candidate, trial, chart) {
     el("div.columns",
       el("div", grade && el("h4", "Report and grade"),
         line("Summary", candidate.summary), line("Claim", candidate.claim), line("Chart", candidate.chart && candidate.chart + wanted),
-        line("Unbacked numbers", candidate.unbacked && el("span.wrong", candidate.unbacked.join(", "))),
+        line("Unbacked numbers", unbacked && el("span.wrong", unbacked.join(", "))),
         line("Broke down", candidate.failure !== grade?.reason && candidate.failure),
         line("Critic", review && `${review.accepted ? "accepted it" : `rejected the ${review.target ?? "answer"}`}. ${review.reason ?? ""}`),
         line("Grade", grade && el("span", badge(grade.outcome), grade.reason && `: ${grade.reason}`))),

@@ -111,14 +111,14 @@ func spending(a *analysis.Analysis) Table {
 }
 
 const pairNote = "Differences are in points of final success, paired by task. p is from the exact sign-flip test with Holm's correction, " +
-	"and alone decides the finding. ~ marks a difference that chance can explain."
+	"and alone decides the finding."
 
 func pairHeader(leading ...string) []string {
 	return append(leading, "Difference", "95% CI", "Win/tie/loss", "p (Holm)", "Finding")
 }
 
 func pairCells(p analysis.Pair, leading ...string) []string {
-	finding := "~"
+	finding := "cannot tell"
 	if p.Significant {
 		finding = "better"
 		if p.Difference.Value < 0 {

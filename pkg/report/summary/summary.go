@@ -143,15 +143,16 @@ func escape(text string) string {
 	for i, r := range text {
 		next := text[i+1:]
 		alone := next == "" || next[0] == ' '
+		inWord := i > 0 && isLetter(text[i-1]) && !alone && isLetter(next[0])
 		switch {
 		case strings.ContainsRune("\\`*[]<>|~&$#", r),
-			r == '_' && !(i > 0 && isLetter(text[i-1]) && next != "" && isLetter(next[0])),
+			r == '_' && !inWord,
 			i == opening && strings.ContainsRune("-+.)", r) && (alone || next[0] == '-'):
 			out.WriteByte('\\')
 		case r == '.' && strings.HasSuffix(strings.ToLower(text[max(i-3, 0):i]), "www"):
 			out.WriteString(joiner)
 		}
-		if out.WriteRune(r); r == '@' || r == '#' || r == ':' && !alone {
+		if out.WriteRune(r); r == '@' || r == '#' || r == ':' && !alone && (next[0] == '/' || isLetter(next[0])) {
 			out.WriteString(joiner)
 		}
 	}
