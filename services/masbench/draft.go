@@ -53,7 +53,7 @@ func newDraft(run *pb.Run, f agentFlags, s *suite.Suite, chosen []*worker.Varian
 	if err := d.enterVariants(chosen); err != nil {
 		return nil, err
 	}
-	return d, f.promptFlag.apply(run, rolesOf(d.variants))
+	return d, f.apply(run, rolesOf(d.variants))
 }
 
 // enterModels settles which models the variants call, if they call any.
@@ -149,6 +149,9 @@ func (h *host) submit(ctx context.Context, setup store.Setup, providers llm.Sett
 		return err
 	}
 	if err := h.app.settleModels(ctx, run, h.probeByWorker(run)); err != nil {
+		return err
+	}
+	if err := h.listen(run.GetId()); err != nil {
 		return err
 	}
 	// An interrupt during the commit must not leave a run going that nobody was told of.

@@ -25,10 +25,12 @@ const (
 	causeInterrupted = "interrupted"
 )
 
-// follow shows a run's progress until it comes to rest. It returns nil if the run finished, and otherwise why it
-// stopped and how to go on. When ctx ends it pauses the run.
-func (h *host) follow(ctx context.Context, run *pb.Run) error {
-	id, changed := run.GetId(), make(chan struct{}, 1)
+// listen shows a run's notes from now on. It must come before the run is set going, or the first ones are lost.
+func (h *host) listen(id string) error {
+	if h.changed != nil {
+		return nil
+	}
+	changed := make(chan struct{}, 1)
 	stop, err := bus.Listen(h.bus, bus.ProgressSubject(id), func(progress *pb.Progress) {
 		for _, note := range progress.GetNotes() {
 			h.app.say("%s: %s", note.GetKind(), terminal.Clip(terminal.Line(note.GetText()), 300))
@@ -40,11 +42,17 @@ func (h *host) follow(ctx context.Context, run *pb.Run) error {
 			}
 		}
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		h.changed = changed
+		h.onClose(stop)
 	}
-	defer stop()
+	return err
+}
 
+// follow shows a run's progress until it comes to rest. It returns nil if the run finished, and otherwise why it
+// stopped and how to go on. When ctx ends it pauses the run.
+func (h *host) follow(ctx context.Context, run *pb.Run) error {
+	id, changed := run.GetId(), h.changed
 	bar := newProgress(h.app.stderr, run.GetKind() == pb.KindExperiment)
 	defer bar.clear()
 	standing, err := h.awaitRest(ctx, id, changed, bar)

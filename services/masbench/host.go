@@ -37,6 +37,8 @@ type host struct {
 	// resumeFlags ends the command that the user is told to resume with.
 	resumeFlags string
 	closers     []func()
+	// changed is nudged when the status of the run that the command follows may have changed.
+	changed <-chan struct{}
 }
 
 func (a *app) newHost(state string) (*host, error) {

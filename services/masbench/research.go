@@ -23,8 +23,8 @@ import (
 
 type researchCmd struct {
 	Question []string `arg:"" optional:"" help:"The question. Without one, you are asked for it."`
-	Docs     string   `placeholder:"DIR" xor:"source" help:"Search this folder of Markdown, text and HTML, which needs no search key."`
-	Search   string   `enum:",tavily,searxng" default:"" xor:"source" placeholder:"tavily|searxng" help:"The web source, where both TAVILY_API_KEY and SEARXNG_URL are set."`
+	Docs     string   `placeholder:"DIR" help:"Search this folder of Markdown, text and HTML, which needs no search key."`
+	Search   string   `enum:",tavily,searxng" default:"" placeholder:"tavily|searxng" help:"The web source, where both TAVILY_API_KEY and SEARXNG_URL are set."`
 	Out      string   `placeholder:"DIR" help:"The report's folder (or REPORTS_DIRECTORY; default reports)."`
 	stateFlag
 	modelFlags `group:"Model"`
@@ -129,6 +129,8 @@ func (c *researchCmd) chooseSource(a *app, q *inquiry) (err error) {
 	switch demo := q.run.GetBackend() == backendDemo; {
 	case demo && c.Docs+c.Search != "":
 		return usererr.New("the demo's script searches its own pages: drop --backend demo to use --docs or --search")
+	case c.Docs != "" && c.Search != "":
+		return usererr.New("--docs and --search each name the source: give one of them")
 	case demo:
 		q.options.Source, q.options.DocsBase = researcher.Docs, "demo:"
 		q.folder, err = docs.Read(demomodel.Pages(), "the demo")

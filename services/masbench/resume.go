@@ -195,6 +195,9 @@ func (h *host) reopenDatabases(ctx context.Context, setup store.Setup, userURL s
 }
 
 func (h *host) resume(resumption store.Resumption) error {
+	if err := h.listen(resumption.Run.GetId()); err != nil {
+		return err
+	}
 	if err := h.db.Resume(h.app.forced, resumption); err != nil {
 		return err
 	}

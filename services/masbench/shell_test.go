@@ -22,6 +22,8 @@ type shell struct {
 	t     *testing.T
 	env   []string
 	stdin string
+	// terminal, if set, is standard input in place of stdin.
+	terminal *os.File
 }
 
 // newShell returns a shell whose commands use the embedded servers.
@@ -77,6 +79,9 @@ func (s *shell) start(args ...string) *command {
 	c := &command{t: s.t, args: args, signals: make(chan os.Signal, 4), done: make(chan struct{})}
 	c.stderr.written = make(chan struct{}, 1)
 	a := &app{stdin: strings.NewReader(s.stdin), stdout: &c.stdout, stderr: &c.stderr, environ: slices.Clone(s.env), dir: ".", signals: c.signals}
+	if s.terminal != nil {
+		a.stdin = s.terminal
+	}
 	go func() {
 		defer close(c.done)
 		c.status = a.main(args)

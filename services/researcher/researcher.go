@@ -115,6 +115,8 @@ func afterReply(s *step, err error) error {
 	case s.Own.Draft != nil:
 		s.Note("error", fault.Reason+"; the first report stands")
 		return publish(s, s.Own.Draft)
+	case worker.Repairable(err) != nil:
+		return worker.Fail(fault.Outcome, "%d of the model's replies could not be used; in the last, %s", mostSlips+1, fault.Reason)
 	}
 	return err
 }
