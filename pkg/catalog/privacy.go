@@ -23,7 +23,7 @@ func (r *relation) private(c *column) bool {
 	return readsPrivate && !passedOn
 }
 
-func identifies(column string) bool { return last(words(column)) == "id" }
+func identifies(column string) bool { return identifiers.in([]string{last(words(column))}) }
 
 func privateColumn(tableName, columnName string) bool {
 	table, column := words(tableName), words(columnName)

@@ -58,7 +58,7 @@ var (
 		surname* forename* *firstname* *lastname* *fullname* *username* middlename maiden given patronym* nick* alias initials login*
 		pii personal private confidential sensitive salary diagnos* religio* ethnic* race sexual* blood
 		note comment remark message
-		fio famil* imya otchestvo *telefon* pochta *adres* parol* pasport* inn snils *rozhd*
+		fio famil* imya otchestvo *telefon* pochta adre* parol* pasport* inn snils *rozhd*
 		фио фамил* имя имени отчеств* ник *почт* имейл емейл мейл *телефон* тел моб* контакт* *адрес* улиц* дом квартир* индекс
 		*парол* *секрет* *токен* ключ* хеш хэш логин* пин карт* счет счета *рожд* др *паспорт* инн снилс полис* персональн* пдн
 		зарплат* оклад* диагноз* национальн* коммент* примечан* сообщен*`)
@@ -66,6 +66,8 @@ var (
 	// vaults are tables in which a column of any name may hold a secret.
 	vaults = newVocabulary(`setting config* option param* preference env environment variable session* vault
 		настройк* параметр* сесси*`)
+
+	identifiers = newVocabulary(`id uid *uuid *guid *userid *custid *customerid *clientid *personid *empid *employeeid *patientid *accountid ид`)
 
 	nameWords = newVocabulary(`*name* nm first last middle назван* наименован*`)
 

@@ -22,35 +22,26 @@ func guard(sql string) ([]string, error) {
 	case len(statements) > 1:
 		return nil, fault(Refused, "only one statement may run, and this text has %d: write one SELECT, with WITH for its steps", len(statements))
 	}
-	statement := statements[0].Get("stmt.SelectStmt")
-	if !statement.Exists() {
+	if !statements[0].Get("stmt.SelectStmt").Exists() {
 		return nil, fault(Refused, "only a query that reads may run: write one SELECT")
 	}
 	var w walker
-	w.walk(statement)
-	return w.names, w.refusal
-}
-
-type walker struct {
-	names   []string
-	refusal error
-}
-
-func (w *walker) walk(node gjson.Result) {
-	node.ForEach(func(key, child gjson.Result) bool {
-		if w.refusal = w.visit(key.Str, child); w.refusal == nil && child.Type == gjson.JSON {
-			w.walk(child)
+	for m := range members(tree) {
+		if err := w.visit(m); err != nil {
+			return nil, err
 		}
-		return w.refusal == nil
-	})
+	}
+	return w.names, nil
 }
+
+type walker struct{ names []string }
 
 // visit judges one member of the tree. Its key is a node's type or a field's name.
-func (w *walker) visit(key string, value gjson.Result) error {
-	switch key {
+func (w *walker) visit(m member) error {
+	switch m.key {
 	case "InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt":
 		return fault(Refused, "%s changes data, and the database is read-only: use only SELECT, inside WITH too",
-			strings.ToUpper(strings.TrimSuffix(key, "Stmt")))
+			strings.ToUpper(strings.TrimSuffix(m.key, "Stmt")))
 	case "intoClause":
 		return fault(Refused, "SELECT INTO creates a table, and the database is read-only: remove INTO")
 	case "lockingClause":
@@ -58,23 +49,23 @@ func (w *walker) visit(key string, value gjson.Result) error {
 	case "ParamRef":
 		return fault(Refused, "the query has a parameter such as $1, and nothing fills it: write the value itself")
 	case "RangeVar":
-		name := value.Get("relname").Str
+		name := gjson.Get(m.value, "relname").Str
 		if showsQueryText(name) {
 			return errQueryText(name)
 		}
-		if schema := value.Get("schemaname").Str; schema != "" {
+		if schema := gjson.Get(m.value, "schemaname").Str; schema != "" {
 			name = schema + "." + name
 		}
 		w.names = append(w.names, name)
 	case "funcname":
-		parts := value.Array()
+		parts := gjson.Parse(m.value).Array()
 		return w.call(nameOf(parts[len(parts)-1]))
 	case "fields":
-		if parts := value.Array(); len(parts) > 1 {
+		if parts := gjson.Parse(m.value).Array(); len(parts) > 1 {
 			return w.attribute(parts[len(parts)-1])
 		}
 	case "indirection":
-		for _, part := range value.Array() {
+		for _, part := range gjson.Parse(m.value).Array() {
 			if err := w.attribute(part); err != nil {
 				return err
 			}

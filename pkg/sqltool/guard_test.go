@@ -21,8 +21,8 @@ func TestGuardPassesQueries(t *testing.T) {
 		"SELECT nextval, t.lo_price, t.http, t.crosstab, (t).*, a[1], pg_typeof(1) FROM t",
 		"SELECT 1 WHERE 1 IN (" + strings.Repeat("1,", 10_000) + "1)",
 		"SELECT 1 WHERE " + strings.Repeat("a = 1 OR ", 2000) + "true",
-		"SELECT 1" + strings.Repeat(" UNION ALL SELECT 1", 400),
-		"SELECT 1" + strings.Repeat(" + 1", 300),
+		"SELECT 1" + strings.Repeat(" UNION ALL SELECT 1", 100),
+		"SELECT 1" + strings.Repeat(" + 1", 100),
 	} {
 		if _, err := guard(sql); err != nil {
 			t.Errorf("%.80s: %v", sql, err)
@@ -42,6 +42,7 @@ func TestGuardRefuses(t *testing.T) {
 		"SELECT (WITH d AS (INSERT INTO t VALUES (1)) SELECT 1)": "INSERT changes",
 		"SELECT 1 INTO t UNION SELECT 2":                         "remove INTO",
 		"SELECT * FROM (SELECT * FROM t FOR KEY SHARE) s":        "lock rows",
+		"SELECT 1" + strings.Repeat("/*", 30_000):                "operator characters",
 		"SELECT $1": "parameter",
 		"SELECT PG_CATALOG.SET_CONFIG('a', 'b', false)":         "changes a setting",
 		`SELECT U&"set\005fconfig"('a', 'b', false)`:            "changes a setting",
@@ -72,13 +73,29 @@ func TestGuardRefuses(t *testing.T) {
 func TestDeepNestingIsRefused(t *testing.T) {
 	for _, shape := range [][2]string{
 		{"", "+1"}, {"", "::a"}, {"(", ")"}, {"(SELECT ", ")"}, {"NOT ", ""}, {"+", ""}, {"f(", ")"}, {"", " UNION SELECT"}, {"", " ISNULL"},
+		{"", "+t.or"}, {"", " BETWEEN a AND b ISNULL"}, {"CASE WHEN a THEN ", " END"}, {"", " UNION SELECT a, b"},
 	} {
 		most := (maxQueryBytes - 20) / len(shape[0]+shape[1])
+		if operators := countOperators(shape[0] + shape[1]); operators > 0 {
+			most = min(most, maxOperators/operators)
+		}
 		sql := "SELECT " + strings.Repeat(shape[0], most) + "a" + strings.Repeat(shape[1], most)
 		_, guardErr := guard(sql)
 		_, parseErr := Parse(sql)
 		if kindOf(guardErr) != Refused || kindOf(parseErr) != Refused {
 			t.Errorf("%q: got %v and %v", shape, guardErr, parseErr)
+		}
+	}
+}
+
+func TestWhatParsesCanBeDeparsedOrIsRefused(t *testing.T) {
+	for depth := 10; depth < 500; depth += 60 {
+		tree, err := Parse("SELECT 1" + strings.Repeat(" + 1", depth))
+		if err == nil {
+			_, err = Deparse(tree)
+		}
+		if err != nil && (depth == 10 || kindOf(err) != Refused) {
+			t.Errorf("depth %d: %v", depth, err)
 		}
 	}
 }

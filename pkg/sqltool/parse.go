@@ -2,6 +2,7 @@ package sqltool
 
 import (
 	"errors"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -10,6 +11,9 @@ import (
 
 const (
 	maxQueryBytes = 64 << 10
+	// maxOperators is checked before parsing. The parser is C that recurses once for each operator of a chain,
+	// and takes quadratic time over a run of them.
+	maxOperators = 8000
 	// maxNesting counts levels of the parse tree's JSON: two for an operator, about seven for a subquery.
 	maxNesting = 1000
 )
@@ -37,13 +41,17 @@ func parseBounded(sql string) (string, error) {
 		return "", fault(Refused, "the query is longer than %d KiB: write a shorter one", maxQueryBytes>>10)
 	case strings.ContainsRune(sql, 0) || !utf8.ValidString(sql):
 		return "", fault(Refused, "the query holds a NUL byte or text that is not UTF-8: remove it")
+	case len(sql) > maxOperators && countOperators(sql) > maxOperators:
+		return "", fault(Refused, "the query has more than %d operator characters: write a simpler one", maxOperators)
 	}
 	tree, err := parseToJSON(sql)
 	if err != nil {
 		return "", parseFault(sql, err)
 	}
-	if nesting(tree) > maxNesting {
-		return "", errTooDeep()
+	for m := range members(tree) {
+		if m.depth > maxNesting {
+			return "", errTooDeep()
+		}
 	}
 	return tree, nil
 }
@@ -63,22 +71,43 @@ func parseFault(sql string, err error) error {
 	return fault(Failed, "%s", explain(sql, syntax.Cursorpos, syntax.Message, "", ""))
 }
 
-// nesting returns the depth of a JSON text.
-func nesting(json string) int {
-	depth, deepest, quoted := 0, 0, false
-	for i := 0; i < len(json); i++ {
-		switch c := json[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{' || c == '[':
-			depth++
-			deepest = max(deepest, depth)
-		case c == '}' || c == ']':
-			depth--
+func countOperators(sql string) int {
+	n := 0
+	for i := range len(sql) {
+		if strings.IndexByte("+-*/<>=~!@#%^&|`?:", sql[i]) >= 0 {
+			n++
 		}
 	}
-	return deepest
+	return n
+}
+
+// member is one key of a JSON object. value is the text from its value on, to the end of the whole JSON.
+type member struct {
+	key, value string
+	depth      int
+}
+
+// members yields every member at any depth of compact JSON, in one pass.
+func members(json string) iter.Seq[member] {
+	return func(yield func(member) bool) {
+		depth := 0
+		for i := 0; i < len(json); i++ {
+			switch json[i] {
+			case '{', '[':
+				depth++
+			case '}', ']':
+				depth--
+			case '"':
+				start := i + 1
+				for i++; i < len(json) && json[i] != '"'; i++ {
+					if json[i] == '\\' {
+						i++
+					}
+				}
+				if i+1 < len(json) && json[i+1] == ':' && !yield(member{json[start:i], json[i+2:], depth}) {
+					return
+				}
+			}
+		}
+	}
 }
