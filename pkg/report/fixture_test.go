@@ -57,9 +57,9 @@ func (f *fixture) add(trial *pb.Trial) {
 	f.State.Stored++
 }
 
-// find returns the first trial of a task, numbered from 1, and a variant.
-func (f *fixture) find(task int32, variant string) *pb.Trial {
-	return f.trials[slices.IndexFunc(f.trials, func(t *pb.Trial) bool { return t.GetTask() == task-1 && t.GetVariant() == variant })]
+// mas returns the team's first trial of a task, numbered from 1.
+func (f *fixture) mas(task int32) *pb.Trial {
+	return f.trials[slices.IndexFunc(f.trials, func(t *pb.Trial) bool { return t.GetTask() == task-1 && t.GetVariant() == "mas" })]
 }
 
 // newFixture has no tasks yet. A variant named workflow calls no model.

@@ -22,7 +22,7 @@ func gives(t *testing.T, err error, want string) {
 // erred turns the first trials of mas into provider errors.
 func erred(f *fixture, tasks int32) *fixture {
 	for task := range tasks {
-		stop(f.find(task+1, "mas"), pb.ProviderError, "")
+		stop(f.mas(task+1), pb.ProviderError, "")
 	}
 	return f
 }

@@ -83,7 +83,7 @@ func TestLimitsAndFaultsComeBeforeTheVerdict(t *testing.T) {
 	} {
 		f := scored(1, first("single", 20, 20), first("mas", 20, 20))
 		for task := range int32(10) {
-			stop(f.find(task+1, "mas"), c.outcome, c.flag)
+			stop(f.mas(task+1), c.outcome, c.flag)
 		}
 		before, _, _ := strings.Cut(printed(t, f.analyze(t)), "single is better than mas.")
 		if says(t, before, c.want); c.want == "" && before != "" {
@@ -96,7 +96,7 @@ func TestAFewErrorsAreACaveatOnlyWhenTheyExplainAGap(t *testing.T) {
 	for errors, caveats := range map[int32]int{2: 0, 8: 1} {
 		f := scored(1, first("single", 200, 200), first("mas", 200, 200))
 		for task := range errors {
-			stop(f.find(task+1, "mas"), pb.ProviderError, "")
+			stop(f.mas(task+1), pb.ProviderError, "")
 		}
 		if got := f.analyze(t).Verdict.Caveats; len(got) != caveats {
 			t.Errorf("%d errors give the caveats %q", errors, got)
@@ -106,7 +106,7 @@ func TestAFewErrorsAreACaveatOnlyWhenTheyExplainAGap(t *testing.T) {
 
 func TestAPartialRunComparesOnlyWhatEveryArmFinished(t *testing.T) {
 	f := demo()
-	stop(f.find(5, "mas"), pb.Cancelled, "")
+	stop(f.mas(5), pb.Cancelled, "")
 	f.trials = f.trials[:17]
 	f.State = &pb.RunState{Status: pb.StatusPaused, Cause: "the quota is spent", Planned: 18, Stored: 17}
 	a := f.analyze(t)
@@ -158,7 +158,7 @@ func TestModelsCrossWithVariants(t *testing.T) {
 
 func TestUnknownSpendingIsNotZero(t *testing.T) {
 	f := scored(1, "single:11", "mas:11")
-	f.find(1, "mas").Board.Spending.Usage.Incomplete = true
+	f.mas(1).Board.Spending.Usage.Incomplete = true
 	f.State.Replaced = &pb.Usage{InputTokens: 70, CostUsd: 0.5}
 	f.Run.Models[0].Wire = &pb.Wire{Warnings: []string{"it thinks aloud"}, Probe: []*pb.Exchange{{Usage: &pb.Usage{InputTokens: 30, CostUsd: 0.25}}}}
 	f.Run.Notes = []string{"--max-rows was raised to 900."}

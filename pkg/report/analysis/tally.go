@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -116,7 +117,7 @@ func (a *Analysis) account(trials, restarts *pb.Usage) {
 	a.Spent, a.SpentOnTrials, a.SpentOnRestarts, a.SpentOnProbes = UsageOf(&all), UsageOf(trials), UsageOf(restarts), UsageOf(&probes)
 }
 
-// pairUp compares every two arms, the one that did better first.
+// pairUp compares every two arms, the one that did better first, and lists the largest gaps first.
 func pairUp(arms []*Arm) []Pair {
 	pairs := []Pair{}
 	for i, a := range arms {
@@ -125,6 +126,7 @@ func pairUp(arms []*Arm) []Pair {
 			pairs = append(pairs, pair.leaderFirst())
 		}
 	}
+	slices.SortStableFunc(pairs, func(x, y Pair) int { return cmp.Compare(y.Difference.Value, x.Difference.Value) })
 	correct(pairs)
 	return pairs
 }

@@ -14,8 +14,12 @@ import (
 	"github.com/masbench/masbench/pkg/terminal"
 )
 
-// hues is the number of colours that page.css has for arms.
-const hues = 8
+const (
+	// hues is the number of colours that page.css has for arms.
+	hues = 8
+	// mostGaps is how many pairs the chart of differences draws. The table has them all.
+	mostGaps = 8
+)
 
 // view is what page.html shows.
 type view struct {
@@ -31,6 +35,7 @@ type view struct {
 	// The axes of the charts.
 	Rate, Gap, Price, Time axis
 	Currency               analysis.Currency
+	Gaps                   []analysis.Pair
 	Dots                   []dot
 }
 
@@ -39,10 +44,10 @@ func viewOf(a *analysis.Analysis) view {
 		Analysis: a, Scope: summary.Scope(a), Spent: summary.Spent(a), Tables: summary.TablesOf(a), Outcomes: summary.OutcomesSeen(a),
 		Created:  time.Unix(0, a.Run.GetCreatedUnixNanos()).UTC().Format("2 January 2006, 15:04 UTC"),
 		Rate:     axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
-		Currency: analysis.CurrencyOf(a.Arms...),
+		Currency: analysis.CurrencyOf(a.Arms...), Gaps: a.Pairs[:min(len(a.Pairs), mostGaps)],
 	}
 	var reach, price, slowest float64
-	for _, pair := range a.Pairs {
+	for _, pair := range v.Gaps {
 		reach = max(reach, pair.Difference.High, pair.Difference.Value, -pair.Difference.Low)
 	}
 	for _, arm := range a.Arms {
@@ -103,11 +108,15 @@ type dot struct {
 	Left bool
 }
 
-// dots moves a label down, or up near the floor, until it is clear of the labels before it.
+// dots moves a label down, or up near the floor, until it is clear of the dots and of the labels before it.
 func dots(arms []*analysis.Arm, currency analysis.Currency, price axis) []dot {
-	const lineHeight, letterWidth, labelColumns = 0.07, 0.02, 26
+	const lineHeight, letterWidth, labelColumns = 0.08, 0.02, 26
 	type box struct{ from, to, y float64 }
 	var taken []box
+	for _, arm := range arms {
+		x := price.share(currency.Spent(arm))
+		taken = append(taken, box{x, x, 1 - arm.Final.Rate.Value})
+	}
 	placed := make([]dot, len(arms))
 	for i, arm := range arms {
 		name := terminal.Clip(arm.Name, labelColumns)
