@@ -66,8 +66,9 @@ func TestErrorsNameTheLine(t *testing.T) {
 		table + "\\i other.sql":                                                                   `line 2: the psql command \i`,
 		table + "\\c other\nCREATE TABLE u ();":                                                   "another database",
 		"BEGIN;\n" + table:                                                                        "add COMMIT",
-		"-- nothing\n":                                                                            "no statement",
-		"PGDMP\x01\x0e\x00":                                                                       "pg_restore",
+		"CREATE TABLE t (); -- old Mac lines\rTABLE absent;":                                      `"absent" does not exist`,
+		"-- nothing\n":      "no statement",
+		"PGDMP\x01\x0e\x00": "pg_restore",
 	} {
 		_, err := f.Load(t.Context(), "faulty", script(text))
 		if !usererr.Is(err) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {

@@ -110,6 +110,12 @@ func (s *scanner) take(n int) {
 	s.rest = s.rest[n:]
 }
 
+// takeLine takes the rest of the line, which for PostgreSQL also ends at a lone carriage return.
+func (s *scanner) takeLine() {
+	line, _, _ := bytes.Cut(s.rest, []byte("\r"))
+	s.take(len(line))
+}
+
 // step reads one token, comment or space, and reports whether it ended the statement.
 func (s *scanner) step() (ended bool, err error) {
 	start := len(s.text)
@@ -118,7 +124,7 @@ func (s *scanner) step() (ended bool, err error) {
 		s.take(1)
 		return false, nil
 	case bytes.HasPrefix(s.rest, []byte("--")):
-		s.take(len(s.rest))
+		s.takeLine()
 		return false, nil
 	case bytes.HasPrefix(s.rest, []byte("/*")):
 		return false, s.comment()
@@ -126,7 +132,7 @@ func (s *scanner) step() (ended bool, err error) {
 		s.rest = s.rest[1:]
 		return true, nil
 	case c == '\\' && !s.started():
-		s.take(len(s.rest))
+		s.takeLine()
 		for _, word := range strings.Fields(string(s.text)) {
 			s.current.head = append(s.current.head, token{text: word})
 		}

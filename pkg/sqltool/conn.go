@@ -35,8 +35,23 @@ type conn struct {
 	facts
 }
 
-func newConn(p *pool, database string, pg *pgconn.PgConn) *conn {
-	return &conn{pool: p, database: database, pg: pg, in: bufio.NewReaderSize(pg.Conn(), bufferBytes)}
+// adopt takes over a new connection and inspects it. On failure it closes it.
+func (p *pool) adopt(ctx context.Context, database string, pg *pgconn.PgConn, config *pgconn.Config) (*conn, error) {
+	c := &conn{pool: p, database: database, pg: pg, in: bufio.NewReaderSize(pg.Conn(), bufferBytes)}
+	// After a slow write, as on a busy machine, pgconn has a read of its own under way that would take our first reply.
+	syncing, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	err := pg.SyncConn(syncing)
+	if err != nil {
+		err = lost(ctx, err)
+	} else {
+		err = c.inspect(ctx, config)
+	}
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
 }
 
 func (c *conn) version() string {

@@ -83,12 +83,7 @@ func (p *pool) connect(ctx context.Context, database string) (*conn, error) {
 	if err != nil {
 		return nil, ConnectError(p.setting, &config.Config, err)
 	}
-	c := newConn(p, database, pg)
-	if err := c.inspect(ctx, &config.Config); err != nil {
-		c.close()
-		return nil, err
-	}
-	return c, nil
+	return p.adopt(ctx, database, pg, &config.Config)
 }
 
 func (p *pool) takeIdle(database string) *conn {
