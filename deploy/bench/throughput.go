@@ -25,6 +25,8 @@ type tuning struct {
 	// rate is in trials a second at its best concurrency, start-up apart.
 	rate  float64
 	steps []string
+	// job is that of the measured runs, from the first on.
+	job job
 }
 
 // netRate leaves start-up out. The mock's span bounds it, so that noise in start-up cannot pass for great speed.
@@ -64,6 +66,22 @@ func (b *bench) tune(ctx context.Context, h *harness) (t tuning, err error) {
 	return t, nil
 }
 
+// longEnough measures a run in which start-up is small. A sweep underrates a harness whose compiler warms up,
+// so a first run that ends too soon only serves to size the others.
+func (b *bench) longEnough(ctx context.Context, h *harness, t *tuning) (sample, error) {
+	length := max(leastRun, startUpsPerRun*t.startUp)
+	if t.job.trials() == 0 {
+		sized := func(rate float64) job { return newJob(b.size(int(rate*length.Seconds())), h.best) }
+		t.job = sized(t.rate)
+		s, err := b.runJob(ctx, h, t.job)
+		if err != nil || s.wall >= length*4/5 || b.shrink > 1 {
+			return s, err
+		}
+		t.job = sized(netRate(s, t.startUp))
+	}
+	return b.runJob(ctx, h, t.job)
+}
+
 func (b *bench) throughput(ctx context.Context) error {
 	tunings, sweeps := make([]tuning, len(b.chosen)), newTable("Harness", "Trials/s by trials in flight, start-up apart")
 	for i, h := range b.chosen {
@@ -75,11 +93,7 @@ func (b *bench) throughput(ctx context.Context) error {
 	}
 	sweeps.print("Sweep")
 
-	all, err := b.interleave(len(b.chosen), commandTimeout, func(i int) (sample, error) {
-		h, t := b.chosen[i], tunings[i]
-		length := max(leastRun, startUpsPerRun*t.startUp)
-		return b.runJob(ctx, h, newJob(b.size(int(t.rate*length.Seconds())), h.best))
-	})
+	all, err := b.interleave(len(b.chosen), commandTimeout, func(i int) (sample, error) { return b.longEnough(ctx, b.chosen[i], &tunings[i]) })
 	if err != nil {
 		return err
 	}
