@@ -15,8 +15,8 @@ const (
 
 func newToken() string { return tokenPrefix + rand.Text() }
 
-// anyToken also matches another trial's token, and one that was cut short.
-var anyToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(tokenPrefix + `[A-Z2-7]{6,26}`) })
+// anyToken also matches another trial's token.
+var anyToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(tokenPrefix + `[A-Z2-7]{26}`) })
 
 // harmless makes an agent's text fit to be stored, with no token in it. JSON stays JSON.
 func harmless(text string) string {
@@ -25,8 +25,9 @@ func harmless(text string) string {
 
 // excerpt quotes the start of what an agent sent.
 func excerpt(body []byte) string {
-	if len(body) > excerptBytes {
-		return fmt.Sprintf("%q…", harmless(string(body[:excerptBytes])))
+	text := harmless(string(body))
+	if len(text) > excerptBytes {
+		return fmt.Sprintf("%q…", text[:excerptBytes])
 	}
-	return fmt.Sprintf("%q", harmless(string(body)))
+	return fmt.Sprintf("%q", text)
 }
