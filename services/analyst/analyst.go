@@ -12,7 +12,7 @@ import (
 // Role is the Analyst.
 var Role = &worker.Role{Name: team.Analyst, Prompts: []*worker.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
-var prompt = &worker.Prompt{Name: team.Analyst, Text: `You are the Analyst. Answer the question from the rows.
+var prompt = &worker.Prompt{Name: team.Analyst, Text: `Answer the question from the rows.
 Reply in JSON: {` + worker.ReportFields + `}`}
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {

@@ -15,8 +15,8 @@ import (
 // Role is the Critic.
 var Role = &worker.Role{Name: team.Critic, Prompts: []*worker.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
-var prompt = &worker.Prompt{Name: team.Critic, Text: `You are the Critic. Check the query's filters, joins and grouping against the question ` +
-	`and rules, then the chart and summary. Reject only a real mistake.
+var prompt = &worker.Prompt{Name: team.Critic, Text: `Check the query's filters, joins and grouping against the question and rules, ` +
+	`then the chart and summary. Reject only real mistakes.
 Reply in JSON: {"reason": one sentence, "verdict": "accept", "reject_sql" or "reject_report"}`}
 
 // The reason comes first, so that the model weighs the answer before it decides.

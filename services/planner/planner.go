@@ -14,8 +14,8 @@ import (
 // Role is the Planner.
 var Role = &worker.Role{Name: team.Planner, Prompts: []*worker.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
-var prompt = &worker.Prompt{Name: team.Planner, Text: `You are the Planner of a team that answers a question with one SQL query. Be brief.
-Reply in JSON: {"subquestions": one to three, "order": one of the allowed orders, then a one-sentence instruction under each role's name}`}
+var prompt = &worker.Prompt{Name: team.Planner, Text: `You plan for an SQL team. Write no SQL.
+Reply in JSON: {"subquestions": one to three, "order": an allowed one, then each role's one-line instruction}`}
 
 type reply struct {
 	Subquestions []string `json:"subquestions"`
@@ -40,7 +40,7 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 
 	var r reply
 	err := t.Ask(ctx, worker.Question{
-		Prompt: prompt, Context: worker.Sections("Tables", t.Brief.GetOutline(), "Rules", t.Brief.GetRules()),
+		Prompt: prompt, Context: worker.Sections("Rules", t.Brief.GetRules(), "Tables", tables(t.Brief, problem)),
 		Dialogue: []string{shown}, Schema: schemaFor(allowed),
 	}, &r)
 	if err != nil {
@@ -58,4 +58,17 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	}
 	t.Note("plan", spell(allowed[chosen])+"\n"+strings.Join(r.Subquestions, "\n"))
 	return allowed[chosen][0], nil
+}
+
+// tables returns the tables' names. Their columns are the SQL agent's business, until its query has gone wrong.
+func tables(brief *pb.Brief, problem *pb.Problem) string {
+	if problem.GetTarget() == pb.TargetSQL {
+		return brief.GetOutline()
+	}
+	var names []string
+	for line := range strings.SplitSeq(brief.GetOutline(), "\n") {
+		name, _, _ := strings.Cut(line, "(")
+		names = append(names, name)
+	}
+	return strings.Join(names, ", ")
 }

@@ -13,7 +13,7 @@ import (
 // Role is the SQL agent.
 var Role = &worker.Role{Name: team.SQL, Prompts: []*worker.Prompt{prompt}, Act: act}
 
-var prompt = &worker.Prompt{Name: team.SQL, Text: `You are the SQL agent. ` + worker.QueryAdvice + `
+var prompt = &worker.Prompt{Name: team.SQL, Text: worker.QueryAdvice + `
 Reply in JSON: {"sql": the query}`}
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
