@@ -68,24 +68,15 @@ services:
       LLM_ENDPOINT:
       LLM_MODEL:
       LLM_PROVIDER:
+      STAND_IN: "true"
     volumes: [".:/work"]
     tmpfs: [/tmp]
     healthcheck: {disable: true}
     stop_grace_period: 60s
+    # Not the workers: `docker compose run` scales its dependencies back to one replica.
     depends_on:
       postgres-roles: {condition: service_completed_successfully}
       scheduler: &started {condition: service_started}
-      collector: *started
-      workflow: *started
-      single: *started
-      planner: *started
-      sql-agent: *started
-      analyst: *started
-      critic: *started
-      sgr: *started
-      vote: *started
-      gateway: *started
-      researcher: *started
       demo-model: *started
 
   scheduler:

@@ -60,12 +60,22 @@ func TestComposeAndPrometheusHaveEveryService(t *testing.T) {
 		} `yaml:"scrape_configs"`
 	}
 	readYAML(t, "deploy/prometheus/prometheus.yml", &prometheus)
-	awaited := slices.DeleteFunc(slices.Collect(maps.Keys(services["app"].DependsOn)), func(name string) bool { return name == "postgres-roles" })
-
-	for what, got := range map[string][]string{"compose.yaml serves": served, "Prometheus looks for": prometheus.Jobs[0].DNS[0].Names, "app starts": awaited} {
+	for what, got := range map[string][]string{"compose.yaml serves": served, "Prometheus looks for": prometheus.Jobs[0].DNS[0].Names} {
 		if slices.Sort(got); !slices.Equal(got, want) {
 			t.Errorf("%s %v, and masbench has %v", what, got, want)
 		}
+	}
+}
+
+// `docker compose run` sets each of its dependencies back to one replica.
+func TestRunningAppKeepsTheWorkersScale(t *testing.T) {
+	t.Parallel()
+	services := readCompose(t)
+	for reached := []string{"app"}; len(reached) > 0; reached = reached[1:] {
+		if _, scales := services[reached[0]].Environment["WORKER_SLOTS"]; scales {
+			t.Errorf("app depends on %s", reached[0])
+		}
+		reached = slices.AppendSeq(reached, maps.Keys(services[reached[0]].DependsOn))
 	}
 }
 

@@ -21,6 +21,19 @@ func TestDemoWithEveryServiceInAProcessOfItsOwn(t *testing.T) {
 	s.awaitEmpty()
 }
 
+func TestTheCommandStandsInOnlyForAStackWithNoWorkers(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, "STAND_IN=true")
+	s.serve("scheduler", "scheduler")
+	s.Run(strings.Fields("run --out alone" + patient)...)
+	equalMaps(t, "the table", tallies(readTrials(t, s.Dir, "alone")), demoTable)
+
+	s.serve("collector", "collector")
+	if refused := s.Start("run", "--variant", "single"); refused.Wait() != 1 || !strings.Contains(refused.Stderr(), "no single service") {
+		t.Error("a missing worker went unreported")
+	}
+}
+
 func TestTheArchiveRunsTheDemoOutsideTheCheckout(t *testing.T) {
 	t.Parallel()
 	shell := harness.NewShell(t)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -81,12 +82,16 @@ func (h *host) startEmbedded(ctx context.Context) error {
 
 // startWorkers runs in this process the services that a run needs. On a stack they are running already.
 func (h *host) startWorkers(run *pb.Run, providers llm.Settings) error {
-	if h.onStack() {
+	names := append(roleNames(run), collector.Name)
+	switch {
+	case h.onStack() && !h.standsIn(names):
 		return nil
-	}
-	names := append(roleNames(run), scheduler.Name, collector.Name)
-	if len(run.GetModels()) > 0 && run.GetBackend() == backendDemo {
-		names = append(names, worker.DemoService)
+	case h.onStack():
+		h.app.say("note: the stack's workers are not running, so this command does their work. `docker compose up -d` starts them.")
+	case len(run.GetModels()) > 0 && run.GetBackend() == backendDemo:
+		names = append(names, scheduler.Name, worker.DemoService)
+	default:
+		names = append(names, scheduler.Name)
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	p := &process{host: h, providers: providers, slots: max(1024, int(run.GetConcurrency())), demo: demoFlags{Listen: "127.0.0.1:0"}}
@@ -96,4 +101,14 @@ func (h *host) startWorkers(run *pb.Run, providers llm.Settings) error {
 		_ = wait() // A service fails only as it starts.
 	})
 	return err
+}
+
+// standsIn reports whether this command may serve a stack's services itself, and none of them is running.
+// Compose's app needs it: were they its dependencies, each `docker compose run` would scale them back to one.
+func (h *host) standsIn(names []string) bool {
+	ctx, cancel := context.WithTimeout(h.app.forced, helloPatience)
+	defer cancel()
+	return h.app.settings.Get("STAND_IN") == "true" && !slices.ContainsFunc(names, func(name string) bool {
+		return !errors.Is(h.bus.Ask(ctx, bus.HelloSubject(name), &pb.Model{Provider: worker.DemoProvider}, &pb.Hello{}), bus.ErrNobody)
+	})
 }
