@@ -16,7 +16,17 @@ const (
 	toolAdapt         = "adapt_plan"
 )
 
-// items tidies a list from a model and keeps at most so many entries. Schemas carry no bounds, which not every provider takes.
+// The shared tools, as lines of a prompt.
+const (
+	ClarifyTool = `
+- clarification, only if the question is ambiguous: "unclear_terms", "questions": three to five for the user, ` +
+		`"assumptions": what you will assume if they get no reply`
+	PlanTools = `
+- generate_plan, when the question is clear: "research_goal", "planned_steps": three or four, "search_strategies": one or two
+- adapt_plan, only if new data contradicts the plan: "original_goal", "new_goal", "plan_changes", "next_steps"`
+)
+
+// items tidies a list from a model and keeps at most so many entries. Most servers enforce no bounds.
 func items(list []string, most int) (kept []string) {
 	for _, item := range list {
 		if item = terminal.Clip(terminal.Line(item), 400); item != "" && len(kept) < most && !slices.Contains(kept, item) {
@@ -27,18 +37,16 @@ func items(list []string, most int) (kept []string) {
 }
 
 type clarification struct {
-	UnclearTerms []string `json:"unclear_terms"`
-	Questions    []string `json:"questions"`
-	Assumptions  []string `json:"assumptions"`
+	UnclearTerms []string `json:"unclear_terms" count:"1,5"`
+	Questions    []string `json:"questions" count:"3,5"`
+	Assumptions  []string `json:"assumptions" count:"1,5"`
 }
 
 // Clarify is the action that puts questions to the user, once at most. With nobody to reply, the agent goes on under its assumptions.
 // check may refuse the questions with a Slip.
 func Clarify[S any](allowed func(*Step[S]) bool, check func(s *Step[S], questions string) error) Action[S] {
-	const help = `, only if the question is ambiguous: "unclear_terms", "questions": three to five for the user, ` +
-		`"assumptions": what you will assume if they get no reply`
 	once := func(s *Step[S]) bool { return len(s.Board.GetClarifications()) == 0 && allowed(s) }
-	return NewAction(toolClarification, help, once, func(_ context.Context, s *Step[S], a clarification) error {
+	return NewAction(toolClarification, once, func(_ context.Context, s *Step[S], a clarification) error {
 		c := &pb.Clarification{Questions: items(a.Questions, 5), Assumptions: items(a.Assumptions, 5)}
 		if len(c.GetQuestions()) == 0 {
 			return Slip(`a clarification needs "questions"`)
@@ -79,15 +87,14 @@ func clarified(board *pb.Blackboard) string {
 
 type plan struct {
 	Goal       string   `json:"research_goal"`
-	Steps      []string `json:"planned_steps"`
-	Strategies []string `json:"search_strategies"`
+	Steps      []string `json:"planned_steps" count:"3,4"`
+	Strategies []string `json:"search_strategies" count:"1,3"`
 }
 
 // Plan is the action that makes the plan, where there is none.
 func Plan[S any](allowed func(*Step[S]) bool) Action[S] {
-	const help = `, when the question is clear: "research_goal", "planned_steps": three or four, "search_strategies": one or two`
 	first := func(s *Step[S]) bool { return s.Board.GetPlan() == nil && allowed(s) }
-	return NewAction(toolPlan, help, first, func(_ context.Context, s *Step[S], a plan) error {
+	return NewAction(toolPlan, first, func(_ context.Context, s *Step[S], a plan) error {
 		s.setPlan("plan", a.Goal, items(a.Steps, 4), "Strategies", items(a.Strategies, 3))
 		return nil
 	})
@@ -96,15 +103,14 @@ func Plan[S any](allowed func(*Step[S]) bool) Action[S] {
 type adaptation struct {
 	OriginalGoal string   `json:"original_goal"`
 	NewGoal      string   `json:"new_goal"`
-	Changes      []string `json:"plan_changes"`
-	NextSteps    []string `json:"next_steps"`
+	Changes      []string `json:"plan_changes" count:"1,3"`
+	NextSteps    []string `json:"next_steps" count:"1,4"`
 }
 
 // Adapt is the action that changes the plan, where there is one. It cannot follow itself.
 func Adapt[S any](allowed func(*Step[S]) bool) Action[S] {
-	const help = `, only if new data contradicts the plan: "original_goal", "new_goal", "plan_changes", "next_steps"`
 	planned := func(s *Step[S]) bool { return s.Board.GetPlan() != nil && s.Last != toolAdapt && allowed(s) }
-	return NewAction(toolAdapt, help, planned, func(_ context.Context, s *Step[S], a adaptation) error {
+	return NewAction(toolAdapt, planned, func(_ context.Context, s *Step[S], a adaptation) error {
 		s.setPlan("new plan", a.NewGoal, items(a.NextSteps, 4), "Changes", items(a.Changes, 3))
 		return nil
 	})

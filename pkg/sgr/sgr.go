@@ -85,19 +85,19 @@ type Loop[S any] struct {
 	schemas sync.Map
 }
 
-// Take asks the model for one step and runs its action. The model is shown the task and evidence, which change least,
-// then the journal, the present state and the allowed actions. A reply that cannot be acted on is a repairable Fault,
-// and the next step is told of it.
+// Take asks the model for one step and runs its action. The model is shown the evidence and the journal, which only
+// grow, then the present state and the allowed tools. The task comes last, since a small model echoes what it read last.
+// A reply that cannot be acted on is a repairable Fault, and the next step is told of it.
 func (l *Loop[S]) Take(ctx context.Context, s *Step[S], q worker.Question, evidence, present string) error {
 	offered, schema := l.offer(s)
 	var menu []string
 	for _, action := range offered {
-		menu = append(menu, "- "+action.tool+action.help)
+		menu = append(menu, action.tool)
 	}
 	q.Schema = schema
-	q.Dialogue = []string{s.Task() + clarified(s.Board) + evidence + worker.Sections("Done so far", strings.Join(s.Journal, "\n")) + present +
+	q.Dialogue = []string{evidence + worker.Sections("Done so far", strings.Join(s.Journal, "\n")) + present +
 		worker.Sections("Your last reply was refused", s.Correction) +
-		fmt.Sprintf("Steps left: %d\nTools allowed now:\n%s", max(s.Left, 1), strings.Join(menu, "\n"))}
+		fmt.Sprintf("Steps left: %d\nTools allowed now: %s\n", max(s.Left, 1), strings.Join(menu, ", ")) + clarified(s.Board) + s.Task()}
 
 	// The other fields of the assessment do their work by being written, so a flaw in them costs nothing.
 	var reply struct {
@@ -140,15 +140,18 @@ func run[S any](ctx context.Context, s *Step[S], offered []Action[S], function s
 
 // offer returns the actions that are allowed now, and the schema of a step that takes one of them.
 func (l *Loop[S]) offer(s *Step[S]) (offered []Action[S], _ *llm.Schema) {
-	var set uint64
+	key := struct {
+		actions uint64
+		bounded bool
+	}{bounded: takesBounds(s.Model().GetWire())}
 	for i, action := range l.Actions {
 		if action.allowed(s) {
-			offered, set = append(offered, action), set|1<<i
+			offered, key.actions = append(offered, action), key.actions|1<<i
 		}
 	}
-	schema, ok := l.schemas.Load(set)
+	schema, ok := l.schemas.Load(key)
 	if !ok {
-		schema, _ = l.schemas.LoadOrStore(set, stepSchema(l.Name, offered))
+		schema, _ = l.schemas.LoadOrStore(key, stepSchema(l.Name, offered, key.bounded))
 	}
 	return offered, schema.(*llm.Schema)
 }

@@ -89,7 +89,7 @@ func researchPart(req *request) (any, error) {
 	} else if !strings.Contains(dialogue, s.question) {
 		return nil, errors.New("the demo model has no script for this question")
 	}
-	searches := strings.Count(dialogue, "\nSearched for ")
+	searches := strings.Count(dialogue, "Searched for ")
 	switch {
 	case req.offers("clarification"):
 		return step(s.question, 0, "clarification", object{"unclear_terms": []string{s.term}, "questions": s.questions, "assumptions": []string{s.assumption}}), nil

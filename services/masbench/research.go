@@ -202,6 +202,8 @@ func (c *researchCmd) ground(ctx context.Context, h *host, q *inquiry) (store.Se
 	case err != nil:
 	case q.folder != nil:
 		h.app.say("Searching %s.", counted(int64(q.folder.Pages()), "page"))
+		// The model cannot guess what a private folder is about.
+		brief.Outline = q.folder.Title()
 		brief.Database, err = h.databases.Own.Create(ctx, "docs", q.folder.Hash(), q.folder.Fill)
 	case q.options.Source == "":
 		var problems map[string]string

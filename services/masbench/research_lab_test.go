@@ -50,7 +50,7 @@ type lab struct {
 	model, web *cue
 }
 
-func newLab(t *testing.T, newShell func(*testing.T, ...string) *shell) *lab {
+func newLab(t *testing.T, newShell func(testing.TB, ...string) *shell) *lab {
 	l := &lab{model: &cue{}, web: &cue{}}
 	web := llmtest.Start(t, l.web.answer).URL
 	l.shell = newShell(t, "LLM_MODEL=mock", "LLM_ENDPOINT="+startModel(t, l.model.answer).URL, "TAVILY_API_KEY="+tavilyKey, "TAVILY_URL="+web, "SEARXNG_URL="+web)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,7 +46,7 @@ func researchTakesEveryAction(t *testing.T, stack *lab) {
 		offered = append(offered, toolsOffered(request))
 	}
 	if diff := cmp.Diff([]string{
-		"clarification generate_plan web_search", "generate_plan web_search", "adapt_plan web_search",
+		"clarification generate_plan web_search", "generate_plan web_search", "web_search",
 		"adapt_plan web_search create_report report_completion", "web_search create_report report_completion",
 		"adapt_plan web_search create_report report_completion", "create_report report_completion",
 	}, offered); diff != "" {
@@ -78,8 +79,8 @@ func researchSurvivesTheModel(t *testing.T, stack *lab) {
 		"empty query":          {"", script{searches(" ?"), tea, writesWell}, 0, 3, 1, "it is empty", []string{"hills [2]"}},
 		"over-long query":      {"", script{searches(strings.Repeat("ч", 401)), searches(strings.Repeat("ч", 80)), writesWell}, 0, 3, 1, "longer than 400", nil},
 		"only empty queries":   {"", script{searches("")}, 1, 5, 0, "it is empty", []string{"no evidence"}},
-		"never stops":          {"", endless, 1, 9, 5, "Steps left: 1\nTools allowed now:\n- create_report", []string{"no report"}},
-		"stops when made to":   {"", append(endless[:5:5], writesWell), 0, 6, 5, "not - web_search", []string{"hills [2]"}},
+		"never stops":          {"", endless, 1, 9, 5, "Steps left: 1\nTools allowed now: create_report, report_completion\n", []string{"no report"}},
+		"stops when made to":   {"", append(endless[:5:5], writesWell), 0, 6, 5, "not web_search", []string{"hills [2]"}},
 		"cites no such source": {"", script{tea, writes("So [7].", 7, "grown on hills")}, 0, 3, 1, "no source [7]", []string{"So [7, unverified]", "not [7]", "not ## Sources", "Confidence: low"}},
 		"invents a quotation":  {"", script{tea, writes("So [2].", 2, "grown on Mars")}, 0, 3, 1, "is not in [2]", []string{"So [2, unverified]", "1 of 1"}},
 		"mends a quotation":    {"", script{tea, writes("So [2].", 2, "grown on Mars"), writesWell}, 0, 3, 1, "Mars", []string{"not unverified", "not Mars"}},
@@ -210,13 +211,14 @@ func researchKeepsTextAsText(t *testing.T, stack *lab) {
 func researchSearchesDocs(t *testing.T, stack *lab) {
 	l := stack.in(t, nil, searches("где выращивают чай?"), writes("Его растят на холмах [1].", 1, "выращивают на холмах"))
 	l.write("my docs/ru/чай.md", "# Чай\n\nЧай выращивают на холмах.")
+	l.write("my docs/README.md", "# Напитки")
 	l.write("my docs/old.txt", "\xd7\xe0\xe9")
-	if err := os.Symlink(absolute(l.write("private.txt", "Чай: секретный рецепт")), "my docs/link.txt"); err != nil {
+	if err := errors.Join(os.Symlink(absolute(l.write("private.txt", "Чай: секретный рецепт")), "my docs/link.txt"), os.Symlink("..", "my docs/up")); err != nil {
 		t.Fatal(err)
 	}
-	c := l.run("research", "Где растёт чай?", "--docs", "my docs").prints("old.txt, line 1: not UTF-8", "link.txt", "Searching 1 page.", "1 of 1 citation verified")
+	c := l.run("research", "Где растёт чай?", "--docs", "my docs").prints("old.txt, line 1: not UTF-8", "link.txt", "my docs/up", "Searching 2 pages.", "1 of 1 citation verified")
 	holds(t, l.reportOf(c), "- [1] Чай - file:///", "/my%20docs/ru/%D1%87%D0%B0%D0%B9.md")
-	holds(t, shownTo(l.model.heard()[1])+fmt.Sprint(l.queries()), "not секретный", "[]")
+	holds(t, shownTo(l.model.heard()[1])+fmt.Sprint(l.queries()), "You are searching: Напитки", "not секретный", "[]")
 }
 
 func researchDemo(t *testing.T, stack *lab) {

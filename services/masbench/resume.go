@@ -116,7 +116,7 @@ func (c *resumeCmd) amend(setup store.Setup) (store.Resumption, error) {
 		run.Repeats = repeats
 		resumption.More = plan.Trials(run, setup.Tasks, had+1)
 	}
-	c.paceFlags.apply(run)
+	c.apply(run)
 	if err := plan.CheckSize(run, setup.Tasks); err != nil {
 		return resumption, err
 	}
@@ -157,12 +157,13 @@ func (c *resumeCmd) reconnect(ctx context.Context, h *host, setup store.Setup) e
 
 // reprobe finds a bad key before trials meet it. The run keeps its own wire settings, and the probe's spending.
 func (h *host) reprobe(ctx context.Context, run *pb.Run, model *pb.Model) error {
-	asked := &pb.Model{Name: model.GetName(), Provider: model.GetProvider(), Prices: model.GetPrices(), Wire: &pb.Wire{Thinking: model.GetWire().GetThinking()}}
-	wire, err := h.probeByWorker(run).wire(ctx, asked, run.GetLimits().GetMaxOutputTokens())
+	wire, err := h.probeByWorker(run).wire(ctx, run, model)
 	if err != nil {
 		return err
 	}
 	model.Wire.Probe = append(model.Wire.Probe, wire.GetProbe()...)
+	// The user may have restarted the server with more room.
+	model.Wire.ContextTokens, model.Wire.ParallelCalls = wire.GetContextTokens(), wire.GetParallelCalls()
 	return sameHost(run, model, wire.GetEndpointHost())
 }
 

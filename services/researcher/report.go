@@ -15,24 +15,15 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-const (
-	reportHelp = `, when there is enough: "title", "quotations": for each source that you use, ` +
-		`{"source": its number, "quotation": five to twenty words copied exactly from it, untranslated}, ` +
-		`"summary", "content": the analysis, "key_findings": a list, "conclusions", "confidence": "high", "medium" or "low". ` +
-		`Cite inside sentences, as in [1], and only sources that you quote. Write no list of sources`
-	labelsHelp = `. Last comes "labels": the words "created", "confidence", "summary", "analysis", "findings", "conclusions", ` +
-		`"assumptions", "quotations" and "sources", each in the report's language`
-
-	mostFlawsShown = 20
-)
+const mostFlawsShown = 20
 
 // reportFields has the quotations first, so that the text is written from them.
 type reportFields struct {
 	Title       string      `json:"title"`
-	Quotations  []quotation `json:"quotations"`
+	Quotations  []quotation `json:"quotations" count:"1,12"`
 	Summary     string      `json:"summary"`
 	Content     string      `json:"content"`
-	KeyFindings []string    `json:"key_findings"`
+	KeyFindings []string    `json:"key_findings" count:"1,7"`
 	Conclusions string      `json:"conclusions"`
 	Confidence  string      `json:"confidence" jsonschema:"enum=high,enum=medium,enum=low"`
 }

@@ -16,9 +16,6 @@ import (
 	"github.com/masbench/masbench/pkg/worker"
 )
 
-const searchHelp = `, when more is needed: "query": a few words that differ from earlier queries, "max_results": a number, ` +
-	`"plan_adapted": true or false`
-
 type webSearch struct {
 	Query       string `json:"query"`
 	MaxResults  int    `json:"max_results"`

@@ -19,8 +19,8 @@ const (
 	looksPerAttempt = 2
 	stepsPerAttempt = looksPerAttempt + 3
 	lookRows        = 10
-	// framingBytes allows for the list of tools, and for what one step adds to the next one's prompt.
-	framingBytes = 1200
+	// framingBytes allows for the names of the allowed tools, and for what one step adds to the next one's prompt.
+	framingBytes = 800
 )
 
 // Variant is the schema-guided agent.
@@ -30,25 +30,33 @@ var Variant = &worker.Variant{
 	Attempt: worker.Appetite{Calls: stepsPerAttempt, CallsWithSchema: stepsPerAttempt, Queries: looksPerAttempt + 1},
 }
 
-var prompt = &worker.Prompt{Name: name, Text: `You are a data analyst. ` + worker.QueryAdvice + "\n" + sgr.StepFields}
+var prompt = &worker.Prompt{Name: name, Text: `You are a data analyst. ` + worker.QueryAdvice + "\n" + sgr.StepFields + sgr.PlanTools + `
+- look_at_data, only if you must see values first: "sql": a query with few rows
+- run_query, for the final query, or to replace a wrong one: "sql"
+- report, to answer from its rows: ` + worker.ReportFields}
 
-type (
-	state struct{ Looks int }
-	step  = sgr.Step[state]
-)
+type state struct {
+	Looks int
+	// Settled is set when the agent has given its final query twice, and so has only the report left.
+	Settled bool
+}
+
+type step = sgr.Step[state]
 
 var loop = &sgr.Loop[state]{Name: "sql_step", Actions: []sgr.Action[state]{
-	sgr.Clarify(func(s *step) bool { return s.Run.GetKind() == pb.KindAsk && !hasRows(s) && canPrepare(s) }, nil),
+	sgr.Clarify(func(s *step) bool { return canAsk(s) && !hasRows(s) && canPrepare(s) }, nil),
 	sgr.Plan(func(s *step) bool { return !hasRows(s) && canPrepare(s) }),
 	sgr.Adapt(func(s *step) bool { return s.Steps > 1 && canPrepare(s) }),
-	sgr.NewAction("look_at_data", `, only if you must see values first: "sql": a query with few rows`, canLook, look),
-	sgr.NewAction("run_query", `, for the final query, or to replace a wrong one: "sql"`, canQuery, runQuery),
-	sgr.NewAction("report", `, to answer from the rows: `+worker.ReportFields, hasRows, report),
+	sgr.NewAction("look_at_data", canLook, look),
+	sgr.NewAction("run_query", canQuery, runQuery),
+	sgr.NewAction("report", hasRows, report),
 }}
+
+func canAsk(s *step) bool { return s.Run.GetKind() == pb.KindAsk }
 
 func hasRows(s *step) bool { return s.Board.GetAnswer().GetTable() != nil }
 
-func canQuery(s *step) bool { return !hasRows(s) || !s.LastAttempt() && s.Left >= 2 }
+func canQuery(s *step) bool { return !hasRows(s) || !s.LastAttempt() && !s.Own.Settled && s.Left >= 2 }
 
 // canPrepare reports whether a step can be spared, with the final query and the report still to come.
 func canPrepare(s *step) bool { return canQuery(s) && s.Left >= 3 }
@@ -74,8 +82,12 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	size := len(prompt.In(t.Run)) + len(t.Task()) + len(strings.Join(s.Journal, "\n")) + len(present) + framingBytes
 	s.Left = min(allowed-s.Steps, t.CallsLeft(size))
 
+	q := worker.Question{Prompt: prompt, WithBrief: true}
+	if canAsk(s) {
+		q.Context = "You have one more tool:" + sgr.ClarifyTool + "\n"
+	}
 	// As in every variant, a reply that cannot be read costs an attempt.
-	if err = loop.Take(ctx, s, worker.Question{Prompt: prompt, WithBrief: true}, "", present); err != nil {
+	if err = loop.Take(ctx, s, q, "", present); err != nil {
 		target := pb.TargetSQL
 		if hasRows(s) {
 			target = pb.TargetReport
@@ -88,14 +100,14 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 func look(ctx context.Context, s *step, a worker.QueryReply) error {
 	s.Own.Looks++
 	result, err := s.Query(ctx, a.SQL)
+	seen := table.Text(result, lookRows)
 	if fault := worker.Repairable(err); fault != nil {
 		s.Note("error", fault.Reason)
-		s.Record("Looked with %s\nIt failed: %s", terminal.Clip(a.SQL, 500), fault.Reason)
-		return nil
+		seen = "It failed: " + fault.Reason
 	} else if err != nil {
 		return err
 	}
-	s.Record("Looked with %s\n%s", terminal.Clip(a.SQL, 500), table.Text(result, lookRows))
+	s.Record("Looked with %s\n%s", terminal.Clip(a.SQL, 500), seen)
 	return nil
 }
 
@@ -105,7 +117,7 @@ func runQuery(ctx context.Context, s *step, a worker.QueryReply) error {
 	case sql == "":
 		return sgr.Slip(`run_query has no query under "sql"`)
 	case hasRows(s) && sql == before:
-		s.Record("Ran the same final query again. Its rows are below: report them.")
+		s.Own.Settled = true
 		return nil
 	case hasRows(s):
 		s.Revise(pb.TargetSQL, "you saw its rows and judged it wrong", before)

@@ -77,7 +77,7 @@ func (f *Folder) list(root fs.FS, name string) (paths []string, err error) {
 		}
 		var info fs.FileInfo
 		if err == nil {
-			if entry.IsDir() || readerFor(file) == nil {
+			if entry.IsDir() || readerFor(file) == nil && entry.Type() != fs.ModeSymlink {
 				return nil
 			}
 			info, err = fs.Stat(root, file)
@@ -85,6 +85,8 @@ func (f *Folder) list(root fs.FS, name string) (paths []string, err error) {
 		switch {
 		case err != nil:
 			f.Skipped = append(f.Skipped, sheet.FileError(shown, err).Error())
+		case info.IsDir(), readerFor(file) == nil:
+			// A link within the folder leads to what is read under its own name.
 		case info.Size() > largestFile:
 			f.Skipped = append(f.Skipped, fmt.Sprintf("%s: larger than the limit of %d MB", shown, largestFile/sheet.MB))
 		case info.Mode().IsRegular():
@@ -113,6 +115,17 @@ func (f *Folder) read(root fs.FS, name, path string) error {
 
 // Pages returns the number of pages that were read.
 func (f *Folder) Pages() int { return len(f.files) }
+
+// Title returns the title of the folder's index or README, or "".
+func (f *Folder) Title() string {
+	for _, file := range f.files {
+		if name := strings.ToLower(strings.TrimSuffix(file.path, path.Ext(file.path))); name == "index" || name == "readme" {
+			title, _ := cut(readerFor(file.path)(file.text).title, 200)
+			return title
+		}
+	}
+	return ""
+}
 
 // Hash identifies the pages and their paths, wherever the folder is.
 func (f *Folder) Hash() string {
