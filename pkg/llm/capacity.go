@@ -38,6 +38,10 @@ func (p *prober) describeServer(ctx context.Context, wire *pb.Wire, got answer) 
 		wire.ContextTokens = cmp.Or(figure(kind.contextPath, name), figure(kind.contextPath, name+":latest"))
 		wire.ParallelCalls = figure(kind.slotsPath, name)
 	}
+	if p.model.GetWire().GetParallelCalls() > 0 {
+		// The user has chosen the load, so timing the server would decide nothing.
+		return
+	}
 	if nearby := kind.selfHosted || !kind.known() && isLocal(p.provider.address()); nearby && wire.GetParallelCalls() != 1 && got.took > instant {
 		wire.ParallelCalls = cmp.Or(p.measureParallel(ctx, wire, got), wire.GetParallelCalls())
 	}

@@ -77,6 +77,9 @@ func mentions(prose string) []mention {
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
 
 func mentionAt(prose string) mention {
+	if !yearAhead(prose) {
+		return numberAt(prose)
+	}
 	if date := datePattern().FindString(prose); date != "" {
 		if moment, ok := ParseMoment(date); ok {
 			m := numberAt(prose) // 10.2026 is a number too
@@ -87,6 +90,18 @@ func mentionAt(prose string) mention {
 		}
 	}
 	return numberAt(prose)
+}
+
+// yearAhead reports whether four digits come soon enough to be the year of a date that starts here.
+// Most words fail this, which is far cheaper than the pattern.
+func yearAhead(prose string) bool {
+	digits := 0
+	for i := 0; i < min(len(prose), 48) && digits < 4; i++ {
+		if digits++; prose[i] < '0' || prose[i] > '9' {
+			digits = 0
+		}
+	}
+	return digits == 4
 }
 
 // longestNumber bounds the work on a model's runaway digits.

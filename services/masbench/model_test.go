@@ -26,7 +26,7 @@ func asked(request llmtest.Request) string {
 func fromRole(request llmtest.Request) bool { return strings.Contains(request.Body, "Question: ") }
 
 // startModel serves a model whose answers to roles come from script. The probe is answered as the demo does.
-func startModel(t *testing.T, script llmtest.Script) *llmtest.Server {
+func startModel(t testing.TB, script llmtest.Script) *llmtest.Server {
 	return llmtest.Start(t, func(request llmtest.Request) llmtest.Response {
 		if fromRole(request) {
 			return script(request)
@@ -45,7 +45,7 @@ func roleRequests(server *llmtest.Server) (requests []llmtest.Request) {
 }
 
 // total adds up a column of metrics.csv over one variant's trials, or over all for "". true counts as 1.
-func total(t *testing.T, trials []map[string]string, variant, column string) (sum float64) {
+func total(t testing.TB, trials []map[string]string, variant, column string) (sum float64) {
 	t.Helper()
 	for _, trial := range trials {
 		if variant != "" && trial["variant"] != variant {
@@ -61,7 +61,7 @@ func total(t *testing.T, trials []map[string]string, variant, column string) (su
 }
 
 // expect checks some of a trial's columns, given as pairs of a name and a value.
-func expect(t *testing.T, trial map[string]string, pairs ...string) {
+func expect(t testing.TB, trial map[string]string, pairs ...string) {
 	t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
 		if got := trial[pairs[i]]; got != pairs[i+1] {

@@ -111,10 +111,16 @@ func (h *host) probeByWorker(run *pb.Run) prober {
 	}
 }
 
-func (probe prober) wire(ctx context.Context, model *pb.Model, maxOutputTokens int32) (*pb.Wire, error) {
+func (probe prober) wire(ctx context.Context, run *pb.Run, model *pb.Model) (*pb.Wire, error) {
 	ctx, cancel := context.WithTimeout(ctx, probePatience)
 	defer cancel()
-	reply, err := probe(ctx, &pb.Probe{Model: model, MaxOutputTokens: maxOutputTokens})
+	asked := &pb.Model{Name: model.GetName(), Provider: model.GetProvider(), Prices: model.GetPrices(), Wire: &pb.Wire{
+		Thinking: model.GetWire().GetThinking(), ParallelCalls: run.GetConcurrency(),
+	}}
+	if run.GetKind() != pb.KindExperiment {
+		asked.Wire.ParallelCalls = 1
+	}
+	reply, err := probe(ctx, &pb.Probe{Model: asked, MaxOutputTokens: run.GetLimits().GetMaxOutputTokens()})
 	switch {
 	case err != nil:
 		return nil, err
@@ -129,7 +135,7 @@ func (probe prober) wire(ctx context.Context, model *pb.Model, maxOutputTokens i
 // settleModels probes each of a run's models, and records how every variant will call it.
 func (a *app) settleModels(ctx context.Context, run *pb.Run, probe prober) error {
 	for _, model := range run.GetModels() {
-		wire, err := probe.wire(ctx, model, run.GetLimits().GetMaxOutputTokens())
+		wire, err := probe.wire(ctx, run, model)
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 // shell runs whole commands in-process, in an empty working folder, with only the variables in env.
 type shell struct {
-	t     *testing.T
+	t     testing.TB
 	env   []string
 	stdin string
 	// terminal, if set, is standard input in place of stdin.
@@ -27,14 +27,14 @@ type shell struct {
 }
 
 // newShell returns a shell whose commands use the embedded servers.
-func newShell(t *testing.T, env ...string) *shell {
+func newShell(t testing.TB, env ...string) *shell {
 	t.Chdir(t.TempDir())
 	return &shell{t: t, env: env}
 }
 
 // newStackShell returns a shell whose commands use a stack, which `serve all` runs with the same variables.
 // It saves a test the private PostgreSQL's first start.
-func newStackShell(t *testing.T, env ...string) *shell {
+func newStackShell(t testing.TB, env ...string) *shell {
 	s := newShell(t, append(env, "NATS_URL="+natstest.Start(t), "RESULTS_URL="+testenv.Postgres(t))...)
 	s.start("serve", "all", "--listen", "127.0.0.1:0").awaitStderr(`"serving"`)
 	return s
@@ -64,7 +64,7 @@ func (b *syncBuffer) String() string {
 
 // command is one invocation, running or done.
 type command struct {
-	t              *testing.T
+	t              testing.TB
 	args           []string
 	stdout, stderr syncBuffer
 	signals        chan os.Signal
