@@ -110,7 +110,7 @@ func (s *study) report(req *request, searches int) any {
 	for i, quotation := range quotations {
 		before, _, found := strings.Cut(req.dialogue(), quotation)
 		var source int
-		if _, err := fmt.Sscanf(before[strings.LastIndex(before, "\n")+1:], "[%d]", &source); !found || err != nil {
+		if _, err := fmt.Sscanf(before[strings.LastIndex(before, "\n[")+1:], "[%d]", &source); !found || err != nil {
 			return step(s.title, searches, "report_completion", object{"completed_steps": s.steps[:1], "status": "failed"})
 		}
 		if i == 1 && req.section("Your report") == nil {

@@ -31,7 +31,8 @@ type passage struct {
 	Rank int
 }
 
-func (p passage) line() string { return fmt.Sprintf("[%d] %s: %s\n", p.Source, p.Title, p.Text) }
+// entry keeps the title on a line of its own, or models quote it as part of the text.
+func (p passage) entry() string { return fmt.Sprintf("[%d] %s\n> %s\n", p.Source, p.Title, p.Text) }
 
 // evidenceRoom returns the bytes of evidence that fit a model's context beside the instructions, a report and its second try.
 func evidenceRoom(contextTokens, outputTokens int32) int {
@@ -74,7 +75,7 @@ func (e *evidence) fit(room int) {
 	for size := len(e.text()); size > room && len(e.Passages) > 1; {
 		worst := slices.MaxFunc(e.Passages, func(a, b passage) int { return a.Rank - b.Rank })
 		e.Passages = slices.DeleteFunc(e.Passages, func(p passage) bool { return p == worst })
-		size -= len(worst.line())
+		size -= len(worst.entry())
 	}
 }
 
@@ -86,7 +87,7 @@ func (e *evidence) text() string {
 	var out strings.Builder
 	out.WriteString("Sources:\n")
 	for _, p := range e.Passages {
-		out.WriteString(p.line())
+		out.WriteString(p.entry())
 	}
 	return out.String()
 }
