@@ -9,7 +9,7 @@ export interface Task {
 }
 
 export interface Replies {
-  plan: { subquestions: string[]; sql_agent: string; analyst: string; critic: string };
+  plan: { subquestions: string[]; sql_agent_goal: string; analyst_goal: string; critic_goal: string };
   query: { sql: string };
   report: { chart: string; summary: string; claim: string };
   review: { reason: string; verdict: string };

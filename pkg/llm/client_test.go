@@ -2,6 +2,7 @@ package llm
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net"
 	"net/http"
@@ -231,5 +232,18 @@ func TestConnectionsAreReused(t *testing.T) {
 	}
 	if opened.Load() > callers+callers/10 {
 		t.Errorf("%d callers opened %d connections", callers, opened.Load())
+	}
+}
+
+func TestBoundsGoOnlyToServersThatTakeThem(t *testing.T) {
+	type bounded struct {
+		Notes []string `json:"notes" jsonschema:"maxItems=2"`
+		Why   string   `json:"why" jsonschema:"maxLength=9"`
+	}
+	for preset, want := range map[string]int{"llama.cpp": 2, "ollama": 2, "anthropic": 0, "openai": 0, "": 0} {
+		format := responseFormat(&pb.Wire{Preset: preset}, SchemaOf[bounded]("bounded"))
+		if got := strings.Count(format, `"max`); got != want || !json.Valid([]byte(format)) {
+			t.Errorf("%q is sent %s", preset, format)
+		}
 	}
 }

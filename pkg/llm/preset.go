@@ -32,6 +32,8 @@ type preset struct {
 	keyVars  []string
 	// selfHosted servers run at any address and need no key.
 	selfHosted bool
+	// takesBounds servers enforce maxItems and maxLength, which keeps a small model from repeating itself up to the cap.
+	takesBounds bool
 
 	capField string
 	jsonMode string
@@ -78,13 +80,13 @@ var presets = []preset{
 		status:   "v1/models", contextPath: "data.#(id==%q).max_model_len",
 	},
 	{
-		name: "llama.cpp", endpoint: "http://localhost:8080/v1", keyVars: []string{"LLAMA_API_KEY"}, selfHosted: true,
+		name: "llama.cpp", endpoint: "http://localhost:8080/v1", keyVars: []string{"LLAMA_API_KEY"}, selfHosted: true, takesBounds: true,
 		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: templateThinkOn, thinkOff: templateThinkOff,
 		signPath: "timings.predicted_ms",
 		status:   "props", slotsPath: "total_slots", contextPath: "default_generation_settings.n_ctx",
 	},
 	{
-		name: "ollama", endpoint: "http://localhost:11434/v1", keyVars: []string{"OLLAMA_API_KEY"}, selfHosted: true,
+		name: "ollama", endpoint: "http://localhost:11434/v1", keyVars: []string{"OLLAMA_API_KEY"}, selfHosted: true, takesBounds: true,
 		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: effortOn, thinkOff: effortOff,
 		cutsPrompts: true,
 		signPath:    "system_fingerprint", sign: "fp_ollama",

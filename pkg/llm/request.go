@@ -93,6 +93,9 @@ func responseFormat(wire *pb.Wire, schema *Schema) string {
 	case wire.GetJsonMode() == modeObject:
 		return objectFormat
 	}
+	if presetNamed(wire.GetPreset()).takesBounds {
+		return schema.load().bounded
+	}
 	return schema.load().format
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -22,6 +23,8 @@ type schemaForms struct {
 	json string
 	// format is the request's response_format, and note tells the shape to a model whose server enforces none.
 	format, note string
+	// bounded is format with maxItems and maxLength left in.
+	bounded string
 }
 
 // SchemaOf returns the schema of a struct, which is worked out on first use; keep it in a package variable.
@@ -52,11 +55,13 @@ func newSchema(name string, build func() []byte) *Schema {
 		if err := json.Compact(&compact, build()); err != nil {
 			panic(fmt.Sprintf("llm: schema %s: %v", name, err))
 		}
-		text := compact.String()
+		const format = `{"type":"json_schema","json_schema":{"name":%q,"strict":true,"schema":%s}}`
+		text := regexp.MustCompile(`,"max(Items|Length)":\d+`).ReplaceAllString(compact.String(), "")
 		return schemaForms{
-			json:   text,
-			format: fmt.Sprintf(`{"type":"json_schema","json_schema":{"name":%q,"strict":true,"schema":%s}}`, name, text),
-			note:   "\n\nReply with one JSON object of this shape, and nothing else:\n" + sketch(gjson.Parse(text)),
+			json:    text,
+			format:  fmt.Sprintf(format, name, text),
+			bounded: fmt.Sprintf(format, name, &compact),
+			note:    "\n\nReply with one JSON object of this shape, and nothing else:\n" + sketch(gjson.Parse(text)),
 		}
 	})}
 }
@@ -72,7 +77,7 @@ func (s *Schema) Name() string {
 // JSON returns the schema itself, for use inside a larger one.
 func (s *Schema) JSON() json.RawMessage { return json.RawMessage(s.load().json) }
 
-// makePortable keeps only what every provider takes. Bounds are dropped, so callers check them in Go.
+// makePortable keeps only what every provider takes, and the upper bounds that some are sent. Callers check bounds in Go.
 func makePortable(schema *jsonschema.Schema) {
 	if schema == nil || schema.Type == "" && len(schema.AnyOf)+len(schema.OneOf) == 0 {
 		return
@@ -80,6 +85,7 @@ func makePortable(schema *jsonschema.Schema) {
 	*schema = jsonschema.Schema{
 		Type: schema.Type, Description: schema.Description, Enum: schema.Enum,
 		Properties: schema.Properties, Items: schema.Items, AnyOf: append(schema.AnyOf, schema.OneOf...),
+		MaxItems: schema.MaxItems, MaxLength: schema.MaxLength,
 	}
 	if schema.Properties != nil {
 		schema.AdditionalProperties = jsonschema.FalseSchema

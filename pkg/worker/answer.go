@@ -58,8 +58,8 @@ func (t *Turn) AskQuery(ctx context.Context, prompt *Prompt, dialogue ...string)
 // ReportReply is the part of a model's reply that reports on a table.
 type ReportReply struct {
 	Chart   string `json:"chart" jsonschema:"enum=bar,enum=line"`
-	Summary string `json:"summary"`
-	Claim   string `json:"claim"`
+	Summary string `json:"summary" jsonschema:"maxLength=600"`
+	Claim   string `json:"claim" jsonschema:"maxLength=300"`
 }
 
 // ReportSchema is the shape of a ReportReply.
@@ -67,7 +67,7 @@ var ReportSchema = llm.SchemaOf[ReportReply]("report")
 
 // ReportFields tells a model what a ReportReply holds, in the same words for every variant.
 const ReportFields = `"chart": "bar" or "line", "summary": one or two sentences in the question's language, ` +
-	`"claim": one value that the summary cites, copied from a row`
+	`"claim": one cell that the summary cites, in quotes`
 
 // Report completes the answer. It returns a Fault if the table does not support the report.
 func (t *Turn) Report(reply ReportReply) error {

@@ -21,7 +21,7 @@ Reply in JSON: {"reason": one sentence, "verdict": "accept", "reject_sql" or "re
 
 // The reason comes first, so that the model weighs the answer before it decides.
 type reply struct {
-	Reason  string `json:"reason"`
+	Reason  string `json:"reason" jsonschema:"maxLength=500"`
 	Verdict string `json:"verdict" jsonschema:"enum=accept,enum=reject_sql,enum=reject_report"`
 }
 

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // parts holds the script for each reply schema that masbench's roles ask for, by its name.
@@ -42,13 +44,12 @@ func onSales(part func(*request, *scene) any) func(*request) (any, error) {
 }
 
 func planPart(req *request, s *scene) any {
-	order, _, _ := strings.Cut(strings.Join(req.section("Allowed orders"), ""), " or ")
 	return object{
-		"subquestions": []string{s.subquestion},
-		"order":        strings.Trim(order, `"`),
-		"sql_agent":    "Return a label and a value.",
-		"analyst":      "Name the leading row.",
-		"critic":       "Check the filters.",
+		"subquestions":   []string{s.subquestion},
+		"order":          gjson.GetBytes(req.ResponseFormat.JSONSchema.Schema, "properties.order.enum.0").String(),
+		"sql_agent_goal": "Return a label and a value.",
+		"analyst_goal":   "Name the leading row.",
+		"critic_goal":    "Check the filters.",
 	}
 }
 

@@ -47,10 +47,11 @@ func schemaFor(allowed [][]string) *llm.Schema {
 	}
 	var properties, required string
 	for _, role := range allowed[0] {
-		properties += fmt.Sprintf(`,%q:{"type":"string"}`, field(role))
-		required += fmt.Sprintf(`,%q`, field(role))
+		properties += fmt.Sprintf(`,"%s_goal":{"type":"string","maxLength":300}`, field(role))
+		required += fmt.Sprintf(`,"%s_goal"`, field(role))
 	}
-	schema := llm.NewSchema("plan", json.RawMessage(`{"type":"object","properties":{"subquestions":{"type":"array","items":{"type":"string"}},`+
+	schema := llm.NewSchema("plan", json.RawMessage(`{"type":"object","properties":{`+
+		`"subquestions":{"type":"array","items":{"type":"string","maxLength":300},"maxItems":2},`+
 		`"order":{"type":"string","enum":[`+choices+`]}`+properties+`},"required":["subquestions","order"`+required+`],"additionalProperties":false}`))
 	schemas.Store(choices, schema)
 	return schema

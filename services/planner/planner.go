@@ -14,33 +14,30 @@ import (
 // Role is the Planner.
 var Role = &worker.Role{Name: team.Planner, Prompts: []*worker.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
-var prompt = &worker.Prompt{Name: team.Planner, Text: `You plan for an SQL team. Write no SQL.
-Reply in JSON: {"subquestions": one to three, "order": an allowed one, then each role's one-line instruction}`}
+var prompt = &worker.Prompt{Name: team.Planner, Text: `Plan a team's work. Write no SQL.
+Reply in JSON: {"subquestions": one or two, "order" of roles, then each role's goal in a line}`}
 
 type reply struct {
 	Subquestions []string `json:"subquestions"`
 	Order        string   `json:"order"`
-	SQL          string   `json:"sql_agent"`
-	Analyst      string   `json:"analyst"`
-	Critic       string   `json:"critic"`
+	SQL          string   `json:"sql_agent_goal"`
+	Analyst      string   `json:"analyst_goal"`
+	Critic       string   `json:"critic_goal"`
 }
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
 	members, problem := t.Variant.GetRoles()[1:], t.LastProblem()
 	allowed := [][]string{members}
+	shown := t.Task() + worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
 	if t.Board.GetAnswer().GetTable() != nil {
 		// Only a problem with the report leaves the table standing.
 		allowed = append(allowed, members[1:])
+		shown += worker.Sections("Order", strings.Join(spellings(allowed), " to change the query, or else "))
 	}
-	shown := t.Task() + worker.Sections(
-		"Last query", problem.GetSql(),
-		"What went wrong", problem.GetReason(),
-		"Allowed orders", strings.Join(spellings(allowed), " or "),
-	)
 
 	var r reply
 	err := t.Ask(ctx, worker.Question{
-		Prompt: prompt, Context: worker.Sections("Rules", t.Brief.GetRules(), "Tables", tables(t.Brief, problem)),
+		Prompt: prompt, Context: worker.Sections("Rules", t.Brief.GetRules(), "Tables", t.Brief.GetOutline()),
 		Dialogue: []string{shown}, Schema: schemaFor(allowed),
 	}, &r)
 	if err != nil {
@@ -58,17 +55,4 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	}
 	t.Note("plan", spell(allowed[chosen])+"\n"+strings.Join(r.Subquestions, "\n"))
 	return allowed[chosen][0], nil
-}
-
-// tables returns the tables' names. Their columns are the SQL agent's business, until its query has gone wrong.
-func tables(brief *pb.Brief, problem *pb.Problem) string {
-	if problem.GetTarget() == pb.TargetSQL {
-		return brief.GetOutline()
-	}
-	var names []string
-	for line := range strings.SplitSeq(brief.GetOutline(), "\n") {
-		name, _, _ := strings.Cut(line, "(")
-		names = append(names, name)
-	}
-	return strings.Join(names, ", ")
 }

@@ -49,10 +49,10 @@ def roles() -> Solver:
         pool = pool or asyncio.create_task(connect())
         question = state.input_text
         plan = await ask("plan", question)
-        sql = (await ask("query", question, *plan["subquestions"], plan["sql_agent"]))["sql"]
+        sql = (await ask("query", question, *plan["subquestions"], plan["sql_agent_goal"]))["sql"]
         rows = ["|".join(map(str, row.values())) for row in await (await pool).fetch(sql)]
-        report = await ask("report", question, plan["analyst"], *rows)
-        review = await ask("review", question, plan["critic"], sql, *rows, report["chart"], report["summary"])
+        report = await ask("report", question, plan["analyst_goal"], *rows)
+        review = await ask("review", question, plan["critic_goal"], sql, *rows, report["chart"], report["summary"])
         state.output.completion = json.dumps({"rows": rows, "report": report, "review": review})
         return state
 

@@ -42,14 +42,14 @@ const State = Annotation.Root({
 const graph = new StateGraph(State)
   .addNode("planner", async ({ task }) => ({ plan: await ask("plan", task.question) }))
   .addNode("sql", async ({ task, plan }) => {
-    const { sql } = await ask("query", task.question, ...plan.subquestions, plan.sql_agent);
+    const { sql } = await ask("query", task.question, ...plan.subquestions, plan.sql_agent_goal);
     return { table: { sql, rows: await rowsOf(pool, sql) } };
   })
   .addNode("analyst", async ({ task, plan, table }) => ({
-    report: await ask("report", task.question, plan.analyst, ...table.rows),
+    report: await ask("report", task.question, plan.analyst_goal, ...table.rows),
   }))
   .addNode("critic", async ({ task, plan, table: { sql, rows }, report }) => {
-    const review = await ask("review", task.question, plan.critic, sql, ...rows, report.chart, report.summary);
+    const review = await ask("review", task.question, plan.critic_goal, sql, ...rows, report.chart, report.summary);
     return { result: { review, right: isRight({ rows, report, review }, task.expected) } };
   })
   .addEdge(START, "planner")

@@ -33,10 +33,10 @@ export default class Team {
     }
 
     const plan = await ask("plan", question);
-    const { sql } = await ask("query", question, ...plan.subquestions, plan.sql_agent);
+    const { sql } = await ask("query", question, ...plan.subquestions, plan.sql_agent_goal);
     const rows = await rowsOf(pool, sql);
-    const report = await ask("report", question, plan.analyst, ...rows);
-    const review = await ask("review", question, plan.critic, sql, ...rows, report.chart, report.summary);
+    const report = await ask("report", question, plan.analyst_goal, ...rows);
+    const review = await ask("review", question, plan.critic_goal, sql, ...rows, report.chart, report.summary);
     const output: Answer = { rows, report, review };
     return { output, tokenUsage, metadata: { plan, sql } };
   }

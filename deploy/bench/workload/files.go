@@ -69,7 +69,7 @@ func steps() object {
 		}
 	}
 	return object{
-		"plan":   step("the Planner of a team that answers a question with one SQL query. Instruct each role.", "subquestions", "order", "sql_agent", "analyst", "critic"),
+		"plan":   step("the Planner of a team that answers a question with one SQL query. Instruct each role.", "subquestions", "order", "sql_agent_goal", "analyst_goal", "critic_goal"),
 		"query":  step("the SQL agent. Write one PostgreSQL SELECT that answers the question and obeys the rules.", "sql"),
 		"report": step("the Analyst. Answer the question from the rows, and copy one value of theirs as the claim.", "chart", "summary", "claim"),
 		"review": step("the Critic. Check the query against the question and the rules, then the chart and summary.", "reason", "verdict"),
