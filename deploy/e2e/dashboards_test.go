@@ -68,9 +68,12 @@ func TestEveryOperationsPanelHasDataAfterTheDemo(t *testing.T) {
 	s, board := newStack(t), readDashboard(t, "operations")
 	collector := s.serve("collector", "collector")
 	roles := s.serve("roles", "scheduler workflow single planner sql-agent analyst critic --slots 1")
-	// The demo is over before the first scrape, so no counter is ever seen to rise.
-	s.Run(strings.Fields("run" + patient)...)
 	prometheus := startPrometheus(t, collector, roles)
+	prometheus.await("the first scrapes", "sum(up) == 2", func([]series) bool { return true })
+	// The demo falls between two scrapes, so its counters are never seen to rise.
+	prometheus.Freeze()
+	s.Run(strings.Fields("run" + patient)...)
+	prometheus.Thaw()
 	for _, panel := range board.Panels {
 		for _, target := range panel.Targets {
 			prometheus.await(panel.Title, target.Expr, func([]series) bool { return true })
@@ -87,6 +90,7 @@ func TestEveryOperationsPanelHasDataAfterTheDemo(t *testing.T) {
 }
 
 type prometheus struct {
+	*harness.Process
 	t       *testing.T
 	address string
 }
@@ -113,9 +117,9 @@ func startPrometheus(t *testing.T, workers ...*worker) prometheus {
 	for i, w := range workers {
 		config += fmt.Sprintf("  - {targets: [%q], labels: {service: service-%d}}\n", w.address, i)
 	}
-	dir, p := t.TempDir(), prometheus{t, harness.FreeAddress(t)}
+	dir, p := t.TempDir(), prometheus{t: t, address: harness.FreeAddress(t)}
 	check(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600))
-	harness.Start(t, "prometheus", func() *exec.Cmd {
+	p.Process = harness.Start(t, "prometheus", func() *exec.Cmd {
 		return exec.Command("prometheus", "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", dir, "--web.listen-address", p.address)
 	})
 	return p

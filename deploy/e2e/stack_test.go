@@ -87,12 +87,12 @@ func succeeds(t *testing.T, p *harness.Process) {
 }
 
 // count returns the one number that a query of the results database gives.
-func (s *stack) count(query string, args ...any) (n int) {
+func (s *stack) count(query string) (n int) {
 	s.t.Helper()
 	conn, err := pgx.Connect(s.t.Context(), s.Postgres.URL)
 	check(s.t, err)
 	defer conn.Close(s.t.Context())
-	check(s.t, conn.QueryRow(s.t.Context(), query, args...).Scan(&n))
+	check(s.t, conn.QueryRow(s.t.Context(), query).Scan(&n))
 	return n
 }
 

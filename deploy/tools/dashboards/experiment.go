@@ -45,7 +45,7 @@ GROUP BY arm, role, trials, complete`
 )
 
 // experiment shows one run from the results database, so it is exact however short the run was.
-func experiment() *dashboard.DashboardBuilder {
+func experiment() *board {
 	const atLeast = ` A bar marked "at least" has trials whose usage is partly unknown.`
 	return newBoard("Experiment",
 		stat.NewPanelBuilder().Title("Run").Span(24).Height(3).Datasource(results).WithTarget(sql(bannerQuery)).NoValue("No run yet").

@@ -12,20 +12,23 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 )
 
+// board is a dashboard in the classic schema, which Grafana 12 provisions from files.
+type board = dashboard.DashboardBuilder //nolint:staticcheck // Its successor needs a later Grafana.
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 {
 		log.Fatal("usage: dashboards FOLDER")
 	}
-	for name, board := range map[string]*dashboard.DashboardBuilder{"experiment": experiment(), "operations": operations()} {
-		if err := write(filepath.Join(os.Args[1], name+".json"), board.Uid("masbench-"+name)); err != nil {
+	for name, b := range map[string]*board{"experiment": experiment(), "operations": operations()} {
+		if err := write(filepath.Join(os.Args[1], name+".json"), b.Uid("masbench-"+name)); err != nil {
 			log.Fatalf("%s: %v", name, err)
 		}
 	}
 }
 
-func write(path string, board *dashboard.DashboardBuilder) error {
-	built, err := board.Build()
+func write(path string, b *board) error {
+	built, err := b.Build()
 	if err != nil {
 		return err
 	}
@@ -40,16 +43,15 @@ func write(path string, board *dashboard.DashboardBuilder) error {
 	return os.WriteFile(path, append(text, '\n'), 0o644)
 }
 
-// newBoard starts a dashboard in the classic schema, which is the one that Grafana 12 provisions from files.
-func newBoard(title string, panels ...cog.Builder[dashboard.Panel]) *dashboard.DashboardBuilder {
+func newBoard(title string, panels ...cog.Builder[dashboard.Panel]) *board {
 	tags := []string{"masbench"}
-	board := dashboard.NewDashboardBuilder(title) //nolint:staticcheck // See above.
-	board.Tags(tags).Readonly().Refresh("10s").Time("now-1h", "now")
-	board.Link(dashboard.NewDashboardLinkBuilder("masbench").Type(dashboard.DashboardLinkTypeDashboards).Tags(tags))
+	b := dashboard.NewDashboardBuilder(title) //nolint:staticcheck // See board.
+	b.Tags(tags).Readonly().Refresh("10s").Time("now-1h", "now")
+	b.Link(dashboard.NewDashboardLinkBuilder("masbench").Type(dashboard.DashboardLinkTypeDashboards).Tags(tags))
 	for _, panel := range panels {
-		board.WithPanel(panel)
+		b.WithPanel(panel)
 	}
-	return board
+	return b
 }
 
 func legend() *common.VizLegendOptionsBuilder {

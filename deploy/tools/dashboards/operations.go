@@ -22,7 +22,7 @@ const (
 )
 
 // operations shows the services, over all runs.
-func operations() *dashboard.DashboardBuilder {
+func operations() *board {
 	return newBoard("Operations",
 		stat.NewPanelBuilder().Title("Role to scale").Span(6).Height(8).Datasource(metrics).WithTarget(promQL(roleToScale, "{{role}}").Instant()).
 			Description("The role with the longest queue. Add replicas with `docker compose up -d --no-recreate --scale ROLE=4 ROLE`, or give it more slots.").
