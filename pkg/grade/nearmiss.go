@@ -40,7 +40,7 @@ func (c *comparison) nearMissOf(from, to int) string {
 	for example >= 0 && want.numbers[example].equals(got.numbers[example], c.tolerance) {
 		example--
 	}
-	if example < 0 {
+	if example < 0 || !precise(want.numbers[example]) {
 		return ""
 	}
 	how := c.howItMisses(want.numbers, got, c.want.steps(from))
@@ -114,4 +114,9 @@ func neededPlaces(n number) int {
 	return places
 }
 
-func shortNumber(n number) string { return strconv.FormatFloat(n.value, 'g', 12, 64) }
+func shortNumber(n number) string {
+	if n.whole {
+		return strconv.FormatFloat(n.value, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(n.value, 'g', 12, 64)
+}

@@ -25,6 +25,9 @@ func (want number) equals(got number, tolerance float64) bool {
 	return want.key == got.key || (!want.whole || !got.whole) && want.near(got, tolerance)
 }
 
+// precise reports whether n is small enough for a float64 to tell it from the next whole number.
+func precise(n number) bool { return math.Abs(n.value) < 1<<53 }
+
 func sortedFinite(numbers []number) []number {
 	sorted := slices.DeleteFunc(slices.Clone(numbers), func(n number) bool { return !n.finite })
 	slices.SortFunc(sorted, func(a, b number) int {
@@ -84,7 +87,8 @@ func (s *scale) place(n number) (placed number, band uint64, found bool) {
 		}
 	}
 	for _, step := range s.steps {
-		if i, ok := s.roundedTo(n.value, step); ok {
+		// Only a coarse step turns one whole number into another. Floats alone would confuse large neighbours.
+		if i, ok := s.roundedTo(n.value, step); ok && (!n.whole || !s.values[i].whole || step >= 2 && precise(n)) {
 			return s.values[i], s.bands[i], true
 		}
 	}

@@ -56,13 +56,60 @@ func (o origin) times(factor float64) origin {
 	return product
 }
 
+// plus returns the origin of a sum or a difference, which is as fine as its finer term.
+func (o origin) plus(other origin) origin {
+	sum := origin{whole: o.whole && other.whole}
+	if len(o.steps)+len(other.steps) == 0 {
+		return sum
+	}
+	for _, a := range o.units() {
+		for _, b := range other.units() {
+			sum.steps = append(sum.steps, min(a, b))
+		}
+	}
+	slices.Sort(sum.steps)
+	sum.steps = slices.Compact(sum.steps)
+	return sum
+}
+
+// units returns what the values are multiples of, rounded or not, or nil when that is unknown.
+func (o origin) units() []float64 {
+	if len(o.steps) == 0 && o.whole {
+		return []float64{1}
+	}
+	return o.steps
+}
+
+// joined returns the origin of text made of parts: a constant, or one value between constants such as a unit.
+func joined(parts ...origin) origin {
+	var text string
+	var values []origin
+	for _, part := range parts {
+		if part.literal != nil {
+			text += *part.literal
+		} else {
+			values = append(values, part)
+		}
+	}
+	const longestCaption = 1000 // a chain of CTEs can double a constant at each step
+	switch {
+	case len(values) == 0 && len(text) <= longestCaption:
+		return origin{literal: &text}
+	case len(values) == 1:
+		return values[0].computed()
+	}
+	return origin{}
+}
+
 func (s *scope) originOf(node *pg.Node) origin {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_AConst:
 		if text := n.AConst.GetSval(); text != nil {
 			return origin{literal: &text.Sval}
 		}
-		return origin{whole: n.AConst.GetIval() != nil || n.AConst.Isnull}
+		// The parser files a whole number past 32 bits under floats.
+		long := n.AConst.GetFval()
+		return origin{whole: n.AConst.GetIval() != nil || n.AConst.Isnull || long != nil && !strings.ContainsAny(long.Fval, ".eE")}
 	case *pg.Node_ColumnRef:
 		return s.find(n.ColumnRef)
 	case *pg.Node_TypeCast:
@@ -146,6 +193,12 @@ func (s *scope) callOrigin(call *pg.FuncCall) origin {
 		}
 	case "min", "max", "abs", "first_value", "last_value", "nth_value", "lag", "lead", "any_value", "btrim", "ltrim", "rtrim":
 		return first.computed()
+	case "concat", "format":
+		parts := []origin{first}
+		for _, arg := range call.Args[min(1, len(call.Args)):] {
+			parts = append(parts, s.originOf(arg))
+		}
+		return joined(parts...)
 	case "sum":
 		return origin{whole: first.whole}
 	case "count", "row_number", "rank", "dense_rank", "ntile", "length", "char_length", "floor", "ceil", "ceiling":
@@ -171,9 +224,11 @@ func (s *scope) operatorOrigin(e *pg.A_Expr) origin {
 	leftValue, _ := constantOf(e.Lexpr)
 	rightValue, _ := constantOf(e.Rexpr)
 	switch operator := lastName(e.Name); {
-	case e.Kind == pg.A_Expr_Kind_AEXPR_NULLIF, operator == "||" && right.literal != nil:
+	case e.Kind == pg.A_Expr_Kind_AEXPR_NULLIF:
 		return left.computed()
-	case operator == "-" && e.Lexpr == nil, operator == "||" && left.literal != nil:
+	case operator == "||":
+		return joined(left, right)
+	case operator == "-" && e.Lexpr == nil:
 		return right.computed()
 	case operator == "*" && rightValue != 0:
 		return left.times(rightValue)
@@ -181,7 +236,9 @@ func (s *scope) operatorOrigin(e *pg.A_Expr) origin {
 		return right.times(leftValue)
 	case operator == "/" && rightValue != 0:
 		return left.times(1 / rightValue)
-	case operator == "+", operator == "-", operator == "*":
+	case operator == "+", operator == "-":
+		return left.plus(right)
+	case operator == "*":
 		return origin{whole: left.whole && right.whole}
 	}
 	return origin{}

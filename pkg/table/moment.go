@@ -43,7 +43,7 @@ func (m Moment) Start(grain Grain) int64 {
 // ParseMoment reads a timestamp, a date or a month, in digits or with the month's English or Russian name.
 // It doesn't read 01/02/2026, which is another day on each side of the Atlantic.
 func ParseMoment(text string) (Moment, bool) {
-	const shortest, longest = len("1.2026"), 64
+	const shortest, longest = len("1/2026"), 64
 	text = strings.TrimSpace(text)
 	if len(text) < shortest || len(text) > longest || !hasYear(text) {
 		return Moment{}, false
@@ -157,9 +157,9 @@ func parseDate(text string) (Moment, bool) {
 	joined := parts > 0 && isDigit(text[0]) && !strings.ContainsAny(strings.TrimRight(text, " ,г."), " ,")
 	a, b, c := values[0], values[1], values[2]
 	switch form := string(shape[:parts]); {
-	case form == "YM", form == "Yn" && joined:
+	case form == "YM", form == "Yn" && joined && looksLikeMonth(text, a):
 		return newMoment(a, b, 1, Month)
-	case form == "MY", form == "nY" && joined:
+	case form == "MY", form == "nY" && joined && looksLikeMonth(text, b):
 		return newMoment(b, a, 1, Month)
 	case form == "YMn", form == "Ynn" && joined:
 		return newMoment(a, b, c, Day)
@@ -169,6 +169,13 @@ func parseDate(text string) (Moment, bool) {
 		return newMoment(c, a, b, Day)
 	}
 	return Moment{}, false
+}
+
+// looksLikeMonth tells a month in digits from a code (1001-01), an amount (2000.5) or a version (2026.1).
+func looksLikeMonth(text string, year int) bool {
+	const firstYear, lastYear = 1700, 2199
+	digits := strings.TrimRight(text, " ,г.")
+	return firstYear <= year && year <= lastYear && (len(digits) > len("2026.1") || !strings.Contains(digits, "."))
 }
 
 func isDateGap(r rune) bool {

@@ -55,7 +55,7 @@ func ParseNumber(text, typeName string) (Number, bool) {
 func ParseFormatted(text string) (Number, bool) {
 	const units = "$€£¥₽% "
 	text, negative := strings.CutPrefix(strings.Trim(Unpad(text), units), "-")
-	text = strings.TrimLeft(text, units)
+	text = strings.TrimSuffix(strings.TrimLeft(text, units), ".") // to_char's FM leaves the point of a whole number
 	if text == "" || len(text) > longestNumber || figuresAt(text) != text {
 		return Number{}, false
 	}
