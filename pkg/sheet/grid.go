@@ -13,6 +13,8 @@ import (
 type record struct {
 	place string
 	cells []string
+	// width counts the empty cells at its end too.
+	width int
 }
 
 // grid yields the records of a delimited file or a worksheet, from the top each time that it is ranged over.
@@ -22,7 +24,7 @@ type grid = iter.Seq2[record, error]
 func filled(all grid) grid {
 	return func(yield func(record, error) bool) {
 		for rec, err := range all {
-			if len(rec.cells) > maxColumns {
+			if rec.width = len(rec.cells); rec.width > maxColumns {
 				err = errorAt(rec.place, "more than the limit of %d columns", maxColumns)
 			}
 			for len(rec.cells) > 0 && strings.TrimSpace(rec.cells[len(rec.cells)-1]) == "" {
@@ -78,19 +80,21 @@ func (b *builder) countKnown(titles []string) (count int) {
 }
 
 // readGrid reads the rows below the header. In a delimited file, a cell past the last column
-// means that a separator split a value, so spill gives the advice for it. Elsewhere it is a side note.
+// means that a separator split a value, so spill gives the advice for it. Elsewhere it is a side note,
+// as it is where a spreadsheet has padded the header to the same width.
 func (b *builder) readGrid(g grid, spill string) error {
 	var header []string
+	var width int
 	for rec, err := range filled(g) {
 		switch {
 		case err != nil:
 			return err
 		case header == nil:
 			if len(b.missing(rec.cells)) == 0 {
-				header = rec.cells
+				header, width = rec.cells, rec.width
 			}
 		case slices.Equal(rec.cells, header): // files joined end to end
-		case len(rec.cells) > len(header) && spill != "":
+		case len(rec.cells) > len(header) && rec.width != width && spill != "":
 			return errorAt(rec.place, "%d cells under a header of %d; %s", len(rec.cells), len(header), spill)
 		default:
 			if err := b.addRecord(header, rec); err != nil {

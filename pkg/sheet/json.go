@@ -86,6 +86,7 @@ func (r *jsonReader) object(top bool) error {
 		return err
 	}
 	var keys []string
+	empty := !r.decoder.More()
 	for r.decoder.More() {
 		token, err := r.decoder.Token()
 		if err != nil {
@@ -101,12 +102,15 @@ func (r *jsonReader) object(top bool) error {
 			return err
 		}
 	}
-	if err := r.bracket(); err != nil || len(keys) == 0 {
+	if err := r.bracket(); err != nil || empty {
 		return err
 	}
 	if wrapper {
 		r.table.Unread = append(r.table.Unread, keys...)
 		return nil
+	}
+	if len(keys) == 0 {
+		return row.Errorf(`this object holds only other objects; save a list with one flat object for each row (in pandas, orient="records")`)
 	}
 	if missing := r.missing(keys); len(missing) > 0 {
 		return row.Errorf("%s", describeMissing(missing, keys))

@@ -90,6 +90,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 		"utf16.txt":     utf16,
 		"semicolon.csv": "sep=;\n[Draft] Questions, March;;\n;;\nID; Question ;SQL;\n1;Где, когда?;\"SELECT \"\"a\"\"\nFROM t;\";\n\n-;-;-\n2;Why?;SELECT 2",
 		"tabs.tsv":      "\tquery\tquestion\tid\n0\t\"SELECT \"\"a\"\"\nFROM t;\"\tГде, когда?\t1\n\tSELECT 2\tWhy?\t2\n",
+		"notes.csv":     "id,question,sql,,\n1,\"Где, когда?\",\"SELECT \"\"a\"\"\nFROM t;\",,ask again\n2,Why?,SELECT 2,,\n",
 		"joined.csv":    strings.Replace(clean, "\n2,", "\nid,question,sql\n2, ", 1),
 		"list.json":     "\ufeff[" + fmt.Sprintf(objects, ",\n") + "]",
 		"wrapped.json":  `{"version": 2, "data": [` + fmt.Sprintf(objects, ",") + "]}",
@@ -127,6 +128,28 @@ func TestCells(t *testing.T) {
 		if diff := cmp.Diff(want, table.Rows[0].List("sql")); diff != "" || (want == nil) != (len(table.Unread) == 1) {
 			t.Errorf("%q: %s, unread %q", text, diff, table.Unread)
 		}
+	}
+}
+
+func TestWorkbookFractionsReadAsTyped(t *testing.T) {
+	for stored, want := range map[string]string{"1.1000000000000001": "1.1", "2.2999999999999998": "2.3", "1.1000000000000000": "1.1000000000000000"} {
+		table, err := Parse("t.xlsx", []byte(workbook(t, [][]any{{"id", "question", "sql"}, {stored, "q", "s"}})), testColumns())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := table.Rows[0].Text("id"); got != want {
+			t.Errorf("%s is read as %s, want %s", stored, got, want)
+		}
+	}
+}
+
+func TestRecordOfOnlyObjectsIsNotSkipped(t *testing.T) {
+	for _, text := range []string{
+		`{"question": {"0": "q"}, "sql": {"0": "s"}}`,
+		`[{"question": "q", "sql": "s"}, {"task": {"question": "q", "sql": "s"}}]`,
+	} {
+		_, err := Parse("t.json", []byte(text), testColumns())
+		wantError(t, err, "t.json, line 1: this object holds only other objects")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -65,6 +66,19 @@ func wellFormed(book *excelize.File) bool {
 	return true
 }
 
+// asTyped shortens the 17 digits in which Excel stores a fraction: it saves 1.1 as 1.1000000000000001.
+func asTyped(cells []string) []string {
+	for i, cell := range cells {
+		if len(cell) <= 17 || !strings.Contains(cell, ".") {
+			continue
+		}
+		if value, err := strconv.ParseFloat(cell, 64); err == nil && strconv.FormatFloat(value, 'g', 17, 64) == cell {
+			cells[i] = strconv.FormatFloat(value, 'f', -1, 64)
+		}
+	}
+	return cells
+}
+
 func worksheet(path string, book *excelize.File, name string) grid {
 	where := path
 	if book.SheetCount > 1 {
@@ -86,7 +100,7 @@ func worksheet(path string, book *excelize.File, name string) grid {
 			if err != nil {
 				err = FileError(place, err)
 			}
-			if !yield(record{place, cells}, err) {
+			if !yield(record{place: place, cells: asTyped(cells)}, err) {
 				return
 			}
 		}

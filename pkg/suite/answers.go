@@ -14,10 +14,10 @@ type Answer struct {
 // ReadAnswers reads a table with a task and an sql in each row.
 func ReadAnswers(path string) ([]Answer, error) {
 	table, err := sheet.Read(path, []sheet.Column{
-		{Name: "task", Required: true, Also: []string{"task_id", "question_id", "instance_id", "qid", "id"}},
+		{Name: "task", Required: true, Also: []string{"task_id", "question_id", "instance_id", "qid", "id", "no", "номер"}},
 		// Other harnesses keep the reference in "sql" or "query", beside the answer.
 		{Name: "sql", Required: true, Prefer: []string{"predicted_sql", "pred_sql", "generated_sql", "generated_query"},
-			Also: []string{"sql_query", "query", "prediction", "answer"}},
+			Also: []string{"sql_query", "query", "prediction", "answer", "запрос", "sql_запрос"}},
 	})
 	if err != nil {
 		return nil, err

@@ -195,9 +195,15 @@ func TestSelect(t *testing.T) {
 	}
 }
 
+func TestNumberColumnGivesIDs(t *testing.T) {
+	s := mustLoad(t, write(t, "q.csv", "No.;Вопрос;SQL-запрос\n5;q;SELECT 1\n"), Options{})
+	wantEqual(t, "5", s.Tasks[0].Id)
+}
+
 func TestAnswers(t *testing.T) {
 	for name, text := range map[string]string{
 		"a.jsonl": `{"task": 7, "sql": "SELECT 1; SELECT {2}"}` + "\n" + `{"task": "8", "sql": null, "kind": "x"}`,
+		"b.csv":   "No.;SQL-запрос\n7;\"SELECT 1; SELECT {2}\"\n8;\n",
 		"a.csv":   "Task ID,query,generated_query\n7,gold,SELECT 1; SELECT {2}\n8,gold,\n",
 	} {
 		answers, err := ReadAnswers(write(t, name, text))

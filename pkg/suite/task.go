@@ -15,11 +15,11 @@ import (
 // taskColumns lists a task's keys in YAML and its columns in a table.
 func taskColumns() []sheet.Column {
 	return []sheet.Column{
-		{Name: "id", Also: []string{"task_id", "question_id", "instance_id", "qid", "task", "номер"}},
+		{Name: "id", Also: []string{"task_id", "question_id", "instance_id", "qid", "task", "no", "номер"}},
 		{Name: "question", Required: true, Also: []string{"question_text", "questions", "prompt", "nl", "input", "text", "вопрос"}},
 		{Name: "sql", Required: true, Many: true, Also: []string{
 			"references", "reference", "reference_sql", "reference_query", "gold_sql", "gold_query", "gold", "golden_sql",
-			"expected_sql", "expected_query", "correct_sql", "sql_query", "query", "queries", "запрос",
+			"expected_sql", "expected_query", "correct_sql", "sql_query", "query", "queries", "запрос", "sql_запрос",
 		}},
 		{Name: "database", Also: []string{"db", "db_name", "db_id", "database_name", "база"}},
 		{Name: "hints", Merge: true, Also: []string{"hint", "evidence", "instructions", "instruction", "подсказка"}},
