@@ -139,7 +139,7 @@ func (l *loader) run(ctx context.Context, s statement) error {
 	case sql == "":
 		return nil
 	case s.starts("set") || s.starts("select pg_catalog . set_config") || s.starts("alter database") || s.starts("begin"):
-	case !l.filled && (s.starts("drop") || s.starts("alter table")):
+	case !l.filled && (s.starts("drop") || s.starts("alter table") || s.starts("select pg_catalog . lo_unlink")):
 		return nil // pg_dump --clean starts by dropping what a new database does not have.
 	default:
 		l.filled = true

@@ -39,6 +39,7 @@ func TestScriptsAsPeopleWriteThem(t *testing.T) {
 		\c postgres
 		DROP DATABASE IF EXISTS `+results+`; CREATE DATABASE shop;
 		\connect `+results+`
+		SELECT pg_catalog.lo_unlink('16615');
 		DROP SCHEMA public CASCADE; CREATE SCHEMA public; CREATE SCHEMA s AUTHORIZATION nobody; CREATE SCHEMA AUTHORIZATION "Ann";
 		CREATE USER intruder; /* a /* nested; */ comment; */
 		CREATE TABLE s."a;b" (owner text, "end" int); ALTER TABLE s."a;b" RENAME owner TO v;

@@ -44,7 +44,7 @@ type scanner struct {
 	parens, blocks int
 }
 
-var errBinary = errors.New("this is not a plain SQL script (it holds a NUL byte); convert an archive with: pg_restore -f script.sql ARCHIVE")
+var errBinary = errors.New("this is not a plain SQL script (it holds a NUL byte); unpack it if it is compressed, or convert a pg_dump archive with: pg_restore -f script.sql ARCHIVE")
 
 // readLine makes the next line current. It returns io.EOF after the last one.
 func (s *scanner) readLine() error {
