@@ -1,6 +1,6 @@
 -- +goose Up
 
--- Columns named body hold a message of proto/masbench/v1, compressed with S2. Columns beside them
+-- Columns named body hold a message of proto/masbench/v1, compressed with Snappy. Columns beside them
 -- repeat what dashboards and people query.
 
 CREATE TABLE runs (

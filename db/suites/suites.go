@@ -12,3 +12,6 @@ var Files embed.FS
 //
 //go:embed starter.yaml
 var Starter string
+
+// Names lists the built-in suites.
+var Names = []string{"sales", "sales-full"}

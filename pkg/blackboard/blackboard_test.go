@@ -144,8 +144,11 @@ func TestARunIsPublishedAgainAfterItsBucketIsLost(t *testing.T) {
 	if published, err := s.Published(t.Context(), "r"); published || err != nil {
 		t.Fatalf("published: %v (%v)", published, err)
 	}
-	if err := s.Publish(t.Context(), &pb.Run{Id: "r"}, []*pb.Brief{{}, {Rules: "second"}}); err != nil {
+	if err := s.Publish(t.Context(), &pb.Run{Id: "r", Notes: []string{"T1 returns no rows"}}, []*pb.Brief{{}, {Rules: "second"}}); err != nil {
 		t.Fatal(err)
+	}
+	if run, err := s.Run(t.Context(), "r"); err != nil || len(run.GetNotes()) > 0 {
+		t.Errorf("roles can read %v (%v)", run, err)
 	}
 	if brief, err := s.Brief(t.Context(), "r", 1); err != nil || brief.GetRules() != "second" {
 		t.Errorf("got %v (%v)", brief, err)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/proto/pb"
@@ -21,7 +21,7 @@ func briefKey(run string, index int32) string { return run + ".brief." + strconv
 // Pack encodes a run or a brief as the bucket holds it.
 func Pack(message proto.Message) ([]byte, error) {
 	body, err := proto.Marshal(message)
-	return s2.EncodeBetter(nil, body), err
+	return snappy.Encode(nil, body), err
 }
 
 // Publish writes what all of a run's blackboards share. The run goes last, so that it vouches for the briefs.
@@ -31,7 +31,10 @@ func (s *Store) Publish(ctx context.Context, run *pb.Run, briefs []*pb.Brief) er
 			return err
 		}
 	}
-	return s.putPacked(ctx, runKey(run.GetId()), run)
+	// Notes are for the report, and may tell of a reference.
+	shared := proto.CloneOf(run)
+	shared.Notes, shared.SuiteSource, shared.SetupSource = nil, "", ""
+	return s.putPacked(ctx, runKey(run.GetId()), shared)
 }
 
 // Published reports whether the bucket still has what Publish wrote.
@@ -68,7 +71,7 @@ func (s *Store) getPacked(ctx context.Context, name string, into proto.Message) 
 	if err != nil {
 		return err
 	}
-	body, err := s2.Decode(nil, packed)
+	body, err := snappy.Decode(nil, packed)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ type Delivery struct {
 	*pb.Step
 	// Again is set when a worker may have begun this step before.
 	Again bool
+	// Abandoned is set when one did take it, and went silent.
+	Abandoned bool
 }
 
 // Queue describes one process's share of a role's work.
@@ -167,7 +169,7 @@ func (c *consumer) handle(ctx context.Context, msg jetstream.Msg) error {
 		c.bus.log.Error("dropping a step that cannot be read", zap.String("subject", msg.Subject()), zap.Error(err))
 		return nil
 	}
-	err = c.Handle(ctx, Delivery{Step: step, Again: meta.NumDelivered > 1 || step.GetResent()})
+	err = c.Handle(ctx, Delivery{Step: step, Again: meta.NumDelivered > 1 || step.GetResent(), Abandoned: meta.NumDelivered > 1})
 	if err != nil && ctx.Err() == nil {
 		c.bus.log.Warn("step left unfinished", append(LogFields(step.GetKey(), c.Role), zap.Error(err))...)
 	}

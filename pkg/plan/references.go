@@ -47,7 +47,10 @@ func CheckReferences(ctx context.Context, judge *grade.Judge, s *suite.Suite, ta
 			return needs, fmt.Errorf("%s: %w", s.Tasks[i].Place, faults[i])
 		}
 		tasks[i].Expected = c.Expected
-		needs = Needs{max(needs.Rows, c.Rows), max(needs.Bytes, c.Bytes), max(needs.Took, c.Took), append(needs.Warnings, c.Warnings...)}
+		needs = Needs{max(needs.Rows, c.Rows), max(needs.Bytes, c.Bytes), max(needs.Took, c.Took), needs.Warnings}
+		for _, warning := range c.Warnings {
+			needs.Warnings = append(needs.Warnings, s.Tasks[i].Place+": "+warning)
+		}
 	}
 	return needs, ctx.Err()
 }

@@ -32,7 +32,7 @@ func (e *Env) Consume(ctx context.Context, role string, step Step) {
 			err = e.Boards.Requeue(ctx, board, board.Turn() < delivery.GetTurn())
 		default:
 			queued.Observe(board.Queued(began).Seconds())
-			err = step(ctx, board, delivery.Again)
+			err = step(ctx, board, delivery)
 			held.Observe(time.Since(began).Seconds())
 		}
 		if errors.Is(err, blackboard.ErrGone) {

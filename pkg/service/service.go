@@ -44,8 +44,8 @@ type Env struct {
 	Ready func()
 }
 
-// Step works on a blackboard whose turn has come. again is set when a worker may have begun that turn before.
-type Step func(ctx context.Context, board *blackboard.Board, again bool) error
+// Step works on a blackboard whose turn has come.
+type Step func(ctx context.Context, board *blackboard.Board, delivery bus.Delivery) error
 
 // Greet answers Hello requests for a service whose settings are fixed, until stop is called.
 func (e *Env) Greet(name string, settings map[string]string) (stop func(), err error) {

@@ -49,9 +49,19 @@ func named(err error, id string) error {
 	return err
 }
 
-// Runs lists the runs whose id contains part, newest first. A limit of 0 lists them all.
-func (s *Store) Runs(ctx context.Context, part string, limit int) ([]Standing, error) {
-	rows, _ := s.pool.Query(ctx, selectStanding+`WHERE strpos(id, $1) > 0 ORDER BY created_at DESC LIMIT nullif($2, 0)`, plain(part), limit)
+// Filter chooses among runs. Its zero value chooses them all.
+type Filter struct {
+	// Part is a part of the id.
+	Part, Kind string
+	// Except is an id to pass over.
+	Except string
+	Limit  int
+}
+
+// Runs lists runs, newest first.
+func (s *Store) Runs(ctx context.Context, f Filter) ([]Standing, error) {
+	rows, _ := s.pool.Query(ctx, selectStanding+`WHERE strpos(id, $1) > 0 AND $2 IN ('', kind) AND id <> $3 ORDER BY created_at DESC LIMIT nullif($4, 0)`,
+		plain(f.Part), f.Kind, f.Except, f.Limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Standing])
 }
 
@@ -81,6 +91,12 @@ func (s *Store) Trials(ctx context.Context, id string) iter.Seq2[*pb.Trial, erro
 	return bodies[pb.Trial](ctx, s, `SELECT body FROM results WHERE run_id = $1 ORDER BY seq`, id)
 }
 
+// HasOutcome reports whether any stored trial of a run ended in one of the outcomes.
+func (s *Store) HasOutcome(ctx context.Context, id string, outcomes []string) (found bool, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM results WHERE run_id = $1 AND outcome = ANY ($2))`, id, outcomes).Scan(&found)
+	return found, err
+}
+
 // Parked returns the blackboards of trials that stopped part-way and wait to go on.
 func (s *Store) Parked(ctx context.Context, id string) ([]*pb.Blackboard, error) {
 	return collect(bodies[pb.Blackboard](ctx, s,
@@ -93,7 +109,8 @@ func (s *Store) State(ctx context.Context, id string) (*pb.RunState, error) {
 	if err != nil {
 		return nil, err
 	}
-	outside := &pb.Usage{}
+	// What trials in flight have spent is on their blackboards, and not yet here.
+	outside := &pb.Usage{Incomplete: standing.InFlight > 0}
 	for trial, err := range bodies[pb.Trial](ctx, s, `SELECT body FROM replaced WHERE run_id = $1`, id) {
 		if err != nil {
 			return nil, err

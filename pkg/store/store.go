@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 	"google.golang.org/protobuf/proto"
@@ -96,17 +97,17 @@ func code(err error) string {
 
 // Passing reports whether an error may go away by itself, as when the server restarts.
 func Passing(err error) bool {
-	if usererr.Is(err) || errors.Is(err, proto.Error) || errors.Is(err, s2.ErrCorrupt) {
+	if usererr.Is(err) || errors.Is(err, proto.Error) || errors.Is(err, snappy.ErrCorrupt) {
 		return false
 	}
 	// Of the server's own errors: connection, rollback, resources, operator and idle transaction.
 	c := code(err)
-	return c == "" || c == "25P03" || strings.Contains("08 40 53 57", c[:2])
+	return c == "" || c == "25P03" || slices.Contains([]string{"08", "40", "53", "57"}, c[:2])
 }
 
 func pack(message proto.Message) ([]byte, error) {
 	body, err := proto.Marshal(message)
-	return s2.Encode(nil, body), err
+	return snappy.Encode(nil, body), err
 }
 
 type message[T any] interface {
@@ -115,7 +116,7 @@ type message[T any] interface {
 }
 
 func unpack[T any, M message[T]](packed []byte) (M, error) {
-	body, err := s2.Decode(nil, packed)
+	body, err := snappy.Decode(nil, packed)
 	if err != nil {
 		return nil, err
 	}

@@ -107,7 +107,7 @@ func newDraft(path string) *draft {
 }
 
 func open(nameOrPath string) (*draft, error) {
-	builtIn := []string{"sales", "sales-full"}
+	builtIn := suites.Names
 	if name := strings.ToLower(nameOrPath); slices.Contains(builtIn, name) {
 		data, err := suites.Files.ReadFile(name + ".yaml")
 		if err != nil {

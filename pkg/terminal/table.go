@@ -20,6 +20,8 @@ type Table struct {
 	Right []int
 	// Color shows the header in bold.
 	Color bool
+	// WholeLast leaves the last column uncut, however long it is.
+	WholeLast bool
 }
 
 // Write prints the table with its columns lined up.
@@ -29,7 +31,9 @@ func (t Table) Write(w io.Writer) error {
 	for _, row := range slices.Concat([][]string{t.Header}, t.Rows) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = Clip(Line(cell), maxCellWidth)
+			if cells[i] = Line(cell); !t.WholeLast || i < len(row)-1 {
+				cells[i] = Clip(cells[i], maxCellWidth)
+			}
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}

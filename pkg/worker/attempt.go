@@ -24,20 +24,24 @@ func (t *Turn) Retry(err error, target, role string) (string, error) {
 		return "", err
 	}
 	answer := t.Board.GetAnswer()
-	t.Note("error", fault.Reason)
-	t.closeAnswer(fault)
-	t.Revise(target, fault.Reason, answer.GetSql())
+	t.endAttempt(target, fault)
 	if target != pb.TargetSQL && answer.GetTable() != nil {
 		t.Board.Answer = &pb.Candidate{Sql: answer.GetSql(), Table: answer.GetTable(), Statistics: answer.GetStatistics()}
 	}
 	return role, nil
 }
 
-// Revise uses up an attempt and records what was wrong with it. Called by itself, it is for an agent that
-// withdraws its own query: that never was a complete candidate, so it is not graded.
-func (t *Turn) Revise(target, reason, sql string) {
+// Withdraw ends an attempt whose query the agent itself has judged wrong. As with a Critic's rejection,
+// the answer stays a candidate, so that first success means the same in every variant.
+func (t *Turn) Withdraw() {
+	t.endAttempt(pb.TargetSQL, Fail(pb.Rejected, "you saw the query's rows and judged it wrong"))
+}
+
+func (t *Turn) endAttempt(target string, fault *Fault) {
+	t.Note("error", fault.Reason)
 	t.Board.Attempts++
-	t.Board.Errors = append(t.Board.Errors, &pb.Problem{Target: target, Reason: clip(reason), Sql: sql})
+	t.Board.Errors = append(t.Board.Errors, &pb.Problem{Target: target, Reason: clip(fault.Reason), Sql: t.Board.GetAnswer().GetSql()})
+	t.closeAnswer(fault)
 }
 
 // LastProblem returns what went wrong in the attempt before, or nil.

@@ -44,6 +44,9 @@ func (t *Turn) Call(ctx context.Context, call Call) (llm.Reply, error) {
 		}
 		reply, exchange, err := t.send(ctx, client, call)
 		t.settle(r, exchange)
+		if t.scope.losing(t.Model(), llm.KindOf(err) == llm.Lost, time.Now()) > service.Patience {
+			return reply, Pause("the provider has lost every call for %s: %v", service.Patience, err)
+		}
 		if llm.KindOf(err) != llm.Lost || lost > t.Limits().GetRetries() || call.Spoken != nil && call.Spoken() {
 			return reply, t.explain(ctx, err)
 		}

@@ -23,6 +23,8 @@ type scope struct {
 	run     *pb.Run
 	briefs  map[int32]sharedBrief
 	clients map[*pb.Model]*llm.Client
+	// losingSince is when each model's present streak of lost calls began.
+	losingSince map[*pb.Model]time.Time
 }
 
 type sharedBrief struct {
@@ -79,8 +81,22 @@ func (s *scope) client(ctx context.Context, providers *Providers, model *pb.Mode
 	return s.clients[model], nil
 }
 
+// losing notes whether a call was lost, and returns how long every call to its model has been.
+func (s *scope) losing(model *pb.Model, lost bool, now time.Time) time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !lost {
+		delete(s.losingSince, model)
+		return 0
+	}
+	if _, ok := s.losingSince[model]; !ok {
+		s.losingSince[model] = now
+	}
+	return now.Sub(s.losingSince[model])
+}
+
 func newScope(ctx context.Context) *scope {
-	s := &scope{briefs: map[int32]sharedBrief{}, clients: map[*pb.Model]*llm.Client{}}
+	s := &scope{briefs: map[int32]sharedBrief{}, clients: map[*pb.Model]*llm.Client{}, losingSince: map[*pb.Model]time.Time{}}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	return s
 }

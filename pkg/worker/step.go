@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/masbench/masbench/pkg/blackboard"
+	"github.com/masbench/masbench/pkg/bus"
 	"github.com/masbench/masbench/pkg/service"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -23,7 +24,7 @@ type stepper struct {
 	lastChance chan struct{}
 }
 
-func (s *stepper) step(ctx context.Context, board *blackboard.Board, again bool) error {
+func (s *stepper) step(ctx context.Context, board *blackboard.Board, delivery bus.Delivery) error {
 	scope, release := s.scopes.Use(board.Blackboard)
 	defer release()
 	run, brief, err := scope.load(ctx, s.Boards, board.Blackboard)
@@ -35,8 +36,8 @@ func (s *stepper) step(ctx context.Context, board *blackboard.Board, again bool)
 		runtime: s.Runtime, scope: scope, briefText: brief.text, entry: &pb.Entry{Role: s.role.Name},
 	}
 	var fault error
-	if again {
-		if board.GetTakeovers() > 0 && board.GetTakeovers() == run.GetLimits().GetRetries()-1 {
+	if delivery.Again {
+		if delivery.Abandoned && board.GetTakeovers() > 0 && board.GetTakeovers() == run.GetLimits().GetRetries()-1 {
 			select {
 			case s.lastChance <- struct{}{}:
 				defer func() { <-s.lastChance }()
@@ -44,7 +45,7 @@ func (s *stepper) step(ctx context.Context, board *blackboard.Board, again bool)
 				return ctx.Err()
 			}
 		}
-		fault = s.takeOver(t)
+		fault = s.takeOver(t, delivery.Abandoned)
 		// This write also fences off the silent worker, should it wake.
 		if err := s.Boards.Save(ctx, board); err != nil {
 			return err
@@ -72,8 +73,11 @@ func (s *stepper) step(ctx context.Context, board *blackboard.Board, again bool)
 }
 
 // takeOver accounts for a worker that went silent in this turn, and perhaps in the middle of a paid call.
-func (s *stepper) takeOver(t *Turn) error {
-	t.Board.Takeovers++
+// Only a step that was abandoned may be the cause: one that was sent again followed an interrupt or a loss in NATS.
+func (s *stepper) takeOver(t *Turn, abandoned bool) error {
+	if abandoned {
+		t.Board.Takeovers++
+	}
 	s.Log.Warn("taking over a step from a worker that went silent", t.logFields()...)
 	if s.role.callsModel() {
 		t.book(t.mostPerTurn(s.role), &pb.Exchange{

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
@@ -49,7 +50,7 @@ func newRig(t *testing.T, act func(context.Context, *Turn) (string, error)) *rig
 	t.Cleanup(running.Wait)
 	running.Go(func() { _ = r.Serve(t.Context(), &Role{Name: "role", CallsModel: true, Act: act}) })
 	running.Go(func() {
-		r.Consume(t.Context(), Done, func(_ context.Context, board *blackboard.Board, _ bool) error {
+		r.Consume(t.Context(), Done, func(_ context.Context, board *blackboard.Board, _ bus.Delivery) error {
 			r.collected <- board.Blackboard
 			return nil
 		})
@@ -80,7 +81,7 @@ func TestAnErrorAPanicAndAnOverlargeStateEachEndAsAHarnessError(t *testing.T) {
 		"panicked": func(context.Context, *Turn) (string, error) { panic("no") },
 		"max_payload": func(_ context.Context, t *Turn) (string, error) {
 			t.Board.Scratch = make([]byte, 2<<20)
-			return "role", nil
+			return t.Retry(Fail(pb.SQLError, "again"), pb.TargetSQL, "role")
 		},
 	} {
 		if failure := newRig(t, act).run().GetFailure(); failure.GetOutcome() != pb.HarnessError || !strings.Contains(failure.GetReason(), reason) {
@@ -90,17 +91,25 @@ func TestAnErrorAPanicAndAnOverlargeStateEachEndAsAHarnessError(t *testing.T) {
 }
 
 func TestATakenOverTurnCountsALostCallUntilItsRetriesAreUsed(t *testing.T) {
-	for takeovers, want := range map[int32]string{0: "", 1: "", 2: pb.HarnessError} {
-		r := newRig(t, func(_ context.Context, t *Turn) (string, error) { return t.Finish() })
+	for _, c := range []struct {
+		takeovers int32
+		abandoned bool
+		want      string
+	}{{0, true, ""}, {1, true, ""}, {2, true, pb.HarnessError}, {2, false, ""}} {
+		r := newRig(t, nil)
+		s := &stepper{Runtime: r.Runtime, lastChance: make(chan struct{}, 1), role: &Role{
+			Name: "role", CallsModel: true, Act: func(_ context.Context, t *Turn) (string, error) { return t.Finish() },
+		}}
+		s.scopes.New = func() *scope { return newScope(t.Context()) }
 		board := newBoard()
-		board.Takeovers = takeovers
+		board.Takeovers = c.takeovers
 		r.do(r.Boards.Save(t.Context(), board))
-		r.do(r.Boards.Requeue(t.Context(), board, true))
+		r.do(s.step(t.Context(), board, bus.Delivery{Again: true, Abandoned: c.abandoned}))
 		got := <-r.collected
 		spending := got.GetSpending()
-		if got.GetFailure().GetOutcome() != want || !spending.GetUsage().GetIncomplete() || spending.GetCalls() != 0 ||
+		if got.GetFailure().GetOutcome() != c.want || !spending.GetUsage().GetIncomplete() || spending.GetCalls() != 0 ||
 			spending.GetLostCalls() != 1 || spending.GetUnknown().GetTokens() == 0 || spending.GetUsage().Tokens() != 0 {
-			t.Errorf("after %d takeovers: %v", takeovers, got)
+			t.Errorf("%+v: %v", c, got)
 		}
 	}
 }
@@ -124,5 +133,17 @@ func TestAPauseUndoesTheTurn(t *testing.T) {
 	}).run()
 	if !got.GetSetback().GetPausesRun() || got.GetAttempts() != 0 || got.GetNext() != "role" || got.GetFailure() != nil {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestOneAnsweredCallEndsAStreakOfLostOnes(t *testing.T) {
+	s, model, start := newScope(t.Context()), &pb.Model{}, time.Now()
+	for minute, c := range []struct {
+		lost bool
+		want time.Duration
+	}{{true, 0}, {true, time.Minute}, {false, 0}, {true, 0}, {true, time.Minute}} {
+		if got := s.losing(model, c.lost, start.Add(time.Duration(minute)*time.Minute)); got != c.want {
+			t.Errorf("at minute %d the streak is %s", minute, got)
+		}
 	}
 }

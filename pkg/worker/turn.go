@@ -75,17 +75,19 @@ func (t *Turn) Task() string {
 // ShownRows is how many rows of a result a role is shown. The statistics cover them all.
 const ShownRows = 20
 
-// Rows returns the head of the answer's table, as every role is shown it.
-func (t *Turn) Rows() string {
-	return Sections("Rows", table.Text(t.Board.GetAnswer().GetTable(), ShownRows))
-}
+// Result returns the head of the answer's table, and its statistics where there is more than one row to sum up.
+func (t *Turn) Result() string { return t.result(1) }
 
-// Result returns Rows with the statistics, where there is more than one row to sum up.
-func (t *Turn) Result() string {
-	if answer := t.Board.GetAnswer(); table.Count(answer.GetTable()) > 1 {
-		return t.Rows() + Sections("Statistics", table.StatisticsText(answer.GetStatistics()))
+// Evidence is Result for a role that checks a report. It needs the statistics only when rows are left out.
+func (t *Turn) Evidence() string { return t.result(ShownRows) }
+
+func (t *Turn) result(statisticsAbove int64) string {
+	answer := t.Board.GetAnswer()
+	shown := Sections("Rows", table.Text(answer.GetTable(), ShownRows))
+	if table.Count(answer.GetTable()) > statisticsAbove {
+		shown += Sections("Statistics", table.StatisticsText(answer.GetStatistics()))
 	}
-	return t.Rows()
+	return shown
 }
 
 // Sections writes pairs of a title and a text as part of a prompt, leaving out each pair whose text is empty.

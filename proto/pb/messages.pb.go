@@ -149,15 +149,15 @@ func (x *Progress) GetNotes() []*Note {
 
 // Settled is a trial that is no longer in flight.
 type Settled struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Calls int32                  `protobuf:"varint,2,opt,name=calls,proto3" json:"calls,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Refusals int32                  `protobuf:"varint,1,opt,name=refusals,proto3" json:"refusals,omitempty"`
+	Calls    int32                  `protobuf:"varint,2,opt,name=calls,proto3" json:"calls,omitempty"`
 	// Working time of its answered model calls.
 	CallNanos     int64 `protobuf:"varint,3,opt,name=call_nanos,json=callNanos,proto3" json:"call_nanos,omitempty"`
 	InputTokens   int64 `protobuf:"varint,4,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
 	OutputTokens  int64 `protobuf:"varint,5,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
 	WorkingNanos  int64 `protobuf:"varint,6,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
 	WaitingNanos  int64 `protobuf:"varint,7,opt,name=waiting_nanos,json=waitingNanos,proto3" json:"waiting_nanos,omitempty"`
-	Refusals      int32 `protobuf:"varint,1,opt,name=refusals,proto3" json:"refusals,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -190,6 +190,13 @@ func (x *Settled) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Settled.ProtoReflect.Descriptor instead.
 func (*Settled) Descriptor() ([]byte, []int) {
 	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Settled) GetRefusals() int32 {
+	if x != nil {
+		return x.Refusals
+	}
+	return 0
 }
 
 func (x *Settled) GetCalls() int32 {
@@ -230,13 +237,6 @@ func (x *Settled) GetWorkingNanos() int64 {
 func (x *Settled) GetWaitingNanos() int64 {
 	if x != nil {
 		return x.WaitingNanos
-	}
-	return 0
-}
-
-func (x *Settled) GetRefusals() int32 {
-	if x != nil {
-		return x.Refusals
 	}
 	return 0
 }
@@ -467,15 +467,15 @@ const file_masbench_v1_messages_proto_rawDesc = "" +
 	"\bProgress\x12.\n" +
 	"\asettled\x18\x01 \x03(\v2\x14.masbench.v1.SettledR\asettled\x12'\n" +
 	"\x05notes\x18\x02 \x03(\v2\x11.masbench.v1.NoteR\x05notes\"\xec\x01\n" +
-	"\aSettled\x12\x14\n" +
+	"\aSettled\x12\x1a\n" +
+	"\brefusals\x18\x01 \x01(\x05R\brefusals\x12\x14\n" +
 	"\x05calls\x18\x02 \x01(\x05R\x05calls\x12\x1d\n" +
 	"\n" +
 	"call_nanos\x18\x03 \x01(\x03R\tcallNanos\x12!\n" +
 	"\finput_tokens\x18\x04 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x05 \x01(\x03R\foutputTokens\x12#\n" +
 	"\rworking_nanos\x18\x06 \x01(\x03R\fworkingNanos\x12#\n" +
-	"\rwaiting_nanos\x18\a \x01(\x03R\fwaitingNanos\x12\x1a\n" +
-	"\brefusals\x18\x01 \x01(\x05R\brefusals\":\n" +
+	"\rwaiting_nanos\x18\a \x01(\x03R\fwaitingNanos\":\n" +
 	"\x06Cancel\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x1e\n" +
 	"\n" +

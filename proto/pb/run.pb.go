@@ -21,7 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Run is a run's set-up. Workers read it, so it holds no reference and no secret.
+// Run is a run's set-up. Workers read all but its notes and sources, so it holds no reference and no secret.
 type Run struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`

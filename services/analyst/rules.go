@@ -1,30 +1,36 @@
 package analyst
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
-// Words by which a rule speaks of the report, in English and Russian.
+// The starts of words by which a rule may speak of the report, in English and Russian.
 var reportWords = []string{
-	"chart", "graph", "plot", "summar", "report", "claim", "answer", "language", "currenc", "format",
-	"график", "диаграмм", "отчет", "отчёт", "резюме", "ответ", "язык", "валют", "формат",
+	"bar", "line", "chart", "graph", "plot", "show", "summar", "report", "claim", "answer", "say", "writ", "cit", "languag", "format",
+	"график", "диаграм", "лини", "столб", "показ", "отчет", "отчёт", "резюме", "ответ", "пиш", "язык", "формат",
 }
 
-// reportRules returns the rules that speak of the report. The others shaped the query, which is not the
-// Analyst's to change. It returns them all where none can be told apart, or where a line is not a whole
-// sentence, since a rule may then go on in the next.
-func reportRules(rules string) string {
-	var kept []string
-	for rule := range strings.SplitSeq(rules, "\n") {
-		if !strings.HasSuffix(rule, ".") {
-			return rules
-		}
-		lower := strings.ToLower(rule)
-		if slices.ContainsFunc(reportWords, func(word string) bool { return strings.Contains(lower, word) }) {
-			kept = append(kept, rule)
-		}
+// rulesFor leaves out the rules that are plainly about the query, which is not the Analyst's to change: whole
+// sentences that name a table and no part of a report. outline has a line for each table, as in orders(id, total).
+func rulesFor(rules, outline string) string {
+	tables := map[string]bool{}
+	for line := range strings.SplitSeq(strings.ToLower(outline), "\n") {
+		name, _, _ := strings.Cut(line, "(")
+		tables[strings.TrimSuffix(name, "s")] = true
 	}
-	return cmp.Or(strings.Join(kept, "\n"), rules)
+	aboutQuery := func(rule string) bool {
+		words := strings.FieldsFunc(strings.ToLower(rule), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+		return slices.ContainsFunc(words, func(word string) bool { return tables[strings.TrimSuffix(word, "s")] }) &&
+			!slices.ContainsFunc(words, func(word string) bool {
+				return slices.ContainsFunc(reportWords, func(start string) bool { return strings.HasPrefix(word, start) })
+			})
+	}
+	lines := strings.Split(rules, "\n")
+	// A line that is no whole sentence may be a heading, or go on in the next.
+	if slices.ContainsFunc(lines, func(line string) bool { return !strings.HasSuffix(line, ".") }) {
+		return rules
+	}
+	return strings.Join(slices.DeleteFunc(lines, aboutQuery), "\n")
 }

@@ -3,18 +3,18 @@ package analyst
 import "testing"
 
 func TestTheAnalystLosesNoRuleThatMayBeAboutTheReport(t *testing.T) {
-	for rules, want := range map[string]string{
-		"Count paid orders.\nChart months as a line.": "Chart months as a line.",
-		"Только оплаченные.\nГрафик всегда bar.":      "График всегда bar.",
-		"Count paid orders.\nMonate als Linie.":       "",
-		"Charts:\nMonths are a line.":                 "",
-		"Chart a series as a line, and\nelse a bar.":  "",
+	const outline = "orders(id, total)\ncustomers(id)"
+	for _, rules := range []string{
+		"Report revenue net of tax.\nUse a line for orders over time, and bars otherwise.\nAmounts are in euros.",
+		"Для orders график всегда столбчатый.\nMonate als Linie.",
+		"Charts:\nOrders go by month.",
+		"For orders, choose\na line.",
 	} {
-		if want == "" {
-			want = rules
+		if got := rulesFor(rules, outline); got != rules {
+			t.Errorf("of %q it is shown %q", rules, got)
 		}
-		if got := reportRules(rules); got != want {
-			t.Errorf("of %q it is shown %q, want %q", rules, got, want)
-		}
+	}
+	if got := rulesFor("Count only paid orders.\nNever round.\nA customer counts once.", outline); got != "Never round." {
+		t.Errorf("it is shown %q", got)
 	}
 }

@@ -61,8 +61,8 @@ func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
 	return nil
 }
 
-func (c *collector) collect(ctx context.Context, board *blackboard.Board, again bool) error {
-	if again {
+func (c *collector) collect(ctx context.Context, board *blackboard.Board, delivery bus.Delivery) error {
+	if delivery.Abandoned {
 		board.Takeovers++
 		if err := c.Boards.Save(ctx, board); err != nil {
 			return err

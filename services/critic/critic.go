@@ -31,7 +31,7 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	answer := t.Board.GetAnswer()
 	tables, others := tablesFor(t.Brief.GetSchema(), answer.GetSql())
 	shown := worker.Sections("Tables", tables, "Other tables", others) + t.Task() +
-		worker.Sections("Instruction", team.Instruction(t), "Query", answer.GetSql()) + t.Rows() +
+		worker.Sections("Instruction", team.Instruction(t), "Query", answer.GetSql()) + t.Evidence() +
 		worker.Sections("Chart", answer.GetReport().GetChart(), "Summary", answer.GetReport().GetSummary())
 
 	var r reply

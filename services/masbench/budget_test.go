@@ -78,9 +78,9 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 					return says(`{"query_is": "wrong", "corrected_sql": "SELECT to_char(date, 'YYYY-MM'), sum(total) FROM orders WHERE status = 'completed' GROUP BY 1"}`)
 				}
 				return at(1, 1, says(wrongSQL))(call, request)
-			}, []string{"outcome", "success", "first_success", "true", "calls", "3"},
+			}, []string{"outcome", "success", "first_success", "false", "calls", "3"},
 		},
-		"a write is refused": {"single", at(1, 2, says(`{"sql": "DELETE FROM orders"}`)), []string{"outcome", "sql_error", "calls", "2"}},
+		"a write is refused":    {"single", at(1, 2, says(`{"sql": "DELETE FROM orders"}`)), []string{"outcome", "sql_error", "calls", "2"}},
 		"prose is a bad format": {"single", at(1, 2, says("I would rather not.")), []string{"outcome", "bad_format", "input_tokens", "200"}},
 		"a reply cut off is truncated and billed": {
 			"single", at(1, 2, edited(says(`{"sql": "SEL`), `"stop"`, `"length"`)), []string{"outcome", "truncated", "known_tokens", "220"},

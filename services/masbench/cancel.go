@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 
+	"github.com/masbench/masbench/pkg/store"
 	"github.com/masbench/masbench/pkg/usererr"
 )
 
@@ -17,7 +18,7 @@ func (c *cancelCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer h.close()
-	run, err := h.findRun(ctx, c.ID)
+	run, err := h.findRun(ctx, c.ID, store.Filter{})
 	if err != nil {
 		return err
 	}

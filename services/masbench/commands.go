@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/masbench/masbench/db/suites"
 	"github.com/masbench/masbench/pkg/config"
 	"github.com/masbench/masbench/pkg/usererr"
 )
@@ -56,6 +58,9 @@ func (a *app) dispatch(ctx context.Context, args []string) (err error) {
 	if err := a.settings.CheckFlags(flagNames(parser.Model.DefaultCmd)); err != nil {
 		return err
 	}
+	if origin := a.settings.FlagOrigin("backend"); origin != "" {
+		return usererr.New("%s: type --backend or --model each time, so that nothing is spent by accident", origin)
+	}
 	defer func() {
 		if exit := recover(); exit != nil && exit != (helpShown{}) {
 			panic(exit)
@@ -85,10 +90,24 @@ var sharedDefaults = []string{"state", "thinking", "input-price", "output-price"
 func (a *app) flagDefault(ctx *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 	value, ok := a.settings.Flags[flag.Name]
 	command, _, _ := strings.Cut(ctx.Command(), " ")
+	if flag.Name == "setup" {
+		// The file's setup is for the user's own suite, and gives way to a typed database.
+		name := cmp.Or(typedValue(ctx, "suite"), a.settings.Flags["suite"], "sales")
+		ok = ok && typedValue(ctx, "database") == "" && !slices.Contains(suites.Names, strings.ToLower(name))
+	}
 	if ok && (slices.Contains([]string{"", "run", "check", "grade"}, command) || slices.Contains(sharedDefaults, flag.Name)) {
 		return value, nil
 	}
 	return nil, nil //nolint:nilnil // It is how a resolver declines.
+}
+
+func typedValue(ctx *kong.Context, name string) string {
+	for _, step := range ctx.Path {
+		if step.Flag != nil && step.Flag.Name == name && !step.Resolved {
+			return fmt.Sprint(ctx.FlagValue(step.Flag))
+		}
+	}
+	return ""
 }
 
 // placeFlagError adds the place in masbench.yaml to an error about a flag that has a default there.

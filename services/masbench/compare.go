@@ -22,14 +22,23 @@ func (c *compareCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer h.close()
+	after, err := h.findExperiment(ctx, c.After, "")
+	if err != nil {
+		return err
+	}
+	judged := ""
+	if c.FailOnRegression {
+		judged = after.ID
+	}
+	before, err := h.findExperiment(ctx, c.Before, judged)
+	if err != nil {
+		return err
+	}
 	var analyses [2]*report.Analysis
 	var both errgroup.Group
-	for i, typed := range []string{c.Before, c.After} {
-		both.Go(func() error {
-			standing, err := h.findExperiment(ctx, typed)
-			if err == nil {
-				analyses[i], err = h.analyze(ctx, standing.ID)
-			}
+	for i, id := range []string{before.ID, after.ID} {
+		both.Go(func() (err error) {
+			analyses[i], err = h.analyze(ctx, id)
 			return err
 		})
 	}

@@ -122,6 +122,9 @@ func (d *draft) ground(ctx context.Context, h *host) (err error) {
 		run.Notes = append(run.Notes, raised...)
 	}
 	d.flags.setRetries(run.GetLimits())
+	if l := run.GetLimits(); len(run.GetModels()) > 0 && worker.ReserveTokens(l, 0, l.GetMaxOutputTokens()) >= l.GetMaxTokens() && typed.GetMaxTokens() == 0 {
+		return usererr.New("--max-output-tokens %d leaves no room for a call in a trial's %d tokens: raise --max-tokens too", l.GetMaxOutputTokens(), l.GetMaxTokens())
+	}
 	run.SuiteHash, run.DatabaseFingerprint = d.suite.Hash(), h.fingerprintFor(d.Tasks)
 	run.PostgresVersion, err = h.databases.SQL.ServerVersion(ctx, d.Tasks[0].GetDatabase())
 	return err

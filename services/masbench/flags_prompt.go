@@ -30,8 +30,8 @@ func promptsOf(roles []*worker.Role) map[string]*worker.Prompt {
 	return prompts
 }
 
-// apply records the replaced prompts in a run, and the hash of every prompt that its roles use.
-func (f promptFlag) apply(run *pb.Run, roles []*worker.Role) error {
+// record puts the replaced prompts in a run, and the hash of every prompt that its roles use.
+func (f promptFlag) record(run *pb.Run, roles []*worker.Role) error {
 	prompts := promptsOf(roles)
 	run.Prompts = map[string]string{}
 	for _, choice := range f.Prompt {

@@ -110,7 +110,11 @@ func (h *host) whyStopped(standing store.Standing) error {
 	case pb.StatusCancelled:
 		return fmt.Errorf("the run was cancelled; `%s` would take it up again", h.resumeCommand(standing.ID))
 	}
-	return fmt.Errorf("the run is paused (%s); go on with `%s`", standing.Cause, h.resumeCommand(standing.ID))
+	command := h.resumeCommand(standing.ID)
+	if _, limit, ok := strings.Cut(standing.Cause, " --max-run-"); ok {
+		command += " --max-run-" + limit + " HIGHER"
+	}
+	return fmt.Errorf("the run is paused (%s); go on with `%s`", standing.Cause, command)
 }
 
 func (h *host) resumeCommand(id string) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/bus"
@@ -56,7 +56,7 @@ func TestTheTeamIsShownFarLessThanTheWholeBlackboard(t *testing.T) {
 		switch {
 		case !strings.HasPrefix(msg.Subject, bus.KeySubject("")) || strings.HasSuffix(msg.Subject, ".run"):
 		case strings.Contains(msg.Subject, ".brief."):
-			plain, _ := s2.Decode(nil, msg.Data)
+			plain, _ := snappy.Decode(nil, msg.Data)
 			if err := proto.Unmarshal(plain, brief); err != nil {
 				t.Fatal(err)
 			}

@@ -35,11 +35,11 @@ func (f *outputFlags) checkGates(run *pb.Run) error {
 }
 
 // findBaseline makes sure that the run to compare with exists, and pins `latest` before another run takes that place.
-func (f *outputFlags) findBaseline(ctx context.Context, h *host) error {
+func (f *outputFlags) findBaseline(ctx context.Context, h *host, judged *pb.Run) error {
 	if f.FailOnRegression == "" {
 		return nil
 	}
-	baseline, err := h.findExperiment(ctx, f.FailOnRegression)
+	baseline, err := h.findExperiment(ctx, f.FailOnRegression, judged.GetId())
 	if err != nil {
 		return fmt.Errorf("--fail-on-regression: %w", err)
 	}

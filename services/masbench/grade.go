@@ -98,7 +98,7 @@ func (c *gradeCmd) read() (s *suite.Suite, answers []suite.Answer, taskOf map[st
 
 func (c *gradeCmd) print(a *app, verdicts iter.Seq2[verdict, error]) error {
 	lines := json.NewEncoder(a.stdout)
-	table := terminal.Table{Header: []string{"Task", "Verdict", "Reason"}, Color: a.color()}
+	table := terminal.Table{Header: []string{"Task", "Verdict", "Reason"}, Color: a.color(), WholeLast: true}
 	right, all := 0, 0
 	for v, err := range verdicts {
 		if err == nil && c.JSON {
@@ -113,7 +113,7 @@ func (c *gradeCmd) print(a *app, verdicts iter.Seq2[verdict, error]) error {
 			right++
 		}
 		if !c.JSON {
-			table.Rows = append(table.Rows, []string{v.Task, word, terminal.Line(v.Reason)})
+			table.Rows = append(table.Rows, []string{v.Task, word, v.Reason})
 		}
 	}
 	if !c.JSON {

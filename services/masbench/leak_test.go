@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 	"github.com/nats-io/nats.go"
 
 	"github.com/masbench/masbench/pkg/llm/llmtest"
@@ -49,7 +49,7 @@ func asText(messages []*nats.Msg) string {
 		all.WriteString(msg.Subject + fmt.Sprint(msg.Header) + string(msg.Data))
 		// Runs and briefs travel compressed.
 		if strings.HasSuffix(msg.Subject, ".run") || strings.Contains(msg.Subject, ".brief.") {
-			plain, _ := s2.Decode(nil, msg.Data)
+			plain, _ := snappy.Decode(nil, msg.Data)
 			all.Write(plain)
 		}
 	}

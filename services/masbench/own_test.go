@@ -87,6 +87,9 @@ func TestFromAURLAndASpreadsheetToAReportAndAMendedGrade(t *testing.T) {
 	shop.exec("INSERT INTO orders VALUES (4, 'Rome', 1)")
 	s.run("regrade", "before", "--out", "after").prints("2 outcomes changed")
 	s.run("report", "before")
+	s.start("report", "before", "--fail-on-regression", "before").exits(exitBadInput).prints("own baseline")
+	s.start("report", "before", "--fail-on-regression", "latest").exits(exitMissed)
+	(&shell{t: t, env: []string{"DATABASE_URL=" + newShop(t).reader}}).start("regrade", "before").exits(exitBadInput).prints("--database")
 	if before, after := total(t, s.trials("before"), "", "final_success"), total(t, s.trials("after"), "", "final_success"); before != 2 || after != 4 {
 		t.Errorf("%v right before the reference was mended and %v after, want 2 and 4", before, after)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/masbench/masbench/pkg/ordered"
 	"github.com/masbench/masbench/pkg/plan"
 	"github.com/masbench/masbench/pkg/score"
+	"github.com/masbench/masbench/pkg/sqltool"
 	"github.com/masbench/masbench/pkg/store"
 	"github.com/masbench/masbench/pkg/suite"
 	"github.com/masbench/masbench/pkg/usererr"
@@ -35,7 +36,7 @@ func (c *regradeCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer h.close()
-	original, err := h.findExperiment(ctx, c.ID)
+	original, err := h.findExperiment(ctx, c.ID, "")
 	if err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ func (c *regradeCmd) Run(ctx context.Context, a *app) error {
 	}
 	run, now := setup.Run, time.Now()
 	run.Id, run.RegradeOf, run.CreatedUnixNanos = plan.NewID(now), original.ID, now.UnixNano()
-	if err := errors.Join(c.checkGates(run), c.findBaseline(ctx, h)); err != nil {
+	if err := errors.Join(c.checkGates(run), c.findBaseline(ctx, h, run)); err != nil {
 		return err
 	}
 	out, err := reserveOut(c.Out, run)
@@ -98,8 +99,14 @@ func (c *regradeCmd) mend(ctx context.Context, h *host, setup store.Setup) (*gra
 		return grade.NewJudge(h.databases.SQL), err
 	}
 	data := c.dataFlags
-	if data.Database == "" {
-		data.Setup = cmp.Or(data.Setup, run.GetSetupSource())
+	switch {
+	case data.Database != "" || data.Setup != "":
+	case setup.Tasks[0].GetDatabase().GetOwn():
+		data.Setup = run.GetSetupSource()
+	case sqltool.Fingerprint(c.url(h.app)) != run.GetDatabaseFingerprint():
+		return nil, usererr.New("run %s read a database that DATABASE_URL does not name: give --database URL", run.GetRegradeOf())
+	default:
+		data.Database = c.url(h.app)
 	}
 	s, err := data.load(source, "")
 	if err != nil {

@@ -21,7 +21,7 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer h.close()
-	standing, err := h.findExperiment(ctx, c.ID)
+	standing, err := h.findExperiment(ctx, c.ID, "")
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 	if err := c.checkGates(source.Run); err != nil {
 		return err
 	}
-	if err := c.findBaseline(ctx, h); err != nil {
+	if err := c.findBaseline(ctx, h, source.Run); err != nil {
 		return err
 	}
 	analysis, err := c.write(ctx, h, standing, source)

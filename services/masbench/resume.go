@@ -39,7 +39,7 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	}
 	defer h.close()
 	h.rememberTyped(c.databaseFlag, c.endpointFlag)
-	standing, err := h.findRun(ctx, c.ID)
+	standing, err := h.findRun(ctx, c.ID, store.Filter{})
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,11 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer release()
-	if standing.Status != pb.StatusFinished || c.RetryErrors || resumption.More != nil {
+	redo, err := h.db.HasOutcome(ctx, standing.ID, resumption.Redo)
+	if err != nil {
+		return err
+	}
+	if standing.Status != pb.StatusFinished || redo || resumption.More != nil {
 		if err := c.reconnect(ctx, h, setup); err != nil {
 			return err
 		}
@@ -83,7 +87,7 @@ func (c *resumeCmd) attendant(ctx context.Context, h *host, standing store.Stand
 	if err := c.checkGates(run); err != nil {
 		return nil, nil, err
 	}
-	if err := c.findBaseline(ctx, h); err != nil {
+	if err := c.findBaseline(ctx, h, run); err != nil {
 		return nil, nil, err
 	}
 	out, err := reportAgainIn(c.Out, standing.ReportDir, run)

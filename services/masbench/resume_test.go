@@ -77,7 +77,7 @@ func TestARunStopsCloseToItsCapAndGoesOnUnderAHigherOne(t *testing.T) {
 				t.Errorf("%s: spent %d tokens under a cap of %d", flag, got, limit)
 			}
 		}
-		s.start("--model", "m", "--input-price", "1000", "--output-price", "1000", flag, caps[0], "--out", out).exits(exitFailed).prints("paused", flag)
+		s.start("--model", "m", "--input-price", "1000", "--output-price", "1000", flag, caps[0], "--out", out).exits(exitFailed).prints("paused", flag+" HIGHER")
 		near(5000)
 		s.start("resume").exits(exitFailed).prints(flag)
 		near(5000)
@@ -104,7 +104,7 @@ func TestCallsOfUnknownUsageCountAgainstTheCapAtTheirReserve(t *testing.T) {
 func TestRetryingErrorsKeepsTheirSpendingAndAPilotCanBeExtended(t *testing.T) {
 	model := &switchable{}
 	s := newStackShell(t, "LLM_ENDPOINT="+startModel(t, model.answer).URL)
-	model.use(func(call int, request llmtest.Request) llmtest.Response {
+	model.use(func(call int, _ llmtest.Request) llmtest.Response {
 		if call == 1 {
 			return llmtest.Completion(`{"sql": "SELECT 1"}`, 4321, 0)
 		}

@@ -47,7 +47,7 @@ func (f *experimentFlags) draft(ctx context.Context, a *app) (*draft, error) {
 	if !s.BuiltIn {
 		run.SuiteSource = absolute(f.Suite)
 	}
-	f.paceFlags.apply(run)
+	f.apply(run)
 	if backend == backendDemo && f.Backend == "" && (f.Endpoint != "" || len(f.Provider) > 0) {
 		run.Notes = append(run.Notes, "No model was named, so --endpoint and --provider are not used. Add --model NAME.")
 	}
@@ -85,7 +85,7 @@ func (c *runCmd) Run(ctx context.Context, a *app) error {
 	}
 	defer h.close()
 	h.rememberTyped(c.databaseFlag, c.endpointFlag)
-	if err := c.findBaseline(ctx, h); err != nil {
+	if err := c.findBaseline(ctx, h, d.Run); err != nil {
 		return err
 	}
 	if err := d.ground(ctx, h); err != nil {

@@ -69,7 +69,8 @@ func TestASecondRunInTheSameFolderIsRefusedWhileOthersWork(t *testing.T) {
 
 	s.start("--out", "second").exits(exitBadInput).prints("another run is using")
 	s.run("runs").prints("running", "0/6")
-	s.run("report", "--format", "text").prints("artial")
+	s.run("report", "--format", "text").prints("artial", "at least")
+	s.start("cancel", "").exits(exitBadInput)
 	s.run("cancel", "latest")
 	first.exits(exitFailed).prints("cancelled", "masbench resume")
 	trials := s.trials("out")
@@ -104,6 +105,7 @@ func TestBadInputGetsOneLineBeforeAnythingIsSpent(t *testing.T) {
 		{"--input-price 1", "--output-price"},
 		{"--max-run-cost 1", "--input-price"},
 		{"--max-rows 2", "T1"},
+		{"--max-output-tokens 16000", "--max-tokens"},
 		{"--task T9", "T9"},
 		{"--variant team", "team"},
 		{"--backend demo", "--model"},
@@ -140,7 +142,7 @@ func TestBadInputGetsOneLineBeforeAnythingIsSpent(t *testing.T) {
 func TestFlagsBeatTheEnvironmentWhichBeatsTheFiles(t *testing.T) {
 	model := startModel(t, scripted)
 	s := newShell(t)
-	s.write("masbench.yaml", "model: from-yaml\nendpoint: "+model.URL+"\nvariant: [single]\ntask: T1\nmax-output-tokens: 99\nbackend: live\n")
+	s.write("masbench.yaml", "model: from-yaml\nendpoint: "+model.URL+"\nvariant: [single]\ntask: T1\nmax-output-tokens: 99\nsetup: other.sql\n")
 	for i, c := range []struct {
 		prepare func()
 		args    []string
@@ -153,13 +155,15 @@ func TestFlagsBeatTheEnvironmentWhichBeatsTheFiles(t *testing.T) {
 		{func() {}, []string{"--model", "typed", "--max-output-tokens", "77"}, "typed", 77},
 	} {
 		c.prepare()
-		s.run(append(c.args, "--out", fmt.Sprint("out", i))...)
+		s.run(append(c.args, "--backend", "live", "--out", fmt.Sprint("out", i))...)
 		requests := roleRequests(model)
 		last := requests[len(requests)-1]
 		if name, limit := last.Get("model").String(), last.Get("max_tokens").Int()+last.Get("max_completion_tokens").Int(); name != c.model || limit != c.cap {
 			t.Errorf("the request names %q with a cap of %d, want %q and %d", name, limit, c.model, c.cap)
 		}
 	}
+	s.write("masbench.yaml", "backend: live\n")
+	s.start().exits(exitBadInput).prints("masbench.yaml", "by accident")
 	s.write("masbench.yaml", "repeat: -3\n")
 	s.start().exits(exitBadInput).prints("--repeat", "masbench.yaml")
 }

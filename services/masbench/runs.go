@@ -5,14 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/masbench/masbench/pkg/embedded"
-	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/pkg/store"
 	"github.com/masbench/masbench/pkg/terminal"
-	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -39,7 +36,7 @@ func (c *runsCmd) Run(ctx context.Context, a *app) error {
 	h, err := a.openRecords(ctx, c.State)
 	if err == nil {
 		defer h.close()
-		runs, err = h.db.Runs(ctx, "", 0)
+		runs, err = h.db.Runs(ctx, store.Filter{})
 	}
 	if err != nil && !errors.Is(err, embedded.ErrNoData) {
 		return err
@@ -76,36 +73,4 @@ func statusText(r store.Standing) string {
 		return r.Status + ": " + terminal.Clip(terminal.Line(r.Cause), 60)
 	}
 	return r.Status
-}
-
-// findRun resolves what a user types for a run: its id, a part that only its id has, its report's folder, or latest.
-func (h *host) findRun(ctx context.Context, typed string) (store.Standing, error) {
-	part := typed
-	if info, err := os.Stat(typed); err == nil && info.IsDir() {
-		if id, err := report.RunIn(typed); err == nil && id != "" {
-			part = id
-		}
-	} else if typed == "latest" {
-		part = ""
-	}
-	runs, err := h.db.Runs(ctx, part, 2)
-	switch {
-	case err != nil:
-		return store.Standing{}, err
-	case len(runs) == 0 && part == "":
-		return store.Standing{}, usererr.New("no runs are stored yet")
-	case len(runs) == 0:
-		return store.Standing{}, usererr.New("there is no run %q: `masbench runs` lists them", part)
-	case len(runs) > 1 && part != "":
-		return store.Standing{}, usererr.New("%q fits more than one run, such as %s and %s", typed, runs[0].ID, runs[1].ID)
-	}
-	return runs[0], nil
-}
-
-func (h *host) findExperiment(ctx context.Context, typed string) (store.Standing, error) {
-	found, err := h.findRun(ctx, typed)
-	if err == nil && found.Kind != pb.KindExperiment {
-		err = usererr.New("run %s is not an experiment but one question: `masbench resume %[1]s` shows its answer", found.ID)
-	}
-	return found, err
 }

@@ -65,7 +65,7 @@ func TestVariants(t *testing.T) {
 		"sgr: a failed look is no attempt":  {"", script{plans, looks(brokenSQL), looks("SELECT DISTINCT status FROM orders"), runsQuery(rightTotal), reportsClaim("15260")}, "true success 5", "cancelled"},
 		"sgr: a failed query is an attempt": {"", script{plans, runsQuery(brokenSQL), adapts, runsQuery(rightTotal), reportsClaim("15260")}, "false success 5", "amount"},
 		"sgr: two failed queries":           {"", script{runsQuery(brokenSQL)}, "false sql_error 2", "What went wrong"},
-		"sgr: withdraws its query":          {"", script{runsQuery(wrongTotal), runsQuery(rightTotal), reportsClaim("15260")}, "true success 3", "not run_query"},
+		"sgr: withdraws its query":          {"", script{runsQuery(wrongTotal), runsQuery(rightTotal), reportsClaim("15260")}, "false success 3", "not run_query"},
 		"sgr: mends its report":             {"", script{runsQuery(rightTotal), reportsClaim("7"), reportsClaim("15260")}, "false success 3", "last report failed"},
 		"sgr: may not clarify":              {"", script{clarifies}, "false bad_format 2", "now: generate_plan, look_at_data, run_query\n"},
 		"sgr: never stops looking":          {"", script{looks("SELECT 1")}, "false bad_format 6", "now: generate_plan, run_query\n"},

@@ -120,7 +120,7 @@ func runQuery(ctx context.Context, s *step, a worker.QueryReply) error {
 		s.Own.Settled = true
 		return nil
 	case hasRows(s):
-		s.Revise(pb.TargetSQL, "you saw its rows and judged it wrong", before)
+		s.Withdraw()
 		s.Record("Withdrew the query %s", before)
 	}
 	err := s.Propose(ctx, sql)

@@ -55,7 +55,8 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	err := t.Ask(ctx, q, &r)
 	if corrected := strings.TrimSpace(r.Corrected); err == nil && !t.LastAttempt() &&
 		strings.EqualFold(r.QueryIs, "wrong") && corrected != "" && corrected != answer.GetSql() {
-		t.Revise(pb.TargetSQL, "you saw its rows and judged it wrong", answer.GetSql())
+		_ = t.Report(r.ReportReply) // It completes the candidate, whose grade will show any fault.
+		t.Withdraw()
 		return afterQuery(t, t.Propose(ctx, corrected))
 	}
 	if err == nil {
