@@ -53,7 +53,7 @@ func newDraft(run *pb.Run, f agentFlags, s *suite.Suite, chosen []*worker.Varian
 	if err := d.enterVariants(chosen); err != nil {
 		return nil, err
 	}
-	return d, f.apply(run, rolesOf(d.variants))
+	return d, f.record(run, rolesOf(d.variants))
 }
 
 // enterModels settles which models the variants call, if they call any.

@@ -82,7 +82,7 @@ func (c *researchCmd) draft(ctx context.Context, a *app) (*inquiry, error) {
 	} else if len(run.GetModels()) > 1 {
 		return nil, usererr.New("research takes one model")
 	}
-	if err := c.apply(run, []*worker.Role{researcher.Role}); err != nil {
+	if err := c.record(run, []*worker.Role{researcher.Role}); err != nil {
 		return nil, err
 	}
 	if err := c.chooseSource(a, q); err != nil {
