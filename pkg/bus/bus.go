@@ -31,6 +31,9 @@ type Options struct {
 	AckWait time.Duration
 	// Replicas is the number of servers in a cluster that hold each message. The default is 1.
 	Replicas int
+	// Private is for a server that lives and dies with this process, which drops all steps when it next starts.
+	// Which of them were delivered is then not worth writing to disk.
+	Private bool
 }
 
 // Bus is a connection to NATS on which the stream and the bucket exist.

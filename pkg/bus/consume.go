@@ -98,6 +98,7 @@ func (b *Bus) durable(ctx context.Context, role string) (jetstream.Consumer, err
 		// The scheduler's window and the workers' slots are the limits.
 		MaxAckPending: -1,
 		MaxWaiting:    1 << 16,
+		MemoryStorage: b.options.Private,
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -35,8 +36,13 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
 	}
-	// A frozen process must not keep a run's row locked.
-	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
+	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
+		// A frozen process must not keep a run's row locked.
+		"idle_in_transaction_session_timeout": "30s",
+		// Planning costs more than running these statements, so each is planned once. They all go by key, and
+		// a plan that was made while a table was empty must still do so when it is not.
+		"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "enable_bitmapscan": "off", "jit": "off",
+	})
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err

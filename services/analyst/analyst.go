@@ -20,7 +20,7 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	if problem := t.LastProblem(); problem.GetTarget() == pb.TargetReport {
 		shown += worker.Sections("Your last report failed", problem.GetReason())
 	}
-	rules := worker.Sections("Rules", rulesFor(t.Brief.GetRules(), t.Brief.GetOutline()))
+	rules := worker.Sections("Rules", rulesOf(t.Brief))
 	if err := t.AskReport(ctx, worker.Question{Prompt: prompt, Context: rules, Dialogue: []string{shown}}); err != nil {
 		return t.Retry(err, pb.TargetReport, team.Planner)
 	}

@@ -3,13 +3,33 @@ package analyst
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
+
+	"github.com/masbench/masbench/proto/pb"
 )
 
 // The starts of words by which a rule may speak of the report, in English and Russian.
 var reportWords = []string{
 	"bar", "line", "chart", "graph", "plot", "show", "summar", "report", "claim", "answer", "say", "writ", "cit", "languag", "format",
 	"график", "диаграм", "лини", "столб", "показ", "отчет", "отчёт", "резюме", "ответ", "пиш", "язык", "формат",
+}
+
+type sifted struct {
+	brief *pb.Brief
+	rules string
+}
+
+// A run's trials share their brief, so the last one's rules are kept.
+var last atomic.Pointer[sifted]
+
+func rulesOf(brief *pb.Brief) string {
+	kept := last.Load()
+	if kept == nil || kept.brief != brief {
+		kept = &sifted{brief, rulesFor(brief.GetRules(), brief.GetOutline())}
+		last.Store(kept)
+	}
+	return kept.rules
 }
 
 // rulesFor leaves out the rules that are plainly about the query, which is not the Analyst's to change: whole

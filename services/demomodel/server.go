@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/masbench/masbench/pkg/llm"
 	"github.com/masbench/masbench/pkg/retry"
 )
 
@@ -19,7 +20,7 @@ const (
 	largestRequest = 8 << 20
 )
 
-// Handler answers Chat Completions requests from the script, each after a latency.
+// Handler answers Chat Completions requests from the script, each after a latency, which masbench's probe is spared.
 func Handler(latency time.Duration) http.Handler {
 	mux := http.NewServeMux()
 	complete := func(w http.ResponseWriter, r *http.Request) {
@@ -33,7 +34,7 @@ func Handler(latency time.Duration) http.Handler {
 			refuse(w, err.Error())
 			return
 		}
-		if latency == 0 || retry.Sleep(r.Context(), latency) {
+		if latency == 0 || req.ResponseFormat.JSONSchema.Name == llm.ProbeName || retry.Sleep(r.Context(), latency) {
 			said.write(w, &req)
 		}
 	}

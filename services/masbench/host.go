@@ -172,7 +172,7 @@ func (h *host) openBus(ctx context.Context, conn *nats.Conn) error {
 	}
 	replicas, err := h.app.countSetting("NATS_REPLICAS")
 	if err == nil {
-		h.bus, err = bus.Open(ctx, conn, bus.Options{AckWait: time.Duration(ackWait), Replicas: cmp.Or(replicas, 1)}, h.log)
+		h.bus, err = bus.Open(ctx, conn, bus.Options{AckWait: time.Duration(ackWait), Replicas: cmp.Or(replicas, 1), Private: !h.onStack()}, h.log)
 	}
 	if err != nil {
 		conn.Close()

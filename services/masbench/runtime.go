@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -52,6 +53,11 @@ func (h *host) startEmbedded(ctx context.Context) error {
 		return err
 	}
 	h.onClose(func() { _ = lock.Close() })
+
+	// A busy run makes garbage fast over a small live heap. Memory that is held and never touched costs
+	// nothing, and lets that much more garbage gather between collections.
+	headroom := make([]byte, 64<<20)
+	h.onClose(func() { runtime.KeepAlive(headroom) })
 
 	var nats *broker.NATS
 	var starting errgroup.Group
