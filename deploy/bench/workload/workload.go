@@ -57,11 +57,11 @@ ANALYZE orders;
 	return script.String()
 }
 
-// rules is the bulk of every prompt.
+// rules is the bulk of every prompt. Each line speaks of the report, so that masbench shows it to Analyst too.
 func rules() string {
 	text := "Revenue counts completed orders only."
 	for n := 1; len(text) < rulesBytes; n++ {
-		text += fmt.Sprintf("\nIn sales period %d, an order belongs to the region that took it, and its amount is not rounded.", n)
+		text += fmt.Sprintf("\nIn sales period %d, report an order under the region that took it, and do not round its amount.", n)
 	}
 	return text
 }
