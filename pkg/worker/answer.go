@@ -67,7 +67,7 @@ var ReportSchema = llm.SchemaOf[ReportReply]("report")
 
 // ReportFields tells a model what a ReportReply holds, in the same words for every variant.
 const ReportFields = `"chart": "bar" or "line", "summary": one or two sentences in the question's language, ` +
-	`"claim": one cell that the summary cites, in quotes`
+	`"claim": a value that the summary cites, in quotes`
 
 // Report completes the answer. It returns a Fault if the table does not support the report.
 func (t *Turn) Report(reply ReportReply) error {
