@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tidwall/gjson"
 )
 
 type step struct {
@@ -109,7 +111,7 @@ func TestSchemasAreOrderedStrictAndPortable(t *testing.T) {
 	const want = `{"properties":{"sql":{"type":"string","description":"One query"},"accept":{"type":"boolean"},` +
 		`"notes":{"items":{"type":"string"},"type":"array"},"steps":{"items":` + step + `,"type":"array"},"last":` + step + `},` +
 		`"additionalProperties":false,"type":"object","required":["sql","accept","notes","steps","last"]}`
-	if got := string(SchemaOf[rich]("rich").JSON()); got != want {
+	if got := gjson.Get(SchemaOf[rich]("rich").load().format, "json_schema.schema").Raw; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	union := NewSchema("step", json.RawMessage(`{"properties": {"z": {"type": ["string", "null"]},

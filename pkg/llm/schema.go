@@ -23,7 +23,7 @@ type schemaForms struct {
 	json string
 	// format is the request's response_format, and note tells the shape to a model whose server enforces none.
 	format, note string
-	// bounded is format with maxItems and maxLength left in.
+	// bounded is format with minItems, maxItems and maxLength left in.
 	bounded string
 }
 
@@ -56,9 +56,9 @@ func newSchema(name string, build func() []byte) *Schema {
 			panic(fmt.Sprintf("llm: schema %s: %v", name, err))
 		}
 		const format = `{"type":"json_schema","json_schema":{"name":%q,"strict":true,"schema":%s}}`
-		text := regexp.MustCompile(`,"max(Items|Length)":\d+`).ReplaceAllString(compact.String(), "")
+		text := regexp.MustCompile(`,"(minItems|maxItems|maxLength)":\d+`).ReplaceAllString(compact.String(), "")
 		return schemaForms{
-			json:    text,
+			json:    compact.String(),
 			format:  fmt.Sprintf(format, name, text),
 			bounded: fmt.Sprintf(format, name, &compact),
 			note:    "\n\nReply with one JSON object of this shape, and nothing else:\n" + sketch(gjson.Parse(text)),
@@ -74,10 +74,10 @@ func (s *Schema) Name() string {
 	return s.name
 }
 
-// JSON returns the schema itself, for use inside a larger one.
+// JSON returns the schema itself, bounds and all, for use inside a larger one.
 func (s *Schema) JSON() json.RawMessage { return json.RawMessage(s.load().json) }
 
-// makePortable keeps only what every provider takes, and the upper bounds that some are sent. Callers check bounds in Go.
+// makePortable keeps only what every provider takes, and the bounds that some are sent. Callers check bounds in Go.
 func makePortable(schema *jsonschema.Schema) {
 	if schema == nil || schema.Type == "" && len(schema.AnyOf)+len(schema.OneOf) == 0 {
 		return
@@ -85,7 +85,7 @@ func makePortable(schema *jsonschema.Schema) {
 	*schema = jsonschema.Schema{
 		Type: schema.Type, Description: schema.Description, Enum: schema.Enum,
 		Properties: schema.Properties, Items: schema.Items, AnyOf: append(schema.AnyOf, schema.OneOf...),
-		MaxItems: schema.MaxItems, MaxLength: schema.MaxLength,
+		MinItems: schema.MinItems, MaxItems: schema.MaxItems, MaxLength: schema.MaxLength,
 	}
 	if schema.Properties != nil {
 		schema.AdditionalProperties = jsonschema.FalseSchema

@@ -37,9 +37,9 @@ func items(list []string, most int) (kept []string) {
 }
 
 type clarification struct {
-	UnclearTerms []string `json:"unclear_terms" count:"1,5"`
-	Questions    []string `json:"questions" count:"3,5"`
-	Assumptions  []string `json:"assumptions" count:"1,5"`
+	UnclearTerms []string `json:"unclear_terms" jsonschema:"minItems=1,maxItems=5"`
+	Questions    []string `json:"questions" jsonschema:"minItems=3,maxItems=5"`
+	Assumptions  []string `json:"assumptions" jsonschema:"minItems=1,maxItems=5"`
 }
 
 // Clarify is the action that puts questions to the user, once at most. With nobody to reply, the agent goes on under its assumptions.
@@ -87,8 +87,8 @@ func clarified(board *pb.Blackboard) string {
 
 type plan struct {
 	Goal       string   `json:"research_goal"`
-	Steps      []string `json:"planned_steps" count:"3,4"`
-	Strategies []string `json:"search_strategies" count:"1,3"`
+	Steps      []string `json:"planned_steps" jsonschema:"minItems=3,maxItems=4"`
+	Strategies []string `json:"search_strategies" jsonschema:"minItems=1,maxItems=3"`
 }
 
 // Plan is the action that makes the plan, where there is none.
@@ -103,8 +103,8 @@ func Plan[S any](allowed func(*Step[S]) bool) Action[S] {
 type adaptation struct {
 	OriginalGoal string   `json:"original_goal"`
 	NewGoal      string   `json:"new_goal"`
-	Changes      []string `json:"plan_changes" count:"1,3"`
-	NextSteps    []string `json:"next_steps" count:"1,4"`
+	Changes      []string `json:"plan_changes" jsonschema:"minItems=1,maxItems=3"`
+	NextSteps    []string `json:"next_steps" jsonschema:"minItems=1,maxItems=4"`
 }
 
 // Adapt is the action that changes the plan, where there is one. It cannot follow itself.

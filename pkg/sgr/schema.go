@@ -4,13 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/masbench/masbench/pkg/llm"
-	"github.com/masbench/masbench/proto/pb"
 )
 
 // assessment opens every step. The order of its fields is the method.
@@ -20,11 +18,11 @@ type assessment struct {
 	NewDataConflictsPlan bool     `json:"new_data_conflicts_plan"`
 	SearchesDone         int      `json:"searches_done"`
 	EnoughData           bool     `json:"enough_data"`
-	RemainingSteps       []string `json:"remaining_steps" count:"1,3"`
+	RemainingSteps       []string `json:"remaining_steps" jsonschema:"minItems=1,maxItems=3"`
 	TaskCompleted        bool     `json:"task_completed"`
 }
 
-var assessmentShape = shapeOf[assessment]()
+var assessmentShape = llm.SchemaOf[assessment]("fields")
 
 // StepFields tells a model what a step holds, and opens the list of tools.
 const StepFields = `Take one step at a time. Reply in JSON: {"current_situation": one short sentence, "plan_status": a few words, ` +
@@ -36,15 +34,15 @@ Tools:`
 // Action is one branch of the union.
 type Action[S any] struct {
 	tool    string
-	fields  shape
+	fields  *llm.Schema
 	allowed func(*Step[S]) bool
 	do      func(ctx context.Context, s *Step[S], function string) error
 }
 
 // NewAction returns an action whose fields are those of the struct A. The agent's prompt must describe
-// them: some servers never show the model the schema. A tag such as `count:"1,3"` bounds a list.
+// them: some servers never show the model the schema.
 func NewAction[S, A any](tool string, allowed func(*Step[S]) bool, do func(context.Context, *Step[S], A) error) Action[S] {
-	return Action[S]{tool, shapeOf[A](), allowed, func(ctx context.Context, s *Step[S], function string) error {
+	return Action[S]{tool, llm.SchemaOf[A]("fields"), allowed, func(ctx context.Context, s *Step[S], function string) error {
 		var fields A
 		if err := llm.Decode(function, &fields); err != nil {
 			return Slip("in %s, %v", tool, err)
@@ -54,40 +52,20 @@ func NewAction[S, A any](tool string, allowed func(*Step[S]) bool, do func(conte
 }
 
 // stepSchema joins schemas as text, since a Go map would sort their fields.
-func stepSchema[S any](name string, actions []Action[S], bounded bool) *llm.Schema {
+func stepSchema[S any](name string, actions []Action[S]) *llm.Schema {
 	branches := make([]string, len(actions))
 	for i, action := range actions {
-		properties, required := action.fields.members(bounded)
+		properties, required := members(action.fields)
 		branches[i] = object(fmt.Sprintf(`"tool":{"type":"string","enum":[%q]},"reasoning":{"type":"string"},%s`, action.tool, properties),
 			`"tool","reasoning",`+required)
 	}
-	properties, required := assessmentShape.members(bounded)
+	properties, required := members(assessmentShape)
 	return llm.NewSchema(name, json.RawMessage(object(properties+`,"function":{"anyOf":[`+strings.Join(branches, ",")+`]}`, required+`,"function"`)))
 }
 
-// shape is the fields of a struct.
-type shape struct {
-	schema *llm.Schema
-	goType reflect.Type
-}
-
-func shapeOf[T any]() shape { return shape{llm.SchemaOf[T]("fields"), reflect.TypeFor[T]()} }
-
-// takesBounds reports whether a server is known to enforce a list's length. Small models need that, or they repeat
-// an item until they are cut off. Some providers refuse a schema with bounds.
-func takesBounds(wire *pb.Wire) bool {
-	return wire.GetPreset() == "llama.cpp" || wire.GetPreset() == "ollama"
-}
-
-// members returns the properties and the required names, without their brackets.
-func (s shape) members(bounded bool) (properties, required string) {
-	properties, required = gjson.GetBytes(s.schema.JSON(), "properties").Raw, gjson.GetBytes(s.schema.JSON(), "required").Raw
-	for _, field := range reflect.VisibleFields(s.goType) {
-		if least, most, ok := strings.Cut(field.Tag.Get("count"), ","); ok && bounded {
-			opening := fmt.Sprintf("%q:{", field.Tag.Get("json"))
-			properties = strings.Replace(properties, opening, opening+`"minItems":`+least+`,"maxItems":`+most+",", 1)
-		}
-	}
+// members returns a schema's properties and its required names, without their brackets.
+func members(schema *llm.Schema) (properties, required string) {
+	properties, required = gjson.GetBytes(schema.JSON(), "properties").Raw, gjson.GetBytes(schema.JSON(), "required").Raw
 	return properties[1 : len(properties)-1], required[1 : len(required)-1]
 }
 

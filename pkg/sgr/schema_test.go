@@ -7,13 +7,10 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func TestBoundsAreSentOnlyOnRequest(t *testing.T) {
+func TestEveryListOfAStepHasBoundsForServersThatTakeThem(t *testing.T) {
 	always := func(*Step[int]) bool { return true }
 	actions := []Action[int]{Clarify(always, nil), Plan(always), Adapt(always)}
-	if portable := string(stepSchema("step", actions, false).JSON()); strings.Contains(portable, "Items") {
-		t.Errorf("bounds in %s", portable)
-	}
-	bounded := string(stepSchema("step", actions, true).JSON())
+	bounded := string(stepSchema("step", actions).JSON())
 	if lists := strings.Count(bounded, `"type":"array"`); strings.Count(bounded, `"maxItems"`) != lists {
 		t.Errorf("not all %d lists are bounded in %s", lists, bounded)
 	}

@@ -140,18 +140,15 @@ func run[S any](ctx context.Context, s *Step[S], offered []Action[S], function s
 
 // offer returns the actions that are allowed now, and the schema of a step that takes one of them.
 func (l *Loop[S]) offer(s *Step[S]) (offered []Action[S], _ *llm.Schema) {
-	key := struct {
-		actions uint64
-		bounded bool
-	}{bounded: takesBounds(s.Model().GetWire())}
+	var key uint64
 	for i, action := range l.Actions {
 		if action.allowed(s) {
-			offered, key.actions = append(offered, action), key.actions|1<<i
+			offered, key = append(offered, action), key|1<<i
 		}
 	}
 	schema, ok := l.schemas.Load(key)
 	if !ok {
-		schema, _ = l.schemas.LoadOrStore(key, stepSchema(l.Name, offered, key.bounded))
+		schema, _ = l.schemas.LoadOrStore(key, stepSchema(l.Name, offered))
 	}
 	return offered, schema.(*llm.Schema)
 }

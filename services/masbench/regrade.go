@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/masbench/masbench/pkg/grade"
 	"github.com/masbench/masbench/pkg/ordered"
 	"github.com/masbench/masbench/pkg/plan"
@@ -122,18 +124,20 @@ func (c *regradeCmd) mend(ctx context.Context, h *host, setup store.Setup) (*gra
 	if err != nil {
 		return nil, err
 	}
-	judge := grade.NewJudge(h.databases.SQL)
-	if _, err := plan.CheckReferences(ctx, judge, s, mended, &pb.Limits{}); err != nil {
-		return nil, err
-	}
+	// Grading runs every reference anyway, so only tasks that have changed are checked first.
+	changed, places := []*pb.Task{}, &suite.Suite{}
 	for i, task := range mended {
 		// What the agents were shown stays as it was.
 		old := setup.Tasks[i]
-		task.Paraphrases, task.Hints, task.Brief = old.GetParaphrases(), old.GetHints(), old.GetBrief()
-		setup.Tasks[i] = task
+		task.Paraphrases, task.Hints, task.Brief, task.Expected = old.GetParaphrases(), old.GetHints(), old.GetBrief(), old.GetExpected()
+		if setup.Tasks[i] = task; !proto.Equal(task, old) {
+			changed, places.Tasks = append(changed, task), append(places.Tasks, s.Tasks[i])
+		}
 	}
 	run.SuiteHash, run.DatabaseFingerprint = s.Hash(), h.fingerprintFor(mended)
-	return judge, nil
+	judge := grade.NewJudge(h.databases.SQL)
+	_, err = plan.CheckReferences(ctx, judge, places, changed, &pb.Limits{})
+	return judge, err
 }
 
 // keepAsked cuts a suite down to the tasks of a run, in the run's order.

@@ -20,10 +20,10 @@ const mostFlawsShown = 20
 // reportFields has the quotations first, so that the text is written from them.
 type reportFields struct {
 	Title       string      `json:"title"`
-	Quotations  []quotation `json:"quotations" count:"1,12"`
+	Quotations  []quotation `json:"quotations" jsonschema:"minItems=1,maxItems=12"`
 	Summary     string      `json:"summary"`
 	Content     string      `json:"content"`
-	KeyFindings []string    `json:"key_findings" count:"1,7"`
+	KeyFindings []string    `json:"key_findings" jsonschema:"minItems=1,maxItems=7"`
 	Conclusions string      `json:"conclusions"`
 	Confidence  string      `json:"confidence" jsonschema:"enum=high,enum=medium,enum=low"`
 }

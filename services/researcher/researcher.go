@@ -154,12 +154,12 @@ func inUsersLanguage(s *step, text string) error {
 }
 
 type failure struct {
-	CompletedSteps []string `json:"completed_steps" count:"1,6"`
+	CompletedSteps []string `json:"completed_steps" jsonschema:"minItems=1,maxItems=6"`
 	Status         string   `json:"status" jsonschema:"enum=failed"`
 }
 
 type completion struct {
-	CompletedSteps []string `json:"completed_steps" count:"1,6"`
+	CompletedSteps []string `json:"completed_steps" jsonschema:"minItems=1,maxItems=6"`
 	Status         string   `json:"status" jsonschema:"enum=completed,enum=failed"`
 }
 
