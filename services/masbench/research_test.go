@@ -85,6 +85,7 @@ func researchSurvivesTheModel(t *testing.T, stack *lab) {
 		"invents a quotation":  {"", script{tea, writes("So [2].", 2, "grown on Mars")}, 0, 3, 1, "is not in [2]", []string{"So [2, unverified]", "1 of 1"}},
 		"mends a quotation":    {"", script{tea, writes("So [2].", 2, "grown on Mars"), writesWell}, 0, 3, 1, "Mars", []string{"not unverified", "not Mars"}},
 		"quotes nothing":       {"", script{tea, writes("So [2].")}, 0, 3, 1, "no quotation", []string{"So [2, unverified]"}},
+		"marks nothing":        {"", script{tea, writes("So.", 2, "grown on hills")}, 0, 3, 1, "cites nothing", []string{"No sentence cites", "Confidence: low"}},
 		"cites nothing":        {"", script{tea, writes("Trust me.")}, 1, 3, 1, "cites nothing", []string{"cites no source"}},
 		"second try breaks":    {"", script{tea, writes("So [2] [9].", 2, "grown on hills"), cutOff}, 0, 3, 1, "[9]", []string{"So [2] [9, unverified]"}},
 		"second try is worse":  {"", script{tea, writes("So [2] [9].", 2, "grown on hills"), writes("No.")}, 0, 3, 1, "[9]", []string{"So [2] [9, unverified]"}},

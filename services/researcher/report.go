@@ -113,7 +113,7 @@ func (w *writer) publish() error {
 	title := terminal.Line(anyMark().ReplaceAllString(strings.TrimLeft(w.report.Title, "# "), ""))
 	title = terminal.Clip(cmp.Or(title, terminal.Line(s.Board.GetQuestion())), 200)
 	confidence := l.levels[strings.ToLower(strings.TrimSpace(w.report.Confidence))]
-	if confidence == "" || w.audit.verified() == 0 {
+	if confidence == "" || w.audit.verified() == 0 || w.audit.marks == 0 {
 		confidence = l.levels["low"]
 	}
 	now := time.Now().UTC()
