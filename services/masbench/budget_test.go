@@ -85,6 +85,14 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 		"a reply cut off is truncated and billed": {
 			"single", at(1, 2, edited(says(`{"sql": "SEL`), `"stop"`, `"length"`)), []string{"outcome", "truncated", "known_tokens", "220"},
 		},
+		"an unreadable reply is named, and no empty query is put in the agent's mouth": {
+			"single", func(call int, request llmtest.Request) llmtest.Response {
+				if call == 2 && (request.Get("messages.#").Int() != 2 || !strings.Contains(request.Body, "last reply failed")) {
+					return says(`{"sql": ""}`)
+				}
+				return at(1, 1, says("Hmm."))(call, request)
+			}, []string{"outcome", "success", "first_success", "false", "calls", "3"},
+		},
 		"Critic rejects a right answer twice": {
 			"mas", func(_ int, request llmtest.Request) llmtest.Response {
 				if asked(request) == "review" {

@@ -79,7 +79,12 @@ func afterQuery(t *worker.Turn, err error) (string, error) {
 func pastTries(t *worker.Turn) []string {
 	dialogue := []string{t.Task()}
 	for _, problem := range t.Board.GetErrors() {
-		if problem.GetTarget() == pb.TargetSQL {
+		switch {
+		case problem.GetTarget() != pb.TargetSQL:
+		case problem.GetSql() == "":
+			// Shown an empty query as its own reply, a model writes another.
+			dialogue[len(dialogue)-1] += "\n" + worker.Sections("Your last reply failed", problem.GetReason())
+		default:
 			dialogue = append(dialogue, said(problem.GetSql()), worker.Sections("What went wrong", problem.GetReason())+"Write a corrected query.")
 		}
 	}
