@@ -18,6 +18,7 @@ import (
 type Judge struct {
 	tool       database
 	references *cache
+	parallel   int
 }
 
 // database is the part of the SQL tool that a Judge uses.
@@ -27,7 +28,10 @@ type database interface {
 }
 
 // NewJudge returns a Judge that runs its queries with tool.
-func NewJudge(tool *sqltool.Tool) *Judge { return &Judge{tool, newCache(cacheBytes)} }
+func NewJudge(tool *sqltool.Tool) *Judge { return &Judge{tool, newCache(cacheBytes), tool.Parallel()} }
+
+// Parallel returns how many answers are worth grading at once.
+func (j *Judge) Parallel() int { return j.parallel }
 
 // Query runs a query under the limits and grades its table. A query that is refused, fails or is stopped is wrong.
 func (j *Judge) Query(ctx context.Context, task *pb.Task, limits *pb.Limits, sql string) (*pb.Match, error) {

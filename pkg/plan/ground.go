@@ -16,9 +16,6 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// As many as the SQL tool runs at once by default.
-const atOnce = 4
-
 // Databases is where a suite's databases are.
 type Databases struct {
 	SQL *sqltool.Tool
@@ -94,7 +91,7 @@ func (d Databases) Briefs(ctx context.Context, tasks []*pb.Task, rules string, t
 		task.Brief = places[k]
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
+	group.SetLimit(d.SQL.Parallel())
 	for _, brief := range briefs {
 		group.Go(func() error {
 			schema, err := catalog.Read(ctx, d.SQL, brief.GetDatabase(), tables)

@@ -29,7 +29,7 @@ func CheckReferences(ctx context.Context, judge *grade.Judge, s *suite.Suite, ta
 	checked, faults := make([]grade.Checked, len(tasks)), make([]error, len(tasks))
 	// A fault stops later tasks from starting, and lets the earlier ones finish.
 	group, failed := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
+	group.SetLimit(judge.Parallel())
 	for i, task := range tasks {
 		if failed.Err() != nil {
 			break

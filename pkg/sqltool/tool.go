@@ -48,6 +48,9 @@ func New(config Config) *Tool {
 	}
 }
 
+// Parallel returns the most queries that the tool runs at once on a server.
+func (t *Tool) Parallel() int { return cap(t.own.turns) }
+
 // Close closes idle connections now, and each busy one when its query ends.
 func (t *Tool) Close() {
 	t.user.close()

@@ -14,9 +14,6 @@ import (
 	"github.com/masbench/masbench/pkg/terminal"
 )
 
-// Answers that are graded at once, which is as many queries as the SQL tool runs by default.
-const gradedAtOnce = 4
-
 type gradeCmd struct {
 	Suite   string `default:"sales" placeholder:"NAME|FILE" help:"The suite that holds the references."`
 	Answers string `required:"" placeholder:"FILE" help:"A table or JSON file with a task and an sql in each row."`
@@ -59,7 +56,7 @@ func (c *gradeCmd) Run(ctx context.Context, a *app) error {
 	limits, raised := plan.FitQueries(c.typed(), needs)
 	a.sayAll("note", raised)
 
-	verdicts := ordered.Map(ctx, gradedAtOnce, ordered.Of(answers), func(ctx context.Context, answer suite.Answer) (verdict, error) {
+	verdicts := ordered.Map(ctx, judge.Parallel(), ordered.Of(answers), func(ctx context.Context, answer suite.Answer) (verdict, error) {
 		if strings.TrimSpace(answer.SQL) == "" {
 			return verdict{Task: answer.Task, Reason: "the answer has no query"}, nil
 		}

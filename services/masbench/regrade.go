@@ -76,7 +76,7 @@ func (c *regradeCmd) Run(ctx context.Context, a *app) error {
 func (h *host) regrade(ctx context.Context, from string, setup store.Setup, judge *grade.Judge) (changed int64, err error) {
 	var count atomic.Int64
 	grader := score.Memo(judge.Again)
-	results := ordered.Map(ctx, gradedAtOnce, h.db.Trials(ctx, from), func(ctx context.Context, old *pb.Trial) (*store.Result, error) {
+	results := ordered.Map(ctx, judge.Parallel(), h.db.Trials(ctx, from), func(ctx context.Context, old *pb.Trial) (*store.Result, error) {
 		task := setup.Tasks[old.GetTask()]
 		trial, err := score.Trial(ctx, grader, setup.Run, task, old.GetBoard())
 		if err != nil {
