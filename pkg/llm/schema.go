@@ -77,6 +77,28 @@ func (s *Schema) Name() string {
 // JSON returns the schema itself, bounds and all, for use inside a larger one.
 func (s *Schema) JSON() json.RawMessage { return json.RawMessage(s.load().json) }
 
+// Field is one member of an object, with its schema as JSON.
+type Field struct{ Name, Schema string }
+
+// Fields returns the members of an object's schema, in their order.
+func (s *Schema) Fields() (fields []Field) {
+	for name, schema := range gjson.GetBytes(s.JSON(), "properties").ForEach {
+		fields = append(fields, Field{name.Str, schema.Raw})
+	}
+	return fields
+}
+
+// Object returns the schema of an object with just these fields. It is joined as text, since a Go map would sort them.
+func Object(fields ...Field) json.RawMessage {
+	names, members := make([]string, len(fields)), make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = string(gjson.AppendJSONString(nil, field.Name))
+		members[i] = names[i] + ":" + field.Schema
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":[%s],"additionalProperties":false}`,
+		strings.Join(members, ","), strings.Join(names, ","))
+}
+
 // makePortable keeps only what every provider takes, and the bounds that some are sent. Callers check bounds in Go.
 func makePortable(schema *jsonschema.Schema) {
 	if schema == nil || schema.Type == "" && len(schema.AnyOf)+len(schema.OneOf) == 0 {

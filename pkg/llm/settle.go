@@ -2,7 +2,6 @@ package llm
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -26,8 +25,7 @@ const (
 		"Write one PostgreSQL query for the average value of a completed order in each region."
 )
 
-var probeSchema = NewSchema(ProbeName, json.RawMessage(
-	`{"type":"object","properties":{"answer":{"type":"string"}},"required":["answer"],"additionalProperties":false}`))
+var probeSchema = NewSchema(ProbeName, Object(Field{"answer", `{"type":"string"}`}))
 
 func probeRequest(question string, maxOutputTokens int) Request {
 	return Request{

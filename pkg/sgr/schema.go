@@ -2,11 +2,8 @@ package sgr
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/masbench/masbench/pkg/llm"
 )
@@ -51,24 +48,15 @@ func NewAction[S, A any](tool string, allowed func(*Step[S]) bool, do func(conte
 	}}
 }
 
-// stepSchema joins schemas as text, since a Go map would sort their fields.
 func stepSchema[S any](name string, actions []Action[S]) *llm.Schema {
 	branches := make([]string, len(actions))
 	for i, action := range actions {
-		properties, required := members(action.fields)
-		branches[i] = object(fmt.Sprintf(`"tool":{"type":"string","enum":[%q]},"reasoning":{"type":"string"},%s`, action.tool, properties),
-			`"tool","reasoning",`+required)
+		opening := []llm.Field{
+			{Name: "tool", Schema: fmt.Sprintf(`{"type":"string","enum":[%q]}`, action.tool)},
+			{Name: "reasoning", Schema: `{"type":"string"}`},
+		}
+		branches[i] = string(llm.Object(append(opening, action.fields.Fields()...)...))
 	}
-	properties, required := members(assessmentShape)
-	return llm.NewSchema(name, json.RawMessage(object(properties+`,"function":{"anyOf":[`+strings.Join(branches, ",")+`]}`, required+`,"function"`)))
-}
-
-// members returns a schema's properties and its required names, without their brackets.
-func members(schema *llm.Schema) (properties, required string) {
-	properties, required = gjson.GetBytes(schema.JSON(), "properties").Raw, gjson.GetBytes(schema.JSON(), "required").Raw
-	return properties[1 : len(properties)-1], required[1 : len(required)-1]
-}
-
-func object(properties, required string) string {
-	return `{"type":"object","properties":{` + properties + `},"required":[` + required + `],"additionalProperties":false}`
+	function := llm.Field{Name: "function", Schema: `{"anyOf":[` + strings.Join(branches, ",") + `]}`}
+	return llm.NewSchema(name, llm.Object(append(assessmentShape.Fields(), function)...))
 }
