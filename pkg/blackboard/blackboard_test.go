@@ -6,28 +6,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"go.uber.org/zap"
 
 	"github.com/masbench/masbench/pkg/bus"
 	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/testenv/natstest"
+	"github.com/masbench/masbench/pkg/testenv/bustest"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 var key = &pb.TrialKey{Run: "r", Seq: 3, Epoch: 1}
 
 func started(t *testing.T) *Store {
-	conn, err := nats.Connect(natstest.Start(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(conn.Close)
-	b, err := bus.Open(t.Context(), conn, bus.Options{}, zap.NewNop())
-	if err != nil {
-		t.Fatal(err)
-	}
+	b := bustest.Open(t)
 	s := NewStore(b, "local")
 	if err := s.Start(t.Context(), &pb.Blackboard{Key: key, Next: "remote", Question: "first", Log: &pb.Log{}}); err != nil {
 		t.Fatal(err)

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
@@ -17,7 +16,7 @@ import (
 	"github.com/masbench/masbench/pkg/llm"
 	"github.com/masbench/masbench/pkg/metrics"
 	"github.com/masbench/masbench/pkg/service"
-	"github.com/masbench/masbench/pkg/testenv/natstest"
+	"github.com/masbench/masbench/pkg/testenv/bustest"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -31,15 +30,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T, act func(context.Context, *Turn) (string, error)) *rig {
-	conn, err := nats.Connect(natstest.Start(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(conn.Close)
-	b, err := bus.Open(t.Context(), conn, bus.Options{}, zap.NewNop())
-	if err != nil {
-		t.Fatal(err)
-	}
+	b := bustest.Open(t)
 	ready := make(chan struct{})
 	r := &rig{t: t, collected: make(chan *pb.Blackboard, 10), Runtime: &Runtime{Providers: NewProviders(b, llm.Settings{}), Env: &service.Env{
 		Bus: b, Boards: blackboard.NewStore(b), Metrics: metrics.New(prometheus.NewRegistry()), Log: zap.NewNop(), Slots: 4, Ready: func() { close(ready) },
@@ -122,6 +113,16 @@ func TestAStepWhoseTurnIsOverOnlyQueuesTheNextOne(t *testing.T) {
 	r.do(r.Boards.Save(t.Context(), board))
 	r.do(r.Bus.Hand(t.Context(), "role", &pb.Step{Key: testKey, Resent: true}))
 	if got := <-r.collected; got.GetFailure() != nil || len(got.GetHistory()) != 1 || got.GetSpending().GetUsage().GetIncomplete() {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestATurnThatTheBlackboardLostIsTakenAgainAsALostCall(t *testing.T) {
+	r := newRig(t, func(_ context.Context, t *Turn) (string, error) { return t.Finish() })
+	// A power cut kept the next turn's step, and lost the write before it.
+	r.do(r.Boards.Save(t.Context(), newBoard()))
+	r.do(r.Bus.Hand(t.Context(), "role", &pb.Step{Key: testKey, Turn: 1, Resent: true}))
+	if got := <-r.collected; got.GetFailure() != nil || len(got.GetHistory()) != 1 || !got.GetSpending().GetUsage().GetIncomplete() {
 		t.Errorf("got %v", got)
 	}
 }
