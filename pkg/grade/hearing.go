@@ -116,7 +116,7 @@ func (r *round) compareWith(answer *pb.Table, fetch func(referenceKey) (*referen
 			return referenceError(r.task, index, r.db, err)
 		}
 		c := compare(&want.expectation, got, toleranceOf(r.task))
-		if !c.matches() {
+		if !c.matches() && !c.matchesByJoinedMonth() {
 			r.failed = append(r.failed, c)
 			continue
 		}
