@@ -113,10 +113,7 @@ func (l *Loop[S]) Take(ctx context.Context, s *Step[S], q worker.Question, evide
 	}
 	s.Correction = ""
 	if fault := worker.Repairable(err); fault != nil && (fault.Outcome == pb.BadFormat || fault.Outcome == pb.Truncated) {
-		s.Correction = fault.Reason
-		if fault.Outcome == pb.Truncated {
-			s.Correction = "it was too long, and was cut off; write much less"
-		}
+		s.Correction = fault.Feedback()
 	}
 	return err
 }

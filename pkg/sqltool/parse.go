@@ -1,12 +1,14 @@
 package sqltool
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"strings"
 	"unicode/utf8"
 
 	pg_query "github.com/pganalyze/pg_query_go/v6"
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -110,4 +112,19 @@ func members(json string) iter.Seq[member] {
 			}
 		}
 	}
+}
+
+// NamesOfTables returns what a query calls each table that it reads: its aliases, or else its own name.
+// The keys are in lower case, with no schema. A query that does not parse reads none.
+func NamesOfTables(sql string) map[string][]string {
+	names := map[string][]string{}
+	tree, _ := parseBounded(sql)
+	for m := range members(tree) {
+		if m.key == "RangeVar" {
+			table := gjson.Get(m.value, "relname").Str
+			key := strings.ToLower(table)
+			names[key] = append(names[key], cmp.Or(gjson.Get(m.value, "alias.aliasname").Str, table))
+		}
+	}
+	return names
 }

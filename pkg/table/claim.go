@@ -58,7 +58,7 @@ func ReportFault(c *pb.Candidate) string {
 	case strings.TrimSpace(report.Claim) == "":
 		return "the claim is empty: copy one value from a row of the table"
 	}
-	return fmt.Sprintf("no row holds the claim %q: copy the value itself from a row, not its column's name", shownLabel(report.Claim))
+	return fmt.Sprintf("no row holds the claim %q: copy one cell from the rows, with no other words, and not its column's name", shownLabel(report.Claim))
 }
 
 // withExtremes adds to a head what the statistics know of the rows that it lacks.

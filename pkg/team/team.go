@@ -1,4 +1,4 @@
-// Package team holds what the roles of the team share: their names, and how each follows the plan.
+// Package team holds what the roles of the team share: their names, their rules, and how each follows the plan.
 package team
 
 import (

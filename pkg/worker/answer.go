@@ -36,8 +36,7 @@ type QueryReply struct {
 	SQL string `json:"sql"`
 }
 
-// QuerySchema is the shape of a QueryReply.
-var QuerySchema = llm.SchemaOf[QueryReply]("query")
+var querySchema = llm.SchemaOf[QueryReply]("query")
 
 // QueryAdvice tells a model how to write a query, in the same words for every variant.
 const QueryAdvice = `Write one PostgreSQL SELECT that answers the question and obeys the rules. ` +
@@ -45,14 +44,24 @@ const QueryAdvice = `Write one PostgreSQL SELECT that answers the question and o
 
 // AskQuery asks the model for a query and proposes it.
 func (t *Turn) AskQuery(ctx context.Context, prompt *Prompt, dialogue ...string) error {
-	var reply QueryReply
-	if err := t.Ask(ctx, Question{Prompt: prompt, WithBrief: true, Dialogue: dialogue, Schema: QuerySchema}, &reply); err != nil {
+	sql, err := t.DraftQuery(ctx, Question{Prompt: prompt, Dialogue: dialogue})
+	if err != nil {
 		return err
 	}
-	if strings.TrimSpace(reply.SQL) == "" {
-		return Fail(pb.BadFormat, `the reply has no query under "sql"`)
+	return t.Propose(ctx, sql)
+}
+
+// DraftQuery asks the model for a query, with the brief, and does not run it.
+func (t *Turn) DraftQuery(ctx context.Context, q Question) (string, error) {
+	var reply QueryReply
+	q.WithBrief, q.Schema = true, querySchema
+	if err := t.Ask(ctx, q, &reply); err != nil {
+		return "", err
 	}
-	return t.Propose(ctx, reply.SQL)
+	if sql := strings.TrimSpace(reply.SQL); sql != "" {
+		return sql, nil
+	}
+	return "", Fail(pb.BadFormat, `the reply has no query under "sql"`)
 }
 
 // ReportReply is the part of a model's reply that reports on a table.
@@ -67,7 +76,7 @@ var ReportSchema = llm.SchemaOf[ReportReply]("report")
 
 // ReportFields tells a model what a ReportReply holds, in the same words for every variant.
 const ReportFields = `"chart": "bar" or "line", "summary": one or two sentences in the question's language, ` +
-	`"claim": a value that the summary cites, in quotes`
+	`"claim": one cell that it cites, no other words`
 
 // Report completes the answer. It returns a Fault if the table does not support the report.
 func (t *Turn) Report(reply ReportReply) error {

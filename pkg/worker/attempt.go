@@ -40,7 +40,7 @@ func (t *Turn) Withdraw() {
 func (t *Turn) endAttempt(target string, fault *Fault) {
 	t.Note("error", fault.Reason)
 	t.Board.Attempts++
-	t.Board.Errors = append(t.Board.Errors, &pb.Problem{Target: target, Reason: clip(fault.Reason), Sql: t.Board.GetAnswer().GetSql()})
+	t.Board.Errors = append(t.Board.Errors, &pb.Problem{Target: target, Reason: clip(fault.Feedback()), Sql: t.Board.GetAnswer().GetSql()})
 	t.closeAnswer(fault)
 }
 

@@ -27,6 +27,14 @@ func overBudget(flag, format string, args ...any) *Fault {
 
 func (f *Fault) Error() string { return f.Reason }
 
+// Feedback returns the reason, with what to do about it where the reason does not say.
+func (f *Fault) Feedback() string {
+	if f.Outcome == pb.Truncated {
+		return f.Reason + "; write much less, and repeat nothing"
+	}
+	return f.Reason
+}
+
 func (f *Fault) failure() *pb.Failure {
 	return &pb.Failure{Outcome: f.Outcome, Reason: clip(f.Reason), Flag: f.Flag}
 }

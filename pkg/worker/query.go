@@ -43,7 +43,7 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 	t.runtime.Metrics.SQLSeconds.WithLabelValues(t.entry.GetRole()).Observe(result.Working.Seconds())
 
 	if fault, ok := errors.AsType[*sqltool.QueryError](err); ok {
-		return nil, &Fault{Outcome: pb.SQLError, Reason: fault.Message + advice(fault.Message, t.Brief.GetOutline()), Flag: fault.Flag()}
+		return nil, &Fault{Outcome: pb.SQLError, Reason: fault.Message + advice(fault.Message, sql, t.Brief), Flag: fault.Flag()}
 	}
 	switch {
 	case err == nil:

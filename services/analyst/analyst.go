@@ -16,11 +16,11 @@ var prompt = &worker.Prompt{Name: team.Analyst, Text: `Answer the question from 
 Reply in JSON: {` + worker.ReportFields + `}`}
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
-	shown := t.Task() + worker.Sections("Instruction", team.Instruction(t)) + t.Result()
+	shown := worker.Sections("Goal", team.Instruction(t)) + t.Task() + t.Result()
 	if problem := t.LastProblem(); problem.GetTarget() == pb.TargetReport {
 		shown += worker.Sections("Your last report failed", problem.GetReason())
 	}
-	rules := worker.Sections("Rules", rulesOf(t.Brief))
+	rules := worker.Sections("Rules", team.RulesOf(t.Brief).ForAnalyst)
 	if err := t.AskReport(ctx, worker.Question{Prompt: prompt, Context: rules, Dialogue: []string{shown}}); err != nil {
 		return t.Retry(err, pb.TargetReport, team.Planner)
 	}

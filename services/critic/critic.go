@@ -15,7 +15,7 @@ import (
 // Role is the Critic.
 var Role = &worker.Role{Name: team.Critic, Prompts: []*worker.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
-var prompt = &worker.Prompt{Name: team.Critic, Text: `Check the query's filters, joins and grouping against the question and rules, ` +
+var prompt = &worker.Prompt{Name: team.Critic, Text: `The query ran. Check its filters, joins and grouping against the question and rules, ` +
 	`then the chart and summary. Reject only real mistakes.
 Reply in JSON: {"reason": one sentence, "verdict": "accept", "reject_sql" or "reject_report"}`}
 
@@ -29,9 +29,9 @@ var schema = llm.SchemaOf[reply]("review")
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
 	answer := t.Board.GetAnswer()
-	tables, others := tablesFor(t.Brief.GetSchema(), answer.GetSql())
+	tables, others := tablesFor(t.Brief, answer.GetSql())
 	shown := worker.Sections("Tables", tables, "Other tables", others) + t.Task() +
-		worker.Sections("Instruction", team.Instruction(t), "Query", answer.GetSql()) + t.Evidence() +
+		worker.Sections("Goal", team.Instruction(t), "Query", answer.GetSql()) + t.Evidence() +
 		worker.Sections("Chart", answer.GetReport().GetChart(), "Summary", answer.GetReport().GetSummary())
 
 	var r reply

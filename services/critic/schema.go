@@ -1,19 +1,22 @@
 package critic
 
-import "strings"
+import (
+	"strings"
 
-// tablesFor returns a schema's lines for the tables that a query names, and the bare names of the others,
-// so that the Critic can still see that one was overlooked. A schema has one table a line.
-func tablesFor(schema, sql string) (used, others string) {
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// tablesFor returns the schema's lines for the tables that a query names, and the bare names of the others,
+// so that the Critic can still see that one was overlooked.
+func tablesFor(brief *pb.Brief, sql string) (used, others string) {
 	sql = strings.ToLower(sql)
 	var lines, names []string
-	for line := range strings.SplitSeq(schema, "\n") {
-		name, _, _ := strings.Cut(strings.TrimPrefix(line, "view "), "(")
+	for table := range brief.Tables() {
 		// A match inside a longer word only shows a table too many.
-		if bare := strings.Trim(name[strings.LastIndexByte(name, '.')+1:], `"`); strings.Contains(sql, strings.ToLower(bare)) {
-			lines = append(lines, line)
+		if strings.Contains(sql, table.Bare()) {
+			lines = append(lines, table.Line)
 		} else {
-			names = append(names, name)
+			names = append(names, table.Name)
 		}
 	}
 	return strings.Join(lines, "\n"), strings.Join(names, ", ")

@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"encoding/json"
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -45,14 +43,14 @@ func schemaFor(allowed [][]string) *llm.Schema {
 	if schema, ok := schemas.Load(choices); ok {
 		return schema.(*llm.Schema)
 	}
-	var properties, required string
+	const line = `{"type":"string","maxLength":300}`
+	fields := []llm.Field{{Name: "order", Schema: `{"type":"string","enum":[` + choices + `]}`}}
 	for _, role := range allowed[0] {
-		properties += fmt.Sprintf(`,"%s_goal":{"type":"string","maxLength":300}`, field(role))
-		required += fmt.Sprintf(`,"%s_goal"`, field(role))
+		fields = append(fields, llm.Field{Name: field(role) + "_goal", Schema: line})
 	}
-	schema := llm.NewSchema("plan", json.RawMessage(`{"type":"object","properties":{`+
-		`"subquestions":{"type":"array","items":{"type":"string","maxLength":300},"maxItems":2},`+
-		`"order":{"type":"string","enum":[`+choices+`]}`+properties+`},"required":["subquestions","order"`+required+`],"additionalProperties":false}`))
+	// Written first, subquestions draw the goals away from the question.
+	fields = append(fields, llm.Field{Name: "subquestions", Schema: `{"type":"array","items":` + line + `,"maxItems":2}`})
+	schema := llm.NewSchema("plan", llm.Object(fields...))
 	schemas.Store(choices, schema)
 	return schema
 }

@@ -3,6 +3,7 @@ package planner
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -14,38 +15,40 @@ import (
 // Role is the Planner.
 var Role = &worker.Role{Name: team.Planner, Prompts: []*worker.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
-var prompt = &worker.Prompt{Name: team.Planner, Text: `Plan a team's work. Write no SQL.
-Reply in JSON: {"subquestions": one or two, "order" of roles, then each role's goal in a line}`}
+var prompt = &worker.Prompt{Name: team.Planner, Text: `Plan a team's work, without SQL. sql_agent must compute the whole answer in one query; ` +
+	`the others only report and check it.
+Reply in JSON: {"order", "sql_agent_goal", "analyst_goal", "critic_goal": a line each, "subquestions": one or two}`}
 
 type reply struct {
-	Subquestions []string `json:"subquestions"`
-	Order        string   `json:"order"`
-	SQL          string   `json:"sql_agent_goal"`
-	Analyst      string   `json:"analyst_goal"`
-	Critic       string   `json:"critic_goal"`
+	// Order is text, or else a list from a server that enforces no schema.
+	Order        json.RawMessage `json:"order"`
+	SQL          string          `json:"sql_agent_goal"`
+	Analyst      string          `json:"analyst_goal"`
+	Critic       string          `json:"critic_goal"`
+	Subquestions []string        `json:"subquestions"`
 }
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
 	members, problem := t.Variant.GetRoles()[1:], t.LastProblem()
 	allowed := [][]string{members}
-	shown := t.Task() + worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
 	if t.Board.GetAnswer().GetTable() != nil {
 		// Only a problem with the report leaves the table standing.
 		allowed = append(allowed, members[1:])
-		shown += worker.Sections("Order", strings.Join(spellings(allowed), " to change the query, or else "))
 	}
+	shown := worker.Sections("Order", strings.Join(spellings(allowed), ", or only if the last query is right ")) + t.Task() +
+		worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
 
 	var r reply
 	err := t.Ask(ctx, worker.Question{
-		Prompt: prompt, Context: worker.Sections("Rules", t.Brief.GetRules(), "Tables", t.Brief.GetOutline()),
+		Prompt: prompt, Context: worker.Sections("Rules", team.RulesOf(t.Brief).ForPlanner, "Tables", t.Brief.GetOutline()),
 		Dialogue: []string{shown}, Schema: schemaFor(allowed),
 	}, &r)
 	if err != nil {
 		return t.Retry(err, pb.TargetPlan, team.Planner)
 	}
-	chosen := slices.IndexFunc(allowed, func(order []string) bool { return slices.Equal(order, rolesIn(r.Order)) })
+	chosen := slices.IndexFunc(allowed, func(order []string) bool { return slices.Equal(order, rolesIn(string(r.Order))) })
 	if chosen < 0 {
-		return t.Retry(worker.Fail(pb.BadFormat, "the order %q is not one of those allowed", r.Order), pb.TargetPlan, team.Planner)
+		return t.Retry(worker.Fail(pb.BadFormat, `"order" must be %s`, strings.Join(spellings(allowed), " or ")), pb.TargetPlan, team.Planner)
 	}
 
 	instructions := map[string]string{team.SQL: r.SQL, team.Analyst: r.Analyst, team.Critic: r.Critic}

@@ -17,10 +17,11 @@ var prompt = &worker.Prompt{Name: team.SQL, Text: worker.QueryAdvice + `
 Reply in JSON: {"sql": the query}`}
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
-	shown := t.Task() + worker.Sections(
+	// The question follows the plan, since a small model answers what it read last.
+	shown := worker.Sections(
 		"Subquestions", strings.Join(t.Board.GetPlan().GetSubquestions(), "\n"),
-		"Instruction", team.Instruction(t),
-	)
+		"Goal", team.Instruction(t),
+	) + t.Task()
 	if problem := t.LastProblem(); problem != nil && problem.GetTarget() != pb.TargetPlan {
 		shown += worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/masbench/masbench/pkg/worker"
 	"github.com/masbench/masbench/proto/pb"
@@ -50,7 +49,7 @@ func act(ctx context.Context, t *worker.Turn) (next string, err error) {
 		shown += worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
 	}
 	b.Samples++
-	sql, err := sample(ctx, t, shown)
+	sql, err := t.DraftQuery(ctx, worker.Question{Prompt: queryPrompt, Dialogue: []string{shown}, Temperature: temperature})
 	if err == nil {
 		err = b.cast(ctx, t, sql)
 	}
@@ -71,18 +70,6 @@ func act(ctx context.Context, t *worker.Turn) (next string, err error) {
 		return t.Retry(err, pb.TargetSQL, name)
 	}
 	return name, nil
-}
-
-func sample(ctx context.Context, t *worker.Turn, shown string) (string, error) {
-	var reply worker.QueryReply
-	q := worker.Question{Prompt: queryPrompt, WithBrief: true, Dialogue: []string{shown}, Schema: worker.QuerySchema, Temperature: temperature}
-	if err := t.Ask(ctx, q, &reply); err != nil {
-		return "", err
-	}
-	if sql := strings.TrimSpace(reply.SQL); sql != "" {
-		return sql, nil
-	}
-	return "", worker.Fail(pb.BadFormat, `the reply has no query under "sql"`)
 }
 
 // declare makes the winner the answer. If no sample ran, the attempt fails as the first of them did.

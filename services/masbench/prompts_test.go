@@ -1,0 +1,81 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/masbench/masbench/pkg/llm/llmtest"
+)
+
+// wordsOf returns the names of a schema's fields and the values that it allows.
+func wordsOf(schema gjson.Result) (words []string) {
+	for _, value := range schema.Get("enum").Array() {
+		words = append(words, value.Str)
+	}
+	inner := append(schema.Get("anyOf").Array(), schema.Get("items").Array()...)
+	for name, property := range schema.Get("properties").ForEach {
+		words, inner = append(words, name.Str), append(inner, property)
+	}
+	for _, part := range inner {
+		words = append(words, wordsOf(part)...)
+	}
+	return words
+}
+
+// Some servers take a schema and ignore it, and llama.cpp never shows it to the model.
+func TestEveryPromptSpellsOutItsReplyWithoutTheSchema(t *testing.T) {
+	model := startModel(t, scripted)
+	newStackShell(t, "LLM_ENDPOINT="+model.URL).run("--model", "m", "--variant", "all", "--out", "out")
+	checked := map[string]bool{}
+	for _, request := range roleRequests(model) {
+		var prompt strings.Builder
+		for _, content := range request.Get("messages.#.content").Array() {
+			prompt.WriteString(content.Str)
+		}
+		for _, word := range wordsOf(request.Get("response_format.json_schema.schema")) {
+			checked[asked(request)] = true
+			if !strings.Contains(prompt.String(), word) {
+				t.Fatalf("the prompt for %s does not name %q:\n%s", asked(request), word, &prompt)
+			}
+		}
+	}
+	if len(checked) != 6 {
+		t.Errorf("only these replies were checked: %v", checked)
+	}
+}
+
+func TestPlannersOrderMayBeAListButMustBeAnAllowedOne(t *testing.T) {
+	for order, outcome := range map[string]string{
+		`["SQL agent", "Analyst", "Critic"]`: "success",
+		`["analyst", "sql_agent", "critic"]`: "bad_format",
+		`"analyst,critic"`:                   "bad_format",
+		`null`:                               "bad_format",
+	} {
+		model := startModel(t, func(request llmtest.Request) llmtest.Response {
+			if asked(request) == "plan" {
+				return llmtest.Completion(`{"order": `+order+`, "subquestions": "Which orders count?"}`, 10, 10)
+			}
+			return scripted(request)
+		})
+		s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
+		s.run("--model", "m", "--variant", "mas", "--task", "T1", "--out", "out")
+		expect(t, s.trials("out")[0], "outcome", outcome)
+	}
+}
+
+func TestEachVariantIsToldToWriteLessAfterAReplyThatWasCutOff(t *testing.T) {
+	const feedback = "write much less"
+	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+		if asked(request) == "query" && !strings.Contains(request.Get("messages").Raw, feedback) {
+			return llmtest.Response{Body: strings.Replace(llmtest.Completion(`{"sql": "SELECT 1, 1, 1`, 10, 700).Body, `"stop"`, `"length"`, 1)}
+		}
+		return scripted(request)
+	})
+	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
+	s.run("--model", "m", "--variant", "single,mas,vote", "--task", "T1", "--out", "out")
+	for _, trial := range s.trials("out") {
+		expect(t, trial, "first_success", "false", "outcome", "success")
+	}
+}
