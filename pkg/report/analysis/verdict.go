@@ -39,7 +39,7 @@ func trialsOf(trials int, tasks []string) string {
 	if trials == 0 {
 		return "none"
 	}
-	return figure.List(tasks) + " (" + figure.Plural(trials, "trial") + ")"
+	return figure.Tasks(tasks...) + " (" + figure.Plural(trials, "trial") + ")"
 }
 
 func (a *Analysis) rank(verdict *Verdict) {

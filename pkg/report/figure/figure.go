@@ -3,8 +3,10 @@ package figure
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Percent writes a share as a whole percentage. Only all is 100%, and only none is 0%.
@@ -139,4 +141,14 @@ func List(items []string) string {
 	default:
 		return strings.Join(items[:last], ", ") + " and " + items[last]
 	}
+}
+
+// Tasks lists tasks in a sentence, where an id that is a bare number would read as a count.
+func Tasks(ids ...string) string {
+	if !slices.ContainsFunc(ids, func(id string) bool { return !strings.ContainsFunc(id, unicode.IsLetter) }) {
+		return List(ids)
+	} else if len(ids) == 1 {
+		return "task " + ids[0]
+	}
+	return "tasks " + List(ids)
 }

@@ -162,6 +162,7 @@ func functions() template.FuncMap {
 	return template.FuncMap{
 		"percent": figure.Percent, "signed": figure.Signed, "seconds": figure.Seconds, "p": figure.P,
 		"count": figure.Count[int], "plural": figure.Plural, "list": figure.List,
+		"task": figure.Tasks, "tasks": func(ids []string) string { return figure.Tasks(ids...) },
 		"hue": func(arm int) string { return "hue" + strconv.Itoa(arm%hues) },
 	}
 }

@@ -65,7 +65,7 @@ func gradingNotes(a *analysis.Analysis) []string {
 		changes += arm.StrictChanges
 		var examples []string
 		for _, example := range arm.Unbacked[:min(len(arm.Unbacked), 3)] {
-			examples = append(examples, figure.List(example.Numbers)+" in "+example.Task)
+			examples = append(examples, figure.List(example.Numbers)+" in "+figure.Tasks(example.Task))
 		}
 		if len(examples) > 0 {
 			notes = append(notes, fmt.Sprintf("Summaries of %s with numbers that nothing backs: %s of %s, such as %s.",
