@@ -239,3 +239,11 @@ func BenchmarkCandidate(b *testing.B) {
 		})
 	}
 }
+
+func TestAsManyAreGradedAtOnceAsTheToolRuns(t *testing.T) {
+	for parallel, want := range map[int]int{0: 4, 1: 1, 9: 9} {
+		if got := NewJudge(sqltool.New(sqltool.Config{Parallel: parallel})).Parallel(); got != want {
+			t.Errorf("with %d set, it is %d", parallel, got)
+		}
+	}
+}
