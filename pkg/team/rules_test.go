@@ -13,7 +13,8 @@ func rulesOf(rules string) *Rules {
 func TestARuleInDoubtGoesToBothRoles(t *testing.T) {
 	for _, rules := range []string{
 		"Report revenue net of tax.\nUse a line for orders over time, and bars otherwise.\nAmounts are in euros.",
-		"Для orders диаграмма всегда столбчатая.\nMonate als Linie.",
+		"Для orders график всегда столбчатый.\nMonate als Linie.",
+		"Для orders диаграмма всегда столбчатая.",
 		"Charts:\nOrders go by month.",
 		"For orders, choose\na line.",
 	} {

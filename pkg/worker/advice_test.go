@@ -20,6 +20,8 @@ func TestAdviceSaysWhatToChangeInAFailedQuery(t *testing.T) {
 		`column x.region does not exist`:               region,
 		`column t.region does not exist`:               region,
 		`column "имя" does not exist`:                  "Did you mean x.имя?",
+		`column "amount" does not exist`:               "No table has a column amount: compute it from the schema's columns.",
+		`function month(date) does not exist`:          "In PostgreSQL, write extract(year FROM <date>) or date_trunc('month', <date>), never year() or month().",
 		`relation "order" does not exist`:              `Use only the schema's tables; did you mean "orders"?`,
 		`function ifnull(text, text) does not exist`:   "In PostgreSQL, write coalesce.",
 		`function round(real, integer) does not exist`: "In PostgreSQL, write round((<value>)::numeric, 2).",

@@ -69,13 +69,17 @@ func TestEachVariantIsToldToWriteLessAfterAReplyThatWasCutOff(t *testing.T) {
 	const feedback = "write much less"
 	model := startModel(t, func(request llmtest.Request) llmtest.Response {
 		if asked(request) == "query" && !strings.Contains(request.Get("messages").Raw, feedback) {
-			return llmtest.Response{Body: strings.Replace(llmtest.Completion(`{"sql": "SELECT 1, 1, 1`, 10, 700).Body, `"stop"`, `"length"`, 1)}
+			return edited(says(`{"sql": "SELECT 1, 1, 1`), `"stop"`, `"length"`)
 		}
 		return scripted(request)
 	})
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
 	s.run("--model", "m", "--variant", "single,mas,vote", "--task", "T1", "--out", "out")
-	for _, trial := range s.trials("out") {
+	trials := s.trials("out")
+	if len(trials) != 3 {
+		t.Fatalf("%d trials", len(trials))
+	}
+	for _, trial := range trials {
 		expect(t, trial, "first_success", "false", "outcome", "success")
 	}
 }
