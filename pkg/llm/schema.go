@@ -74,7 +74,7 @@ func (s *Schema) Name() string {
 	return s.name
 }
 
-// JSON returns the schema itself, bounds and all, for use inside a larger one.
+// JSON returns the schema itself, bounds and all.
 func (s *Schema) JSON() json.RawMessage { return json.RawMessage(s.load().json) }
 
 // Field is one member of an object, with its schema as JSON.
