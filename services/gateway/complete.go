@@ -27,7 +27,7 @@ func (s *session) complete(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// A token that the model never reads is one that it cannot repeat.
-	c := &call{session: s, w: w, body: harmless(string(body))}
+	c := &call{session: s, w: w, body: s.secrets.harmless(string(body))}
 	if err == nil {
 		c.request, err = llm.ParseForeign([]byte(c.body))
 	}
@@ -61,7 +61,7 @@ func (c *call) forward(agent context.Context) error {
 	c.request.MaxOutputTokens = min(cmp.Or(c.request.MaxOutputTokens, most), most)
 	_, err := c.Call(wanted, worker.Call{
 		Request: &pb.Exchange{
-			RawRequest: c.body, MaxOutputTokens: int32(c.request.MaxOutputTokens),
+			RawRequest: c.secrets.forRecord(c.body), MaxOutputTokens: int32(c.request.MaxOutputTokens),
 			Temperature: llm.SentTemperature(c.Model().GetWire(), c.request.Temperature),
 		},
 		PromptBytes: c.request.PromptBytes,
@@ -79,6 +79,7 @@ func (c *call) send(client *llm.Client) (llm.Reply, error) {
 	if calls := c.forwarded.ToolCalls; calls != "" {
 		recorded.Content = strings.TrimLeft(recorded.Content+"\n"+calls, "\n")
 	}
+	recorded.Content, recorded.Reasoning = c.secrets.forRecord(recorded.Content), c.secrets.forRecord(recorded.Reasoning)
 	return recorded, c.failure
 }
 

@@ -74,21 +74,22 @@ type answer struct {
 }
 
 // readAnswer leaves a report's faults to the check that every variant meets. A claim may be a number.
-func readAnswer(body []byte) (answer, error) {
+func readAnswer(body []byte, hide secrets) (answer, error) {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(body, &members) != nil {
-		return answer{}, worker.Fail(pb.BadFormat, "the agent's reply is not a JSON object, but %s", excerpt(body))
+		return answer{}, worker.Fail(pb.BadFormat, "the agent's reply is not a JSON object, but %s", hide.excerpt(body))
 	}
 	text := func(name string) string {
 		value := gjson.ParseBytes(members[name])
 		if value.Type == gjson.Number && name == "claim" {
 			return value.Raw
 		}
-		return harmless(strings.TrimSpace(value.Str))
+		return hide.harmless(strings.TrimSpace(value.Str))
 	}
-	a := answer{text("sql"), worker.ReportReply{Chart: text("chart"), Summary: text("summary"), Claim: text("claim")}}
+	a := answer{text("sql"), worker.ReportReply{Chart: hide.forRecord(text("chart")), Claim: text("claim")}}
+	a.report.Summary = hide.summary(text("summary"), a.report.Claim)
 	if a.sql == "" {
-		return a, worker.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, excerpt(body))
+		return a, worker.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, hide.excerpt(body))
 	}
 	return a, nil
 }

@@ -54,7 +54,7 @@ func causeOf(err error) string {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	return harmless(err.Error())
+	return withoutTokens(err.Error())
 }
 
 // reply is an agent's HTTP response.
@@ -65,7 +65,7 @@ type reply struct {
 
 // post sends an assignment over a connection of its own: one that was kept could be closing, which would
 // pass for a crash. It follows no redirect and uses no proxy, so the token goes to the agent alone.
-func post(ctx context.Context, conn net.Conn, address *url.URL, body []byte) (reply, error) {
+func post(ctx context.Context, conn net.Conn, address *url.URL, body []byte, hide secrets) (reply, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return reply{}, errors.New(causeOf(err))
@@ -87,7 +87,8 @@ func post(ctx context.Context, conn net.Conn, address *url.URL, body []byte) (re
 	case err != nil && ctx.Err() != nil:
 		return reply{}, context.Cause(ctx)
 	case err != nil:
-		return reply{}, worker.Fail(pb.BadFormat, "the agent's connection broke before it had answered: %s", causeOf(err))
+		return reply{}, worker.Fail(pb.BadFormat, "the agent's connection broke before it had answered: %s",
+			hide.forRecord(causeOf(err)))
 	case len(body) > largestAnswer && response.StatusCode/100 == 2:
 		return reply{}, worker.Fail(pb.BadFormat, "the agent's reply is over %d KiB", largestAnswer>>10)
 	}
@@ -104,11 +105,12 @@ func (r reply) turnedAway() bool {
 	return r.status/100 == 3
 }
 
-func (r reply) String() string {
+// describe returns the status and the start of the body.
+func (r reply) describe(hide secrets) string {
 	text := fmt.Sprintf("HTTP %d %s", r.status, http.StatusText(r.status))
 	// A router's page may quote the URL.
 	if len(r.body) == 0 || r.turnedAway() {
 		return text
 	}
-	return text + ": " + excerpt(r.body)
+	return text + ": " + hide.excerpt(r.body)
 }

@@ -20,7 +20,7 @@ func (s *session) query(w http.ResponseWriter, r *http.Request) {
 		invalid(fmt.Sprintf(`the body must be JSON of at most %d KiB, such as {"sql": "SELECT 1"}`, largestAnswer>>10)).write(w)
 		return
 	}
-	sql := harmless(strings.TrimSpace(*request.SQL))
+	sql := s.secrets.harmless(strings.TrimSpace(*request.SQL))
 	var result *pb.Table
 	if err = s.countQuery(); err == nil {
 		result, err = s.Query(s.admitting, sql)

@@ -23,6 +23,7 @@ const absencePause = 250 * time.Millisecond
 type trial struct {
 	*worker.Turn
 	gateway *gateway
+	secrets secrets
 	// reached is set once the agent has had the trial.
 	reached bool
 
@@ -57,6 +58,8 @@ func (g *gateway) act(ctx context.Context, turn *worker.Turn) (string, error) {
 		return "", worker.Pause("a gateway worker has no agent %s", name)
 	}
 	t := &trial{Turn: turn, gateway: g}
+	t.secrets = secretsOf(g.agents[turn.Variant.GetName()],
+		t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), t.Model().GetName())
 	next, err := t.run(ctx)
 	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && !t.stoppedAtMeter {
 		// Whatever the agent used, it was not the meter.
@@ -85,7 +88,7 @@ func (t *trial) run(ctx context.Context) (string, error) {
 // consider makes the agent's reply the trial's answer. On an error, target says which part is at fault.
 func (t *trial) consider(ctx context.Context, body []byte) (target string, err error) {
 	t.Board.Answer = nil
-	a, err := readAnswer(body)
+	a, err := readAnswer(body, t.secrets)
 	switch {
 	case err != nil:
 		return pb.TargetSQL, t.excused(err)
@@ -149,11 +152,11 @@ func (t *trial) visit(ctx context.Context) ([]byte, error) {
 	err = t.Timed(ctx, func(ctx context.Context) (err error) {
 		s = t.gateway.sessions.open(ctx, t)
 		defer t.gateway.sessions.close(s)
-		r, err = post(s.ctx, conn, address, assignmentOf(t.Turn, s.token, t.gateway.address(conn)))
+		r, err = post(s.ctx, conn, address, assignmentOf(t.Turn, s.token, t.gateway.address(conn)), t.secrets)
 		return err
 	})
 	if err == nil && r.turnedAway() && !s.used {
-		return nil, absent{cause: "its URL answers " + r.String(), busy: r.status == http.StatusTooManyRequests}
+		return nil, absent{cause: "its URL answers " + r.describe(t.secrets), busy: r.status == http.StatusTooManyRequests}
 	}
 	t.reached = true
 	spent, most := t.Board.GetSpending().GetUsage().Tokens(), t.Limits().GetMaxTokens()
@@ -166,7 +169,7 @@ func (t *trial) visit(ctx context.Context) ([]byte, error) {
 	case err != nil:
 		return nil, t.excused(err)
 	case r.status/100 != 2:
-		return nil, t.excused(worker.Fail(pb.BadFormat, "the agent answered %s", r))
+		return nil, t.excused(worker.Fail(pb.BadFormat, "the agent answered %s", r.describe(t.secrets)))
 	}
 	return r.body, nil
 }
