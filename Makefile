@@ -5,6 +5,12 @@ ARCHIVE  = masbench_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 # $(call tool,NAME) builds a tool that deploy/tools pins, and gives its path.
 tool = "$$(GOWORK=off go tool -modfile=$(CURDIR)/deploy/tools/go.mod -n $(1))"
 
+# $(call venv,PYTHON) makes the target's folder a virtual environment, with a Python that deploy/setup.sh knows.
+venv = python=$$(deploy/setup.sh --which $(1)) && "$$python" -m venv --clear $(@D)
+
+# Starts a recipe that needs Node.js, since the first one on the PATH may be too old.
+use_node = node=$$(deploy/setup.sh --which node) && PATH="$${node%/*}:$$PATH"
+
 .PHONY: build run test lint lint-go cross proto dashboards dist
 
 # Go turns cgo off by itself where there is no C compiler; the SQL parser is then the slower one.
@@ -12,14 +18,16 @@ build:
 	go build -ldflags "-X main.version=$(VERSION)" -o $(BINARY) ./services/masbench
 
 # For example: make run ARGS="--variant mas --task T3"
+# PostgreSQL is installed for the whole system only where masbench finds none and cannot use a download.
 run: build
-	@deploy/setup.sh --optional postgres
+	@go run ./deploy/findpostgres || deploy/setup.sh postgres || echo "going on without a PostgreSQL" >&2
 	$(BINARY) run $(ARGS)
 
 # Go cannot see that the end-to-end tests depend on the binary, so their results are never cached.
 test:
 	@deploy/setup.sh postgres chromium prometheus
 	go test -timeout 30m ./...
+	$(MAKE) examples
 	go test -timeout 30m -count=1 ./deploy/e2e/...
 
 lint: lint-go
@@ -30,25 +38,22 @@ NODE_AGENT   := examples/typescript/node_modules/installed
 .PHONY: examples lint-examples
 
 examples: $(PYTHON_AGENT) $(NODE_AGENT)
-	npm run --silent --prefix examples/typescript build
+	$(use_node) && npm run --silent --prefix examples/typescript build
 
 $(PYTHON_AGENT): examples/python/requirements.txt
-	@deploy/setup.sh python
-	python3 -m venv $(@D)
+	$(call venv,python)
 	$(@D)/bin/pip install --quiet --requirement $<
 	touch $@
 
 $(NODE_AGENT): examples/typescript/package-lock.json
-	@deploy/setup.sh node
-	npm ci --no-audit --no-fund --prefix examples/typescript
+	$(use_node) && npm ci --no-audit --no-fund --prefix examples/typescript
 	touch $@
 
-test: examples
 lint: lint-examples
 
 lint-examples: $(PYTHON_AGENT) $(NODE_AGENT)
 	cd examples/python && .venv/bin/ruff format --check && .venv/bin/ruff check && .venv/bin/mypy
-	npm run --silent --prefix examples/typescript lint
+	$(use_node) && npm run --silent --prefix examples/typescript lint
 
 # The benchmark's peers and linters are installed in one folder, with no install scripts. Its TypeScript is compiled there too.
 BENCH      := .cache/bench
@@ -71,34 +76,33 @@ bench: build $(foreach name,$(subst $(comma), ,$(HARNESS)),$(bench_needs_$(name)
 $(BENCH)/inspectai/installed: deploy/bench/inspectai/requirements.txt
 $(BENCH)/lint/installed: deploy/bench/inspectai/requirements-lint.txt
 $(BENCH)/inspectai/installed $(BENCH)/lint/installed:
-	@deploy/setup.sh python
-	python3 -m venv $(@D)
+	$(call venv,$(if $(findstring inspectai,$@),python3.11,python))
 	$(@D)/bin/pip install --quiet --only-binary :all: --no-deps --requirement $<
 	touch $@
 
 $(BENCH)/installed: deploy/bench/package-lock.json
 $(BENCH)/promptfoo/installed: deploy/bench/promptfoo/package-lock.json
 $(BENCH)/installed $(BENCH)/promptfoo/installed:
-	@deploy/setup.sh node
 	mkdir -p $(@D) && cp $< $(<D)/package.json $(@D)
-	npm ci --ignore-scripts --no-audit --no-fund --loglevel error --prefix $(@D)
+	$(use_node) && npm ci --ignore-scripts --no-audit --no-fund --loglevel error --prefix $(@D)
 	touch $@
 
 $(BENCH)/dist/compiled: $(BENCH)/installed deploy/bench/tsconfig.json $(wildcard deploy/bench/*.ts deploy/bench/*/*.ts)
 	rm -rf $(@D) $(BENCH)/*.ts $(BENCH)/*/*.ts
 	tar -cf - -C deploy/bench $(patsubst deploy/bench/%,%,$(filter-out $<,$^)) | tar -xf - -C $(BENCH)
-	cd $(BENCH) && $(BENCH_BIN)/tsc
+	$(use_node) && cd $(BENCH) && $(BENCH_BIN)/tsc
 	touch $@
 
 lint: lint-bench lint-page
 
 lint-bench: $(BENCH)/dist/compiled $(BENCH)/lint/installed
 	cd deploy/bench/inspectai && $(BENCH_LINT)/ruff format --check && $(BENCH_LINT)/ruff check && $(BENCH_LINT)/mypy
-	cd deploy/bench && $(BENCH_BIN)/biome ci --error-on-warnings
+	$(use_node) && cd deploy/bench && $(BENCH_BIN)/biome ci --error-on-warnings
 
 # The page's scripts are joined into one, so a name that one file leaves unused may be the other's.
 lint-page: $(BENCH)/installed
-	cd pkg/report/page && $(BENCH_BIN)/tsc && $(BENCH_BIN)/biome lint --error-on-warnings --skip correctness/noUnusedVariables *.js
+	$(use_node) && cd pkg/report/page && $(BENCH_BIN)/tsc && \
+		$(BENCH_BIN)/biome lint --error-on-warnings --skip correctness/noUnusedVariables *.js
 
 lint-go:
 	@unformatted=$$(git ls-files -co --exclude-standard -z '*.go' | xargs -0 gofmt -l) && \

@@ -1,9 +1,10 @@
 #!/bin/sh
-# Installs those of the named programs that are missing, with apt or Homebrew, and leaves no service running.
+# Installs those of the named programs that are missing or too old, with apt or Homebrew. It leaves no service running.
 #
-#   deploy/setup.sh [--optional] postgres|chromium|prometheus|python|node ...
+#   deploy/setup.sh postgres|chromium|prometheus|python|python3.11|node ...
+#   deploy/setup.sh --which python|python3.11|node      also prints the program's path
 #
-# With --optional it asks for no password and does not fail.
+# python is 3.10 or later, python3.11 is 3.11 or later, and node is 18 or later. Each may be anywhere on the PATH.
 set -eu
 
 on_path() {
@@ -20,6 +21,38 @@ executable() {
 	return 1
 }
 
+# first_usable CHECK NAME... prints the first program on the PATH that has one of the names and passes the check.
+first_usable() (
+	check=$1
+	shift
+	IFS=:
+	for dir in $PATH; do
+		for program; do
+			if [ -x "$dir/$program" ] && $check "$dir/$program" >/dev/null 2>&1; then
+				echo "$dir/$program"
+				exit
+			fi
+		done
+	done
+	exit 1
+)
+
+usable_python() { "$1" -c "import ensurepip, sys, venv; sys.exit(sys.version_info < (3, $minor))"; }
+usable_node() { [ -x "${1%/*}/npm" ] && "$1" -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)'; }
+
+locate() {
+	case $1 in
+	python) minor=10 ;;
+	python3.11) minor=11 ;;
+	node)
+		first_usable usable_node node
+		return
+		;;
+	*) return 1 ;;
+	esac
+	first_usable usable_python python3 python3.14 python3.13 python3.12 python3.11 python3.10
+}
+
 installed() {
 	case $1 in
 	postgres)
@@ -32,8 +65,7 @@ installed() {
 			executable "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" /Applications/Chromium.app/Contents/MacOS/Chromium
 		;;
 	prometheus) on_path prometheus ;;
-	python) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
-	node) on_path node && on_path npm ;;
+	python | python3.11 | node) locate "$1" >/dev/null ;;
 	*)
 		echo "setup: unknown program $1" >&2
 		exit 2
@@ -44,11 +76,22 @@ installed() {
 package() {
 	case $1:$2 in
 	apt:postgres) echo postgresql ;;
-	apt:python) echo python3-venv ;;
+	apt:python*) echo python3-venv ;;
 	apt:node) echo nodejs npm ;;
 	brew:postgres) echo postgresql@17 ;;
+	brew:python*) echo python ;;
 	brew:chromium) echo google-chrome ;;
 	*) echo "$2" ;;
+	esac
+}
+
+describe() {
+	case $1 in
+	postgres) echo "PostgreSQL 14 or later" ;;
+	python) echo "Python 3.10 or later, with venv" ;;
+	python3.11) echo "Python 3.11 or later, with venv" ;;
+	node) echo "Node.js 18 or later, with npm" ;;
+	*) echo "$1" ;;
 	esac
 }
 
@@ -70,33 +113,54 @@ with_apt() {
 	done
 }
 
-if [ "${1-}" = --optional ]; then
+install_missing() {
+	sudo=
+	[ "$(id -u)" = 0 ] || sudo=sudo
+	if on_path apt-get && { [ -z "$sudo" ] || on_path sudo; }; then
+		manager=apt
+	elif on_path brew; then
+		manager=brew
+	else
+		echo "setup: this script needs apt with root's rights, or Homebrew" >&2
+		return
+	fi
+	echo "setup: installing $* for the whole system" >&2
+	if [ $manager = apt ] && ! $sudo true; then
+		on_path brew || return 0
+		manager=brew
+	fi
+	packages=
+	for name; do
+		# Ubuntu 22.04's own Node.js is 12.
+		if [ "$manager:$name" = apt:node ] && on_path snap && $sudo snap install node --classic >&2; then continue; fi
+		packages="$packages $(package $manager "$name")"
+	done
+	[ -n "$packages" ] || return 0
+	# shellcheck disable=SC2086 # one word a package
+	case $manager in
+	apt) with_apt $packages ;;
+	brew) brew install $packages >&2 ;;
+	esac
+}
+
+which=
+if [ "${1-}" = --which ]; then
+	which=$2
 	shift
-	SETUP_SUDO="sudo -n" "$0" "$@" || echo "setup: going on without it" >&2
-	exit 0
 fi
 
 missing=
 for name; do
 	installed "$name" || missing="$missing $name"
 done
-[ -n "$missing" ] || exit 0
+# shellcheck disable=SC2086 # one word a program
+[ -z "$missing" ] || install_missing $missing
 
-sudo=
-[ "$(id -u)" = 0 ] || sudo=${SETUP_SUDO:-sudo}
-if on_path apt-get && { [ -z "$sudo" ] || { on_path sudo && $sudo true; }; }; then
-	manager=apt
-elif on_path brew; then
-	manager=brew
-else
-	echo "setup: please install:$missing (this script needs apt with root's rights, or Homebrew)" >&2
-	exit 1
-fi
-
-echo "setup: installing$missing with $manager" >&2
-packages=$(for name in $missing; do package $manager "$name"; done)
-# shellcheck disable=SC2086 # one word a package
-case $manager in
-apt) with_apt $packages ;;
-brew) brew install $packages ;;
-esac
+status=0
+for name in $missing; do
+	installed "$name" && continue
+	echo "setup: please install $(describe "$name"), and put it on the PATH" >&2
+	status=1
+done
+[ $status = 0 ] || exit $status
+[ -z "$which" ] || locate "$which"

@@ -70,12 +70,21 @@ func expectScores(t *testing.T, printed, out string) {
 	}
 }
 
-func TestBothExamplesRunBesideSingleAndMas(t *testing.T) {
+func buildExamples(t *testing.T) {
+	t.Helper()
 	if out, err := exec.CommandContext(t.Context(), "make", "-C", harness.Root(), "examples").CombinedOutput(); err != nil {
 		t.Fatalf("make examples: %v\n%s", err, out)
 	}
+}
+
+func TestBothExamplesRunBesideSingleAndMas(t *testing.T) {
+	buildExamples(t)
+	node, err := exec.CommandContext(t.Context(), filepath.Join(harness.Root(), "deploy", "setup.sh"), "--which", "node").Output()
+	if err != nil {
+		t.Fatalf("find Node.js: %v", err)
+	}
 	python := "langgraph=" + startExample(t, "python", ".venv/bin/python", "agent.py")
-	typescript := "sdk=" + startExample(t, "typescript", "node", "dist/agent.js")
+	typescript := "sdk=" + startExample(t, "typescript", strings.TrimSpace(string(node)), "dist/agent.js")
 
 	t.Run("embedded", func(t *testing.T) {
 		shell := harness.NewShell(t)

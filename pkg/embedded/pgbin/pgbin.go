@@ -24,11 +24,11 @@ type Installation struct {
 
 // Find returns an installed PostgreSQL, or else a downloaded one. A major of 0 accepts any supported version.
 func Find(ctx context.Context, account Account, major int) (Installation, error) {
-	f := finder{dirs: usualDirs()}
+	var releases downloader
 	if os.Geteuid() == 0 {
-		f.cache = rootCache
+		releases.cache = rootCache
 	}
-	return f.find(ctx, account, major)
+	return finder{dirs: usualDirs(), download: releases.download}.find(ctx, account, major)
 }
 
 // Command prepares one of the installation's programs, detached from the terminal's Ctrl-C.
@@ -46,9 +46,8 @@ func InitArgs(data, passwordFile string) []string {
 }
 
 type finder struct {
-	dirs   []string
-	mirror string // replaces the download address when set
-	cache  string // replaces the user's cache folder when set
+	dirs     []string
+	download func(ctx context.Context, major int) (dir string, err error)
 }
 
 func (f finder) find(ctx context.Context, account Account, major int) (Installation, error) {
@@ -59,18 +58,28 @@ func (f finder) find(ctx context.Context, account Account, major int) (Installat
 		}
 	}
 	dir, err := f.download(ctx, major)
+	downloaded := Installation{Dir: dir, Account: account}
+	if err == nil {
+		err = downloaded.checkRuns(ctx)
+	}
 	switch {
 	case err == nil:
-		return Installation{Dir: dir, Account: account}, nil
+		return downloaded, nil
 	case ctx.Err() != nil:
 		return Installation{}, ctx.Err()
 	case major != 0:
 		return Installation{}, usererr.New("the state folder's data needs PostgreSQL %[1]d, which is not installed "+
-			"(apt install postgresql-%[1]d, or brew install postgresql@%[1]d) and could not be downloaded: %[2]w", major, err)
+			"(apt install postgresql-%[1]d, or brew install postgresql@%[1]d), and the download failed: %[2]w", major, err)
 	}
-	return Installation{}, fmt.Errorf("install PostgreSQL %d or later (apt install postgresql, or brew install postgresql@17): "+
-		"none was found, and the download failed: %w", oldestMajor, err)
+	return Installation{}, fmt.Errorf("PostgreSQL %d or later is not installed, and the download failed: %w\n%s",
+		oldestMajor, err, installAdvice)
 }
+
+const installAdvice = `Install it with one of these:
+  apt install postgresql                    (Debian, Ubuntu)
+  dnf module install postgresql:16/server   (RHEL 9)
+  dnf install postgresql16-server           (Amazon Linux 2023)
+  brew install postgresql@17                (macOS)`
 
 // usualDirs lists the PATH's PostgreSQL, then those of the package managers, newest first.
 func usualDirs() []string {
