@@ -47,6 +47,10 @@ x-masbench: &masbench
 
 x-service: &service
   <<: [*server, *masbench]
+  # Root only to become an account that can read masbench.yaml, whatever umask it was made under.
+  user: "0:0"
+  cap_add: [SETUID, SETGID]
+  entrypoint: [/shim, as-reader, masbench.yaml, /masbench]
   # A draining worker finishes the calls that it has begun.
   stop_grace_period: 150s
   volumes:
@@ -75,7 +79,7 @@ services:
     stop_grace_period: 60s
     # Not the workers: `docker compose run` scales its dependencies back to one replica.
     depends_on:
-      postgres-roles: {condition: service_completed_successfully}
+      postgres-roles: &completed {condition: service_completed_successfully}
       scheduler: &started {condition: service_started}
       demo-model: *started
 
@@ -186,7 +190,8 @@ services:
       - ./deploy/nats/nats.conf:/etc/nats/masbench.conf:ro
       - nats:/data
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8222/healthz"]
+      # Docker may give every container a proxy. BusyBox's wget ignores no_proxy, and -Y turns the proxy off.
+      test: [CMD, wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:8222/healthz"]
       <<: &probe {interval: 5s, timeout: 5s, retries: 5, start_period: 2m}
 
   postgres:
@@ -211,7 +216,6 @@ services:
   # Runs at each `up`, so that a password changed in .env takes effect on an existing volume.
   postgres-roles:
     image: *postgres
-    user: postgres
     network_mode: none
     entrypoint: [psql, --quiet, --username=masbench, --file=/roles.sql]
     environment:
@@ -226,16 +230,34 @@ services:
       postgres: {condition: service_healthy}
       scheduler: *started
 
+  # Prometheus and Grafana run under accounts of their own, which may not be allowed to read the project's files.
+  config-files:
+    image: *postgres
+    network_mode: none
+    entrypoint: [sh, -c, "find /to -type f -delete && cp -R /from/. /to && chmod -R a+rX /to"]
+    volumes:
+      - ./deploy/prometheus:/from/prometheus:ro
+      - ./deploy/grafana/provisioning/datasources:/from/datasources:ro
+      - ./deploy/grafana/provisioning/dashboards:/from/providers:ro
+      - ./deploy/grafana/dashboards:/from/dashboards:ro
+      - prometheus-config:/to/prometheus
+      - grafana-datasources:/to/datasources
+      - grafana-providers:/to/providers
+      - grafana-dashboards:/to/dashboards
+    tmpfs: [/var/lib/postgresql/data]
+
   prometheus:
     <<: *server
     image: prom/prometheus:v3.7.3
     ports: ["127.0.0.1:${PROMETHEUS_PORT:-9090}:9090"]
     volumes:
-      - ./deploy/prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - prometheus-config:/etc/prometheus:ro,nocopy
       - prometheus:/prometheus
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
+      test: [CMD, wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
       <<: *probe
+    depends_on:
+      config-files: *completed
 
   grafana:
     <<: *server
@@ -253,17 +275,20 @@ services:
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
       GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
       GF_PLUGINS_PREINSTALL_DISABLED: "true"
+      # Its data sources are containers, which a proxy cannot reach.
+      NO_PROXY: "*"
     volumes:
-      - ./deploy/grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
-      - ./deploy/grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
-      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana-datasources:/etc/grafana/provisioning/datasources:ro,nocopy
+      - grafana-providers:/etc/grafana/provisioning/dashboards:ro,nocopy
+      - grafana-dashboards:/etc/grafana/dashboards:ro,nocopy
       - grafana:/var/lib/grafana
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+      test: [CMD, wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
       <<: *probe
     depends_on:
       prometheus: *started
-      postgres-roles: {condition: service_completed_successfully}
+      postgres-roles: *completed
+      config-files: *completed
 
   tests:
     profiles: [tests]
@@ -278,5 +303,9 @@ volumes:
   postgres:
   postgres-socket:
   prometheus:
+  prometheus-config:
   grafana:
+  grafana-datasources:
+  grafana-providers:
+  grafana-dashboards:
   test-cache:

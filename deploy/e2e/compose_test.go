@@ -19,10 +19,13 @@ import (
 
 type composeService struct {
 	Image       string
+	User        string
+	Entrypoint  []string
 	Command     []string
 	Environment map[string]string
 	Ports       []string
 	Volumes     []any
+	Healthcheck struct{ Test []string }
 	DependsOn   map[string]any `yaml:"depends_on"`
 }
 
