@@ -3,9 +3,7 @@ package report_test
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -53,13 +51,13 @@ func open(browser context.Context, t testing.TB, dir, fragment string) *tab {
 	ctx, cancel := chromedp.NewContext(browser)
 	t.Cleanup(cancel)
 	page := &tab{TB: t, ctx: ctx}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(dir, report.PageFile)), "/")}
+	page.supplyPage(dir)
 	must(t, chromedp.Listen(ctx, func(event any) {
 		page.mutex.Lock()
 		defer page.mutex.Unlock()
 		switch event := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if event.Request.URL != address.String() {
+			if event.Request.URL != pageAddress {
 				page.complaints = append(page.complaints, "request for "+event.Request.URL)
 			}
 		case *runtime.EventExceptionThrown:
@@ -78,7 +76,7 @@ func open(browser context.Context, t testing.TB, dir, fragment string) *tab {
 	_, err := chromedp.Call(ctx, network.EmulateNetworkConditionsByRule,
 		network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: []*network.Conditions{{Offline: true}}})
 	must(t, err)
-	page.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(address.String()+fragment))
+	page.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(pageAddress+fragment))
 	return page
 }
 
