@@ -15,8 +15,8 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Patience is how long a provider or a database may stay away before the run pauses.
-const Patience = 5 * time.Minute
+// DefaultPatience is Env.Patience unless the user sets another.
+const DefaultPatience = 5 * time.Minute
 
 // The settings in a service's Hello.
 const (
@@ -36,6 +36,8 @@ type Env struct {
 	Setting func(names ...string) string
 	// DatabaseFingerprint identifies the user's database that SQL reads.
 	DatabaseFingerprint string
+	// Patience is how long a provider, a database or an agent may stay away before the run pauses.
+	Patience time.Duration
 	// Slots is the most steps that each service works on at once.
 	Slots int
 	// Drain is closed when services should finish the work in hand and stop.

@@ -12,7 +12,6 @@ import (
 	"github.com/masbench/masbench/pkg/llm"
 	"github.com/masbench/masbench/pkg/metrics"
 	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/service"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -33,7 +32,7 @@ type Call struct {
 // Call makes a model call within the trial's budget, and records it. It waits out refusals and makes a
 // lost call again. It is safe for concurrent use.
 func (t *Turn) Call(ctx context.Context, call Call) (llm.Reply, error) {
-	client, err := t.scope.client(ctx, t.runtime.Providers, t.Model())
+	client, err := t.scope.client(ctx, t.runtime, t.Model())
 	if err != nil {
 		return llm.Reply{}, err
 	}
@@ -44,8 +43,8 @@ func (t *Turn) Call(ctx context.Context, call Call) (llm.Reply, error) {
 		}
 		reply, exchange, err := t.send(ctx, client, call)
 		t.settle(r, exchange)
-		if t.scope.losing(t.Model(), llm.KindOf(err) == llm.Lost, time.Now()) > service.Patience {
-			return reply, Pause("the provider has lost every call for %s: %v", service.Patience, err)
+		if t.scope.losing(t.Model(), llm.KindOf(err) == llm.Lost, time.Now()) > t.runtime.Patience {
+			return reply, Pause("the provider has lost every call for %s: %v", t.runtime.Patience, err)
 		}
 		if llm.KindOf(err) != llm.Lost || lost > t.Limits().GetRetries() || call.Spoken != nil && call.Spoken() {
 			return reply, t.explain(ctx, err)
@@ -80,7 +79,7 @@ func (t *Turn) send(ctx context.Context, client *llm.Client, call Call) (llm.Rep
 		reply, err := call.Send(attempt, client)
 		cancel()
 		switch kind := llm.KindOf(err); {
-		case kind == llm.Refused && min(client.RefusedFor(), time.Since(s.began)) < service.Patience:
+		case kind == llm.Refused && min(client.RefusedFor(), time.Since(s.began)) < t.runtime.Patience:
 			t.setAtWork(s, time.Time{})
 			t.retrying(metrics.RetryRefused)
 			continue
@@ -118,7 +117,7 @@ func (t *Turn) explain(ctx context.Context, err error) error {
 	case kind == llm.Fatal:
 		return Pause("%v", err)
 	case kind == llm.Refused:
-		return Pause("the provider has refused every call for %s: %v", service.Patience, err)
+		return Pause("the provider has refused every call for %s: %v", t.runtime.Patience, err)
 	case kind != 0:
 		return Fail(pb.ProviderError, "%v", err)
 	case ctx.Err() != nil:

@@ -8,7 +8,6 @@ import (
 
 	"github.com/masbench/masbench/pkg/metrics"
 	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/service"
 	"github.com/masbench/masbench/pkg/sqltool"
 	"github.com/masbench/masbench/pkg/table"
 	"github.com/masbench/masbench/pkg/usererr"
@@ -30,7 +29,7 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 	var result sqltool.Result
 	s := t.begin()
 	err := retry.While(ctx, func(err error) bool {
-		away := sqltool.Unavailable(err) && time.Since(s.began) < service.Patience
+		away := sqltool.Unavailable(err) && time.Since(s.began) < t.runtime.Patience
 		if away {
 			t.retrying(metrics.RetryDatabase)
 		}

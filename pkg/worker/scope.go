@@ -8,7 +8,6 @@ import (
 	"github.com/masbench/masbench/pkg/blackboard"
 	"github.com/masbench/masbench/pkg/llm"
 	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/service"
 	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -54,7 +53,7 @@ func (s *scope) load(ctx context.Context, boards *blackboard.Store, board *pb.Bl
 }
 
 // client returns the client for one of the run's models, if this worker's provider is the one that the run began with.
-func (s *scope) client(ctx context.Context, providers *Providers, model *pb.Model) (*llm.Client, error) {
+func (s *scope) client(ctx context.Context, runtime *Runtime, model *pb.Model) (*llm.Client, error) {
 	s.mu.Lock()
 	client := s.clients[model]
 	s.mu.Unlock()
@@ -63,8 +62,8 @@ func (s *scope) client(ctx context.Context, providers *Providers, model *pb.Mode
 	}
 	var provider llm.Provider
 	began := time.Now()
-	err := retry.While(ctx, func(err error) bool { return !usererr.Is(err) && time.Since(began) < service.Patience }, func() (err error) {
-		provider, err = providers.resolve(ctx, model.GetProvider())
+	err := retry.While(ctx, func(err error) bool { return !usererr.Is(err) && time.Since(began) < runtime.Patience }, func() (err error) {
+		provider, err = runtime.Providers.resolve(ctx, model.GetProvider())
 		return err
 	})
 	switch host := model.GetWire().GetEndpointHost(); {
@@ -77,7 +76,7 @@ func (s *scope) client(ctx context.Context, providers *Providers, model *pb.Mode
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clients[model] = providers.client(provider)
+	s.clients[model] = runtime.Providers.client(provider)
 	return s.clients[model], nil
 }
 

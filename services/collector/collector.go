@@ -146,7 +146,7 @@ func (c *collector) score(ctx context.Context, run *pb.Run, task *pb.Task, board
 		}
 	}()
 	began := time.Now()
-	err = retry.While(ctx, func(err error) bool { return sqltool.Unavailable(err) && time.Since(began) < service.Patience }, func() (err error) {
+	err = retry.While(ctx, func(err error) bool { return sqltool.Unavailable(err) && time.Since(began) < c.Patience }, func() (err error) {
 		trial, err = score.Trial(ctx, c.judge.Candidate, run, task, board)
 		return err
 	})

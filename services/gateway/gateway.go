@@ -49,7 +49,7 @@ func Serve(ctx context.Context, runtime *worker.Runtime, settings Settings) erro
 	}
 	g := &gateway{Settings: settings, listening: listener.Addr().(*net.TCPAddr)}
 	server := &http.Server{
-		Handler: g.routes(), ReadHeaderTimeout: time.Minute, IdleTimeout: service.Patience, MaxHeaderBytes: largestHeader,
+		Handler: g.routes(), ReadHeaderTimeout: time.Minute, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: largestHeader,
 		ErrorLog: zap.NewStdLog(runtime.Log),
 	}
 	go func() { _ = server.Serve(listener) }() // It ends only by Close.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/masbench/masbench/pkg/bus"
 	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/service"
 	"github.com/masbench/masbench/pkg/worker"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -122,7 +121,7 @@ func (t *trial) deliver(ctx context.Context) ([]byte, error) {
 			return body, err
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
-		case tries > t.Limits().GetRetries() && (!away.busy || time.Since(first) > service.Patience):
+		case tries > t.Limits().GetRetries() && (!away.busy || time.Since(first) > t.Env().Patience):
 			t.Env().Log.Warn("an outside agent cannot be reached",
 				append(bus.LogFields(t.Board.GetKey(), Name), zap.String("agent", t.Variant.GetName()), zap.Error(err))...)
 			return nil, worker.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetName(), err)

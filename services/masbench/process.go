@@ -78,12 +78,16 @@ func (p *process) serve(ctx context.Context, name string) error {
 
 // start returns once every service answers requests. wait returns when they have drained, or when ctx has ended.
 func (p *process) start(ctx context.Context, names []string) (wait func() error, err error) {
+	patience, err := p.app.patience()
+	if err != nil {
+		return func() error { return nil }, err
+	}
 	ready := make(chan struct{}, len(names))
 	p.registry = cmp.Or(p.registry, prometheus.NewRegistry())
 	p.runtime = &worker.Runtime{Providers: worker.NewProviders(p.bus, p.providers), Env: &service.Env{
 		Bus: p.bus, Boards: blackboard.NewStore(p.bus, names...), Metrics: metrics.New(p.registry), Log: p.log,
 		SQL: p.databases.SQL, DatabaseFingerprint: sqltool.Fingerprint(p.databases.UserURL),
-		Setting: p.app.settings.Get, Slots: p.slots, Drain: p.drain, Ready: func() { ready <- struct{}{} },
+		Setting: p.app.settings.Get, Patience: patience, Slots: p.slots, Drain: p.drain, Ready: func() { ready <- struct{}{} },
 	}}
 	group, ctx := errgroup.WithContext(ctx)
 	var callers sync.WaitGroup
