@@ -72,8 +72,6 @@ func (t *Turn) hold(r reserve) error {
 	limits, spending := t.Limits(), t.Board.GetSpending()
 	spent := spending.GetUsage().Tokens() + t.held.tokens
 	switch {
-	case spending.GetUnmetered():
-		return Fail(pb.ProviderError, "the provider's last reply had no usage, so the trial makes no further call")
 	case spending.GetCalls()+t.heldCalls >= limits.GetMaxCalls():
 		return overBudget("--max-calls", "all %d model calls are used", limits.GetMaxCalls())
 	case spent+r.tokens > limits.GetMaxTokens():
@@ -118,7 +116,6 @@ func (t *Turn) book(r reserve, exchange *pb.Exchange) {
 		spending.Calls++
 	}
 	if exchange.GetUsage().GetIncomplete() {
-		spending.Unmetered = spending.GetUnmetered() || !exchange.GetLost()
 		spending.Unknown = &pb.Amount{Tokens: spending.GetUnknown().GetTokens() + r.tokens, Usd: spending.GetUnknown().GetUsd() + r.usd}
 	}
 }
@@ -128,7 +125,7 @@ func (t *Turn) TimeLeft() (time.Duration, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	spending := t.Board.GetSpending()
-	left := t.Limits().MaxWorking() - time.Duration(spending.GetWorkingNanos()-spending.GetLostNanos())
+	left := t.Limits().MaxWorking() - time.Duration(spending.GetWorkingNanos())
 	if t.clock != nil {
 		left -= t.clock.read(time.Now())[spentWorking]
 	}

@@ -51,8 +51,8 @@ func (t *Turn) Timed(ctx context.Context, work func(context.Context) error) erro
 		<-watched
 		spent := t.clock.read(time.Now())
 		t.clock = nil
-		t.Spend(spent[spentWorking]+spent[spentLost], spent[spentWaiting])
-		t.Board.Spending.LostNanos += int64(spent[spentLost])
+		t.Spend(spent[spentWorking], spent[spentWaiting]+spent[spentLost])
+		t.Board.Spending.StalledNanos += int64(spent[spentLost])
 	}()
 	return work(ctx)
 }
@@ -83,7 +83,8 @@ func (t *Turn) end(s *span, working time.Duration, lost bool) time.Duration {
 	s.atWork = s.began.Add(waiting)
 	onClock := t.clock != nil
 	if lost && !onClock {
-		t.Board.Spending.LostNanos += int64(working)
+		t.Board.Spending.StalledNanos += int64(working)
+		working, waiting = 0, waiting+working
 	}
 	t.mu.Unlock()
 	if !onClock {

@@ -9,7 +9,7 @@ func (t *Turn) CallsLeft(promptBytes int) int {
 	calls := int64(spending.GetCalls())
 	left := min(int64(limits.GetMaxCalls())-calls, (limits.GetMaxTokens()-spending.GetUsage().Tokens())/each)
 	if calls > 0 {
-		left = min(left, int64(timeLeft)/max(1, (spending.GetWorkingNanos()-spending.GetLostNanos())/calls))
+		left = min(left, int64(timeLeft)/max(1, spending.GetWorkingNanos()/calls))
 	}
 	return int(max(0, left))
 }

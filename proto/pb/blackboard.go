@@ -3,8 +3,8 @@ package pb
 // Charge returns what counts against a run's caps: known spending, and unknown spending at its reserve.
 func (s *Spending) Charge() *Amount {
 	return &Amount{
-		Tokens: s.GetUsage().Tokens() + s.GetUnknown().GetTokens(),
-		Usd:    s.GetUsage().GetCostUsd() + s.GetUnknown().GetUsd(),
+		Tokens: s.GetUsage().Tokens() + s.GetProbes().Tokens() + s.GetUnknown().GetTokens(),
+		Usd:    s.GetUsage().GetCostUsd() + s.GetProbes().GetCostUsd() + s.GetUnknown().GetUsd(),
 	}
 }
 

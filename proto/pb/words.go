@@ -50,4 +50,5 @@ const (
 	TargetSQL    = "sql"
 	TargetReport = "report"
 	TargetPlan   = "plan"
+	TargetReview = "review"
 )

@@ -119,7 +119,7 @@ func afterReply(s *step, err error) error {
 	switch {
 	case !ok, fault.Outcome == pb.Cancelled, fault.Outcome == pb.BadReport:
 		return err
-	case fault.Outcome == pb.ProviderError && !s.Board.GetSpending().GetUnmetered() && s.Own.Draft == nil:
+	case fault.Outcome == pb.ProviderError && s.Own.Draft == nil:
 		// The searches are paid for, so the run waits for the provider.
 		return worker.Pause("%v", err)
 	case worker.Repairable(err) != nil && s.Own.Draft == nil && s.Own.Slips < mostSlips:
