@@ -87,7 +87,9 @@ func conformThinkingOff(t *testing.T, v vendor, preset string) {
 
 func conformSmallCap(t *testing.T, v vendor, preset string) {
 	client, model := probed(t, v, preset, "", 60)
-	wantWarning(t, model.GetWire(), "could not answer")
+	if easy := model.GetWire().GetEasyQuestion(); !easy.GetCutOff() {
+		t.Errorf("the easy question took %v, want it cut off", easy)
+	}
 	request := testRequest("How many orders?")
 	request.MaxOutputTokens = 60
 	reply, err := client.Complete(t.Context(), model, request)

@@ -54,6 +54,18 @@ func KindOf(err error) Kind {
 	return 0
 }
 
+// Unexplained reports whether the provider rejected a request without naming a fault in it, as it may do to every request
+// while it is unwell.
+func Unexplained(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && (failure.cause == badRequest || failure.cause == badTemplate)
+}
+
+// Stalled returns the error of a call that was given up after a time with no reply. Its kind is Lost.
+func Stalled(after time.Duration) error {
+	return stalled.fail("none came in %s", after.Round(time.Millisecond))
+}
+
 // A cause is a kind of failure with the words that name it to the user.
 type cause struct {
 	kind Kind
@@ -66,6 +78,7 @@ var (
 	unreachable  = cause{Refused, "cannot connect"}
 	serverFailed = cause{Lost, "the provider failed"}
 	brokenOff    = cause{Lost, "the connection broke"}
+	stalled      = cause{Lost, "the provider sent no reply"}
 	unreadable   = cause{Lost, "the reply is not a chat completion"}
 	badKey       = cause{Fatal, "the key was not accepted"}
 	notFound     = cause{Fatal, "unknown model or address"}

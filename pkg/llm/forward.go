@@ -176,7 +176,7 @@ func (f *Foreign) marshal(model string, wire *pb.Wire) []byte {
 	if f.Stream {
 		body = append(body, `,"stream":true,"stream_options":{"include_usage":true}`...)
 	}
-	return append(appendSettings(body, wire, f.MaxOutputTokens, f.Temperature), '}')
+	return append(appendSettings(body, wire, f.MaxOutputTokens, SentTemperature(wire, f.Temperature)), '}')
 }
 
 // fitFormat weakens the agent's response_format to what the server takes, and then tells the model the shape in words.

@@ -126,7 +126,15 @@ func TestProbeWarnings(t *testing.T) {
 	wantWarning(t, mustProbe(t, Provider{Thinking: "on"}, llmtest.Always(fine)), "no sign")
 	wantWarning(t, mustProbe(t, Provider{Preset: "llama.cpp"}, llmtest.Always(with(fine, "model", `"other.gguf"`))), "other.gguf")
 	wantWarning(t, mustProbe(t, Provider{Preset: "openrouter"}, llmtest.Always(fine)), "which host")
-	wantWarning(t, mustProbe(t, Provider{Preset: "openai"}, llmtest.Always(llmtest.Completion("Hm.</think>{}", 50, 500))), "500 of")
+}
+
+func TestProbeSaysHowMuchAModelThinks(t *testing.T) {
+	for content, want := range map[string]int64{"Hm.</think>{}": 50, "{}": 0} {
+		wire := mustProbe(t, Provider{Preset: "openai"}, llmtest.Always(llmtest.Completion(content, 50, 50)))
+		if easy := wire.GetEasyQuestion(); easy.GetOutputTokens() != want || easy.GetCutOff() {
+			t.Errorf("after %q the easy question took %v, want %d tokens", content, easy, want)
+		}
+	}
 }
 
 func TestProbeDropsASchemaThatBindsTheThinking(t *testing.T) {

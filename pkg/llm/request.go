@@ -22,6 +22,17 @@ type Request struct {
 	MaxOutputTokens int
 	// Temperature is left out when nil, or when the model takes none.
 	Temperature *float64
+	// Sample says that replies are meant to differ, so that a provider's lower temperature does not replace this one.
+	Sample bool
+}
+
+// SentTemperature returns the temperature that goes on the wire for the request, or nil for none.
+func (r Request) SentTemperature(wire *pb.Wire) *float64 {
+	sent := SentTemperature(wire, r.Temperature)
+	if r.Sample && sent != nil && *sent < *r.Temperature {
+		return r.Temperature
+	}
+	return sent
 }
 
 // EstimateTokens guesses a prompt's tokens as a third of its bytes. If strict, every byte counts, which is a true bound.
@@ -34,6 +45,11 @@ func EstimateTokens(promptBytes int, strict bool) int64 {
 
 // AddedBytes returns how much the client adds to a prompt to show a model the schema, where its server enforces none.
 func AddedBytes(model *pb.Model, schema *Schema) int { return len(shapeNote(model.GetWire(), schema)) }
+
+// FormatBytes returns the size of the schema that is sent beside a prompt. Some providers bill it as input.
+func FormatBytes(model *pb.Model, schema *Schema) int {
+	return len(responseFormat(model.GetWire(), schema))
+}
 
 func shapeNote(wire *pb.Wire, schema *Schema) string {
 	if schema == nil || cmp.Or(wire.GetJsonMode(), modeSchema) == modeSchema {
@@ -83,7 +99,7 @@ func (r Request) marshal(model string, wire *pb.Wire) []byte {
 	if format != "" {
 		body = append(append(body, `,"response_format":`...), format...)
 	}
-	return append(appendSettings(body, wire, r.MaxOutputTokens, r.Temperature), '}')
+	return append(appendSettings(body, wire, r.MaxOutputTokens, r.SentTemperature(wire)), '}')
 }
 
 func responseFormat(wire *pb.Wire, schema *Schema) string {
@@ -105,7 +121,7 @@ func appendSettings(body []byte, wire *pb.Wire, maxOutputTokens int, temperature
 		body = gjson.AppendJSONString(append(body, ','), cmp.Or(wire.GetCapField(), capMaxTokens))
 		body = strconv.AppendInt(append(body, ':'), int64(maxOutputTokens), 10)
 	}
-	if temperature = SentTemperature(wire, temperature); temperature != nil {
+	if temperature != nil {
 		body = strconv.AppendFloat(append(body, `,"temperature":`...), *temperature, 'f', -1, 64)
 	}
 	if extra := strings.TrimSpace(wire.GetExtraBody()); len(extra) > len("{}") {

@@ -34,6 +34,16 @@ func probeRequest(question string, maxOutputTokens int) Request {
 	}
 }
 
+// ControlRequest returns a small request that any working provider takes, to tell an outage from a request that it
+// cannot serve. Its reply may be cut off.
+func ControlRequest(model *pb.Model, maxOutputTokens int) Request {
+	// Some servers refuse a small cap for a model that thinks.
+	if model.GetWire().GetEasyQuestion() == nil {
+		maxOutputTokens = min(testCap, maxOutputTokens)
+	}
+	return probeRequest("What is 1 + 1?", maxOutputTokens)
+}
+
 // settle finds a dialect that the server takes, and returns it with the last answer.
 func (p *prober) settle(ctx context.Context, d dialect) (*pb.Wire, answer, error) {
 	if !d.kind.hosted() { // a vendor's cap field is known, and it does keep to it
@@ -58,8 +68,14 @@ func (p *prober) settle(ctx context.Context, d dialect) (*pb.Wire, answer, error
 	if err != nil {
 		return nil, got, err
 	}
-	p.reviewThinking(got)
-	return p.provider.wire(d), got, nil
+	p.reviewEasyQuestion(got)
+	wire := p.provider.wire(d)
+	if got.thought() && !got.scripted() {
+		wire.EasyQuestion = &pb.Thinking{
+			OutputTokens: got.Usage.GetOutputTokens(), WorkingNanos: int64(got.took - got.Queued), CutOff: got.is(cutOff),
+		}
+	}
+	return wire, got, nil
 }
 
 // testCap asks for more than a small cap allows, and tries the cap's other name if the server writes on.
@@ -125,19 +141,14 @@ func (p *prober) search(ctx context.Context, d dialect, request Request) (dialec
 	return d, telling, telling.failure
 }
 
-// reviewThinking warns of what the answer to an easy task, under the run's own cap, bodes for the run.
-func (p *prober) reviewThinking(got answer) {
-	const advice = "raise --max-output-tokens and --max-tokens, or try --thinking off"
-	spent := got.Usage.GetOutputTokens()
+// reviewEasyQuestion warns of what the answer to an easy task, under the run's own cap, bodes for the run.
+// Thinking that does not fit is for the caller to act on: see Wire.EasyQuestion.
+func (p *prober) reviewEasyQuestion(got answer) {
 	switch {
 	case got.is(capIgnored):
 		p.warn("%s; such a call fails its trial", got.failure.Message)
-	case got.is(cutOff) && got.thought():
-		p.warn("the model thinks, and could not answer an easy question within the cap of %d output tokens; %s", p.maxOutputTokens, advice)
-	case got.failure != nil:
+	case got.failure != nil && (!got.is(cutOff) || !got.thought()):
 		p.warn("an easy question failed: %s", got.failure.Message)
-	case got.thought() && spent > int64(p.maxOutputTokens)/2:
-		p.warn("the model thinks, and took %d of the cap's %d output tokens for an easy question; %s", spent, p.maxOutputTokens, advice)
 	}
 }
 
@@ -150,7 +161,7 @@ func (p *prober) review(wire *pb.Wire, got answer) {
 		p.warn("thinking is on, but the model showed no sign of it")
 	}
 	if got.Usage.GetIncomplete() {
-		p.warn("the server reports no token usage, so tokens and cost are unknown and each trial stops after its first call")
+		p.warn("the server reports no token usage, so tokens and cost are unknown, and --max-tokens is kept by estimates")
 	}
 	served, asked := strings.ToLower(got.parsed.body.Get("model").Str), strings.ToLower(p.model.GetName())
 	if presetNamed(wire.GetPreset()).selfHosted && !strings.Contains(served, asked) && !strings.Contains(asked, served) {
