@@ -134,6 +134,23 @@ func TestPage(t *testing.T) {
 	t.Run("no trials", func(t *testing.T) {
 		open(browser, t, newFixture("mas").write(t), "").shows("main", "cannot tell anything yet", "0 trials")
 	})
+	t.Run("left out", func(t *testing.T) { leftOut(open(browser, t, outage().each("single", 1, 30, bypass).write(t), "")) })
+	t.Run("withdrawn", func(t *testing.T) {
+		p := open(browser, t, withdrawn().write(t), "#trial-0")
+		p.awaitTrial()
+		p.click("dialog .attempt summary")
+		p.shows("dialog .attempt", "success, withdrawn by the agent", "Only its table is graded.", "15260", "!Summary", "!Broke down")
+	})
+	t.Run("long requests", func(t *testing.T) {
+		f := wide(t)
+		p := open(browser, t, f.write(t), "#trial-57")
+		p.awaitTrial()
+		shown := p.eval(`[...document.querySelectorAll("dialog .turn h4")].filter(e => e.textContent.startsWith("Request"))
+			.map(e => e.nextSibling.textContent).join("|")`)
+		if shown != strings.Join(requests(f, f.trials[57]), "|") {
+			t.Errorf("the requests are not shown as they were sent: %.300s", shown)
+		}
+	})
 	t.Run("large", func(t *testing.T) {
 		dir := t.TempDir()
 		_, err := report.Write(dir, large(1010, 5))
@@ -172,6 +189,18 @@ func aTrial(p *tab) {
 	p.shows("dialog .turn b", "planner sql-agent analyst critic planner sql-agent analyst critic")
 	p.click("dialog .attempt summary")
 	p.shows("dialog .attempt", "rejected by Critic", "The status filter is missing.", "17495")
+}
+
+func leftOut(p *tab) {
+	p.shows("#verdict", "partial", "masbench resume run-1 --retry-errors")
+	p.shows("#left-out", "mas provider_error the provider failed: 502 Bad Gateway 10", "mas harness_error")
+	p.shows(".scatter + .note", "some usage is unknown: single.")
+	p.is("[...document.querySelectorAll('.scatter .label')].map(e => e.textContent)", "mas")
+	p.press("#filter-outcome", "Left")
+	p.shows("#list tbody", "T10 mas provider_error Left out: the provider failed", "!success")
+	p.click("#list tbody a")
+	p.awaitTrial()
+	p.shows("dialog", "counts against no variant")
 }
 
 func keyboard(p *tab) {

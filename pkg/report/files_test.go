@@ -38,7 +38,7 @@ func TestMetrics(t *testing.T) {
 		"first_success": "false", "final_success": "false", "exact_success": "false", "outcome": "wrong_table", "reason": "a value differs",
 		"seconds": "2", "queue_seconds": "0.2", "calls": "2", "lost_calls": "0",
 		"input_tokens": "800", "output_tokens": "200", "known_tokens": "1000", "cost_usd": "0.002", "known_cost_usd": "0.002", "usage_complete": "true",
-		"seq": "13", "run": "run-1", "run_partial": "false", "scripted": "true",
+		"seq": "13", "run": "run-1", "run_partial": "false", "scripted": "true", "left_out": "false", "compared": "true",
 	}
 	if diff := cmp.Diff(want, rows[13]); diff != "" || len(rows) != 18 {
 		t.Errorf("%d rows: %s", len(rows), diff)
@@ -130,7 +130,7 @@ func TestResultsHoldEveryRequestAndEachBriefOnce(t *testing.T) {
 	must(t, json.Unmarshal([]byte(read(t, dir, report.ResultsFile)), &got))
 	trial := got.Trials[14]
 	message := trial.Exchanges[7].Messages[0]
-	if sent := got.Briefs[trial.Brief].Text + message.Content; !message.AfterBrief || sent != f.Briefs[0].Text()+"You are critic." {
+	if sent := got.Briefs[trial.Brief].Text + *message.Content; !message.AfterBrief || sent != f.Briefs[0].Text()+"You are critic." {
 		t.Errorf("the request reads %q", sent)
 	}
 	if rejected := trial.Candidates[0]; !got.Scripted || len(got.Trials) != 18 || rejected.Review.Accepted || *rejected.Grade.Expected.Rows[0][1] != "15260" {
@@ -187,6 +187,11 @@ func TestRunIn(t *testing.T) {
 		t.Errorf("got %q, %v", id, err)
 	}
 	dir := t.TempDir()
+	version1 := "{\"format_version\":1\n,\"run_id\":\"old\"\n,\"scripted\":true\n"
+	must(t, os.WriteFile(filepath.Join(dir, report.ResultsFile), []byte(version1), 0o644))
+	if id, err := report.RunIn(dir); id != "old" || err != nil {
+		t.Errorf("a file of version 1 gave %q, %v", id, err)
+	}
 	if id, err := report.RunIn(filepath.Join(dir, "new")); id != "" || err != nil {
 		t.Errorf("a folder with no results gave %q, %v", id, err)
 	}
@@ -195,5 +200,23 @@ func TestRunIn(t *testing.T) {
 		if id, err := report.RunIn(dir); err == nil {
 			t.Errorf("%q is taken for the run %q", foreign, id)
 		}
+	}
+}
+
+// withdrawn is one trial that looked at the data twice, and took back a right query for a wrong one.
+func withdrawn() *fixture {
+	f := scored(1, "sgr:0")
+	taken := right(f.Tasks[0])
+	taken.Withdrawn, taken.Report = true, nil
+	f.trials[0] = trialOf(0, "sgr", rolesOf["sgr"], taken, wrong(f.Tasks[0]))
+	f.trials[0].Board.Spending.Looks = 2
+	return f
+}
+
+func TestResultsHoldLooksAndWithdrawnQueries(t *testing.T) {
+	var got results
+	must(t, json.Unmarshal([]byte(read(t, withdrawn().write(t), report.ResultsFile)), &got))
+	if trial := got.Trials[0]; trial.Looks != 2 || !trial.Candidates[0].Withdrawn || trial.Candidates[1].Withdrawn {
+		t.Errorf("got %+v", trial)
 	}
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,21 +21,27 @@ const (
 )
 
 // Write puts a run's three files in dir, which it makes if need be. None takes its name until all are
-// written, so a failure leaves what was there.
+// written, so a failure leaves what was there. It removes what a killed Write left.
 func Write(dir string, source Source) (*Analysis, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
+	defer removeAbandoned(dir)()
 	// results.json comes first: it says whose folder this is.
-	var drafts [3]draft
+	var files [3]tempFile
 	for i, name := range []string{ResultsFile, MetricsFile, PageFile} {
 		var err error
-		if drafts[i], err = newDraft(dir, name); err != nil {
+		if files[i], err = newTempFile(dir, name); err != nil {
 			return nil, err
 		}
-		defer drafts[i].discard()
+		defer files[i].discard()
 	}
-	results, metrics, html := source.json(drafts[0]), source.csv(drafts[1]), page.New(source.Run, source.Tasks, source.Briefs)
+	spool, err := newSpool(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer spool.discard()
+	results, metrics, html := source.json(files[0]), export.NewCSV(spool), page.New(source.Run, source.Tasks, source.Briefs)
 	a, err := source.scan(func(stored *pb.Trial, trial *export.Trial) error {
 		return cmp.Or(results.Add(trial), metrics.Add(trial), html.Add(stored, trial))
 	})
@@ -44,11 +49,11 @@ func Write(dir string, source Source) (*Analysis, error) {
 		return nil, err
 	}
 	// cmp.Or keeps the first error: a full disk would fail them all alike.
-	err = cmp.Or(results.Finish(a.Analysis), metrics.Finish(), html.Write(drafts[2], a.Analysis))
-	for _, step := range []func(draft) error{draft.finish, draft.publish} {
-		for _, d := range drafts {
+	err = cmp.Or(results.Finish(a.Analysis), metrics.Write(files[1], a.Analysis), html.Write(files[2], a.Analysis))
+	for _, step := range []func(tempFile) error{tempFile.sync, tempFile.finish, tempFile.publish} {
+		for _, file := range files {
 			if err == nil {
-				err = step(d)
+				err = step(file)
 			}
 		}
 	}
@@ -56,39 +61,6 @@ func Write(dir string, source Source) (*Analysis, error) {
 		return nil, err
 	}
 	return a, nil
-}
-
-// draft is a hidden file that will take the place of path.
-type draft struct {
-	*os.File
-	path string
-}
-
-func newDraft(dir, name string) (draft, error) {
-	// Not os.CreateTemp, whose files only their owner can read.
-	file, err := os.OpenFile(filepath.Join(dir, "."+name+"."+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	return draft{file, filepath.Join(dir, name)}, err
-}
-
-// finish closes the draft. One that replaces a file goes to the disk first, lest a power cut lose both.
-func (d draft) finish() error {
-	if old, err := os.Stat(d.path); err == nil {
-		if old.IsDir() {
-			return fmt.Errorf("%s is a folder", d.path)
-		}
-		if err := d.Sync(); err != nil {
-			return err
-		}
-	}
-	return d.Close()
-}
-
-func (d draft) publish() error { return os.Rename(d.Name(), d.path) }
-
-// discard removes the draft. After publish there is none, so its errors mean nothing.
-func (d draft) discard() {
-	_ = d.Close()
-	_ = os.Remove(d.Name())
 }
 
 // RunIn returns the id of the run whose results.json is in dir, or "" when there is no such file.

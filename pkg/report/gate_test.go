@@ -19,13 +19,8 @@ func gives(t *testing.T, err error, want string) {
 	}
 }
 
-// erred turns the first trials of mas into provider errors.
-func erred(f *fixture, tasks int32) *fixture {
-	for task := range tasks {
-		stop(f.mas(task+1), pb.ProviderError, "")
-	}
-	return f
-}
+// erred leaves out the first trials of mas.
+func erred(f *fixture, tasks int32) *fixture { return f.each("mas", 1, tasks, lose) }
 
 func changed(f *fixture, change func(*fixture)) *fixture {
 	change(f)
@@ -56,22 +51,22 @@ func TestFailUnder(t *testing.T) {
 		thresholds []string
 		want       string
 	}{
-		"met":                     {demo(), []string{"0.8"}, ""},
-		"met exactly":             {scored(5, "mas:444444"), []string{"80%"}, ""},
-		"missed":                  {demo(), []string{"0.9"}, "workflow has 83.33% final success, under 90%; single has"},
-		"one variant":             {demo(), []string{"mas=1"}, ""},
-		"the closer name counts":  {demo(), []string{"single=0.5", "1", "workflow=0.5"}, ""},
-		"the higher of two":       {demo(), []string{"single=0.9", "single=0.5"}, "under 90%"},
-		"every model":             {withBigModel(demo()), []string{"single=0.9"}, "single@big has"},
-		"one model":               {withBigModel(demo()), []string{"single=0.9", "single@big=0.5", "single@small=0.5"}, ""},
-		"an absent variant":       {demo(), []string{"sgr=0.1"}, `names "sgr"`},
-		"errors count as wrong":   {erred(demo(), 2), []string{"mas=0.8"}, "2 trials ended in a provider or harness error"},
-		"errors that hide little": {erred(demo(), 1), []string{"mas=0.8"}, ""},
-		"nothing but errors":      {erred(demo(), 6), []string{"0"}, "every trial of mas"},
-		"no trials":               {newFixture("mas"), []string{"0"}, "partial"},
-		"paused":                  {changed(demo(), func(f *fixture) { f.State.Status = pb.StatusPaused }), []string{"0"}, "partial"},
-		"a trial missing":         {changed(demo(), func(f *fixture) { f.trials = f.trials[3:] }), []string{"0"}, "15 of 18"},
-		"a trial cancelled":       {changed(demo(), func(f *fixture) { stop(f.trials[0], pb.Cancelled, "") }), []string{"mas=0"}, "17 of 18"},
+		"met":                        {demo(), []string{"0.8"}, ""},
+		"met exactly":                {scored(5, "mas:444444"), []string{"80%"}, ""},
+		"missed":                     {demo(), []string{"0.9"}, "workflow has 83.33% final success, under 90%; single has"},
+		"one variant":                {demo(), []string{"mas=1"}, ""},
+		"the closer name counts":     {demo(), []string{"single=0.5", "1", "workflow=0.5"}, ""},
+		"the higher of two":          {demo(), []string{"single=0.9", "single=0.5"}, "under 90%"},
+		"every model":                {withBigModel(demo()), []string{"single=0.9"}, "single@big has"},
+		"one model":                  {withBigModel(demo()), []string{"single=0.9", "single@big=0.5", "single@small=0.5"}, ""},
+		"an absent variant":          {demo(), []string{"sgr=0.1"}, `names "sgr"`},
+		"a refused request is wrong": {demo().each("mas", 1, 2, refuse), []string{"mas=0.8"}, "mas has 66.66%"},
+		"a trial left out":           {erred(demo(), 1), []string{"single=0"}, "masbench resume run-1 --retry-errors"},
+		"every trial left out":       {erred(demo(), 6), []string{"0"}, "partial"},
+		"no trials":                  {newFixture("mas"), []string{"0"}, "partial"},
+		"paused":                     {changed(demo(), func(f *fixture) { f.State.Status = pb.StatusPaused }), []string{"0"}, "partial"},
+		"a trial missing":            {changed(demo(), func(f *fixture) { f.trials = f.trials[3:] }), []string{"0"}, "15 of 18"},
+		"a trial cancelled":          {changed(demo(), func(f *fixture) { stop(f.trials[0], pb.Cancelled, "") }), []string{"mas=0"}, "17 of 18"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var thresholds []report.Threshold
@@ -91,23 +86,22 @@ func TestRegression(t *testing.T) {
 		before, after *fixture
 		want          string
 	}{
-		"the same":                {demo(), demo(), ""},
-		"better":                  {mas(5, 20), mas(18, 20), ""},
-		"noise":                   {mas(18, 20), mas(16, 20), ""},
-		"more tasks":              {mas(6, 6), mas(6, 9), ""},
-		"small but significant":   {mas(95, 100), mas(88, 100), "mas fell from 95% to 88%"},
-		"large, on too few tasks": {mas(4, 4), mas(0, 4), "not significant but too large to pass"},
-		"errors in the new run":   {mas(20, 20), erred(mas(20, 20), 8), "mas fell"},
-		"errors in the baseline":  {erred(mas(20, 20), 10), erred(mas(20, 20), 10), "could hide a regression of mas"},
-		"one error there":         {erred(mas(20, 20), 1), mas(20, 20), ""},
-		"nothing but errors":      {mas(0, 6), erred(mas(0, 6), 6), "every trial of mas"},
-		"a task dropped":          {mas(6, 6), mas(5, 5), "no result for T6"},
-		"a variant dropped":       {scored(1, "single:11", "mas:11"), mas(2, 2), "no result for single"},
-		"no common variant":       {scored(1, "single:11"), mas(2, 2), "no variant in common"},
-		"no common task":          {mas(1, 1), changed(mas(1, 1), func(f *fixture) { f.Tasks[0].Id = "other" }), "no finished task in common"},
-		"a scripted baseline":     {changed(mas(2, 2), func(f *fixture) { f.Run.Scripted = true }), mas(2, 2), "scripted"},
-		"a partial baseline":      {changed(demo(), func(f *fixture) { f.State.Planned++ }), demo(), "partial"},
-		"a partial run":           {demo(), changed(demo(), func(f *fixture) { f.trials = nil }), "partial"},
+		"the same":                 {demo(), demo(), ""},
+		"better":                   {mas(5, 20), mas(18, 20), ""},
+		"noise":                    {mas(18, 20), mas(16, 20), ""},
+		"more tasks":               {mas(6, 6), mas(6, 9), ""},
+		"small but significant":    {mas(95, 100), mas(88, 100), "mas fell from 95% to 88%"},
+		"large, on too few tasks":  {mas(4, 4), mas(0, 4), "not significant but too large to pass"},
+		"refused requests":         {mas(20, 20), mas(20, 20).each("mas", 1, 8, refuse), "mas fell"},
+		"left out of the new run":  {mas(20, 20), erred(mas(20, 20), 8), "is partial (12 of 20 trials finished)"},
+		"left out of the baseline": {erred(mas(20, 20), 1), mas(20, 20), "--retry-errors"},
+		"a task dropped":           {mas(6, 6), mas(5, 5), "no result for T6"},
+		"a variant dropped":        {scored(1, "single:11", "mas:11"), mas(2, 2), "no result for single"},
+		"no common variant":        {scored(1, "single:11"), mas(2, 2), "no variant in common"},
+		"no common task":           {mas(1, 1), changed(mas(1, 1), func(f *fixture) { f.Tasks[0].Id = "other" }), "no finished task in common"},
+		"a scripted baseline":      {changed(mas(2, 2), func(f *fixture) { f.Run.Scripted = true }), mas(2, 2), "scripted"},
+		"a partial baseline":       {changed(demo(), func(f *fixture) { f.State.Planned++ }), demo(), "partial"},
+		"a partial run":            {demo(), changed(demo(), func(f *fixture) { f.trials = nil }), "partial"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			gives(t, report.Compare(c.before.analyze(t), c.after.analyze(t)).Regression(), c.want)

@@ -5,6 +5,7 @@ package report
 import (
 	"io"
 	"iter"
+	"os"
 
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/export"
@@ -67,19 +68,20 @@ func JSON(w io.Writer, source Source) error {
 
 // CSV writes what metrics.csv holds.
 func CSV(w io.Writer, source Source) error {
-	metrics := source.csv(w)
-	if _, err := source.scan(func(_ *pb.Trial, trial *export.Trial) error { return metrics.Add(trial) }); err != nil {
+	spool, err := newSpool(os.TempDir())
+	if err != nil {
 		return err
 	}
-	return metrics.Finish()
+	defer spool.discard()
+	metrics := export.NewCSV(spool)
+	a, err := source.scan(func(_ *pb.Trial, trial *export.Trial) error { return metrics.Add(trial) })
+	if err != nil {
+		return err
+	}
+	return metrics.Write(w, a.Analysis)
 }
 
 func (s Source) json(w io.Writer) *export.JSON { return export.NewJSON(w, s.Run, s.Tasks, s.Briefs) }
-
-func (s Source) csv(w io.Writer) *export.CSV {
-	partial := s.State.GetStatus() != pb.StatusFinished || s.State.GetStored() < s.State.GetPlanned()
-	return export.NewCSV(w, s.Run.GetId(), partial, s.Run.GetScripted())
-}
 
 // Terminal prints the verdict and the main tables.
 func (a *Analysis) Terminal(w io.Writer, color bool) error {

@@ -24,7 +24,7 @@ const docs = "../../docs"
 
 // results is the whole of results.json, which the product only ever streams.
 type results struct {
-	FormatVersion int               `json:"format_version" jsonschema:"enum=1"`
+	FormatVersion int               `json:"format_version" jsonschema:"enum=2"`
 	RunID         string            `json:"run_id"`
 	Scripted      bool              `json:"scripted" jsonschema_description:"A script answered, so the run measures no model and its tokens are estimates."`
 	Run           export.Run        `json:"run"`
@@ -75,7 +75,10 @@ func TestResultsFollowTheSchema(t *testing.T) {
 	sparse.trials[2].Board = nil
 	sparse.Tasks[0].Expected.Rows[0].Cells[0].Null = true
 	sparse.Tasks[1].Expected.Rows = nil
-	for name, f := range map[string]*fixture{"demo": demo(), "hostile": hostile(), "sparse": sparse, "empty": newFixture("mas"), "all wrong": scored(2, "mas:00")} {
+	for name, f := range map[string]*fixture{
+		"demo": demo(), "hostile": hostile(), "sparse": sparse, "empty": newFixture("mas"), "all wrong": scored(2, "mas:00"),
+		"outage": outage(), "wide": wide(t),
+	} {
 		document, err := validator.UnmarshalJSON(strings.NewReader(read(t, f.write(t), report.ResultsFile)))
 		must(t, err)
 		if err := schema.Validate(document); err != nil {

@@ -76,8 +76,7 @@ func TestLimitsAndFaultsComeBeforeTheVerdict(t *testing.T) {
 		{pb.Budget, "--max-tokens", "with its reserve for the next call, decided 10 of 20 trials of mas. Such trials count as failures. Raise --max-tokens."},
 		{pb.Budget, "--max-seconds", "Raise --max-seconds."},
 		{pb.SQLError, "--max-rows", "The row limit decided"},
-		{pb.ProviderError, "", "raise --retries."},
-		{pb.HarnessError, "", "Harness errors decided"},
+		{pb.ProviderError, "", "Requests that could not be served"},
 		{pb.SQLError, "", ""},
 		{pb.Rejected, "--max-attempts", ""},
 	} {
@@ -85,7 +84,7 @@ func TestLimitsAndFaultsComeBeforeTheVerdict(t *testing.T) {
 		for task := range int32(10) {
 			stop(f.mas(task+1), c.outcome, c.flag)
 		}
-		before, _, _ := strings.Cut(printed(t, f.analyze(t)), "single is better than mas.")
+		before, _, _ := strings.Cut(printed(t, f.analyze(t)), "single ")
 		if says(t, before, c.want); c.want == "" && before != "" {
 			t.Errorf("%s is the variant's own failure, yet the verdict opens with %q", c.outcome, before)
 		}
@@ -164,7 +163,7 @@ func TestUnknownSpendingIsNotZero(t *testing.T) {
 	f.Run.Notes = []string{"--max-rows was raised to 900."}
 	says(t, printed(t, f.analyze(t)), "at least 2,000 at least $0.0040", "Usage is missing from 1 of 2 trials of mas",
 		"Spent in all: at least 6,100 tokens and at least $0.76", "probing the provider took 30 tokens and $0.25", "run again took 70 tokens and $0.50",
-		"single is the cheapest in model calls", "small: it thinks aloud", "raised to 900")
+		"the cost of mas is unknown", "small: it thinks aloud", "raised to 900")
 	row := metrics(t, f.write(t))[2]
 	if got := fmt.Sprint(row["input_tokens"], "|", row["cost_usd"], "|", row["known_tokens"], "|", row["usage_complete"]); got != "||2000|false" {
 		t.Errorf("the row of a trial with missing usage is %v", row)
@@ -181,6 +180,23 @@ func TestUnknownSpendingIsNotZero(t *testing.T) {
 		trial.Board.Spending.Usage.Unpriced = false
 	}
 	says(t, printed(t, f.analyze(t)), "1,000 $0 $0", "single is the cheapest in tokens")
+}
+
+func TestControlCallsAreChargedToNoVariant(t *testing.T) {
+	f := scored(1, "single:11", "mas:11").each("mas", 1, 2, func(t *pb.Trial) {
+		t.Board.Spending.Probes = &pb.Usage{InputTokens: 20, CostUsd: 0.25}
+	})
+	crash(f.mas(2))
+	says(t, printed(t, f.analyze(t)), "Spent in all: 6,040 tokens and $0.51.", "probing the provider took 40 tokens and $0.50",
+		"2,000 $0.0040 $0.0040", "mas 1/2 4,000 $0.0080")
+}
+
+func TestQueriesThatMasbenchCouldNotSeeGetACaveat(t *testing.T) {
+	f := scored(1, first("single", 30, 30), first("mas", 30, 30))
+	says(t, printed(t, f.analyze(t)), "!SQL tool")
+	f.mas(3).Board.UnseenQueries = true
+	says(t, strings.Join(f.analyze(t).Verdict.Caveats, " "), "not used in 1 of 30 trials of mas.", "neither limited nor counted")
+	says(t, read(t, f.write(t), report.ResultsFile), `"unseen_queries":true`, `"trials_with_unseen_queries": 1`)
 }
 
 func TestCriticIsJudgedByItsReviews(t *testing.T) {

@@ -18,15 +18,19 @@ type Analysis struct {
 	Arms []*Arm `json:"arms"`
 	// Every two arms, on final success.
 	Pairs []Pair `json:"pairs"`
+	// Trials that the provider or the harness kept from being finished, by arm and cause. They count against no arm.
+	LeftOut []LeftOut `json:"left_out"`
+	// The seq of each stored trial that is in no figure: some arm did not finish its task, paraphrase and repeat.
+	Uncompared []int32 `json:"uncompared_trials,omitempty"`
 	// Every stored trial of each arm, compared or not.
 	Totals []Total `json:"totals"`
 	// All that the run spent: the three usages below together.
 	Spent Usage `json:"spent"`
-	// What the stored trials spent.
+	// What the stored trials spent, lost calls included.
 	SpentOnTrials Usage `json:"spent_on_trials"`
 	// What attempts that were later run again spent. It is charged to no arm.
 	SpentOnRestarts Usage `json:"spent_on_restarts"`
-	// What probing the provider spent. It is charged to no arm.
+	// What probing the provider spent, before the run and during it. It is charged to no arm.
 	SpentOnProbes Usage `json:"spent_on_probes"`
 	// The run's own notes, its providers' warnings, and what is not graded.
 	Notes []string `json:"notes"`
@@ -42,8 +46,10 @@ type Coverage struct {
 	Cause   string `json:"cause,omitempty"`
 	Planned int    `json:"planned_trials"`
 	Stored  int    `json:"stored_trials"`
-	// Stored trials that were not cancelled.
+	// Stored trials that were neither cancelled nor left out.
 	Finished int `json:"finished_trials"`
+	// Stored trials that the provider or the harness kept from being finished.
+	LeftOut int `json:"left_out_trials"`
 	// Trials whose task, paraphrase and repeat every arm finished.
 	Compared int `json:"compared_trials"`
 	// Tasks with a compared trial: the sample size of every interval and test.
@@ -82,19 +88,25 @@ type Arm struct {
 	K int `json:"k"`
 	// Working time of a trial, failures included.
 	Seconds Timing `json:"seconds"`
-	// Mean time that a trial waited in queues and on rate limits.
+	// Mean time that a trial waited: in queues, on rate limits, and through lost calls and stalls.
 	QueueSeconds float64 `json:"mean_queue_seconds"`
-	Calls        int     `json:"calls"`
+	// Calls that went through masbench's meter.
+	Calls int `json:"calls"`
+	// Trials that may have called a model past the meter, as an outside agent can. Their calls are unknown.
+	PastMeter int `json:"trials_past_meter,omitempty"`
 	// Calls lost in flight and made again. They are not among calls.
-	LostCalls int   `json:"lost_calls"`
-	Usage     Usage `json:"usage"`
-	// Trials with some usage missing.
+	LostCalls int `json:"lost_calls"`
+	// What the calls spent. Lost calls are charged to no arm.
+	Usage Usage `json:"usage"`
+	// Trials with some of that usage missing.
 	Unmetered int `json:"unmetered_trials"`
 	// Null when the cost is unknown or no answer was right.
 	CostPerRight *float64 `json:"cost_per_right_usd" jsonschema:"nullable"`
+	// Trials that an outside agent answered without masbench's SQL tool, perhaps after queries on its own connection.
+	UnseenQueries int `json:"trials_with_unseen_queries,omitempty"`
 	// Trials by outcome.
 	Outcomes map[string]int `json:"outcomes"`
-	// Trials that a limit or a fault decided, most first.
+	// Failed trials that a limit or a failed request decided, most first.
 	Accidents []Accident `json:"accidents,omitempty"`
 	// In the order of their first turns.
 	Roles []Role `json:"roles,omitempty"`
@@ -114,8 +126,8 @@ type Arm struct {
 // TaskScore counts an arm's compared trials of one task.
 type TaskScore struct {
 	Trials, First, Final, Exact int32
-	// Errors counts trials that the provider or the harness left without a result.
-	Errors int32
+	// Limited counts the failed trials that a limit decided.
+	Limited int32
 }
 
 // Success is one kind of success.
@@ -130,14 +142,6 @@ type Timing struct {
 	Mean   float64 `json:"mean"`
 	Median float64 `json:"median"`
 	P95    float64 `json:"p95"`
-}
-
-// Accident counts the trials that one limit or fault decided.
-type Accident struct {
-	Outcome string `json:"outcome"`
-	// The flag that sets the limit, if one does.
-	Flag   string `json:"flag,omitempty"`
-	Trials int    `json:"trials"`
 }
 
 // Role holds a role's totals over an arm's compared trials.
@@ -169,26 +173,13 @@ type Unbacked struct {
 	Numbers []string `json:"numbers"`
 }
 
-// Pair compares two arms by task: A less B.
-type Pair struct {
-	A string `json:"a"`
-	B string `json:"b"`
-	stats.Paired
-	// The p-value after Holm's correction over all the pairs.
-	AdjustedP float64 `json:"adjusted_p"`
-	// The adjusted p-value is at most 0.05.
-	Significant bool `json:"significant"`
-
-	a, b *Arm
-}
-
 // Verdict is the run's conclusion, in the order that it is to be read.
 type Verdict struct {
-	// What limits the meaning of the figures: a script, a partial run, limits and faults that decided many trials.
+	// What limits the meaning of the figures: a script, a partial run, limits that decided many trials.
 	Caveats  []string `json:"caveats,omitempty"`
 	Headline string   `json:"headline"`
 	// The evidence, and what to choose.
 	Details []string `json:"details,omitempty"`
-	// The arm that is shown to be better than every other, if one is.
+	// The arm that is shown to be better than every other, if one is and no limit decided a gap.
 	Best string `json:"best,omitempty"`
 }

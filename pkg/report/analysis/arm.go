@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/pkg/stats"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -37,7 +38,6 @@ type armTally struct {
 	usage         pb.Usage
 	seconds       []float64
 	waitingNanos  int64
-	accidents     map[Accident]int
 	roles         []*roleTally
 	critic        Critic
 	saved, harmed []bool
@@ -45,15 +45,15 @@ type armTally struct {
 	// These count every stored trial, and the fields above only the compared ones.
 	total      Total
 	totalUsage pb.Usage
+	leftOut    []LeftOut
 }
 
 func newArmTally(identity Identity, tasks int) *armTally {
 	return &armTally{
-		arm:       Arm{Identity: identity, Outcomes: map[string]int{}, ByTask: make([]TaskScore, tasks)},
-		accidents: map[Accident]int{},
-		saved:     make([]bool, tasks),
-		harmed:    make([]bool, tasks),
-		total:     Total{Identity: identity},
+		arm:    Arm{Identity: identity, Outcomes: map[string]int{}, ByTask: make([]TaskScore, tasks)},
+		saved:  make([]bool, tasks),
+		harmed: make([]bool, tasks),
+		total:  Total{Identity: identity},
 	}
 }
 
@@ -67,10 +67,9 @@ func (t *armTally) addCompared(f *facts, task int32, id string) {
 	score.First += int32(one(f.first))
 	score.Final += int32(one(f.final))
 	score.Exact += int32(one(f.exact))
-	score.Errors += int32(one(isError(f.outcome)))
-	if f.accident.Outcome != "" {
-		t.accidents[f.accident]++
-	}
+	score.Limited += int32(one(f.accident.byLimit()))
+	arm.addAccident(f.accident)
+	arm.UnseenQueries += one(f.unseenQueries)
 	arm.Summaries += one(f.checked)
 	if len(f.unbacked) > 0 {
 		if arm.UnbackedSummaries++; len(arm.Unbacked) < unbackedExamples {
@@ -84,8 +83,9 @@ func (t *armTally) addCompared(f *facts, task int32, id string) {
 func (t *armTally) addSpending(f *facts) {
 	t.arm.Calls += int(f.spending.GetCalls())
 	t.arm.LostCalls += int(f.spending.GetLostCalls())
-	t.arm.Unmetered += one(f.spending.GetUsage().GetIncomplete())
-	t.usage.Add(f.spending.GetUsage())
+	t.arm.PastMeter += one(PastMeter(f.spending))
+	t.arm.Unmetered += one(f.usage.GetIncomplete())
+	t.usage.Add(f.usage)
 	t.seconds = append(t.seconds, seconds(f.spending.GetWorkingNanos()))
 	t.waitingNanos += f.spending.GetWaitingNanos()
 	for _, part := range f.roles {
@@ -110,10 +110,11 @@ func (t *armTally) addReviews(reviews Critic, task int32) {
 // finish works out the figures of an arm that has compared trials.
 func (t *armTally) finish(tasks []*pb.Task, repeats int) *Arm {
 	arm := t.arm
-	final := arm.scores(finalRight)
-	arm.First = successOf(arm.scores(func(s TaskScore) int32 { return s.First }))
+	compared := arm.comparedTasks()
+	final := scores(compared, finalRight)
+	arm.First = successOf(scores(compared, func(s TaskScore) int32 { return s.First }))
 	arm.Final = successOf(final)
-	arm.Exact = successOf(arm.scores(func(s TaskScore) int32 { return s.Exact }))
+	arm.Exact = successOf(scores(compared, func(s TaskScore) int32 { return s.Exact }))
 	arm.K = max(repeats, 1)
 	for _, score := range final {
 		arm.K = min(arm.K, score.Trials)
@@ -124,10 +125,6 @@ func (t *armTally) finish(tasks []*pb.Task, repeats int) *Arm {
 	arm.Usage = UsageOf(&t.usage)
 	if arm.Usage.CostUSD != nil && arm.Final.Right > 0 {
 		arm.CostPerRight = new(*arm.Usage.CostUSD / float64(arm.Final.Right))
-	}
-	for accident, trials := range t.accidents {
-		accident.Trials = trials
-		arm.Accidents = append(arm.Accidents, accident)
 	}
 	slices.SortFunc(arm.Accidents, func(a, b Accident) int {
 		return cmp.Or(b.Trials-a.Trials, cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.Flag, b.Flag))
@@ -144,19 +141,23 @@ func (t *armTally) finish(tasks []*pb.Task, repeats int) *Arm {
 
 func finalRight(s TaskScore) int32 { return s.Final }
 
-// scores returns the score of each compared task, counting as right the trials that right says.
-func (a *Arm) scores(right func(TaskScore) int32) []stats.Score {
-	scores := make([]stats.Score, 0, len(a.ByTask))
-	for _, task := range a.ByTask {
-		if task.Trials > 0 {
-			scores = append(scores, stats.Score{Right: int(right(task)), Trials: int(task.Trials)})
-		}
-	}
-	return scores
+func (a *Arm) comparedTasks() []TaskScore {
+	return slices.DeleteFunc(slices.Clone(a.ByTask), func(task TaskScore) bool { return task.Trials == 0 })
 }
 
-// errors counts the compared trials that the provider or the harness left without a result.
-func (a *Arm) errors() int { return a.Outcomes[pb.ProviderError] + a.Outcomes[pb.HarnessError] }
+// scores returns each task's score, counting as right the trials that right says.
+func scores(tasks []TaskScore, right func(TaskScore) int32) []stats.Score {
+	all := make([]stats.Score, len(tasks))
+	for i, task := range tasks {
+		all[i] = stats.Score{Right: int(right(task)), Trials: int(task.Trials)}
+	}
+	return all
+}
+
+// someTrials writes a count of the arm's trials: "3 of 20 trials of mas".
+func (a *Arm) someTrials(n int) string {
+	return figure.Count(n) + " of " + figure.Plural(a.Trials, "trial") + " of " + a.Name
+}
 
 func successOf(scores []stats.Score) Success {
 	success := Success{Rate: stats.Rate(scores)}

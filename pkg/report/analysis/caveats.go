@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -14,8 +15,10 @@ const (
 	retriesFlag  = "--retries"
 	tokensFlag   = "--max-tokens"
 
-	// manyTrials is the share of an arm's trials from which a limit, a fault or missing usage colours its figures.
+	// manyTrials is the share of an arm's trials from which limits and failed requests colour its figures.
 	manyTrials = 0.1
+	// reasonColumns bounds a reason that a caveat quotes.
+	reasonColumns = 200
 
 	scriptedCaveat = "This run is scripted and measures no model. Its token counts are estimates."
 	proseNote      = "The meaning of a summary's prose is not graded: only the table, the chart kind and the cited value are."
@@ -31,7 +34,26 @@ func (a *Analysis) caveats() []string {
 		caveats = append(caveats, fmt.Sprintf("This run is partial: %s. The figures use only what every variant finished: %s on %s.",
 			a.Coverage.shortfall(), figure.Plural(a.Coverage.Compared, "trial"), figure.Plural(a.Coverage.Tasks, "task")))
 	}
-	return append(caveats, a.accidentCaveats()...)
+	if a.Coverage.LeftOut > 0 {
+		caveats = append(caveats, fmt.Sprintf("The provider or the harness kept %s from being finished. Such a trial counts "+
+			"against no variant: it is left out with the others of its task, paraphrase and repeat. %s",
+			figure.Plural(a.Coverage.LeftOut, "trial"), a.retryAdvice()))
+	}
+	return slices.Concat(caveats, a.accidentCaveats(), a.unseenQueriesCaveat())
+}
+
+func (a *Analysis) unseenQueriesCaveat() []string {
+	var unseen []string
+	for _, arm := range a.Arms {
+		if arm.UnseenQueries > 0 {
+			unseen = append(unseen, arm.someTrials(arm.UnseenQueries))
+		}
+	}
+	if unseen == nil {
+		return nil
+	}
+	return []string{"masbench's SQL tool was not used in " + figure.List(unseen) + ". If an agent has a database " +
+		"connection of its own, its queries there were neither limited nor counted, as other variants' are."}
 }
 
 // shortfall says how far a partial run got.
@@ -46,52 +68,54 @@ func (c Coverage) shortfall() string {
 	return text
 }
 
-// accidentCaveats has a sentence for each limit or fault that struck an arm whose score they colour.
+// accidentCaveats has a sentence for each limit, and for failed requests, where they colour an arm's score.
 func (a *Analysis) accidentCaveats() []string {
 	var causes []Accident
-	struck := map[Accident][]string{}
+	var struck [][]string
 	for _, arm := range a.Arms {
 		if !a.colouredByAccidents(arm) {
 			continue
 		}
 		for _, accident := range arm.Accidents {
-			cause := Accident{Outcome: accident.Outcome, Flag: accident.Flag}
-			if struck[cause] == nil {
-				causes = append(causes, cause)
+			at := slices.IndexFunc(causes, accident.sameCause)
+			if at < 0 {
+				at, causes, struck = len(causes), append(causes, accident), append(struck, nil)
 			}
-			struck[cause] = append(struck[cause], fmt.Sprintf("%s of %s of %s",
-				figure.Count(accident.Trials), figure.Plural(arm.Trials, "trial"), arm.Name))
+			struck[at] = append(struck[at], arm.someTrials(accident.Trials)+accident.particulars())
 		}
 	}
 	caveats := make([]string, len(causes))
 	for i, cause := range causes {
 		subject, remedy := a.explain(cause)
-		caveats[i] = fmt.Sprintf("%s decided %s. Such trials count as failures. %s.",
-			subject, figure.List(struck[cause]), remedy)
+		caveats[i] = fmt.Sprintf("%s decided %s. Such trials count as failures. %s.", subject, figure.List(struck[i]), remedy)
 	}
 	return caveats
 }
 
-// colouredByAccidents reports whether limits and faults decided many of an arm's trials, or enough of them to
-// make up half of a gap by which it was found worse.
-func (a *Analysis) colouredByAccidents(arm *Arm) bool {
-	decided := 0
-	for _, accident := range arm.Accidents {
-		decided += accident.Trials
+func (a Accident) particulars() string {
+	switch {
+	case a.Reason != "":
+		return " (the first: " + terminal.Clip(a.Reason, reasonColumns) + ")"
+	case a.Earlier > 0:
+		return " (" + figure.Count(a.Earlier) + " in an earlier attempt)"
 	}
-	share := float64(decided) / float64(arm.Trials)
+	return ""
+}
+
+// colouredByAccidents reports whether accidents decided many of an arm's trials, or a gap by which it was behind,
+// or enough of its trials to make up half of one.
+func (a *Analysis) colouredByAccidents(arm *Arm) bool {
+	share := float64(arm.accidentTrials()) / float64(arm.Trials)
 	return share >= manyTrials || slices.ContainsFunc(a.Pairs, func(p Pair) bool {
-		return p.Significant && p.b == arm && share >= p.Difference.Value/2
+		return p.Significant && p.b == arm && (p.DecidedByLimit || share >= p.Difference.Value/2)
 	})
 }
 
 func (a *Analysis) explain(cause Accident) (subject, remedy string) {
 	raise := "Raise " + cause.Flag
 	switch {
-	case cause.Outcome == pb.HarnessError:
-		return "Harness errors", "Their reasons are in the trial list"
 	case cause.Outcome == pb.ProviderError:
-		return "Provider errors", "Check the provider, or raise " + cause.Flag
+		return "Requests that could not be served as they were written", "The trial list has each reason"
 	case cause.Outcome == pb.Truncated:
 		return "Truncated replies", raise
 	case cause.Flag == "":
@@ -121,8 +145,11 @@ func (a *Analysis) notes() []string {
 	}
 	for _, arm := range a.Arms {
 		if arm.Unmetered > 0 {
-			notes = append(notes, fmt.Sprintf("Usage is missing from %s of %s of %s, so its tokens and cost are lower bounds.",
-				figure.Count(arm.Unmetered), figure.Plural(arm.Trials, "trial"), arm.Name))
+			notes = append(notes, "Usage is missing from "+arm.someTrials(arm.Unmetered)+", so its tokens and cost are lower bounds.")
+		}
+		if arm.LostCalls > 0 {
+			notes = append(notes, fmt.Sprintf("The figures of %s leave out %s lost in flight, whose cost is unknown and "+
+				"is charged to no variant.", arm.Name, figure.Plural(arm.LostCalls, "call")))
 		}
 	}
 	if a.SpentOnTrials.unpriced {

@@ -37,7 +37,7 @@ func Compare(before, after *Analysis) *Comparison {
 	c := &Comparison{Before: before, After: after, Differences: differences(before.Setup(), after.Setup())}
 	c.matchTasks()
 	if len(c.common) > 0 {
-		for _, pair := range c.pairs(finalRight) {
+		for _, pair := range c.pairs() {
 			c.Changes = append(c.Changes, c.change(pair))
 		}
 	}
@@ -88,30 +88,29 @@ func (c *Comparison) counterparts(old *Arm) []*Arm {
 	return others
 }
 
-// pairs compares every baseline arm with its counterparts, counting as right in the baseline what wasRight says.
-func (c *Comparison) pairs(wasRight func(TaskScore) int32) []Pair {
+// pairs compares every baseline arm with its counterparts.
+func (c *Comparison) pairs() []Pair {
 	var pairs []Pair
 	for _, old := range c.Before.Arms {
 		for _, arm := range c.counterparts(old) {
-			pairs = append(pairs, newPair(arm, old, c.scores(arm, 1, finalRight), c.scores(old, 0, wasRight)))
+			pairs = append(pairs, newPair(arm, old, c.commonTasks(arm, 1), c.commonTasks(old, 0)))
 		}
 	}
-	correct(pairs)
+	testPairs(pairs)
 	return pairs
 }
 
-// scores returns an arm's scores on the common tasks. The baseline is side 0.
-func (c *Comparison) scores(arm *Arm, side int, right func(TaskScore) int32) []stats.Score {
-	scores := make([]stats.Score, len(c.common))
+// commonTasks returns an arm's scores on the common tasks. The baseline is side 0.
+func (c *Comparison) commonTasks(arm *Arm, side int) []TaskScore {
+	tasks := make([]TaskScore, len(c.common))
 	for i, indexes := range c.common {
-		task := arm.ByTask[indexes[side]]
-		scores[i] = stats.Score{Right: int(right(task)), Trials: int(task.Trials)}
+		tasks[i] = arm.ByTask[indexes[side]]
 	}
-	return scores
+	return tasks
 }
 
 func (c *Comparison) change(pair Pair) Change {
-	before, after := c.scores(pair.b, 0, finalRight), c.scores(pair.a, 1, finalRight)
+	before, after := scores(pair.bTasks, finalRight), scores(pair.aTasks, finalRight)
 	change := Change{Pair: pair, Name: pair.A, Before: stats.Rate(before).Value, After: stats.Rate(after).Value}
 	if pair.a.Model != pair.b.Model {
 		change.Name = fmt.Sprintf("%s (%s → %s)", pair.a.Variant, pair.b.Model, pair.a.Model)
@@ -170,15 +169,18 @@ func (c *Comparison) judge() {
 	}
 	var findings []string
 	for _, change := range c.Changes {
-		direction := "better"
-		if change.Difference.Value < 0 {
-			direction = "worse"
-		}
 		detail := fmt.Sprintf("%s went from %s to %s, a change of %s.", change.Name,
 			figure.Percent(change.Before), figure.Percent(change.After), change.evidence())
 		switch {
+		case change.DecidedByLimit:
+			direction, behind := "higher", c.Before
+			if change.Difference.Value < 0 {
+				direction, behind = "lower", c.After
+			}
+			findings = append(findings, change.Name+" scored "+direction+" (a limit decided the gap)")
+			detail += change.limitInDoubt("it in run " + behind.Run.GetId())
 		case change.Significant:
-			findings = append(findings, change.Name+" got "+direction)
+			findings = append(findings, change.Name+" got "+change.Finding())
 			detail += change.sizeInDoubt()
 		case change.Wins+change.Losses == 0:
 			continue

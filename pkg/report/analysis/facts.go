@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -11,11 +10,16 @@ import (
 
 // facts is the little of a trial that is held until the other arms have finished the same cell.
 type facts struct {
-	seq                 int32
+	seq int32
+	// finished is false for a trial that was cancelled or left out, which has no other facts.
+	finished            bool
 	outcome             string
 	first, final, exact bool
+	unseenQueries       bool
 	spending            *pb.Spending
-	// accident has no outcome when the trial's own answer decided it.
+	// usage is what the variant is charged with.
+	usage *pb.Usage
+	// accident has no trials when the trial's own answers decided it.
 	accident Accident
 	roles    []*roleTally
 	critic   Critic
@@ -40,30 +44,54 @@ func role(roles *[]*roleTally, name string) *roleTally {
 	return (*roles)[at]
 }
 
-func factsOf(trial *pb.Trial) *facts {
+func factsOf(trial *pb.Trial, limits *pb.Limits) *facts {
 	board := trial.GetBoard()
 	f := &facts{
 		seq:      trial.GetSeq(),
+		finished: true,
 		outcome:  trial.GetOutcome(),
 		first:    trial.GetFirstSuccess(),
 		final:    trial.GetFinalSuccess(),
 		exact:    trial.GetExactSuccess(),
 		spending: board.GetSpending(),
-		accident: accidentOf(trial),
+		usage:    chargedUsage(board),
+		accident: accidentOf(trial, limits),
 		critic:   reviewsOf(trial),
+
+		unseenQueries: board.GetUnseenQueries(),
 	}
 	for _, turn := range board.GetHistory() {
 		role(&f.roles, turn.GetRole()).nanos += turn.GetWorkingNanos()
 	}
 	for _, exchange := range board.GetLog().GetExchanges() {
 		tally := role(&f.roles, exchange.GetRole())
-		tally.usage.Add(exchange.GetUsage())
 		if !exchange.GetLost() {
+			tally.usage.Add(exchange.GetUsage())
 			tally.calls++
 		}
 	}
 	f.unbacked, f.checked = unbackedNumbers(board)
 	return f
+}
+
+// chargedUsage returns a trial's usage without that of its lost calls, which are not the variant's doing.
+func chargedUsage(board *pb.Blackboard) *pb.Usage {
+	spending := board.GetSpending()
+	if spending.GetLostCalls() == 0 || PastMeter(spending) {
+		return spending.GetUsage()
+	}
+	usage := &pb.Usage{}
+	for _, exchange := range board.GetLog().GetExchanges() {
+		if !exchange.GetLost() {
+			usage.Add(exchange.GetUsage())
+		}
+	}
+	return usage
+}
+
+// PastMeter reports whether a trial's calls are unknown: none was answered through the meter, yet usage is missing.
+func PastMeter(spending *pb.Spending) bool {
+	return spending.GetCalls() == 0 && spending.GetUsage().GetIncomplete()
 }
 
 // unbackedNumbers returns the numbers in the answer's summary that neither its table, its statistics nor the
@@ -79,24 +107,6 @@ func unbackedNumbers(board *pb.Blackboard) (numbers []string, checked bool) {
 		return nil, false
 	}
 	return table.Unbacked(summary, board.GetQuestion()+"\n"+board.GetHints(), result, candidate.GetStatistics()), true
-}
-
-// accidentOf names the limit or fault that decided a failed trial.
-func accidentOf(trial *pb.Trial) Accident {
-	outcome, flag := trial.GetOutcome(), trial.GetBoard().GetFailure().GetFlag()
-	switch {
-	case flag == attemptsFlag:
-		// Running out of attempts follows from wrong ones, which are the variant's own.
-		return Accident{}
-	case outcome == pb.Truncated:
-		flag = cmp.Or(flag, outputFlag)
-	case outcome == pb.ProviderError:
-		flag = cmp.Or(flag, retriesFlag)
-	case outcome == pb.HarnessError, outcome == pb.Budget:
-	case flag == "" || trial.GetFinalSuccess():
-		return Accident{}
-	}
-	return Accident{Outcome: outcome, Flag: flag}
 }
 
 // reviewsOf sets a trial's reviews against its grades. With no Critic, the first reviewed candidate would have
@@ -130,9 +140,6 @@ func reviewsOf(trial *pb.Trial) Critic {
 func (c *Critic) reviews() int {
 	return c.WrongCaught + c.WrongMissed + c.RightRejected + c.RightAccepted
 }
-
-// isError reports whether an outcome leaves it unknown how the variant would have done.
-func isError(outcome string) bool { return outcome == pb.ProviderError || outcome == pb.HarnessError }
 
 func one(condition bool) int {
 	if condition {

@@ -66,7 +66,7 @@ func (t Threshold) precision(arm Identity) int {
 }
 
 // FailUnder says which arms' final success is under its threshold: the one that names it most closely.
-// Trials lost to the provider or the harness count as wrong, so they never help an arm to pass.
+// A partial run passes none, so trials that were left out neither help nor harm an arm.
 func (a *Analysis) FailUnder(thresholds ...Threshold) error {
 	if len(thresholds) == 0 {
 		return nil
@@ -94,10 +94,14 @@ func (a *Analysis) FailUnder(thresholds ...Threshold) error {
 }
 
 func (a *Analysis) missingData() string {
-	if a.Coverage.Partial {
-		return fmt.Sprintf("run %s is partial (%s), so it passes no gate", a.Run.GetId(), a.Coverage.shortfall())
+	if !a.Coverage.Partial {
+		return ""
 	}
-	return ""
+	text := fmt.Sprintf("run %s is partial (%s), so it passes no gate", a.Run.GetId(), a.Coverage.shortfall())
+	if a.Coverage.LeftOut > 0 {
+		text += ". " + a.retryAdvice()
+	}
+	return text
 }
 
 // miss says how an arm falls short of its threshold, or returns "".
@@ -105,24 +109,11 @@ func (a *Arm) miss(thresholds []Threshold) string {
 	threshold := slices.MaxFunc(thresholds, func(x, y Threshold) int {
 		return cmp.Or(x.precision(a.Identity)-y.precision(a.Identity), cmp.Compare(x.Rate, y.Rate))
 	})
-	switch rate := a.Final.Rate.Value; {
-	case threshold.precision(a.Identity) == 0:
+	rate := a.Final.Rate.Value
+	if threshold.precision(a.Identity) == 0 || rate >= threshold.Rate-slack {
 		return ""
-	case a.errors() == a.Trials:
-		return a.noResult()
-	case rate >= threshold.Rate-slack:
-		return ""
-	default:
-		miss := fmt.Sprintf("%s has %.4g%% final success, under %.6g%%", a.Name, math.Floor(rate*1e4+slack)/100, threshold.Rate*100)
-		if a.errors() > 0 {
-			miss += fmt.Sprintf(" (%s ended in a provider or harness error)", figure.Plural(a.errors(), "trial"))
-		}
-		return miss
 	}
-}
-
-func (a *Arm) noResult() string {
-	return "every trial of " + a.Name + " ended in a provider or harness error"
+	return fmt.Sprintf("%s has %.4g%% final success, under %.6g%%", a.Name, math.Floor(rate*1e4+slack)/100, threshold.Rate*100)
 }
 
 // Regression says which variants got worse: significantly, or by 20 points or more. It also fails when missing
@@ -130,17 +121,9 @@ func (a *Arm) noResult() string {
 func (c *Comparison) Regression() error {
 	problems := c.missingData()
 	if len(problems) == 0 {
-		// The baseline's errors might all have been right answers.
-		atBest := c.pairs(func(s TaskScore) int32 { return s.Final + s.Errors })
-		for i, change := range c.Changes {
-			switch {
-			case change.a.errors() == change.a.Trials:
-				problems = append(problems, change.a.noResult())
-			case change.regressed():
+		for _, change := range c.Changes {
+			if change.regressed() {
 				problems = append(problems, change.fall())
-			case atBest[i].regressed():
-				problems = append(problems, fmt.Sprintf("provider or harness errors in %s of the baseline could hide a regression of %s",
-					figure.Plural(change.b.errors(), "trial"), change.Name))
 			}
 		}
 	}
@@ -158,6 +141,9 @@ func (c Change) fall() string {
 	text := fmt.Sprintf("%s fell from %s to %s, a change of %s", c.Name, figure.Percent(c.Before), figure.Percent(c.After), c.evidence())
 	if c.AdjustedP > stats.Alpha {
 		text += ", which is not significant but too large to pass"
+	}
+	if c.DecidedByLimit {
+		text += ", which a limit decided (" + c.a.limitFlags() + ")"
 	}
 	return text
 }

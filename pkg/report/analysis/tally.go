@@ -1,11 +1,9 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/masbench/masbench/pkg/stats"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -14,9 +12,11 @@ type Tally struct {
 	run   *pb.Run
 	tasks []*pb.Task
 	arms  []*armTally
-	// open holds the cells that some arm has yet to finish. A cell's trials run close together, so there are few.
-	open             map[cell][]*facts
-	stored, finished int
+	// open holds the cells that lack some arm's trial. A cell's trials run close together, so there are few.
+	open                      map[cell][]*facts
+	uncompared                []int32
+	stored, finished, leftOut int
+	probes                    pb.Usage
 }
 
 // cell is what every arm does once.
@@ -48,23 +48,40 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 	arm.total.Trials++
 	arm.total.Right += one(trial.GetFinalSuccess())
 	arm.totalUsage.Add(trial.GetBoard().GetSpending().GetUsage())
-	if trial.GetOutcome() == pb.Cancelled {
-		return nil, nil
+	t.probes.Add(trial.GetBoard().GetSpending().GetProbes())
+	f := &facts{seq: trial.GetSeq()}
+	switch {
+	case trial.LeftOut():
+		t.leftOut++
+		arm.addLeftOut(trial)
+	case trial.GetOutcome() != pb.Cancelled:
+		t.finished++
+		f = factsOf(trial, t.run.GetLimits())
 	}
-	t.finished++
 
 	key := cell{task, trial.GetParaphrase(), trial.GetRepeat()}
 	if t.open[key] == nil {
 		t.open[key] = make([]*facts, len(t.arms))
 	}
 	row := t.open[key]
-	if row[at] = factsOf(trial); !slices.Contains(row, nil) {
-		delete(t.open, key)
-		for i, f := range row {
-			t.arms[i].addCompared(f, task, t.tasks[task].GetId())
+	if row[at] = f; !slices.Contains(row, nil) {
+		t.close(key)
+	}
+	return f.unbacked, nil
+}
+
+// close compares a cell's trials if every arm finished its own, and otherwise none of them.
+func (t *Tally) close(key cell) {
+	row := t.open[key]
+	delete(t.open, key)
+	whole := !slices.ContainsFunc(row, func(f *facts) bool { return f == nil || !f.finished })
+	for i, f := range row {
+		if whole {
+			t.arms[i].addCompared(f, key.task, t.tasks[key.task].GetId())
+		} else if f != nil {
+			t.uncompared = append(t.uncompared, f.seq)
 		}
 	}
-	return row[at].unbacked, nil
 }
 
 // Ran reports whether a trial is this arm's.
@@ -74,18 +91,24 @@ func (i Identity) Ran(trial *pb.Trial) bool {
 
 // Finish returns the analysis of the trials that were added.
 func (t *Tally) Finish(state *pb.RunState) *Analysis {
-	a := &Analysis{Run: t.run, Tasks: t.tasks, Arms: []*Arm{}, Totals: []Total{}}
+	for key := range t.open {
+		t.close(key)
+	}
+	slices.Sort(t.uncompared)
+	a := &Analysis{
+		Run: t.run, Tasks: t.tasks, Arms: []*Arm{}, LeftOut: []LeftOut{}, Uncompared: t.uncompared, Totals: []Total{},
+	}
 	var trials pb.Usage
 	for _, arm := range t.arms {
 		trials.Add(&arm.totalUsage)
 		arm.total.Usage = UsageOf(&arm.totalUsage)
-		a.Totals = append(a.Totals, arm.total)
+		a.Totals, a.LeftOut = append(a.Totals, arm.total), append(a.LeftOut, arm.leftOut...)
 		if arm.arm.Trials > 0 {
 			a.Arms = append(a.Arms, arm.finish(t.tasks, int(t.run.GetRepeats())))
 		}
 	}
 	a.Coverage = t.coverage(state, a.Arms)
-	a.account(&trials, state.GetReplaced())
+	a.account(&trials, &t.probes, state)
 	a.Pairs = pairUp(a.Arms)
 	a.Verdict = a.judge()
 	a.Notes = a.notes()
@@ -95,17 +118,19 @@ func (t *Tally) Finish(state *pb.RunState) *Analysis {
 func (t *Tally) coverage(state *pb.RunState, arms []*Arm) Coverage {
 	c := Coverage{
 		Status: state.GetStatus(), Cause: state.GetCause(),
-		Planned: int(state.GetPlanned()), Stored: t.stored, Finished: t.finished,
+		Planned: int(state.GetPlanned()), Stored: t.stored, Finished: t.finished, LeftOut: t.leftOut,
 	}
 	if len(arms) > 0 {
-		c.Compared, c.Tasks = arms[0].Trials*len(arms), len(arms[0].scores(finalRight))
+		c.Compared, c.Tasks = arms[0].Trials*len(arms), len(arms[0].comparedTasks())
 	}
 	c.Partial = c.Status != pb.StatusFinished || c.Compared < max(c.Planned, c.Stored, 1)
 	return c
 }
 
-func (a *Analysis) account(trials, restarts *pb.Usage) {
+func (a *Analysis) account(trials, controlCalls *pb.Usage, state *pb.RunState) {
 	var probes, all pb.Usage
+	restarts := state.GetReplaced()
+	probes.Add(controlCalls)
 	for _, model := range a.Run.GetModels() {
 		for _, exchange := range model.GetWire().GetProbe() {
 			probes.Add(exchange.GetUsage())
@@ -115,45 +140,4 @@ func (a *Analysis) account(trials, restarts *pb.Usage) {
 	all.Add(restarts)
 	all.Add(&probes)
 	a.Spent, a.SpentOnTrials, a.SpentOnRestarts, a.SpentOnProbes = UsageOf(&all), UsageOf(trials), UsageOf(restarts), UsageOf(&probes)
-}
-
-// pairUp compares every two arms, the one that did better first, and lists the largest gaps first.
-func pairUp(arms []*Arm) []Pair {
-	pairs := []Pair{}
-	for i, a := range arms {
-		for _, b := range arms[:i] {
-			pair := newPair(a, b, a.scores(finalRight), b.scores(finalRight))
-			pairs = append(pairs, pair.leaderFirst())
-		}
-	}
-	slices.SortStableFunc(pairs, func(x, y Pair) int { return cmp.Compare(y.Difference.Value, x.Difference.Value) })
-	correct(pairs)
-	return pairs
-}
-
-func newPair(a, b *Arm, aScores, bScores []stats.Score) Pair {
-	return Pair{A: a.Name, B: b.Name, Paired: stats.Pair(aScores, bScores), a: a, b: b}
-}
-
-func (p Pair) reversed() Pair {
-	p.A, p.B, p.a, p.b, p.Paired = p.B, p.A, p.b, p.a, p.Reversed()
-	return p
-}
-
-func (p Pair) leaderFirst() Pair {
-	if p.Difference.Value < 0 {
-		return p.reversed()
-	}
-	return p
-}
-
-// correct applies Holm's correction to a family of pairs.
-func correct(pairs []Pair) {
-	p := make([]float64, len(pairs))
-	for i, pair := range pairs {
-		p[i] = pair.P
-	}
-	for i, adjusted := range stats.Holm(p) {
-		pairs[i].AdjustedP, pairs[i].Significant = adjusted, adjusted <= stats.Alpha
-	}
 }

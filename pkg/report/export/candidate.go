@@ -15,6 +15,8 @@ type Candidate struct {
 	Summary string `json:"summary,omitempty"`
 	// The value that the summary cites from the table.
 	Claim string `json:"claim,omitempty"`
+	// The agent took the query back after seeing its rows. It has no report, and is graded on its table alone.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 	// Why the attempt broke down before it was complete.
 	Failure string  `json:"failure,omitempty"`
 	Review  *Review `json:"review,omitempty"`
@@ -82,7 +84,7 @@ func candidatesOf(trial *pb.Trial) []Candidate {
 		candidate := Candidate{
 			SQL: c.GetSql(), Table: TableOf(c.GetTable()), Statistics: statisticsOf(c.GetStatistics()),
 			Chart: c.GetReport().GetChart(), Summary: c.GetReport().GetSummary(), Claim: c.GetReport().GetClaim(),
-			Failure: c.GetFailure().GetReason(),
+			Withdrawn: c.GetWithdrawn(), Failure: c.GetFailure().GetReason(),
 		}
 		if review := c.GetReview(); review != nil {
 			candidate.Review = &Review{Accepted: review.GetAccepted(), Target: review.GetTarget(), Reason: review.GetReason()}

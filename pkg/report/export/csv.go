@@ -3,36 +3,34 @@ package export
 import (
 	"bufio"
 	"encoding/csv"
+	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/terminal"
 )
 
 const csvHeader = "variant,model,task,paraphrase,repeat,first_success,final_success,exact_success,outcome,seconds,queue_seconds," +
-	"calls,input_tokens,output_tokens,known_tokens,cost_usd,known_cost_usd,usage_complete,lost_calls,seq,run,run_partial,scripted,reason"
+	"calls,input_tokens,output_tokens,known_tokens,cost_usd,known_cost_usd,usage_complete,lost_calls,seq,run,run_partial,scripted,reason," +
+	"left_out,compared"
 
-// CSV writes metrics.csv: a row for each trial.
+// CSV makes metrics.csv: a row for each trial. Whether the run is partial, and whether a trial is compared, is known
+// only after the last trial, so the rows wait in a spool.
 type CSV struct {
-	out *csv.Writer
-	// The run's own cells are the same in every row.
-	run, partial, scripted string
-	row                    []string
+	spool io.ReadWriteSeeker
+	rows  *csv.Writer
+	row   []string
 }
 
-// NewCSV starts the file of the run with the given id.
-func NewCSV(w io.Writer, run string, partial, scripted bool) *CSV {
-	c := &CSV{
-		out: csv.NewWriter(bufio.NewWriterSize(w, bufferSize)),
-		run: text(run), partial: strconv.FormatBool(partial), scripted: strconv.FormatBool(scripted),
-	}
-	// The header only reaches the buffer, so it cannot fail.
-	_ = c.out.Write(strings.Split(csvHeader, ","))
-	return c
+// NewCSV starts the file. The spool must be empty.
+func NewCSV(spool io.ReadWriteSeeker) *CSV {
+	return &CSV{spool: spool, rows: csv.NewWriter(bufio.NewWriterSize(spool, bufferSize))}
 }
 
-// Add writes a trial's row.
+// Add keeps a trial's own cells.
 func (c *CSV) Add(t *Trial) error {
 	usage := t.Usage
 	c.row = append(c.row[:0],
@@ -41,15 +39,40 @@ func (c *CSV) Add(t *Trial) error {
 		decimal(t.Seconds), decimal(t.QueueSeconds), whole(t.Calls),
 		known(usage.InputTokens, whole), known(usage.OutputTokens, whole), whole(usage.KnownTokens),
 		known(usage.CostUSD, decimal), decimal(usage.KnownCostUSD), strconv.FormatBool(usage.Complete),
-		whole(t.LostCalls), whole(t.Seq), c.run, c.partial, c.scripted, text(t.Reason),
+		whole(t.LostCalls), whole(t.Seq), text(t.Reason), strconv.FormatBool(t.LeftOut),
 	)
-	return c.out.Write(c.row)
+	return c.rows.Write(c.row)
 }
 
-// Finish writes what is still buffered.
-func (c *CSV) Finish() error {
-	c.out.Flush()
-	return c.out.Error()
+// Write writes the file.
+func (c *CSV) Write(w io.Writer, a *analysis.Analysis) error {
+	c.rows.Flush()
+	_, err := c.spool.Seek(0, io.SeekStart)
+	if err = errors.Join(c.rows.Error(), err); err != nil {
+		return err
+	}
+	rows, out := csv.NewReader(bufio.NewReaderSize(c.spool, bufferSize)), csv.NewWriter(bufio.NewWriterSize(w, bufferSize))
+	rows.ReuseRecord = true
+	header := strings.Split(csvHeader, ",")
+	afterSeq := slices.Index(header, "seq") + 1
+	run := []string{text(a.Run.GetId()), strconv.FormatBool(a.Coverage.Partial), strconv.FormatBool(a.Run.GetScripted())}
+	for row := header; ; {
+		if err := out.Write(row); err != nil {
+			return err
+		}
+		own, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			out.Flush()
+			return out.Error()
+		} else if err != nil {
+			return err
+		}
+		seq, err := strconv.ParseInt(own[afterSeq-1], 10, 32)
+		if err != nil {
+			return err
+		}
+		row = slices.Concat(own[:afterSeq], run, own[afterSeq:], []string{strconv.FormatBool(a.InComparison(int32(seq)))})
+	}
 }
 
 // text keeps a cell on one line and from being read as a formula. A spreadsheet that splits on semicolons

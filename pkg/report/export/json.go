@@ -14,7 +14,7 @@ import (
 
 const (
 	// FormatVersion is raised when a member of results.json is removed or changes its meaning.
-	FormatVersion = 1
+	FormatVersion = 2
 
 	bufferSize = 64 << 10
 	// headSize is how far into results.json the run's id is looked for.
@@ -26,6 +26,7 @@ type JSON struct {
 	out     *bufio.Writer
 	encoder *json.Encoder
 	err     error
+	texts   Texts
 	// separator goes before the next item of the open list.
 	separator string
 }
@@ -50,7 +51,7 @@ func NewJSON(w io.Writer, run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *JS
 
 // Add writes a trial.
 func (j *JSON) Add(trial *Trial) error {
-	j.item(trial)
+	j.item(j.texts.Share(trial))
 	return j.err
 }
 
@@ -88,7 +89,7 @@ func (j *JSON) text(text string) {
 	}
 }
 
-// RunID reads the run's id from the head of a results.json.
+// RunID reads the run's id from the head of a results.json, of any version.
 func RunID(r io.Reader) (string, error) {
 	decoder := json.NewDecoder(io.LimitReader(r, headSize))
 	// The tokens are {, "format_version", its value, "run_id" and the id. One that cannot be read stays nil.

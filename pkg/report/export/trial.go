@@ -25,16 +25,22 @@ type Trial struct {
 	FirstSuccess bool   `json:"first_success"`
 	FinalSuccess bool   `json:"final_success"`
 	ExactSuccess bool   `json:"exact_success"`
+	// The provider or the harness kept the trial from being finished. It counts against no variant.
+	LeftOut bool `json:"left_out,omitempty"`
 	// The flag of the limit that decided the trial.
 	Flag string `json:"flag,omitempty"`
 	// Working time: model calls, SQL and repairs.
 	Seconds float64 `json:"seconds"`
-	// Time in queues and on rate limits.
+	// Time in queues, on rate limits, and through lost calls and stalls.
 	QueueSeconds float64 `json:"queue_seconds"`
 	Calls        int32   `json:"calls"`
 	// Calls lost in flight and made again. They are not among calls.
 	LostCalls int32          `json:"lost_calls"`
 	Usage     analysis.Usage `json:"usage"`
+	// Queries that the agent ran to look at the data, and not as its answer.
+	Looks int32 `json:"looks"`
+	// An outside agent answered without masbench's SQL tool, so it may have run queries that looks does not count.
+	UnseenQueries bool `json:"unseen_queries,omitempty"`
 	// An index into briefs.
 	Brief int32 `json:"brief"`
 	// The last plan.
@@ -49,6 +55,8 @@ type Trial struct {
 	History []Turn `json:"history,omitempty"`
 	// Each model call, in order.
 	Exchanges []Exchange `json:"exchanges,omitempty"`
+	// The parts of long requests that no earlier trial had, by number. Later trials refer to them too.
+	Texts map[int]string `json:"texts,omitempty"`
 }
 
 // Plan is what a planner set out.
@@ -65,7 +73,7 @@ type Assignment struct {
 
 // Problem is a fault in an earlier attempt.
 type Problem struct {
-	// sql, report or plan.
+	// sql, report or plan; or review, for a review that could not be read.
 	Target string `json:"target"`
 	Reason string `json:"reason"`
 	SQL    string `json:"sql,omitempty"`
@@ -95,6 +103,8 @@ type Exchange struct {
 	Messages []Message `json:"messages,omitempty"`
 	// The body that an outside agent sent, in place of messages.
 	RawRequest string `json:"raw_request,omitempty"`
+	// In place of a long raw_request: the numbers of the texts that make it up, in order.
+	RawRequestParts []int `json:"raw_request_parts,omitempty"`
 	// The name of the JSON schema that the reply was asked to follow.
 	Schema          string   `json:"schema,omitempty"`
 	MaxOutputTokens int32    `json:"max_output_tokens"`
@@ -114,9 +124,11 @@ type Exchange struct {
 
 // Message is one message of a request.
 type Message struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
-	// What was sent is the text of the trial's brief followed by content.
+	Role    string  `json:"role"`
+	Content *string `json:"content,omitempty"`
+	// In place of a long content: the numbers of the texts that make it up, in order.
+	Parts []int `json:"parts,omitempty"`
+	// What was sent is the text of the trial's brief followed by the content.
 	AfterBrief bool `json:"after_brief,omitempty"`
 }
 
@@ -128,10 +140,11 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		Seq: trial.GetSeq(), Task: task.GetId(), Paraphrase: trial.GetParaphrase(),
 		Variant: trial.GetVariant(), Model: trial.GetModel(), Repeat: trial.GetRepeat(),
 		Question: board.GetQuestion(), Brief: board.GetBrief(),
-		Outcome: trial.GetOutcome(), Reason: trial.GetReason(), Flag: board.GetFailure().GetFlag(),
+		Outcome: trial.GetOutcome(), Reason: trial.GetReason(), Flag: board.GetFailure().GetFlag(), LeftOut: trial.LeftOut(),
 		FirstSuccess: trial.GetFirstSuccess(), FinalSuccess: trial.GetFinalSuccess(), ExactSuccess: trial.GetExactSuccess(),
 		Seconds: seconds(spending.GetWorkingNanos()), QueueSeconds: seconds(spending.GetWaitingNanos()),
 		Calls: spending.GetCalls(), LostCalls: spending.GetLostCalls(), Usage: analysis.UsageOf(spending.GetUsage()),
+		Looks: spending.GetLooks(), UnseenQueries: board.GetUnseenQueries(),
 		Plan:       planOf(board.GetPlan()),
 		Candidates: candidatesOf(trial),
 		Unbacked:   unbacked,
@@ -164,7 +177,7 @@ func exchangeOf(e *pb.Exchange) Exchange {
 	return Exchange{
 		Role: e.GetRole(), Turn: e.GetStep(), Started: moment(e.GetStartedUnixNanos()),
 		Messages: each(e.GetMessages(), func(m *pb.Message) Message {
-			return Message{Role: m.GetRole(), Content: m.GetContent(), AfterBrief: m.GetAfterBrief()}
+			return Message{Role: m.GetRole(), Content: new(m.GetContent()), AfterBrief: m.GetAfterBrief()}
 		}),
 		RawRequest: e.GetRawRequest(), Schema: e.GetSchemaName(), MaxOutputTokens: e.GetMaxOutputTokens(), Temperature: e.Temperature,
 		Reply: e.GetReply(), Reasoning: e.GetReasoning(), FinishReason: e.GetFinishReason(),

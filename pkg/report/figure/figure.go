@@ -64,6 +64,18 @@ func Count[N int | int32 | int64](n N) string {
 	return digits
 }
 
+// Calls writes a count of model calls. Unless it is whole, there may have been more.
+func Calls(n int, whole bool) string {
+	switch {
+	case whole:
+		return Count(n)
+	case n == 0:
+		return "unknown"
+	default:
+		return "at least " + Count(n)
+	}
+}
+
 // Number writes a quantity to three significant figures, or whole if it has more, with no needless zeros.
 func Number(x float64) string {
 	if math.Abs(x) >= 1e15 {

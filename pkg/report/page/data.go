@@ -58,7 +58,8 @@ type listing struct {
 	Outcome    string `json:"outcome"`
 	Reason     string `json:"reason,omitempty"`
 	Repaired   bool   `json:"repaired,omitempty"`
-	Calls      int32  `json:"calls"`
+	LeftOut    bool   `json:"left_out,omitempty"`
+	Calls      string `json:"calls"`
 	Time       string `json:"time"`
 	Tokens     string `json:"tokens"`
 	Cost       string `json:"cost"`
@@ -69,8 +70,9 @@ func (p *Page) listingOf(stored *pb.Trial, trial *export.Trial) listing {
 		Seq: trial.Seq, Task: stored.GetTask(), Repeat: trial.Repeat, Paraphrase: trial.Paraphrase,
 		Arm:     slices.IndexFunc(p.arms, func(arm analysis.Identity) bool { return arm.Ran(stored) }),
 		Outcome: trial.Outcome, Reason: strings.Clone(terminal.Clip(trial.Reason, textColumns)),
-		Repaired: trial.FinalSuccess && !trial.FirstSuccess, Calls: trial.Calls,
-		Time: figure.Seconds(trial.Seconds), Tokens: trial.Usage.TokensPer(1), Cost: trial.Usage.CostPer(1),
+		Repaired: trial.FinalSuccess && !trial.FirstSuccess, LeftOut: trial.LeftOut,
+		Calls: figure.Calls(int(trial.Calls), !analysis.PastMeter(stored.GetBoard().GetSpending())),
+		Time:  figure.Seconds(trial.Seconds), Tokens: trial.Usage.TokensPer(1), Cost: trial.Usage.CostPer(1),
 	}
 }
 
@@ -79,10 +81,18 @@ type transcript struct {
 	seq, brief int32
 	json       []byte
 	chart      string
+	// parts lists the shared texts that it refers to.
+	parts []int
 }
 
 func transcriptOf(stored *pb.Trial, trial export.Trial, task *pb.Task) (transcript, error) {
 	t := transcript{seq: trial.Seq, brief: trial.Brief}
+	for _, call := range trial.Exchanges {
+		t.parts = append(t.parts, call.RawRequestParts...)
+		for _, message := range call.Messages {
+			t.parts = append(t.parts, message.Parts...)
+		}
+	}
 	head := func(t *pb.Table) *export.Table { return export.TableOf(table.Head(t, tableRows, tableBytes)) }
 	trial.Candidates = slices.Clone(trial.Candidates)
 	for i, candidate := range stored.GetBoard().GetLog().GetCandidates() {
@@ -110,8 +120,9 @@ type data struct {
 	Arms   []string  `json:"arms"`
 	Tasks  []gridRow `json:"tasks"`
 	Trials []listing `json:"trials,omitempty"`
-	// Briefs holds those that an embedded trial uses.
+	// Briefs and Texts hold those that an embedded trial uses.
 	Briefs map[int32]string `json:"briefs"`
+	Texts  map[int]string   `json:"texts"`
 }
 
 type gridRow struct {
@@ -123,7 +134,10 @@ type gridRow struct {
 }
 
 func (p *Page) data(a *analysis.Analysis, transcripts []transcript) data {
-	d := data{Arms: []string{}, Tasks: make([]gridRow, len(p.tasks)), Trials: p.listed.all(), Briefs: map[int32]string{}}
+	d := data{
+		Arms: []string{}, Tasks: make([]gridRow, len(p.tasks)), Trials: p.listed.all(),
+		Briefs: map[int32]string{}, Texts: map[int]string{},
+	}
 	for _, arm := range p.arms {
 		d.Arms = append(d.Arms, arm.Name)
 	}
@@ -137,6 +151,9 @@ func (p *Page) data(a *analysis.Analysis, transcripts []transcript) data {
 	for _, t := range transcripts {
 		if t.brief >= 0 && int(t.brief) < len(p.briefs) && d.Briefs[t.brief] == "" {
 			d.Briefs[t.brief] = p.briefs[t.brief].Text()
+		}
+		for _, number := range t.parts {
+			d.Texts[number] = p.parts[number]
 		}
 	}
 	return d

@@ -4,9 +4,11 @@
 
 /**
  * @typedef {{seq: number, task: number, arm: number, repeat: number, paraphrase?: number, outcome: string,
- *   reason?: string, repaired?: boolean, calls: number, time: string, tokens: string, cost: string}} Listing
+ *   reason?: string, repaired?: boolean, left_out?: boolean, calls: string, time: string,
+ *   tokens: string, cost: string}} Listing
  * @typedef {{id: string, question: string, trials: number, right: number[]}} GridRow
- * @typedef {{arms: string[], tasks: GridRow[], trials?: Listing[], briefs: Record<number, string>}} Data
+ * @typedef {{arms: string[], tasks: GridRow[], trials?: Listing[], briefs: Record<number, string>,
+ *   texts: Record<number, string>}} Data
  * @typedef {Node | string | false | undefined} Child
  */
 
@@ -85,8 +87,8 @@ function listRow(trial) {
   link.setAttribute("href", `#trial-${trial.seq}`);
   const row = el("tr",
     el("td", link, " ", el("small", which(trial))), el("td", data.arms[trial.arm]), el("td", badge(trial.outcome)),
-    el("td.reason.wide", trial.repaired ? "Right after a repair" : trial.reason),
-    ...[String(trial.calls), trial.tokens, trial.cost].map((text) => el("td.number.wide", text)), el("td.number", trial.time));
+    el("td.reason.wide", trial.left_out && el("b", "Left out: "), trial.repaired ? "Right after a repair" : trial.reason),
+    ...[trial.calls, trial.tokens, trial.cost].map((text) => el("td.number.wide", text)), el("td.number", trial.time));
   row.onclick = (event) => event.target === link || link.click();
   return row;
 }
@@ -97,7 +99,8 @@ function filterTrials() {
   const [text, task, arm, outcome] = ["text", "task", "arm", "outcome"].map((name) => field(`filter-${name}`).value.trim().toLowerCase());
   const found = trials.filter((trial) => {
     const { id, question } = data.tasks[trial.task];
-    const kinds = ["", trial.outcome, trial.outcome !== "success" && "failed", trial.repaired && "repaired"];
+    const failure = trial.left_out ? "left out" : trial.outcome !== "success" && "failed";
+    const kinds = ["", trial.outcome, failure, trial.repaired && "repaired"];
     return kinds.includes(outcome) && (!arm || trial.arm === Number(arm)) && (!task || id.toLowerCase() === task) &&
       (!text || [id, question, data.arms[trial.arm], trial.outcome, trial.reason].join("\n").toLowerCase().includes(text));
   });

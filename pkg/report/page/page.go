@@ -42,12 +42,15 @@ type Page struct {
 	briefs      []*pb.Brief
 	listed      sample[listing]
 	transcripts sample[transcript]
+	// parts holds what texts has taken out of the transcripts.
+	texts export.Texts
+	parts map[int]string
 }
 
 // New starts a run's page.
 func New(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Page {
 	return &Page{
-		arms: analysis.ArmsOf(run), tasks: tasks, briefs: briefs,
+		arms: analysis.ArmsOf(run), tasks: tasks, briefs: briefs, parts: map[int]string{},
 		listed: sample[listing]{limit: mostListed}, transcripts: sample[transcript]{limit: mostTranscripts},
 	}
 }
@@ -61,6 +64,11 @@ func (p *Page) Add(stored *pb.Trial, trial *export.Trial) error {
 	if !p.transcripts.wants(failed) {
 		return nil
 	}
+	trial = p.texts.Share(trial)
+	for number, part := range trial.Texts {
+		p.parts[number] = strings.Clone(part)
+	}
+	trial.Texts = nil
 	t, err := transcriptOf(stored, *trial, p.tasks[stored.GetTask()])
 	p.transcripts.add(failed, t)
 	return err

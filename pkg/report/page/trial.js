@@ -6,9 +6,10 @@
  * @typedef {{columns: {name: string, type: string}[], rows: (string | null)[][], total_rows: number}} Table
  * @typedef {{outcome: string, reason?: string, expected?: Table, missing_rows?: number[], extra_rows?: number[],
  *   column_map?: number[]}} Grade
- * @typedef {{sql: string, table?: Table, chart?: string, summary?: string, claim?: string,
+ * @typedef {{sql: string, table?: Table, chart?: string, summary?: string, claim?: string, withdrawn?: boolean,
  *   failure?: string, review?: {accepted: boolean, target?: string, reason?: string}, grade?: Grade}} Candidate
- * @typedef {{turn: number, messages?: {role: string, content: string, after_brief?: boolean}[], raw_request?: string,
+ * @typedef {{turn: number, messages?: {role: string, content?: string, parts?: number[], after_brief?: boolean}[],
+ *   raw_request?: string, raw_request_parts?: number[],
  *   reply: string, reasoning?: string, finish_reason?: string, error?: string, lost?: boolean,
  *   usage: {known_tokens: number, complete: boolean}}} Exchange
  * @typedef {{role: string, seconds: number, queue_seconds: number, notes?: {kind: string, text: string}[]}} Turn
@@ -76,17 +77,22 @@ function candidateView(candidate, trial, chart) {
       el("div", grade && el("h4", "Report and grade"),
         line("Summary", candidate.summary), line("Claim", candidate.claim), line("Chart", candidate.chart && candidate.chart + wanted),
         line("Unbacked numbers", unbacked && el("span.wrong", unbacked.join(", "))),
+        line("Withdrawn", candidate.withdrawn && "The agent took this query back after seeing its rows. Only its table is graded."),
         line("Broke down", candidate.failure !== grade?.reason && candidate.failure),
         line("Critic", review && `${review.accepted ? "accepted it" : `rejected the ${review.target ?? "answer"}`}. ${review.reason ?? ""}`),
         line("Grade", grade && el("span", badge(grade.outcome), grade.reason && `: ${grade.reason}`))),
       chart && el("div.chart", el("h4", "Its chart"), chart)));
 }
 
+/** @param {string | undefined} text @param {number[] | undefined} parts */
+const whole = (text, parts) => parts?.map((number) => data.texts[number]).join("") ?? text ?? "";
+
 /** @param {Exchange} call @param {string} brief */
 function exchangeView(call, brief) {
   return el("div",
-    ...(call.messages ?? []).map(({ role, content, after_brief }) => block(`Request: ${role}`, after_brief ? brief + content : content)),
-    block("Request", call.raw_request), block("Reasoning", call.reasoning),
+    ...(call.messages ?? []).map(({ role, content, parts, after_brief }) =>
+      block(`Request: ${role}`, (after_brief ? brief : "") + whole(content, parts))),
+    block("Request", whole(call.raw_request, call.raw_request_parts)), block("Reasoning", call.reasoning),
     block(call.finish_reason ? `Reply (${call.finish_reason})` : "Reply", call.reply),
     block(call.lost ? "Lost in flight" : "Error", call.error));
 }
@@ -121,7 +127,8 @@ function transcriptView(trial, seq) {
     el("h3", "Answer"), candidateView(candidates.at(-1) ?? { sql: "" }, trial, chart?.content.cloneNode(true)),
     candidates.length > 1 && el("h3", "Earlier attempts"),
     ...candidates.slice(0, -1).map((candidate, i) => el("details.attempt",
-      el("summary", `Attempt ${i + 1}: `, candidate.grade && badge(candidate.grade.outcome), candidate.review?.accepted === false && ", rejected by Critic"),
+      el("summary", `Attempt ${i + 1}: `, candidate.grade && badge(candidate.grade.outcome),
+        candidate.review?.accepted === false && ", rejected by Critic", candidate.withdrawn && ", withdrawn by the agent"),
       candidateView(candidate, trial))),
     el("h3", "Timeline"), ...timeline(trial));
 }
@@ -139,6 +146,7 @@ function openTrial() {
   byId("trial-body").replaceChildren(el("div",
     el("p.question", trial?.question || task?.question),
     listed && el("p", el("b", badge(listed.outcome)), reason && `: ${reason}`, !!trial?.flag && ` (${trial.flag})`),
+    listed?.left_out && el("p.caveat", "This trial is left out of the comparison, and counts against no variant."),
     listed && el("p.note", `Calls: ${listed.calls} · Tokens: ${listed.tokens} · Cost: ${listed.cost} · Time: ${listed.time}`),
     trial ? transcriptView(trial, seq) : el("p.caveat", `This trial's transcript is not in the page. It is in results.json, with "seq":${seq}.`)));
   if (!dialog.open) dialog.showModal();

@@ -37,21 +37,32 @@ type view struct {
 	Currency               analysis.Currency
 	Gaps                   []analysis.Pair
 	Dots                   []dot
+	// Unplotted names the arms that have no dot, since some of their usage is unknown.
+	Unplotted []string
 }
 
 func viewOf(a *analysis.Analysis) view {
 	v := view{
 		Analysis: a, Scope: summary.Scope(a), Spent: summary.Spent(a), Tables: summary.TablesOf(a), Outcomes: summary.OutcomesSeen(a),
-		Created:  time.Unix(0, a.Run.GetCreatedUnixNanos()).UTC().Format("2 January 2006, 15:04 UTC"),
-		Rate:     axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
-		Currency: analysis.CurrencyOf(a.Arms...), Gaps: a.Pairs[:min(len(a.Pairs), mostGaps)],
+		Created: time.Unix(0, a.Run.GetCreatedUnixNanos()).UTC().Format("2 January 2006, 15:04 UTC"),
+		Rate:    axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
+		Gaps:    a.Pairs[:min(len(a.Pairs), mostGaps)],
 	}
 	var reach, price, slowest float64
 	for _, pair := range v.Gaps {
 		reach = max(reach, pair.Difference.High, pair.Difference.Value, -pair.Difference.Low)
 	}
+	var metered []*analysis.Arm
 	for _, arm := range a.Arms {
-		price, slowest = max(price, v.Currency.Spent(arm)), max(slowest, arm.Seconds.P95, arm.Seconds.Mean)
+		if slowest = max(slowest, arm.Seconds.P95, arm.Seconds.Mean); arm.Usage.Complete {
+			metered = append(metered, arm)
+		} else {
+			v.Unplotted = append(v.Unplotted, arm.Name)
+		}
+	}
+	v.Currency = analysis.CurrencyOf(metered...)
+	for _, arm := range metered {
+		price = max(price, v.Currency.Spent(arm))
 	}
 	reach = max(math.Ceil(reach*10)/10, 0.1)
 	v.Gap = axis{[]float64{-reach, -reach / 2, 0, reach / 2, reach}, figure.Signed}
@@ -59,7 +70,10 @@ func viewOf(a *analysis.Analysis) view {
 	if v.Price = axisTo(price, figure.Number); v.Currency == analysis.Dollars {
 		v.Price.write = func(dollars float64) string { return "$" + figure.Number(dollars) }
 	}
-	v.Dots = dots(a.Arms, v.Currency, v.Price)
+	v.Dots = dots(metered, v.Currency, v.Price)
+	for i := range v.Dots {
+		v.Dots[i].Index = slices.Index(a.Arms, v.Dots[i].Arm)
+	}
 	return v
 }
 
@@ -103,6 +117,8 @@ func length(share float64) string { return strconv.FormatFloat(share*100, 'f', 2
 // dot is an arm in the chart of quality against cost.
 type dot struct {
 	*analysis.Arm
+	// Index is the arm's place in the run, which gives its colour.
+	Index            int
 	Label, X, LabelY string
 	// Left puts the label on the dot's left.
 	Left bool

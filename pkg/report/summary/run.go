@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,19 +9,23 @@ import (
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/pkg/stats"
+	"github.com/masbench/masbench/pkg/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 
+// causeColumns bounds a cause in a table. results.json has it whole.
+const causeColumns = 200
+
 // Tables holds every table about one run.
 type Tables struct {
-	Success, Spending, Pairs, Outcomes, Critic, Roles, Grading, Tags, Stored, Setup Table
+	LeftOut, Success, Spending, Pairs, Outcomes, Critic, Roles, Grading, Tags, Stored, Setup Table
 }
 
 // TablesOf lays out a run's figures.
 func TablesOf(a *analysis.Analysis) Tables {
 	return Tables{
 		Success: success(a), Spending: spending(a), Pairs: pairs(a), Outcomes: outcomes(a), Critic: critic(a),
-		Roles: roles(a), Grading: grading(a), Tags: tags(a), Stored: stored(a), Setup: setup(a),
+		LeftOut: leftOut(a), Roles: roles(a), Grading: grading(a), Tags: tags(a), Stored: stored(a), Setup: setup(a),
 	}
 }
 
@@ -30,7 +35,7 @@ func OfRun(a *analysis.Analysis) Summary {
 	return Summary{
 		Title:    fmt.Sprintf("masbench run %s: %s.", a.Run.GetId(), Scope(a)),
 		Verdict:  a.Verdict,
-		Tables:   []Table{t.Success, t.Spending, t.Pairs, t.Outcomes, t.Critic, t.Stored},
+		Tables:   []Table{t.Success, t.Spending, t.Pairs, t.Outcomes, t.Critic, t.LeftOut, t.Stored},
 		Appendix: []Table{t.Roles, t.Grading, t.Tags, t.Setup},
 		Notes:    slices.Concat(gradingNotes(a), []string{Spent(a)}, a.Notes),
 	}
@@ -87,7 +92,7 @@ func success(a *analysis.Analysis) Table {
 	for _, arm := range a.Arms {
 		row := []string{
 			arm.Name, outOf(arm.First.Right, arm.Trials), rate(arm.First.Rate),
-			outOf(arm.Final.Right, arm.Trials), rate(arm.Final.Rate), figure.Count(arm.Calls),
+			outOf(arm.Final.Right, arm.Trials), rate(arm.Final.Rate), figure.Calls(arm.Calls, arm.PastMeter == 0),
 		}
 		if repeated {
 			row = append(row, figure.Percent(arm.PassK))
@@ -101,7 +106,8 @@ func spending(a *analysis.Analysis) Table {
 	t := Table{
 		Title:  "Time and spending",
 		Header: []string{"Variant", "Mean time", "Median", "p95", "Queue", "Tokens/trial", "Cost/trial", "Cost/right"}, Labels: 1,
-		Note: "Time is a trial's working time, failures included. The mean wait in queues and on rate limits is beside it, and is charged to no variant.",
+		Note: "Time is a trial's working time, failures included. The mean wait in queues, on rate limits and through " +
+			"lost calls is beside it, and is charged to no variant.",
 	}
 	for _, arm := range a.Arms {
 		t.add(arm.Name, figure.Seconds(arm.Seconds.Mean), figure.Seconds(arm.Seconds.Median), figure.Seconds(arm.Seconds.P95),
@@ -111,22 +117,15 @@ func spending(a *analysis.Analysis) Table {
 }
 
 const pairNote = "Differences are in points of final success, paired by task. p is from the exact sign-flip test with Holm's correction, " +
-	"and alone decides the finding."
+	"and decides the finding. \"Limit decided\" marks a gap that would not stand had the trials that a limit decided been right."
 
 func pairHeader(leading ...string) []string {
 	return append(leading, "Difference", "95% CI", "Win/tie/loss", "p (Holm)", "Finding")
 }
 
 func pairCells(p analysis.Pair, leading ...string) []string {
-	finding := "cannot tell"
-	if p.Significant {
-		finding = "better"
-		if p.Difference.Value < 0 {
-			finding = "worse"
-		}
-	}
 	return append(leading, figure.Signed(p.Difference.Value), figure.Signed(p.Difference.Low)+" to "+figure.Signed(p.Difference.High),
-		fmt.Sprintf("%d/%d/%d", p.Wins, p.Ties, p.Losses), figure.P(p.AdjustedP), finding)
+		fmt.Sprintf("%d/%d/%d", p.Wins, p.Ties, p.Losses), figure.P(p.AdjustedP), p.Finding())
 }
 
 func pairs(a *analysis.Analysis) Table {
@@ -157,10 +156,22 @@ func outcomes(a *analysis.Analysis) Table {
 	return t
 }
 
+func leftOut(a *analysis.Analysis) Table {
+	t := Table{
+		Title: "Left out of the comparison", Header: []string{"Left out", "Outcome", "Cause", "Trials"}, Labels: 3,
+		Note: "The provider or the harness kept these trials from being finished. They count against no variant, and the " +
+			"other variants' trials of the same task, paraphrase and repeat are left out with them.",
+	}
+	for _, entry := range a.LeftOut {
+		t.add(entry.Name, entry.Outcome, terminal.Clip(cmp.Or(entry.Reason, "other causes"), causeColumns), figure.Count(entry.Trials))
+	}
+	return t
+}
+
 func stored(a *analysis.Analysis) Table {
 	t := Table{
 		Title: "Every stored trial", Header: []string{"All stored trials", "Right", "Tokens", "Cost"}, Labels: 1,
-		Note: "These include trials that another variant did not finish, so they are not to be compared.",
+		Note: "These include trials that were left out, or that another variant did not finish, so they are not to be compared.",
 	}
 	if a.Coverage.Compared < a.Coverage.Stored {
 		for _, total := range a.Totals {
