@@ -185,6 +185,20 @@ func TestEveryExperimentPanelHasDataAfterTheDemo(t *testing.T) {
 			}
 		}
 	}
+
+	// The first two are the world's doing, and the last is a request that the provider would not take.
+	for _, change := range []string{
+		"'provider_error' WHERE variant = 'mas' AND task = 'T1'",
+		"'harness_error' WHERE variant = 'mas' AND task = 'T2'",
+		"'provider_error' WHERE variant = 'mas' AND task = 'T4'",
+	} {
+		s.count("UPDATE results SET first_success = false, final_success = false, outcome = " + change + " RETURNING 1")
+	}
+	want(show(board.query(t, "Run"), id), "Partial: 6 of them are left out")
+	want(show(board.query(t, "Variants"), id), "mas (scripted)|4|1|3|", "single (scripted)|4|2|3|", "workflow|4|3|3|")
+	want(show(board.query(t, "Success by variant"), id), "mas (scripted)|0.25|0.75")
+	want(show(board.query(t, "Outcomes"), id), "mas (scripted)|provider_error|1|1", "mas (scripted)|harness_error|0|1")
+
 	_, err := reader.Exec(t.Context(), "SET default_transaction_read_only = off")
 	check(t, err)
 	for _, query := range []string{"TABLE tasks", "SELECT body FROM results", "DELETE FROM results"} {

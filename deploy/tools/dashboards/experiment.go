@@ -15,14 +15,21 @@ const (
 	runChoices = `SELECT 'latest' UNION ALL (SELECT id FROM runs WHERE kind = 'experiment' ORDER BY created_at DESC LIMIT 200)`
 
 	// chosen opens every query. An arm is a variant, with its model when the run has several.
+	//
+	// The results table cannot say which provider errors ended on a lost call, but every such trial has incomplete
+	// usage. Nor does it name a paraphrase, so a task's whole repeat is left out. trial holds what remains.
 	chosen = `WITH run AS (
   SELECT id, suite, scripted, status, cause, stored, planned FROM runs
   WHERE kind = 'experiment' AND ${run:sqlstring} IN (id, 'latest') ORDER BY created_at DESC LIMIT 1
-), trial AS (
+), stored AS (
   SELECT variant || CASE WHEN model <> '' AND min(nullif(model, '')) OVER () <> max(model) OVER () THEN '@' || model ELSE '' END
       || CASE WHEN scripted AND model <> '' THEN ' (scripted)' ELSE '' END AS arm,
+    bool_or(outcome IN ('harness_error', 'cancelled') OR outcome = 'provider_error' AND NOT usage_complete)
+      OVER (PARTITION BY task, repeat) AS left_out,
     outcome, first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles
   FROM run JOIN results ON run_id = run.id
+), trial AS (
+  SELECT * FROM stored WHERE NOT left_out
 )
 `
 	// withRoles gives a row for each role of each trial. trials counts the arm's, also those that never reached the role.
@@ -33,7 +40,9 @@ GROUP BY arm, role, trials, complete`
 
 	bannerQuery = `SELECT CASE WHEN scripted THEN 'SCRIPTED: it measures no model. ' ELSE '' END
   || format('Run %s on %s: %s, %s of %s trials.', id, suite, status || coalesce(' (' || nullif(cause, '') || ')', ''), stored, planned)
-  || CASE WHEN stored < planned THEN ' Partial: variants may have met different tasks.' ELSE '' END AS run FROM run`
+  || CASE WHEN stored < planned THEN ' Partial: variants may have met different tasks.' ELSE '' END
+  || CASE WHEN n > 0 THEN format(' Partial: %s of them are left out, where a variant could not finish.', n) ELSE '' END AS run
+FROM run, (SELECT count(*) AS n FROM stored WHERE left_out) AS left_out`
 
 	summaryQuery = `SELECT arm AS "Variant", count(*) AS "Trials",
   count(*) FILTER (WHERE first_success) AS "First success", count(*) FILTER (WHERE final_success) AS "Final success",
@@ -67,7 +76,10 @@ FROM trial GROUP BY trial.arm ORDER BY 1`).Description("The mean of input and ou
 		bars("Tokens a trial by role", "short", `SELECT arm || ': ' || role || CASE WHEN complete THEN '' ELSE ', at least' END AS role,
   sum((spent->>'input_tokens')::float8) / trials AS "Input", sum((spent->>'output_tokens')::float8) / trials AS "Output"`+withRoles+" ORDER BY 1").
 			Span(12).Height(11).Description("Means."+atLeast),
-		grid("Outcomes", `SELECT arm AS "Variant", outcome AS "Outcome", count(*) AS "Trials" FROM trial GROUP BY 1, 2 ORDER BY 1, 3 DESC`).Height(9),
+		grid("Outcomes", `SELECT arm AS "Variant", outcome AS "Outcome", count(*) FILTER (WHERE NOT left_out) AS "Trials",
+  count(*) FILTER (WHERE left_out) AS "Left out" FROM stored GROUP BY 1, 2 ORDER BY 1, 3 DESC, 2`).Height(9).
+			Description("Where a trial was cancelled, or the provider or the harness may have kept it from being finished, every "+
+				"variant's trials of that task and repeat are left out of the other panels. The run's report is exact, and may leave out fewer."),
 	).Timepicker(dashboard.NewTimePickerBuilder().Hidden(true)).WithVariable(
 		dashboard.NewQueryVariableBuilder("run").Label("Run").Datasource(results).
 			Query(dashboard.StringOrMap{String: new(runChoices)}).Refresh(dashboard.VariableRefreshOnTimeRangeChanged).
