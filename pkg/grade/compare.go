@@ -66,13 +66,16 @@ func (c *comparison) matchesWith(ranks []uint64) bool {
 			return false
 		}
 	}
+	if ranks == nil {
+		ranks = make([]uint64, rows)
+	}
+	if c.matchesInPlace(options, ranks) {
+		return true
+	}
 	// Columns that the tolerance blurs together are easy to tell apart when the answer doesn't need it.
 	blurred := slices.ContainsFunc(options, func(links []link) bool { return len(links) > 1 && links[0].unproven })
 	if blurred && c.tolerance > floatNoise && compare(c.want, c.got, floatNoise).matchesWith(ranks) {
 		return true
-	}
-	if ranks == nil {
-		ranks = make([]uint64, rows)
 	}
 	if c.search(options, ranks) {
 		return true
@@ -80,6 +83,32 @@ func (c *comparison) matchesWith(ranks []uint64) bool {
 	// Columns too alike to tell apart in the time are easy when the rows happen to be in the same order.
 	c.undecided = c.outOfWork()
 	return c.undecided && c.search(options, strictRanks(rows))
+}
+
+// matchesInPlace tries the mappings that need no search, so that no bound can fail them: each column at the
+// reference's place, counted from the left or from the right or without its captions, and each under its name.
+func (c *comparison) matchesInPlace(options [][]link, ranks []uint64) bool {
+	if !slices.ContainsFunc(options, func(links []link) bool { return len(links) > 1 }) {
+		return false // The search has no choice to make.
+	}
+	added := len(c.got.columns) - len(c.want.columns)
+	for _, fits := range []func(place int, l link) bool{
+		func(_ int, l link) bool { return l.to == l.from },
+		func(_ int, l link) bool { return added != 0 && l.to == l.from+added },
+		func(place int, l link) bool { return len(options) < len(c.want.columns) && l.to == place },
+		func(_ int, l link) bool { return c.sameName(l) },
+	} {
+		var forced [][]link
+		for place, links := range options {
+			if i := slices.IndexFunc(links, func(l link) bool { return fits(place, l) }); i >= 0 {
+				forced = append(forced, links[i:i+1])
+			}
+		}
+		if len(forced) == len(options) && c.search(forced, ranks) {
+			return true
+		}
+	}
+	return false
 }
 
 // allowWork gives a search enough to place every column without a wrong turn twice over, and some tens of milliseconds.
@@ -116,13 +145,18 @@ func (l link) sameValues() bool { return l.got != nil && l.want.digest == l.got.
 // likeness says how much two columns look alike apart from their values.
 func (c *comparison) likeness(l link) int {
 	likeness := 0
-	if name := c.want.columns[l.from].name; name != "?column?" && strings.EqualFold(name, c.got.columns[l.to].name) {
+	if c.sameName(l) {
 		likeness += 2
 	}
 	if l.from == l.to {
 		likeness++
 	}
 	return likeness
+}
+
+func (c *comparison) sameName(l link) bool {
+	name := c.want.columns[l.from].name
+	return name != "?column?" && strings.EqualFold(name, c.got.columns[l.to].name)
 }
 
 // link reads two columns in the same way. Unless whole is set, got is nil when it plainly differs.

@@ -225,13 +225,12 @@ func TestLookAlikeColumns(t *testing.T) {
 
 func TestTheSearchIsBounded(t *testing.T) {
 	// Any two of these columns look like any other two.
-	want := generate(64, slices.Repeat([]string{"int4"}, 50), func(row, column int) string {
-		return strconv.Itoa(bits.OnesCount(uint(row&(column+1))) % 2)
-	})
-	if c := comparing(want, shuffled(want, 1, true)); c.matches() || !strings.Contains(c.difference().reason(), "too alike") {
+	parity := func(row, column int) string { return strconv.Itoa(bits.OnesCount(uint(row&(column+1))) % 2) }
+	want, wider := generate(64, slices.Repeat([]string{"int4"}, 50), parity), generate(64, slices.Repeat([]string{"int4"}, 51), parity)
+	if c := comparing(want, shuffled(wider, 1, true)); c.matches() || !strings.Contains(c.difference().reason(), "too alike") {
 		t.Error("the search did not stop at its bound and say so")
 	}
-	if !comparing(want, shuffled(want, 1, false)).matches() {
+	if !comparing(want, shuffled(wider, 1, false)).matches() {
 		t.Error("with its rows in order, the table is wrong")
 	}
 	for i, column := range want.Columns {

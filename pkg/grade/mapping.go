@@ -12,7 +12,39 @@ type mapping struct {
 // options has the possible links of each reference column.
 func (c *comparison) search(options [][]link, ranks []uint64) bool {
 	c.allowWork()
-	return c.extend(mapping{want: ranks, got: ranks}, options)
+	return c.extend(byRowContents(options, ranks), options)
+}
+
+// byRowContents returns a mapping with no links. Where every mapping would use the same columns of the answer, read
+// in the same way, its classes already part rows that hold other values, whichever column each value is in.
+func byRowContents(options [][]link, ranks []uint64) mapping {
+	plain := mapping{want: ranks, got: ranks}
+	views, choice := map[int]*view{}, false
+	for _, links := range options {
+		choice = choice || len(links) > 1
+		for _, l := range links {
+			if l.want != links[0].want || views[l.to] != nil && views[l.to] != l.got {
+				return plain
+			}
+			views[l.to] = l.got
+		}
+	}
+	if !choice || len(views) != len(options) {
+		return plain
+	}
+	m := mapping{want: slices.Clone(ranks), got: slices.Clone(ranks)}
+	add := func(classes []uint64, v *view) {
+		for row, key := range v.keys {
+			classes[row] += mix(0, key)
+		}
+	}
+	for _, links := range options {
+		add(m.want, links[0].want)
+	}
+	for _, v := range views {
+		add(m.got, v)
+	}
+	return m
 }
 
 func (c *comparison) extend(m mapping, options [][]link) bool {
