@@ -1,7 +1,11 @@
 package table
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/shopspring/decimal"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -9,24 +13,50 @@ import (
 // meanPlaces is how many more decimal places a mean has than the sum that it comes from.
 const meanPlaces = 12
 
+// Statistics travel in one message, whatever the size of the table's cells.
+const (
+	leadingRowBytes = 64 << 10
+	figuresBytes    = 256 << 10
+)
+
 // Describe computes the statistics of a whole table, exactly. NULL, NaN and infinities are left out,
-// and so is a numeric column that holds nothing else.
+// and so is a numeric column that holds nothing else. A leading row of over 64 KiB has its long cells cut,
+// and figures are left out that would take them all past 256 KiB.
 func Describe(t *pb.Table) *pb.Statistics {
 	statistics := &pb.Statistics{Count: Count(t)}
 	if len(t.GetRows()) == 0 {
 		return statistics
 	}
-	statistics.LeadingRow = t.Rows[0]
+	leadingRow, room := t.Rows[0], figuresBytes
 	for i, column := range t.Columns {
 		if !IsNumeric(column.Type) {
 			continue
 		}
-		if figures, leading := describeColumn(t, i); figures != nil {
-			statistics.Columns = append(statistics.Columns, figures)
-			statistics.LeadingRow = leading
+		figures, leading := describeColumn(t, i)
+		if figures == nil {
+			continue
+		}
+		leadingRow = leading
+		if size := proto.Size(figures); size <= room {
+			statistics.Columns, room = append(statistics.Columns, figures), room-size
 		}
 	}
+	statistics.LeadingRow = shortRow(leadingRow)
 	return statistics
+}
+
+// shortRow cuts the cells of a long row as a prompt does, so that a claim that copies one is still supported.
+func shortRow(row *pb.Row) *pb.Row {
+	if rowBytes(row) <= leadingRowBytes {
+		return row
+	}
+	short := &pb.Row{Cells: slices.Clone(row.Cells)}
+	for i, cell := range row.Cells {
+		if len(cell.GetText()) > leadingRowBytes/len(row.Cells) {
+			short.Cells[i] = &pb.Cell{Text: strings.Clone(shownLabel(cell.GetText()))}
+		}
+	}
+	return short
 }
 
 func describeColumn(t *pb.Table, column int) (figures *pb.ColumnStatistics, leading *pb.Row) {
