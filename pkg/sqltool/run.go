@@ -22,7 +22,10 @@ const (
 	// server read strings as the guard did, and start each scan at the table's first row.
 	settings = `pg_catalog.set_config('DateStyle', 'ISO', true), pg_catalog.set_config('IntervalStyle', 'postgres', true),
 		pg_catalog.set_config('extra_float_digits', '1', true), pg_catalog.set_config('bytea_output', 'hex', true),
-		pg_catalog.set_config('standard_conforming_strings', 'on', true), pg_catalog.set_config('synchronize_seqscans', 'off', true)`
+		pg_catalog.set_config('standard_conforming_strings', 'on', true), pg_catalog.set_config('synchronize_seqscans', 'off', true), ` + rawBytes
+	// A SQL_ASCII database holds any bytes, and would fail a result with one that is not UTF-8. validText replaces those.
+	rawBytes = `CASE WHEN pg_catalog.getdatabaseencoding() = 'SQL_ASCII'
+		THEN pg_catalog.set_config('client_encoding', 'SQL_ASCII', true) END`
 	timeLimits = "pg_catalog.set_config('statement_timeout', $1, true), pg_catalog.set_config('lock_timeout', $2, true)"
 	// A rollback leaves prepared statements and a session's advisory locks in place.
 	rollback      = "ROLLBACK; DEALLOCATE ALL; SELECT pg_catalog.pg_advisory_unlock_all()"
