@@ -33,7 +33,7 @@ func (s *Store) Publish(ctx context.Context, run *pb.Run, briefs []*pb.Brief) er
 	}
 	// Notes are for the report, and may tell of a reference.
 	shared := proto.CloneOf(run)
-	shared.Notes, shared.SuiteSource, shared.SetupSource = nil, "", ""
+	shared.Notes, shared.SuiteSource, shared.SetupSources = nil, "", nil
 	return s.putPacked(ctx, runKey(run.GetId()), shared)
 }
 

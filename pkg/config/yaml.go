@@ -108,6 +108,7 @@ func flagName(key string) string {
 // CheckFlags refuses a key of masbench.yaml that is neither a setting nor one of these flags,
 // and respells the others in Flags as the list does.
 func (s *Settings) CheckFlags(known []string) error {
+	var faults sheet.Faults
 	for _, entry := range s.flagKeys {
 		i := slices.IndexFunc(known, func(flag string) bool { return sheet.Fold(flag) == sheet.Fold(entry.Key) })
 		if i < 0 {
@@ -120,14 +121,15 @@ func (s *Settings) CheckFlags(known []string) error {
 					keys = append(keys, strings.ReplaceAll(flag, "-", "_"))
 				}
 			}
-			return entry.At.Errorf("unknown key %s%s", entry.Shown(), sheet.Suggest(entry.Key, keys))
+			faults.Add(entry.At.Errorf("unknown key %s%s", entry.Shown(), sheet.Suggest(entry.Key, keys)))
+			continue
 		}
 		if value, ok := s.Flags[flagName(entry.Key)]; ok {
 			delete(s.Flags, flagName(entry.Key))
 			s.Flags[known[i]] = value
 		}
 	}
-	return nil
+	return faults.Err()
 }
 
 // FlagOrigin names the file and line that give a flag its default, or is empty.
@@ -140,18 +142,32 @@ func (s *Settings) FlagOrigin(flag string) string {
 	return ""
 }
 
+// FlagList returns the values of a flag's default one by one, as kong takes a list.
+func (s *Settings) FlagList(flag string) (values []any) {
+	for _, entry := range s.flagKeys {
+		if sheet.Fold(entry.Key) == sheet.Fold(flag) {
+			texts, _ := entry.Value.Texts() // readKey has checked them.
+			for _, text := range texts {
+				values = append(values, text)
+			}
+		}
+	}
+	return values
+}
+
 // eachNamed visits entries whose keys are names that the user chose.
 func eachNamed(node sheet.Node, visit func(sheet.Entry) error) error {
 	entries, err := node.Entries()
 	if err != nil {
 		return err
 	}
+	var faults sheet.Faults
 	for _, entry := range entries {
-		if err := visit(entry); err != nil {
-			return err
+		if faults.Add(visit(entry)); faults.Full() {
+			break
 		}
 	}
-	return nil
+	return faults.Err()
 }
 
 // eachEntry visits entries whose keys are settings. It refuses a secret, since this file is shared and committed.

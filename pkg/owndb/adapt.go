@@ -49,12 +49,9 @@ func (s statement) renamesOwnerColumn() bool {
 	return slices.ContainsFunc(s.head, func(t token) bool { return t.text == "rename" })
 }
 
-// adapt returns the statement as it should run in the database named target, or "" if it should not run.
-func (s statement) adapt(target string) string {
+// adapt returns the statement as it should run in a new database, or "" if it should not run.
+func (s statement) adapt() string {
 	switch {
-	case s.starts("alter database * set") && slices.Contains([]string{"search_path", "timezone", "datestyle"}, s.name(4)):
-		// These settings change what queries mean, so they carry over.
-		return "ALTER DATABASE " + quote(target) + " " + s.text[s.head[3].offset:]
 	case s.isElsewhere():
 		return ""
 	case s.starts("create schema"):
@@ -80,7 +77,7 @@ func (s statement) createSchema() string {
 	return text
 }
 
-// setting returns the built-in parameter that the statement sets, or "".
+// setting returns the parameter that the statement sets, or "".
 func (s statement) setting() string {
 	for _, pattern := range []string{"set * =", "set * to"} {
 		if s.starts(pattern) {
@@ -88,4 +85,31 @@ func (s statement) setting() string {
 		}
 	}
 	return ""
+}
+
+// parameter returns the name of the parameter that starts at token i, with its prefix if it has one.
+func (s statement) parameter(i int) string {
+	name := s.name(i)
+	for ; s.name(i+1) == "."; i += 2 {
+		name += "." + s.name(i+2)
+	}
+	return name
+}
+
+// meaningful lists the built-in parameters that change what a query returns. SET TIME ZONE and SET SCHEMA are among them.
+var meaningful = []string{
+	"search_path", "schema", "timezone", "time", "timezone_abbreviations", "datestyle", "intervalstyle",
+	"lc_monetary", "lc_numeric", "lc_time", "default_text_search_config", "transform_null_equals", "array_nulls",
+	"xmlbinary", "xmloption", "quote_all_identifiers",
+}
+
+// changesMeaning also holds for an application's or an extension's parameter, which has a prefix.
+func changesMeaning(parameter string) bool {
+	return strings.Contains(parameter, ".") || slices.Contains(meaningful, parameter)
+}
+
+// setsRoleDefault reports whether the statement gives a role a setting that changes what its queries mean.
+func (s statement) setsRoleDefault() bool {
+	set := slices.IndexFunc(s.head, func(t token) bool { return t.text == "set" })
+	return (s.starts("alter role") || s.starts("alter user")) && set >= 0 && changesMeaning(s.parameter(set+1))
 }

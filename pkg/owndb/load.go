@@ -26,23 +26,31 @@ import (
 type Script struct {
 	// Name is how errors refer to it.
 	Name string
-	// Open is called once to hash the script, and once more if it has to be run.
+	// Open is called if the script has to be run. What it returns may be a Locator.
 	Open func() (io.ReadCloser, error)
+	// Content, if set, is hashed in place of the SQL to tell whether the script has changed.
+	Content func() (io.ReadCloser, error)
+	// Warn, if set, is told what was passed over while the script ran.
+	Warn func(warning string)
+}
+
+// Locator is a script that is joined from several files.
+type Locator interface {
+	// Locate returns the file and the line in it, for a line of the script that has been read.
+	Locate(line int) (file string, lineInFile int)
 }
 
 // Load returns the database that the script makes, running it only if no earlier call has, as Create does.
 func (s *Server) Load(ctx context.Context, name string, script Script) (*pb.Database, error) {
-	hash, err := script.read(func(r io.Reader) error {
-		if _, err := io.Copy(io.Discard, r); err != nil {
-			return usererr.New("cannot read %s: %w", script.Name, err)
-		}
-		return nil
-	})
+	hash, err := script.hash()
 	if err != nil {
 		return nil, err
 	}
 	return s.Create(ctx, name, hash, func(ctx context.Context, conn *pgx.Conn) error {
-		loaded, err := script.read(func(r io.Reader) error { return runScript(ctx, conn, script.Name, r) })
+		if err := script.run(ctx, conn); err != nil {
+			return err
+		}
+		loaded, err := script.hash()
 		if err == nil && loaded != hash {
 			return usererr.New("%s changed while it was being loaded, or is a pipe: save it to a file and try again", script.Name)
 		}
@@ -50,16 +58,31 @@ func (s *Server) Load(ctx context.Context, name string, script Script) (*pb.Data
 	})
 }
 
-// read passes the script to use, and returns the hash of what was read.
-func (s Script) read(use func(io.Reader) error) (string, error) {
-	file, err := s.Open()
+func (s Script) hash() (string, error) {
+	open := s.Content
+	if open == nil {
+		open = s.Open
+	}
+	file, err := open()
 	if err != nil {
-		return "", usererr.New("cannot read %s: %w", s.Name, err)
+		return "", s.unreadable(err)
 	}
 	defer file.Close()
 	hash := sha256.New()
-	err = use(io.TeeReader(file, hash))
-	return hex.EncodeToString(hash.Sum(nil)), err
+	if _, err := io.Copy(hash, file); err != nil {
+		return "", s.unreadable(err)
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}
+
+func (s Script) unreadable(err error) error {
+	switch {
+	case usererr.Is(err):
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return usererr.New("cannot read %s: the file is cut short", s.Name)
+	}
+	return usererr.New("cannot read %s: %w", s.Name, err)
 }
 
 // batchBytes bounds the INSERTs that go to the server in one round trip.
@@ -67,26 +90,42 @@ const batchBytes = 256 << 10
 
 // loader runs one script on one connection, and never opens another.
 type loader struct {
+	Script
 	conn    *pgconn.PgConn
-	name    string
 	target  string
 	scanner *scanner
+	locator Locator
+	// opening is the script's first lines, which may say what made it.
+	opening string
 	// parameters are the settings that this server has.
 	parameters []string
 	// source is the database that the last \connect named.
 	source string
+	// pending are the database's settings that its next connection would start with, as SET statements.
+	pending []statement
 	// filled is set once a statement may have made something.
-	filled bool
+	filled   bool
+	warnings int
 	// inserts are waiting to be sent, and insertBytes is their size.
 	inserts     []statement
 	insertBytes int
 }
 
-func runScript(ctx context.Context, conn *pgx.Conn, name string, r io.Reader) error {
-	l := loader{conn: conn.PgConn(), name: name, target: conn.Config().Database}
+func (s Script) run(ctx context.Context, conn *pgx.Conn) error {
+	file, err := s.Open()
+	if err != nil {
+		return s.unreadable(err)
+	}
+	defer file.Close()
+	l := loader{Script: s, conn: conn.PgConn(), target: conn.Config().Database}
+	l.locator, _ = file.(Locator)
 	l.scanner = &scanner{
-		in:      bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10),
+		in:      bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 64<<10),
 		escapes: func() bool { return l.conn.ParameterStatus("standard_conforming_strings") == "off" },
+	}
+	opening, err := l.scanner.in.Peek(sniffBytes)
+	if l.opening = string(opening); err != nil && !errors.Is(err, io.EOF) {
+		return s.unreadable(err)
 	}
 	if err := conn.QueryRow(ctx, "SELECT array_agg(lower(name)) FROM pg_settings").Scan(&l.parameters); err != nil {
 		return err
@@ -97,7 +136,7 @@ func runScript(ctx context.Context, conn *pgx.Conn, name string, r io.Reader) er
 			return l.finish(ctx)
 		}
 		if err != nil {
-			return usererr.New("%s, line %d: %w", name, next.line, err)
+			return usererr.New("%s: %w%s", l.place(next.line), err, l.dialectAdvice(next))
 		}
 		if err := l.run(ctx, next); err != nil {
 			return err
@@ -110,9 +149,9 @@ func (l *loader) finish(ctx context.Context) error {
 	case err != nil:
 		return err
 	case !l.filled:
-		return usererr.New("%s holds no statement that creates anything", l.name)
+		return usererr.New("%s holds no statement that creates anything", l.Name)
 	case l.conn.TxStatus() != 'I':
-		return usererr.New("%s, line %d: the script ends inside a transaction: add COMMIT", l.name, l.scanner.line)
+		return usererr.New("%s: the script ends inside a transaction: add COMMIT", l.place(l.scanner.line))
 	}
 	return nil
 }
@@ -128,26 +167,53 @@ func (l *loader) run(ctx context.Context, s statement) error {
 	if err := l.flush(ctx); err != nil {
 		return err
 	}
-	if s.text[0] == '\\' {
-		return l.psqlCommand(s)
-	}
-	if setting := s.setting(); setting != "" && !slices.Contains(l.parameters, setting) {
+	switch setting := s.setting(); {
+	case s.text[0] == '\\':
+		return l.psqlCommand(ctx, s)
+	case s.isToolMessage():
+		l.warn(s.line, "a message of "+strings.TrimSuffix(s.head[0].text, ":")+", not SQL")
+		return nil
+	case setting != "" && !strings.Contains(setting, ".") && !slices.Contains(l.parameters, setting):
 		return nil // The dump is from another version.
+	case s.starts("alter database * set") || s.starts("alter database * reset"):
+		return l.databaseSetting(ctx, s)
+	case s.setsRoleDefault():
+		l.warn(s.line, "a role's setting, which the reader does not get; if queries need it, write ALTER DATABASE ... SET")
+		return nil
 	}
-	sql := s.adapt(l.target)
+	sql := s.adapt()
 	switch {
 	case sql == "":
 		return nil
-	case s.starts("set") || s.starts("select pg_catalog . set_config") || s.starts("alter database") || s.starts("begin"):
+	case s.starts("copy"):
+		l.filled = true
+		return l.copy(ctx, s)
 	case !l.filled && (s.starts("drop") || s.starts("alter table") || s.starts("select pg_catalog . lo_unlink")):
 		return nil // pg_dump --clean starts by dropping what a new database does not have.
-	default:
+	}
+	err := l.conn.Exec(ctx, sql).Close()
+	if err == nil && !s.starts("set") && !s.starts("select pg_catalog . set_config") && !s.starts("begin") {
 		l.filled = true
 	}
-	if s.starts("copy") {
-		return l.copy(ctx, s)
+	return l.failure(ctx, s, err)
+}
+
+// databaseSetting carries a setting over to the new database if it changes what queries mean.
+func (l *loader) databaseSetting(ctx context.Context, s statement) error {
+	if !changesMeaning(s.parameter(4)) {
+		return nil
 	}
-	return l.failure(ctx, s, l.conn.Exec(ctx, sql).Close())
+	change := s
+	change.text = s.text[s.head[3].offset:]
+	err := l.conn.Exec(ctx, "ALTER DATABASE "+quote(l.target)+" "+change.text).Close()
+	if err == nil {
+		l.pending = append(l.pending, change)
+	}
+	if code(err) == "42501" {
+		return usererr.New("%s: the role of RESULTS_URL may not give a database this setting; as a superuser, run "+
+			"GRANT SET ON PARAMETER %s TO that role, or take the line out", l.place(s.line), s.parameter(4))
+	}
+	return l.failure(ctx, s, err)
 }
 
 func (l *loader) flush(ctx context.Context) error {
@@ -171,7 +237,7 @@ func (l *loader) flush(ctx context.Context) error {
 
 func (l *loader) copy(ctx context.Context, s statement) error {
 	if !s.fromStdin {
-		return usererr.New("%s, line %d: COPY may only read the script's own lines: use COPY ... FROM stdin, as pg_dump does", l.name, s.line)
+		return usererr.New("%s: COPY may only read the script's own lines: use COPY ... FROM stdin, as pg_dump does", l.place(s.line))
 	}
 	l.scanner.rest = nil // The data starts on the next line.
 	before := l.scanner.line
@@ -179,7 +245,7 @@ func (l *loader) copy(ctx context.Context, s statement) error {
 	_, err := l.conn.CopyFrom(ctx, data, s.text)
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		if data.err != nil {
-			return usererr.New("%s, line %d: %w", l.name, s.line, data.err)
+			return usererr.New("%s: %w", l.place(s.line), data.err)
 		}
 		if row := regexp.MustCompile(`COPY .*?, \pL+ (\d+)`).FindStringSubmatch(failure.Where); row != nil {
 			n, _ := strconv.Atoi(row[1])
@@ -190,43 +256,36 @@ func (l *loader) copy(ctx context.Context, s statement) error {
 }
 
 // psqlCommand passes over the commands that do not affect the data, and refuses the rest.
-func (l *loader) psqlCommand(s statement) error {
-	switch command := s.head[0].text; command {
+func (l *loader) psqlCommand(ctx context.Context, s statement) error {
+	switch command := s.head[0].text; strings.ToLower(command) {
 	case `\restrict`, `\unrestrict`, `\echo`, `\qecho`, `\timing`, `\pset`, `\set`, `\unset`, `\encoding`:
-		return nil
 	case `\connect`, `\c`:
-		source := strings.TrimRight(strings.TrimSpace(strings.TrimPrefix(s.text, command)), ";")
-		if l.filled && source != l.source {
-			return usererr.New(`%s, line %d: %s moves on to another database, and a script may fill only one: give each database a file of its own`,
-				l.name, s.line, command)
-		}
-		l.source = source
-		return nil
+		return l.connect(ctx, s)
 	default:
-		return usererr.New("%s, line %d: the psql command %.20s is not supported: load the script with psql, then use the output of pg_dump",
-			l.name, s.line, command)
+		if actingCommand.MatchString(s.text) {
+			return usererr.New("%s: the psql command %.20s is not supported: load the script with psql, then use the output of pg_dump",
+				l.place(s.line), command)
+		}
+		l.warn(s.line, fmt.Sprintf("%.20s is not SQL", command))
 	}
+	return nil
 }
 
-// failure words an error of the statement, if there is one, as one line with its place.
-func (l *loader) failure(ctx context.Context, s statement, err error) error {
-	if err == nil {
-		return nil
+// actingCommand matches psql's commands that run, repeat, skip or load something, and a line that goes on after one.
+var actingCommand = regexp.MustCompile(`(?i)^\\(!|(i|ir|include\w*|copy|g|gx|gexec|gset|if|elif|else|endif|q|quit|lo_\w+|e|edit)\b)|.\\\\`)
+
+func (l *loader) connect(ctx context.Context, s statement) error {
+	command := s.head[0].text
+	source := strings.TrimRight(strings.TrimSpace(strings.TrimPrefix(s.text, command)), ";")
+	if l.filled && source != l.source {
+		return usererr.New("%s: %s moves on to another database, and a script may fill only one: give each database a file of its own",
+			l.place(s.line), command)
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	failure, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok || failure.SeverityUnlocalized != "ERROR" {
-		return fmt.Errorf("%s, line %d: %w", l.name, s.line, err)
-	}
-	characters := []rune(s.text)
-	line := s.line + strings.Count(string(characters[:min(max(int(failure.Position)-1, 0), len(characters))]), "\n")
-	cause := failure.Message
-	for _, more := range []string{failure.Detail, failure.Hint} {
-		if more != "" {
-			cause += " (" + more + ")"
+	l.source = source
+	for _, change := range l.pending {
+		if err := l.failure(ctx, change, l.conn.Exec(ctx, change.text).Close()); err != nil {
+			return err
 		}
 	}
-	return usererr.New("%s, line %d: %.500s", l.name, line, strings.Join(strings.Fields(cause), " "))
+	return nil
 }

@@ -68,8 +68,8 @@ func TestErrorsNameTheLine(t *testing.T) {
 		table + "\\c other\nCREATE TABLE u ();":                                                   "another database",
 		"BEGIN;\n" + table:                                                                        "add COMMIT",
 		"CREATE TABLE t (); -- old Mac lines\rTABLE absent;":                                      `"absent" does not exist`,
-		"-- nothing\n":      "no statement",
-		"PGDMP\x01\x0e\x00": "pg_restore",
+		"-- nothing\n": "no statement",
+		"\x01\x0e\x00": "NUL byte",
 	} {
 		_, err := f.Load(t.Context(), "faulty", script(text))
 		if !usererr.Is(err) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {

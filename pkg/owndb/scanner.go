@@ -5,13 +5,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 )
 
 // headTokens is how many of a statement's first tokens are kept. It is enough to tell what the statement is.
 const headTokens = 12
 
-// statement is one SQL statement of a script, or one psql command.
+// statement is one SQL statement of a script, one psql command, or one line of a tool's messages.
 type statement struct {
 	text string
 	line int
@@ -44,7 +45,12 @@ type scanner struct {
 	parens, blocks int
 }
 
-var errBinary = errors.New("this is not a plain SQL script (it holds a NUL byte); unpack it if it is compressed, or convert a pg_dump archive with: pg_restore -f script.sql ARCHIVE")
+var errBinary = errors.New("this is neither SQL text nor a dump of pg_dump: it holds a NUL byte")
+
+// toolMessage starts a line that pg_dump wrote to standard error, which is often saved along with the dump.
+var toolMessage = regexp.MustCompile(`^pg_(dump|dumpall|restore):`)
+
+func (s statement) isToolMessage() bool { return toolMessage.MatchString(s.text) }
 
 // readLine makes the next line current. It returns io.EOF after the last one.
 func (s *scanner) readLine() error {
@@ -131,7 +137,7 @@ func (s *scanner) step() (ended bool, err error) {
 	case c == ';' && s.parens == 0 && s.blocks == 0:
 		s.rest = s.rest[1:]
 		return true, nil
-	case c == '\\' && !s.started():
+	case !s.started() && (c == '\\' || c == 'p' && toolMessage.Match(s.rest)):
 		s.takeLine()
 		for _, word := range strings.Fields(string(s.text)) {
 			s.current.head = append(s.current.head, token{text: word})

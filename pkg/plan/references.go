@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/grade"
 	"github.com/masbench/masbench/pkg/suite"
+	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -18,39 +20,49 @@ type Needs struct {
 	Rows, Bytes int64
 	Took        time.Duration
 	Warnings    []string
+	// Broken has the fault of each task with a broken reference, by the task's position.
+	Broken map[int]error
 }
 
 // CheckReferences runs every task's references and records their results in the tasks, which are the suite's, in its order.
-// A reference must fit each limit that is set in typed. The error is that of the earliest task at fault.
+// A reference must fit each limit that is set in typed. The error lists every task with a broken reference, and comes
+// with the needs of the others. Any other failure, such as a lost database, stops the check and leaves Broken empty.
 func CheckReferences(ctx context.Context, judge *grade.Judge, s *suite.Suite, tasks []*pb.Task, typed *pb.Limits) (Needs, error) {
 	ceiling := &pb.Limits{SqlTimeoutNanos: int64(10 * time.Minute), MaxRows: 1_000_000, MaxResultBytes: 64 << 20}
 	proto.Merge(ceiling, typed)
 
 	checked, faults := make([]grade.Checked, len(tasks)), make([]error, len(tasks))
-	// A fault stops later tasks from starting, and lets the earlier ones finish.
 	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(judge.Parallel())
 	for i, task := range tasks {
 		if failed.Err() != nil {
 			break
 		}
-		group.Go(func() error {
-			checked[i], faults[i] = judge.Check(ctx, task, ceiling)
+		group.Go(func() (err error) {
+			if checked[i], err = judge.Check(ctx, task, ceiling); err != nil {
+				faults[i] = fmt.Errorf("%s: %w", s.Tasks[i].Place, err)
+			}
+			if usererr.Is(err) {
+				return nil
+			}
 			return faults[i]
 		})
 	}
-	_ = group.Wait() // Each fault is in faults.
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return Needs{}, err
+	}
 
-	var needs Needs
+	needs := Needs{Broken: map[int]error{}}
 	for i, c := range checked {
 		if faults[i] != nil {
-			return needs, fmt.Errorf("%s: %w", s.Tasks[i].Place, faults[i])
+			needs.Broken[i] = faults[i]
+			continue
 		}
 		tasks[i].Expected = c.Expected
-		needs = Needs{max(needs.Rows, c.Rows), max(needs.Bytes, c.Bytes), max(needs.Took, c.Took), needs.Warnings}
+		needs.Rows, needs.Bytes, needs.Took = max(needs.Rows, c.Rows), max(needs.Bytes, c.Bytes), max(needs.Took, c.Took)
 		for _, warning := range c.Warnings {
 			needs.Warnings = append(needs.Warnings, s.Tasks[i].Place+": "+warning)
 		}
 	}
-	return needs, ctx.Err()
+	return needs, usererr.Join(faults...)
 }

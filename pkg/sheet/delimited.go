@@ -1,16 +1,15 @@
 package sheet
 
 import (
-	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 )
 
+const quoteAdvice = `write a quote inside a quoted cell as ""`
+
 func (b *builder) parseDelimited(text string) error {
 	// The header tells the separator, so Excel's "sep=;" line is just a title above it.
-	separators := []rune{',', ';', '\t', '|'}
+	separators := []byte{',', ';', '\t', '|'}
 	grids := make([]grid, len(separators))
 	for i, separator := range separators {
 		grids[i] = delimited(b.path, text, separator)
@@ -22,70 +21,89 @@ func (b *builder) parseDelimited(text string) error {
 	return b.readGrid(grids[found[0]], fmt.Sprintf("put a value that holds %q in double quotes", separators[found[0]]))
 }
 
-func delimited(path, text string, separator rune) grid {
+func delimited(path, text string, separator byte) grid {
 	return func(yield func(record, error) bool) {
-		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
-		// SQL typed into a cell has bare quotes around names. quotedProperly catches what this lets through.
-		reader.LazyQuotes = true
-		lines := lineCursor{text: text, line: 1}
-		wrapped := 0 // line ends within cells, which a spreadsheet does not count as rows
-		for {
-			cells, err := reader.Read()
-			if errors.Is(err, io.EOF) {
-				return
+		s := splitter{rest: text, separator: separator}
+		// A spreadsheet does not count the line ends within cells as rows.
+		for row, line := 1, 1; s.rest != ""; row++ {
+			before := s.rest
+			rec, fault := s.record()
+			rec.file, rec.row, rec.line = path, row, line
+			line += strings.Count(before[:len(before)-len(s.rest)], "\n")
+			var err error
+			if fault != "" {
+				err = errorAt(rec.place(), "%s", fault)
 			}
-			if err != nil {
-				yield(record{}, FileError(path, err))
-				return
-			}
-			line, _ := reader.FieldPos(0)
-			rec := record{place: fmt.Sprintf("%s, row %d", path, line-wrapped), cells: cells}
-			if wrapped > 0 {
-				rec.place += fmt.Sprintf(" (line %d)", line)
-			}
-			for i, cell := range cells {
-				if !quotedProperly(lines.from(reader.FieldPos(i)), cell) {
-					err = errorAt(rec.place, `cell %d opens a quote that does not close at its end; write a quote inside a quoted cell as ""`, i+1)
-				}
-				wrapped += strings.Count(cell, "\n")
-			}
-			if !yield(rec, err) {
+			if !yield(rec, err) || fault != "" {
 				return
 			}
 		}
 	}
 }
 
-// quotedProperly reports whether a cell, read from the start of source, ends where its author meant it to.
-func quotedProperly(source, cell string) bool {
-	rest, quoted := strings.CutPrefix(source, `"`)
-	if !quoted || strings.HasPrefix(rest, strings.ReplaceAll(cell, `"`, `""`)+`"`) {
-		return true
-	}
-	// Files edited by hand, Defog's among them, have pairs of quotes that were not doubled.
-	return strings.HasPrefix(rest, cell+`"`) && strings.Count(cell, `"`)%2 == 0 && !strings.Contains(cell, "\n")
+// splitter cuts text into cells as spreadsheets and Python's csv module do: a cell's quotes end at the first one
+// that is not doubled, and what follows, up to the separator, is plain text of that cell. encoding/csv either refuses
+// such a cell or runs it into the next, and it has no bound on a record's cells.
+type splitter struct {
+	rest      string
+	separator byte
+	cells     []string
 }
 
-// lineCursor walks forward through a text's lines.
-type lineCursor struct {
-	text         string
-	line, offset int
+// record reads the next record, whose cells are valid until the next call. After a fault the rest cannot be read.
+func (s *splitter) record() (rec record, fault string) {
+	s.cells = s.cells[:0]
+	for more := true; more; {
+		if len(s.cells) == maxColumns {
+			return rec, tooManyColumns
+		}
+		quoted, isQuoted, closed := s.quoted()
+		var plain string
+		plain, more = s.plain()
+		stray := isQuoted && strings.TrimSpace(plain) != ""
+		// A stray quote on a later line has most likely closed a cell that swallowed the rows between.
+		if !closed || stray && strings.Contains(quoted, "\n") {
+			return rec, fmt.Sprintf("cell %d opens a quote that does not close at its end; %s", len(s.cells)+1, quoteAdvice)
+		}
+		if s.cells = append(s.cells, quoted+plain); stray && rec.stray == 0 {
+			rec.stray = len(s.cells)
+		}
+	}
+	rec.cells = s.cells
+	return rec, ""
 }
 
-// from returns the text from a line and a byte column, both counted from 1.
-func (c *lineCursor) from(line, column int) string {
-	for ; c.line < line; c.line++ {
-		c.offset += strings.IndexByte(c.text[c.offset:], '\n') + 1
+// quoted reads the part of a cell that is in quotes, if the cell starts with one. Spaces before it are dropped.
+func (s *splitter) quoted() (text string, isQuoted, closed bool) {
+	start := s.rest
+	for s.separator != '\t' && start != "" && (start[0] == ' ' || start[0] == '\t') {
+		start = start[1:]
 	}
-	return c.text[min(c.offset+column-1, len(c.text)):]
+	body, isQuoted := strings.CutPrefix(start, `"`)
+	if !isQuoted {
+		return "", false, true
+	}
+	for end := 0; ; end += len(`""`) {
+		next := strings.IndexByte(body[end:], '"')
+		if next < 0 {
+			s.rest = ""
+			return "", true, false
+		}
+		if end += next; !strings.HasPrefix(body[end:], `""`) {
+			s.rest = body[end+1:]
+			return strings.ReplaceAll(body[:end], `""`, `"`), true, true
+		}
+	}
 }
 
-// lineAt returns the number of the line that holds a byte.
-func (c *lineCursor) lineAt(offset int) int {
-	if offset = min(offset, len(c.text)); offset > c.offset {
-		c.line += strings.Count(c.text[c.offset:offset], "\n")
-		c.offset = offset
+// plain reads through the next separator or line end, and reports whether the record has more cells.
+func (s *splitter) plain() (text string, more bool) {
+	for i := range len(s.rest) {
+		if c := s.rest[i]; c == s.separator || c == '\n' {
+			text, s.rest = s.rest[:i], s.rest[i+1:]
+			return text, c != '\n'
+		}
 	}
-	return c.line
+	text, s.rest = s.rest, ""
+	return text, false
 }

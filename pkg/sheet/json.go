@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // jsonReader reads objects one after another (JSON Lines), a list of them, or an object around one such list.
@@ -86,8 +88,11 @@ func (r *jsonReader) object(top bool) error {
 		return err
 	}
 	var keys []string
-	empty := !r.decoder.More()
-	for r.decoder.More() {
+	fields := 0
+	for ; r.decoder.More(); fields++ {
+		if fields == maxColumns {
+			return row.Errorf("%s", tooManyColumns)
+		}
 		token, err := r.decoder.Token()
 		if err != nil {
 			return r.syntax(err)
@@ -96,26 +101,32 @@ func (r *jsonReader) object(top bool) error {
 		if top && r.peek() == '[' && wrapsRows(key) {
 			wrapper, err = true, r.list()
 		} else {
-			keys, err = r.field(row, keys, key)
+			keys, err = r.field(&row, keys, key)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if err := r.bracket(); err != nil || empty {
+	if err := r.bracket(); err != nil {
 		return err
 	}
-	if wrapper {
-		r.table.Unread = append(r.table.Unread, keys...)
-		return nil
+	switch missing := r.missing(keys); {
+	case fields == 0:
+		r.records++
+	case wrapper:
+		r.noteTitles(r.newRow(""), keys)
+	case len(keys) == 0:
+		r.addFault(row.Errorf("this object holds only other objects; " +
+			`save a list with one flat object for each row (in pandas, orient="records")`))
+	case len(missing) > 0:
+		r.addFault(row.Errorf("%s", describeMissing(missing, keys)))
+	case row.Fault != nil:
+		r.addFault(row.Fault)
+	default:
+		r.noteTitles(row, keys)
+		r.add(row)
 	}
-	if len(keys) == 0 {
-		return row.Errorf(`this object holds only other objects; save a list with one flat object for each row (in pandas, orient="records")`)
-	}
-	if missing := r.missing(keys); len(missing) > 0 {
-		return row.Errorf("%s", describeMissing(missing, keys))
-	}
-	return r.add(row, keys)
+	return r.checkSize()
 }
 
 func wrapsRows(key string) bool {
@@ -127,40 +138,64 @@ func wrapsRows(key string) bool {
 }
 
 // field reads a key's value into row, and adds the key to keys unless the value is a nested object.
-func (r *jsonReader) field(row Row, keys []string, key string) ([]string, error) {
-	var raw json.RawMessage
-	if err := r.decoder.Decode(&raw); err != nil {
+// A value that does not fit its column becomes the row's Fault.
+func (r *jsonReader) field(row *Row, keys []string, key string) ([]string, error) {
+	start := r.start()
+	if err := r.decoder.Decode(new(anyValue)); err != nil {
 		return nil, r.syntax(err)
 	}
-	if len(keys) == maxColumns {
-		return nil, row.Errorf("more than the limit of %d columns", maxColumns)
+	raw, h := r.lines.text[start:r.decoder.InputOffset()], r.heading(key)
+	if raw[0] != '{' { // such as Spider's parse tree, named sql
+		keys = append(keys, key)
 	}
-	h := r.heading(key)
-	if raw[0] == '{' { // such as Spider's parse tree, named sql
+	if h.column < 0 || row.Fault != nil {
 		return keys, nil
 	}
-	if h.column < 0 {
-		return append(keys, key), nil
+	values, ok := jsonTexts(raw)
+	switch {
+	case !ok && r.columns[h.column].Keep != nil:
+		row.Fault = row.put(h, raw)
+	case ok:
+		row.Fault = row.put(h, values...)
+	case raw[0] != '{':
+		row.Fault = row.Errorf("%s must be text or a list of texts", Quote(key))
 	}
-	items := []json.RawMessage{raw}
-	if raw[0] == '[' {
-		items = nil
-		if err := json.Unmarshal(raw, &items); err != nil {
-			return nil, r.syntax(err)
+	return keys, nil
+}
+
+// anyValue lets a decoder check a value and pass over it.
+type anyValue struct{}
+
+func (*anyValue) UnmarshalJSON([]byte) error { return nil }
+
+// jsonTexts reads a plain JSON value, or a list of them up to one past the limit. A number keeps its digits.
+func jsonTexts(raw string) (texts []string, ok bool) {
+	if raw = strings.TrimSpace(raw); raw[0] == '{' || raw[0] == '[' && !json.Valid([]byte(raw)) {
+		return nil, false
+	}
+	ok = true
+	gjson.Parse(raw).ForEach(func(_, item gjson.Result) bool {
+		text := item.Str
+		if item.Type != gjson.String && item.Type != gjson.Null {
+			text = item.Raw
 		}
+		texts, ok = append(texts, text), item.Type != gjson.JSON
+		return ok && len(texts) <= maxListItems
+	})
+	return texts, ok
+}
+
+// lineCursor walks forward through a text's lines.
+type lineCursor struct {
+	text         string
+	line, offset int
+}
+
+// lineAt returns the number of the line that holds a byte.
+func (c *lineCursor) lineAt(offset int) int {
+	if offset = min(offset, len(c.text)); offset > c.offset {
+		c.line += strings.Count(c.text[c.offset:offset], "\n")
+		c.offset = offset
 	}
-	values := make([]string, len(items))
-	for i, item := range items {
-		switch item[0] {
-		case '{', '[':
-			return nil, row.Errorf("%s must be text or a list of texts", Quote(key))
-		case '"', 'n':
-			if err := json.Unmarshal(item, &values[i]); err != nil {
-				return nil, r.syntax(err)
-			}
-		default: // a number keeps its digits, however long
-			values[i] = string(item)
-		}
-	}
-	return append(keys, key), row.put(h, values...)
+	return c.line
 }

@@ -69,7 +69,8 @@ type Form struct{ builder *builder }
 // NewForm returns a Form for these keys. They are matched as a table's headings are.
 func NewForm(keys []Column) Form { return Form{newBuilder("", keys)} }
 
-// Fields returns a mapping's values by their key's Name. It refuses an unknown key, and two names for one key.
+// Fields returns a mapping's values by their key's Name. The error lists each unknown key, and each key
+// that is given under two names; the other values are returned with it.
 func (f Form) Fields(n Node) (map[string]Node, error) {
 	fields := map[string]Node{}
 	return fields, f.each(n, func(h *heading, entry Entry) error {
@@ -113,16 +114,18 @@ func (f Form) each(n Node, visit func(*heading, Entry) error) error {
 	if err != nil {
 		return err
 	}
+	var faults Faults
 	for _, entry := range entries {
-		h := f.builder.heading(entry.Key)
-		if h.column < 0 {
-			return f.unknown(entry)
+		if faults.Full() {
+			break
 		}
-		if err := visit(h, entry); err != nil {
-			return err
+		if h := f.builder.heading(entry.Key); h.column < 0 {
+			faults.Add(f.unknown(entry))
+		} else {
+			faults.Add(visit(h, entry))
 		}
 	}
-	return nil
+	return faults.Err()
 }
 
 func (f Form) unknown(entry Entry) error {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Fold reduces a column's or key's name to what tells it apart: "Task ID", task_id and taskId fold alike.
@@ -25,6 +26,9 @@ func Suggest(typed string, known []string) string {
 	type match struct {
 		name  string
 		edits int
+	}
+	if len(typed) > utf8.UTFMax*maxShown {
+		return ""
 	}
 	var matches []match
 	from := []rune(Fold(typed))
@@ -79,7 +83,7 @@ const maxShown = 60
 // Quote shows a user's text in a message: short, on one line and with control characters escaped.
 func Quote(text string) string {
 	shown := fmt.Sprintf("%.*q", maxShown, text)
-	if len([]rune(text)) > maxShown {
+	if utf8.RuneCountInString(text) > maxShown {
 		shown += "..."
 	}
 	return shown

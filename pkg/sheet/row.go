@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -14,6 +15,8 @@ import (
 type Row struct {
 	// Place names the file and the row, for messages.
 	Place string
+	// Fault, if set, says why the record could not be read. The row then holds nothing else.
+	Fault error
 
 	columns []Column
 	cells   []cell
@@ -21,18 +24,43 @@ type Row struct {
 
 type cell struct {
 	values []string
+	// The title above each value, in a column with Match.
+	titles []string
 	// The heading that filled the cell. Nil when the record lacks the column.
 	from *heading
 }
 
 // List returns the trimmed, non-empty values of the column with this Name.
-func (r Row) List(name string) []string {
+func (r Row) List(name string) []string { return r.cell(name).values }
+
+// Fields yields the title and value of each field in a column with Match.
+func (r Row) Fields(name string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		c := r.cell(name)
+		for i, title := range c.titles {
+			if !yield(title, c.values[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (r Row) cell(name string) *cell {
 	for i := range r.columns {
 		if r.columns[i].Name == name {
-			return r.cells[i].values
+			return &r.cells[i]
 		}
 	}
 	panic("sheet: no column " + name)
+}
+
+// reads reports whether a heading of the row's record is one that fills a column.
+func (r Row) reads(h *heading) bool {
+	if h.column < 0 {
+		return false
+	}
+	from := r.cells[h.column].from
+	return r.columns[h.column].Merge || from != nil && from.rank == h.rank
 }
 
 // Text returns the column's values, one a line.
@@ -92,7 +120,7 @@ func (r Row) Number(name string) (*float64, error) {
 
 // put stores a field of the record, unless a heading with a better name has filled its column.
 func (r Row) put(from *heading, values ...string) error {
-	column, into := r.columns[from.column], &r.cells[from.column]
+	column, into := &r.columns[from.column], &r.cells[from.column]
 	if into.from != nil && !column.Merge {
 		if from.rank > into.from.rank {
 			return nil
@@ -101,12 +129,16 @@ func (r Row) put(from *heading, values ...string) error {
 			into.values = nil
 		}
 	}
-	into.from = from
+	if into.from = from; len(values) > maxListItems {
+		return r.Errorf("%s has more than the limit of %d values", column.Name, maxListItems)
+	}
 	for _, value := range values {
-		if value = strings.TrimSpace(unixLines(value)); value == "" {
+		if value = strings.TrimSpace(unixLines(value)); value == "" || column.Keep != nil && !column.Keep(value) {
 			continue
 		}
-		if len(into.values) > 0 && !column.Many && !column.Merge {
+		if column.Match != nil {
+			into.titles = append(into.titles, from.title)
+		} else if len(into.values) > 0 && !column.Many && !column.Merge {
 			if into.values[0] == value {
 				continue
 			}

@@ -17,6 +17,12 @@ const (
 	maxColumns = 1000
 	// The header is among this many non-empty rows.
 	maxTitleRows = 50
+	// Records count also when they hold nothing that is read.
+	maxRecords = 10 * MaxRows
+	// What is read of a table: the values of one cell, those of all cells, and their text.
+	maxListItems = 1000
+	maxValues    = 2_000_000
+	maxTextBytes = 128 * MB
 )
 
 // Column describes a column that the caller wants.
@@ -24,37 +30,33 @@ type Column struct {
 	Name string
 	// Other names for it. Where a file has several, Name wins, then the earliest of these.
 	Also []string
-	// Names that win even over Name.
-	Prefer []string
 	// A table without it is refused.
 	Required bool
 	// It may hold several values: a list, or numbered columns such as sql_1 and sql_2.
 	Many bool
 	// Like Many, and its other names add their values too.
 	Merge bool
+	// Match, if set, gives it each title whose folded name it accepts, its own too, unless an earlier column has it.
+	// Row.Fields tells their values apart.
+	Match func(name string) bool
+	// Keep, if set, drops the values that it does not accept.
+	Keep func(value string) bool
 }
 
 // Table holds the rows of a file that are not empty.
 type Table struct {
 	Rows []Row
-	// Headings that were not read, as the file spells them.
-	Unread []string
+	// All headings, and those that were not read, as the file spells them.
+	Titles, Unread []string
+	Warnings       []string
 }
 
-// Read reads the wanted columns of a table file.
-func Read(path string, columns []Column) (*Table, error) {
-	data, err := ReadFile(path, MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, data, columns)
-}
-
-// Parse is Read for a file's bytes.
+// Parse reads the wanted columns of a table file's bytes. A row that cannot be read is returned with its Fault.
+// When the file cannot be read to its end, the error lists the faults up to there.
 func Parse(path string, data []byte, columns []Column) (*Table, error) {
 	b := newBuilder(path, columns)
 	if err := b.parse(data); err != nil {
-		return nil, err
+		return nil, usererr.Join(b.faults.Err(), err)
 	}
 	if len(b.table.Rows) == 0 {
 		return nil, usererr.New("%s: the table has no rows", path)
@@ -67,27 +69,45 @@ type heading struct {
 	// Index of the wanted column that it names, or -1.
 	column int
 	// Lower for a better name.
-	rank int
+	rank  int
+	title string
+	// It is one of a column's own names.
+	named bool
 }
 
 // builder gathers one table from any format.
 type builder struct {
-	path     string
-	columns  []Column
-	byName   map[string]*heading
-	bySpelt  map[string]*heading
-	reported map[string]bool
-	table    Table
+	path    string
+	columns []Column
+	byName  map[string]*heading
+	bySpelt map[string]*heading
+	// unread has each title that has been noted, and whether it is among the table's Unread.
+	unread map[string]bool
+	table  Table
+	// How much has been read, for the limits.
+	records, values, textBytes int
+	faults                     Faults
 }
 
 func newBuilder(path string, columns []Column) *builder {
-	b := &builder{path: path, columns: columns, byName: map[string]*heading{}, bySpelt: map[string]*heading{}, reported: map[string]bool{}}
+	b := &builder{
+		path: path, columns: columns,
+		byName: map[string]*heading{}, bySpelt: map[string]*heading{}, unread: map[string]bool{},
+	}
 	for i, column := range columns {
-		for rank, name := range slices.Concat(column.Prefer, []string{column.Name}, column.Also) {
-			b.byName[Fold(name)] = &heading{column: i, rank: rank}
+		for rank, name := range slices.Concat([]string{column.Name}, column.Also) {
+			b.byName[Fold(name)] = &heading{column: i, rank: rank, named: true}
 		}
 	}
 	return b
+}
+
+// addFault stands in the place of a row that cannot be read.
+func (b *builder) addFault(fault error) {
+	b.records++
+	if b.faults.Add(fault); !b.faults.Full() {
+		b.table.Rows = append(b.table.Rows, Row{Fault: fault})
+	}
 }
 
 func (b *builder) parse(data []byte) error {
@@ -116,39 +136,71 @@ func (b *builder) heading(title string) *heading {
 	if known, ok := b.bySpelt[title]; ok {
 		return known
 	}
+	found := b.match(title)
+	if len(b.bySpelt) < maxTitleRows*maxColumns {
+		b.bySpelt[title] = found
+	}
+	return found
+}
+
+func (b *builder) match(title string) *heading {
 	name := Fold(title)
 	found, ok := b.byName[name]
 	if !ok {
 		found, ok = b.byName[strings.TrimRight(name, "0123456789")]
-		if !ok || !b.columns[found.column].Many && !b.columns[found.column].Merge {
-			found = &heading{column: -1}
-		}
+		ok = ok && (b.columns[found.column].Many || b.columns[found.column].Merge)
 	}
-	b.bySpelt[title] = found
-	return found
+	if ok && b.columns[found.column].Match == nil {
+		return found
+	}
+	column := slices.IndexFunc(b.columns, func(c Column) bool { return c.Match != nil && c.Match(name) })
+	return &heading{column: column, title: strings.TrimSpace(title), named: ok}
 }
 
 func (b *builder) newRow(place string) Row {
 	return Row{Place: place, columns: b.columns, cells: make([]cell, len(b.columns))}
 }
 
-// add keeps a row whose record had these titles.
-func (b *builder) add(row Row, titles []string) error {
+// noteTitles adds the titles of a row's record to the table's.
+func (b *builder) noteTitles(row Row, titles []string) {
 	for _, title := range titles {
-		h := b.heading(title)
-		unread := h.column < 0 || !b.columns[h.column].Merge && row.cells[h.column].from.rank != h.rank
-		if unread && !b.reported[title] && len(b.table.Unread) < maxColumns && Fold(title) != "" {
-			b.reported[title] = true
+		unread, noted := b.unread[title]
+		if unread || !noted && (len(b.unread) == maxColumns || Fold(title) == "") {
+			continue
+		}
+		if !noted {
+			b.table.Titles = append(b.table.Titles, strings.TrimSpace(title))
+		}
+		if b.unread[title] = !row.reads(b.heading(title)); b.unread[title] {
 			b.table.Unread = append(b.table.Unread, strings.TrimSpace(title))
 		}
 	}
-	if row.empty() {
-		return nil
+}
+
+// add keeps a row unless it is empty.
+func (b *builder) add(row Row) {
+	b.records++
+	for _, c := range row.cells {
+		b.values += len(c.values)
+		for _, value := range c.values {
+			b.textBytes += len(value)
+		}
 	}
-	if len(b.table.Rows) == MaxRows {
+	if !row.empty() {
+		b.table.Rows = append(b.table.Rows, row)
+	}
+}
+
+// checkSize returns an error once reading must stop.
+func (b *builder) checkSize() error {
+	switch {
+	case b.faults.Full():
+		return usererr.New("%s: not read past its first %d faults", b.path, maxFaults)
+	case len(b.table.Rows) > MaxRows || b.records > maxRecords:
 		return usererr.New("%s: more than the limit of %d rows", b.path, MaxRows)
+	case b.values > maxValues || b.textBytes > maxTextBytes:
+		return usererr.New("%s: more than the limit of %d values or %d MB of text", b.path, maxValues, maxTextBytes/MB)
 	}
-	b.table.Rows = append(b.table.Rows, row)
 	return nil
 }
 
@@ -156,7 +208,12 @@ func (b *builder) add(row Row, titles []string) error {
 func (b *builder) missing(titles []string) []Column {
 	var missing []Column
 	for i, column := range b.columns {
-		if column.Required && !slices.ContainsFunc(titles, func(title string) bool { return b.heading(title).column == i }) {
+		if !column.Required {
+			continue
+		}
+		// Match alone may accept a title above the header, such as "Model answers".
+		if !slices.ContainsFunc(titles, func(title string) bool { return b.heading(title).column == i }) ||
+			!slices.ContainsFunc(titles, func(title string) bool { return b.heading(title).named }) {
 			missing = append(missing, column)
 		}
 	}

@@ -30,6 +30,19 @@ func wantError(t *testing.T, err error, text string) {
 	}
 }
 
+// faultsOf returns what is wrong with a table or with its rows.
+func faultsOf(name, text string) error {
+	table, err := Parse(name, []byte(text), testColumns())
+	if err != nil {
+		return err
+	}
+	var faults Faults
+	for _, row := range table.Rows {
+		faults.Add(row.Fault)
+	}
+	return faults.Err()
+}
+
 // workbook saves each list of rows as a sheet.
 func workbook(t *testing.T, sheets ...[][]any) string {
 	t.Helper()
@@ -116,7 +129,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 func TestCells(t *testing.T) {
 	for text, want := range map[string][]string{
 		"question,sql\nq,SELECT \"a\" FROM t":             {`SELECT "a" FROM t`},
-		"question,sql\nq,\"SELECT \"a\" FROM t, u\"":      {`SELECT "a" FROM t, u`},
+		"question,sql\nq,\"SELECT a, b\" FROM t":          {`SELECT a, b FROM t`},
 		"question,sql 1,SQL_2,sql3\nq,a,,c":               {"a", "c"},
 		"question,sql\nq,\"[\"\"a\"\", \"\"b\"\"]\"":      {"a", "b"},
 		"question,query,sql\nq,not read even as a spare,": nil,
@@ -148,8 +161,7 @@ func TestRecordOfOnlyObjectsIsNotSkipped(t *testing.T) {
 		`{"question": {"0": "q"}, "sql": {"0": "s"}}`,
 		`[{"question": "q", "sql": "s"}, {"task": {"question": "q", "sql": "s"}}]`,
 	} {
-		_, err := Parse("t.json", []byte(text), testColumns())
-		wantError(t, err, "t.json, line 1: this object holds only other objects")
+		wantError(t, faultsOf("t.json", text), "t.json, line 1: this object holds only other objects")
 	}
 }
 
@@ -160,7 +172,8 @@ func TestRefusals(t *testing.T) {
 		{"t.csv", "question,sql\nq,\"a\nb\"\n\nq,SELECT a, b", `t.csv, row 4 (line 5): 3 cells under a header of 2; put a value that holds ','`},
 		{"t.csv", "question,sql\nq,\"SELECT 1\nq,s\n", "row 2: cell 2 opens a quote"},
 		{"t.csv", "question,sql,id\n\"q,\"SELECT 1\",7\n", "row 2: cell 1 opens a quote"},
-		{"t.csv", "question,sql\n\"Books\" sold?,s\nq,\"s\"\n", "row 2: cell 1 opens a quote"},
+		{"t.csv", "question,sql\nq,\"SELECT \"a\" FROM t, u\"", "row 2: cell 2 opens a quote"},
+		{"t.csv", "question,sql\nq,\"s\nq,\"s\"\n", "row 2: cell 2 opens a quote"},
 		{"t.csv", "question,sql,Question\nq,s,other", "row 2: question has two values"},
 		{"t.csv", "question,sql\ncaf\xe9,s", "t.csv, line 2: not UTF-8"},
 		{"t.csv", "q\x00u\x00", "line 1: not UTF-8"},
@@ -179,8 +192,7 @@ func TestRefusals(t *testing.T) {
 		{"t.xlsx", damaged(t, workbook(t, append(rows, rows[1]))), "is damaged"},
 		{"t.xls", "\xd0\xcf\x11\xe0", "save it as plain xlsx"},
 	} {
-		_, err := Parse(c[0], []byte(c[1]), testColumns())
-		wantError(t, err, c[2])
+		wantError(t, faultsOf(c[0], c[1]), c[2])
 	}
 }
 
@@ -234,10 +246,8 @@ func FuzzParse(f *testing.F) {
 		if yamlErr == nil {
 			_, yamlErr = NewForm(testColumns()).Row(root)
 		}
-		for _, err := range []error{tableErr, yamlErr} {
-			if err != nil {
-				wantError(t, err, "t")
-			}
+		for _, err := range usererr.Split(usererr.Join(tableErr, yamlErr)) {
+			wantError(t, err, "t")
 		}
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -96,11 +95,11 @@ func worksheet(path string, book *excelize.File, name string) grid {
 			if len(cells) == 0 && err == nil {
 				continue
 			}
-			place := fmt.Sprintf("%s, row %d", where, number)
+			rec := record{file: where, row: number, cells: asTyped(cells)}
 			if err != nil {
-				err = FileError(place, err)
+				err = FileError(rec.place(), err)
 			}
-			if !yield(record{place: place, cells: asTyped(cells)}, err) {
+			if !yield(rec, err) {
 				return
 			}
 		}

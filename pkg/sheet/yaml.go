@@ -17,6 +17,8 @@ const (
 	maxExpandedBytes = 64 * MB
 	// What a node counts for beside its text.
 	nodeBytes = 16
+	// The library holds about 400 bytes for a key and its value.
+	maxYAMLEntries = 1_500_000
 )
 
 // Node is a value in a YAML file. The zero Node is an absent value.
@@ -33,6 +35,9 @@ func ParseYAML(path string, data []byte) (Node, error) {
 	text, err := Decode(path, data)
 	if err != nil {
 		return Node{}, err
+	}
+	if countEntries(text) > maxYAMLEntries {
+		return Node{}, usererr.New("%s: more than the limit of %d keys and list items", path, maxYAMLEntries)
 	}
 	root := Node{path: path}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {

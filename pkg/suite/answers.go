@@ -1,33 +1,158 @@
 package suite
 
-import "github.com/masbench/masbench/pkg/sheet"
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/masbench/masbench/pkg/sheet"
+	"github.com/masbench/masbench/pkg/usererr"
+)
 
 // Answer is a query that was made elsewhere for a task.
 type Answer struct {
-	Task string
+	// Task is the task's position in the suite's Tasks.
+	Task int
+	// ID is the task's id, spelt as in the file of answers where that names the task by it.
+	ID string
 	// Empty when no query was given, which is a wrong answer and not a fault of the file.
 	SQL string
 	// The file and row, for messages.
 	Place string
 }
 
-// ReadAnswers reads a table with a task and an sql in each row.
-func ReadAnswers(path string) ([]Answer, error) {
-	table, err := sheet.Read(path, []sheet.Column{
-		{Name: "task", Required: true, Also: []string{"task_id", "question_id", "instance_id", "qid", "id", "no", "номер"}},
-		// Other harnesses keep the reference in "sql" or "query", beside the answer.
-		{Name: "sql", Required: true, Prefer: []string{"predicted_sql", "pred_sql", "generated_sql", "generated_query"},
-			Also: []string{"sql_query", "query", "prediction", "answer", "запрос", "sql_запрос"}},
-	})
+// entry is an answer before its task is known. With neither an id nor a question, its position tells the task.
+type entry struct{ id, question, database, sql, place string }
+
+// ReadAnswers reads a file of answers to the suite's tasks: a table, a query on each line, a JSON list of queries, or
+// a JSON object with a query under each key. It adds to Warnings, and its error lists every fault that it found.
+func (s *Suite) ReadAnswers(path string) ([]Answer, error) {
+	data, err := sheet.ReadFile(path, sheet.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	answers := make([]Answer, len(table.Rows))
-	for i, row := range table.Rows {
-		answers[i] = Answer{Task: row.Text("task"), SQL: plainSpaces(row.Text("sql")), Place: row.Place}
-		if answers[i].Task == "" {
-			return nil, row.Errorf("the answer names no task")
-		}
+	r := &answerReader{Suite: s, path: path}
+	if err := r.read(data); err != nil {
+		return nil, usererr.Join(r.faults.Err(), err)
+	}
+	if len(r.entries) > sheet.MaxRows {
+		return nil, usererr.New("%s: more than the limit of %d answers", path, sheet.MaxRows)
+	}
+	answers := r.findTasks()
+	if err := r.faults.Err(); err != nil {
+		return nil, err
+	}
+	isCopy := func(a Answer) bool { return slices.Contains(s.Tasks[a.Task].References, strings.TrimRight(a.SQL, ";")) }
+	if len(answers) > 1 && !slices.ContainsFunc(answers, func(a Answer) bool { return !isCopy(a) }) {
+		s.warn("%s: every answer is its task's reference, letter for letter", path)
 	}
 	return answers, nil
+}
+
+type answerReader struct {
+	*Suite
+	path    string
+	entries []entry
+	// fromZero is set when the entries' ids are positions, counted from 0.
+	fromZero bool
+	faults   sheet.Faults
+}
+
+// startsQuery matches text that begins as a query does, also in a code fence or after a comment.
+var startsQuery = regexp.MustCompile("(?i)^(```\\w*|--.*\n|[\\s(])*(select|with)\\b")
+
+func (r *answerReader) read(data []byte) error {
+	text, err := sheet.Decode(r.path, data)
+	if err != nil || bytes.HasPrefix(data, []byte("PK")) {
+		return r.readTable(data) // It knows workbooks, and words the error for anything else.
+	}
+	kind := strings.ToLower(filepath.Ext(r.path))
+	switch {
+	case isBareJSON(text):
+		r.readBareJSON(gjson.Parse(text))
+		return nil
+	case kind == ".sql" || kind != ".csv" && startsQuery.MatchString(text):
+		r.readLines(text)
+		return nil
+	}
+	err = r.readTable(data)
+	// The first of a model's replies may be anything.
+	if err != nil && kind == ".txt" && strings.Contains(strings.ToLower(text), "\nselect ") {
+		r.entries, r.faults = nil, sheet.Faults{}
+		r.readLines(text)
+		return nil
+	}
+	return err
+}
+
+// birdMark follows the query in BIRD's files, before the database's name.
+const birdMark = "----- bird -----"
+
+// readLines reads a query from each line, as Spider has them. A tab and the database's name may follow it.
+func (r *answerReader) readLines(text string) {
+	// Where the count shows it, an empty line is a task with no query.
+	text = strings.TrimSuffix(text, "\n")
+	keepEmpty := strings.Count(text, "\n")+1 == len(r.Tasks)
+	number := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		number++
+		line, _, _ = strings.Cut(line, birdMark)
+		if line = strings.TrimSpace(line); len(r.entries) > sheet.MaxRows || !keepEmpty && len(statements(line)) == 0 {
+			continue
+		}
+		if tab := strings.LastIndexByte(line, '\t'); tab >= 0 && len(r.entries) < len(r.Tasks) &&
+			strings.EqualFold(line[tab+1:], r.Tasks[len(r.entries)].givenDB) {
+			line = line[:tab]
+		}
+		r.entries = append(r.entries, entry{sql: line, place: fmt.Sprintf("%s, line %d", r.path, number)})
+	}
+}
+
+// isBareJSON reports whether text is one list or object of plain values, and not a table's single row.
+func isBareJSON(text string) bool {
+	whole, values := gjson.Parse(text), 0
+	if whole.Type != gjson.JSON {
+		return false
+	}
+	bare := true
+	whole.ForEach(func(key, value gjson.Result) bool {
+		values++
+		bare = value.Type != gjson.JSON && !slices.Contains(slices.Concat(idNames, questionNames, queryNames), sheet.Fold(key.Str))
+		return bare && values <= sheet.MaxRows
+	})
+	return bare && values > 0 && json.Valid([]byte(text))
+}
+
+// readBareJSON reads a list of queries, or an object whose keys are ids or, as BIRD has them, positions from 0.
+func (r *answerReader) readBareJSON(whole gjson.Result) {
+	marked := false
+	whole.ForEach(func(key, value gjson.Result) bool {
+		sql, _, hasMark := strings.Cut(value.Str, birdMark)
+		marked = marked || hasMark
+		e := entry{sql: sql, place: fmt.Sprintf("%s, item %d", r.path, len(r.entries)+1)}
+		if whole.IsObject() {
+			e.id, e.place = cmp.Or(strings.TrimSpace(key.Str), `""`), fmt.Sprintf("%s, key %s", r.path, sheet.Quote(key.Str))
+		}
+		r.entries = append(r.entries, e)
+		return len(r.entries) <= sheet.MaxRows
+	})
+	arePositions, areIDs, hasZero, differ := whole.IsObject(), true, false, false
+	for _, e := range r.entries {
+		position, isPosition := r.position(e.id)
+		task, isID := r.lookUp(e.id)
+		arePositions, areIDs = arePositions && isPosition, areIDs && isID
+		hasZero, differ = hasZero || isPosition && position == 0, differ || position != task
+	}
+	r.fromZero = arePositions && (marked || hasZero && !areIDs)
+	if arePositions && areIDs && hasZero && differ && !marked {
+		r.faults.Add(usererr.New("%s: the keys may be the tasks' ids or their positions from 0; "+
+			`save a list of objects with "task" and "sql"`, r.path))
+	}
 }

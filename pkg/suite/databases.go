@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,7 +68,7 @@ func (s *draft) readTwins(node sheet.Node, dir string) (err error) {
 
 func (s *draft) readTwin(item sheet.Node, dir string) (string, error) {
 	if !item.IsList() {
-		if name, err := item.Text(); err != nil || !isSQL(name) && !isSQLFile(name) {
+		if name, err := item.Text(); err != nil || !isSQL(name) && scriptKind(name) < 0 {
 			return name, err
 		}
 	}
@@ -108,21 +106,24 @@ func (s *Suite) databases() []string {
 	return names
 }
 
-// resolveDatabases settles each task's database and fills Setup. The path from the command line
-// takes the place of the suite's own setup.
-func (s *draft) resolveDatabases(path string) error {
+// resolveDatabases settles each task's database and fills Setup. Paths from the command line
+// take the place of the suite's own setup.
+func (s *draft) resolveDatabases(paths []string) error {
 	for _, task := range s.Tasks {
 		if strings.Contains(task.DB, "://") || strings.Contains(task.DB, "password=") {
 			return usererr.New("%s: database takes a name, not an address; give the URL with --database or DATABASE_URL", task.Place)
 		}
 	}
 	setup := s.setup
-	if path != "" {
-		setup = source{{name: path}}
+	if len(paths) > 0 {
+		setup = nil
+		for _, path := range paths {
+			setup = append(setup, part{name: path})
+		}
 	}
 	s.scripted = s.scripted || len(setup) > 0
-	if setup.isFolder() {
-		if err := s.addFolder(setup[0].name); err != nil {
+	if slices.ContainsFunc(setup, part.isFolder) {
+		if err := s.addFolders(setup); err != nil {
 			return err
 		}
 	} else if len(setup) > 0 {
@@ -134,28 +135,29 @@ func (s *draft) resolveDatabases(path string) error {
 		}
 	}
 	s.keepUsedDatabases()
+	var faults sheet.Faults
 	for _, name := range slices.Sorted(maps.Keys(s.sources)) {
-		if err := s.sources[name].check(); err != nil {
-			return err
-		}
+		faults.Add(s.sources[name].check())
 	}
-	return nil
+	return faults.Err()
 }
 
-func (s *draft) addFolder(dir string) error {
-	files, err := os.ReadDir(dir)
-	if err != nil {
-		return sheet.FileError(dir, err)
-	}
-	found := false
-	for _, file := range files {
-		if isSQLFile(file.Name()) && !strings.HasPrefix(file.Name(), ".") {
-			s.sources[stem(file.Name())], found = source{{name: filepath.Join(dir, file.Name())}}, true
+// addFolders makes a database of each script in the folders. Scripts of one name in several folders run in turn.
+func (s *draft) addFolders(folders source) error {
+	found := map[string]source{}
+	for _, folder := range folders {
+		if !folder.isFolder() {
+			return usererr.New("%s is not a folder: a setup is either files for one database, or folders of databases", folder.name)
+		}
+		scripts, err := scriptsIn(folder.name)
+		if err != nil {
+			return err
+		}
+		for name, path := range scripts {
+			found[name] = append(found[name], part{name: path})
 		}
 	}
-	if !found {
-		return usererr.New("%s: the folder holds no .sql file", dir)
-	}
+	maps.Copy(s.sources, found)
 	return nil
 }
 
@@ -171,7 +173,7 @@ func (s *draft) useOne(src source) {
 	if name == "" || len(used) > 1 {
 		name = "main"
 		if src[0].text == "" {
-			name = stem(src[0].name)
+			name = databaseName(src[0].name)
 		}
 		name = s.freeName(name)
 	}
@@ -200,18 +202,21 @@ func (s *draft) matchScripts() error {
 		}
 	}
 	s.Twins = map[string][]string{}
+	var faults sheet.Faults
+	lacking := map[string]bool{}
 	for i, task := range s.Tasks {
 		name, ok := task.DB, s.sources[task.DB] != nil
 		switch {
-		case ok:
+		case ok, lacking[name], faults.Full():
 		case name == "" && len(mains) == 1:
 			name = mains[0]
 		case name == "":
-			return usererr.New("%s: the task names no database, and the setup has several: %s", task.Place, few(mains))
+			faults.Add(usererr.New("%s: the task names no database, and the setup has several: %s", task.Place, few(mains)))
 		default:
 			if name, ok = matchName(name, scripts); !ok {
-				return usererr.New("%s: the setup has no script for the database %s%s", task.Place, sheet.Quote(task.DB),
-					cmp.Or(sheet.Suggest(task.DB, scripts), "; it has "+few(scripts)))
+				lacking[task.DB] = true
+				faults.Add(usererr.New("%s: the setup has no script for the database %s%s", task.Place, sheet.Quote(task.DB),
+					cmp.Or(sheet.Suggest(task.DB, scripts), "; it has "+few(scripts))))
 			}
 		}
 		if len(twins[task.DB]) > 0 {
@@ -219,7 +224,7 @@ func (s *draft) matchScripts() error {
 		}
 		s.Tasks[i].DB = name
 	}
-	return nil
+	return faults.Err()
 }
 
 // matchName finds a name as it is typed, or else in another letter case.
@@ -244,7 +249,7 @@ func (s *Suite) keepUsedDatabases() {
 		}
 		for _, name := range append([]string{database}, twins[database]...) {
 			if src := s.sources[name]; src != nil {
-				sources[name], s.Setup[name] = src, src.script()
+				sources[name], s.Setup[name] = src, s.script(src)
 			}
 		}
 	}

@@ -11,25 +11,25 @@ import (
 const twoDatabases = "question,sql,db_id\nq,s,shop\nq,s,Zoo\n"
 
 func TestSetupFileServesEveryTask(t *testing.T) {
-	s := mustLoad(t, write(t, "s.csv", twoDatabases), Options{Setup: write(t, "all.sql", "\xff\xfeA\x00;\x00")})
+	s := mustLoad(t, write(t, "s.csv", twoDatabases), Options{Setup: []string{write(t, "all.sql", "\xff\xfeA\x00;\x00")}})
 	wantEqual(t, []string{"all", "all"}, []string{s.Tasks[0].DB, s.Tasks[1].DB})
 	wantEqual(t, "A;", scriptText(t, s.Setup["all"]))
 }
 
 func TestSetupFolder(t *testing.T) {
 	dir := filepath.Dir(write(t, "shop.sql", "A;", "zoo.SQL", "B;", "unused.sql", "C;", "notes.txt", ""))
-	s := mustLoad(t, write(t, "s.csv", twoDatabases), Options{Setup: dir})
+	s := mustLoad(t, write(t, "s.csv", twoDatabases), Options{Setup: []string{dir}})
 	wantEqual(t, []string{"shop", "zoo"}, slices.Sorted(maps.Keys(s.Setup)))
 	wantEqual(t, "B;", scriptText(t, s.Setup[s.Tasks[1].DB]))
 	if err := s.Select([]string{"1"}); err != nil || len(s.Setup) != 1 {
 		t.Errorf("after selecting one task: %v, %v", s.Setup, err)
 	}
 
-	_, err := Load(write(t, "s.csv", twoDatabases+"q,s,shops\n"), Options{Setup: dir})
+	_, err := Load(write(t, "s.csv", twoDatabases+"q,s,shops\n"), Options{Setup: []string{dir}})
 	wantError(t, err, `row 4: the setup has no script for the database "shops"; did you mean "shop"?`)
-	_, err = Load(write(t, "s.csv", "question,sql\nq,s"), Options{Setup: dir})
+	_, err = Load(write(t, "s.csv", "question,sql\nq,s"), Options{Setup: []string{dir}})
 	wantError(t, err, "row 2: the task names no database")
-	_, err = Load("sales", Options{Setup: t.TempDir()})
+	_, err = Load("sales", Options{Setup: []string{t.TempDir()}})
 	wantError(t, err, "no .sql file")
 }
 
@@ -56,7 +56,7 @@ func TestYAMLRoundTrips(t *testing.T) {
 		mustLoad(t, write(t, "s.yaml", everyKey), Options{}),
 		mustLoad(t, write(t, "s.yaml", "tasks: [{question: q, sql: s}]\ntwins: [copy, b.sql]", "b.sql", "B;"), Options{}),
 		mustLoad(t, table, Options{}),
-		mustLoad(t, table, Options{Setup: write(t, "all.sql", "A;")}),
+		mustLoad(t, table, Options{Setup: []string{write(t, "all.sql", "A;")}}),
 	} {
 		text, err := s.YAML()
 		if err != nil {
@@ -72,7 +72,7 @@ func TestYAMLRoundTrips(t *testing.T) {
 func TestHash(t *testing.T) {
 	const script = "CREATE TABLE t ();\nSELECT 1;\n"
 	hash := func(name, suite, scriptName, script string) string {
-		return mustLoad(t, write(t, name, suite), Options{Setup: write(t, scriptName, script)}).Hash()
+		return mustLoad(t, write(t, name, suite), Options{Setup: []string{write(t, scriptName, script)}}).Hash()
 	}
 	plain := hash("a.yaml", "- question: q\n  sql: |\n    SELECT\n    1\n", "a.sql", script)
 	if plain != hash("b.csv", "question;sql\r\nq;\"SELECT\r\n1\"\r\n", "b.sql", "\ufeff"+strings.ReplaceAll(script, "\n", "\r\n")) {

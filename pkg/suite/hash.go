@@ -43,7 +43,7 @@ func (s *Suite) Hash() string {
 // digest hashes a script. One that cannot be read fails the run when it is loaded.
 func digest(script Script) string {
 	const unreadable = "unreadable"
-	reader, err := script.Open()
+	reader, err := script.Content()
 	if err != nil {
 		return unreadable
 	}

@@ -16,6 +16,9 @@ func ForQuestion(nameOrPath, database, question string, options Options) (*Suite
 		if s, err = open(nameOrPath); err != nil {
 			return nil, err
 		}
+		if err := s.faults.Err(); err != nil {
+			return nil, err
+		}
 		used := s.databases()
 		name, ok := matchName(database, used)
 		if database == "" && len(used) == 1 {

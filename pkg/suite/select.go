@@ -11,7 +11,10 @@ import (
 )
 
 // index finds tasks by id. A loose key that two ids share maps to -1.
-type index struct{ exact, loose map[string]int }
+type index struct {
+	exact, loose map[string]int
+	misses       int
+}
 
 // looseID ignores letter case, and what a spreadsheet does to a number: 007 and 7.0 are 7.
 func looseID(id string) string {
@@ -27,11 +30,22 @@ func (s *Suite) Find(id string) (int, error) {
 	if i, ok := s.lookUp(id); ok {
 		return i, nil
 	}
-	ids := make([]string, len(s.Tasks))
-	for i, task := range s.Tasks {
-		ids[i] = task.Id
+	return 0, s.noTask(id)
+}
+
+// maxSuggestions bounds the searches for a near id, each of which reads all ids.
+const maxSuggestions = 10
+
+func (s *Suite) noTask(id string) error {
+	var advice string
+	if s.index.misses++; s.index.misses <= maxSuggestions {
+		ids := make([]string, len(s.Tasks))
+		for i, task := range s.Tasks {
+			ids[i] = task.Id
+		}
+		advice = cmp.Or(sheet.Suggest(id, ids), "; its tasks are "+few(ids))
 	}
-	return 0, usererr.New("suite %s has no task %s%s", s.Name, sheet.Quote(id), cmp.Or(sheet.Suggest(id, ids), "; its tasks are "+few(ids)))
+	return usererr.New("suite %s has no task %s%s", s.Name, sheet.Quote(id), advice)
 }
 
 func (s *Suite) lookUp(id string) (int, bool) {
@@ -60,14 +74,16 @@ func (s *Suite) Select(choices []string) error {
 		return nil
 	}
 	chosen := map[int]bool{}
+	var faults sheet.Faults
 	for _, choice := range choices {
 		found, err := s.choose(strings.TrimSpace(choice))
-		if err != nil {
-			return err
-		}
+		faults.Add(err)
 		for _, i := range found {
 			chosen[i] = true
 		}
+	}
+	if err := faults.Err(); err != nil {
+		return err
 	}
 	kept := make([]Task, 0, len(chosen))
 	for i, task := range s.Tasks {

@@ -1,16 +1,19 @@
 package suite
 
 import (
+	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"golang.org/x/text/transform"
-
 	"github.com/masbench/masbench/db/suites"
+	"github.com/masbench/masbench/pkg/dump"
 	"github.com/masbench/masbench/pkg/sheet"
+	"github.com/masbench/masbench/pkg/usererr"
 )
 
 // source is the parts of one database's script, in the order that they run.
@@ -54,72 +57,134 @@ func (s *draft) readSource(node sheet.Node, dir string) (source, error) {
 
 func isSQL(text string) bool { return strings.ContainsAny(text, ";\n") }
 
-func isSQLFile(name string) bool { return strings.EqualFold(filepath.Ext(name), ".sql") }
+// scriptEndings are those of the files that a folder's databases come from. Of two with one name, the earlier is read.
+var scriptEndings = []string{".sql", ".sql.gz", ".dump", ".dump.gz", ".pgdump", ".backup", ".tar", ".tar.gz"}
 
-func (src source) isFolder() bool {
-	if len(src) != 1 || src[0].text != "" {
-		return false
-	}
-	info, err := os.Stat(src[0].name)
-	return err == nil && info.IsDir()
+// scriptKind returns the index of a file's ending among scriptEndings, or -1.
+func scriptKind(name string) int {
+	return slices.IndexFunc(scriptEndings, func(end string) bool { return strings.HasSuffix(strings.ToLower(name), end) })
 }
 
-// check finds a missing file before any server starts.
+func databaseName(path string) string {
+	if kind := scriptKind(path); kind >= 0 {
+		name := filepath.Base(path)
+		return name[:len(name)-len(scriptEndings[kind])]
+	}
+	return stem(path)
+}
+
+// scriptsIn returns the path of each database's script in a folder.
+func scriptsIn(dir string) (map[string]string, error) {
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, sheet.FileError(dir, err)
+	}
+	scripts := map[string]string{}
+	for _, file := range files {
+		kind, name := scriptKind(file.Name()), databaseName(file.Name())
+		if other, taken := scripts[name]; kind >= 0 && file.Name()[0] != '.' && (!taken || kind <= scriptKind(other)) {
+			scripts[name] = filepath.Join(dir, file.Name())
+		}
+	}
+	if len(scripts) > 0 {
+		return scripts, nil
+	}
+	// Spider and BIRD keep each database in a folder of its own.
+	for _, pattern := range []string{"*.sqlite*", "*/*.sqlite*"} {
+		if found, _ := fs.Glob(os.DirFS(dir), pattern); len(found) > 0 {
+			return nil, usererr.New("%s holds SQLite databases, such as %s; %s", dir, found[0], dump.ConvertAdvice)
+		}
+	}
+	return nil, usererr.New("%s: the folder holds no .sql file and no dump", dir)
+}
+
+// isFolder reports whether the part is a folder of databases, and not one database in pg_dump's directory format.
+func (p part) isFolder() bool {
+	info, err := os.Stat(p.name)
+	return p.text == "" && err == nil && info.IsDir() && !dump.IsDirectory(p.name)
+}
+
+// check finds the files that are missing or of the wrong kind, before any server starts.
 func (src source) check() error {
+	var faults sheet.Faults
 	for _, p := range src {
-		if p.text != "" {
-			continue
-		}
-		info, err := os.Stat(p.name)
-		if err == nil && !info.Mode().IsRegular() {
-			err = errors.New("not a regular file, which a setup script must be")
-		}
-		if err != nil {
-			return sheet.FileError(p.name, err)
+		if p.text == "" {
+			faults.Add(dump.Check(p.name))
 		}
 	}
-	return nil
+	return faults.Err()
 }
 
-func (src source) script() Script {
+func (s *Suite) script(src source) Script {
 	names := make([]string, len(src))
 	for i, p := range src {
 		names[i] = p.name
 	}
-	return Script{Name: strings.Join(names, " + "), Open: src.open}
+	return Script{
+		Name:    strings.Join(names, " + "),
+		Open:    func() (io.ReadCloser, error) { return src.open(dump.Open) },
+		Content: func() (io.ReadCloser, error) { return src.open(dump.Content) },
+		Warn:    func(warning string) { s.SetupWarnings = append(s.SetupWarnings, warning) },
+	}
 }
 
-func (src source) open() (io.ReadCloser, error) {
-	var joined joinedFiles
+func (src source) open(openFile func(path string) (io.ReadCloser, error)) (io.ReadCloser, error) {
+	joined := &joinedParts{}
 	var readers []io.Reader
 	for i, p := range src {
+		var text io.Reader = strings.NewReader(p.text)
+		if p.text == "" {
+			file, err := openFile(p.name)
+			if err != nil {
+				return nil, errors.Join(err, joined.Close())
+			}
+			text, joined.files = file, append(joined.files, file)
+		}
 		if i > 0 {
 			// A file may end in a comment, or with no semicolon.
 			readers = append(readers, strings.NewReader("\n;"))
 		}
-		if p.text != "" {
-			readers = append(readers, strings.NewReader(p.text))
-			continue
-		}
-		file, err := os.Open(p.name)
-		if err != nil {
-			return nil, errors.Join(sheet.FileError(p.name, err), joined.Close())
-		}
-		joined.files = append(joined.files, file)
-		readers = append(readers, transform.NewReader(file, sheet.Decoder()))
+		counter := &lineCounter{Reader: text, name: p.name, lines: 1}
+		readers, joined.parts = append(readers, counter), append(joined.parts, counter)
 	}
 	joined.Reader = io.MultiReader(readers...)
 	return joined, nil
 }
 
-type joinedFiles struct {
+// joinedParts reads a script's parts in turn.
+type joinedParts struct {
 	io.Reader
-	files []*os.File
+	parts []*lineCounter
+	files []io.Closer
 }
 
-func (j joinedFiles) Close() (err error) {
+// Locate implements owndb.Locator.
+func (j *joinedParts) Locate(line int) (string, int) {
+	last := len(j.parts) - 1
+	for _, p := range j.parts[:last] {
+		if line <= p.lines {
+			return p.name, line
+		}
+		line -= p.lines
+	}
+	return j.parts[last].name, line
+}
+
+func (j *joinedParts) Close() (err error) {
 	for _, file := range j.files {
 		err = errors.Join(err, file.Close())
 	}
 	return err
+}
+
+type lineCounter struct {
+	io.Reader
+	name  string
+	lines int
+}
+
+func (c *lineCounter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.lines += bytes.Count(p[:n], []byte("\n"))
+	return n, err
 }

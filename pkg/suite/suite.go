@@ -35,6 +35,10 @@ type Suite struct {
 	// The names of each database's twins.
 	Twins    map[string][]string
 	Warnings []string
+	// How files of answers were read, where there was a choice.
+	Notes []string
+	// What the scripts of Setup gave cause to say while they were loaded.
+	SetupWarnings []string
 
 	// Where each script of Setup comes from.
 	sources map[string]source
@@ -48,6 +52,10 @@ type Task struct {
 	DB string
 	// The file and row, for messages.
 	Place string
+
+	// Its number in the file, from 1, and the id and the database that the file gives it. Others may share that id.
+	number           int
+	givenID, givenDB string
 }
 
 // Script is the SQL that fills a database.
@@ -55,13 +63,15 @@ type Script = owndb.Script
 
 // Options holds what the command line adds to a suite.
 type Options struct {
-	// A text file of business rules, which follow the suite's own.
-	RulesFile string
-	// A SQL file that makes one database for all tasks, or a folder with a NAME.sql for each.
-	Setup string
+	// Text files of business rules, which follow the suite's own.
+	Rules []string
+	// Scripts or dumps that together make one database for all tasks, or folders with a file for each database.
+	Setup []string
 }
 
 // Load reads a built-in suite by its name, or a YAML or table file by its path.
+// The error lists every fault that it found, for usererr.Split. Where those leave some tasks whole and their
+// databases known, it comes with a suite of these tasks, which is fit only for finding more faults.
 func Load(nameOrPath string, options Options) (*Suite, error) {
 	s, err := open(nameOrPath)
 	if err != nil {
@@ -71,25 +81,34 @@ func Load(nameOrPath string, options Options) (*Suite, error) {
 }
 
 func (s *draft) finish(options Options) (*Suite, error) {
-	if options.RulesFile != "" {
-		rules, err := sheet.ReadText(options.RulesFile, maxRulesBytes)
-		if err != nil {
-			return nil, err
-		}
-		if rules = tidyLines(rules); rules == "" {
-			s.warn("%s holds no rules", options.RulesFile)
+	for _, path := range options.Rules {
+		rules, err := sheet.ReadText(path, maxRulesBytes)
+		if rules = tidyLines(rules); !s.faults.Add(err) && rules == "" {
+			s.warn("%s holds no rules", path)
 		}
 		s.Rules = strings.TrimSpace(s.Rules + "\n" + rules)
 	}
-	s.numberTasks()
-	if err := s.resolveDatabases(options.Setup); err != nil {
-		return nil, err
+	for i, task := range s.Tasks {
+		s.Tasks[i].givenID, s.Tasks[i].givenDB = task.Id, task.DB
 	}
-	return &s.Suite, nil
+	s.numberTasks()
+	if len(s.Tasks) == 0 || s.unbound || s.faults.Add(s.resolveDatabases(options.Setup)) {
+		return nil, s.faults.Err()
+	}
+	return &s.Suite, s.faults.Err()
 }
 
 // Starter returns a commented suite that brings its own tiny database.
 func Starter() []byte { return []byte(suites.Starter) }
+
+// StarterSuite returns the suite that Starter holds.
+func StarterSuite() (*Suite, error) {
+	s := newDraft("starter")
+	if err := s.readYAML("starter", Starter()); err != nil {
+		return nil, err
+	}
+	return s.finish(Options{})
+}
 
 // draft is a suite while it is being loaded.
 type draft struct {
@@ -100,12 +119,20 @@ type draft struct {
 	scripted bool
 	// Bytes of references so far, which expansion may make many more than the file has.
 	referenceBytes int
+	// Tags and paraphrases so far.
+	labels int
+	// Tasks so far, with those that were left out for a fault.
+	numbered int
+	faults   sheet.Faults
+	// A fault leaves it unknown where the tasks' data is.
+	unbound bool
 }
 
 func newDraft(path string) *draft {
 	return &draft{Suite: Suite{Name: stem(path), Twins: map[string][]string{}, sources: map[string]source{}}}
 }
 
+// open reads a suite's file. Faults that do not stop the reading are left in the draft.
 func open(nameOrPath string) (*draft, error) {
 	builtIn := suites.Names
 	if name := strings.ToLower(nameOrPath); slices.Contains(builtIn, name) {
@@ -134,15 +161,12 @@ func open(nameOrPath string) (*draft, error) {
 
 // isYAML also holds for the YAML layout written as JSON, whose rules a table's reader would not see.
 func isYAML(path string, data []byte) bool {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".yaml", ".yml":
-		return true
-	case ".json":
+	if strings.EqualFold(filepath.Ext(path), ".json") {
 		var layout struct{ Tasks json.RawMessage }
 		text, err := sheet.Decode(path, data)
 		return err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") && json.Unmarshal([]byte(text), &layout) == nil && layout.Tasks != nil
 	}
-	return false
+	return IsYAMLName(path)
 }
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

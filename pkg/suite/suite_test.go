@@ -89,7 +89,7 @@ TASKS:
 `
 
 func TestYAML(t *testing.T) {
-	s := mustLoad(t, write(t, "s.yaml", everyKey), Options{RulesFile: write(t, "rules.txt", "\ufeffMore. \r\n\r\nLast.\r\n")})
+	s := mustLoad(t, write(t, "s.yaml", everyKey), Options{Rules: []string{write(t, "rules.txt", "\ufeffMore. \r\n\r\nLast.\r\n")}})
 	first := &pb.Task{
 		Id: "007", Question: "How many?", Paraphrases: []string{"Сколько?"}, Hints: "One\nTwo", References: []string{"SELECT 1", "SELECT 2"},
 		Chart: "line", Ordered: true, Tolerance: new(0.01), Tags: []string{"a", "b"},
@@ -198,20 +198,4 @@ func TestSelect(t *testing.T) {
 func TestNumberColumnGivesIDs(t *testing.T) {
 	s := mustLoad(t, write(t, "q.csv", "No.;Вопрос;SQL-запрос\n5;q;SELECT 1\n"), Options{})
 	wantEqual(t, "5", s.Tasks[0].Id)
-}
-
-func TestAnswers(t *testing.T) {
-	for name, text := range map[string]string{
-		"a.jsonl": `{"task": 7, "sql": "SELECT 1; SELECT {2}"}` + "\n" + `{"task": "8", "sql": null, "kind": "x"}`,
-		"b.csv":   "No.;SQL-запрос\n7;\"SELECT 1; SELECT {2}\"\n8;\n",
-		"a.csv":   "Task ID,query,generated_query\n7,gold,SELECT 1; SELECT {2}\n8,gold,\n",
-	} {
-		answers, err := ReadAnswers(write(t, name, text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		wantEqual(t, []string{"7", "SELECT 1; SELECT {2}", "8", ""}, []string{answers[0].Task, answers[0].SQL, answers[1].Task, answers[1].SQL})
-	}
-	_, err := ReadAnswers(write(t, "a.csv", "task,sql\n,SELECT 1"))
-	wantError(t, err, "a.csv, row 2: the answer names no task")
 }

@@ -36,14 +36,10 @@ func (s *draft) readTable(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
+	s.Warnings = append(s.Warnings, table.Warnings...)
 	for _, row := range table.Rows {
-		task, err := s.readTask(row)
-		if err != nil {
-			return err
-		}
 		// A cell has no lists, so each of its lines is a paraphrase.
-		task.Paraphrases = splitAny(task.Paraphrases, "\n|")
-		s.Tasks = append(s.Tasks, task)
+		s.addTask(row, "\n|")
 	}
 	var unread []string
 	for _, title := range table.Unread {
@@ -57,32 +53,57 @@ func (s *draft) readTable(path string, data []byte) error {
 	return nil
 }
 
-func (s *draft) readTask(row sheet.Row) (Task, error) {
-	task := Task{DB: row.Text("database"), Place: row.Place, Task: &pb.Task{
+// addTask adds a row's task, or else notes the row's faults. Any of the separators also ends a paraphrase.
+func (s *draft) addTask(row sheet.Row, separators string) {
+	s.numbered++
+	if s.faults.Add(row.Fault) || s.referenceBytes > maxReferenceBytes || s.labels > maxLabels {
+		return
+	}
+	task, err := s.readTask(row, separators)
+	if !s.faults.Add(err) {
+		s.Tasks = append(s.Tasks, task)
+	}
+}
+
+func (s *draft) readTask(row sheet.Row, separators string) (Task, error) {
+	size := 0
+	for _, text := range slices.Concat(row.List("question"), row.List("hints"), row.List("paraphrases"), row.List("tags")) {
+		size += len(text)
+	}
+	if size > maxWordingBytes {
+		return Task{}, row.Errorf("the question, hints, paraphrases and tags are longer than the limit of %d MB",
+			maxWordingBytes/sheet.MB)
+	}
+	task := Task{DB: row.Text("database"), Place: row.Place, number: s.numbered, Task: &pb.Task{
 		Id:          row.Text("id"),
 		Question:    strings.ReplaceAll(row.Text("question"), noBreakSpace, " "),
 		Hints:       row.Text("hints"),
 		Paraphrases: row.List("paraphrases"),
 		Tags:        splitAny(row.List("tags"), ",;|\n"),
 	}}
+	if separators != "" {
+		task.Paraphrases = splitAny(task.Paraphrases, separators)
+	}
+	var faults sheet.Faults
+	if s.labels += len(task.Tags) + len(task.Paraphrases); s.labels > maxLabels {
+		faults.Add(row.Errorf("the suite has more than the limit of %d tags and paraphrases", maxLabels))
+	}
 	if task.Question == "" {
-		return task, row.Errorf("the task has no question")
+		faults.Add(row.Errorf("the task has no question"))
 	}
 	if strings.ContainsFunc(task.Id+task.DB, unicode.IsControl) || max(len(task.Id), len(task.DB)) > maxNameBytes {
-		return task, row.Errorf("the id and the database must each be one line of plain text, of at most %d bytes", maxNameBytes)
+		faults.Add(row.Errorf("the id and the database must each be one line of plain text, of at most %d bytes", maxNameBytes))
 	}
 	var err error
-	if task.References, err = s.readReferences(row); err != nil {
-		return task, err
-	}
-	if task.Chart, err = readChart(row); err != nil {
-		return task, err
-	}
-	if task.Tolerance, err = readTolerance(row); err != nil {
-		return task, err
-	}
+	task.References, err = s.readReferences(row)
+	faults.Add(err)
+	task.Chart, err = readChart(row)
+	faults.Add(err)
+	task.Tolerance, err = readTolerance(row)
+	faults.Add(err)
 	task.Ordered, err = row.Bool("ordered", hasTag(task, orderedCategory))
-	return task, err
+	faults.Add(err)
+	return task, faults.Err()
 }
 
 // orderedCategory is how Defog marks a task whose row order is graded.
@@ -90,7 +111,11 @@ const orderedCategory = "order_by"
 
 const (
 	maxNameBytes      = 200
+	maxWordingBytes   = 1 * sheet.MB
+	maxLabels         = 2_000_000
 	maxReferenceBytes = 128 * sheet.MB
+	// What a reference counts for beside its text, since shorthand can make millions of tiny ones.
+	referenceOverhead = 32
 )
 
 func (s *draft) readReferences(row sheet.Row) ([]string, error) {
@@ -102,7 +127,7 @@ func (s *draft) readReferences(row sheet.Row) ([]string, error) {
 		return nil, row.Errorf("the task has no reference query (sql)")
 	}
 	for _, reference := range references {
-		s.referenceBytes += len(reference)
+		s.referenceBytes += len(reference) + referenceOverhead
 	}
 	if s.referenceBytes > maxReferenceBytes {
 		return nil, row.Errorf("the suite's references expand past the limit of %d MB", maxReferenceBytes/sheet.MB)
@@ -158,8 +183,8 @@ func (s *draft) numberTasks() {
 	}
 	var renamed []string
 	copies := map[string]int{}
-	for i, task := range s.Tasks {
-		wanted := cmp.Or(task.Id, strconv.Itoa(i+1))
+	for _, task := range s.Tasks {
+		wanted := cmp.Or(task.Id, strconv.Itoa(task.number))
 		for task.Id = wanted; owner[task.Id] != nil && owner[task.Id] != task.Task; {
 			copies[wanted]++
 			task.Id = fmt.Sprintf("%s_%d", wanted, copies[wanted]+1)
@@ -175,7 +200,7 @@ func (s *draft) numberTasks() {
 	}
 }
 
-func (s *draft) warn(format string, args ...any) {
+func (s *Suite) warn(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }
 

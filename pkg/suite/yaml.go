@@ -32,36 +32,31 @@ func (s *draft) readYAML(path string, data []byte) error {
 	}
 	fields := map[string]sheet.Node{"tasks": root}
 	if !root.IsList() {
-		if fields, err = sheet.NewForm(suiteKeys()).Fields(root); err != nil {
-			return err
-		}
+		fields, err = sheet.NewForm(suiteKeys()).Fields(root)
+		// An unknown key may be a misspelt setup or database.
+		s.unbound = s.faults.Add(err)
 	}
 	if len(fields["tasks"].Items()) == 0 {
+		if s.unbound {
+			return s.faults.Err()
+		}
 		return root.Errorf(`the suite has no tasks; list them under "tasks:"`)
 	}
 	name, err := fields["name"].Text()
-	if err != nil {
-		return err
-	}
+	s.faults.Add(err)
 	s.Name = cmp.Or(name, s.Name)
-	if s.Rules, err = readRules(fields["rules"]); err != nil {
-		return err
-	}
+	s.Rules, err = readRules(fields["rules"])
+	s.faults.Add(err)
 	tables, err := fields["tables"].Texts()
-	if err != nil {
-		return err
-	}
+	s.faults.Add(err)
 	s.Tables = splitAny(tables, ",\n")
-	if err := s.readTemplates(fields["templates"]); err != nil {
-		return err
+	s.readTemplates(fields["templates"])
+	s.readTasks(fields)
+	dir := filepath.Dir(path)
+	if s.faults.Add(s.readSetup(fields["setup"], dir)) || len(s.Tasks) > 0 && s.faults.Add(s.readTwins(fields["twins"], dir)) {
+		s.unbound = true
 	}
-	if err := s.readTasks(fields); err != nil {
-		return err
-	}
-	if err := s.readSetup(fields["setup"], filepath.Dir(path)); err != nil {
-		return err
-	}
-	return s.readTwins(fields["twins"], filepath.Dir(path))
+	return nil
 }
 
 func readRules(node sheet.Node) (string, error) {
@@ -94,40 +89,32 @@ func readRules(node sheet.Node) (string, error) {
 }
 
 // readTasks reads the tasks, and hands each the suite's database and tolerance unless it has its own.
-func (s *draft) readTasks(fields map[string]sheet.Node) error {
+func (s *draft) readTasks(fields map[string]sheet.Node) {
 	database, err := fields["database"].Text()
-	if err != nil {
-		return err
-	}
-	defaults, err := fields["tolerance"].Row("tolerance")
-	if err != nil {
-		return err
-	}
-	tolerance, err := readTolerance(defaults)
-	if err != nil {
-		return err
+	s.unbound = s.faults.Add(err) || s.unbound
+	var tolerance *float64
+	if defaults, err := fields["tolerance"].Row("tolerance"); !s.faults.Add(err) {
+		tolerance, err = readTolerance(defaults)
+		s.faults.Add(err)
 	}
 	items := fields["tasks"].Items()
 	if len(items) > sheet.MaxRows {
-		return fields["tasks"].Errorf("more than the limit of %d tasks", sheet.MaxRows)
+		s.faults.Add(fields["tasks"].Errorf("more than the limit of %d tasks", sheet.MaxRows))
+		return
 	}
 	form := sheet.NewForm(taskColumns())
 	for _, item := range items {
 		row, err := form.Row(item)
-		if err != nil {
-			return err
-		}
-		task, err := s.readTask(row)
-		if err != nil {
-			return err
-		}
-		task.DB, task.Tolerance = cmp.Or(task.DB, database), cmp.Or(task.Tolerance, tolerance)
-		s.Tasks = append(s.Tasks, task)
+		row.Fault = err
+		s.addTask(row, "")
 	}
-	return nil
+	for i := range s.Tasks {
+		task := &s.Tasks[i]
+		task.DB, task.Tolerance = cmp.Or(task.DB, database), cmp.Or(task.Tolerance, tolerance)
+	}
 }
 
-func (s *draft) readTemplates(node sheet.Node) error {
+func (s *draft) readTemplates(node sheet.Node) {
 	form := sheet.NewForm([]sheet.Column{
 		{Name: "name", Also: []string{"id"}},
 		{Name: "keywords", Many: true, Also: []string{"keyword"}},
@@ -136,26 +123,28 @@ func (s *draft) readTemplates(node sheet.Node) error {
 		{Name: "summary"},
 	})
 	for i, item := range node.Items() {
-		row, err := form.Row(item)
-		if err != nil {
-			return err
+		if row, err := form.Row(item); !s.faults.Add(err) {
+			s.faults.Add(s.addTemplate(row, i+1))
 		}
-		template := &pb.Template{Name: cmp.Or(row.Text("name"), fmt.Sprintf("template %d", i+1)), Sql: row.Text("sql")}
-		for _, entry := range row.List("keywords") {
-			if alternatives := splitAny([]string{strings.ToLower(entry)}, "|"); len(alternatives) > 0 {
-				template.Keywords = append(template.Keywords, strings.Join(alternatives, "|"))
-			}
-		}
-		if template.Sql == "" || len(template.Keywords) == 0 {
-			return row.Errorf("a template needs keywords and sql")
-		}
-		chart, err := readChart(row)
-		if err != nil {
-			return err
-		}
-		template.Chart = cmp.Or(chart, pb.ChartBar)
-		template.Summary = cmp.Or(row.Text("summary"), "The leading row of {count} is {label}, with {value}.")
-		s.Templates = append(s.Templates, template)
 	}
+}
+
+func (s *draft) addTemplate(row sheet.Row, number int) error {
+	template := &pb.Template{Name: cmp.Or(row.Text("name"), fmt.Sprintf("template %d", number)), Sql: row.Text("sql")}
+	for _, entry := range row.List("keywords") {
+		if alternatives := splitAny([]string{strings.ToLower(entry)}, "|"); len(alternatives) > 0 {
+			template.Keywords = append(template.Keywords, strings.Join(alternatives, "|"))
+		}
+	}
+	if template.Sql == "" || len(template.Keywords) == 0 {
+		return row.Errorf("a template needs keywords and sql")
+	}
+	chart, err := readChart(row)
+	if err != nil {
+		return err
+	}
+	template.Chart = cmp.Or(chart, pb.ChartBar)
+	template.Summary = cmp.Or(row.Text("summary"), "The leading row of {count} is {label}, with {value}.")
+	s.Templates = append(s.Templates, template)
 	return nil
 }

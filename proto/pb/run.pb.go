@@ -59,8 +59,8 @@ type Run struct {
 	// Identifies the user's database without its address or password.
 	DatabaseFingerprint string `protobuf:"bytes,23,opt,name=database_fingerprint,json=databaseFingerprint,proto3" json:"database_fingerprint,omitempty"`
 	// Where the suite and its --setup were read from, so that `regrade` finds mended references. Reports leave them out.
-	SuiteSource   string `protobuf:"bytes,24,opt,name=suite_source,json=suiteSource,proto3" json:"suite_source,omitempty"`
-	SetupSource   string `protobuf:"bytes,25,opt,name=setup_source,json=setupSource,proto3" json:"setup_source,omitempty"`
+	SuiteSource   string   `protobuf:"bytes,24,opt,name=suite_source,json=suiteSource,proto3" json:"suite_source,omitempty"`
+	SetupSources  []string `protobuf:"bytes,25,rep,name=setup_sources,json=setupSources,proto3" json:"setup_sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -263,11 +263,11 @@ func (x *Run) GetSuiteSource() string {
 	return ""
 }
 
-func (x *Run) GetSetupSource() string {
+func (x *Run) GetSetupSources() []string {
 	if x != nil {
-		return x.SetupSource
+		return x.SetupSources
 	}
-	return ""
+	return nil
 }
 
 type Variant struct {
@@ -718,7 +718,7 @@ var File_masbench_v1_run_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x15masbench/v1/run.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\x9e\b\n" +
+	"\x15masbench/v1/run.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xa0\b\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12,\n" +
@@ -746,8 +746,8 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"regrade_of\x18\x15 \x01(\tR\tregradeOf\x12 \n" +
 	"\vinteractive\x18\x16 \x01(\bR\vinteractive\x121\n" +
 	"\x14database_fingerprint\x18\x17 \x01(\tR\x13databaseFingerprint\x12!\n" +
-	"\fsuite_source\x18\x18 \x01(\tR\vsuiteSource\x12!\n" +
-	"\fsetup_source\x18\x19 \x01(\tR\vsetupSource\x1a:\n" +
+	"\fsuite_source\x18\x18 \x01(\tR\vsuiteSource\x12#\n" +
+	"\rsetup_sources\x18\x19 \x03(\tR\fsetupSources\x1a:\n" +
 	"\fPromptsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a?\n" +

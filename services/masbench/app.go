@@ -62,7 +62,9 @@ func (a *app) main(args []string) int {
 	case usererr.Is(err):
 		status = exitBadInput
 	}
-	a.say("masbench: %v", err)
+	for _, fault := range usererr.Split(err) {
+		a.say("masbench: %v", fault)
+	}
 	return status
 }
 

@@ -90,11 +90,11 @@ func (c *askCmd) draft(a *app) (*draft, error) {
 
 // suiteOfOne returns the suite that the flags describe, with the question as its only task.
 func (c *askCmd) suiteOfOne(a *app, backend, question string) (*suite.Suite, error) {
-	if c.Suite == "" && c.Setup == "" && c.Database == "" && (backend == backendDemo || c.url(a) == "") {
+	if c.Suite == "" && len(c.Setup) == 0 && c.Database == "" && (backend == backendDemo || c.url(a) == "") {
 		a.say("note: no database is given, so the question goes to the built-in sales sample.")
 		c.Suite = "sales"
 	}
-	s, err := suite.ForQuestion(c.Suite, c.DB, question, suite.Options{RulesFile: c.Rules, Setup: c.Setup})
+	s, err := suite.ForQuestion(c.Suite, c.DB, question, suite.Options{Rules: c.Rules, Setup: c.Setup})
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/masbench/masbench/pkg/grade"
+	"github.com/masbench/masbench/pkg/plan"
 	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/pkg/worker"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -15,11 +18,13 @@ type checkCmd struct {
 
 func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	d, err := c.draft(ctx, a)
-	if err == nil && d.Run.GetBackend() == backendLive {
-		err = d.enterModels(a)
-	}
 	if err != nil {
-		return err
+		return usererr.Join(err, c.checkWholeTasks(ctx, a))
+	}
+	if d.Run.GetBackend() == backendLive {
+		if err := d.enterModels(a); err != nil {
+			return err
+		}
 	}
 	h, err := a.newHost(c.State)
 	if err != nil {
@@ -57,6 +62,25 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 		}
 	}
 	return nil
+}
+
+// checkWholeTasks runs the references that can be read in a suite with faults, so that one check finds all to mend.
+func (c *checkCmd) checkWholeTasks(ctx context.Context, a *app) error {
+	s, faults := c.load(c.Suite, c.Rules...)
+	if s == nil || faults == nil || s.Select(c.Task) != nil || len(s.Setup) == 0 && c.url(a) == "" {
+		return nil //nolint:nilerr // The caller has these faults.
+	}
+	h, err := a.newHost(c.State)
+	if err != nil {
+		return err
+	}
+	defer h.close()
+	tasks, err := h.bind(ctx, s, c.url(a))
+	if err != nil {
+		return err
+	}
+	_, err = plan.CheckReferences(ctx, grade.NewJudge(h.databases.SQL), s, tasks, c.typed())
+	return err
 }
 
 func (c *checkCmd) checkProviders(ctx context.Context, h *host, run *pb.Run) error {

@@ -73,6 +73,9 @@ func (a *app) dispatch(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return usererr.New("%w", a.placeFlagError(err))
 	}
+	if err := refuseRepeats(parsed); err != nil {
+		return err
+	}
 	return parsed.Run()
 }
 
@@ -96,6 +99,9 @@ func (a *app) flagDefault(ctx *kong.Context, _ *kong.Path, flag *kong.Flag) (any
 		ok = ok && typedValue(ctx, "database") == "" && !slices.Contains(suites.Names, strings.ToLower(name))
 	}
 	if ok && (slices.Contains([]string{"", "run", "check", "grade"}, command) || slices.Contains(sharedDefaults, flag.Name)) {
+		if flag.IsSlice() && flag.Tag.Sep == -1 { // A comma may be part of a value.
+			return a.settings.FlagList(flag.Name), nil
+		}
 		return value, nil
 	}
 	return nil, nil //nolint:nilnil // It is how a resolver declines.

@@ -112,7 +112,7 @@ func (d *draft) ground(ctx context.Context, h *host) (err error) {
 	if err != nil {
 		return err
 	}
-	d.warnings = append(d.warnings, needs.Warnings...)
+	d.warnings = slices.Concat(d.warnings, d.suite.SetupWarnings, needs.Warnings)
 
 	run := d.Run
 	run.Limits = plan.Limits(typed)

@@ -39,6 +39,10 @@ func (f promptFlag) record(run *pb.Run, roles []*worker.Role) error {
 		if !ok || prompts[name] == nil {
 			return usererr.New("--prompt %s: give ROLE=FILE for one of this run's roles (%s)", choice, strings.Join(slices.Sorted(maps.Keys(prompts)), ", "))
 		}
+		if run.Prompts[name] != "" {
+			return usererr.New("--prompt gives %s two prompts, and a run has one for each role: "+
+				"make a run with each, then `masbench compare` them", name)
+		}
 		text, err := sheet.ReadText(path, largestPrompt)
 		if err != nil {
 			return fmt.Errorf("--prompt: %w", err)

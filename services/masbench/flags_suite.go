@@ -2,9 +2,11 @@ package main
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/masbench/masbench/pkg/suite"
 	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 type stateFlag struct {
@@ -19,11 +21,11 @@ func (f databaseFlag) url(a *app) string { return cmp.Or(f.Database, a.settings.
 
 type dataFlags struct {
 	databaseFlag
-	Setup string `placeholder:"PATH" help:"A .sql file, or a folder of NAME.sql, to load into masbench's own PostgreSQL."`
+	Setup []string `sep:"none" placeholder:"PATH" help:"A .sql file or a dump, or a folder of them, to load into masbench's own PostgreSQL. Several are loaded in turn."`
 }
 
 type briefFlags struct {
-	Rules  string   `placeholder:"FILE" help:"Business rules that every variant is given."`
+	Rules  []string `sep:"none" placeholder:"FILE" help:"Business rules that every variant is given. Several files are joined."`
 	Tables []string `placeholder:"PATTERN" help:"Show agents only these tables, such as sales.*,customers."`
 }
 
@@ -34,13 +36,32 @@ func (f briefFlags) tables(s *suite.Suite) []string {
 	return s.Tables
 }
 
-// load reads a suite whose data is where these flags say.
-func (f dataFlags) load(name, rules string) (*suite.Suite, error) {
-	s, err := suite.Load(name, suite.Options{RulesFile: rules, Setup: f.Setup})
-	if err != nil {
+// load reads a suite whose data is where these flags say. With an error it may return a suite too, as suite.Load does.
+func (f dataFlags) load(name string, rules ...string) (*suite.Suite, error) {
+	s, err := suite.Load(name, suite.Options{Rules: rules, Setup: f.Setup})
+	if s == nil {
 		return nil, err
 	}
-	return s, f.preferTyped(s)
+	if conflict := f.preferTyped(s); conflict != nil {
+		return nil, usererr.Join(err, conflict)
+	}
+	return s, err
+}
+
+// bind opens or loads a suite's databases, and returns its tasks with their databases set.
+func (h *host) bind(ctx context.Context, s *suite.Suite, userURL string) ([]*pb.Task, error) {
+	if err := h.openDatabases(ctx, userURL, len(s.Setup) > 0); err != nil {
+		return nil, err
+	}
+	return h.databases.Bind(ctx, s)
+}
+
+// setupSources returns the paths of --setup as a run stores them.
+func (f dataFlags) setupSources() (paths []string) {
+	for _, path := range f.Setup {
+		paths = append(paths, absolute(path))
+	}
+	return paths
 }
 
 // preferTyped puts a typed database in the place of a suite's own setup. Twins that have a script keep it.
@@ -50,7 +71,7 @@ func (f dataFlags) preferTyped(s *suite.Suite) error {
 		return nil
 	case s.BuiltIn:
 		return usererr.New("--database: the built-in suite %s brings its own data; name your questions with --suite FILE", s.Name)
-	case f.Setup != "":
+	case len(f.Setup) > 0:
 		return usererr.New("--database and --setup both say where the data is: give one of them")
 	}
 	for _, task := range s.Tasks {

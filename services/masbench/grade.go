@@ -5,19 +5,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"strings"
 
 	"github.com/masbench/masbench/pkg/grade"
 	"github.com/masbench/masbench/pkg/ordered"
 	"github.com/masbench/masbench/pkg/plan"
 	"github.com/masbench/masbench/pkg/suite"
 	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/usererr"
 )
 
 type gradeCmd struct {
-	Suite   string `default:"sales" placeholder:"NAME|FILE" help:"The suite that holds the references."`
-	Answers string `required:"" placeholder:"FILE" help:"A table or JSON file with a task and an sql in each row."`
-	JSON    bool   `help:"Print a line of JSON for each answer, in order: task, correct, reason."`
+	Suite   string   `default:"sales" placeholder:"NAME|FILE" help:"The suite that holds the references."`
+	Answers []string `required:"" sep:"none" placeholder:"FILE" help:"A table with a task and an sql in each row, or BIRD's, Spider's or Defog's predictions. Repeat it for several."`
+	JSON    bool     `help:"Print a line of JSON for each answer, in order: task, correct, reason."`
 	dataFlags
 	queryLimitFlags
 	stateFlag
@@ -25,78 +25,85 @@ type gradeCmd struct {
 
 // verdict is the contract of `grade --json`.
 type verdict struct {
-	Task    string `json:"task"`
-	Correct bool   `json:"correct"`
+	Task string `json:"task"`
+	// Correct is nil when the task's reference is broken.
+	Correct *bool  `json:"correct"`
 	Reason  string `json:"reason"`
 }
 
 func (c *gradeCmd) Run(ctx context.Context, a *app) error {
-	s, answers, taskOf, err := c.read()
+	s, answers, err := c.read()
 	if err != nil {
 		return err
 	}
 	a.sayAll("warning", s.Warnings)
+	a.sayAll("note", s.Notes)
+	score := tally{tasks: len(s.Tasks), unanswered: keepAnswered(s, answers)}
 	h, err := a.newHost(c.State)
 	if err != nil {
 		return err
 	}
 	defer h.close()
-	if err := h.openDatabases(ctx, c.url(a), len(s.Setup) > 0); err != nil {
-		return err
-	}
-	tasks, err := h.databases.Bind(ctx, s)
+	tasks, err := h.bind(ctx, s, c.url(a))
 	if err != nil {
 		return err
 	}
+	a.sayAll("warning", s.SetupWarnings)
 	judge := grade.NewJudge(h.databases.SQL)
-	needs, err := plan.CheckReferences(ctx, judge, s, tasks, c.typed())
-	if err != nil {
-		return err
+	needs, broken := plan.CheckReferences(ctx, judge, s, tasks, c.typed())
+	if broken != nil && len(needs.Broken) == 0 {
+		return broken
 	}
 	limits, raised := plan.FitQueries(c.typed(), needs)
 	a.sayAll("note", raised)
 
 	verdicts := ordered.Map(ctx, judge.Parallel(), ordered.Of(answers), func(ctx context.Context, answer suite.Answer) (verdict, error) {
-		if strings.TrimSpace(answer.SQL) == "" {
-			return verdict{Task: answer.Task, Reason: "the answer has no query"}, nil
+		if needs.Broken[answer.Task] != nil {
+			return verdict{Task: answer.ID, Reason: "the task's reference is broken"}, nil
 		}
-		match, err := judge.Query(ctx, tasks[taskOf[answer.Task]], limits, answer.SQL)
+		match, err := judge.Query(ctx, tasks[answer.Task], limits, answer.SQL)
 		if err != nil {
 			return verdict{}, fmt.Errorf("%s: %w", answer.Place, err)
 		}
-		return verdict{answer.Task, match.GetCorrect(), match.GetReason()}, nil
+		return verdict{answer.ID, new(match.GetCorrect()), match.GetReason()}, nil
 	})
-	return c.print(a, verdicts)
+	if err := c.print(a, verdicts, &score); err != nil {
+		return err
+	}
+	a.say("%s", score)
+	return broken
 }
 
-// read returns the suite cut down to the tasks that are answered, the answers, and each answer's place among the tasks.
-func (c *gradeCmd) read() (s *suite.Suite, answers []suite.Answer, taskOf map[string]int, err error) {
-	if s, err = c.load(c.Suite, ""); err != nil {
-		return nil, nil, nil, err
+func (c *gradeCmd) read() (s *suite.Suite, answers []suite.Answer, err error) {
+	if s, err = c.load(c.Suite); err != nil {
+		return nil, nil, err
 	}
-	if answers, err = suite.ReadAnswers(c.Answers); err != nil {
-		return nil, nil, nil, err
+	var faults []error
+	for _, path := range c.Answers {
+		more, err := s.ReadAnswers(path)
+		answers, faults = append(answers, more...), append(faults, err)
 	}
+	return s, answers, usererr.Join(faults...)
+}
+
+// keepAnswered cuts the suite down to the tasks that are answered, points the answers at their new positions,
+// and returns how many tasks it dropped.
+func keepAnswered(s *suite.Suite, answers []suite.Answer) (dropped int) {
 	var answered []suite.Task
-	taskOf, kept := map[string]int{}, map[int]int{}
-	for _, answer := range answers {
-		i, err := s.Find(answer.Task)
-		if err != nil {
-			return nil, nil, nil, fmt.Errorf("%s: %w", answer.Place, err)
+	kept := map[int]int{}
+	for i, answer := range answers {
+		if _, ok := kept[answer.Task]; !ok {
+			kept[answer.Task], answered = len(answered), append(answered, s.Tasks[answer.Task])
 		}
-		if _, ok := kept[i]; !ok {
-			kept[i], answered = len(answered), append(answered, s.Tasks[i])
-		}
-		taskOf[answer.Task] = kept[i]
+		answers[i].Task = kept[answer.Task]
 	}
-	s.Tasks = answered
-	return s, answers, taskOf, nil
+	s.Tasks, dropped = answered, len(s.Tasks)-len(answered)
+	return dropped
 }
 
-func (c *gradeCmd) print(a *app, verdicts iter.Seq2[verdict, error]) error {
+func (c *gradeCmd) print(a *app, verdicts iter.Seq2[verdict, error], score *tally) error {
 	lines := json.NewEncoder(a.stdout)
 	table := terminal.Table{Header: []string{"Task", "Verdict", "Reason"}, Color: a.color(), WholeLast: true}
-	right, all := 0, 0
 	for v, err := range verdicts {
 		if err == nil && c.JSON {
 			err = lines.Encode(v)
@@ -104,20 +111,47 @@ func (c *gradeCmd) print(a *app, verdicts iter.Seq2[verdict, error]) error {
 		if err != nil {
 			return err
 		}
-		word := "wrong"
-		if all++; v.Correct {
-			word = "right"
-			right++
-		}
-		if !c.JSON {
+		if word := score.add(v); !c.JSON {
 			table.Rows = append(table.Rows, []string{v.Task, word, v.Reason})
 		}
 	}
-	if !c.JSON {
-		if err := table.Write(a.stdout); err != nil {
-			return err
-		}
+	if c.JSON {
+		return nil
 	}
-	a.say("%d of %s right.", right, counted(int64(all), "answer"))
-	return nil
+	return table.Write(a.stdout)
+}
+
+// tally counts the suite's tasks and the verdicts on their answers.
+type tally struct {
+	tasks, unanswered        int
+	answers, right, ungraded int
+}
+
+// add counts a verdict, and returns the word for it.
+func (t *tally) add(v verdict) string {
+	switch t.answers++; {
+	case v.Correct == nil:
+		t.ungraded++
+		return "not graded"
+	case *v.Correct:
+		t.right++
+		return "right"
+	}
+	return "wrong"
+}
+
+// String counts a task with no answer as not right, and leaves out the answers that could not be graded.
+func (t tally) String() string {
+	text := fmt.Sprintf("%d of %s right", t.right, counted(int64(t.answers-t.ungraded), "answer"))
+	switch {
+	case t.unanswered == 0:
+	case t.answers+t.unanswered == t.tasks:
+		text = fmt.Sprintf("%d of %s right, and %d with no answer", t.right, counted(int64(t.tasks-t.ungraded), "task"), t.unanswered)
+	default:
+		text += fmt.Sprintf(", and %d of %s with no answer", t.unanswered, counted(int64(t.tasks), "task"))
+	}
+	if t.ungraded > 0 {
+		text += fmt.Sprintf("; %s not graded, for a broken reference", counted(int64(t.ungraded), "answer"))
+	}
+	return text + "."
 }

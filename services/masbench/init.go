@@ -7,45 +7,78 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/masbench/masbench/pkg/suite"
 	"github.com/masbench/masbench/pkg/usererr"
 )
 
 type initCmd struct {
-	File    string `arg:"" optional:"" default:"suite.yaml" help:"The file to write, or - for standard output."`
-	From    string `placeholder:"FILE" help:"Convert this table of questions, or this built-in suite."`
-	Rules   string `placeholder:"FILE" help:"With --from: business rules to put in the suite."`
-	Setup   string `placeholder:"PATH" help:"With --from: the SQL that makes its database."`
-	Prompts string `placeholder:"DIR" help:"Write each role's built-in prompt into this folder, in place of a suite."`
+	File    string   `arg:"" optional:"" default:"suite.yaml" help:"The file to write: .yaml, .json, .csv, .tsv, .xlsx or .jsonl; or - for YAML on standard output."`
+	From    string   `placeholder:"FILE" help:"Convert this suite, a file or a built-in one."`
+	Rules   []string `sep:"none" placeholder:"FILE" help:"With --from: business rules to put in the suite."`
+	Setup   []string `sep:"none" placeholder:"PATH" help:"With --from: the SQL that makes its database."`
+	Prompts string   `placeholder:"DIR" help:"Write each role's built-in prompt into this folder, in place of a suite."`
 }
 
 func (c *initCmd) Run(a *app) error {
 	if c.Prompts != "" {
 		return c.writePrompts(a)
 	}
-	text := suite.Starter()
-	if c.From != "" {
-		s, err := suite.Load(c.From, suite.Options{RulesFile: c.Rules, Setup: c.Setup})
-		if err != nil {
-			return err
-		}
-		a.sayAll("warning", s.Warnings)
-		if text, err = s.YAML(); err != nil {
-			return err
-		}
-	} else if c.Rules != "" || c.Setup != "" {
-		return usererr.New("--rules and --setup go with --from")
+	export, err := c.export(a)
+	if err != nil {
+		return err
 	}
 	if c.File == "-" {
-		_, err := a.stdout.Write(text)
+		_, err := a.stdout.Write(export.Files[0].Data)
 		return err
 	}
-	if err := createFile(c.File, text); err != nil {
-		return err
+	var written []string
+	for _, file := range export.Files {
+		if err := createFile(file.Path, file.Data); err != nil {
+			for _, path := range written {
+				_ = os.Remove(path) // It was made just now.
+			}
+			return err
+		}
+		written = append(written, file.Path)
 	}
-	a.say("Wrote %s. Try it with `masbench check --suite %s`.", c.File, quoted(c.File))
+	if len(export.LeftOut) > 0 {
+		a.say("note: a table cannot hold %s; a .yaml file can.", strings.Join(export.LeftOut, " or "))
+	}
+	flags := "--suite " + quoted(c.File)
+	for _, path := range export.Setup {
+		flags += " --setup " + quoted(path)
+	}
+	for _, path := range export.Rules {
+		flags += " --rules " + quoted(path)
+	}
+	a.say("Wrote %s. Try it with `masbench check %s`.", strings.Join(written, ", "), flags)
 	return nil
+}
+
+func (c *initCmd) export(a *app) (*suite.Export, error) {
+	path := c.File
+	if path == "-" {
+		path = "suite.yaml"
+	}
+	var s *suite.Suite
+	var err error
+	switch {
+	case c.From != "":
+		s, err = suite.Load(c.From, suite.Options{Rules: c.Rules, Setup: c.Setup})
+	case len(c.Rules)+len(c.Setup) > 0:
+		err = usererr.New("--rules and --setup go with --from")
+	case suite.IsYAMLName(path): // It keeps its comments.
+		return &suite.Export{Files: []suite.File{{Path: path, Data: suite.Starter()}}}, nil
+	default:
+		s, err = suite.StarterSuite()
+	}
+	if err != nil {
+		return nil, err
+	}
+	a.sayAll("warning", s.Warnings)
+	return s.Export(path)
 }
 
 func (c *initCmd) writePrompts(a *app) error {

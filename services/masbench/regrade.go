@@ -102,15 +102,15 @@ func (c *regradeCmd) mend(ctx context.Context, h *host, setup store.Setup) (*gra
 	}
 	data := c.dataFlags
 	switch {
-	case data.Database != "" || data.Setup != "":
+	case data.Database != "" || len(data.Setup) > 0:
 	case setup.Tasks[0].GetDatabase().GetOwn():
-		data.Setup = run.GetSetupSource()
+		data.Setup = run.GetSetupSources()
 	case sqltool.Fingerprint(c.url(h.app)) != run.GetDatabaseFingerprint():
 		return nil, usererr.New("run %s read a database that DATABASE_URL does not name: give --database URL", run.GetRegradeOf())
 	default:
 		data.Database = c.url(h.app)
 	}
-	s, err := data.load(source, "")
+	s, err := data.load(source)
 	if err != nil {
 		return nil, err
 	}

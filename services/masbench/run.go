@@ -29,7 +29,7 @@ func (f *experimentFlags) draft(ctx context.Context, a *app) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := f.load(f.Suite, f.Rules)
+	s, err := f.load(f.Suite, f.Rules...)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (f *experimentFlags) draft(ctx context.Context, a *app) (*draft, error) {
 	}
 	run := newRun(pb.KindExperiment, backend)
 	run.Seed, run.Repeats = f.Seed, int32(f.Repeat)
-	run.SuiteSource, run.SetupSource = f.Suite, absolute(f.Setup)
+	run.SuiteSource, run.SetupSources = f.Suite, f.setupSources()
 	if !s.BuiltIn {
 		run.SuiteSource = absolute(f.Suite)
 	}
