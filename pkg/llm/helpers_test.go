@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
@@ -14,7 +15,13 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// net/http reads these once. Every server of these tests is on loopback, for which it uses no proxy.
+	if err := errors.Join(os.Setenv("HTTP_PROXY", "http://proxy.example"), os.Setenv("NO_PROXY", "localhost")); err != nil {
+		panic(err)
+	}
+	goleak.VerifyTestMain(m)
+}
 
 const testKey = "sk-test-0123456789abcdefghij"
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/masbench/masbench/pkg/httpproxy"
 	"github.com/masbench/masbench/pkg/terminal"
 	"github.com/masbench/masbench/pkg/usererr"
 )
@@ -68,6 +69,13 @@ type reply struct {
 	body   []byte
 }
 
+// transport is the default one, but for the addresses that it takes to a proxy.
+var transport = func() *http.Transport {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.Proxy = httpproxy.FromEnvironment
+	return t
+}()
+
 func (s service) send(ctx context.Context, method, address string, header http.Header, body io.Reader) (reply, error) {
 	request, err := http.NewRequestWithContext(ctx, method, address, body)
 	if err != nil {
@@ -77,7 +85,10 @@ func (s service) send(ctx context.Context, method, address string, header http.H
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "masbench")
 	// A redirect would take the query, and perhaps the key, to an address that no setting names.
-	client := http.Client{Timeout: requestTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{
+		Transport: transport, Timeout: requestTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	response, err := client.Do(request)
 	if err != nil {
 		return reply{}, s.unreachable(err)
