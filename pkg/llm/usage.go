@@ -31,6 +31,8 @@ func readUsage(reported gjson.Result, prices *pb.Prices, reportsCost, answered b
 	switch {
 	case prices != nil:
 		usage.CostUsd = prices.Cost(usage.InputTokens, usage.CachedTokens, usage.OutputTokens)
+		written := min(count("prompt_tokens_details.cache_write_tokens"), usage.InputTokens-usage.CachedTokens)
+		usage.CostUsd += prices.CacheWriteSurcharge(written)
 	case reportsCost:
 		cost, known := reportedCost(reported)
 		usage.CostUsd, usage.Unpriced = cost, !known

@@ -36,9 +36,14 @@ func (r *Run) ModelAt(index int32) *Model {
 }
 
 // ReservePrices returns the prices that size a reserve in dollars, or nil when there are none.
+// Their Input is the most that an input token can cost, however a cache treats it.
 func (m *Model) ReservePrices() *Prices {
-	if m.GetPrices() != nil {
-		return m.GetPrices()
+	prices := m.GetPrices()
+	if prices == nil {
+		prices = m.GetWire().GetListedPrices()
 	}
-	return m.GetWire().GetListedPrices()
+	if prices == nil {
+		return nil
+	}
+	return &Prices{Input: max(prices.GetInput()*cacheWriteFactor, prices.GetCachedInput()), Output: prices.GetOutput()}
 }

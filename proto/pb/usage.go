@@ -25,3 +25,11 @@ func (p *Prices) Cost(input, cached, output int64) float64 {
 	}
 	return (float64(input-cached)*p.GetInput() + float64(cached)*cachedPrice + float64(output)*p.GetOutput()) / 1e6
 }
+
+// cacheWriteFactor is the price of an input token that is written to a cache, as a multiple of the input price.
+const cacheWriteFactor = 1.25
+
+// CacheWriteSurcharge returns what so many of a call's input tokens add to its Cost by being written to a cache.
+func (p *Prices) CacheWriteSurcharge(written int64) float64 {
+	return float64(written) * p.GetInput() * (cacheWriteFactor - 1) / 1e6
+}
