@@ -45,6 +45,9 @@ func (p *prober) describeServer(ctx context.Context, wire *pb.Wire, got answer) 
 	if nearby := kind.selfHosted || !kind.known() && isLocal(p.provider.address()); nearby && wire.GetParallelCalls() != 1 && got.took > instant {
 		wire.ParallelCalls = cmp.Or(p.measureParallel(ctx, wire, got), wire.GetParallelCalls())
 	}
+	if limit := wire.GetParallelCalls(); limit > 0 {
+		p.warn("calls at once are limited to %d, as many as the server works on; --concurrency overrides that", limit)
+	}
 }
 
 // measureParallel returns how many calls the server works on at once, or 0 if a burst shows no limit.

@@ -49,6 +49,7 @@ var symptoms = []symptom{
 	{notFound, []int{404, 405, 410, 501}, nil},
 	{notFound, []int{400, 422, 500}, []string{
 		"model_not_found", "model not found", "model not exist", "not a valid model", "invalid model", "unknown model", "no such model",
+		"supported api model names", "model_decommissioned",
 	}},
 	{misdirected, []int{301, 302, 303, 307, 308}, nil},
 	{misdirected, []int{400}, []string{"http request to an https server", "plain http request was sent to https"}},
@@ -91,7 +92,29 @@ func classifyStatus(status int, header http.Header, body string) *Error {
 	} else if strings.HasPrefix(strings.TrimSpace(body), "<") {
 		found.Str = "" // a proxy's page says no more than its status
 	}
-	return classify(status, header, found)
+	failure := classify(status, header, found)
+	failure.withheld = withheldCompletion(found)
+	return failure
+}
+
+// withheldCompletion returns the completion that an error stands for, or "". Groq answers 400 when the model's
+// reply is not the JSON that was asked for, also when the cap cut it off, and reports no usage.
+func withheldCompletion(found gjson.Result) string {
+	if found.Get("code").Str != "json_validate_failed" {
+		return ""
+	}
+	const capReached = "max completion tokens reached"
+	content, finish := found.Get("failed_generation").Str, "stop"
+	if strings.HasPrefix(content, capReached) {
+		content = ""
+	}
+	trimmed := strings.TrimSpace(content)
+	unfinished := strings.HasPrefix(trimmed, "{") && !strings.HasSuffix(trimmed, "}")
+	if trimmed == "" || unfinished || strings.Contains(found.Get("message").Str, capReached) {
+		finish = "length"
+	}
+	return fmt.Sprintf(`{"object":"chat.completion","choices":[{"index":0,"finish_reason":%q,`+
+		`"message":{"role":"assistant","content":%s}}]}`, finish, gjson.AppendJSONString(nil, content))
 }
 
 // classifyInside names an error that arrived with status 200, in the body or in a stream.

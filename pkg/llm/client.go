@@ -111,6 +111,11 @@ func (c *Client) clean(text string) string {
 
 func (c *Client) exchange(ctx context.Context, call *call) (completion, http.Header, error) {
 	response, err := c.send(ctx, http.MethodPost, completionsPath, call.body)
+	if failure, ok := errors.AsType[*Error](err); ok && failure.withheld != "" {
+		parsed := parseCompletion(failure.withheld)
+		parsed.withheld = true
+		return parsed, nil, nil
+	}
 	if err != nil {
 		return completion{}, nil, err
 	}

@@ -44,9 +44,20 @@ func probed(t *testing.T, v vendor, preset, thinking string, maxOutputTokens int
 	return client, model
 }
 
+// wantOnlyChanges checks that each warning tells of something that the probe changed, and none of a fault.
+func wantOnlyChanges(t *testing.T, wire *pb.Wire) {
+	t.Helper()
+	for _, warning := range wire.GetWarnings() {
+		if !containsAny(warning, "did not work on this server", "takes no temperature", "the usual switch",
+			"every call goes to", "calls at once are limited") {
+			t.Errorf("it warns: %s", warning)
+		}
+	}
+}
+
 func conformAnswers(t *testing.T, v vendor, preset string) {
 	client, model := probed(t, v, preset, "", 700)
-	wantWarning(t, model.GetWire(), "")
+	wantOnlyChanges(t, model.GetWire())
 	reply, err := client.Complete(t.Context(), model, testRequest("How many orders?"))
 	var got queryReply
 	if err != nil || Decode(reply.Content, &got) != nil || got.SQL != "SELECT 1" {
@@ -77,7 +88,7 @@ func conformThinkingOff(t *testing.T, v vendor, preset string) {
 	case err != nil:
 		t.Fatal(err)
 	case reply.Usage.GetOutputTokens() == int64(len(mockAnswer)):
-		wantWarning(t, model.GetWire(), "")
+		wantOnlyChanges(t, model.GetWire())
 	case preset != "" || presetNamed(v.preset).selfHosted:
 		t.Errorf("the model still thinks: %v", reply.Usage)
 	default: // a vendor's own switch cannot be guessed

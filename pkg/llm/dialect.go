@@ -14,15 +14,16 @@ type dialect struct {
 	kind               *preset
 	capField, jsonMode string
 	omitTemperature    bool
-	// thinkingBody holds the fields that switch thinking as the user asked.
-	thinking, thinkingBody string
+	// thinking is what the user asked for, and switchesGivenUp counts the ways to ask for it that did not work.
+	thinking        string
+	switchesGivenUp int
 }
 
 // dialect returns how requests to a kind of server are written before a probe has corrected anything.
 func (p Provider) dialect(kind *preset, thinking string) dialect {
 	return dialect{
 		kind: kind, capField: cmp.Or(p.CapField, kind.capField), jsonMode: cmp.Or(p.JSONMode, kind.jsonMode),
-		omitTemperature: p.OmitTemperature, thinking: thinking, thinkingBody: kind.thinkingBody(thinking),
+		omitTemperature: p.OmitTemperature, thinking: thinking,
 	}
 }
 
@@ -30,7 +31,7 @@ func (p Provider) wire(d dialect) *pb.Wire {
 	wire := &pb.Wire{
 		Preset: d.kind.name, EndpointHost: p.Host(), CapField: d.capField, JsonMode: d.jsonMode,
 		OmitTemperature: d.omitTemperature, Temperature: p.Temperature, Thinking: d.thinking,
-		ExtraBody: mergeObjects(d.kind.body, d.thinkingBody, p.ExtraBody), ReportsCost: d.kind.costInUSD,
+		ExtraBody: mergeObjects(d.kind.body, d.thinkingSwitch().body, p.ExtraBody), ReportsCost: d.kind.costInUSD,
 	}
 	if d.kind.routes && p.Upstream != "" {
 		pinUpstream(wire, p.Upstream)
@@ -50,15 +51,6 @@ var remedies = []remedy{
 	{[]string{"response_format", "json_object", "json mode", "schema", "structured", "grammar"}, weakerJSON},
 	{[]string{"temperature"}, noTemperature},
 	{[]string{capMaxTokens, capMaxCompletionTokens}, otherCapField},
-}
-
-func otherThinkingSwitch(_ Provider, d dialect) dialect {
-	if d.thinkingBody != "" && !d.kind.known() && d.thinkingBody == d.kind.thinkingBody(d.thinking) {
-		d.thinkingBody = presetNamed(presetOpenAI).thinkingBody(d.thinking)
-	} else {
-		d.thinkingBody = ""
-	}
-	return d
 }
 
 func weakerJSON(p Provider, d dialect) dialect {
@@ -110,12 +102,12 @@ func (d dialect) mended(p Provider, said string) []dialect {
 // guesses returns what to try when a refusal names nothing: each remedy alone, so that no more is given up than
 // must be, and at last the plainest request.
 func (d dialect) guesses(p Provider) []dialect {
-	var guesses []dialect
+	guesses := laterSwitches(d)
 	for _, r := range remedies {
 		guesses = append(guesses, r.apply(p, d))
 	}
 	plain := weakerJSON(p, weakerJSON(p, d))
-	return append(guesses, plain, noTemperature(p, otherThinkingSwitch(p, otherThinkingSwitch(p, plain))))
+	return append(guesses, plain, noTemperature(p, noThinkingSwitch(plain)))
 }
 
 // recognised returns the dialect for the self-hosted server that a reply gives away, if it was not known before.
@@ -128,7 +120,21 @@ func (d dialect) recognised(reply gjson.Result) dialect {
 		return p.signPath != "" && sign.Exists() && strings.HasPrefix(sign.Str, p.sign)
 	})
 	if kind.known() {
-		d.kind, d.thinkingBody = kind, kind.thinkingBody(d.thinking)
+		d.kind, d.switchesGivenUp = kind, 0
 	}
 	return d
+}
+
+// reviewChanges says how the requests differ from those that the probe began with.
+func (p *prober) reviewChanges(first, last dialect) {
+	if last.jsonMode != first.jsonMode {
+		p.warn("structured output with %s did not work on this server, so json_mode is %s and the prompt describes the reply",
+			first.jsonMode, last.jsonMode)
+	}
+	if last.omitTemperature != first.omitTemperature {
+		p.warn("the server takes no temperature for this model, so none is sent and replies may vary between repeats")
+	}
+	if last.capField != first.capField {
+		p.warn("%s did not work on this server, so the output cap is sent as %s", first.capField, last.capField)
+	}
 }

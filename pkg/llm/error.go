@@ -42,6 +42,8 @@ type Error struct {
 	cause cause
 	// said is the provider's own message, for the probe.
 	said string
+	// withheld is the completion that the provider sent this error in place of, or "".
+	withheld string
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -37,8 +37,10 @@ type preset struct {
 
 	capField string
 	jsonMode string
-	// body, thinkOn and thinkOff are JSON objects that are merged into a request.
-	body, thinkOn, thinkOff string
+	// body is a JSON object that is merged into each request.
+	body string
+	// thinkOn and thinkOff are the switches that the probe tries, in order.
+	thinkOn, thinkOff []thinkingSwitch
 
 	// costInUSD says that usage.cost is in US dollars. Polza has the same field, in roubles.
 	costInUSD bool
@@ -53,15 +55,6 @@ type preset struct {
 	status, slotsPath, contextPath string
 }
 
-const (
-	templateThinkOn  = `{"chat_template_kwargs":{"enable_thinking":true}}`
-	templateThinkOff = `{"chat_template_kwargs":{"enable_thinking":false}}`
-	effortOn         = `{"reasoning_effort":"medium"}`
-	effortOff        = `{"reasoning_effort":"none"}`
-	reasoningOn      = `{"reasoning":{"enabled":true}}`
-	reasoningOff     = `{"reasoning":{"effort":"none"}}`
-)
-
 var presets = []preset{
 	{
 		name: presetOpenAI, endpoint: "https://api.openai.com/v1", keyVars: []string{defaultKeyVar},
@@ -75,19 +68,19 @@ var presets = []preset{
 	},
 	{
 		name: "vllm", endpoint: "http://localhost:8000/v1", keyVars: []string{"VLLM_API_KEY"}, selfHosted: true,
-		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: templateThinkOn, thinkOff: templateThinkOff,
+		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: templateOn, thinkOff: slices.Concat(templateOff, effortOffOrLow),
 		signPath: "prompt_logprobs",
 		status:   "v1/models", contextPath: "data.#(id==%q).max_model_len",
 	},
 	{
 		name: "llama.cpp", endpoint: "http://localhost:8080/v1", keyVars: []string{"LLAMA_API_KEY"}, selfHosted: true, takesBounds: true,
-		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: templateThinkOn, thinkOff: templateThinkOff,
+		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: templateOn, thinkOff: slices.Concat(templateOff, templateLow),
 		signPath: "timings.predicted_ms",
 		status:   "props", slotsPath: "total_slots", contextPath: "default_generation_settings.n_ctx",
 	},
 	{
 		name: "ollama", endpoint: "http://localhost:11434/v1", keyVars: []string{"OLLAMA_API_KEY"}, selfHosted: true, takesBounds: true,
-		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: effortOn, thinkOff: effortOff,
+		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: effortOn, thinkOff: effortOffOrLow,
 		cutsPrompts: true,
 		signPath:    "system_fingerprint", sign: "fp_ollama",
 		status: "api/ps", contextPath: "models.#(name==%q).context_length",
@@ -95,7 +88,8 @@ var presets = []preset{
 	{
 		name: "deepseek", endpoint: "https://api.deepseek.com/v1", keyVars: []string{"DEEPSEEK_API_KEY"},
 		capField: capMaxTokens, jsonMode: modeObject,
-		thinkOn: `{"thinking":{"type":"enabled"}}`, thinkOff: `{"thinking":{"type":"disabled"}}`,
+		thinkOn:  []thinkingSwitch{{body: `{"thinking":{"type":"enabled"}}`}},
+		thinkOff: []thinkingSwitch{{body: `{"thinking":{"type":"disabled"}}`}},
 	},
 	{
 		name: "gemini", endpoint: "https://generativelanguage.googleapis.com/v1beta/openai",
@@ -105,7 +99,9 @@ var presets = []preset{
 	{
 		name: "anthropic", endpoint: "https://api.anthropic.com/v1", keyVars: []string{"ANTHROPIC_API_KEY"},
 		capField: capMaxTokens, jsonMode: modeSchema,
-		thinkOn: `{"thinking":{"type":"adaptive"}}`, thinkOff: `{"thinking":{"type":"disabled"}}`,
+		// 1024 is the least budget. The type "adaptive" is refused by this endpoint.
+		thinkOn:  []thinkingSwitch{{body: `{"thinking":{"type":"enabled","budget_tokens":1024}}`}},
+		thinkOff: []thinkingSwitch{{body: `{"thinking":{"type":"disabled"}}`}, {body: `{"thinking":{"type":"between_tools"}}`}},
 	},
 	{
 		name: "polza", endpoint: "https://polza.ai/api/v1", keyVars: []string{"POLZA_API_KEY", "POLZA_AI_API_KEY"},
@@ -114,7 +110,10 @@ var presets = []preset{
 }
 
 // unknownServer is where the probe starts when no preset applies.
-var unknownServer = preset{capField: capMaxTokens, jsonMode: modeSchema, thinkOn: templateThinkOn, thinkOff: templateThinkOff}
+var unknownServer = preset{
+	capField: capMaxTokens, jsonMode: modeSchema,
+	thinkOn: slices.Concat(templateOn, effortOn), thinkOff: slices.Concat(templateOff, effortOff),
+}
 
 // Presets returns the names of the built-in providers.
 func Presets() []string {
@@ -152,8 +151,3 @@ func findPreset(matches func(*preset) bool) *preset {
 
 func (p *preset) known() bool  { return p != &unknownServer }
 func (p *preset) hosted() bool { return p.known() && !p.selfHosted }
-
-// thinkingBody returns the fields that switch thinking on or off, or "" for the model's default.
-func (p *preset) thinkingBody(thinking string) string {
-	return map[string]string{thinkingOn: p.thinkOn, thinkingOff: p.thinkOff}[thinking]
-}

@@ -45,6 +45,8 @@ type answer struct {
 	Reply
 	parsed completion
 	took   time.Duration
+	// outputTokens is the reported count, or the cap for a reply that was cut off with no count.
+	outputTokens int64
 	// failure is nil if all went well.
 	failure *Error
 }
@@ -59,12 +61,17 @@ func (c *Client) Probe(ctx context.Context, model *pb.Model, maxOutputTokens int
 		return nil, usererr.New("%w", err)
 	}
 	router := p.listUpstreams(ctx)
-	wire, last, err := p.settle(ctx, router.narrow(c.provider, c.provider.dialect(presetNamed(c.provider.Preset), p.thinking)))
+	first := c.provider.dialect(presetNamed(c.provider.Preset), p.thinking)
+	settled, last, err := p.settle(ctx, router.narrow(c.provider, first))
 	if err != nil {
 		return nil, p.explain(ctx, err)
 	}
+	wire := c.provider.wire(settled)
 	wire.Scripted = last.scripted()
 	if !wire.GetScripted() {
+		wire.EasyQuestion = p.easyQuestion(wire, last)
+		p.reviewChanges(first, settled)
+		p.reviewThinking(settled, last)
 		p.pin(router, wire, last)
 		p.describeServer(ctx, wire, last)
 		p.review(wire, last)
@@ -83,7 +90,7 @@ func (a answer) scripted() bool {
 // thought reports whether the model did any thinking, shown or hidden.
 func (a answer) thought() bool {
 	_, tagged := afterThinking(a.Content)
-	unseenTokens := a.Usage.GetOutputTokens() - int64(len(a.Content)) // a visible token is at least a byte
+	unseenTokens := a.outputTokens - int64(len(a.Content)) // a visible token is at least a byte
 	return tagged || unseenTokens > 64 || strings.TrimSpace(a.Reasoning) != "" || a.Usage.GetReasoningTokens() > 0 ||
 		a.is(cutOff) && a.parsed.onlyThought(a.Usage)
 }
@@ -131,9 +138,12 @@ func (p *prober) try(ctx context.Context, wire *pb.Wire, request Request) (answe
 	began := time.Now()
 	model := &pb.Model{Name: p.model.GetName(), Prices: p.model.GetPrices(), Wire: wire}
 	reply, parsed, err := p.attempt(bounded, p.newCall(model, request))
-	got := answer{Reply: reply, parsed: parsed, took: time.Since(began)}
+	got := answer{Reply: reply, parsed: parsed, took: time.Since(began), outputTokens: reply.Usage.GetOutputTokens()}
 	switch {
 	case err == nil || errors.As(err, &got.failure):
+		if got.is(cutOff) && got.outputTokens == 0 {
+			got.outputTokens = int64(request.MaxOutputTokens)
+		}
 		return got, nil
 	case ctx.Err() != nil:
 		return got, ctx.Err()

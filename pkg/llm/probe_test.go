@@ -92,6 +92,15 @@ func TestProbeGivesUpNoMoreThanItMust(t *testing.T) {
 		if got := (settled{wire.GetCapField(), wire.GetJsonMode(), wire.GetOmitTemperature()}); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", c.message, got, c.want)
 		}
+		for said, changed := range map[string]bool{
+			"json_mode is " + c.want.jsonMode: c.want.jsonMode != modeSchema,
+			"no temperature":                  c.want.omitTemperature,
+			"sent as " + c.want.capField:      c.want.capField != capMaxTokens,
+		} {
+			if strings.Contains(strings.Join(wire.GetWarnings(), "\n"), said) != changed {
+				t.Errorf("%s: with %+v it says %q", c.message, c.want, wire.GetWarnings())
+			}
+		}
 	}
 }
 
@@ -115,7 +124,7 @@ func TestProbeTestsTheCap(t *testing.T) {
 		return func(r llmtest.Request) llmtest.Response { return v.generate(r, 50) }
 	}
 	wire := mustProbe(t, Provider{}, only(capMaxCompletionTokens))
-	if wantWarning(t, wire, ""); wire.GetCapField() != capMaxCompletionTokens {
+	if wantWarning(t, wire, "sent as max_completion_tokens"); wire.GetCapField() != capMaxCompletionTokens {
 		t.Errorf("got %v", wire)
 	}
 	wantWarning(t, mustProbe(t, Provider{}, only()), "ignores the output cap")
@@ -161,6 +170,8 @@ func TestProbePinsOneUpstream(t *testing.T) {
 	if wire.GetUpstream() != "other" || wire.GetJsonMode() != modeNone || !wire.GetOmitTemperature() {
 		t.Errorf("a host that takes little: got %v", wire)
 	}
+	wantWarning(t, wire, "json_mode is none")
+	wantWarning(t, wire, "no temperature")
 }
 
 func TestProbeWaitsOutAShortLimitOnly(t *testing.T) {
@@ -261,6 +272,7 @@ func TestProbeMeasuresALocalServer(t *testing.T) {
 			if wire.GetParallelCalls() != c.want {
 				misses++
 			}
+			wantWarning(t, wire, when(wire.GetParallelCalls() > 0, "calls at once are limited"))
 		}
 		t.Logf("%s: wrong in %d of %d probes", name, misses, c.tries)
 		if misses > c.misses {

@@ -28,6 +28,8 @@ type completion struct {
 	content, reasoning, refusal, toolCalls, finishReason string
 	hasChoice                                            bool
 	usage, timings, failure                              gjson.Result
+	// withheld says that the completion was recovered from an error, and so has no usage.
+	withheld bool
 	// body is the whole response, for the probe.
 	body gjson.Result
 }
@@ -158,5 +160,6 @@ func (c *completion) finishFault(call *call, usage *pb.Usage) *Error {
 // onlyThought reports whether the model had not begun its answer.
 func (c *completion) onlyThought(usage *pb.Usage) bool {
 	answer, thought := afterThinking(c.content)
-	return strings.TrimSpace(answer) == "" && c.toolCalls == "" && (thought || c.reasoning != "" || usage.GetOutputTokens() > 0)
+	return strings.TrimSpace(answer) == "" && c.toolCalls == "" &&
+		(thought || c.reasoning != "" || usage.GetOutputTokens() > 0 || c.withheld)
 }

@@ -24,9 +24,30 @@ func (p *prober) listUpstreams(ctx context.Context) upstreams {
 	}
 	listed := p.page(ctx, "models/"+url.PathEscape(author)+"/"+url.PathEscape(name)+"/endpoints").Get("data.endpoints").Array()
 	if p.provider.Upstream != "" {
-		return upstreams(listed).named(p.provider.Upstream)
+		return upstreams(listed).named(p.provider.Upstream).preferTier(p.askedTier())
 	}
 	return listed
+}
+
+// tiers maps the last part of a host's tag, or a request's service_tier, to a tier other than the standard one.
+var tiers = map[string]string{
+	"flex": "flex", "ultrafast": "ultrafast",
+	"priority": "priority", "fast": "priority", "turbo": "priority", "highspeed": "priority", "prime": "priority",
+}
+
+func tierOf(tag string) string { return tiers[strings.ToLower(tag[strings.LastIndex(tag, "/")+1:])] }
+
+// askedTier returns the tier that the provider's settings name, or "" for the standard one.
+func (p *prober) askedTier() string {
+	return cmp.Or(tierOf(p.provider.Upstream), tiers[gjson.Get(p.provider.ExtraBody, "service_tier").Str])
+}
+
+// preferTier keeps the hosts of one tier, if there are any. A vendor lists its slow and its dear tier under one name.
+func (u upstreams) preferTier(tier string) upstreams {
+	if kept := u.where(func(host gjson.Result) bool { return tierOf(host.Get("tag").Str) == tier }); len(kept) > 0 {
+		return kept
+	}
+	return u
 }
 
 func (u upstreams) where(keep func(host gjson.Result) bool) upstreams {
@@ -34,10 +55,12 @@ func (u upstreams) where(keep func(host gjson.Result) bool) upstreams {
 }
 
 // named keeps the hosts with a name ("DeepInfra"), a slug ("deepinfra") or a whole tag ("deepinfra/fp8").
+// A host whose whole tag is the name stands first.
 func (u upstreams) named(name string) upstreams {
-	return u.where(func(host gjson.Result) bool {
-		return strings.EqualFold(host.Get("provider_name").Str, name) || strings.HasPrefix(host.Get("tag").Str+"/", name+"/")
-	})
+	exact := u.where(func(host gjson.Result) bool { return strings.EqualFold(host.Get("tag").Str, name) })
+	return append(exact, u.where(func(host gjson.Result) bool {
+		return strings.EqualFold(host.Get("provider_name").Str, name) || strings.HasPrefix(host.Get("tag").Str, name+"/")
+	})...)
 }
 
 // taking keeps the hosts that take a parameter, or that do not say which they take.
@@ -65,7 +88,7 @@ func (u upstreams) narrow(p Provider, d dialect) dialect {
 		d = noTemperature(p, d)
 	}
 	if len(u.taking("reasoning")) == 0 {
-		d.thinkingBody = ""
+		d = noThinkingSwitch(d)
 	}
 	return d
 }
@@ -87,9 +110,12 @@ func (p *prober) pin(hosts upstreams, wire *pb.Wire, got answer) {
 	if !wire.GetOmitTemperature() {
 		hosts = hosts.taking("temperature")
 	}
-	if len(hosts) > 0 {
+	if hosts = hosts.preferTier(p.askedTier()); len(hosts) > 0 {
 		name = cmp.Or(scrub(hosts[0].Get("tag").Str, nil), name)
 		wire.ListedPrices = listedPrices(hosts[0].Get("pricing"))
+	}
+	if name != p.provider.Upstream {
+		p.warn("every call goes to the router's host %s; set upstream to that to get the same host in other runs", name)
 	}
 	pinUpstream(wire, name)
 }

@@ -12,7 +12,7 @@ const (
 	// testCap is small enough for the counting question to run into it.
 	testCap = 48
 	// maxDialects bounds the search. Calls that are refused cost nothing.
-	maxDialects = 12
+	maxDialects = 16
 )
 
 // The probe's questions are written as a trial's are: a system message, a question, a schema and a temperature.
@@ -45,37 +45,48 @@ func ControlRequest(model *pb.Model, maxOutputTokens int) Request {
 }
 
 // settle finds a dialect that the server takes, and returns it with the last answer.
-func (p *prober) settle(ctx context.Context, d dialect) (*pb.Wire, answer, error) {
+func (p *prober) settle(ctx context.Context, d dialect) (dialect, answer, error) {
 	if !d.kind.hosted() { // a vendor's cap field is known, and it does keep to it
 		tested, got, err := p.testCap(ctx, d)
-		if err == nil && (got.scripted() || !got.thought() && d.recognised(got.parsed.body).thinkingBody == tested.thinkingBody) {
-			return p.provider.wire(tested.recognised(got.parsed.body)), got, nil
-		}
 		// Some servers refuse a small cap for a thinking model, so only the run's own cap can tell.
 		if err != nil && (!got.is(badRequest) || !containsAny(strings.ToLower(err.Error()), "max_", "token", "limit")) {
-			return nil, got, err
+			return d, got, err
 		}
 		if err == nil {
 			d = tested.recognised(got.parsed.body)
+			if got.scripted() || !got.thought() && !got.parsed.withheld && d.thinkingSwitch() == tested.thinkingSwitch() {
+				return d, got, nil
+			}
 		}
 	}
 	request := probeRequest(sqlQuestion, p.maxOutputTokens)
+	if budget := thinkingBudget(p.provider.wire(d)); budget >= p.maxOutputTokens {
+		request.MaxOutputTokens += budget // the server would refuse the run's cap, and easyQuestion says so
+	}
 	d, got, err := p.search(ctx, d, request)
 	if err == nil && got.failure == nil && strings.TrimSpace(got.Content) == "" && got.Reasoning != "" && d.jsonMode == modeSchema {
 		// The server applied the schema to the model's thinking, and left no answer.
 		d, got, err = p.search(ctx, weakerJSON(p.provider, weakerJSON(p.provider, d)), request)
 	}
-	if err != nil {
-		return nil, got, err
+	if err == nil {
+		d, got, err = p.lowerThinking(ctx, d, got, request)
 	}
-	p.reviewEasyQuestion(got)
-	wire := p.provider.wire(d)
-	if got.thought() && !got.scripted() {
-		wire.EasyQuestion = &pb.Thinking{
-			OutputTokens: got.Usage.GetOutputTokens(), WorkingNanos: int64(got.took - got.Queued), CutOff: got.is(cutOff),
-		}
+	if err == nil {
+		p.reviewEasyQuestion(got)
 	}
-	return wire, got, nil
+	return d, got, err
+}
+
+// easyQuestion returns what the last answer took, or nil if the model does not think. A budget counts as spent.
+func (p *prober) easyQuestion(wire *pb.Wire, got answer) *pb.Thinking {
+	budget := thinkingBudget(wire)
+	if !got.thought() && budget == 0 {
+		return nil
+	}
+	return &pb.Thinking{
+		OutputTokens: max(got.outputTokens, int64(budget)), WorkingNanos: int64(got.took - got.Queued),
+		CutOff: got.is(cutOff) || budget >= p.maxOutputTokens,
+	}
 }
 
 // testCap asks for more than a small cap allows, and tries the cap's other name if the server writes on.
@@ -154,13 +165,7 @@ func (p *prober) reviewEasyQuestion(got answer) {
 
 // review warns of what would make a run's figures mean something other than the user expects.
 func (p *prober) review(wire *pb.Wire, got answer) {
-	if p.thinking == thinkingOff && got.thought() {
-		p.warn("the model thinks although thinking is off: the server does not take the switch for it")
-	}
-	if p.thinking == thinkingOn && !got.thought() {
-		p.warn("thinking is on, but the model showed no sign of it")
-	}
-	if got.Usage.GetIncomplete() {
+	if got.Usage.GetIncomplete() && !got.parsed.withheld {
 		p.warn("the server reports no token usage, so tokens and cost are unknown, and --max-tokens is kept by estimates")
 	}
 	served, asked := strings.ToLower(got.parsed.body.Get("model").Str), strings.ToLower(p.model.GetName())
