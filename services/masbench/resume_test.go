@@ -72,8 +72,10 @@ func TestARunStopsCloseToItsCapAndGoesOnUnderAHigherOne(t *testing.T) {
 	for flag, caps := range map[string][3]string{"--max-run-tokens": {"5000", "9000", "100000"}, "--max-run-cost": {"5", "9", "100"}} {
 		spent.Store(0)
 		out := strings.TrimLeft(flag, "-")
+		// A run stops within one reserve of its cap. In dollars, that prices input as if it were written to a cache.
+		reserve := map[string]int64{"--max-run-tokens": 1600, "--max-run-cost": 1850}[flag]
 		near := func(limit int64) {
-			if got := spent.Load(); got > limit || got < limit-1600 {
+			if got := spent.Load(); got > limit || got < limit-reserve {
 				t.Errorf("%s: spent %d tokens under a cap of %d", flag, got, limit)
 			}
 		}
