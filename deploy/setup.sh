@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs those of the named programs that are missing or too old, with apt or Homebrew. It leaves no service running.
 #
-#   deploy/setup.sh postgres|chromium|prometheus|python|python3.11|node ...
+#   deploy/setup.sh postgres|pgbouncer|chromium|prometheus|python|python3.11|node ...
 #   deploy/setup.sh --which python|python3.11|node      also prints the program's path
 #
 # python is 3.10 or later, python3.11 is 3.11 or later, and node is 18 or later. Each may be anywhere on the PATH.
@@ -64,6 +64,7 @@ installed() {
 		on_path chromium chromium-browser google-chrome google-chrome-stable ||
 			executable "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" /Applications/Chromium.app/Contents/MacOS/Chromium
 		;;
+	pgbouncer) on_path pgbouncer || executable /usr/sbin/pgbouncer ;;
 	prometheus) on_path prometheus ;;
 	python | python3.11 | node) locate "$1" >/dev/null ;;
 	*)
@@ -108,7 +109,7 @@ with_apt() {
 	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >&2
 	for name; do
 		case $name in
-		postgresql | prometheus) if on_path systemctl; then $sudo systemctl --quiet disable "$name"; fi ;;
+		postgresql | pgbouncer | prometheus) if on_path systemctl; then $sudo systemctl --quiet disable "$name"; fi ;;
 		esac
 	done
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/masbench/masbench/pkg/pooler"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -59,6 +60,11 @@ func (s *Server) create(ctx context.Context, final string, fill func(context.Con
 	}
 	defer admin.Close(ctx)
 	draft := final + draftSuffix
+	unlock, err := pooler.Lock(ctx, s.results, draft)
+	if err != nil {
+		return s.adminError("create a database", err)
+	}
+	defer unlock()
 	exists, err := s.startDraft(ctx, admin, final, draft)
 	if err != nil {
 		return s.adminError("create a database", err)
@@ -67,6 +73,11 @@ func (s *Server) create(ctx context.Context, final string, fill func(context.Con
 		return nil
 	}
 	if err = s.fillDraft(ctx, draft, fill); err == nil {
+		// A pooler keeps its session on the draft open, and a database in use cannot be renamed.
+		_, err = admin.Exec(ctx,
+			"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1 AND usename = current_user", draft)
+	}
+	if err == nil {
 		_, err = admin.Exec(ctx, fmt.Sprintf("GRANT CONNECT ON DATABASE %[1]s TO %[2]s; ALTER DATABASE %[1]s RENAME TO %[3]s",
 			quote(draft), quote(s.reader.User), quote(final)))
 	}
@@ -78,16 +89,13 @@ func (s *Server) create(ctx context.Context, final string, fill func(context.Con
 	return err
 }
 
-// startDraft takes the draft's lock and creates it empty, unless the final database exists by then.
+// startDraft creates the draft empty, unless the final database exists. The caller holds the draft's lock.
 func (s *Server) startDraft(ctx context.Context, admin *pgx.Conn, final, draft string) (exists bool, err error) {
-	if err := lock(ctx, admin, draft); err != nil {
-		return false, err
-	}
 	err = admin.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)", final).Scan(&exists)
 	if err != nil || exists {
 		return exists, err
 	}
-	if err := s.dropAbandoned(ctx, admin); err != nil {
+	if err := errors.Join(drop(ctx, admin, draft), s.dropAbandoned(ctx, admin)); err != nil {
 		return false, err
 	}
 	if _, err := admin.Exec(ctx, "CREATE DATABASE "+quote(draft)+" TEMPLATE template0 ENCODING 'UTF8'"); err != nil {
@@ -100,17 +108,18 @@ func (s *Server) startDraft(ctx context.Context, admin *pgx.Conn, final, draft s
 
 // dropAbandoned drops the drafts of killed loads: those whose lock no other connection holds.
 func (s *Server) dropAbandoned(ctx context.Context, admin *pgx.Conn) error {
-	rows, _ := admin.Query(ctx, `SELECT datname::text FROM pg_database
-		WHERE CASE WHEN datname LIKE $1 THEN pg_try_advisory_lock(hashtextextended(datname::text, 0)) END`, s.namePattern()+draftSuffix)
+	rows, _ := admin.Query(ctx, "SELECT datname::text FROM pg_database WHERE datname LIKE $1", s.namePattern()+draftSuffix)
 	drafts, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return err
 	}
 	for _, draft := range drafts {
-		if err := drop(ctx, admin, draft); err != nil {
-			return err
+		unlock, err := pooler.TryLock(ctx, s.results, draft)
+		if err == nil {
+			err = drop(ctx, admin, draft)
+			unlock()
 		}
-		if _, err := admin.Exec(ctx, "SELECT pg_advisory_unlock(hashtextextended($1, 0))", draft); err != nil {
+		if err != nil && !errors.Is(err, pooler.ErrLocked) {
 			return err
 		}
 	}

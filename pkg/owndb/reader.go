@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/masbench/masbench/pkg/pooler"
 	"github.com/masbench/masbench/pkg/sqltool"
 	"github.com/masbench/masbench/pkg/usererr"
 )
@@ -77,9 +78,11 @@ func (s *Server) tryLogin(ctx context.Context) error {
 
 // mendReader creates or corrects the role, and returns its new state.
 func (s *Server) mendReader(ctx context.Context, admin *pgx.Conn, loggedIn bool) (readerState, error) {
-	if err := lock(ctx, admin, "masbench reader"); err != nil {
+	unlock, err := pooler.Lock(ctx, s.results, "masbench reader")
+	if err != nil {
 		return readerState{}, s.adminError("set up the reader role", err)
 	}
+	defer unlock()
 	state, err := s.readerState(ctx, admin)
 	if err != nil {
 		return state, err

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/masbench/masbench/pkg/pooler"
 	"github.com/masbench/masbench/pkg/sqltool"
 	"github.com/masbench/masbench/pkg/usererr"
 )
@@ -43,6 +44,7 @@ func Open(ctx context.Context, resultsURL, readerURL string) (*Server, error) {
 		return nil, usererr.New("READER_URL and RESULTS_URL both name the role %q, so agents could read the references: give READER_URL another role", reader.User)
 	}
 	results.Database = cmp.Or(results.Database, results.User)
+	pooler.UnnameStatements(results)
 	s := &Server{results: results, reader: reader, scope: digest(results.User, results.Database)[:scopeDigits]}
 	if err := s.settleReader(ctx); err != nil {
 		return nil, err
@@ -62,12 +64,6 @@ func (s *Server) connect(ctx context.Context, database string) (*pgx.Conn, error
 		return nil, sqltool.ConnectError("RESULTS_URL", &config.Config, err)
 	}
 	return conn, nil
-}
-
-// lock takes a lock that lasts until admin, a connection to the results database, is closed.
-func lock(ctx context.Context, admin *pgx.Conn, name string) error {
-	_, err := admin.Exec(ctx, "SELECT pg_advisory_lock(hashtextextended($1, 0))", name)
-	return err
 }
 
 // adminError words the failure of a step that needs the results role's privileges.

@@ -13,8 +13,8 @@ import (
 func (s *Store) Claim(ctx context.Context, scheduler string, lease time.Duration) ([]string, error) {
 	rows, _ := s.pool.Query(ctx, `
 		UPDATE runs SET scheduler = $1, lease_until = now() + $2
-		WHERE scheduler = $1 OR lease_until < now() OR scheduler IS NULL AND status = 'running'
-		RETURNING id`, scheduler, lease)
+		WHERE (scheduler = $1 OR lease_until < now() OR scheduler IS NULL AND status = 'running') AND $3 IN ('', id)
+		RETURNING id`, scheduler, lease, s.only)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 

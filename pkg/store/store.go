@@ -6,25 +6,38 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/klauspost/compress/snappy"
 	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/db/migrations"
+	"github.com/masbench/masbench/pkg/pooler"
 	"github.com/masbench/masbench/pkg/usererr"
 )
 
 // Store is a pool of connections to the results database.
-type Store struct{ pool *pgxpool.Pool }
+// It keeps nothing in a session, so the database may be behind a pooler.
+type Store struct {
+	pool   pool
+	faults *faultTracer
+	// only, if set, is the one run that Claim may take.
+	only string
+}
+
+type pool struct{ *pgxpool.Pool }
+
+// Begin starts a transaction that the server ends if it stands idle: a frozen process must not keep a run's row locked.
+func (p pool) Begin(ctx context.Context) (pgx.Tx, error) {
+	return p.BeginTx(ctx, pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'"})
+}
 
 // Open connects to the results database and brings its schema up to date.
 func Open(ctx context.Context, url string) (*Store, error) {
@@ -36,24 +49,23 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
 	}
-	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
-		// A frozen process must not keep a run's row locked.
-		"idle_in_transaction_session_timeout": "30s",
-		// Planning costs more than running these statements, so each is planned once. They all go by key, and
-		// a plan that was made while a table was empty must still do so when it is not.
-		"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "enable_bitmapscan": "off", "jit": "off",
-	})
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	pooler.UnnameStatements(config.ConnConfig)
+	faults := &faultTracer{}
+	config.ConnConfig.Tracer = faults
+	connections, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{pool: pool}
+	s := &Store{pool: pool{connections}, faults: faults}
 	if err := s.migrate(ctx); err != nil {
-		pool.Close()
+		s.Close()
 		return nil, fmt.Errorf("open the results database: %w", err)
 	}
 	return s, nil
 }
+
+// ClaimOnly keeps Claim to one run, for a scheduler whose NATS no other process shares. Call it before the first Claim.
+func (s *Store) ClaimOnly(id string) { s.only = id }
 
 // Close closes every connection.
 func (s *Store) Close() { s.pool.Close() }
@@ -73,14 +85,14 @@ func (s *Store) migrate(ctx context.Context) error {
 	case version > len(files):
 		return usererr.New("a later masbench wrote it (schema %d, and this one knows %d): upgrade masbench", version, len(files))
 	}
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 120))
+	unlock, err := pooler.Lock(ctx, s.pool.Config().ConnConfig, versionTable)
 	if err != nil {
 		return err
 	}
-	db := stdlib.OpenDBFromPool(s.pool)
+	defer unlock()
+	db := stdlib.OpenDBFromPool(s.pool.Pool)
 	defer db.Close()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Files,
-		goose.WithSessionLocker(locker), goose.WithTableName(versionTable))
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Files, goose.WithTableName(versionTable))
 	if err != nil {
 		return err
 	}
@@ -106,9 +118,12 @@ func Passing(err error) bool {
 	if usererr.Is(err) || errors.Is(err, proto.Error) || errors.Is(err, snappy.ErrCorrupt) {
 		return false
 	}
-	// Of the server's own errors: connection, rollback, resources, operator and idle transaction.
+	// Of the server's own errors: connection, rollback, resources, operator, file system and idle transaction.
+	// A session that cannot start for lack of disk reports an internal error.
 	c := code(err)
-	return c == "" || c == "25P03" || slices.Contains([]string{"08", "40", "53", "57"}, c[:2])
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	return c == "" || c == "25P03" || c == "XX000" && connecting ||
+		slices.Contains([]string{"08", "40", "53", "57", "58"}, c[:2])
 }
 
 func pack(message proto.Message) ([]byte, error) {
