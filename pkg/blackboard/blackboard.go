@@ -2,6 +2,7 @@
 package blackboard
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"time"
@@ -118,8 +119,15 @@ func (s *Store) Save(ctx context.Context, board *Board) error {
 	if err != nil {
 		return err
 	}
+	name, tries := bus.TrialName(board.GetKey()), 0
 	return s.persist(ctx, func() error {
-		revision, err := s.bus.KV.Update(ctx, bus.TrialName(board.GetKey()), body, board.revision)
+		revision, err := s.bus.KV.Update(ctx, name, body, board.revision)
+		if tries++; tries > 1 && errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
+			// An earlier try may have been stored, and only its acknowledgement lost.
+			if entry, readErr := s.bus.KV.Get(ctx, name); readErr == nil && bytes.Equal(entry.Value(), body) {
+				revision, err = entry.Revision(), nil
+			}
+		}
 		if err == nil {
 			board.revision = revision
 		}

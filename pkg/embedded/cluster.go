@@ -56,27 +56,27 @@ type cluster struct {
 }
 
 // start runs a new server and takes the first lease on it.
-func (p *Postgres) start(ctx context.Context) (address, error) {
+func (p *Postgres) start(ctx context.Context) error {
 	c, err := openCluster(ctx, p.folder)
 	if err != nil {
-		return address{}, err
+		return err
 	}
 	defer c.close()
 	if err := c.makeReady(ctx); err != nil {
-		return address{}, c.failure(ctx, "create its data", err)
+		return c.failure(ctx, "create its data", err)
 	}
 	addr, lease, exited, err := c.serve()
-	if p.lease = lease; err == nil {
+	if p.addr, p.lease = addr, lease; err == nil {
 		err = c.awaitReady(ctx, exited)
 	}
 	if err != nil {
-		return address{}, c.failure(ctx, "start", err)
+		return c.failure(ctx, "start", err)
 	}
 	text, err := json.Marshal(addr)
 	if err != nil {
-		return address{}, err
+		return err
 	}
-	return addr, replaceFile(p.folder.control(addressFile), text)
+	return replaceFile(p.folder.control(addressFile), text)
 }
 
 func openCluster(ctx context.Context, f folder) (*cluster, error) {
@@ -191,6 +191,10 @@ func (c *cluster) awaitReady(ctx context.Context, exited <-chan error) error {
 func (c *cluster) failure(ctx context.Context, action string, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	// On a full disk the log is empty.
+	if err := CheckRoom(string(c.folder)); err != nil {
+		return fmt.Errorf("PostgreSQL could not %s: %w", action, err)
 	}
 	text, _ := os.ReadFile(c.log.Name())
 	for line := range strings.Lines(string(text)) {

@@ -40,12 +40,12 @@ func (f folder) path(names ...string) string {
 
 func (f folder) control(name string) string { return f.path(controlDir, name) }
 
-// StateLock is a run's exclusive claim on a state folder. It ends with the process at the latest.
+// StateLock is an experiment's exclusive claim on a state folder. It ends with the process at the latest.
 type StateLock struct {
 	file *flock.Flock
 }
 
-// Lock creates the state folder if need be and claims it for one run.
+// Lock creates the state folder if need be and claims it for one experiment.
 func Lock(stateDir string) (*StateLock, error) {
 	f, err := openFolder(stateDir)
 	if err != nil {

@@ -17,18 +17,22 @@ import (
 // watchdog runs the server until its standard input, a named pipe that every holder keeps open, comes to an end.
 // The kernel closes a dead holder's end, so this works after kill -9 too. SIGINT asks for a fast shutdown;
 // SIGTERM covers a server so young that it still ignores SIGINT, as a shell's background jobs do.
+// If the server ends first, the socket folder and the pipe in it stay for its successor.
 const watchdog = `sockets=$1; shift
 exec 5<&0 </dev/null
 "$@" 5<&- &
 server=$!
-{ read -r _ <&5; kill -TERM $server; kill -INT $server; } &
+{ read -r _ <&5; rm -f "$sockets/` + leasePipe + `"; kill -TERM $server; kill -INT $server; } 4<&- &
 exec 5<&-
 wait $server
 kill $! 2>/dev/null
 wait
-rm -rf "$sockets"`
+[ -e "$sockets/` + leasePipe + `" ] || rm -rf "$sockets"`
 
-const leasePipe = "lease"
+const (
+	leasePipe  = "lease"
+	serverLock = "server.lock"
+)
 
 // launcher holds the two files that every PostgreSQL process inherits.
 type launcher struct {
@@ -58,7 +62,7 @@ func newLauncher(ctx context.Context, f folder) (*launcher, error) {
 func awaitNoServer(ctx context.Context, f folder) (*os.File, error) {
 	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
-	alive, err := os.OpenFile(f.control("server.lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	alive, err := os.OpenFile(f.control(serverLock), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -108,26 +112,26 @@ func (c *cluster) serve() (address, io.Closer, <-chan error, error) {
 		return address{}, nil, nil, err
 	}
 	addr := address{Host: sockets, Port: "5432"}
-	lease, exited, err := c.startWatchdog(addr)
+	var lease io.Closer
+	if err = errors.Join(syscall.Mkfifo(filepath.Join(sockets, leasePipe), 0o600), c.programs.Account.Own(sockets)); err == nil {
+		lease, err = joinServer(addr)
+	}
 	if err != nil {
 		return address{}, nil, nil, errors.Join(err, os.RemoveAll(sockets))
 	}
-	return addr, lease, exited, nil
+	exited, err := c.serveAt(addr)
+	return addr, lease, exited, err
 }
 
-func (c *cluster) startWatchdog(addr address) (io.Closer, <-chan error, error) {
-	pipe := filepath.Join(addr.Host, leasePipe)
-	if err := errors.Join(syscall.Mkfifo(pipe, 0o600), c.programs.Account.Own(addr.Host)); err != nil {
-		return nil, nil, err
+// serveAt starts the server at an address on which the caller has a lease.
+func (c *cluster) serveAt(addr address) (<-chan error, error) {
+	// A killed server leaves this behind, and PostgreSQL would take any process with the id in it for a server.
+	if err := os.RemoveAll(filepath.Join(addr.Host, ".s.PGSQL."+addr.Port+".lock")); err != nil {
+		return nil, err
 	}
-	// Open for both, this end does not wait for a reader, and the reader then does not wait for a writer.
-	lease, err := os.OpenFile(pipe, os.O_RDWR, 0)
+	input, err := os.Open(filepath.Join(addr.Host, leasePipe))
 	if err != nil {
-		return nil, nil, err
-	}
-	input, err := os.Open(pipe)
-	if err != nil {
-		return nil, nil, errors.Join(err, lease.Close())
+		return nil, err
 	}
 	defer input.Close()
 
@@ -138,18 +142,19 @@ func (c *cluster) startWatchdog(addr address) (io.Closer, <-chan error, error) {
 	cmd := c.equip(c.programs.Account.Command(context.Background(), "/bin/sh", args...))
 	cmd.Stdin = input
 	if err := cmd.Start(); err != nil {
-		return nil, nil, errors.Join(err, lease.Close())
+		return nil, err
 	}
 	exited := make(chan error, 1)
 	go func() {
 		_ = cmd.Wait() // the status is the watchdog's; the server's reason is in the log
 		exited <- errors.New("the server exited")
 	}()
-	return lease, exited, nil
+	return exited, nil
 }
 
 func joinServer(addr address) (io.Closer, error) {
-	lease, err := os.OpenFile(filepath.Join(addr.Host, leasePipe), os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	// Open for both, this end does not wait for a reader, and the reader then does not wait for a writer.
+	lease, err := os.OpenFile(filepath.Join(addr.Host, leasePipe), os.O_RDWR, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +162,7 @@ func joinServer(addr address) (io.Closer, error) {
 }
 
 // stopServer gives up the last lease and waits for the shutdown that follows.
-func stopServer(ctx context.Context, f folder, lease io.Closer) error {
+func stopServer(ctx context.Context, f folder, addr address, lease io.Closer) error {
 	if err := lease.Close(); err != nil {
 		return err
 	}
@@ -165,7 +170,7 @@ func stopServer(ctx context.Context, f folder, lease io.Closer) error {
 	if err != nil {
 		return err
 	}
-	return alive.Close()
+	return errors.Join(alive.Close(), os.RemoveAll(addr.Host))
 }
 
 func flushFile(name string) error {

@@ -107,7 +107,7 @@ func joinServer(addr address) (io.Closer, error) {
 }
 
 // stopServer shuts the server down in good order before the end of the last lease would kill it.
-func stopServer(ctx context.Context, f folder, lease io.Closer) error {
+func stopServer(ctx context.Context, f folder, _ address, lease io.Closer) error {
 	defer lease.Close()
 	major, err := f.dataVersion()
 	if err != nil {

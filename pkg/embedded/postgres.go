@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -27,16 +28,21 @@ const (
 )
 
 // Postgres is one process's hold on a state folder's server. The first holder starts the server,
-// later ones share it, and it stops when the last one closes or dies.
+// later ones share it, and it stops when the last one closes or dies. If it stops before, they start it again.
 type Postgres struct {
 	// URL names the superuser and the database "masbench". Its user and path may be replaced.
 	URL string
 
 	folder  folder
+	addr    address
 	lease   io.Closer    // keeps the server alive
 	holders *flock.Flock // shared, so that a holder can tell whether it is the only one
 	once    sync.Once
 	closed  error
+
+	keeper     sync.WaitGroup
+	stopKeeper context.CancelFunc
+	restartErr atomic.Pointer[error]
 }
 
 // address is where a running server is reached.
@@ -62,7 +68,17 @@ func StartPostgres(ctx context.Context, stateDir string) (*Postgres, error) {
 	if err := p.hold(ctx); err != nil {
 		return nil, errors.Join(err, p.release())
 	}
+	ctx, p.stopKeeper = context.WithCancel(context.WithoutCancel(ctx))
+	p.keeper.Go(func() { p.keepRunning(ctx) })
 	return p, nil
+}
+
+// RestartError returns why the server, having stopped, could not be started again. It is nil once it could.
+func (p *Postgres) RestartError() error {
+	if err := p.restartErr.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Attach is StartPostgres for commands that only look at earlier runs: where there are none, it returns ErrNoData and creates nothing.
@@ -80,6 +96,8 @@ func Attach(ctx context.Context, stateDir string) (*Postgres, error) {
 // Close gives up the hold. The last holder's call returns once the server has stopped.
 func (p *Postgres) Close() error {
 	p.once.Do(func() {
+		p.stopKeeper()
+		p.keeper.Wait()
 		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 		defer cancel()
 		gate, err := p.folder.enterGate(ctx)
@@ -100,22 +118,33 @@ func (f folder) enterGate(ctx context.Context) (io.Closer, error) {
 	return gate, nil
 }
 
-func (p *Postgres) hold(ctx context.Context) error {
-	addr, err := p.join()
+func (f folder) inGate(ctx context.Context, do func() error) error {
+	gate, err := f.enterGate(ctx)
 	if err != nil {
 		return err
 	}
+	defer gate.Close()
+	return do()
+}
+
+func (p *Postgres) hold(ctx context.Context) (err error) {
+	if p.addr, err = p.join(); err != nil {
+		return err
+	}
 	if p.lease == nil {
-		if addr, err = p.start(ctx); err != nil {
-			return err
-		}
+		err = p.start(ctx)
+	} else {
+		err = p.restartIfStopped(ctx)
+	}
+	if err != nil {
+		return err
 	}
 	password, err := os.ReadFile(p.folder.control(passwordFile))
 	if err != nil {
 		return err
 	}
-	p.URL = addr.url(string(password), database)
-	if err := p.folder.ensureDatabase(ctx, addr.url(string(password), "postgres")); err != nil {
+	p.URL = p.addr.url(string(password), database)
+	if err := p.folder.ensureDatabase(ctx, p.addr.url(string(password), "postgres")); err != nil {
 		return fmt.Errorf("create the results database: %w", err)
 	}
 	return p.holders.RLock()
@@ -179,7 +208,7 @@ func (p *Postgres) release() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
-	return errors.Join(err, stopServer(ctx, p.folder, p.lease))
+	return errors.Join(err, stopServer(ctx, p.folder, p.addr, p.lease))
 }
 
 func (a address) url(password, database string) string {

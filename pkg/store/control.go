@@ -17,13 +17,13 @@ func (s *Store) Pause(ctx context.Context, id, cause string) error {
 
 const pauseRun = `UPDATE runs SET status = 'paused', cause = $2 WHERE id = $1 AND status = 'running'`
 
-// PauseAll pauses every running run and frees it of its scheduler. It is for a database whose only process has died.
-func (s *Store) PauseAll(ctx context.Context, cause string) error {
+// Abandon frees a run of its scheduler, and pauses it if it is running. It is for a run whose only process has died.
+func (s *Store) Abandon(ctx context.Context, id, cause string) error {
 	_, err := s.pool.Exec(ctx, `
 		UPDATE runs SET scheduler = NULL, lease_until = NULL,
 			cause = CASE status WHEN 'running' THEN $1 ELSE cause END,
 			status = CASE status WHEN 'running' THEN 'paused' ELSE status END
-		WHERE status = 'running' OR lease_until IS NOT NULL`, cause)
+		WHERE id = $2 AND (status = 'running' OR lease_until IS NOT NULL)`, plain(cause), id)
 	return err
 }
 

@@ -140,7 +140,7 @@ func TestOneSchedulerHoldsARunUntilItsLeaseEnds(t *testing.T) {
 	if runs := must(f.Claim(t.Context(), "c", time.Minute)); len(runs) != 1 {
 		t.Errorf("c took %v", runs)
 	}
-	f.do(f.PauseAll(t.Context(), "died"))
+	f.do(f.Abandon(t.Context(), "r", "died"))
 	if runs := must(f.Claim(t.Context(), "d", time.Minute)); len(runs) > 0 {
 		t.Errorf("after its only process died, d took %v", runs)
 	}

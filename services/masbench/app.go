@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -31,6 +33,8 @@ type app struct {
 	gateway gateway.Settings
 	// forced ends at the second signal. The context that commands are given ends at the first.
 	forced context.Context
+	// hungUp is set once the terminal has closed.
+	hungUp atomic.Bool
 }
 
 // Exit statuses.
@@ -73,11 +77,18 @@ func (a *app) watchSignals() (context.Context, func()) {
 	asked, ask := context.WithCancel(forced)
 	a.forced = forced
 	go func() {
-		for _, cancel := range []func(){ask, force} {
+		for {
 			select {
-			case <-a.signals:
-				cancel()
+			case signal := <-a.signals:
+				if signal == syscall.SIGHUP {
+					// A terminal that closes may send two, and neither means that anybody is impatient.
+					a.hungUp.Store(true)
+				} else if asked.Err() != nil {
+					force()
+				}
+				ask()
 			case <-forced.Done():
+				return
 			}
 		}
 	}()
@@ -104,7 +115,7 @@ func abridge(lines []string, most int) []string {
 }
 
 func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
+	file, ok := stream.(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/embedded"
+	"github.com/masbench/masbench/pkg/retry"
 	"github.com/masbench/masbench/pkg/store"
 	"github.com/masbench/masbench/pkg/terminal"
 	"github.com/masbench/masbench/proto/pb"
@@ -19,10 +19,11 @@ const (
 	followEvery = 200 * time.Millisecond
 	// After an interrupt, trials in flight get this long to finish, so that their calls are not paid for twice.
 	interruptGrace = 20 * time.Second
-	// An outage of the results database is waited out for this long.
-	recordsPatience = 10 * time.Minute
+	// A run that has stood still for this long may be waiting for a full disk.
+	diskCheckEvery = 2 * time.Second
 
 	causeInterrupted = "interrupted"
+	causeHungUp      = "its terminal closed"
 )
 
 // listen shows a run's notes from now on. It must come before the run is set going, or the first ones are lost.
@@ -59,41 +60,74 @@ func (h *host) follow(ctx context.Context, run *pb.Run) error {
 	if err == nil {
 		return h.whyStopped(standing)
 	} else if ctx.Err() == nil {
-		return err
+		return h.giveUp(ctx, id, err)
 	}
 
 	bar.clear()
-	pausing, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-	defer cancel()
-	if err := h.db.Pause(pausing, id, causeInterrupted); err != nil {
-		return fmt.Errorf("pause run %s: %w", id, err)
+	cause, wait := causeInterrupted, interruptGrace
+	if h.app.hungUp.Load() {
+		// Nobody is waiting for the prompt, so slow calls get their time too.
+		cause, wait = causeHungUp, max(wait, h.outage.patience)
 	}
-	h.app.say("Pausing: trials in flight get %s to finish. Interrupt again to stop at once.", interruptGrace)
-	grace, cancel := context.WithTimeout(h.app.forced, interruptGrace)
+	grace, cancel := context.WithTimeout(h.app.forced, wait)
 	defer cancel()
+	// Even a second interrupt leaves the pause its first try.
+	if err := retry.While(grace, store.Passing, func() error { return h.pause(ctx, id, cause) }); err != nil {
+		return exitError{fmt.Errorf("interrupted, and the pause could not be recorded (%w); go on with `%s`",
+			err, h.resumeCommand(id)), exitInterrupted}
+	}
+	h.app.say("Pausing: trials in flight get %s to finish. Interrupt again to stop at once.", wait)
 	if standing, _ = h.awaitRest(grace, id, changed, bar); standing.Status == pb.StatusFinished {
 		return exitError{errors.New("interrupted, but the run has finished"), exitInterrupted}
 	}
 	return exitError{fmt.Errorf("interrupted; go on with `%s`", h.resumeCommand(id)), exitInterrupted}
 }
 
+// pause works even after ctx has ended.
+func (h *host) pause(ctx context.Context, id, cause string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	return h.db.Pause(ctx, id, cause)
+}
+
+// giveUp returns the error for a run that can no longer be followed.
+func (h *host) giveUp(ctx context.Context, id string, cause error) error {
+	if h.onStack() {
+		return fmt.Errorf("%w; the stack goes on with the run when it can, and `%s` follows it again", cause, h.resumeCommand(id))
+	}
+	_ = h.pause(ctx, id, cause.Error()) // If it cannot be recorded now, the next command finds the run abandoned.
+	return fmt.Errorf("the run is paused (%w); once that is mended, go on with `%s`", cause, h.resumeCommand(id))
+}
+
 func (h *host) awaitRest(ctx context.Context, id string, changed <-chan struct{}, bar *progress) (last store.Standing, err error) {
 	ticker := time.NewTicker(followEvery)
 	defer ticker.Stop()
-	for seen, warned := time.Now(), false; ; {
+	for stillSince := time.Now(); ; {
 		switch standing, err := h.db.Standing(ctx, id); {
 		case ctx.Err() != nil:
 			return last, ctx.Err()
-		case err == nil && standing.AtRest():
+		case err != nil && !store.Passing(err):
+			return last, err
+		case err != nil:
+		case standing.AtRest():
+			h.outage.moved()
 			return standing, nil
-		case err == nil:
-			last, seen, warned = standing, time.Now(), false
+		default:
+			if standing.Stored != last.Stored {
+				h.outage.moved()
+				stillSince = time.Now()
+			}
+			last = standing
 			bar.show(standing)
-		case !store.Passing(err) || time.Since(seen) > recordsPatience:
-			return last, fmt.Errorf("follow run %s: %w", id, err)
-		case !warned:
-			h.log.Warn("waiting for the results database", zap.String("run", id), zap.Error(err))
-			warned = true
+		}
+		if h.postgres != nil && time.Since(stillSince) > diskCheckEvery {
+			if err := embedded.TryWrite(h.state, 8<<10); embedded.DiskFull(err) {
+				h.outage.of("a write")(err)
+			}
+			stillSince = time.Now()
+		}
+		if err := h.checkOutage(bar.clear); err != nil {
+			return last, err
 		}
 		select {
 		case <-changed:
@@ -117,12 +151,15 @@ func (h *host) whyStopped(standing store.Standing) error {
 	return fmt.Errorf("the run is paused (%s); go on with `%s`", standing.Cause, command)
 }
 
-func (h *host) resumeCommand(id string) string {
-	command := "masbench resume " + id
+func (h *host) resumeCommand(id string) string { return h.commandOn("resume", id) + h.resumeFlags }
+
+// commandOn returns the command line that does something to a run.
+func (h *host) commandOn(verb, id string) string {
+	command := "masbench " + verb + " " + id
 	if !h.onStack() && h.state != ".masbench" {
 		command += " --state " + quoted(h.state)
 	}
-	return command + h.resumeFlags
+	return command
 }
 
 // rememberTyped notes the flags that `resume` will need again. Addresses are not stored with a run, and may hold secrets.

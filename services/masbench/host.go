@@ -33,6 +33,9 @@ type host struct {
 	db         *store.Store
 	bus        *bus.Bus
 	databases  plan.Databases
+	// postgres is the state folder's server, and nil on a stack.
+	postgres *embedded.Postgres
+	outage   *outage
 
 	// resumeFlags ends the command that the user is told to resume with.
 	resumeFlags string
@@ -42,8 +45,14 @@ type host struct {
 }
 
 func (a *app) newHost(state string) (*host, error) {
-	log, err := a.newLogger(false)
-	return &host{app: a, state: state, log: log, resultsURL: a.settings.Get("RESULTS_URL")}, err
+	h := &host{app: a, state: state, resultsURL: a.settings.Get("RESULTS_URL"), outage: &outage{}}
+	log, logErr := a.newLogger(false)
+	if h.log = log; a.settings.Get("LOG_LEVEL") == "" {
+		h.log = h.outage.quieten(log)
+	}
+	patience, err := a.patience()
+	h.outage.patience = patience
+	return h, cmp.Or(logErr, err)
 }
 
 func (h *host) onStack() bool { return h.app.settings.Get("NATS_URL") != "" }
@@ -69,7 +78,7 @@ func (h *host) openPostgres(ctx context.Context, open func(context.Context, stri
 	if err != nil {
 		return err
 	}
-	h.resultsURL = server.URL
+	h.postgres, h.resultsURL = server, server.URL
 	h.onClose(func() {
 		if err := server.Close(); err != nil {
 			h.log.Warn("the private PostgreSQL did not stop cleanly", zap.Error(err))
@@ -79,10 +88,16 @@ func (h *host) openPostgres(ctx context.Context, open func(context.Context, stri
 }
 
 func (h *host) openStore(ctx context.Context) (err error) {
-	if h.db, err = store.Open(ctx, h.resultsURL); err == nil {
-		h.onClose(h.db.Close)
+	if h.db, err = store.Open(ctx, h.resultsURL); err != nil {
+		return err
 	}
-	return err
+	h.onClose(h.db.Close)
+	if h.postgres == nil {
+		h.db.OnFault(h.outage.of("the results database"))
+		return nil
+	}
+	h.db.OnFault(h.outage.of("the private PostgreSQL"))
+	return h.pauseAbandoned(ctx)
 }
 
 // openRecords is for commands that work on stored runs. They work while a run has the state folder.

@@ -124,31 +124,39 @@ func (h *host) analyze(ctx context.Context, id string) (*report.Analysis, error)
 
 // publish writes a run's report, and prints its summary and its place.
 func (h *host) publish(ctx context.Context, id string, out *outDir, open bool) (*report.Analysis, error) {
-	source, err := h.source(ctx, id)
+	analysis, err := h.writeReport(ctx, id, out)
 	if err != nil {
 		return nil, err
 	}
+	return analysis, h.app.showReport(ctx, analysis, out, open)
+}
+
+func (h *host) writeReport(ctx context.Context, id string, out *outDir) (analysis *report.Analysis, err error) {
 	if checkUnused(out.path, id) != nil {
 		// Another run was given the same folder, and finished first.
 		out.path = filepath.Clean(out.path) + "_" + id
 	}
-	analysis, err := report.Write(out.path, source)
+	source, err := h.source(ctx, id)
+	if err == nil {
+		analysis, err = report.Write(out.path, source)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("write the report (the run is stored, and `masbench report %s` tries again): %w", id, err)
+		return nil, fmt.Errorf("write the report (the run is stored, and `%s` tries again): %w", h.commandOn("report", id), err)
 	}
-	if err := h.db.SetReportDir(ctx, id, absolute(out.path)); err != nil {
-		return nil, err
+	return analysis, h.db.SetReportDir(ctx, id, absolute(out.path))
+}
+
+func (a *app) showReport(ctx context.Context, analysis *report.Analysis, out *outDir, open bool) error {
+	if err := analysis.Terminal(a.stdout, a.color()); err != nil {
+		return err
 	}
-	if err := analysis.Terminal(h.app.stdout, h.app.color()); err != nil {
-		return nil, err
-	}
-	h.app.say("Report: %s", out.page())
+	a.say("Report: %s", out.page())
 	if open {
 		if err := openInBrowser(ctx, absolute(out.page())); err != nil {
-			h.app.say("warning: cannot open the report: %v", err)
+			a.say("warning: cannot open the report: %v", err)
 		}
 	}
-	return analysis, nil
+	return nil
 }
 
 func openInBrowser(ctx context.Context, path string) error {

@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/plan"
+	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -105,14 +105,22 @@ func (c *runCmd) Run(ctx context.Context, a *app) error {
 
 // attendExperiment follows a run to its end or its pause, and reports on it either way.
 func (h *host) attendExperiment(ctx context.Context, run *pb.Run, out *outDir, flags outputFlags) error {
-	if err := h.db.SetReportDir(h.app.forced, run.GetId(), absolute(out.path)); err != nil {
-		return err
-	}
+	// If this fails, following the run tells why. Writing the report records the folder again.
+	_ = h.db.SetReportDir(h.app.forced, run.GetId(), absolute(out.path))
 	stopped := h.follow(ctx, run)
-	// Even a second interrupt leaves a report.
-	analysis, err := h.publish(context.WithoutCancel(ctx), run.GetId(), out, flags.Open)
-	if err != nil {
-		return errors.Join(stopped, err)
+	var analysis *report.Analysis
+	err := h.outlast(ctx, func() (err error) {
+		// Even a second interrupt leaves a report.
+		analysis, err = h.writeReport(context.WithoutCancel(ctx), run.GetId(), out)
+		return err
+	})
+	if err == nil {
+		err = h.app.showReport(ctx, analysis, out, flags.Open)
+	}
+	if err != nil && stopped == nil {
+		return err
+	} else if err != nil {
+		h.app.say("warning: %v", err)
 	}
 	if stopped != nil {
 		return stopped

@@ -49,6 +49,9 @@ func (c *runsCmd) Run(ctx context.Context, a *app) error {
 	table := terminal.Table{Header: []string{"Run", "Kind", "Suite", "Trials", "Status"}, Right: []int{3}, Color: a.color()}
 	for _, r := range runs {
 		if c.JSON {
+			if stalled(r) {
+				r.Cause = causeStalled
+			}
 			if err := lines.Encode(runLine{r.ID, r.Kind, r.Suite, r.Scripted, r.Created.UTC(), r.Status, r.Cause, r.Stored, r.Planned}); err != nil {
 				return err
 			}
@@ -65,10 +68,15 @@ func (c *runsCmd) Run(ctx context.Context, a *app) error {
 	return table.Write(a.stdout)
 }
 
+const causeStalled = "no scheduler is driving it"
+
+// stalled is true of a run on a stack whose schedulers are all down. It goes on when one starts.
+func stalled(r store.Standing) bool { return r.Status == pb.StatusRunning && r.Scheduler == "" }
+
 func statusText(r store.Standing) string {
 	switch {
-	case r.Status == pb.StatusRunning && r.Scheduler == "":
-		return "stalled: no scheduler is driving it"
+	case stalled(r):
+		return "stalled: " + causeStalled
 	case r.Cause != "":
 		return r.Status + ": " + terminal.Clip(terminal.Line(r.Cause), 60)
 	}

@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/masbench/masbench/pkg/bus"
 	"github.com/masbench/masbench/pkg/embedded"
 	"github.com/masbench/masbench/pkg/embedded/broker"
 	"github.com/masbench/masbench/pkg/llm"
+	"github.com/masbench/masbench/pkg/store"
 	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/pkg/worker"
 	"github.com/masbench/masbench/proto/pb"
@@ -20,61 +21,79 @@ import (
 	"github.com/masbench/masbench/services/scheduler"
 )
 
-// openRuntime is for commands that run trials. It joins a stack, or else takes the state folder and starts its servers.
+// causeAbandoned is why a run is paused whose command was killed.
+const causeAbandoned = "its process ended"
+
+// openRuntime is for commands that run trials. It joins a stack, or else starts or joins the state folder's PostgreSQL.
 func (a *app) openRuntime(ctx context.Context, state string) (*host, error) {
 	h, err := a.newHost(state)
-	switch {
-	case err != nil:
-	case h.onStack():
-		err = h.joinStack(ctx)
-	case h.resultsURL != "":
+	if err == nil && !h.onStack() && h.resultsURL != "" {
 		err = usererr.New("RESULTS_URL is set and NATS_URL is not: set both to use a stack, or neither for the embedded servers")
-	default:
-		err = h.startEmbedded(ctx)
+	}
+	if err == nil {
+		err = h.openPostgres(ctx, embedded.StartPostgres)
+	}
+	if err == nil && h.onStack() {
+		err = h.connectBus(ctx, "masbench")
+	}
+	if err == nil {
+		err = h.openStore(ctx)
 	}
 	return h.orClosed(err)
 }
 
-func (h *host) joinStack(ctx context.Context) error {
-	if err := h.openPostgres(ctx, embedded.StartPostgres); err != nil {
-		return err
+// pauseAbandoned makes the record true of the state folder's runs whose commands were killed.
+func (h *host) pauseAbandoned(ctx context.Context) error {
+	runs, err := h.db.Runs(ctx, store.Filter{})
+	for _, run := range runs {
+		if err == nil && (run.Status == pb.StatusRunning || run.Scheduler != "") {
+			err = h.postgres.IfUnclaimed(ctx, run.ID, func() error { return h.db.Abandon(ctx, run.ID, causeAbandoned) })
+		}
 	}
-	if err := h.connectBus(ctx, "masbench"); err != nil {
-		return err
-	}
-	return h.openStore(ctx)
+	return err
 }
 
-func (h *host) startEmbedded(ctx context.Context) error {
-	lock, err := embedded.Lock(h.state)
-	if errors.Is(err, embedded.ErrInUse) {
-		return usererr.New("%w", err)
-	} else if err != nil {
+// startEmbedded makes a run this process's, and starts a NATS for it alone.
+func (h *host) startEmbedded(ctx context.Context, run *pb.Run) error {
+	dir, err := embedded.NATSDir(h.state)
+	if err != nil {
 		return err
 	}
-	h.onClose(func() { _ = lock.Close() })
+	id, experiment := run.GetId(), run.GetKind() == pb.KindExperiment
+	if experiment {
+		lock, err := embedded.Lock(h.state)
+		if err != nil {
+			return err
+		}
+		h.onClose(func() { _ = lock.Close() })
+	}
+	release, err := h.postgres.ClaimRun(ctx, id)
+	if err != nil {
+		return err
+	}
+	h.onClose(release)
+	h.db.ClaimOnly(id)
+	if !experiment {
+		// A question has a folder of its own, so that any number can be asked beside an experiment.
+		dir = filepath.Join(dir, id)
+		h.onClose(func() {
+			// A trial that is still in flight goes on from its blackboard when it is resumed.
+			if standing, err := h.db.Standing(context.WithoutCancel(ctx), id); usererr.Is(err) || err == nil && standing.InFlight == 0 {
+				_ = os.RemoveAll(dir)
+			}
+		})
+	}
 
 	// A busy run makes garbage fast over a small live heap. Memory that is held and never touched costs
 	// nothing, and lets that much more garbage gather between collections.
 	headroom := make([]byte, 64<<20)
 	h.onClose(func() { runtime.KeepAlive(headroom) })
 
-	var nats *broker.NATS
-	var starting errgroup.Group
-	starting.Go(func() (err error) {
-		nats, err = broker.Start(h.state)
-		return err
-	})
-	if err = h.openPostgres(ctx, embedded.StartPostgres); err == nil {
-		err = h.openStore(ctx)
-	}
-	if natsErr := starting.Wait(); natsErr != nil {
-		return errors.Join(err, natsErr)
-	}
-	h.onClose(nats.Close)
+	nats, err := broker.Start(dir, h.outage.of("the embedded NATS"))
 	if err != nil {
 		return err
 	}
+	h.onClose(nats.Close)
 	conn, err := nats.Connect(bus.ConnectOptions("masbench")...)
 	if err != nil {
 		return fmt.Errorf("connect to the embedded NATS: %w", err)
@@ -82,12 +101,17 @@ func (h *host) startEmbedded(ctx context.Context) error {
 	if err := h.openBus(ctx, conn); err != nil {
 		return err
 	}
-	// What an earlier process left going must not go on, and spend, beside this one. It waits for `resume`.
-	return errors.Join(h.db.PauseAll(ctx, "its process ended"), h.bus.DropSteps(ctx))
+	// What an earlier process left going must not go on, and spend, before it is resumed.
+	return errors.Join(h.db.Abandon(ctx, id, causeAbandoned), h.bus.DropSteps(ctx))
 }
 
 // startWorkers runs in this process the services that a run needs. On a stack they are running already.
 func (h *host) startWorkers(run *pb.Run, providers llm.Settings) error {
+	if !h.onStack() {
+		if err := h.startEmbedded(h.app.forced, run); err != nil {
+			return err
+		}
+	}
 	names := append(roleNames(run), collector.Name)
 	switch {
 	case h.onStack() && !h.standsIn(names):

@@ -21,10 +21,10 @@ func check(t testing.TB, err error) {
 // increment starts a server, writes a key once more and returns the key's revision.
 func increment(t testing.TB, dir string) uint64 {
 	t.Helper()
-	n, err := Start(dir)
+	n, err := Start(dir, func(err error) { t.Error(err) })
 	check(t, err)
 	defer n.Close()
-	if addr := n.server.Addr(); addr != nil {
+	if addr := n.server.Load().Addr(); addr != nil {
 		t.Errorf("listens on %v", addr)
 	}
 	conn, err := n.Connect()
@@ -53,7 +53,7 @@ func TestFailedStartGivesItsReason(t *testing.T) {
 	dir, err := embedded.NATSDir(state)
 	check(t, err)
 	check(t, os.WriteFile(filepath.Join(dir, "jetstream"), nil, 0o600))
-	if _, err := Start(state); err == nil || !strings.Contains(err.Error(), "not a directory") {
+	if _, err := Start(dir, func(error) {}); err == nil || !strings.Contains(err.Error(), "not a directory") {
 		t.Errorf("got %v", err)
 	}
 }
