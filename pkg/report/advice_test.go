@@ -154,7 +154,8 @@ func TestGeneratedRunsKeepTheRulesOfAdviceAndHeadline(t *testing.T) {
 			}
 		}
 		for _, detail := range verdict.Details {
-			check("calls are no price", !strings.Contains(detail, " calls a trial") && !strings.Contains(detail, " calls against"))
+			check("calls are no price", !strings.Contains(detail, " calls a trial") &&
+				!strings.Contains(detail, " calls against"))
 			if m := advised.FindStringSubmatch(detail); m != nil {
 				arm := a.Arms[slices.IndexFunc(a.Arms, func(arm *analysis.Arm) bool { return arm.Name == m[1] })]
 				check("no limit or fault decided the advised variant's trials", !g.struck[m[1]] && !g.struck[m[2]])
@@ -169,7 +170,9 @@ func TestGeneratedRunsKeepTheRulesOfAdviceAndHeadline(t *testing.T) {
 			}
 		}
 		stands := func(winner, loser string) bool {
-			return slices.ContainsFunc(lifted.Pairs, func(p analysis.Pair) bool { return p.A == winner && p.B == loser && p.P <= 0.05 })
+			return slices.ContainsFunc(lifted.Pairs, func(p analysis.Pair) bool {
+				return p.A == winner && p.B == loser && p.P <= 0.05
+			})
 		}
 		if m := better.FindStringSubmatch(verdict.Headline); m != nil {
 			if m[1] == "It" {
@@ -185,9 +188,11 @@ func TestGeneratedRunsKeepTheRulesOfAdviceAndHeadline(t *testing.T) {
 			}
 		}
 		// Saying nothing would keep all the rules above.
-		if found := slices.ContainsFunc(a.Pairs, func(p analysis.Pair) bool { return p.Significant }); found && len(g.limited) == 0 {
+		found := slices.ContainsFunc(a.Pairs, func(p analysis.Pair) bool { return p.Significant })
+		neverRight := slices.ContainsFunc(a.Arms, func(arm *analysis.Arm) bool { return arm.Final.Right == 0 })
+		if found && len(g.limited) == 0 {
 			check("a gap with no limit in it is called better", strings.Contains(verdict.Headline, "better"))
-		} else if !found && len(g.struck)+len(g.unknown) == 0 && !slices.ContainsFunc(a.Arms, func(arm *analysis.Arm) bool { return arm.Final.Right == 0 }) {
+		} else if !found && len(g.struck)+len(g.unknown) == 0 && !neverRight {
 			check("an open race of sound variants gets advice", advised.MatchString(strings.Join(verdict.Details, " ")))
 		}
 	}
@@ -280,14 +285,17 @@ func TestAdviceSaysWhatItCannotWeigh(t *testing.T) {
 		phrases []string
 	}{
 		"a limit made it cheap": {run().each("single", 1, 4, limits["budget"]), []string{
-			"Not weighed on price: a limit or a failed request decided 4 of 4 trials of single.", "sgr is the cheapest of the rest",
+			"Not weighed on price: a limit or a failed request decided 4 of 4 trials of single.",
+			"sgr is the cheapest of the rest",
 		}},
 		"only the workflow is left": {
-			scored(1, "workflow:1110", "mas:1111").each("mas", 1, 4, limits["truncated"]), []string{"No variant is advised", "!cheapest"},
+			scored(1, "workflow:1110", "mas:1111").each("mas", 1, 4, limits["truncated"]),
+			[]string{"No variant is advised", "!cheapest"},
 		},
 		"no right answer": {scored(1, "single:00", "mas:01"), []string{"single had no right answer", "!cheapest"}},
 		"past the meter": {run().each("single", 1, 4, bypass), []string{
-			"the cost of single is unknown", "sgr is the cheapest of the rest", "single 3/4 75% (19 to 99) 3/4 75% (19 to 99) unknown",
+			"the cost of single is unknown", "sgr is the cheapest of the rest",
+			"single 3/4 75% (19 to 99) 3/4 75% (19 to 99) unknown",
 		}},
 		"a winner past the meter": {scored(1, "single:111111", "mas:000000").each("single", 1, 6, bypass), []string{
 			"single is better than mas.", "The cost of single is unknown.", "!×",
@@ -295,7 +303,8 @@ func TestAdviceSaysWhatItCannotWeigh(t *testing.T) {
 		"a model with no prices": {unpriced(withBigModel(scored(1, "single:11", "mas:11")), "big"), []string{
 			"the cost of single@big is unknown", "single@small is the cheapest of the rest: $0.0020",
 		}},
-		"two of them": {unpriced(withBigModel(scored(1, "single:11")), "small", "big"), []string{"No variant is advised", "!spends the same"}},
+		"two of them": {unpriced(withBigModel(scored(1, "single:11")), "small", "big"),
+			[]string{"No variant is advised", "!spends the same"}},
 	} {
 		t.Run(name, func(t *testing.T) { says(t, printed(t, c.run.analyze(t)), c.phrases...) })
 	}
@@ -311,7 +320,8 @@ func TestLostCallsChangeNeitherAVariantsFiguresNorTheAdvice(t *testing.T) {
 		"single leave out 6 calls lost in flight", "Spent in all: at least 23,900 tokens")
 
 	// A call that got no usage is still the variant's, and so is what an agent spent past the meter.
-	for _, hide := range []func(*pb.Trial){bypass, func(t *pb.Trial) { t.Board.Log.Exchanges[0].Usage = &pb.Usage{Incomplete: true} }} {
+	noUsage := func(t *pb.Trial) { t.Board.Log.Exchanges[0].Usage = &pb.Usage{Incomplete: true} }
+	for _, hide := range []func(*pb.Trial){bypass, noUsage} {
 		f := demo().each("single", 1, 1, func(t *pb.Trial) {
 			hide(t)
 			loseCall(t, "the connection broke")

@@ -134,12 +134,15 @@ func TestPage(t *testing.T) {
 	t.Run("no trials", func(t *testing.T) {
 		open(browser, t, newFixture("mas").write(t), "").shows("main", "cannot tell anything yet", "0 trials")
 	})
-	t.Run("left out", func(t *testing.T) { leftOut(open(browser, t, outage().each("single", 1, 30, bypass).write(t), "")) })
+	t.Run("left out", func(t *testing.T) {
+		leftOut(open(browser, t, outage().each("single", 1, 30, bypass).write(t), ""))
+	})
 	t.Run("withdrawn", func(t *testing.T) {
 		p := open(browser, t, withdrawn().write(t), "#trial-0")
 		p.awaitTrial()
 		p.click("dialog .attempt summary")
-		p.shows("dialog .attempt", "success, withdrawn by the agent", "Only its table is graded.", "15260", "!Summary", "!Broke down")
+		p.shows("dialog .attempt", "success, withdrawn by the agent", "Only its table is graded.",
+			"15260", "!Summary", "!Broke down")
 	})
 	t.Run("long requests", func(t *testing.T) {
 		f := wide(t)

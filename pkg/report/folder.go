@@ -41,7 +41,8 @@ func Write(dir string, source Source) (*Analysis, error) {
 		return nil, err
 	}
 	defer spool.discard()
-	results, metrics, html := source.json(files[0]), export.NewCSV(spool), page.New(source.Run, source.Tasks, source.Briefs)
+	results, metrics := source.json(files[0]), export.NewCSV(spool)
+	html := page.New(source.Run, source.Tasks, source.Briefs)
 	a, err := source.scan(func(stored *pb.Trial, trial *export.Trial) error {
 		return cmp.Or(results.Add(trial), metrics.Add(trial), html.Add(stored, trial))
 	})

@@ -29,14 +29,17 @@ func TestALeftOutTrialCountsAgainstNoVariant(t *testing.T) {
 	f := outage()
 	a, dir := f.analyze(t), f.write(t)
 	const advice = "masbench resume run-1 --retry-errors"
-	says(t, printed(t, a), "This run is partial: 47 of 60 trials finished.", "36 trials on 18 tasks", "kept 13 trials from being finished",
+	says(t, printed(t, a), "This run is partial: 47 of 60 trials finished.", "36 trials on 18 tasks", "redo the 13 trials",
 		advice, "18 tasks cannot rank", "single 18/18", "mas 18/18", "!better", "!count as failures",
+		"single 29/29", "!18/30",
 		"Left out Outcome Cause Trials single provider_error the provider failed: 502 Bad Gateway 1 "+
 			"mas provider_error the provider failed: 502 Bad Gateway 10 mas harness_error stopped by harness_error 2")
-	says(t, markdown(t, a), "### Left out of the comparison", "| mas | harness_error | stopped by harness_error | 2 |", advice)
+	says(t, markdown(t, a), "### Left out of the comparison",
+		"| mas | harness_error | stopped by harness_error | 2 |", advice)
 	says(t, read(t, dir, report.ResultsFile), `"partial": true`, `"left_out_trials": 13`, `"left_out":true`,
 		`"outcome": "harness_error", "reason": "stopped by harness_error", "trials": 2`, `"uncompared_trials": [ 0, 1, 2,`)
-	says(t, printed(t, report.Compare(scored(1, first("mas", 30, 30)).analyze(t), a)), "No score changed on 18 common tasks.", advice)
+	says(t, printed(t, report.Compare(scored(1, first("mas", 30, 30)).analyze(t), a)),
+		"No score changed on 18 common tasks.", advice)
 
 	// The first rows are written before any trial that was left out has been read.
 	var stream strings.Builder
@@ -46,7 +49,8 @@ func TestALeftOutTrialCountsAgainstNoVariant(t *testing.T) {
 	}
 	got := map[string]int{}
 	for _, row := range metrics(t, dir) {
-		got[fmt.Sprintf("%s partial=%s left_out=%s compared=%s", row["variant"], row["run_partial"], row["left_out"], row["compared"])]++
+		got[fmt.Sprintf("%s partial=%s left_out=%s compared=%s",
+			row["variant"], row["run_partial"], row["left_out"], row["compared"])]++
 	}
 	if diff := cmp.Diff(map[string]int{
 		"single partial=true left_out=true compared=false":  1,
@@ -67,7 +71,8 @@ func TestCausesThatAllDifferDoNotFloodTheTable(t *testing.T) {
 	f := scored(1, first("mas", 50, 50)).each("mas", 1, 50, func(t *pb.Trial) {
 		stop(t, pb.HarnessError, "").Reason = fmt.Sprint("request ", t.GetTask())
 	})
-	says(t, printed(t, f.analyze(t)), "cannot tell anything yet", "request 2 1 mas harness_error other causes 47", "!request 3")
+	says(t, printed(t, f.analyze(t)), "cannot tell anything yet",
+		"request 2 1 mas harness_error other causes 47", "!request 3")
 }
 
 func TestARequestThatCouldNotBeServedIsTheVariantsOwn(t *testing.T) {

@@ -24,7 +24,8 @@ const descriptors = "/proc/self/fd/"
 
 // link gives an unnamed file a name, in the way that open(2) describes.
 func link(file *os.File, path string) error {
-	err := unix.Linkat(unix.AT_FDCWD, descriptors+strconv.Itoa(int(file.Fd())), unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
+	open := descriptors + strconv.Itoa(int(file.Fd()))
+	err := unix.Linkat(unix.AT_FDCWD, open, unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
 	if err != nil {
 		return &os.PathError{Op: "link", Path: path, Err: err}
 	}

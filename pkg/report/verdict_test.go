@@ -187,15 +187,17 @@ func TestControlCallsAreChargedToNoVariant(t *testing.T) {
 		t.Board.Spending.Probes = &pb.Usage{InputTokens: 20, CostUsd: 0.25}
 	})
 	crash(f.mas(2))
-	says(t, printed(t, f.analyze(t)), "Spent in all: 6,040 tokens and $0.51.", "probing the provider took 40 tokens and $0.50",
-		"2,000 $0.0040 $0.0040", "mas 1/2 4,000 $0.0080")
+	says(t, printed(t, f.analyze(t)), "Spent in all: 6,040 tokens and $0.51.",
+		"probing the provider took 40 tokens and $0.50",
+		"2,000 $0.0040 $0.0040", "mas 1/1 4,000 $0.0080")
 }
 
 func TestQueriesThatMasbenchCouldNotSeeGetACaveat(t *testing.T) {
 	f := scored(1, first("single", 30, 30), first("mas", 30, 30))
 	says(t, printed(t, f.analyze(t)), "!SQL tool")
 	f.mas(3).Board.UnseenQueries = true
-	says(t, strings.Join(f.analyze(t).Verdict.Caveats, " "), "not used in 1 of 30 trials of mas.", "neither limited nor counted")
+	says(t, strings.Join(f.analyze(t).Verdict.Caveats, " "), "not used in 1 of 30 trials of mas.",
+		"neither limited nor counted")
 	says(t, read(t, f.write(t), report.ResultsFile), `"unseen_queries":true`, `"trials_with_unseen_queries": 1`)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/masbench/masbench/pkg/report/figure"
 )
@@ -19,7 +20,7 @@ func (a *Analysis) advice(ranked []*Arm) []string {
 	}
 	weighed, objections := weighable(contenders)
 	if len(weighed) < 2 {
-		return []string{"No variant is advised on price: " + figure.List(objections) + "."}
+		return []string{"No variant is advised on price: " + strings.Join(objections, "; ") + "."}
 	}
 	var advice []string
 	opening, cheapest := "If you must choose now,", "is the cheapest"
@@ -27,7 +28,7 @@ func (a *Analysis) advice(ranked []*Arm) []string {
 		opening = "Of the variants that may be best,"
 	}
 	if len(objections) > 0 {
-		advice, cheapest = []string{"Not weighed on price: " + figure.List(objections) + "."}, cheapest+" of the rest"
+		advice, cheapest = []string{"Not weighed on price: " + strings.Join(objections, "; ") + "."}, cheapest+" of the rest"
 	}
 	advice = append(advice, opening+" "+a.choose(cheapest, weighed, contenders))
 	callsNoModel := func(arm *Arm) bool { return arm.Model == "" }
@@ -40,7 +41,9 @@ func (a *Analysis) advice(ranked []*Arm) []string {
 
 // weighable returns the arms that may be advised on their price, and says of each other arm why it may not.
 func weighable(arms []*Arm) (weighed []*Arm, objections []string) {
-	sound := slices.DeleteFunc(slices.Clone(arms), func(arm *Arm) bool { return arm.accidentTrials() > 0 || arm.Final.Right == 0 })
+	sound := slices.DeleteFunc(slices.Clone(arms), func(arm *Arm) bool {
+		return arm.accidentTrials() > 0 || arm.Final.Right == 0
+	})
 	for _, arm := range arms {
 		switch {
 		case arm.accidentTrials() > 0:

@@ -68,9 +68,11 @@ type Identity struct {
 // Total counts an arm's stored trials.
 type Total struct {
 	Identity
-	Trials int   `json:"trials"`
-	Right  int   `json:"right"`
-	Usage  Usage `json:"usage"`
+	Trials int `json:"trials"`
+	Right  int `json:"right"`
+	// Those of the trials that the provider or the harness kept from being finished.
+	LeftOut int   `json:"left_out_trials"`
+	Usage   Usage `json:"usage"`
 }
 
 // Arm holds an arm's figures over the compared trials.

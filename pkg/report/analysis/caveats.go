@@ -35,9 +35,8 @@ func (a *Analysis) caveats() []string {
 			a.Coverage.shortfall(), figure.Plural(a.Coverage.Compared, "trial"), figure.Plural(a.Coverage.Tasks, "task")))
 	}
 	if a.Coverage.LeftOut > 0 {
-		caveats = append(caveats, fmt.Sprintf("The provider or the harness kept %s from being finished. Such a trial counts "+
-			"against no variant: it is left out with the others of its task, paraphrase and repeat. %s",
-			figure.Plural(a.Coverage.LeftOut, "trial"), a.retryAdvice()))
+		caveats = append(caveats, a.retryAdvice()+". Such a trial counts against no variant, and is left out with "+
+			"the others of its task, paraphrase and repeat.")
 	}
 	return slices.Concat(caveats, a.accidentCaveats(), a.unseenQueriesCaveat())
 }
@@ -145,7 +144,8 @@ func (a *Analysis) notes() []string {
 	}
 	for _, arm := range a.Arms {
 		if arm.Unmetered > 0 {
-			notes = append(notes, "Usage is missing from "+arm.someTrials(arm.Unmetered)+", so its tokens and cost are lower bounds.")
+			notes = append(notes, "Usage is missing from "+arm.someTrials(arm.Unmetered)+
+				", so its tokens and cost are lower bounds.")
 		}
 		if arm.LostCalls > 0 {
 			notes = append(notes, fmt.Sprintf("The figures of %s leave out %s lost in flight, whose cost is unknown and "+

@@ -113,7 +113,8 @@ func (a *Arm) miss(thresholds []Threshold) string {
 	if threshold.precision(a.Identity) == 0 || rate >= threshold.Rate-slack {
 		return ""
 	}
-	return fmt.Sprintf("%s has %.4g%% final success, under %.6g%%", a.Name, math.Floor(rate*1e4+slack)/100, threshold.Rate*100)
+	return fmt.Sprintf("%s has %.4g%% final success, under %.6g%%",
+		a.Name, math.Floor(rate*1e4+slack)/100, threshold.Rate*100)
 }
 
 // Regression says which variants got worse: significantly, or by 20 points or more. It also fails when missing

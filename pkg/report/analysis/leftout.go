@@ -1,8 +1,10 @@
 package analysis
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -33,11 +35,14 @@ func (t *armTally) addLeftOut(trial *pb.Trial) {
 	if reasons == mostReasons {
 		reason = ""
 	}
-	t.leftOut = append(t.leftOut, LeftOut{Identity: t.arm.Identity, Outcome: trial.GetOutcome(), Reason: reason, Trials: 1})
+	entry := LeftOut{Identity: t.arm.Identity, Outcome: trial.GetOutcome(), Reason: reason, Trials: 1}
+	t.leftOut = append(t.leftOut, entry)
 }
 
+// retryAdvice opens with the command, so that a terminal does not wrap it.
 func (a *Analysis) retryAdvice() string {
-	return "To finish what was left out, run: masbench resume " + a.Run.GetId() + " --retry-errors"
+	return fmt.Sprintf("Run `masbench resume %s --retry-errors` to redo the %s that the provider or the harness "+
+		"kept from being finished", a.Run.GetId(), figure.Plural(a.Coverage.LeftOut, "trial"))
 }
 
 // InComparison reports whether the stored trial with this seq is among those that the figures rest on.

@@ -53,6 +53,7 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 	switch {
 	case trial.LeftOut():
 		t.leftOut++
+		arm.total.LeftOut++
 		arm.addLeftOut(trial)
 	case trial.GetOutcome() != pb.Cancelled:
 		t.finished++

@@ -63,7 +63,8 @@ func (a *Analysis) rank(verdict *Verdict) {
 	}
 	verdict.Headline = a.headline(leader.Name, standing, significant)
 	for _, pair := range significant[:min(len(significant), mostFindings)] {
-		detail := fmt.Sprintf("%s beats %s by %s.%s %s", pair.A, pair.B, pair.evidence(), pair.sizeInDoubt(), price(pair.a, pair.b))
+		detail := fmt.Sprintf("%s beats %s by %s.%s %s",
+			pair.A, pair.B, pair.evidence(), pair.sizeInDoubt(), price(pair.a, pair.b))
 		if pair.DecidedByLimit {
 			detail = fmt.Sprintf("%s scored above %s by %s.%s", pair.A, pair.B, pair.evidence(), pair.limitInDoubt(pair.B))
 		}
@@ -77,7 +78,8 @@ func (a *Analysis) rank(verdict *Verdict) {
 
 // headline says how the leader stands. standing names the other arms by the leader's finding against them.
 func (a *Analysis) headline(leader string, standing map[string][]string, significant []Pair) string {
-	beaten, limited, rivals := figure.List(standing[better]), figure.List(standing[limitDecided]), figure.List(standing[cannotTell])
+	beaten, rivals := figure.List(standing[better]), figure.List(standing[cannotTell])
+	limited := figure.List(standing[limitDecided])
 	shown := slices.IndexFunc(significant, Pair.Shown)
 	switch {
 	case limited != "":

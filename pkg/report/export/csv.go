@@ -13,9 +13,9 @@ import (
 	"github.com/masbench/masbench/pkg/terminal"
 )
 
-const csvHeader = "variant,model,task,paraphrase,repeat,first_success,final_success,exact_success,outcome,seconds,queue_seconds," +
-	"calls,input_tokens,output_tokens,known_tokens,cost_usd,known_cost_usd,usage_complete,lost_calls,seq,run,run_partial,scripted,reason," +
-	"left_out,compared"
+const csvHeader = "variant,model,task,paraphrase,repeat,first_success,final_success,exact_success,outcome," +
+	"seconds,queue_seconds,calls,input_tokens,output_tokens,known_tokens,cost_usd,known_cost_usd,usage_complete," +
+	"lost_calls,seq,run,run_partial,scripted,reason,left_out,compared"
 
 // CSV makes metrics.csv: a row for each trial. Whether the run is partial, and whether a trial is compared, is known
 // only after the last trial, so the rows wait in a spool.

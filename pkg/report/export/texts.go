@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -74,7 +73,7 @@ func partsOf(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start, last := 0, 0
 		for at := range len(text) {
-			if strings.IndexByte("\n,\\", text[at]) < 0 {
+			if c := text[at]; c != '\n' && c != ',' && c != '\\' {
 				continue
 			}
 			// The longer the stretch since the last such place, the likelier the cut.

@@ -87,7 +87,8 @@ function listRow(trial) {
   link.setAttribute("href", `#trial-${trial.seq}`);
   const row = el("tr",
     el("td", link, " ", el("small", which(trial))), el("td", data.arms[trial.arm]), el("td", badge(trial.outcome)),
-    el("td.reason.wide", trial.left_out && el("b", "Left out: "), trial.repaired ? "Right after a repair" : trial.reason),
+    el("td.reason.wide", trial.left_out && el("b", "Left out: "),
+      trial.repaired ? "Right after a repair" : trial.reason),
     ...[trial.calls, trial.tokens, trial.cost].map((text) => el("td.number.wide", text)), el("td.number", trial.time));
   row.onclick = (event) => event.target === link || link.click();
   return row;

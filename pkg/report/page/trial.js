@@ -77,7 +77,8 @@ function candidateView(candidate, trial, chart) {
       el("div", grade && el("h4", "Report and grade"),
         line("Summary", candidate.summary), line("Claim", candidate.claim), line("Chart", candidate.chart && candidate.chart + wanted),
         line("Unbacked numbers", unbacked && el("span.wrong", unbacked.join(", "))),
-        line("Withdrawn", candidate.withdrawn && "The agent took this query back after seeing its rows. Only its table is graded."),
+        line("Withdrawn", candidate.withdrawn &&
+          "The agent took this query back after seeing its rows. Only its table is graded."),
         line("Broke down", candidate.failure !== grade?.reason && candidate.failure),
         line("Critic", review && `${review.accepted ? "accepted it" : `rejected the ${review.target ?? "answer"}`}. ${review.reason ?? ""}`),
         line("Grade", grade && el("span", badge(grade.outcome), grade.reason && `: ${grade.reason}`))),
@@ -128,7 +129,8 @@ function transcriptView(trial, seq) {
     candidates.length > 1 && el("h3", "Earlier attempts"),
     ...candidates.slice(0, -1).map((candidate, i) => el("details.attempt",
       el("summary", `Attempt ${i + 1}: `, candidate.grade && badge(candidate.grade.outcome),
-        candidate.review?.accepted === false && ", rejected by Critic", candidate.withdrawn && ", withdrawn by the agent"),
+        candidate.review?.accepted === false && ", rejected by Critic",
+        candidate.withdrawn && ", withdrawn by the agent"),
       candidateView(candidate, trial))),
     el("h3", "Timeline"), ...timeline(trial));
 }

@@ -117,7 +117,8 @@ func spending(a *analysis.Analysis) Table {
 }
 
 const pairNote = "Differences are in points of final success, paired by task. p is from the exact sign-flip test with Holm's correction, " +
-	"and decides the finding. \"Limit decided\" marks a gap that would not stand had the trials that a limit decided been right."
+	"and decides the finding. \"Limit decided\" marks a gap that would not stand " +
+	"had the trials that a limit decided been right."
 
 func pairHeader(leading ...string) []string {
 	return append(leading, "Difference", "95% CI", "Win/tie/loss", "p (Holm)", "Finding")
@@ -163,7 +164,8 @@ func leftOut(a *analysis.Analysis) Table {
 			"other variants' trials of the same task, paraphrase and repeat are left out with them.",
 	}
 	for _, entry := range a.LeftOut {
-		t.add(entry.Name, entry.Outcome, terminal.Clip(cmp.Or(entry.Reason, "other causes"), causeColumns), figure.Count(entry.Trials))
+		cause := terminal.Clip(cmp.Or(entry.Reason, "other causes"), causeColumns)
+		t.add(entry.Name, entry.Outcome, cause, figure.Count(entry.Trials))
 	}
 	return t
 }
@@ -171,11 +173,12 @@ func leftOut(a *analysis.Analysis) Table {
 func stored(a *analysis.Analysis) Table {
 	t := Table{
 		Title: "Every stored trial", Header: []string{"All stored trials", "Right", "Tokens", "Cost"}, Labels: 1,
-		Note: "These include trials that were left out, or that another variant did not finish, so they are not to be compared.",
+		Note: "These include trials that another variant did not finish, so they are not to be compared. A trial that the " +
+			"provider or the harness left unfinished adds only its spending.",
 	}
 	if a.Coverage.Compared < a.Coverage.Stored {
 		for _, total := range a.Totals {
-			t.add(total.Name, outOf(total.Right, total.Trials), total.Usage.TokensPer(1), total.Usage.CostPer(1))
+			t.add(total.Name, outOf(total.Right, total.Trials-total.LeftOut), total.Usage.TokensPer(1), total.Usage.CostPer(1))
 		}
 	}
 	return t
