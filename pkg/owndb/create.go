@@ -147,7 +147,7 @@ func (s *Server) fillDraft(ctx context.Context, draft string, fill func(context.
 	if conn.PgConn().TxStatus() != 'I' {
 		return errors.New("a transaction was left open while filling the database")
 	}
-	for _, sql := range []string{"RESET ALL; SET search_path = pg_catalog; SET synchronous_commit = off", publish} {
+	for _, sql := range []string{"RESET ALL; SET search_path = pg_catalog; SET synchronous_commit = off", logTables, publish} {
 		if _, err := conn.Exec(ctx, sql); err != nil {
 			return fmt.Errorf("cannot open the loaded database to the reader: %w", err)
 		}

@@ -66,7 +66,7 @@ func (s *Server) settleReader(ctx context.Context) error {
 
 // tryLogin returns nil if the server accepts the reader's password, whether or not the database then lets it in.
 func (s *Server) tryLogin(ctx context.Context) error {
-	conn, err := pgconn.ConnectConfig(ctx, &s.reader.Config)
+	conn, err := pgconn.ConnectConfig(ctx, s.loginConfig(ctx))
 	if err == nil {
 		return conn.Close(ctx)
 	}

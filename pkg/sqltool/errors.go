@@ -60,6 +60,10 @@ func Unavailable(err error) bool { return errors.As(err, &unavailableError{}) }
 // transient reports whether the server's error says nothing about the request that met it.
 func transient(e *pgconn.PgError) bool {
 	switch e.Code {
+	case "53100": // A full disk.
+		return true
+	case "XX000": // An internal error, which is how a session fails to start on a full disk.
+		return fatal(e) && strings.Contains(e.Message, "could not write")
 	case "08P01": // A protocol violation, unless it is a pooler that hangs up with it.
 		return fatal(e)
 	case "53300", "55P03", "40001", "40P01": // Too many connections, a lock, a standby's conflict, a deadlock.
