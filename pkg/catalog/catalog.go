@@ -43,6 +43,8 @@ type column struct {
 	comment          string
 	primary          bool
 	references       []string
+	// listed says that a CHECK constraint lists the values that it may hold.
+	listed bool
 	// values are an enum's labels or examples of the data. partial says that there may be others.
 	values  []string
 	partial bool
@@ -56,18 +58,25 @@ type source struct {
 // queryFunc runs a query in the snapshot.
 type queryFunc = func(sql string, limits *pb.Limits) (sqltool.Result, error)
 
-// Read describes the tables that match any of the patterns, or all that the reader may read if there is none.
-// A pattern is a name or schema.name in any letter case, where * and ? are wildcards.
-func Read(ctx context.Context, tool *sqltool.Tool, database *pb.Database, tablePatterns []string) (Schema, error) {
+// Options narrow what is told of a database. The zero value tells of all that the reader may read.
+type Options struct {
+	// Tables are patterns: a name or schema.name in any letter case, where * and ? are wildcards.
+	Tables []string
+	// NoExamples leaves out example values. No row of any table is then read.
+	NoExamples bool
+}
+
+// Read describes a database's tables.
+func Read(ctx context.Context, tool *sqltool.Tool, database *pb.Database, options Options) (Schema, error) {
 	var relations []*relation
 	err := tool.Snapshot(ctx, database, func(query queryFunc) (err error) {
 		if relations, err = readRelations(query); err != nil {
 			return err
 		}
-		if relations, err = choose(relations, tablePatterns); err != nil {
+		if relations, err = choose(relations, options.Tables); err != nil {
 			return err
 		}
-		if err := readDetails(query, relations); err != nil {
+		if err := readDetails(query, relations); err != nil || options.NoExamples {
 			return err
 		}
 		return addExamples(query, relations)

@@ -43,7 +43,7 @@ func setUp(t testing.TB, scripts ...string) (*sqltool.Tool, *pgx.Conn) {
 
 func wantText(t *testing.T, tool *sqltool.Tool, want ...string) {
 	t.Helper()
-	schema, err := Read(t.Context(), tool, nil, nil)
+	schema, err := Read(t.Context(), tool, nil, Options{})
 	if diff := cmp.Diff(want, strings.Split(schema.Text, "\n")); diff != "" || schema.Tables != len(want) {
 		t.Errorf("%d tables, error %v (-want +got):\n%s", schema.Tables, err, diff)
 	}
@@ -90,12 +90,12 @@ func TestPatterns(t *testing.T) {
 		`"Back"."Order Lines",* lines`: lines,
 		"t*":                           "totals(count)",
 	} {
-		if schema, err := Read(t.Context(), tool, nil, strings.Split(patterns, ",")); schema.Outline != want {
+		if schema, err := Read(t.Context(), tool, nil, Options{Tables: strings.Split(patterns, ",")}); schema.Outline != want {
 			t.Errorf("%s: got %s, %v", patterns, schema.Outline, err)
 		}
 	}
 	for _, pattern := range []string{"denied", "order", "pub*", "[(", ""} {
-		if _, err := Read(t.Context(), tool, nil, []string{"orders", pattern}); !usererr.Is(err) || !strings.Contains(err.Error(), `"`+pattern+`"`) {
+		if _, err := Read(t.Context(), tool, nil, Options{Tables: []string{"orders", pattern}}); !usererr.Is(err) || !strings.Contains(err.Error(), `"`+pattern+`"`) {
 			t.Errorf("%s: got %v", pattern, err)
 		}
 	}
@@ -103,7 +103,7 @@ func TestPatterns(t *testing.T) {
 
 func TestNothingToReadIsAnError(t *testing.T) {
 	tool, _ := setUp(t)
-	if _, err := Read(t.Context(), tool, nil, nil); !usererr.Is(err) {
+	if _, err := Read(t.Context(), tool, nil, Options{}); !usererr.Is(err) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -114,7 +114,7 @@ func TestExamplesComeOnlyFromHarmlessCategories(t *testing.T) {
 			'x' AS remarked, CASE n WHEN 9 THEN 'a@b.test' ELSE 'none' END AS mixed FROM generate_series(1, 3000) n;
 		COMMENT ON COLUMN t.remarked IS 'PII';
 		CREATE VIEW u AS SELECT "lastName" AS label FROM t;
-		CREATE MATERIALIZED VIEW v AS SELECT label, many FROM u, t WHERE many = 'k1' LIMIT 4`)
+		CREATE MATERIALIZED VIEW v AS SELECT label, many FROM u, t WHERE many = 'k1' LIMIT 40`)
 	wantText(t, tool,
 		`t(many text ['k0','k1','k2','k3','k4','k5','k6','k7',...], uniq text, long text, "lastName" text, typed text, remarked text /* PII */, mixed text)`,
 		`view u(label text)`, `view v(label text, many text ['k1'])`)
@@ -141,7 +141,7 @@ func BenchmarkRead(b *testing.B) {
 		tool, _ := setUp(b, scripts...)
 		b.Run(fmt.Sprint(tables, " tables"), func(b *testing.B) {
 			for b.Loop() {
-				schema, err := Read(b.Context(), tool, nil, nil)
+				schema, err := Read(b.Context(), tool, nil, Options{})
 				if err != nil || strings.Count(schema.Text, "['s0','s1','s2'") != tables-1 {
 					b.Fatalf("%d tables: %v", schema.Tables, err)
 				}

@@ -19,6 +19,11 @@ const (
 	maxValueCharacters = 40
 	maxExamples        = 8
 
+	// Unless a column is plainly a category, a value is shown only if commonRows rows of the sample hold it, and only
+	// if such values fill commonShare of the column. A reason or a source may be free text, and must recur.
+	commonRows, recurringRows = 10, 3
+	commonShare               = 0.9
+
 	// Each table gives its first rows, as many as keep the whole schema near sampleValues.
 	sampleValues                 = 250_000
 	minSampleRows, maxSampleRows = 100, 2000
@@ -33,9 +38,10 @@ const (
 	patience      = 5 * time.Second
 )
 
-// samplesQuery takes a union of (table, values) rows. For each column with few values it returns them, commonest first.
+// samplesQuery takes a union of (table, values) rows. For each column with few values it returns them, commonest first,
+// and how many rows hold each.
 const samplesQuery = `
-SELECT t, c, sum(n), coalesce(sum(n) FILTER (WHERE v IS NOT NULL), 0), json_agg(v ORDER BY n DESC, v) FILTER (WHERE v IS NOT NULL)
+SELECT t, c, sum(n), json_agg(json_build_object('value', v, 'rows', n) ORDER BY n DESC, v) FILTER (WHERE v IS NOT NULL)
 FROM (SELECT t, c, v, count(*) AS n
 	FROM (SELECT t, generate_subscripts(vs, 1) AS c, unnest(vs) COLLATE "C" AS v FROM (%s) s(t, vs)) cells GROUP BY t, c, v) counted
 GROUP BY t, c HAVING count(v) BETWEEN 1 AND %d`
@@ -141,6 +147,12 @@ func (s *sampler) run(samples []sample, timeout time.Duration) (took time.Durati
 	return result.Working, err == nil
 }
 
+// frequency is a value, and the number of sampled rows that hold it.
+type frequency struct {
+	Value string
+	Rows  int
+}
+
 // keep gives a column its examples, if its values look like categories and none looks private.
 func (s *sampler) keep(samples []sample, row *pb.Row) {
 	v := texts(row)
@@ -148,19 +160,55 @@ func (s *sampler) keep(samples []sample, row *pb.Row) {
 		n, _ := strconv.Atoi(v[i])
 		return n
 	}
-	table, rows, filled := samples[number(0)], number(2), number(3)
+	table, rows := samples[number(0)], number(2)
 	c := table.candidates[number(1)-1]
-	var values []string
-	if json.Unmarshal([]byte(v[4]), &values) != nil || slices.ContainsFunc(values, unfit) {
+	var found []frequency
+	if json.Unmarshal([]byte(v[3]), &found) != nil || slices.ContainsFunc(found, unfit) {
 		return
 	}
-	if repeats := filled >= 2*len(values); !repeats && !namesCategory(table.name, c.name) {
-		return
-	}
-	c.values, c.partial = values[:min(len(values), maxExamples)], len(values) > maxExamples || rows == s.rows
+	values := table.showable(c, found)
+	c.values = values[:min(len(values), maxExamples)]
+	c.partial = len(c.values) < len(found) || rows == s.rows
 	slices.Sort(c.values)
 }
 
-func unfit(value string) bool {
-	return utf8.RuneCountInString(value) > maxValueCharacters || strings.ContainsFunc(value, unicode.IsControl) || privateValue(value)
+// showable returns the values that say what kind of thing a row is, and not which one. No list of private words
+// covers every language, so a column that is not known to be a category must prove it by its counts.
+func (r *relation) showable(c *column, found []frequency) (values []string) {
+	least, share := commonRows, commonShare
+	switch named := namesCategory(r.name, c.name); {
+	case c.listed || named && !freeText.in(words(c.name)):
+		least = 1
+	case named:
+		least, share = recurringRows, 0
+	case r.joins():
+		// A join repeats one person's row for each of their orders.
+		return nil
+	}
+	var filled, shown int
+	for _, f := range found {
+		if filled += f.Rows; f.Rows >= least {
+			values, shown = append(values, f.Value), shown+f.Rows
+		}
+	}
+	if float64(shown) < share*float64(filled) {
+		return nil
+	}
+	return values
+}
+
+// joins reports whether the relation is a view that reads several tables.
+func (r *relation) joins() bool {
+	tables := map[string]bool{}
+	for _, s := range r.sources {
+		if !s.inView {
+			tables[s.table] = true
+		}
+	}
+	return len(tables) > 1
+}
+
+func unfit(f frequency) bool {
+	return utf8.RuneCountInString(f.Value) > maxValueCharacters || strings.ContainsFunc(f.Value, unicode.IsControl) ||
+		privateValue(f.Value)
 }

@@ -40,6 +40,12 @@ ORDER BY a.attrelid, a.attnum`
 SELECT conrelid, contype, array_to_string(conkey, ' '), confrelid, array_to_string(confkey, ' ')
 FROM pg_constraint WHERE conrelid = ANY ('{%s}') AND contype IN ('p', 'f') ORDER BY conrelid, contype DESC, conname`
 
+	// listedQuery finds the columns with a CHECK (column IN (...)), as the server writes it back.
+	listedQuery = `
+SELECT conrelid, conkey[1] FROM pg_constraint
+WHERE conrelid = ANY ('{%s}') AND contype = 'c' AND cardinality(conkey) = 1 AND convalidated
+	AND pg_get_constraintdef(oid) ~ '^CHECK [(]+[^ ]+ = ANY [(]+ARRAY[^]]+][^ ]*$'`
+
 	sourcesQuery = `
 WITH RECURSIVE used(view, relation, attribute) AS (
 	SELECT v, v, 0 FROM unnest('{%s}'::oid[]) v
@@ -97,6 +103,11 @@ func readDetails(query queryFunc, relations []*relation) error {
 	}{
 		{columnsQuery, all, (*relation).addColumn},
 		{keysQuery, all, func(r *relation, v []string) { r.addKey(v[0] == "p", r.find(v[1]), byOID[v[2]], v[3]) }},
+		{listedQuery, all, func(r *relation, v []string) {
+			for _, c := range r.find(v[0]) {
+				c.listed = true
+			}
+		}},
 		{sourcesQuery, views, func(r *relation, v []string) { r.sources = append(r.sources, source{v[0], v[1], v[2] == "t"}) }},
 	} {
 		for oids := range slices.Chunk(step.oids, relationsPerQuery) {

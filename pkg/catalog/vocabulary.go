@@ -55,7 +55,7 @@ var (
 		auth credential* cookie* *sessionid* signature jwt bearer nonce cert certificate recovery security answer encrypted dsn
 		card *cardn* *creditcard* cardholder cc ccn pan cvv cvc iban bic swift routing acct *accountn*
 		*birth* dob bday born ssn sin nin tin taxid passport* license licence plate vin
-		surname* forename* *firstname* *lastname* *fullname* *username* middlename maiden given patronym* nick* alias initials login*
+		surname* forename* *firstname* *lastname* *fullname* *username* middlename maiden *givenname* patronym* nick* alias initials login*
 		pii personal private confidential sensitive salary diagnos* religio* ethnic* race sexual* blood
 		note comment remark message
 		fio famil* imya otchestvo *telefon* pochta adre* parol* pasport* inn snils *rozhd*
@@ -92,6 +92,9 @@ var (
 		specialty speciality platform
 		категори* регион* стран* город* област* сегмент* уров* класс* групп* роль роли отдел* должност* тариф* канал* источник* способ*
 		этап* приоритет* причин* валют* язык* пол бренд* товар* цвет* размер* жанр*`)
+
+	// freeText are the categories that people often fill in with words of their own.
+	freeText = newVocabulary(`reason source причин* источник*`)
 
 	labels = newVocabulary(`name code title label название наименование код`)
 

@@ -23,25 +23,33 @@ const (
 	draftSuffix = "_draft"
 
 	cleanupTimeout = 10 * time.Second
+
+	existsQuery = "SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)"
 )
 
 // Create returns the database for a name and a hash of its content, first making it with fill if it does not exist.
 //
 // fill works on a draft that takes the final name only when it is complete, analyzed and open to the reader.
-// Of several callers, in any processes, one fills and the others wait for it.
+// Of several callers, in any processes, one fills and the others wait for it. No Sweep drops it before Release.
 func (s *Server) Create(ctx context.Context, name, contentHash string, fill func(context.Context, *pgx.Conn) error) (*pb.Database, error) {
 	final := slug(name) + "_" + s.scope + digest(name, contentHash)[:hashDigits]
-	if _, ok := s.ready.Load(final); !ok {
-		if err := s.create(ctx, final, fill); err != nil {
-			return nil, err
-		}
-		s.ready.Store(final, true)
+	exists, err := s.hold(ctx, final)
+	if err == nil && !exists {
+		err = s.create(ctx, final, fill)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return &pb.Database{Own: true, Name: final}, nil
 }
 
 // namePattern matches, with LIKE, the complete databases of this installation.
 func (s *Server) namePattern() string { return `%\_` + s.scope + strings.Repeat("_", hashDigits) }
+
+func isDraft(database string) bool { return strings.HasSuffix(database, draftSuffix) }
+
+// slugIn returns the slug in the name of a complete database.
+func slugIn(database string) string { return database[:len(database)-len("_")-scopeDigits-hashDigits] }
 
 // slug keeps what needs no quoting of a name.
 func slug(name string) string {
@@ -84,18 +92,18 @@ func (s *Server) create(ctx context.Context, final string, fill func(context.Con
 	if err != nil {
 		cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 		defer cancel()
-		_ = drop(cleanup, admin, draft) // If it stays, the next load drops it.
+		_ = s.drop(cleanup, admin, draft) // If it stays, the next load drops it.
 	}
 	return err
 }
 
 // startDraft creates the draft empty, unless the final database exists. The caller holds the draft's lock.
 func (s *Server) startDraft(ctx context.Context, admin *pgx.Conn, final, draft string) (exists bool, err error) {
-	err = admin.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)", final).Scan(&exists)
+	err = admin.QueryRow(ctx, existsQuery, final).Scan(&exists)
 	if err != nil || exists {
 		return exists, err
 	}
-	if err := errors.Join(drop(ctx, admin, draft), s.dropAbandoned(ctx, admin)); err != nil {
+	if err := errors.Join(s.drop(ctx, admin, draft), s.dropAbandoned(ctx, admin)); err != nil {
 		return false, err
 	}
 	if _, err := admin.Exec(ctx, "CREATE DATABASE "+quote(draft)+" TEMPLATE template0 ENCODING 'UTF8'"); err != nil {
@@ -116,7 +124,7 @@ func (s *Server) dropAbandoned(ctx context.Context, admin *pgx.Conn) error {
 	for _, draft := range drafts {
 		unlock, err := pooler.TryLock(ctx, s.results, draft)
 		if err == nil {
-			err = drop(ctx, admin, draft)
+			err = s.drop(ctx, admin, draft)
 			unlock()
 		}
 		if err != nil && !errors.Is(err, pooler.ErrLocked) {
@@ -124,11 +132,6 @@ func (s *Server) dropAbandoned(ctx context.Context, admin *pgx.Conn) error {
 		}
 	}
 	return nil
-}
-
-func drop(ctx context.Context, admin *pgx.Conn, name string) error {
-	_, err := admin.Exec(ctx, "DROP DATABASE IF EXISTS "+quote(name)+" WITH (FORCE)")
-	return err
 }
 
 func (s *Server) fillDraft(ctx context.Context, draft string, fill func(context.Context, *pgx.Conn) error) error {

@@ -17,8 +17,8 @@ type readerState struct {
 	exists, privileged, configured, reachesResults bool
 	// canUntrack says that the results role may keep the reader's queries out of pg_stat_activity, and has not yet.
 	canUntrack bool
-	// open and shut are this installation's databases that the reader may and may not connect to.
-	open, shut []string
+	// shut are this installation's databases that the reader may not connect to.
+	shut []string
 }
 
 const readerStateQuery = `
@@ -27,14 +27,13 @@ SELECT r.oid IS NOT NULL,
 	coalesce(r.rolcanlogin AND 'default_transaction_read_only=on' = ANY (r.rolconfig), false),
 	coalesce(has_database_privilege(r.oid, current_database(), 'CONNECT'), true),
 	current_setting('is_superuser')::bool AND NOT coalesce('track_activities=off' = ANY (r.rolconfig), false),
-	ARRAY(SELECT datname::text FROM pg_database d WHERE datname LIKE $2 AND has_database_privilege(r.oid, d.oid, 'CONNECT')),
 	ARRAY(SELECT datname::text FROM pg_database d WHERE datname LIKE $2 AND has_database_privilege(r.oid, d.oid, 'CONNECT') IS NOT TRUE)
 FROM (SELECT) one LEFT JOIN pg_roles r ON r.rolname = $1`
 
 func (s *Server) readerState(ctx context.Context, admin *pgx.Conn) (readerState, error) {
 	var state readerState
 	err := admin.QueryRow(ctx, readerStateQuery, s.reader.User, s.namePattern()).Scan(
-		&state.exists, &state.privileged, &state.configured, &state.reachesResults, &state.canUntrack, &state.open, &state.shut)
+		&state.exists, &state.privileged, &state.configured, &state.reachesResults, &state.canUntrack, &state.shut)
 	if err != nil {
 		return state, s.adminError("look up the reader role", err)
 	}
@@ -56,10 +55,7 @@ func (s *Server) settleReader(ctx context.Context) error {
 	state, err := s.readerState(ctx, admin)
 	loggedIn := <-login == nil
 	if err == nil && (!loggedIn || !state.configured || state.reachesResults || state.canUntrack || len(state.shut) > 0) {
-		state, err = s.mendReader(ctx, admin, loggedIn)
-	}
-	for _, name := range state.open {
-		s.ready.Store(name, true)
+		return s.mendReader(ctx, admin, loggedIn)
 	}
 	return err
 }
@@ -76,37 +72,37 @@ func (s *Server) tryLogin(ctx context.Context) error {
 	return err
 }
 
-// mendReader creates or corrects the role, and returns its new state.
-func (s *Server) mendReader(ctx context.Context, admin *pgx.Conn, loggedIn bool) (readerState, error) {
+// mendReader creates or corrects the role.
+func (s *Server) mendReader(ctx context.Context, admin *pgx.Conn, loggedIn bool) error {
 	unlock, err := pooler.Lock(ctx, s.results, "masbench reader")
 	if err != nil {
-		return readerState{}, s.adminError("set up the reader role", err)
+		return s.adminError("set up the reader role", err)
 	}
 	defer unlock()
 	state, err := s.readerState(ctx, admin)
 	if err != nil {
-		return state, err
+		return err
 	}
 	// Another process may have set the password while this one waited for the lock.
 	loggedIn = loggedIn || state.exists && s.tryLogin(ctx) == nil
 	statements, err := s.mending(state, loggedIn)
 	if err != nil {
-		return state, err
+		return err
 	}
 	if _, err := admin.Exec(ctx, strings.Join(statements, ";")); err != nil {
-		return state, s.adminError("set up the reader role "+quote(s.reader.User), err)
+		return s.adminError("set up the reader role "+quote(s.reader.User), err)
 	}
 	if state, err = s.readerState(ctx, admin); err != nil {
-		return state, err
+		return err
 	}
 	if state.reachesResults {
-		return state, usererr.New("the reader role %q can connect to the results database, which holds the references; as that database's owner, run "+
+		return usererr.New("the reader role %q can connect to the results database, which holds the references; as that database's owner, run "+
 			"REVOKE CONNECT ON DATABASE %s FROM PUBLIC, and take the reader out of any role that may connect", s.reader.User, quote(s.results.Database))
 	}
 	if err := s.tryLogin(ctx); code(err) == "28P01" {
-		return state, sqltool.ConnectError("READER_URL", &s.reader.Config, err)
+		return sqltool.ConnectError("READER_URL", &s.reader.Config, err)
 	}
-	return state, nil
+	return nil
 }
 
 // mending returns the statements that bring the role from state to what it should be.

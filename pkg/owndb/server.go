@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -20,18 +19,29 @@ import (
 	"github.com/masbench/masbench/pkg/usererr"
 )
 
-// Server is safe for concurrent use. It holds no connection between calls, so it needs no closing.
+// Server is safe for concurrent use. It keeps one connection from the first Create until Release.
 type Server struct {
 	results, reader *pgx.ConnConfig
 	// scope is part of each database's name, and keeps apart installations that share a server.
 	scope string
-	// ready holds the names of databases that are known to be complete.
-	ready sync.Map
+	holds holds
 }
 
 // Open makes the reader role agree with readerURL and shuts it out of the results database.
 // When all that is so already, it changes nothing.
 func Open(ctx context.Context, resultsURL, readerURL string) (*Server, error) {
+	s, err := New(resultsURL, readerURL)
+	if err == nil {
+		err = s.settleReader(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// New returns a Server without looking at the reader role, which is enough for Sweep.
+func New(resultsURL, readerURL string) (*Server, error) {
 	results, err := sqltool.ParseURL("RESULTS_URL", resultsURL, "")
 	if err != nil {
 		return nil, err
@@ -46,9 +56,7 @@ func Open(ctx context.Context, resultsURL, readerURL string) (*Server, error) {
 	results.Database = cmp.Or(results.Database, results.User)
 	pooler.UnnameStatements(results)
 	s := &Server{results: results, reader: reader, scope: digest(results.User, results.Database)[:scopeDigits]}
-	if err := s.settleReader(ctx); err != nil {
-		return nil, err
-	}
+	s.holds.names, s.holds.spared = map[string]bool{}, map[string]bool{}
 	return s, nil
 }
 

@@ -45,7 +45,11 @@ func newFixture(t testing.TB, superuser bool) *fixture {
 }
 
 func (f *fixture) reopen(t testing.TB) {
+	if f.Server != nil {
+		f.Release()
+	}
 	f.Server = must(owndb.Open(t.Context(), f.resultsURL, f.readerURL))
+	t.Cleanup(f.Release)
 }
 
 func must[T any](value T, err error) T {

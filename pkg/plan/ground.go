@@ -2,6 +2,8 @@ package plan
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -27,6 +29,9 @@ type Databases struct {
 
 // Bind loads the databases that a suite brings, checks that the others can be read, and returns its tasks with their databases set.
 func (d Databases) Bind(ctx context.Context, s *suite.Suite) ([]*pb.Task, error) {
+	if d.Own != nil {
+		d.Own.Spare(slices.AppendSeq(slices.Clone(s.Unused), maps.Keys(s.Setup)))
+	}
 	bound := map[string]*pb.Database{}
 	for _, task := range s.Tasks {
 		for _, name := range append([]string{task.DB}, s.Twins[task.DB]...) {
@@ -57,7 +62,7 @@ func (d Databases) open(ctx context.Context, s *suite.Suite, task suite.Task, na
 	}
 	switch named := strings.Contains(d.UserURL, "{db}"); {
 	case d.UserURL == "":
-		return nil, usererr.New("the suite has no database: give --database URL (or DATABASE_URL), or --setup with its SQL")
+		return nil, usererr.New("the suite has no database: set DATABASE_URL (or --database), or give --setup with its SQL")
 	case named && name == "":
 		return nil, usererr.New("%s names no database to stand for {db} in the URL", task.Place)
 	case !named && name != task.DB:
@@ -75,7 +80,7 @@ func (d Databases) open(ctx context.Context, s *suite.Suite, task suite.Task, na
 }
 
 // Briefs reads the schema of each of the tasks' databases, and points each task at its brief.
-func (d Databases) Briefs(ctx context.Context, tasks []*pb.Task, rules string, tables []string) ([]*pb.Brief, error) {
+func (d Databases) Briefs(ctx context.Context, tasks []*pb.Task, rules string, options catalog.Options) ([]*pb.Brief, error) {
 	type key struct {
 		own  bool
 		name string
@@ -94,7 +99,7 @@ func (d Databases) Briefs(ctx context.Context, tasks []*pb.Task, rules string, t
 	group.SetLimit(d.SQL.Parallel())
 	for _, brief := range briefs {
 		group.Go(func() error {
-			schema, err := catalog.Read(ctx, d.SQL, brief.GetDatabase(), tables)
+			schema, err := catalog.Read(ctx, d.SQL, brief.GetDatabase(), options)
 			if err != nil {
 				return err
 			}

@@ -33,23 +33,14 @@ func Lock(ctx context.Context, config *pgx.ConnConfig, name string) (unlock func
 	return unlock, err
 }
 
-// TryLock is Lock with no wait. The lock belongs to a transaction, on a connection of its own.
+// TryLock is Lock with no wait.
 func TryLock(ctx context.Context, config *pgx.ConnConfig, name string) (unlock func(), err error) {
-	conn, err := pgx.ConnectConfig(ctx, config)
+	conn, unlock, err := BeginLocking(ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	unlock = func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-		defer cancel()
-		_, _ = conn.Exec(ctx, "ROLLBACK") // If it fails, the end of the connection frees the lock.
-		_ = conn.Close(ctx)
-	}
 	taken := false
-	_, err = conn.Exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0")
-	if err == nil {
-		err = conn.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", name).Scan(&taken)
-	}
+	err = conn.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", name).Scan(&taken)
 	if err == nil && !taken {
 		err = ErrLocked
 	}
@@ -58,4 +49,23 @@ func TryLock(ctx context.Context, config *pgx.ConnConfig, name string) (unlock f
 		return nil, err
 	}
 	return unlock, nil
+}
+
+// BeginLocking opens a transaction on a connection of its own, to take advisory locks in. unlock ends both.
+func BeginLocking(ctx context.Context, config *pgx.ConnConfig) (conn *pgx.Conn, unlock func(), err error) {
+	if conn, err = pgx.ConnectConfig(ctx, config); err != nil {
+		return nil, nil, err
+	}
+	unlock = func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+		_, _ = conn.Exec(ctx, "ROLLBACK") // If it fails, the end of the connection frees the lock.
+		_ = conn.Close(ctx)
+	}
+	_, err = conn.Exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0")
+	if err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return conn, unlock, nil
 }

@@ -38,6 +38,10 @@ func (s *Store) Copy(ctx context.Context, from string, setup Setup, results iter
 		if err := flush(); err != nil {
 			return err
 		}
+		// The original keeps the databases from being dropped, so it must last until the copy is committed.
+		if err := tx.QueryRow(ctx, `SELECT FROM runs WHERE id = $1 FOR KEY SHARE`, from).Scan(); err != nil {
+			return named(err, from)
+		}
 		_, err := tx.Exec(ctx, `
 			WITH copied AS (
 				INSERT INTO trials (run_id, seq, task, paraphrase, variant, model, repeat, state, epoch)

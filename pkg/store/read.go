@@ -86,9 +86,22 @@ func (s *Store) Setup(ctx context.Context, id string) (setup Setup, err error) {
 	return setup, err
 }
 
-// Trials streams a run's stored trials in their planned order.
+// Trials streams a run's stored trials in their planned order. A run that has been deleted gives an error.
 func (s *Store) Trials(ctx context.Context, id string) iter.Seq2[*pb.Trial, error] {
-	return bodies[pb.Trial](ctx, s, `SELECT body FROM results WHERE run_id = $1 ORDER BY seq`, id)
+	return func(yield func(*pb.Trial, error) bool) {
+		none := true
+		for trial, err := range bodies[pb.Trial](ctx, s, `SELECT body FROM results WHERE run_id = $1 ORDER BY seq`, id) {
+			if none = false; !yield(trial, err) {
+				return
+			}
+		}
+		if !none {
+			return
+		}
+		if _, err := s.Standing(ctx, id); err != nil {
+			yield(nil, err)
+		}
+	}
 }
 
 // HasOutcome reports whether any stored trial of a run ended in one of the outcomes.

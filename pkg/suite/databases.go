@@ -253,5 +253,10 @@ func (s *Suite) keepUsedDatabases() {
 			}
 		}
 	}
+	for name := range s.sources {
+		if sources[name] == nil {
+			s.Unused = append(s.Unused, name)
+		}
+	}
 	s.sources, s.Twins = sources, twins
 }

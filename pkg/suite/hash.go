@@ -24,6 +24,9 @@ func (s *Suite) Hash() string {
 	}
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q %q\n", s.Rules, s.Tables)
+	if s.NoExamples {
+		fmt.Fprintln(sum, "no examples")
+	}
 	for _, t := range s.Templates {
 		fmt.Fprintf(sum, "template %q %q %q %q\n", t.Keywords, t.Sql, t.Chart, t.Summary)
 	}

@@ -26,12 +26,16 @@ type Suite struct {
 	BuiltIn bool
 	Rules   string
 	// Patterns for the tables that agents are shown; none means all.
-	Tables    []string
-	Templates []*pb.Template
-	Tasks     []Task
+	Tables []string
+	// NoExamples keeps example values out of the schema that agents are shown.
+	NoExamples bool
+	Templates  []*pb.Template
+	Tasks      []Task
 	// The script of each database, twins too, that is loaded into masbench's own PostgreSQL.
 	// Any other name fills {db} in the user's URL.
 	Setup map[string]Script
+	// The names of the databases that have a script and that no task reads.
+	Unused []string
 	// The names of each database's twins.
 	Twins    map[string][]string
 	Warnings []string

@@ -14,6 +14,7 @@ type suiteFile struct {
 	Database  string           `yaml:"database,omitempty"`
 	Twins     map[string][]any `yaml:"twins,omitempty"`
 	Tables    []string         `yaml:"tables,omitempty,flow"`
+	Examples  *bool            `yaml:"examples,omitempty"`
 	Tasks     []taskFile       `yaml:"tasks"`
 	Templates []templateFile   `yaml:"templates,omitempty"`
 	Setup     map[string]texts `yaml:"setup,omitempty"`
@@ -54,6 +55,9 @@ func (t texts) MarshalYAML() (any, error) {
 // so that it may be saved anywhere.
 func (s *Suite) YAML() ([]byte, error) {
 	file := suiteFile{Name: s.Name, Rules: s.Rules, Tables: s.Tables, Twins: map[string][]any{}, Setup: map[string]texts{}}
+	if s.NoExamples {
+		file.Examples = new(false)
+	}
 	if databases := s.databases(); len(databases) == 1 {
 		file.Database = databases[0]
 	}

@@ -19,6 +19,7 @@ func suiteKeys() []sheet.Column {
 		{Name: "setup"},
 		{Name: "twins", Also: []string{"twin"}},
 		{Name: "tables"},
+		{Name: "examples"},
 		{Name: "tolerance"},
 		{Name: "templates", Also: []string{"workflow"}},
 		{Name: "tasks", Also: []string{"questions"}},
@@ -50,6 +51,7 @@ func (s *draft) readYAML(path string, data []byte) error {
 	tables, err := fields["tables"].Texts()
 	s.faults.Add(err)
 	s.Tables = splitAny(tables, ",\n")
+	s.faults.Add(s.readExamples(fields["examples"]))
 	s.readTemplates(fields["templates"])
 	s.readTasks(fields)
 	dir := filepath.Dir(path)
@@ -57,6 +59,16 @@ func (s *draft) readYAML(path string, data []byte) error {
 		s.unbound = true
 	}
 	return nil
+}
+
+func (s *draft) readExamples(node sheet.Node) error {
+	row, err := node.Row("examples")
+	if err != nil {
+		return err
+	}
+	shown, err := row.Bool("examples", true)
+	s.NoExamples = !shown
+	return err
 }
 
 func readRules(node sheet.Node) (string, error) {

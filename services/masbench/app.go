@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/masbench/masbench/pkg/config"
+	"github.com/masbench/masbench/pkg/secret"
 	"github.com/masbench/masbench/pkg/terminal"
 	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/services/gateway"
@@ -52,6 +53,8 @@ type exitError struct {
 }
 
 func (a *app) main(args []string) int {
+	// Every message and log line passes here, whatever it quotes.
+	a.stderr = secret.Writer{To: a.stderr}
 	ctx, stop := a.watchSignals()
 	defer stop()
 	err := a.dispatch(ctx, args)
@@ -115,6 +118,9 @@ func abridge(lines []string, most int) []string {
 }
 
 func isTerminal(stream any) bool {
+	if hiding, ok := stream.(secret.Writer); ok {
+		stream = hiding.To
+	}
 	file, ok := stream.(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(int(file.Fd()))
 }

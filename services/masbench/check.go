@@ -13,6 +13,7 @@ import (
 )
 
 type checkCmd struct {
+	ShowSent bool `help:"Print the schema, example values, rules and questions that a run would send to the provider."`
 	experimentFlags
 }
 
@@ -39,6 +40,11 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	}
 	for _, warning := range d.warnings {
 		a.say("warning: %s", warning)
+	}
+	if c.ShowSent {
+		if err := writeSent(a.stdout, d.Setup); err != nil {
+			return err
+		}
 	}
 	run := d.Run
 	lines := []string{fmt.Sprintf("Suite %s: %s accepted, with %s.", run.GetSuite(), counted(int64(len(d.Tasks)), "task"), counted(int64(len(d.warnings)), "warning"))}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/masbench/masbench/db/suites"
 	"github.com/masbench/masbench/pkg/config"
+	"github.com/masbench/masbench/pkg/sheet"
 	"github.com/masbench/masbench/pkg/usererr"
 )
 
@@ -22,6 +23,7 @@ type commands struct {
 	Resume   resumeCmd   `cmd:"" help:"Continue a run."`
 	Cancel   cancelCmd   `cmd:"" help:"Stop a run."`
 	Runs     runsCmd     `cmd:"" help:"List runs."`
+	Delete   deleteCmd   `cmd:"" help:"Remove runs, and the databases that nothing else needs. Reports stay."`
 	Report   reportCmd   `cmd:"" help:"Write a stored run's report again."`
 	Regrade  regradeCmd  `cmd:"" help:"Score a stored run again, as a new run."`
 	Compare  compareCmd  `cmd:"" help:"Compare two stored runs, task by task."`
@@ -41,6 +43,9 @@ type helpShown struct{}
 
 func (a *app) dispatch(ctx context.Context, args []string) (err error) {
 	if a.settings, err = config.Load(a.dir, a.environ); err != nil {
+		return err
+	}
+	if err := a.refuseMisplacedURL(args); err != nil {
 		return err
 	}
 	parser, err := kong.New(&commands{},
@@ -87,7 +92,7 @@ func flagNames(command *kong.Node) (names []string) {
 }
 
 // sharedDefaults are the flags whose default in masbench.yaml holds for every command. The others are for an experiment.
-var sharedDefaults = []string{"state", "thinking", "input-price", "output-price", "cached-price"}
+var sharedDefaults = []string{"state", "thinking", "input-price", "output-price", "cached-price", "examples"}
 
 // flagDefault gives a flag that was not typed its value from masbench.yaml.
 func (a *app) flagDefault(ctx *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
@@ -101,6 +106,9 @@ func (a *app) flagDefault(ctx *kong.Context, _ *kong.Path, flag *kong.Flag) (any
 	if ok && (slices.Contains([]string{"", "run", "check", "grade"}, command) || slices.Contains(sharedDefaults, flag.Name)) {
 		if flag.IsSlice() && flag.Tag.Sep == -1 { // A comma may be part of a value.
 			return a.settings.FlagList(flag.Name), nil
+		}
+		if on, known := sheet.ParseBool(value); known && flag.IsBool() {
+			return on, nil
 		}
 		return value, nil
 	}

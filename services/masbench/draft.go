@@ -104,7 +104,7 @@ func (d *draft) ground(ctx context.Context, h *host) (err error) {
 	if err := plan.CheckSize(d.Run, d.Tasks); err != nil {
 		return err
 	}
-	if d.Briefs, err = h.databases.Briefs(ctx, d.Tasks, d.suite.Rules, d.flags.tables(d.suite)); err != nil {
+	if d.Briefs, err = h.databases.Briefs(ctx, d.Tasks, d.suite.Rules, d.flags.schemaOptions(d.suite)); err != nil {
 		return err
 	}
 	typed := d.flags.typed()
@@ -160,6 +160,10 @@ func (h *host) submit(ctx context.Context, setup store.Setup, providers llm.Sett
 	// An interrupt during the commit must not leave a run going that nobody was told of.
 	if err := h.db.Create(h.app.forced, setup, plan.Trials(run, setup.Tasks, 1)); err != nil {
 		return fmt.Errorf("store the run: %w", err)
+	}
+	if own := h.databases.Own; own != nil {
+		// The stored run keeps its databases from here on.
+		own.Release()
 	}
 	h.bus.Signal(bus.WakeSubject, &pb.Progress{})
 	return nil

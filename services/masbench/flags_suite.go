@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/masbench/masbench/pkg/catalog"
 	"github.com/masbench/masbench/pkg/suite"
 	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
@@ -14,7 +15,7 @@ type stateFlag struct {
 }
 
 type databaseFlag struct {
-	Database string `placeholder:"URL" help:"A reader's URL for your PostgreSQL, in which {db} stands for a task's database (or DATABASE_URL)."`
+	Database string `placeholder:"URL" help:"A reader's URL for your PostgreSQL; {db} stands for a task's database. With a password, set DATABASE_URL instead: others can see a command line."`
 }
 
 func (f databaseFlag) url(a *app) string { return cmp.Or(f.Database, a.settings.Get("DATABASE_URL")) }
@@ -25,15 +26,18 @@ type dataFlags struct {
 }
 
 type briefFlags struct {
-	Rules  []string `sep:"none" placeholder:"FILE" help:"Business rules that every variant is given. Several files are joined."`
-	Tables []string `placeholder:"PATTERN" help:"Show agents only these tables, such as sales.*,customers."`
+	Rules    []string `sep:"none" placeholder:"FILE" help:"Business rules that every variant is given. Several files are joined."`
+	Tables   []string `placeholder:"PATTERN" help:"Show agents only these tables, such as sales.*,customers."`
+	Examples bool     `default:"true" negatable:"" help:"Show agents example values of category columns (the default)."`
 }
 
-func (f briefFlags) tables(s *suite.Suite) []string {
+// schemaOptions says what agents are told of a database. Examples are off if the flag or the suite says so.
+func (f briefFlags) schemaOptions(s *suite.Suite) catalog.Options {
+	options := catalog.Options{Tables: s.Tables, NoExamples: !f.Examples || s.NoExamples}
 	if len(f.Tables) > 0 {
-		return f.Tables
+		options.Tables = f.Tables
 	}
-	return s.Tables
+	return options
 }
 
 // load reads a suite whose data is where these flags say. With an error it may return a suite too, as suite.Load does.

@@ -120,16 +120,22 @@ func (h *host) orClosed(err error) (*host, error) {
 	return h, nil
 }
 
+// readerURL returns the URL by which agents read masbench's own PostgreSQL, or "" if that is not in use.
+func (h *host) readerURL() (string, error) {
+	if given := h.app.settings.Get("READER_URL"); given != "" || h.resultsURL == "" {
+		return given, nil
+	}
+	return owndb.ReaderURL(h.resultsURL)
+}
+
 // openSQL makes the SQL tool. It connects to nothing yet.
 func (h *host) openSQL(userURL string) (readerURL string, err error) {
 	parallel, err := h.app.countSetting("SQL_PARALLEL")
 	if err != nil {
 		return "", err
 	}
-	if readerURL = h.app.settings.Get("READER_URL"); readerURL == "" && h.resultsURL != "" {
-		if readerURL, err = owndb.ReaderURL(h.resultsURL); err != nil {
-			return "", err
-		}
+	if readerURL, err = h.readerURL(); err != nil {
+		return "", err
 	}
 	h.databases = plan.Databases{SQL: sqltool.New(sqltool.Config{UserURL: userURL, OwnURL: readerURL, Parallel: parallel}), UserURL: userURL}
 	h.onClose(h.databases.SQL.Close)
@@ -146,6 +152,9 @@ func (h *host) openDatabases(ctx context.Context, userURL string, own bool) erro
 	readerURL, err := h.openSQL(userURL)
 	if err == nil && own {
 		h.databases.Own, err = owndb.Open(ctx, h.resultsURL, readerURL)
+	}
+	if err == nil {
+		h.onClose(h.sweep)
 	}
 	return err
 }

@@ -17,7 +17,7 @@ import (
 )
 
 type resumeCmd struct {
-	ID          string     `arg:"" name:"run" optional:"" default:"latest" help:"The run's id, its report's folder, or latest."`
+	ID          *string    `arg:"" name:"run" optional:"" help:"The run's id, its report's folder, or latest. By default, the newest that is paused."`
 	RetryErrors bool       `help:"Run again the trials that ended in provider_error or harness_error. What they spent stays on record."`
 	Repeat      smallCount `placeholder:"N" help:"Extend the run to this many repeats."`
 	paceFlags
@@ -39,7 +39,7 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	}
 	defer h.close()
 	h.rememberTyped(c.databaseFlag, c.endpointFlag)
-	standing, err := h.findRun(ctx, c.ID, store.Filter{})
+	standing, err := c.findRun(ctx, h)
 	if err != nil {
 		return err
 	}
@@ -186,7 +186,7 @@ func (h *host) reopenDatabases(ctx context.Context, setup store.Setup, userURL s
 		return err
 	}
 	if was := setup.Run.GetDatabaseFingerprint(); was != "" && was != h.fingerprintFor(setup.Tasks) {
-		return usererr.New("run %s needs the database that it began with: give the same --database URL, or DATABASE_URL", setup.Run.GetId())
+		return usererr.New("run %s needs the database that it began with: set the same DATABASE_URL (or --database)", setup.Run.GetId())
 	}
 	for _, brief := range setup.Briefs {
 		if brief.GetDatabase() == nil {

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/secret"
+	"github.com/masbench/masbench/pkg/usererr"
+)
+
+// refuseMisplacedURL refuses a database's address anywhere but in its own setting, and does not quote it. As a model's
+// name, a question or a path, its password would be sent to a provider, stored with the run or made a folder's name.
+func (a *app) refuseMisplacedURL(args []string) error {
+	refuse := func(place string) error {
+		return usererr.New("%s holds a database's URL or password, which does not belong there: "+
+			"set DATABASE_URL, in the environment or in .env (--database takes a URL too)", place)
+	}
+	for i, arg := range args {
+		place := fmt.Sprint("argument ", i+1)
+		if name, value, joined := strings.Cut(arg, "="); joined && isFlagName(name) {
+			place, arg = name, value
+		} else if i > 0 && isFlagName(args[i-1]) {
+			place = args[i-1]
+		}
+		// A command line may well open with an assignment.
+		if place != "--database" && place != "--command" && secret.IsDatabaseAddress(arg) {
+			return refuse(place)
+		}
+	}
+	for _, flag := range slices.Sorted(maps.Keys(a.settings.Flags)) {
+		if secret.IsDatabaseAddress(a.settings.Flags[flag]) {
+			return refuse(a.settings.FlagOrigin(flag))
+		}
+	}
+	for _, name := range []string{"LLM_MODEL", "OPENAI_MODEL", "LLM_PROVIDER", "REPORTS_DIRECTORY"} {
+		if secret.IsDatabaseAddress(a.settings.Get(name)) {
+			return refuse(a.settings.Origin(name))
+		}
+	}
+	return nil
+}
+
+func isFlagName(arg string) bool {
+	return strings.HasPrefix(arg, "-") && arg != "--" && strings.Trim(arg, "-abcdefghijklmnopqrstuvwxyz") == ""
+}

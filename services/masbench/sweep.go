@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/masbench/masbench/pkg/blackboard"
+	"github.com/masbench/masbench/pkg/owndb"
+	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/usererr"
+)
+
+// sweepPatience bounds what tidying up adds to a command. The next command does the rest.
+const sweepPatience = 30 * time.Second
+
+// sweep frees what no stored run needs, as a command ends. The command's own databases stay, so that the next one
+// need not load them again.
+func (h *host) sweep() {
+	if own := h.databases.Own; own != nil {
+		defer own.Release()
+	} else if h.db == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(h.app.forced, sweepPatience)
+	defer cancel()
+	_, err := h.dropUnneeded(ctx)
+	if h.bus != nil && h.db != nil && !h.onStack() {
+		err = errors.Join(err, h.clearDeleted(ctx))
+	}
+	if err != nil && h.app.forced.Err() == nil {
+		h.app.say("note: data that no run needs is left for a later command to drop: %v", err)
+	}
+}
+
+// dropUnneeded drops the databases that neither a stored run nor a command under way needs, and returns their names.
+func (h *host) dropUnneeded(ctx context.Context) ([]string, error) {
+	own := h.databases.Own
+	if own == nil {
+		readerURL, err := h.readerURL()
+		if err == nil {
+			own, err = owndb.New(h.resultsURL, readerURL)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return own.Sweep(ctx, func(ctx context.Context) (_ map[string]bool, err error) {
+		db := h.db
+		if db == nil {
+			if db, err = store.Open(ctx, h.resultsURL); err != nil {
+				return nil, err
+			}
+			defer db.Close()
+		}
+		return db.NeededDatabases(ctx)
+	})
+}
+
+// clearDeleted removes deleted runs' work from the embedded NATS, which `delete` does not start.
+func (h *host) clearDeleted(ctx context.Context) error {
+	ids, err := blackboard.NewStore(h.bus).Runs(ctx)
+	for _, id := range ids {
+		if _, missing := h.db.Standing(ctx, id); usererr.Is(missing) {
+			err = errors.Join(err, h.bus.Clear(ctx, id))
+		}
+	}
+	return err
+}
