@@ -129,10 +129,12 @@ func (s *Store) State(ctx context.Context, id string) (*pb.RunState, error) {
 			return nil, err
 		}
 		outside.Add(trial.GetBoard().GetSpending().GetUsage())
+		outside.Add(trial.GetBoard().GetSpending().GetProbes())
 	}
 	parked, err := s.Parked(ctx, id)
 	for _, board := range parked {
 		outside.Add(board.GetSpending().GetUsage())
+		outside.Add(board.GetSpending().GetProbes())
 	}
 	return &pb.RunState{
 		Status: standing.Status, Cause: standing.Cause,

@@ -101,6 +101,19 @@ func TestOnlyTheCurrentEpochCountsAndALostOneStaysCharged(t *testing.T) {
 	f.expect(pb.StatusRunning, 1, 0, 130)
 }
 
+func TestControlCallsOfTrialsThatAreNotStoredStayInTheRunsSpending(t *testing.T) {
+	f := claimed(t)
+	f.admit(2)
+	parked, redone := board(0, 1), board(1, 1)
+	parked.Spending.Probes, redone.Spending.Probes = &pb.Usage{InputTokens: 1}, &pb.Usage{InputTokens: 2}
+	f.do(f.Park(t.Context(), parked, ""))
+	f.record(pb.HarnessError, redone)
+	f.do(f.Resume(t.Context(), Resumption{Run: &pb.Run{Id: "r"}, Redo: []string{pb.HarnessError}}))
+	if got := must(f.State(t.Context(), "r")).GetReplaced().Tokens(); got != 63 {
+		t.Errorf("the two trials spent %d tokens, want 63", got)
+	}
+}
+
 func TestAParkedTrialGoesOnFromItsBlackboardAndKeepsWhatWasAbandoned(t *testing.T) {
 	f := claimed(t)
 	f.admit(1)

@@ -41,7 +41,8 @@ GROUP BY arm, role, trials, complete`
 	bannerQuery = `SELECT CASE WHEN scripted THEN 'SCRIPTED: it measures no model. ' ELSE '' END
   || format('Run %s on %s: %s, %s of %s trials.', id, suite, status || coalesce(' (' || nullif(cause, '') || ')', ''), stored, planned)
   || CASE WHEN stored < planned THEN ' Partial: variants may have met different tasks.' ELSE '' END
-  || CASE WHEN n > 0 THEN format(' Partial: %s of them are left out, where a variant could not finish.', n) ELSE '' END AS run
+  || CASE WHEN n > 0 THEN format(' Partial: %s of them are left out, where a variant could not finish.', n)
+    ELSE '' END AS run
 FROM run, (SELECT count(*) AS n FROM stored WHERE left_out) AS left_out`
 
 	summaryQuery = `SELECT arm AS "Variant", count(*) AS "Trials",
@@ -78,8 +79,9 @@ FROM trial GROUP BY trial.arm ORDER BY 1`).Description("The mean of input and ou
 			Span(12).Height(11).Description("Means."+atLeast),
 		grid("Outcomes", `SELECT arm AS "Variant", outcome AS "Outcome", count(*) FILTER (WHERE NOT left_out) AS "Trials",
   count(*) FILTER (WHERE left_out) AS "Left out" FROM stored GROUP BY 1, 2 ORDER BY 1, 3 DESC, 2`).Height(9).
-			Description("Where a trial was cancelled, or the provider or the harness may have kept it from being finished, every "+
-				"variant's trials of that task and repeat are left out of the other panels. The run's report is exact, and may leave out fewer."),
+			Description("Where a trial was cancelled, or the provider or the harness may have kept it from being "+
+				"finished, every variant's trials of that task and repeat are left out of the other panels. "+
+				"The run's report is exact, and may leave out fewer."),
 	).Timepicker(dashboard.NewTimePickerBuilder().Hidden(true)).WithVariable(
 		dashboard.NewQueryVariableBuilder("run").Label("Run").Datasource(results).
 			Query(dashboard.StringOrMap{String: new(runChoices)}).Refresh(dashboard.VariableRefreshOnTimeRangeChanged).
