@@ -3,8 +3,8 @@
 #   masbench check --suite THIS_FILE
 #   masbench run --suite THIS_FILE --model MODEL
 #
-# To make it yours, replace the rules and tasks, delete "setup" and "twins", and pass
-# --database with the URL of a read-only role. Only "tasks" is required.
+# To make it yours, replace the rules and tasks, delete "setup" and "twins", and set
+# DATABASE_URL to the URL of a read-only role. Only "tasks" is required.
 name: my-suite
 
 # What a new colleague would have to be told. Every variant gets the same rules.

@@ -47,5 +47,5 @@ func (c *deleteCmd) Run(ctx context.Context, a *app) error {
 	if len(dropped) > 0 {
 		a.say("Dropped %s that no run needs.", counted(int64(len(dropped)), "database"))
 	}
-	return errors.Join(err, sweepErr)
+	return errors.Join(err, sweepErr, h.removeIdleNATS(a.forced))
 }

@@ -165,7 +165,7 @@ func (h *host) commandOn(verb, id string) string {
 // rememberTyped notes the flags that `resume` will need again. Addresses are not stored with a run, and may hold secrets.
 func (h *host) rememberTyped(database databaseFlag, endpoint endpointFlag) {
 	if database.Database != "" && !h.onStack() {
-		h.resumeFlags += " --database URL"
+		h.resumeFlags += ` --database "$DATABASE_URL"`
 	}
 	if endpoint.Endpoint != "" && !h.onStack() {
 		h.resumeFlags += " --endpoint URL"

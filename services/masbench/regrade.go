@@ -106,7 +106,7 @@ func (c *regradeCmd) mend(ctx context.Context, h *host, setup store.Setup) (*gra
 	case setup.Tasks[0].GetDatabase().GetOwn():
 		data.Setup = run.GetSetupSources()
 	case sqltool.Fingerprint(c.url(h.app)) != run.GetDatabaseFingerprint():
-		return nil, usererr.New("run %s read a database that DATABASE_URL does not name: give --database URL", run.GetRegradeOf())
+		return nil, usererr.New("run %s read a database that DATABASE_URL does not name: set DATABASE_URL to it (or --database)", run.GetRegradeOf())
 	default:
 		data.Database = c.url(h.app)
 	}

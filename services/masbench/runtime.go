@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -75,13 +74,9 @@ func (h *host) startEmbedded(ctx context.Context, run *pb.Run) error {
 	h.db.ClaimOnly(id)
 	if !experiment {
 		// A question has a folder of its own, so that any number can be asked beside an experiment.
-		dir = filepath.Join(dir, id)
-		h.onClose(func() {
-			// A trial that is still in flight goes on from its blackboard when it is resumed.
-			if standing, err := h.db.Standing(context.WithoutCancel(ctx), id); usererr.Is(err) || err == nil && standing.InFlight == 0 {
-				_ = os.RemoveAll(dir)
-			}
-		})
+		parent := dir
+		dir = filepath.Join(parent, id)
+		h.onClose(func() { _ = h.removeNATS(context.WithoutCancel(ctx), parent, id) }) // A later sweep tries again.
 	}
 
 	// A busy run makes garbage fast over a small live heap. Memory that is held and never touched costs
@@ -102,7 +97,7 @@ func (h *host) startEmbedded(ctx context.Context, run *pb.Run) error {
 		return err
 	}
 	// What an earlier process left going must not go on, and spend, before it is resumed.
-	return errors.Join(h.db.Abandon(ctx, id, causeAbandoned), h.bus.DropSteps(ctx))
+	return errors.Join(h.db.Abandon(ctx, id, causeAbandoned), h.bus.DropSteps(ctx), h.clearDeleted(ctx))
 }
 
 // startWorkers runs in this process the services that a run needs. On a stack they are running already.

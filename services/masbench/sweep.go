@@ -3,9 +3,13 @@ package main
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/masbench/masbench/pkg/blackboard"
+	"github.com/masbench/masbench/pkg/embedded"
 	"github.com/masbench/masbench/pkg/owndb"
 	"github.com/masbench/masbench/pkg/store"
 	"github.com/masbench/masbench/pkg/usererr"
@@ -25,10 +29,7 @@ func (h *host) sweep() {
 	ctx, cancel := context.WithTimeout(h.app.forced, sweepPatience)
 	defer cancel()
 	_, err := h.dropUnneeded(ctx)
-	if h.bus != nil && h.db != nil && !h.onStack() {
-		err = errors.Join(err, h.clearDeleted(ctx))
-	}
-	if err != nil && h.app.forced.Err() == nil {
+	if err = errors.Join(err, h.removeIdleNATS(ctx)); err != nil && h.app.forced.Err() == nil {
 		h.app.say("note: data that no run needs is left for a later command to drop: %v", err)
 	}
 }
@@ -55,6 +56,32 @@ func (h *host) dropUnneeded(ctx context.Context) ([]string, error) {
 		}
 		return db.NeededDatabases(ctx)
 	})
+}
+
+// removeIdleNATS removes the NATS folders that killed questions left, unless a trial can still go on from one.
+func (h *host) removeIdleNATS(ctx context.Context) error {
+	if h.postgres == nil || h.db == nil {
+		return nil
+	}
+	dir, err := embedded.NATSDir(h.state)
+	if err != nil {
+		return err
+	}
+	// A question's folder is named by its run's id.
+	folders, err := fs.Glob(os.DirFS(dir), "[0-9]*-[0-9]*-??????")
+	for _, id := range folders {
+		err = errors.Join(err, h.postgres.IfUnclaimed(ctx, id, func() error { return h.removeNATS(ctx, dir, id) }))
+	}
+	return err
+}
+
+// removeNATS removes a question's folder under dir, unless its trial is in flight and goes on from there when resumed.
+func (h *host) removeNATS(ctx context.Context, dir, id string) error {
+	standing, err := h.db.Standing(ctx, id)
+	if usererr.Is(err) || err == nil && standing.InFlight == 0 {
+		return os.RemoveAll(filepath.Join(dir, id))
+	}
+	return err
 }
 
 // clearDeleted removes deleted runs' work from the embedded NATS, which `delete` does not start.
