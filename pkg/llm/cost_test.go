@@ -36,7 +36,8 @@ func TestNoCallCostsMoreThanItsReserve(t *testing.T) {
 		cached, written := random.Int64N(2*input), random.Int64N(2*input)
 		reserve := (&pb.Model{Prices: prices}).ReservePrices().Cost(input, 0, output)
 		if cost := costOf(prices, input, cached, written, output); cost > reserve+1e-12 {
-			t.Fatalf("%v, %d in (%d read, %d written): $%v is over the reserve of $%v", prices, input, cached, written, cost, reserve)
+			t.Fatalf("%v, %d in (%d read, %d written): $%v is over the reserve of $%v",
+				prices, input, cached, written, cost, reserve)
 		}
 	}
 	if (&pb.Model{}).ReservePrices() != nil {

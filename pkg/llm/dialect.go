@@ -128,8 +128,8 @@ func (d dialect) recognised(reply gjson.Result) dialect {
 // reviewChanges says how the requests differ from those that the probe began with.
 func (p *prober) reviewChanges(first, last dialect) {
 	if last.jsonMode != first.jsonMode {
-		p.warn("structured output with %s did not work on this server, so json_mode is %s and the prompt describes the reply",
-			first.jsonMode, last.jsonMode)
+		p.warn("structured output with %s did not work on this server, so json_mode is %s "+
+			"and the prompt describes the reply", first.jsonMode, last.jsonMode)
 	}
 	if last.omitTemperature != first.omitTemperature {
 		p.warn("the server takes no temperature for this model, so none is sent and replies may vary between repeats")

@@ -68,13 +68,15 @@ var presets = []preset{
 	},
 	{
 		name: "vllm", endpoint: "http://localhost:8000/v1", keyVars: []string{"VLLM_API_KEY"}, selfHosted: true,
-		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: templateOn, thinkOff: slices.Concat(templateOff, effortOffOrLow),
+		capField: capMaxTokens, jsonMode: modeSchema,
+		thinkOn: templateOn, thinkOff: slices.Concat(templateOff, effortOffOrLow),
 		signPath: "prompt_logprobs",
 		status:   "v1/models", contextPath: "data.#(id==%q).max_model_len",
 	},
 	{
 		name: "llama.cpp", endpoint: "http://localhost:8080/v1", keyVars: []string{"LLAMA_API_KEY"}, selfHosted: true, takesBounds: true,
-		capField: capMaxTokens, jsonMode: modeSchema, thinkOn: templateOn, thinkOff: slices.Concat(templateOff, templateLow),
+		capField: capMaxTokens, jsonMode: modeSchema,
+		thinkOn: templateOn, thinkOff: slices.Concat(templateOff, templateLow),
 		signPath: "timings.predicted_ms",
 		status:   "props", slotsPath: "total_slots", contextPath: "default_generation_settings.n_ctx",
 	},
@@ -100,8 +102,10 @@ var presets = []preset{
 		name: "anthropic", endpoint: "https://api.anthropic.com/v1", keyVars: []string{"ANTHROPIC_API_KEY"},
 		capField: capMaxTokens, jsonMode: modeSchema,
 		// 1024 is the least budget. The type "adaptive" is refused by this endpoint.
-		thinkOn:  []thinkingSwitch{{body: `{"thinking":{"type":"enabled","budget_tokens":1024}}`}},
-		thinkOff: []thinkingSwitch{{body: `{"thinking":{"type":"disabled"}}`}, {body: `{"thinking":{"type":"between_tools"}}`}},
+		thinkOn: []thinkingSwitch{{body: `{"thinking":{"type":"enabled","budget_tokens":1024}}`}},
+		thinkOff: []thinkingSwitch{
+			{body: `{"thinking":{"type":"disabled"}}`}, {body: `{"thinking":{"type":"between_tools"}}`},
+		},
 	},
 	{
 		name: "polza", endpoint: "https://polza.ai/api/v1", keyVars: []string{"POLZA_API_KEY", "POLZA_AI_API_KEY"},

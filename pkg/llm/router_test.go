@@ -13,8 +13,8 @@ import (
 func TestTheStandardTierIsPinnedUnlessAnotherIsNamed(t *testing.T) {
 	hosts := [][2]string{
 		{"OpenAI", "openai/flex"}, {"OpenAI", "openai/fast"}, {"OpenAI", "openai"},
-		{"Google", "google-vertex/global/flex"}, {"Google", "google-vertex/global/priority"}, {"Google", "google-vertex/global"},
-		{"Azure", "azure/eu"}, {"Azure", "azure"}, {"Spare", "spare/flex"},
+		{"Google", "google-vertex/global/flex"}, {"Google", "google-vertex/global/priority"},
+		{"Google", "google-vertex/global"}, {"Azure", "azure/eu"}, {"Azure", "azure"}, {"Spare", "spare/flex"},
 	}
 	var listed []string
 	prices := map[string]float64{}

@@ -15,7 +15,7 @@ func effortOf(body string) string {
 	return efforts.Get("0").Str
 }
 
-// alwaysThinks is a model that takes only some efforts. It refuses the others with a message, or ignores them if there is none.
+// alwaysThinks is a model that takes only some efforts. It refuses the others with the message, if there is one.
 func alwaysThinks(message string, takes ...string) llmtest.Script {
 	return func(r llmtest.Request) llmtest.Response {
 		switch effort := effortOf(r.Body); {
@@ -38,7 +38,7 @@ func TestThinkingOffTakesTheLeastEffortOfAModelThatCannotStop(t *testing.T) {
 	}{
 		"gpt-5":                    {"openai", alwaysThinks(unsupported, "minimal", "low"), "minimal"},
 		"o3":                       {"openai", alwaysThinks(unsupported, "low"), "low"},
-		"Gemini 3":                 {"gemini", alwaysThinks("Thinking level is not supported for this model.", "low"), "low"},
+		"Gemini 3":                 {"gemini", alwaysThinks("Thinking level is not supported.", "low"), "low"},
 		"a refusal with no reason": {"gemini", alwaysThinks("Request contains an invalid argument.", "low"), "low"},
 		"behind a router":          {"openrouter", alwaysThinks("Reasoning is mandatory.", "minimal", "low"), "minimal"},
 		"an unknown server":        {"", alwaysThinks(unsupported, "low"), "low"},

@@ -27,6 +27,7 @@ func (p *tab) supplyPage(dir string) {
 			}()
 		}
 	}))
-	_, err = chromedp.Call(p.ctx, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: pageAddress}}})
+	patterns := []*fetch.RequestPattern{{URLPattern: pageAddress}}
+	_, err = chromedp.Call(p.ctx, fetch.Enable, fetch.EnableParams{Patterns: patterns})
 	must(p, err)
 }

@@ -79,7 +79,8 @@ func buildExamples(t *testing.T) {
 
 func TestBothExamplesRunBesideSingleAndMas(t *testing.T) {
 	buildExamples(t)
-	node, err := exec.CommandContext(t.Context(), filepath.Join(harness.Root(), "deploy", "setup.sh"), "--which", "node").Output()
+	setup := filepath.Join(harness.Root(), "deploy", "setup.sh")
+	node, err := exec.CommandContext(t.Context(), setup, "--which", "node").Output()
 	if err != nil {
 		t.Fatalf("find Node.js: %v", err)
 	}

@@ -22,7 +22,9 @@ type machine struct {
 
 func newMachine(t *testing.T) machine {
 	m := machine{t, t.TempDir()}
-	for _, path := range []string{"Makefile", "deploy/setup.sh", "examples/python/requirements.txt", "examples/typescript/package-lock.json"} {
+	for _, path := range []string{
+		"Makefile", "deploy/setup.sh", "examples/python/requirements.txt", "examples/typescript/package-lock.json",
+	} {
 		text, err := os.ReadFile(filepath.Join(harness.Root(), path))
 		m.must(err)
 		m.write(path, string(text))
