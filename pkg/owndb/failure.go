@@ -97,7 +97,7 @@ var dispensable = []string{
 func (s statement) mayFail(failure *pgconn.PgError) bool {
 	switch failure.Code {
 	case "42601": // A syntax error, as from a lost semicolon, may take the next statement with it.
-		return !sqlWords.MatchString(s.text)
+		return rowCount.MatchString(s.text) || !sqlWords.MatchString(s.text)
 	case "42P06": // The schema exists.
 		return !s.starts("create schema * create")
 	case "42P01", "42704", "42883", "3F000": // What it names does not exist.
@@ -115,6 +115,9 @@ func (s statement) mayFail(failure *pgconn.PgError) bool {
 }
 
 // sqlWords matches text that may be, or may have run into, a statement that matters, even with a word misspelt.
-// A tab suggests rows of COPY that have lost their statement.
+// A tab, or a start with a digit or a bracket, suggests rows that have lost their statement.
 var sqlWords = regexp.MustCompile(`(?i)\t|\b(create|alter|drop|truncate|table|view|insert|into|values|update|set|delete|` +
-	`from|where|merge|copy|select|call|do|refresh|begin|commit|rollback)\b|^\W*\d`)
+	`from|where|merge|copy|select|call|do|refresh|begin|commit|rollback)\b|^[(,\d]`)
+
+// rowCount matches the line that psql prints under a result.
+var rowCount = regexp.MustCompile(`^\(\d+ rows?\)\s*$`)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -145,19 +146,26 @@ func (r *jsonReader) field(row *Row, keys []string, key string) ([]string, error
 		return nil, r.syntax(err)
 	}
 	raw, h := r.lines.text[start:r.decoder.InputOffset()], r.heading(key)
-	if raw[0] != '{' { // such as Spider's parse tree, named sql
+	plain := raw[0] != '{' // An object may be Spider's parse tree, named sql.
+	if plain {
 		keys = append(keys, key)
 	}
 	if h.column < 0 || row.Fault != nil {
 		return keys, nil
 	}
 	values, ok := jsonTexts(raw)
+	sieve := slices.IndexFunc(r.columns, func(c Column) bool { return c.Keep != nil })
 	switch {
-	case !ok && r.columns[h.column].Keep != nil:
-		row.Fault = row.put(h, raw)
 	case ok:
 		row.Fault = row.put(h, values...)
-	case raw[0] != '{':
+	case r.columns[h.column].Match != nil && sieve >= 0:
+		if !r.columns[sieve].Keep(raw) {
+			break
+		}
+		if row.Fault = row.put(&heading{column: sieve, title: h.title}, raw); !plain {
+			keys = append(keys, key)
+		}
+	case plain:
 		row.Fault = row.Errorf("%s must be text or a list of texts", Quote(key))
 	}
 	return keys, nil

@@ -129,7 +129,7 @@ func (r Row) put(from *heading, values ...string) error {
 			into.values = nil
 		}
 	}
-	if into.from = from; len(values) > maxListItems {
+	if into.from = from; len(values) > maxListItems && column.Match == nil {
 		return r.Errorf("%s has more than the limit of %d values", column.Name, maxListItems)
 	}
 	for _, value := range values {

@@ -39,7 +39,8 @@ type Column struct {
 	// Match, if set, gives it each title whose folded name it accepts, its own too, unless an earlier column has it.
 	// Row.Fields tells their values apart.
 	Match func(name string) bool
-	// Keep, if set, drops the values that it does not accept.
+	// Keep, if set, drops the values that it does not accept. It is also offered the nested JSON of any column
+	// with Match, as text.
 	Keep func(value string) bool
 }
 

@@ -1,9 +1,11 @@
 package sheet
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"io"
 	"strconv"
 	"strings"
 
@@ -12,10 +14,18 @@ import (
 	"github.com/masbench/masbench/pkg/usererr"
 )
 
-// maxUnpacked bounds a workbook's size after unzipping.
-const maxUnpacked = 128 * MB
+// The limits on a workbook after unzipping. excelize takes time for each XML element, and holds in memory all that
+// are outside the sheets, such as shared texts and styles. A cell is two elements.
+const (
+	maxUnpacked     = 128 * MB
+	maxElements     = 4_000_000
+	maxHeldElements = 2_000_000
+)
 
 func (b *builder) parseWorkbook(data []byte) error {
+	if all, held := countElements(data); all > maxElements || held > maxHeldElements {
+		return usererr.New("%s: more than the limit of about %d cells; save the table alone, or as CSV", b.path, maxElements/2)
+	}
 	// With equal limits nothing is unpacked to temporary files. Raw values are not rounded for display.
 	book, err := excelize.OpenReader(bytes.NewReader(data),
 		excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked, RawCellValue: true})
@@ -44,6 +54,39 @@ func (b *builder) parseWorkbook(data []byte) error {
 		return usererr.New("%s: sheets %s and %s both hold such a table; hide or remove one", b.path, Quote(names[found[0]]), Quote(names[found[1]]))
 	}
 	return b.readGrid(grids[found[0]], "")
+}
+
+// countElements counts a workbook's XML elements, and those outside its sheets. It leaves any fault to excelize.
+func countElements(data []byte) (all, held int) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return 0, 0
+	}
+	room := int64(maxUnpacked)
+	for _, file := range archive.File {
+		part, err := file.Open()
+		if err != nil {
+			continue
+		}
+		var tags tagCounter
+		size, _ := io.CopyN(&tags, part, room)
+		_ = part.Close()
+		if room -= size; strings.HasPrefix(file.Name, "xl/media/") { // pictures
+			continue
+		}
+		if all += int(tags); !strings.HasPrefix(file.Name, "xl/worksheets/") {
+			held += int(tags)
+		}
+	}
+	return all, held
+}
+
+// tagCounter counts the opening tags that are written to it, give or take one for each write.
+type tagCounter int
+
+func (c *tagCounter) Write(text []byte) (int, error) {
+	*c += tagCounter(bytes.Count(text, []byte("<")) - bytes.Count(text, []byte("</")))
+	return len(text), nil
 }
 
 // wellFormed checks the sheets' XML, since excelize takes a syntax error for the end of a sheet.

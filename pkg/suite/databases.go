@@ -33,6 +33,8 @@ func (s *draft) readSetup(node sheet.Node, dir string) (err error) {
 	return nil
 }
 
+const maxTwins = 1000
+
 // readTwins reads a list of twins for the suite's one database, or such a list for each database.
 // A twin is a script or the name of a database.
 func (s *draft) readTwins(node sheet.Node, dir string) (err error) {
@@ -45,6 +47,7 @@ func (s *draft) readTwins(node sheet.Node, dir string) (err error) {
 	} else if !node.Absent() && len(used) > 1 {
 		return node.Errorf(`the tasks use several databases, so list the twins under each one's name, as in "shop: [shop_twin]"`)
 	}
+	twins := 0
 	for _, entry := range entries {
 		database, ok := matchName(entry.Key, used)
 		if slices.Equal(used, []string{""}) && len(entries) == 1 {
@@ -56,6 +59,9 @@ func (s *draft) readTwins(node sheet.Node, dir string) (err error) {
 			return entry.At.Errorf("no task uses the database %s%s", sheet.Quote(entry.Key), sheet.Suggest(entry.Key, used))
 		}
 		for _, item := range entry.Value.Items() {
+			if twins++; twins > maxTwins {
+				return item.Errorf("more than the limit of %d twins", maxTwins)
+			}
 			name, err := s.readTwin(item, dir)
 			if err != nil {
 				return err
@@ -86,8 +92,8 @@ func (s *draft) readTwin(item sheet.Node, dir string) (string, error) {
 
 // freeName returns a database name like wanted that no script or task has yet.
 func (s *draft) freeName(wanted string) string {
-	name, used := wanted, s.databases()
-	for n := 2; s.sources[name] != nil || slices.Contains(used, name); n++ {
+	name := wanted
+	for n := 2; s.sources[name] != nil || slices.ContainsFunc(s.Tasks, func(t Task) bool { return t.DB == name }); n++ {
 		name = fmt.Sprintf("%s_%d", wanted, n)
 	}
 	return name
