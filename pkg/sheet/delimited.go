@@ -26,6 +26,10 @@ func delimited(path, text string, separator byte) grid {
 		s := splitter{rest: text, separator: separator}
 		// A spreadsheet does not count the line ends within cells as rows.
 		for row, line := 1, 1; s.rest != ""; row++ {
+			if s.rest[0] == '\n' {
+				s.rest, line = s.rest[1:], line+1
+				continue
+			}
 			before := s.rest
 			rec, fault := s.record()
 			rec.file, rec.row, rec.line = path, row, line

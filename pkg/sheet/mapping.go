@@ -30,6 +30,9 @@ func (n Node) Entries() ([]Entry, error) {
 	if !n.IsMapping() {
 		return nil, n.Errorf(`expected lines of "key: value", with a space after each colon`)
 	}
+	if len(n.node.Content)/2 > MaxRows {
+		return nil, n.Errorf("more than the limit of %d keys in one place", MaxRows)
+	}
 	var entries []Entry
 	var merged []Node
 	seen := make(map[string]bool, len(n.node.Content)/2)

@@ -17,8 +17,8 @@ const (
 	maxExpandedBytes = 64 * MB
 	// What a node counts for beside its text.
 	nodeBytes = 16
-	// The library holds about 400 bytes for a key and its value.
-	maxYAMLEntries = 1_500_000
+	// The library holds up to 600 bytes for a key and its value.
+	maxYAMLEntries = 1_200_000
 )
 
 // Node is a value in a YAML file. The zero Node is an absent value.

@@ -93,7 +93,7 @@ func (r *answerReader) read(data []byte) error {
 }
 
 // birdMark follows the query in BIRD's files, before the database's name.
-const birdMark = "----- bird -----"
+var birdMark = regexp.MustCompile(`-----[ \x{a0}]bird[ \x{a0}]-----.*`)
 
 // readLines reads a query from each line, as Spider has them. A tab and the database's name may follow it.
 func (r *answerReader) readLines(text string) {
@@ -103,8 +103,13 @@ func (r *answerReader) readLines(text string) {
 	number := 0
 	for line := range strings.SplitSeq(text, "\n") {
 		number++
-		line, _, _ = strings.Cut(line, birdMark)
-		if line = strings.TrimSpace(line); len(r.entries) > sheet.MaxRows || !keepEmpty && len(statements(line)) == 0 {
+		if len(r.entries) > sheet.MaxRows {
+			return
+		}
+		if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(birdMark.ReplaceAllString(line, ""))
+		}
+		if !keepEmpty && len(statements(line)) == 0 {
 			continue
 		}
 		if tab := strings.LastIndexByte(line, '\t'); tab >= 0 && len(r.entries) < len(r.Tasks) &&
@@ -134,8 +139,8 @@ func isBareJSON(text string) bool {
 func (r *answerReader) readBareJSON(whole gjson.Result) {
 	marked := false
 	whole.ForEach(func(key, value gjson.Result) bool {
-		sql, _, hasMark := strings.Cut(value.Str, birdMark)
-		marked = marked || hasMark
+		sql := birdMark.ReplaceAllString(value.Str, "")
+		marked = marked || sql != value.Str
 		e := entry{sql: sql, place: fmt.Sprintf("%s, item %d", r.path, len(r.entries)+1)}
 		if whole.IsObject() {
 			e.id, e.place = cmp.Or(strings.TrimSpace(key.Str), `""`), fmt.Sprintf("%s, key %s", r.path, sheet.Quote(key.Str))

@@ -25,18 +25,25 @@ var errTooManyReferences = fmt.Errorf("the task's references expand past the lim
 // query outside its strings, quoted names and comments, so plain SQL passes through unchanged.
 func expand(cells []string) ([]string, error) {
 	var references []string
+	written, seen := map[string]bool{}, map[string]bool{}
 	for _, cell := range cells {
 		if len(cell) > maxQueryBytes {
 			return nil, fmt.Errorf("the reference is longer than the limit of %d MB", maxQueryBytes/sheet.MB)
 		}
 		for _, statement := range statements(plainSpaces(cell)) {
+			if written[statement] {
+				continue
+			}
+			if written[statement] = true; len(written) > maxReferences {
+				return nil, errTooManyReferences
+			}
 			queries, err := expandBraces(statement)
 			if err != nil {
 				return nil, err
 			}
 			for _, query := range queries {
-				if !slices.Contains(references, query) {
-					references = append(references, query)
+				if !seen[query] {
+					seen[query], references = true, append(references, query)
 				}
 			}
 			if len(references) > maxReferences {
@@ -71,6 +78,7 @@ func statements(sql string) []string {
 type group struct {
 	before  string
 	choices []string
+	subsets []uint
 }
 
 func findGroups(sql string) (groups []group, tail string, err error) {
@@ -118,6 +126,7 @@ func expandBraces(sql string) ([]string, error) {
 		}
 		if len(g.choices) > 0 {
 			count *= 1<<min(len(g.choices), maxChoices+1) - 1
+			groups[i].subsets = subsets(min(len(g.choices), maxChoices))
 			subset = len(strings.Join(g.choices, ", "))
 		}
 		if longest += subset; count > maxReferences || count*longest > maxTaskBytes {
@@ -144,7 +153,7 @@ func fill(groups []group, n int, tail string) string {
 	var columns string
 	for _, g := range groups {
 		if len(g.choices) > 0 {
-			all := subsets(len(g.choices))
+			all := g.subsets
 			var chosen []string
 			for i, choice := range g.choices {
 				if all[n%len(all)]>>i&1 == 1 {

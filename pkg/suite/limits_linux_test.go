@@ -119,7 +119,8 @@ var atLimits = map[string]func() string{
 	},
 	"list.yaml":  func() string { return filling(yamlBytes, "[", "1,", "1]") },
 	"items.yaml": func() string { return filling(yamlBytes, "", "- 1\n", "") },
-	"keys.yaml":  func() string { return "{" + numbered(1_499_000, "k%d,") + "}" },
+	"keys.yaml":  func() string { return "{" + numbered(1_199_000, "k%d,") + "}" },
+	"pairs.yaml": func() string { return "[" + numbered(1_199_000, "k%d: v,") + "]" },
 	"aliases.yaml": func() string {
 		return "- &a {question: q, sql: s, tags: [" + numbered(30, "t%d,") + "]}\n" + strings.Repeat("- *a\n", sheet.MaxRows-1)
 	},
