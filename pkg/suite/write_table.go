@@ -21,6 +21,8 @@ type Export struct {
 	Files []File
 	// Options give a table the rules and the data that it cannot hold.
 	Options
+	// NoExamples is set when the suite turns example values off, and its file cannot.
+	NoExamples bool
 	// LeftOut names the parts of the suite that none of the files holds.
 	LeftOut []string
 }
@@ -63,7 +65,8 @@ func (s *Suite) exportTable(path string) (*Export, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, base := &Export{Files: []File{{path, data}}}, strings.TrimSuffix(path, filepath.Ext(path))
+	e := &Export{Files: []File{{path, data}}, NoExamples: s.NoExamples}
+	base := strings.TrimSuffix(path, filepath.Ext(path))
 	if s.Rules != "" {
 		e.Rules = []string{base + ".rules.txt"}
 		e.Files = append(e.Files, File{e.Rules[0], []byte(s.Rules + "\n")})

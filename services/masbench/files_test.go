@@ -131,6 +131,8 @@ func TestInitWritesTheKindOfFileThatIsNamed(t *testing.T) {
 		}
 		s.run(strings.Fields(strings.Trim(advice, "`.\n"))...).prints("3 tasks accepted, with 0 warnings")
 	}
+	private := s.write("private.yaml", "examples: off\ntasks: [{question: q, sql: select 1}]")
+	s.run("init", "private.csv", "--from", private).prints("--suite private.csv --no-examples`")
 	s.start("init", "g.xls").exits(exitBadInput).prints(".xlsx")
 	s.start("init", "a.csv").exits(exitBadInput).prints("a.rules.txt exists already")
 	if _, err := os.Stat("a.csv"); err == nil {

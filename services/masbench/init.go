@@ -53,6 +53,10 @@ func (c *initCmd) Run(a *app) error {
 	for _, path := range export.Rules {
 		flags += " --rules " + quoted(path)
 	}
+	if export.NoExamples {
+		flags += " --no-examples"
+		a.say("note: a table cannot turn example values off; type --no-examples, or put `examples: off` in masbench.yaml.")
+	}
 	a.say("Wrote %s. Try it with `masbench check %s`.", strings.Join(written, ", "), flags)
 	return nil
 }
