@@ -2,10 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
@@ -42,8 +46,20 @@ func (o *outage) of(part string) func(error) {
 		} else if o.since.IsZero() {
 			o.since = now
 		}
-		o.cause, o.last = fmt.Errorf("%s failed: %s", part, terminal.Clip(terminal.Line(err.Error()), 200)), now
+		o.cause, o.last = fmt.Errorf("%s failed: %s", part, gist(err)), now
 	}
+}
+
+// gist returns the part of a fault that tells a person what happened.
+func gist(err error) string {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Message
+	} else if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		return "it cannot be reached"
+	} else if file, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Sprintf("%v in %s", file.Err, filepath.Dir(file.Path))
+	}
+	return terminal.Clip(terminal.Line(err.Error()), 200)
 }
 
 // moved starts the wait anew: whatever is failing, the run gets on.
