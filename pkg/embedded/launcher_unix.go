@@ -113,7 +113,8 @@ func (c *cluster) serve() (address, io.Closer, <-chan error, error) {
 	}
 	addr := address{Host: sockets, Port: "5432"}
 	var lease io.Closer
-	if err = errors.Join(syscall.Mkfifo(filepath.Join(sockets, leasePipe), 0o600), c.programs.Account.Own(sockets)); err == nil {
+	err = errors.Join(syscall.Mkfifo(filepath.Join(sockets, leasePipe), 0o600), c.programs.Account.Own(sockets))
+	if err == nil {
 		lease, err = joinServer(addr)
 	}
 	if err != nil {

@@ -93,7 +93,8 @@ func (h *host) pause(ctx context.Context, id, cause string) error {
 // giveUp returns the error for a run that can no longer be followed.
 func (h *host) giveUp(ctx context.Context, id string, cause error) error {
 	if h.onStack() {
-		return fmt.Errorf("%w; the stack goes on with the run when it can, and `%s` follows it again", cause, h.resumeCommand(id))
+		return fmt.Errorf("%w; the stack goes on with the run when it can, and `%s` follows it again",
+			cause, h.resumeCommand(id))
 	}
 	_ = h.pause(ctx, id, cause.Error()) // If it cannot be recorded now, the next command finds the run abandoned.
 	return fmt.Errorf("the run is paused (%w); once that is mended, go on with `%s`", cause, h.resumeCommand(id))

@@ -4,7 +4,6 @@
 package agents
 
 import (
-	"encoding/csv"
 	"net"
 	"os"
 	"os/exec"
@@ -30,32 +29,12 @@ func startExample(t *testing.T, folder string, command ...string) string {
 	return "http://" + address + "/answer"
 }
 
-func readTrials(t *testing.T, out string) (trials []map[string]string) {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(out, "metrics.csv"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	records, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(string(text), "\ufeff"))).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, record := range records[1:] {
-		trial := map[string]string{}
-		for i, name := range records[0] {
-			trial[name] = record[i]
-		}
-		trials = append(trials, trial)
-	}
-	return trials
-}
-
 // expectScores checks a demo run. The script has both examples play the single agent's part, with its two mistakes.
 func expectScores(t *testing.T, printed, out string) {
 	t.Helper()
 	type score struct{ first, final, calls, metered int }
 	got := map[string]score{}
-	for _, trial := range readTrials(t, out) {
+	for _, trial := range harness.Trials(t, out) {
 		count := func(column string) int {
 			n, _ := strconv.Atoi(strings.Replace(trial[column], "true", "1", 1))
 			return n

@@ -46,7 +46,7 @@ func TestAKilledGatewaysTrialCountsItsWholeBudgetAgainstTheCap(t *testing.T) {
 	if status := run.Wait(); status != 1 || !strings.Contains(run.Stderr(), "--max-run-tokens") {
 		t.Fatalf("exit status %d, want a pause at the cap", status)
 	}
-	trials := readTrials(t, filepath.Join(stack.Dir, "out"))
+	trials := harness.Trials(t, filepath.Join(stack.Dir, "out"))
 	if len(trials) != 1 || trials[0]["outcome"] != "success" || trials[0]["usage_complete"] != "false" || trials[0]["known_tokens"] != "0" {
 		t.Errorf("the trials are %v, want the one that was taken over, with unknown usage", trials)
 	}

@@ -26,7 +26,8 @@ func smallDisk(t *testing.T) string {
 		}
 	}
 	dir := t.TempDir()
-	args = append(args, "sh", "-c", `mount -t tmpfs -o size=192m small "$0" && echo "mounted by $$" && exec sleep 86400`, dir)
+	const script = `mount -t tmpfs -o size=192m small "$0" && echo "mounted by $$" && exec sleep 86400`
+	args = append(args, "sh", "-c", script, dir)
 	holder := harness.Start(t, "small disk", func() *exec.Cmd { return exec.Command("unshare", args...) })
 	holder.AwaitOutput("mounted")
 	var pid int

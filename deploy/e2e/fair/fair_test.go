@@ -10,7 +10,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -220,7 +219,8 @@ func (e *experiment) wantFairReport() []map[string]string {
 	must(e.t, err)
 	must(e.t, json.Unmarshal(text, &results))
 	verdict, _ := field(results, "analysis", "verdict").(map[string]any)
-	if headline, _ := verdict["headline"].(string); headline == "" || strings.Contains(headline, "is better") || verdict["best"] != nil {
+	headline, _ := verdict["headline"].(string)
+	if headline == "" || strings.Contains(headline, "is better") || verdict["best"] != nil {
 		e.t.Errorf("want a verdict that names no winner, got %v", verdict)
 	}
 	return trials
@@ -235,21 +235,7 @@ func (e *experiment) wantNoCallRepeated() {
 }
 
 // trials returns the rows of the report's metrics.csv, each by column name.
-func (e *experiment) trials() (trials []map[string]string) {
-	e.t.Helper()
-	text, err := os.ReadFile(filepath.Join(e.out, "metrics.csv"))
-	must(e.t, err)
-	records, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).ReadAll()
-	must(e.t, err)
-	for _, record := range records[1:] {
-		trial := map[string]string{}
-		for i, name := range records[0] {
-			trial[name] = record[i]
-		}
-		trials = append(trials, trial)
-	}
-	return trials
-}
+func (e *experiment) trials() []map[string]string { return harness.Trials(e.t, e.out) }
 
 // listedRun is a line of `runs --json`.
 type listedRun struct{ ID, Kind, Status, Cause string }

@@ -17,7 +17,8 @@ import (
 func wantOneWarning(t *testing.T, p *harness.Process, cause string) {
 	t.Helper()
 	text := p.Stderr()
-	if strings.Count(text, "goes on by itself") != 1 || !strings.Contains(text, cause) || strings.Contains(text, "\twarn\t") {
+	if strings.Count(text, "goes on by itself") != 1 || !strings.Contains(text, cause) ||
+		strings.Contains(text, "\twarn\t") {
 		t.Errorf("want one warning, about %q, got:\n%s", cause, text)
 	}
 }
@@ -40,7 +41,8 @@ func backends(t *testing.T, postmaster int) (pids []int) {
 	for _, path := range paths {
 		status, _ := os.ReadFile(filepath.Join(path, "status"))
 		title, _ := os.ReadFile(filepath.Join(path, "cmdline"))
-		if strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", postmaster)) && strings.Contains(string(title), "[local]") {
+		if strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", postmaster)) &&
+			strings.Contains(string(title), "[local]") {
 			pid, _ := strconv.Atoi(filepath.Base(path))
 			pids = append(pids, pid)
 		}

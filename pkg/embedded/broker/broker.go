@@ -57,7 +57,8 @@ func Start(dir string, onFault func(error)) (*NATS, error) {
 // start returns a channel that tells when the new server has failed.
 func (n *NATS) start() (<-chan error, error) {
 	s, err := server.NewServer(&server.Options{
-		ServerName: "masbench", DontListen: true, NoSigs: true, JetStream: true, StoreDir: n.dir, JetStreamMaxStore: mostStored,
+		ServerName: "masbench", DontListen: true, NoSigs: true,
+		JetStream: true, StoreDir: n.dir, JetStreamMaxStore: mostStored,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("start NATS: %w", err)
