@@ -202,6 +202,10 @@ func (h *host) openBus(ctx context.Context, conn *nats.Conn) error {
 		conn.Close()
 		return err
 	}
+	// The library's own handler writes straight to standard error.
+	conn.SetErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+		h.log.Warn("the connection to NATS met an error", zap.Error(err))
+	})
 	h.onClose(func() {
 		// Acknowledgements that are still in the buffer would otherwise come back as redeliveries.
 		_ = conn.FlushTimeout(time.Second)

@@ -75,11 +75,13 @@ func (o *outage) notedSince(t time.Time) bool {
 	return !o.last.Before(t)
 }
 
+func (o *outage) ongoing() bool { return o.notedSince(time.Now().Add(-outageCalm)) }
+
 // quieten returns a logger that drops warnings during an outage.
 func (o *outage) quieten(log *zap.Logger) *zap.Logger {
 	return log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
 		quiet, err := zapcore.NewIncreaseLevelCore(core, zap.LevelEnablerFunc(func(level zapcore.Level) bool {
-			return core.Enabled(level) && (level > zap.WarnLevel || !o.notedSince(time.Now().Add(-outageCalm)))
+			return core.Enabled(level) && (level > zap.WarnLevel || !o.ongoing())
 		}))
 		if err != nil { // It refuses only a level that lets more through.
 			return core

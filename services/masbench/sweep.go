@@ -29,7 +29,7 @@ func (h *host) sweep() {
 	ctx, cancel := context.WithTimeout(h.app.forced, sweepPatience)
 	defer cancel()
 	_, err := h.dropUnneeded(ctx)
-	if err = errors.Join(err, h.removeIdleNATS(ctx)); err != nil && h.app.forced.Err() == nil {
+	if err = errors.Join(err, h.removeIdleNATS(ctx)); err != nil && h.app.forced.Err() == nil && !h.outage.ongoing() {
 		h.app.say("note: data that no run needs is left for a later command to drop: %v", err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -13,13 +14,15 @@ import (
 	"github.com/masbench/masbench/deploy/e2e/harness"
 )
 
-// wantOneWarning checks that a command told of a fault in one line, with no log lines around it.
+// everydayLine matches what a run says when nothing goes wrong.
+var everydayLine = regexp.MustCompile(`(?m)^(note: |Run |Report: |\d+/\d+ trials).*\n`)
+
+// wantOneWarning checks that a command told of a fault in one line.
 func wantOneWarning(t *testing.T, p *harness.Process, cause string) {
 	t.Helper()
-	text := p.Stderr()
-	if strings.Count(text, "goes on by itself") != 1 || !strings.Contains(text, cause) ||
-		strings.Contains(text, "\twarn\t") {
-		t.Errorf("want one warning, about %q, got:\n%s", cause, text)
+	said := everydayLine.ReplaceAllString(p.Stderr(), "")
+	if strings.Count(said, "\n") != 1 || !strings.Contains(said, cause) {
+		t.Errorf("want one line, about %q, got:\n%s", cause, said)
 	}
 }
 
