@@ -25,6 +25,7 @@ type Checked struct {
 
 const (
 	warnEmpty    = "returns no rows, so any query that finds nothing is right"
+	warnBlank    = "gives only NULLs and zeros, so any query that finds nothing is right"
 	warnUnsorted = "has no ORDER BY though the task is ordered, so an answer must repeat an order that nothing fixes"
 	warnCutTie   = "has a LIMIT that cuts a tie, so an answer that keeps another of the tied rows is wrong"
 )
@@ -109,6 +110,8 @@ func (in inspection) underCeiling(r *reference) bool {
 func (in inspection) warnings(run runner, r *reference) (warnings []string, err error) {
 	if len(r.Rows) == 0 && !in.isTwin {
 		warnings = append(warnings, warnEmpty)
+	} else if table.Blank(r.Table) && !in.isTwin {
+		warnings = append(warnings, warnBlank)
 	}
 	if in.task.Ordered && len(r.Rows) > 1 && len(r.analysis.keys) == 0 {
 		warnings = append(warnings, warnUnsorted)

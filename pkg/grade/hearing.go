@@ -56,11 +56,12 @@ func (h *hearing) decide(ctx context.Context) (*pb.Match, error) {
 	return match, nil
 }
 
-// play compares the answer with the kept results first. Data and clocks move, so only one snapshot can fail it.
+// play compares the answer with the kept results first. Unless they match, it runs the answer and the references again
+// in one snapshot, since the data may have changed, or the database have failed for a moment.
 func (r *round) play(ctx context.Context) (*sqltool.QueryError, error) {
 	if !r.afresh {
-		if fault, err := r.againstKept(ctx); fault != nil || err != nil || len(r.matched) > 0 {
-			return fault, err
+		if err := r.againstKept(ctx); err != nil || len(r.matched) > 0 {
+			return nil, err
 		}
 	}
 	var fault *sqltool.QueryError
@@ -71,32 +72,49 @@ func (r *round) play(ctx context.Context) (*sqltool.QueryError, error) {
 	return fault, err
 }
 
-func (r *round) againstKept(ctx context.Context) (*sqltool.QueryError, error) {
-	run, answer := r.runnerOn(ctx, r.db), r.stored
+func (r *round) againstKept(ctx context.Context) error {
+	answer := r.stored
 	if r.isTwin || answer == nil || table.IsHead(answer) {
-		ran, err := run(r.sql, r.limits)
+		ran, err := r.tool.Query(ctx, r.db, r.sql, r.limits)
 		if err != nil {
-			return sortError(err)
+			_, err = sortError(err)
+			return err
 		}
 		answer = ran.Table
 	}
-	return nil, r.compareWith(answer, func(key referenceKey) (*reference, error) {
-		return r.references.get(ctx, key, func() (*reference, error) { return runReference(run, key, generous(r.limits), nil) })
+	return r.compareWith(answer, func(key referenceKey) (*reference, error) {
+		return r.references.get(ctx, key, func() (loaded *reference, err error) {
+			err = r.tool.Snapshot(ctx, r.db, func(run func(string, *pb.Limits) (sqltool.Result, error)) error {
+				loaded, err = runReference(run, key, generous(r.limits), nil)
+				return err
+			})
+			return loaded, err
+		})
 	})
 }
 
 func (r *round) againstFresh(run runner) (*sqltool.QueryError, error) {
-	ran, err := run(r.sql, r.limits)
+	fresh := map[referenceKey]*reference{}
+	fetch := func(key referenceKey) (_ *reference, err error) {
+		if fresh[key] == nil {
+			if fresh[key], err = runReference(run, key, generous(r.limits), r.references.peek(key)); err == nil {
+				r.references.put(key, fresh[key])
+			}
+		}
+		return fresh[key], err
+	}
+	// An answer that fails is wrong only where a reference works.
+	first, err := fetch(keyFor(r.task, r.standing[0], r.db))
 	if err != nil {
+		return nil, referenceError(r.task, r.standing[0], r.db, err)
+	}
+	ran, err := run(r.sql, r.limits)
+	if fault := faultOf(err); fault != nil && fault.Kind == sqltool.TooSlow && r.stored != nil && first.took > r.limits.SQLTimeout() {
+		return nil, sqltool.Outage("%s now takes longer than --sql-timeout", referenceName(r.task, r.standing[0], r.db))
+	} else if err != nil {
 		return sortError(err)
 	}
-	return nil, r.compareWith(ran.Table, func(key referenceKey) (*reference, error) {
-		fresh, err := runReference(run, key, generous(r.limits), r.references.peek(key))
-		if err == nil {
-			r.references.put(key, fresh)
-		}
-		return fresh, err
-	})
+	return nil, r.compareWith(ran.Table, fetch)
 }
 
 // sortError tells the answer's own fault from the harness's.

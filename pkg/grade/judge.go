@@ -16,22 +16,22 @@ import (
 // An error from one of its methods means that it could not grade, because the database is away or a reference is broken.
 // It never stands for a wrong answer.
 type Judge struct {
-	tool       database
+	tool       Tool
 	references *cache
-	parallel   int
 }
 
-// database is the part of the SQL tool that a Judge uses.
-type database interface {
+// Tool is the part of the SQL tool that a Judge uses.
+type Tool interface {
+	Parallel() int
 	Query(ctx context.Context, db *pb.Database, sql string, limits *pb.Limits) (sqltool.Result, error)
 	Snapshot(ctx context.Context, db *pb.Database, use func(query func(string, *pb.Limits) (sqltool.Result, error)) error) error
 }
 
 // NewJudge returns a Judge that runs its queries with tool.
-func NewJudge(tool *sqltool.Tool) *Judge { return &Judge{tool, newCache(cacheBytes), tool.Parallel()} }
+func NewJudge(tool Tool) *Judge { return &Judge{tool, newCache(cacheBytes)} }
 
 // Parallel returns how many answers are worth grading at once.
-func (j *Judge) Parallel() int { return j.parallel }
+func (j *Judge) Parallel() int { return j.tool.Parallel() }
 
 // Query runs a query under the limits and grades its table. A query that is refused, fails or is stopped is wrong.
 func (j *Judge) Query(ctx context.Context, task *pb.Task, limits *pb.Limits, sql string) (*pb.Match, error) {
@@ -45,6 +45,7 @@ func (j *Judge) Query(ctx context.Context, task *pb.Task, limits *pb.Limits, sql
 }
 
 // Candidate grades an attempt: its table, on the twins too, then its chart, then its report. It ignores any review.
+// One that was withdrawn is graded on its table alone.
 // On a task with no reference, any table is right.
 func (j *Judge) Candidate(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
 	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable()}).grade(ctx, c)
@@ -77,6 +78,8 @@ func outcome(task *pb.Task, c *pb.Candidate, match *pb.Match) (outcome, reason s
 		return pb.WrongTable, "the answer has no table"
 	case match != nil && !match.Correct:
 		return pb.WrongTable, match.Reason
+	case c.GetWithdrawn():
+		return pb.Success, ""
 	case wanted != "" && chart != wanted && (chart == pb.ChartBar || chart == pb.ChartLine):
 		return pb.WrongChart, fmt.Sprintf("the task needs a %s chart, not a %s chart", wanted, chart)
 	}
@@ -84,10 +87,6 @@ func outcome(task *pb.Task, c *pb.Candidate, match *pb.Match) (outcome, reason s
 		return pb.BadReport, fault
 	}
 	return pb.Success, ""
-}
-
-func (j *Judge) runnerOn(ctx context.Context, db *pb.Database) runner {
-	return func(sql string, limits *pb.Limits) (sqltool.Result, error) { return j.tool.Query(ctx, db, sql, limits) }
 }
 
 // databasesOf returns a task's own database, then its twins.

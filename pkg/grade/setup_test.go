@@ -116,6 +116,8 @@ type counting struct {
 	queries *atomic.Int64
 }
 
+func (c counting) Parallel() int { return c.tool.Parallel() }
+
 func (c counting) Query(ctx context.Context, db *pb.Database, sql string, limits *pb.Limits) (sqltool.Result, error) {
 	c.queries.Add(1)
 	return c.tool.Query(ctx, db, sql, limits)

@@ -133,7 +133,9 @@ func (p *prober) ask(ctx context.Context, wire *pb.Wire, request Request) (answe
 }
 
 func (p *prober) try(ctx context.Context, wire *pb.Wire, request Request) (answer, error) {
-	bounded, cancel := context.WithTimeout(ctx, probeTimeout)
+	// A slow model may need longer to think up to a large cap.
+	timeout := max(probeTimeout, time.Duration(request.MaxOutputTokens)*100*time.Millisecond)
+	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	began := time.Now()
 	model := &pb.Model{Name: p.model.GetName(), Prices: p.model.GetPrices(), Wire: wire}
@@ -148,7 +150,7 @@ func (p *prober) try(ctx context.Context, wire *pb.Wire, request Request) (answe
 	case ctx.Err() != nil:
 		return got, ctx.Err()
 	}
-	return got, unreachable.fail("no answer to a small call in %v", probeTimeout)
+	return got, unreachable.fail("no answer to a small call in %v", timeout)
 }
 
 func (p *prober) record(wire *pb.Wire, request Request, got answer, refusals int32, elapsed time.Duration) {

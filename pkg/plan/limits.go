@@ -25,9 +25,13 @@ const roleBytes = 1200
 // Demand is what a run's limits must leave room for.
 type Demand struct {
 	Needs
+	// Variants are all that a run could have, so that choosing one more changes no limit of the others.
 	Variants []*worker.Variant
 	Briefs   []*pb.Brief
 	Tasks    []*pb.Task
+	// Models, once probed, say how long they think. OutputCap is the room that they need for it.
+	Models    []*pb.Model
+	OutputCap int32
 }
 
 // Limits returns the default limits, replaced by each one that is set in typed.
@@ -63,15 +67,18 @@ func FitQueries(typed *pb.Limits, needs Needs) (*pb.Limits, []string) {
 func Fit(typed *pb.Limits, demand Demand) (*pb.Limits, []string) {
 	limits, raised := FitQueries(typed, demand.Needs)
 	f, base := &fitting{raised}, pb.DefaultLimits()
+	raise(f, "--max-output-tokens", typed.GetMaxOutputTokens(), &limits.MaxOutputTokens, demand.OutputCap, demand.OutputCap, "the model's thinking")
 	calls, tokens, queries := demand.appetite(limits)
 	tokens = roundUp(tokens, 1000)
 	// Time for the model grows with the tokens that it must get through, and time for SQL with the timeout.
 	working := float64(base.GetMaxWorkingNanos())*max(1, float64(tokens)/float64(base.GetMaxTokens())) +
 		float64(queries)*float64(max(0, limits.GetSqlTimeoutNanos()-base.GetSqlTimeoutNanos()))
+	easy, _ := easyQuestion(demand.Models)
+	working = max(working, float64(calls*thinkingHeadroom*easy.GetWorkingNanos()))
 	nanos := roundUp(int64(min(working, float64(24*time.Hour))), int64(10*time.Second))
-	raise(f, "--max-calls", typed.GetMaxCalls(), &limits.MaxCalls, int32(calls), calls, "every variant's attempts")
-	raise(f, "--max-tokens", typed.GetMaxTokens(), &limits.MaxTokens, tokens, tokens, "the schema and the results in every variant's attempts")
-	raise(f, "--max-seconds", typed.GetMaxWorkingNanos(), &limits.MaxWorkingNanos, nanos, time.Duration(nanos).Seconds(), "every variant's prompts and queries")
+	raise(f, "--max-calls", typed.GetMaxCalls(), &limits.MaxCalls, int32(calls), calls, "every design's attempts")
+	raise(f, "--max-tokens", typed.GetMaxTokens(), &limits.MaxTokens, tokens, tokens, "the prompts and replies of every design's attempts")
+	raise(f, "--max-seconds", typed.GetMaxWorkingNanos(), &limits.MaxWorkingNanos, nanos, time.Duration(nanos).Seconds(), "every design's prompts and queries")
 	return limits, f.raised
 }
 
@@ -88,15 +95,17 @@ func (d Demand) appetite(limits *pb.Limits) (calls, tokens, queries int64) {
 		rows = max(rows, len(table.Text(task.GetExpected(), worker.ShownRows)))
 	}
 	attempts := int64(limits.GetMaxAttempts())
-	withSchema := worker.ReserveTokens(limits, brief+question+rows+roleBytes, limits.GetMaxOutputTokens())
-	without := worker.ReserveTokens(limits, outline+question+rows+roleBytes, limits.GetMaxOutputTokens())
+	// A reserve's margin is given back after each call, so it is needed once.
+	margin := worker.ReserveTokens(limits, 0, 0)
+	withSchema := worker.ReserveTokens(limits, brief+question+rows+roleBytes, limits.GetMaxOutputTokens()) - margin
+	without := worker.ReserveTokens(limits, outline+question+rows+roleBytes, limits.GetMaxOutputTokens()) - margin
 	for _, variant := range d.Variants {
 		a := variant.Attempt
 		calls = max(calls, attempts*int64(a.Calls))
 		tokens = max(tokens, attempts*(int64(a.CallsWithSchema)*withSchema+int64(a.Calls-a.CallsWithSchema)*without))
 		queries = max(queries, attempts*int64(a.Queries))
 	}
-	return calls, tokens, queries
+	return calls, tokens + margin, queries
 }
 
 func roundUp(n, step int64) int64 { return (n + step - 1) / step * step }

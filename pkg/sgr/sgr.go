@@ -112,7 +112,7 @@ func (l *Loop[S]) Take(ctx context.Context, s *Step[S], q worker.Question, evide
 		err = run(ctx, s, offered, string(reply.Function))
 	}
 	s.Correction = ""
-	if fault := worker.Repairable(err); fault != nil && (fault.Outcome == pb.BadFormat || fault.Outcome == pb.Truncated) {
+	if fault := worker.Repairable(err); fault != nil && fault.Unreadable() {
 		s.Correction = fault.Feedback()
 	}
 	return err

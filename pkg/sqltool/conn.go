@@ -207,5 +207,5 @@ func lost(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return unavailable("the connection to the database failed: %w", err)
+	return Outage("the connection to the database failed: %w", err)
 }

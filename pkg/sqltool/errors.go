@@ -50,9 +50,8 @@ type unavailableError struct{ error }
 
 func (e unavailableError) Unwrap() error { return e.error }
 
-func unavailable(format string, args ...any) error {
-	return unavailableError{fmt.Errorf(format, args...)}
-}
+// Outage returns an error that is Unavailable.
+func Outage(format string, args ...any) error { return unavailableError{fmt.Errorf(format, args...)} }
 
 // Unavailable reports whether the database was down, unreachable or busy, so that waiting may help.
 func Unavailable(err error) bool { return errors.As(err, &unavailableError{}) }
@@ -69,7 +68,8 @@ func transient(e *pgconn.PgError) bool {
 	case "53300", "55P03", "40001", "40P01": // Too many connections, a lock, a standby's conflict, a deadlock.
 		return true
 	}
-	return strings.HasPrefix(e.Code, "08") || strings.HasPrefix(e.Code, "57")
+	// Connections, an operator, and the server's own files.
+	return strings.HasPrefix(e.Code, "08") || strings.HasPrefix(e.Code, "57") || strings.HasPrefix(e.Code, "58")
 }
 
 func fatal(e *pgconn.PgError) bool {
@@ -89,10 +89,10 @@ func ConnectError(setting string, config *pgconn.Config, err error) error {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		cause = refusal.Message
 		if transient(refusal) {
-			mark = unavailable
+			mark = Outage
 		}
 	} else if _, ok := errors.AsType[net.Error](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		mark = unavailable
+		mark = Outage
 	}
 	return mark("cannot connect to %s: %s; check %s", describe(config), cause, setting)
 }

@@ -1,6 +1,7 @@
 package sqltool
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -32,6 +33,12 @@ func guard(sql string) ([]string, error) {
 		}
 	}
 	return w.names, nil
+}
+
+// Relations returns the tables and views that a query names, as "name" or "schema.name". One that the tool refuses names none.
+func Relations(sql string) []string {
+	names, _ := guard(sql)
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "()") })
 }
 
 type walker struct{ names []string }

@@ -145,7 +145,7 @@ func (c *conn) blame(q query, failure *pgconn.PgError, took time.Duration) error
 	case failure.Code == "57014" && took >= q.timeout:
 		return errTooSlow(q)
 	case transient(failure):
-		return unavailable("the database could not run the query just now: %s", shorten(failure.Message, 300))
+		return Outage("the database could not run the query just now: %s", shorten(failure.Message, 300))
 	}
 	kind := Failed
 	if failure.Code == "25006" { // A write in a read-only transaction.

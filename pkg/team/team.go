@@ -1,4 +1,4 @@
-// Package team holds what the roles of the team share: their names, their rules, and how each follows the plan.
+// Package team holds what the roles of the team share: their names, and how each follows the plan.
 package team
 
 import (
@@ -31,4 +31,12 @@ func PassOn(t *worker.Turn) (string, error) {
 		return rest[0].GetRole(), nil
 	}
 	return t.Finish()
+}
+
+// Retry ends a failed attempt. A reply that could not be read goes back to its own role, and any other failure to Planner.
+func Retry(t *worker.Turn, err error, target string) (string, error) {
+	if fault := worker.Repairable(err); fault != nil && fault.Unreadable() {
+		return t.Retry(err, target, t.Board.GetNext())
+	}
+	return t.Retry(err, target, Planner)
 }

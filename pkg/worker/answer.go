@@ -55,6 +55,9 @@ func (t *Turn) AskQuery(ctx context.Context, prompt *Prompt, dialogue ...string)
 func (t *Turn) DraftQuery(ctx context.Context, q Question) (string, error) {
 	var reply QueryReply
 	q.WithBrief, q.Schema = true, querySchema
+	if problems := t.Board.GetErrors(); len(problems) > 0 && problems[len(problems)-1].GetSql() != "" {
+		q.Dialogue[len(q.Dialogue)-1] += "Write a corrected query."
+	}
 	if err := t.Ask(ctx, q, &reply); err != nil {
 		return "", err
 	}

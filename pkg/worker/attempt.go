@@ -27,13 +27,17 @@ func (t *Turn) Retry(err error, target, role string) (string, error) {
 	t.endAttempt(target, fault)
 	if target != pb.TargetSQL && answer.GetTable() != nil {
 		t.Board.Answer = &pb.Candidate{Sql: answer.GetSql(), Table: answer.GetTable(), Statistics: answer.GetStatistics()}
+		if target == pb.TargetReview {
+			t.Board.Answer.Report = answer.GetReport()
+		}
 	}
 	return role, nil
 }
 
 // Withdraw ends an attempt whose query the agent itself has judged wrong. As with a Critic's rejection,
-// the answer stays a candidate, so that first success means the same in every variant.
+// the answer stays a candidate and its table is graded, so that first success means the same in every variant.
 func (t *Turn) Withdraw() {
+	t.Board.Answer.Withdrawn = true
 	t.endAttempt(pb.TargetSQL, Fail(pb.Rejected, "you saw the query's rows and judged it wrong"))
 }
 
@@ -44,21 +48,13 @@ func (t *Turn) endAttempt(target string, fault *Fault) {
 	t.closeAnswer(fault)
 }
 
-// LastProblem returns what went wrong in the attempt before, or nil.
-func (t *Turn) LastProblem() *pb.Problem {
-	if problems := t.Board.GetErrors(); len(problems) > 0 {
-		return problems[len(problems)-1]
-	}
-	return nil
-}
-
 // closeAnswer moves the answer to the log. One with a report is complete, and is graded on its merits whatever came after.
 func (t *Turn) closeAnswer(fault *Fault) {
 	answer := t.Board.GetAnswer()
 	if answer == nil {
 		answer = &pb.Candidate{}
 	}
-	if fault != nil && answer.GetReport() == nil {
+	if fault != nil && answer.GetReport() == nil && !answer.GetWithdrawn() {
 		answer.Failure = fault.failure()
 	}
 	t.Board.Log.Candidates = append(t.Board.Log.Candidates, answer)

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"go.uber.org/zap"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/masbench/masbench/pkg/awake"
 	"github.com/masbench/masbench/pkg/bus"
 	"github.com/masbench/masbench/pkg/llm"
 	"github.com/masbench/masbench/pkg/metrics"
@@ -15,54 +17,116 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// lostPause is the wait before a lost call is made again. It grows with each loss.
-const lostPause = 250 * time.Millisecond
+const (
+	// lostPause is the wait before a lost call is made again.
+	lostPause = 250 * time.Millisecond
+	// unwellRetries are the further tries that a call gets while the provider also fails requests that it can serve.
+	unwellRetries = 10
+)
 
 // Call is one metered model call.
 type Call struct {
 	// Request is the exchange as far as it is known beforehand: what is sent, and the output cap.
-	Request     *pb.Exchange
-	PromptBytes int
-	// Send makes one attempt.
-	Send func(context.Context, *llm.Client) (llm.Reply, error)
+	Request *pb.Exchange
+	// PromptBytes is what the model reads. FormatBytes is a schema beside it, which some providers bill as input.
+	PromptBytes, FormatBytes int
+	// Send makes one attempt. Again sends the same request for another trial, and has no other effect.
+	Send, Again func(context.Context, *llm.Client) (llm.Reply, error)
+	// Begun, if set, is the context of an attempt once it is sent, so that it can be read to its usage.
+	Begun context.Context
 	// Spoken, if set, reports whether part of a reply has been passed on, so that a lost call cannot be made again.
 	Spoken func() bool
 }
 
-// Call makes a model call within the trial's budget, and records it. It waits out refusals and makes a
+// Call makes a model call within the trial's budget, and records it. It waits out refusals and outages, and makes a
 // lost call again. It is safe for concurrent use.
-func (t *Turn) Call(ctx context.Context, call Call) (llm.Reply, error) {
-	client, err := t.scope.client(ctx, t.runtime, t.Model())
+func (t *Turn) Call(ctx context.Context, call *Call) (llm.Reply, error) {
+	m, err := t.scope.model(ctx, t.runtime, t.Model())
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	r := t.reserveFor(call.PromptBytes, call.Request.GetMaxOutputTokens())
-	for lost := int32(1); ; lost++ {
+	r, tries := t.reserveFor(call), &tries{Turn: t, model: m, call: call}
+	for {
 		if err := t.admit(ctx, r); err != nil {
 			return llm.Reply{}, err
 		}
-		reply, exchange, err := t.send(ctx, client, call)
+		reply, exchange, failure := tries.send(ctx)
+		again, err := tries.again(ctx, failure)
+		if llm.Unexplained(failure) && (again || err != nil) {
+			exchange.Lost = true
+		}
 		t.settle(r, exchange)
-		if t.scope.losing(t.Model(), llm.KindOf(err) == llm.Lost, time.Now()) > t.runtime.Patience {
-			return reply, Pause("the provider has lost every call for %s: %v", t.runtime.Patience, err)
+		switch {
+		case err != nil:
+			return reply, err
+		case again:
+			t.retrying(metrics.RetryLost)
+			continue
+		case failure == nil || llm.KindOf(failure) == llm.Truncated:
+			if _, err := t.TimeLeft(); err != nil {
+				return reply, err
+			}
 		}
-		if llm.KindOf(err) != llm.Lost || lost > t.Limits().GetRetries() || call.Spoken != nil && call.Spoken() {
-			return reply, t.explain(ctx, err)
-		}
-		t.retrying(metrics.RetryLost)
-		t.runtime.Log.Warn("model call lost; making it again", append(t.logFields(), zap.Error(err))...)
-		pause := t.begin()
-		slept := retry.Sleep(ctx, time.Duration(lost)*lostPause)
-		t.end(pause, 0, false)
-		if !slept {
-			return reply, context.Cause(ctx)
-		}
+		return reply, t.explain(ctx, failure)
 	}
 }
 
+// tries is the attempts at one call.
+type tries struct {
+	*Turn
+	model *modelState
+	call  *Call
+
+	failures    int32
+	firstFailed time.Time
+	// stalled is set once an attempt has been given up with no reply.
+	stalled bool
+}
+
+// again decides whether to make the call again after an attempt, and waits until that is worth it. A call is given up
+// only when it fails between requests that the provider answers.
+func (t *tries) again(ctx context.Context, failure error) (bool, error) {
+	lost, now := llm.KindOf(failure) == llm.Lost, awake.Now()
+	if !lost && !llm.Unexplained(failure) || t.call.Spoken != nil && t.call.Spoken() {
+		return false, nil
+	}
+	t.model.noteFailure(now)
+	t.failures, t.firstFailed = t.failures+1, cmp.Or(t.firstFailed, now)
+	retries, patience := t.Limits().GetRetries(), t.runtime.Patience
+	if !lost {
+		retries = min(retries, 1)
+	}
+	if t.failures >= retries {
+		err := t.awaitProvider(ctx, t.model, t.call, failure, now)
+		if errors.Is(err, errOutageLasts) {
+			err = t.Redo(Pause("the provider has failed every call for %s: %v", patience, failure), t.explain(ctx, failure))
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	pause := lostPause
+	if t.model.unwellWithin(patience / 5) {
+		retries += unwellRetries
+	} else if lost && t.failures == retries {
+		// A fault that strikes only some requests gets time to pass.
+		pause = max(pause, patience/20-awake.Since(t.firstFailed))
+	}
+	if t.failures > retries {
+		return false, nil
+	}
+	t.runtime.Log.Info("a model call failed; making it again", append(t.logFields(), zap.Error(failure))...)
+	defer t.endStalled(t.begin())
+	if !retry.Sleep(ctx, pause) {
+		return false, context.Cause(ctx)
+	}
+	return true, nil
+}
+
 // send tries until the provider takes the call. The exchange is nil if it never did.
-func (t *Turn) send(ctx context.Context, client *llm.Client, call Call) (llm.Reply, *pb.Exchange, error) {
-	s := t.begin()
+func (t *tries) send(ctx context.Context) (llm.Reply, *pb.Exchange, error) {
+	s, client := t.begin(), t.model.client
+	pace := t.scope.pace(t.Board, t.entry.GetRole(), t.call.Request.GetSchemaName())
 	for refusals := int32(0); ; refusals++ {
 		var left time.Duration
 		err := client.Turn(ctx)
@@ -70,41 +134,89 @@ func (t *Turn) send(ctx context.Context, client *llm.Client, call Call) (llm.Rep
 			left, err = t.TimeLeft()
 		}
 		if err != nil {
-			t.end(s, 0, false)
+			t.end(s, 0, 0)
 			return llm.Reply{}, nil, err
 		}
-		sent := time.Now()
-		t.setAtWork(s, sent)
-		attempt, cancel := context.WithTimeout(ctx, left)
-		reply, err := call.Send(attempt, client)
-		cancel()
-		switch kind := llm.KindOf(err); {
-		case kind == llm.Refused && min(client.RefusedFor(), time.Since(s.began)) < t.runtime.Patience:
-			t.setAtWork(s, time.Time{})
+		started, sent := time.Now(), awake.Now()
+		reply, err := t.attempt(cmp.Or(t.call.Begun, ctx), pace, left)
+		kind := llm.KindOf(err)
+		switch {
+		case kind == llm.Refused && min(client.RefusedFor(), awake.Since(s.began)) < t.runtime.Patience:
 			t.retrying(metrics.RetryRefused)
 			continue
 		case kind == llm.Refused, kind == llm.Fatal:
-			t.end(s, 0, false)
+			t.end(s, 0, 0)
 			return reply, nil, err
 		}
-		working := max(0, time.Since(sent)-reply.Queued)
-		waiting := t.end(s, working, llm.KindOf(err) == llm.Lost)
+
+		timed := timedCall{max(0, awake.Since(sent)-reply.Queued), 0, 0}
+		timed.input, timed.output = tokensOf(t.call, reply)
+		working := pace.working(timed)
+		if err == nil || kind == llm.Truncated {
+			pace.add(timed)
+			t.noteAnswer(sent)
+		} else if kind == llm.Lost {
+			working, reply.Usage.Incomplete = 0, true
+		}
+		waiting := t.end(s, working, timed.took-working)
 		m := t.runtime.Metrics
-		m.CallSeconds.WithLabelValues(t.entry.GetRole(), m.Label(t.Model().GetName())).Observe(working.Seconds())
+		m.CallSeconds.WithLabelValues(t.entry.GetRole(), m.Label(t.Model().GetName())).Observe(timed.took.Seconds())
 
 		exchange := &pb.Exchange{
 			Reply: reply.Content, Reasoning: reply.Reasoning, FinishReason: reply.FinishReason, Usage: reply.Usage,
-			StartedUnixNanos: sent.UnixNano(), WorkingNanos: int64(working), WaitingNanos: int64(waiting), Refusals: refusals,
+			StartedUnixNanos: started.UnixNano(), WorkingNanos: int64(working), WaitingNanos: int64(waiting),
+			Refusals: refusals, Lost: kind == llm.Lost,
 		}
-		proto.Merge(exchange, call.Request)
+		proto.Merge(exchange, t.call.Request)
 		if err != nil {
 			exchange.Error = clip(t.explain(ctx, err).Error())
 		}
-		if llm.KindOf(err) == llm.Lost {
-			exchange.Lost, exchange.Usage.Incomplete = true, true
+		if reply.Usage.GetIncomplete() && !exchange.GetLost() {
+			t.bookEstimate(timed.input + timed.output - reply.Usage.Tokens())
 		}
 		return reply, exchange, err
 	}
+}
+
+func (t *tries) noteAnswer(sent time.Time) {
+	// What is kept for control calls must not keep a trial alive.
+	kept := *t.call
+	kept.Send, kept.Begun, kept.Spoken = nil, nil, nil
+	t.model.noteAnswer(&kept, sent)
+	if t.failures > 0 {
+		t.model.noteUnwell()
+	}
+}
+
+var errNoReply = errors.New("no reply came")
+
+// attempt sends the call once. One with no reply in the time that the longest could take is lost.
+func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (llm.Reply, error) {
+	largest := timedCall{input: llm.EstimateTokens(t.call.PromptBytes, false), output: int64(t.call.Request.GetMaxOutputTokens())}
+	var least time.Duration
+	if t.stalled {
+		// The first reply may only have been long.
+		least = max(left, min(time.Duration(largest.output)*slowToken, t.runtime.Patience))
+	}
+	sent, soonest := awake.Now(), min(left, shortestWait)
+	attempt, stop := awake.WithLimit(ctx, func() time.Duration {
+		if awake.Since(sent) < soonest {
+			return soonest
+		}
+		return max(least, pace.longestWait(largest, left))
+	}, errNoReply)
+	defer stop()
+	reply, err := t.call.Send(attempt, t.model.client)
+	if err != nil && errors.Is(context.Cause(attempt), errNoReply) {
+		t.stalled, err = true, llm.Stalled(awake.Since(sent))
+	}
+	return reply, err
+}
+
+// tokensOf returns a call's tokens, with estimates for those that the provider did not report.
+func tokensOf(call *Call, reply llm.Reply) (input, output int64) {
+	return cmp.Or(reply.Usage.GetInputTokens(), llm.EstimateTokens(call.PromptBytes, false)),
+		cmp.Or(reply.Usage.GetOutputTokens(), llm.EstimateTokens(len(reply.Content)+len(reply.Reasoning), false))
 }
 
 // explain turns a call's error into what it means for the trial.
@@ -122,8 +234,6 @@ func (t *Turn) explain(ctx context.Context, err error) error {
 		return Fail(pb.ProviderError, "%v", err)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case errors.Is(err, context.DeadlineExceeded):
-		return t.outOfTime()
 	}
 	return err
 }

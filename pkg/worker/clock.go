@@ -6,14 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/masbench/masbench/pkg/awake"
 	"github.com/masbench/masbench/pkg/retry"
 )
 
-// A span is one call or query. It waits from began, and works from atWork until ended. A zero time has not come yet.
-type span struct {
-	began, atWork, ended time.Time
-	lost                 bool
-}
+// A span is one call or query. It waits from began, and works from atWork until ended. Until it has ended, all of it
+// counts as waiting. Its times are on the awake clock.
+type span struct{ began, atWork, ended time.Time }
 
 // A clock times work whose calls and queries may overlap.
 type clock struct {
@@ -21,19 +20,12 @@ type clock struct {
 	spans []*span
 }
 
-// What a moment on a clock was spent on. Where spans overlap, the earliest in this list counts.
-const (
-	spentWorking = iota
-	spentLost
-	spentWaiting
-)
-
 // Timed runs work whose working time is the time on the wall, less the stretches in which its calls and queries
 // only waited. Its context ends, with a Fault as the cause, when the trial's working time runs out.
 // Every call and query must have returned before work does.
 func (t *Turn) Timed(ctx context.Context, work func(context.Context) error) error {
 	t.mu.Lock()
-	t.clock = &clock{began: time.Now()}
+	t.clock = &clock{began: awake.Now()}
 	t.mu.Unlock()
 	ctx, cancel := context.WithCancelCause(ctx)
 	watched := make(chan struct{})
@@ -49,17 +41,21 @@ func (t *Turn) Timed(ctx context.Context, work func(context.Context) error) erro
 	defer func() {
 		cancel(nil)
 		<-watched
-		spent := t.clock.read(time.Now())
+		working, waiting := t.clock.read(awake.Now())
 		t.clock = nil
-		t.Spend(spent[spentWorking], spent[spentWaiting]+spent[spentLost])
-		t.Board.Spending.StalledNanos += int64(spent[spentLost])
+		t.Spend(working, waiting)
 	}()
 	return work(ctx)
 }
 
-// begin opens a span, which waits until it is told otherwise.
+// Wait stops the clock of Timed work until end is called, with how much of that time was the work's own after all.
+func (t *Turn) Wait() (end func(working time.Duration)) {
+	s := t.begin()
+	return func(working time.Duration) { t.end(s, working, 0) }
+}
+
 func (t *Turn) begin() *span {
-	s := &span{began: time.Now()}
+	s := &span{began: awake.Now()}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.clock != nil {
@@ -68,24 +64,16 @@ func (t *Turn) begin() *span {
 	return s
 }
 
-// setAtWork says since when a span has worked. The zero time says that it is waiting again.
-func (t *Turn) setAtWork(s *span, since time.Time) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	s.atWork = since
-}
-
 // end closes a span of which the last part was work, books it unless a clock will, and returns how long it waited.
-func (t *Turn) end(s *span, working time.Duration, lost bool) time.Duration {
+// stalled is the part of that which an outage or a stall took.
+func (t *Turn) end(s *span, working, stalled time.Duration) time.Duration {
 	t.mu.Lock()
-	s.ended, s.lost = time.Now(), lost
-	waiting := max(0, s.ended.Sub(s.began)-working)
+	s.ended = awake.Now()
+	working = min(working, s.ended.Sub(s.began))
+	waiting := s.ended.Sub(s.began) - working
 	s.atWork = s.began.Add(waiting)
+	t.Board.Spending.StalledNanos += int64(stalled)
 	onClock := t.clock != nil
-	if lost && !onClock {
-		t.Board.Spending.StalledNanos += int64(working)
-		working, waiting = 0, waiting+working
-	}
 	t.mu.Unlock()
 	if !onClock {
 		t.Spend(working, waiting)
@@ -93,29 +81,26 @@ func (t *Turn) end(s *span, working time.Duration, lost bool) time.Duration {
 	return waiting
 }
 
-// read divides the time until now. A moment with no span is the role's own work.
-func (c *clock) read(now time.Time) (spent [3]time.Duration) {
+func (t *Turn) endStalled(s *span) { t.end(s, 0, awake.Since(s.began)) }
+
+// read divides the time until now. A moment is waiting if some span waits and none works.
+func (c *clock) read(now time.Time) (working, waiting time.Duration) {
 	type edge struct {
-		at         time.Time
-		kind, step int
+		at           time.Time
+		waits, works int
 	}
 	var edges []edge
 	for _, s := range c.spans {
-		ended, kind := cmp.Or(s.ended, now), spentWorking
-		if s.lost {
-			kind = spentLost
-		}
-		atWork := cmp.Or(s.atWork, ended)
-		edges = append(edges, edge{s.began, spentWaiting, 1}, edge{atWork, spentWaiting, -1}, edge{atWork, kind, 1}, edge{ended, kind, -1})
+		ended := cmp.Or(s.ended, now)
+		edges = append(edges, edge{s.began, 1, 0}, edge{cmp.Or(s.atWork, ended), -1, 1}, edge{ended, 0, -1})
 	}
 	slices.SortFunc(edges, func(a, b edge) int { return a.at.Compare(b.at) })
-	var open [3]int
-	last := c.began
-	for _, e := range append(edges, edge{at: now}) {
-		kind := max(spentWorking, slices.IndexFunc(open[:], func(spans int) bool { return spans > 0 }))
-		spent[kind] += e.at.Sub(last)
-		open[e.kind] += e.step
-		last = e.at
+	open := edge{at: c.began}
+	for _, e := range edges {
+		if open.waits > 0 && open.works == 0 {
+			waiting += e.at.Sub(open.at)
+		}
+		open = edge{e.at, open.waits + e.waits, open.works + e.works}
 	}
-	return spent
+	return now.Sub(c.began) - waiting, waiting
 }

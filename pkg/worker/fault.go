@@ -21,7 +21,8 @@ func Fail(outcome, format string, args ...any) *Fault {
 	return &Fault{Outcome: outcome, Reason: fmt.Sprintf(format, args...)}
 }
 
-func overBudget(flag, format string, args ...any) *Fault {
+// OverBudget returns the Fault of a limit, which a flag sets.
+func OverBudget(flag, format string, args ...any) *Fault {
 	return &Fault{Outcome: pb.Budget, Reason: fmt.Sprintf(format, args...), Flag: flag}
 }
 
@@ -34,6 +35,9 @@ func (f *Fault) Feedback() string {
 	}
 	return f.Reason
 }
+
+// Unreadable reports whether the fault is in the form of a reply, and not in what it said.
+func (f *Fault) Unreadable() bool { return f.Outcome == pb.BadFormat || f.Outcome == pb.Truncated }
 
 func (f *Fault) failure() *pb.Failure {
 	return &pb.Failure{Outcome: f.Outcome, Reason: clip(f.Reason), Flag: f.Flag}
@@ -54,6 +58,8 @@ func Repairable(err error) *Fault {
 type setback struct {
 	cause     string
 	pausesRun bool
+	// counted setbacks are those that the trial itself may be bringing about.
+	counted bool
 }
 
 func (s *setback) Error() string { return s.cause }
@@ -61,6 +67,18 @@ func (s *setback) Error() string { return s.cause }
 // Pause returns an error that parks the trial and pauses its run, for a cause that only the user can remove.
 func Pause(format string, args ...any) error {
 	return &setback{cause: fmt.Sprintf(format, args...), pausesRun: true}
+}
+
+// Again returns an error that undoes the turn and has it taken again.
+func Again(format string, args ...any) error { return &setback{cause: fmt.Sprintf(format, args...)} }
+
+// Redo returns stop, an error from Pause or Again, unless that has not helped the trial before: then it returns otherwise.
+func (t *Turn) Redo(stop, otherwise error) error {
+	s, ok := errors.AsType[*setback](stop)
+	if !ok || t.Board.GetRestarts() >= pb.MostRestarts {
+		return otherwise
+	}
+	return &setback{cause: s.cause, pausesRun: s.pausesRun, counted: true}
 }
 
 var errCancelled = &Fault{Outcome: pb.Cancelled, Reason: "the run was cancelled"}

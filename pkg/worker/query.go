@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/masbench/masbench/pkg/awake"
 	"github.com/masbench/masbench/pkg/metrics"
 	"github.com/masbench/masbench/pkg/retry"
 	"github.com/masbench/masbench/pkg/sqltool"
@@ -15,7 +16,7 @@ import (
 )
 
 // Query runs a query on the trial's database, behind the guard and within the limits. It waits for a database
-// that is away. A query that is refused, fails or is stopped is a Fault. It is safe for concurrent use.
+// that is away, or whose tables are missing or emptied. A query that is refused, fails or is stopped is a Fault. It is safe for concurrent use.
 func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 	if _, err := t.TimeLeft(); err != nil {
 		return nil, err
@@ -27,18 +28,20 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 	t.Note("sql", sql)
 
 	var result sqltool.Result
+	var stalled time.Duration
 	s := t.begin()
 	err := retry.While(ctx, func(err error) bool {
-		away := sqltool.Unavailable(err) && time.Since(s.began) < t.runtime.Patience
-		if away {
-			t.retrying(metrics.RetryDatabase)
+		if !sqltool.Unavailable(err) {
+			return false
 		}
-		return away
+		t.retrying(metrics.RetryDatabase)
+		stalled = awake.Since(s.began)
+		return stalled < t.runtime.Patience
 	}, func() (err error) {
-		result, err = t.runtime.SQL.Query(ctx, database, sql, t.Limits())
+		result, err = t.sql.Query(ctx, database, sql, t.Limits())
 		return err
 	})
-	t.end(s, result.Working, false)
+	t.end(s, result.Working, stalled)
 	t.runtime.Metrics.SQLSeconds.WithLabelValues(t.entry.GetRole()).Observe(result.Working.Seconds())
 
 	if fault, ok := errors.AsType[*sqltool.QueryError](err); ok {
@@ -54,4 +57,29 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 		return nil, Pause("%v", err)
 	}
 	return nil, err
+}
+
+// LooksLeft returns how many more times the agent may Look.
+func (t *Turn) LooksLeft() int32 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.Limits().MaxLooks() - t.Board.GetSpending().GetLooks()
+}
+
+// Look is Query for a look at the data. Whether it works or fails, it uses one of the trial's looks and no attempt.
+func (t *Turn) Look(ctx context.Context, sql string) (*pb.Table, error) {
+	t.mu.Lock()
+	allowed := t.Board.GetSpending().GetLooks() < t.Limits().MaxLooks()
+	if allowed {
+		t.Board.Spending.Looks++
+	}
+	t.mu.Unlock()
+	if !allowed {
+		return nil, OverBudget("--max-calls", "all %d queries are used", t.Limits().MaxLooks())
+	}
+	result, err := t.Query(ctx, sql)
+	if fault := Repairable(err); fault != nil {
+		t.Note("error", fault.Reason)
+	}
+	return result, err
 }

@@ -7,7 +7,7 @@ func (t *Turn) CallsLeft(promptBytes int) int {
 	limits, spending := t.Limits(), t.Board.GetSpending()
 	each := ReserveTokens(limits, len(t.briefText)+promptBytes, limits.GetMaxOutputTokens())
 	calls := int64(spending.GetCalls())
-	left := min(int64(limits.GetMaxCalls())-calls, (limits.GetMaxTokens()-spending.GetUsage().Tokens())/each)
+	left := min(int64(limits.GetMaxCalls())-calls, (limits.GetMaxTokens()-t.spentTokens())/each)
 	if calls > 0 {
 		left = min(left, int64(timeLeft)/max(1, spending.GetWorkingNanos()/calls))
 	}

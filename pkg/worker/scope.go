@@ -5,9 +5,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/masbench/masbench/pkg/blackboard"
+	"github.com/masbench/masbench/pkg/baseline"
 	"github.com/masbench/masbench/pkg/llm"
 	"github.com/masbench/masbench/pkg/retry"
+	"github.com/masbench/masbench/pkg/service"
 	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -18,47 +19,57 @@ type scope struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
-	mu      sync.Mutex
-	run     *pb.Run
-	briefs  map[int32]sharedBrief
-	clients map[*pb.Model]*llm.Client
-	// losingSince is when each model's present streak of lost calls began.
-	losingSince map[*pb.Model]time.Time
+	mu     sync.Mutex
+	run    *pb.Run
+	briefs map[int32]sharedBrief
+	models map[*pb.Model]*modelState
+	paces  map[paceKey]*pace
 }
 
 type sharedBrief struct {
 	*pb.Brief
 	text string
+	sql  *baseline.Tool
 }
 
-func (s *scope) load(ctx context.Context, boards *blackboard.Store, board *pb.Blackboard) (*pb.Run, sharedBrief, error) {
+type modelState struct {
+	client *llm.Client
+	health
+}
+
+type paceKey struct {
+	model, variant int32
+	role, schema   string
+}
+
+func (s *scope) load(ctx context.Context, env *service.Env, board *pb.Blackboard) (*pb.Run, sharedBrief, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id := board.GetKey().GetRun()
 	if s.run == nil {
-		run, err := boards.Run(ctx, id)
+		run, err := env.Boards.Run(ctx, id)
 		if err != nil {
 			return nil, sharedBrief{}, err
 		}
 		s.run = run
 	}
 	if _, ok := s.briefs[board.GetBrief()]; !ok {
-		brief, err := boards.Brief(ctx, id, board.GetBrief())
+		brief, err := env.Boards.Brief(ctx, id, board.GetBrief())
 		if err != nil {
 			return nil, sharedBrief{}, err
 		}
-		s.briefs[board.GetBrief()] = sharedBrief{brief, brief.Text()}
+		s.briefs[board.GetBrief()] = sharedBrief{brief, brief.Text(), baseline.NewTool(env.SQL, env.Patience, []*pb.Brief{brief}, nil)}
 	}
 	return s.run, s.briefs[board.GetBrief()], nil
 }
 
-// client returns the client for one of the run's models, if this worker's provider is the one that the run began with.
-func (s *scope) client(ctx context.Context, runtime *Runtime, model *pb.Model) (*llm.Client, error) {
+// model returns what is kept for one of the run's models, if this worker's provider is the one that the run began with.
+func (s *scope) model(ctx context.Context, runtime *Runtime, model *pb.Model) (*modelState, error) {
 	s.mu.Lock()
-	client := s.clients[model]
+	known := s.models[model]
 	s.mu.Unlock()
-	if client != nil {
-		return client, nil
+	if known != nil {
+		return known, nil
 	}
 	var provider llm.Provider
 	began := time.Now()
@@ -76,26 +87,24 @@ func (s *scope) client(ctx context.Context, runtime *Runtime, model *pb.Model) (
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clients[model] = runtime.Providers.client(provider)
-	return s.clients[model], nil
+	if s.models[model] == nil {
+		s.models[model] = &modelState{runtime.Providers.client(provider), health{scout: make(chan struct{}, 1)}}
+	}
+	return s.models[model], nil
 }
 
-// losing notes whether a call was lost, and returns how long every call to its model has been.
-func (s *scope) losing(model *pb.Model, lost bool, now time.Time) time.Duration {
+func (s *scope) pace(board *pb.Blackboard, role, schema string) *pace {
+	key := paceKey{board.GetModel(), board.GetVariant(), role, schema}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !lost {
-		delete(s.losingSince, model)
-		return 0
+	if s.paces[key] == nil {
+		s.paces[key] = &pace{}
 	}
-	if _, ok := s.losingSince[model]; !ok {
-		s.losingSince[model] = now
-	}
-	return now.Sub(s.losingSince[model])
+	return s.paces[key]
 }
 
 func newScope(ctx context.Context) *scope {
-	s := &scope{briefs: map[int32]sharedBrief{}, clients: map[*pb.Model]*llm.Client{}, losingSince: map[*pb.Model]time.Time{}}
+	s := &scope{briefs: map[int32]sharedBrief{}, models: map[*pb.Model]*modelState{}, paces: map[paceKey]*pace{}}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	return s
 }

@@ -27,13 +27,13 @@ type stepper struct {
 func (s *stepper) step(ctx context.Context, board *blackboard.Board, delivery bus.Delivery) error {
 	scope, release := s.scopes.Use(board.Blackboard)
 	defer release()
-	run, brief, err := scope.load(ctx, s.Boards, board.Blackboard)
+	run, brief, err := scope.load(ctx, s.Env, board.Blackboard)
 	if err != nil {
 		return err
 	}
 	t := &Turn{
 		Board: board.Blackboard, Run: run, Variant: run.GetVariants()[board.GetVariant()], Brief: brief.Brief,
-		runtime: s.Runtime, scope: scope, briefText: brief.text, entry: &pb.Entry{Role: s.role.Name},
+		runtime: s.Runtime, scope: scope, briefText: brief.text, sql: brief.sql, entry: &pb.Entry{Role: s.role.Name},
 	}
 	var fault error
 	if delivery.Again {
@@ -128,17 +128,13 @@ func (s *stepper) conclude(t *Turn, next string, err error) {
 // setBack undoes a turn and sends the trial to be parked, with what the turn spent beside it.
 func (s *stepper) setBack(ctx context.Context, t *Turn, board *blackboard.Board, stop *setback) error {
 	s.Log.Info("trial set back", append(t.logFields(), zap.String("cause", stop.cause))...)
-	exchanges, unknown := board.GetLog().GetExchanges()[t.firstExchange:], board.GetSpending().GetUnknown()
+	exchanges, after := board.GetLog().GetExchanges()[t.firstExchange:], board.GetSpending()
 	if err := s.Boards.Undo(ctx, board); err != nil {
 		return err
 	}
-	before := board.GetSpending().GetUnknown()
-	spending := &pb.Spending{
-		Usage:   &pb.Usage{},
-		Unknown: &pb.Amount{Tokens: unknown.GetTokens() - before.GetTokens(), Usd: unknown.GetUsd() - before.GetUsd()},
-	}
-	for _, exchange := range exchanges {
-		spending.Usage.Add(exchange.GetUsage())
+	spending := undone(board.GetSpending(), after, exchanges, &t.probes)
+	if stop.counted {
+		board.Restarts++
 	}
 	board.Setback = &pb.Setback{Cause: clip(stop.cause), PausesRun: stop.pausesRun, Spending: spending, Exchanges: exchanges}
 	err := s.Boards.Hand(ctx, board)
@@ -149,6 +145,19 @@ func (s *stepper) setBack(ctx context.Context, t *Turn, board *blackboard.Board,
 		return s.Boards.Hand(ctx, board)
 	}
 	return err
+}
+
+// undone returns what a turn spent, from the trial's spending before and after it.
+func undone(before, after *pb.Spending, exchanges []*pb.Exchange, probes *pb.Usage) *pb.Spending {
+	spending := &pb.Spending{Usage: &pb.Usage{}, Unknown: &pb.Amount{
+		Tokens: after.GetUnknown().GetTokens() - before.GetUnknown().GetTokens(),
+		Usd:    after.GetUnknown().GetUsd() - before.GetUnknown().GetUsd(),
+	}}
+	spending.Usage.Add(probes)
+	for _, exchange := range exchanges {
+		spending.Usage.Add(exchange.GetUsage())
+	}
+	return spending
 }
 
 // handWithoutState ends a trial whose working state has outgrown NATS. Its log, which is paged, and its spending are kept.

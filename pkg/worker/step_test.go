@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
@@ -134,17 +133,5 @@ func TestAPauseUndoesTheTurn(t *testing.T) {
 	}).run()
 	if !got.GetSetback().GetPausesRun() || got.GetAttempts() != 0 || got.GetNext() != "role" || got.GetFailure() != nil {
 		t.Errorf("got %v", got)
-	}
-}
-
-func TestOneAnsweredCallEndsAStreakOfLostOnes(t *testing.T) {
-	s, model, start := newScope(t.Context()), &pb.Model{}, time.Now()
-	for minute, c := range []struct {
-		lost bool
-		want time.Duration
-	}{{true, 0}, {true, time.Minute}, {false, 0}, {true, 0}, {true, time.Minute}} {
-		if got := s.losing(model, c.lost, start.Add(time.Duration(minute)*time.Minute)); got != c.want {
-			t.Errorf("at minute %d the streak is %s", minute, got)
-		}
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/masbench/masbench/pkg/baseline"
 	"github.com/masbench/masbench/pkg/bus"
 	"github.com/masbench/masbench/pkg/service"
-	"github.com/masbench/masbench/pkg/table"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -22,6 +22,7 @@ type Turn struct {
 	runtime   *Runtime
 	scope     *scope
 	briefText string
+	sql       *baseline.Tool
 
 	// mu guards the board's spending and log, and what follows, for a role whose calls run in parallel.
 	mu    sync.Mutex
@@ -33,6 +34,8 @@ type Turn struct {
 	settled chan struct{}
 	// clock is set during Timed.
 	clock *clock
+	// probes is what this turn's control calls spent.
+	probes pb.Usage
 	// firstExchange is where this turn's exchanges start in the log.
 	firstExchange int
 }
@@ -65,46 +68,6 @@ func (t *Turn) Spend(working, waiting time.Duration) {
 	t.entry.WaitingNanos += int64(waiting)
 	t.Board.Spending.WorkingNanos += int64(working)
 	t.Board.Spending.WaitingNanos += int64(waiting)
-}
-
-// Task returns the question with its hints, in the same words for every role of every variant.
-func (t *Turn) Task() string {
-	return Sections("Question", t.Board.GetQuestion(), "Hints", t.Board.GetHints())
-}
-
-// ShownRows is how many rows of a result a role is shown. The statistics cover them all.
-const ShownRows = 20
-
-// Result returns the head of the answer's table, and its statistics where there is more than one row to sum up.
-func (t *Turn) Result() string { return t.result(1) }
-
-// Evidence is Result for a role that checks a report. It needs the statistics only when rows are left out.
-func (t *Turn) Evidence() string { return t.result(ShownRows) }
-
-func (t *Turn) result(statisticsAbove int64) string {
-	answer := t.Board.GetAnswer()
-	shown := Sections("Rows", table.Text(answer.GetTable(), ShownRows))
-	if table.Count(answer.GetTable()) > statisticsAbove {
-		shown += Sections("Statistics", table.StatisticsText(answer.GetStatistics()))
-	}
-	return shown
-}
-
-// Sections writes pairs of a title and a text as part of a prompt, leaving out each pair whose text is empty.
-func Sections(pairs ...string) string {
-	var out strings.Builder
-	for i := 0; i+1 < len(pairs); i += 2 {
-		text := strings.TrimSpace(pairs[i+1])
-		if text == "" {
-			continue
-		}
-		separator := ": "
-		if strings.Contains(text, "\n") {
-			separator = ":\n"
-		}
-		out.WriteString(pairs[i] + separator + text + "\n")
-	}
-	return out.String()
 }
 
 // These bound what a blackboard carries from turn to turn. The log keeps whole replies.

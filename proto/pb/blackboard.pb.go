@@ -67,7 +67,7 @@ type Blackboard struct {
 	Repeat     int32 `protobuf:"varint,27,opt,name=repeat,proto3" json:"repeat,omitempty"`
 	// An outside agent answered without using the SQL tool, so it may have a connection of its own.
 	UnseenQueries bool `protobuf:"varint,28,opt,name=unseen_queries,json=unseenQueries,proto3" json:"unseen_queries,omitempty"`
-	// Times that the trial was started again because the database had failed one of its queries for a while.
+	// Times that the trial was done again, or paused its run, for a fault that it may be bringing about itself.
 	Restarts      int32 `protobuf:"varint,29,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1220,8 +1220,8 @@ type Spending struct {
 	Probes *Usage `protobuf:"bytes,11,opt,name=probes,proto3" json:"probes,omitempty"`
 	// Queries that the agent ran to look at the data, and not as its answer.
 	Looks int32 `protobuf:"varint,12,opt,name=looks,proto3" json:"looks,omitempty"`
-	// Estimates for replies that came with no usage. They count against the trial's limit and are never reported as spent.
-	EstimatedTokens int64 `protobuf:"varint,13,opt,name=estimated_tokens,json=estimatedTokens,proto3" json:"estimated_tokens,omitempty"`
+	// Added to usage for the trial's limit alone: estimates for replies with no usage, less what lost calls are known to have spent.
+	TokenAdjustment int64 `protobuf:"varint,13,opt,name=token_adjustment,json=tokenAdjustment,proto3" json:"token_adjustment,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -1326,9 +1326,9 @@ func (x *Spending) GetLooks() int32 {
 	return 0
 }
 
-func (x *Spending) GetEstimatedTokens() int64 {
+func (x *Spending) GetTokenAdjustment() int64 {
 	if x != nil {
-		return x.EstimatedTokens
+		return x.TokenAdjustment
 	}
 	return 0
 }
@@ -1561,7 +1561,7 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	" \x01(\x03R\fstalledNanos\x12*\n" +
 	"\x06probes\x18\v \x01(\v2\x12.masbench.v1.UsageR\x06probes\x12\x14\n" +
 	"\x05looks\x18\f \x01(\x05R\x05looks\x12)\n" +
-	"\x10estimated_tokens\x18\r \x01(\x03R\x0festimatedTokensJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"2\n" +
+	"\x10token_adjustment\x18\r \x01(\x03R\x0ftokenAdjustmentJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"2\n" +
 	"\x06Amount\x12\x16\n" +
 	"\x06tokens\x18\x01 \x01(\x03R\x06tokens\x12\x10\n" +
 	"\x03usd\x18\x02 \x01(\x01R\x03usd\"L\n" +

@@ -22,3 +22,6 @@ func (l *Limits) MaxWorking() time.Duration { return time.Duration(l.GetMaxWorki
 
 // SQLTimeout returns the limit on one query's time.
 func (l *Limits) SQLTimeout() time.Duration { return time.Duration(l.GetSqlTimeoutNanos()) }
+
+// MaxLooks returns how many times an agent that can look at the data may do so in one trial.
+func (l *Limits) MaxLooks() int32 { return max(l.GetMaxCalls(), l.GetMaxAttempts()) }

@@ -1,4 +1,4 @@
-// Package analyst is the team's Analyst: it reads the rows and their statistics, and writes the report.
+// Package analyst is the team's Analyst: it reads the query, its rows and their statistics, and writes the report.
 package analyst
 
 import (
@@ -17,12 +17,8 @@ Reply in JSON: {` + worker.ReportFields + `}`}
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
 	shown := worker.Sections("Goal", team.Instruction(t)) + t.Task() + t.Result()
-	if problem := t.LastProblem(); problem.GetTarget() == pb.TargetReport {
-		shown += worker.Sections("Your last report failed", problem.GetReason())
-	}
-	rules := worker.Sections("Rules", team.RulesOf(t.Brief).ForAnalyst)
-	if err := t.AskReport(ctx, worker.Question{Prompt: prompt, Context: rules, Dialogue: []string{shown}}); err != nil {
-		return t.Retry(err, pb.TargetReport, team.Planner)
+	if err := t.AskReport(ctx, worker.Question{Prompt: prompt, Dialogue: []string{shown}}); err != nil {
+		return team.Retry(t, err, pb.TargetReport)
 	}
 	return team.PassOn(t)
 }

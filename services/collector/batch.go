@@ -74,7 +74,7 @@ func settled(spending *pb.Spending, log *pb.Log) *pb.Settled {
 	s := &pb.Settled{
 		Calls: spending.GetCalls(), Refusals: spending.GetRefusals(),
 		InputTokens: spending.GetUsage().GetInputTokens(), OutputTokens: spending.GetUsage().GetOutputTokens(),
-		WorkingNanos: spending.GetWorkingNanos(), WaitingNanos: spending.GetWaitingNanos() - spending.GetStalledNanos(),
+		WorkingNanos: spending.GetWorkingNanos(), WaitingNanos: max(0, spending.GetWaitingNanos()-spending.GetStalledNanos()),
 	}
 	for _, exchange := range log.GetExchanges() {
 		if !exchange.GetLost() {

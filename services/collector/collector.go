@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/masbench/masbench/pkg/awake"
+	"github.com/masbench/masbench/pkg/baseline"
 	"github.com/masbench/masbench/pkg/blackboard"
 	"github.com/masbench/masbench/pkg/bus"
 	"github.com/masbench/masbench/pkg/grade"
@@ -32,7 +33,6 @@ const mostTakeovers = 5
 type collector struct {
 	*service.Env
 	db      *store.Store
-	judge   *grade.Judge
 	setups  service.PerRun[*lazySetup]
 	pending chan *pending
 }
@@ -40,11 +40,12 @@ type collector struct {
 type lazySetup struct {
 	mu sync.Mutex
 	store.Setup
+	judge *grade.Judge
 }
 
 // Serve collects trials until the process drains or ctx ends.
 func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
-	c := &collector{Env: env, db: db, judge: grade.NewJudge(env.SQL), pending: make(chan *pending, largestBatch)}
+	c := &collector{Env: env, db: db, pending: make(chan *pending, largestBatch)}
 	c.setups.New = func() *lazySetup { return &lazySetup{} }
 	stopHellos, err := env.Greet(Name, map[string]string{service.SettingDatabase: env.DatabaseFingerprint})
 	if err != nil {
@@ -101,11 +102,16 @@ func (c *collector) settle(ctx context.Context, board *pb.Blackboard) error {
 	if !task.GetDatabase().GetOwn() && len(task.GetReferences()) > 0 && setup.Run.GetDatabaseFingerprint() != c.DatabaseFingerprint {
 		return c.park(ctx, board, "a collector's DATABASE_URL is not the run's database")
 	}
-	trial, err := c.score(ctx, setup.Run, task, board)
+	trial, err := c.score(ctx, setup, task, board)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case errors.Is(err, errRecovered):
+		return c.park(ctx, restarted(setup.Run, board, err.Error()), "")
 	case sqltool.Unavailable(err):
+		return c.park(ctx, board, err.Error())
+	case usererr.Is(err) && board.GetRestarts() < pb.MostRestarts:
+		board.Restarts++
 		return c.park(ctx, board, err.Error())
 	case err != nil:
 		c.Log.Error("cannot grade a trial", append(bus.LogFields(board.GetKey(), Name), zap.Error(err))...)
@@ -118,25 +124,27 @@ func (c *collector) settle(ctx context.Context, board *pb.Blackboard) error {
 	return c.record(result)
 }
 
-func (c *collector) setup(ctx context.Context, board *pb.Blackboard) (store.Setup, error) {
+func (c *collector) setup(ctx context.Context, board *pb.Blackboard) (*lazySetup, error) {
 	lazy, release := c.setups.Use(board)
 	defer release()
 	lazy.mu.Lock()
 	defer lazy.mu.Unlock()
 	if lazy.Run != nil {
-		return lazy.Setup, nil
+		return lazy, nil
 	}
 	err := retry.While(ctx, store.Passing, func() error {
 		setup, err := c.db.Setup(ctx, board.GetKey().GetRun())
 		if err == nil {
-			lazy.Setup = setup
+			lazy.Setup, lazy.judge = setup, grade.NewJudge(baseline.NewTool(c.SQL, c.Patience, setup.Briefs, setup.Tasks))
 		}
 		return err
 	})
-	return lazy.Setup, err
+	return lazy, err
 }
 
-func (c *collector) score(ctx context.Context, run *pb.Run, task *pb.Task, board *pb.Blackboard) (trial *pb.Trial, err error) {
+// score grades a trial. It waits for a database that is away, and for references that worked when the run was planned
+// and fail now, whose error is a usererr.
+func (c *collector) score(ctx context.Context, setup *lazySetup, task *pb.Task, board *pb.Blackboard) (trial *pb.Trial, err error) {
 	if board.GetTakeovers() >= mostTakeovers {
 		return nil, fmt.Errorf("%d collectors in a row went silent on it", board.GetTakeovers())
 	}
@@ -145,9 +153,15 @@ func (c *collector) score(ctx context.Context, run *pb.Run, task *pb.Task, board
 			err = fmt.Errorf("the grader panicked: %v", crash)
 		}
 	}()
-	began := time.Now()
-	err = retry.While(ctx, func(err error) bool { return sqltool.Unavailable(err) && time.Since(began) < c.Patience }, func() (err error) {
-		trial, err = score.Trial(ctx, c.judge.Candidate, run, task, board)
+	began := awake.Now()
+	passing := func(err error) bool {
+		return (sqltool.Unavailable(err) || usererr.Is(err)) && awake.Since(began) < c.Patience
+	}
+	err = retry.While(ctx, passing, func() (err error) {
+		if err := setup.checkFailures(ctx, task, board); err != nil {
+			return err
+		}
+		trial, err = score.Trial(ctx, setup.judge.Candidate, setup.Run, task, board)
 		return err
 	})
 	return trial, err

@@ -31,13 +31,13 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	answer := t.Board.GetAnswer()
 	tables, others := tablesFor(t.Brief, answer.GetSql())
 	shown := worker.Sections("Tables", tables, "Other tables", others) + t.Task() +
-		worker.Sections("Goal", team.Instruction(t), "Query", answer.GetSql()) + t.Evidence() +
+		worker.Sections("Goal", team.Instruction(t)) + t.Result() +
 		worker.Sections("Chart", answer.GetReport().GetChart(), "Summary", answer.GetReport().GetSummary())
 
 	var r reply
-	q := worker.Question{Prompt: prompt, Context: worker.Sections("Rules", t.Brief.GetRules()), Dialogue: []string{shown}, Schema: schema}
+	q := worker.Question{Prompt: prompt, Dialogue: []string{shown}, Schema: schema}
 	if err := t.Ask(ctx, q, &r); err != nil {
-		return t.Retry(err, pb.TargetPlan, team.Planner)
+		return team.Retry(t, err, pb.TargetReview)
 	}
 	switch verdict := strings.ToLower(strings.TrimSpace(r.Verdict)); verdict {
 	case "accept":
@@ -46,7 +46,7 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 		return team.PassOn(t)
 	case "reject_sql", "reject_report":
 		answer.Review = &pb.Review{Target: strings.TrimPrefix(verdict, "reject_"), Reason: r.Reason}
-		return t.Retry(worker.Fail(pb.Rejected, "Critic: %s", cmp.Or(r.Reason, "no reason given")), answer.Review.GetTarget(), team.Planner)
+		return team.Retry(t, worker.Fail(pb.Rejected, "Critic: %s", cmp.Or(r.Reason, "no reason given")), answer.Review.GetTarget())
 	}
-	return t.Retry(worker.Fail(pb.BadFormat, "Critic's verdict %q is not one of those allowed", r.Verdict), pb.TargetPlan, team.Planner)
+	return team.Retry(t, worker.Fail(pb.BadFormat, "Critic's verdict %q is not one of those allowed", r.Verdict), pb.TargetReview)
 }

@@ -21,7 +21,7 @@ func largestCall(l *pb.Limits) int64 { return 1<<20 + 8*min(l.GetMaxTokens(), 4<
 func (s *session) complete(w http.ResponseWriter, r *http.Request) {
 	body, tooLarge, err := readBody(w, r, largestCall(s.Limits()))
 	if tooLarge {
-		fault := overBudget("--max-tokens", "a request of over %d bytes cannot fit the limit of %d tokens", largestCall(s.Limits()), s.Limits().GetMaxTokens())
+		fault := worker.OverBudget("--max-tokens", "a request of over %d bytes cannot fit the limit of %d tokens", largestCall(s.Limits()), s.Limits().GetMaxTokens())
 		s.halt(fault)
 		refusalFor(fault).write(w)
 		return
@@ -59,22 +59,29 @@ func (c *call) forward(agent context.Context) error {
 
 	most := int(c.Limits().GetMaxOutputTokens())
 	c.request.MaxOutputTokens = min(cmp.Or(c.request.MaxOutputTokens, most), most)
-	_, err := c.Call(wanted, worker.Call{
+	_, err := c.Call(wanted, &worker.Call{
 		Request: &pb.Exchange{
 			RawRequest: c.secrets.forRecord(c.body), MaxOutputTokens: int32(c.request.MaxOutputTokens),
 			Temperature: llm.SentTemperature(c.Model().GetWire(), c.request.Temperature),
 		},
 		PromptBytes: c.request.PromptBytes,
-		Send:        func(_ context.Context, client *llm.Client) (llm.Reply, error) { return c.send(client) },
-		Spoken:      func() bool { return c.streaming },
+		Send:        c.send, Again: again(c.Model(), c.request), Begun: c.ctx,
+		Spoken: func() bool { return c.streaming },
 	})
 	return err
 }
 
-func (c *call) send(client *llm.Client) (llm.Reply, error) {
+func again(model *pb.Model, request *llm.Foreign) func(context.Context, *llm.Client) (llm.Reply, error) {
+	return func(ctx context.Context, client *llm.Client) (llm.Reply, error) {
+		forwarded, err := client.Forward(ctx, model, request, func([]byte) {})
+		return forwarded.Reply, err
+	}
+}
+
+func (c *call) send(ctx context.Context, client *llm.Client) (llm.Reply, error) {
 	c.addCalling(1)
 	defer c.addCalling(-1)
-	c.forwarded, c.failure = client.Forward(c.ctx, c.Model(), c.request, c.event)
+	c.forwarded, c.failure = client.Forward(ctx, c.Model(), c.request, c.event)
 	recorded := c.forwarded.Reply
 	if calls := c.forwarded.ToolCalls; calls != "" {
 		recorded.Content = strings.TrimLeft(recorded.Content+"\n"+calls, "\n")
@@ -103,7 +110,7 @@ func (c *call) event(data []byte) {
 
 func (c *call) answer(err error) {
 	c.conclude(err)
-	switch answered := err == nil || llm.KindOf(c.failure) == llm.Truncated; {
+	switch answered := err == nil || outcomeOf(err) == pb.Truncated; {
 	case answered && c.request.Stream:
 		c.event([]byte("[DONE]"))
 	case answered:
@@ -119,24 +126,26 @@ func (c *call) answer(err error) {
 
 // conclude records what a call's end means for the trial. What an agent can work round is left to it.
 func (c *call) conclude(err error) {
-	fault, _ := errors.AsType[*worker.Fault](err)
-	kind := llm.KindOf(c.failure)
+	outcome := outcomeOf(err)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case err == nil, kind == llm.Truncated && c.request.MaxOutputTokens < int(c.Limits().GetMaxOutputTokens()):
+	case err == nil, outcome == pb.Truncated && c.request.MaxOutputTokens < int(c.Limits().GetMaxOutputTokens()):
 		c.excuse = nil
-	case kind == llm.Truncated, kind == llm.Rejected:
-		c.excuse = err
-	case kind == llm.Lost && c.streaming && c.brokenStreams < c.Limits().GetRetries():
+	case outcome == pb.Truncated, outcome == pb.ProviderError && llm.KindOf(c.failure) == llm.Rejected:
+		c.excuse, c.brokenStream = err, false
+	case outcome == pb.ProviderError && c.streaming:
 		// Only the agent can make this call again.
-		c.brokenStreams++
-		c.excuse = err
-	case c.failure == nil && fault != nil && fault.Outcome == pb.ProviderError:
-		// An earlier reply had no usage. The agent may answer with what it has.
-		c.excuse = err
+		c.excuse, c.brokenStream = err, true
 	case !errors.Is(err, errOver):
 		c.stoppedAtMeter = true
 		c.haltLocked(err)
 	}
+}
+
+func outcomeOf(err error) string {
+	if fault, ok := errors.AsType[*worker.Fault](err); ok {
+		return fault.Outcome
+	}
+	return ""
 }

@@ -45,9 +45,6 @@ type limits struct {
 	MaxRows         int64   `json:"max_rows"`
 }
 
-// mostQueries allows a query for each model call, which is what a built-in variant can run.
-func mostQueries(l *pb.Limits) int32 { return max(l.GetMaxCalls(), l.GetMaxAttempts()) }
-
 func assignmentOf(t *worker.Turn, token, address string) []byte {
 	l, key := t.Limits(), t.Board.GetKey()
 	a := assignment{
@@ -56,7 +53,7 @@ func assignmentOf(t *worker.Turn, token, address string) []byte {
 		Errors: []problem{},
 		Limits: limits{
 			MaxCalls: l.GetMaxCalls(), MaxTokens: l.GetMaxTokens(), MaxOutputTokens: l.GetMaxOutputTokens(), MaxSeconds: l.MaxWorking().Seconds(),
-			MaxAttempts: l.GetMaxAttempts(), MaxQueries: mostQueries(l), SQLTimeout: l.SQLTimeout().Seconds(), MaxRows: l.GetMaxRows(),
+			MaxAttempts: l.GetMaxAttempts(), MaxQueries: l.MaxLooks(), SQLTimeout: l.SQLTimeout().Seconds(), MaxRows: l.GetMaxRows(),
 		},
 		Model: t.Model().GetName(), Token: token, BaseURL: address + basePath, SQLURL: address + sqlPath,
 	}
@@ -110,10 +107,7 @@ type column struct {
 
 func rowsOf(result *pb.Table) rows {
 	r := rows{Columns: []column{}, Rows: make([][]*string, len(result.GetRows()))}
-	r.Text = worker.Sections("Rows", table.Text(result, worker.ShownRows))
-	if table.Count(result) > 1 {
-		r.Text += worker.Sections("Statistics", table.StatisticsText(table.Describe(result)))
-	}
+	r.Text = worker.Rows(result, table.Describe(result))
 	for _, c := range result.GetColumns() {
 		r.Columns = append(r.Columns, column{c.GetName(), c.GetType()})
 	}

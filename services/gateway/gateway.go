@@ -39,6 +39,7 @@ type gateway struct {
 	Settings
 	listening *net.TCPAddr
 	sessions  sessions
+	queues    map[string]*queue
 }
 
 // Serve runs outside agents' trials until the process drains or ctx ends.
@@ -47,7 +48,10 @@ func Serve(ctx context.Context, runtime *worker.Runtime, settings Settings) erro
 	if err != nil {
 		return usererr.New("GATEWAY_LISTEN: %w", err)
 	}
-	g := &gateway{Settings: settings, listening: listener.Addr().(*net.TCPAddr)}
+	g := &gateway{Settings: settings, listening: listener.Addr().(*net.TCPAddr), queues: map[string]*queue{}}
+	for name := range g.agents {
+		g.queues[name] = &queue{}
+	}
 	server := &http.Server{
 		Handler: g.routes(), ReadHeaderTimeout: time.Minute, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: largestHeader,
 		ErrorLog: zap.NewStdLog(runtime.Log),

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -21,17 +22,14 @@ func (s *session) query(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	sql := s.secrets.harmless(strings.TrimSpace(*request.SQL))
-	var result *pb.Table
-	if err = s.countQuery(); err == nil {
-		result, err = s.Query(s.admitting, sql)
-	}
+	result, err := s.look(sql)
 	switch fault := worker.Repairable(err); {
 	case err == nil:
 		s.mu.Lock()
 		s.lastSQL, s.lastResult = sql, result
 		s.mu.Unlock()
 		writeJSON(w, http.StatusOK, rowsOf(result))
-	case fault != nil && s.failAttempt(sql, fault):
+	case fault != nil:
 		writeJSON(w, http.StatusOK, rowsOfFault(fault))
 	default:
 		s.halt(err)
@@ -39,29 +37,9 @@ func (s *session) query(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *session) countQuery() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch most := mostQueries(s.Limits()); {
-	case s.halted != nil:
-		return s.halted
-	case s.queries >= most:
-		return overBudget("--max-calls", "all %d queries are used", most)
+func (s *session) look(sql string) (*pb.Table, error) {
+	if s.admitting.Err() != nil {
+		return nil, context.Cause(s.admitting)
 	}
-	s.queries++
-	return nil
-}
-
-// failAttempt uses up an attempt, as a built-in variant's failed query does. It reports false if the trial was halted before.
-func (s *session) failAttempt(sql string, fault *worker.Fault) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.halted != nil {
-		return false
-	}
-	s.Board.Answer = &pb.Candidate{Sql: sql}
-	if _, err := s.Retry(fault, pb.TargetSQL, Name); err != nil {
-		s.haltLocked(err)
-	}
-	return true
+	return s.Look(s.admitting, sql)
 }

@@ -44,7 +44,13 @@ func (g *gateway) admitted(handle func(*session, http.ResponseWriter, *http.Requ
 		}
 		defer s.requests.Done()
 		defer cutOffWhenDone(s.ctx, w)()
+		s.startClock(s.place.callBack)
 		handle(s, w, r)
+		if r.Context().Err() != nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.hungUp = true
+		}
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/masbench/masbench/pkg/awake"
 )
 
 // grace is how long a halted agent has to reply, and how long a call that an agent left behind has to bring its usage.
@@ -17,12 +19,18 @@ var errOver = errors.New("the trial ended")
 type session struct {
 	*trial
 	token string
+	place *place
 	// ctx ends when whatever is in flight must stop. admitting ends before it, when nothing more may start.
 	ctx, admitting      context.Context
 	stop, stopAdmitting context.CancelCauseFunc
 	requests            sync.WaitGroup
 	// used is set, under the lock of sessions, once the agent has called back.
 	used bool
+
+	// The trial's clock stands still from the post until the first sign of life shows how long the agent had it queued.
+	firstSign  sync.Once
+	endSilence func(working time.Duration)
+	queued     time.Duration
 }
 
 // sessions finds sessions by the hash of their token, so that the time of a look-up tells nothing.
@@ -31,8 +39,8 @@ type sessions struct {
 	byHash map[[sha256.Size]byte]*session
 }
 
-func (all *sessions) open(ctx context.Context, t *trial) *session {
-	s := &session{trial: t, token: newToken()}
+func (all *sessions) open(ctx context.Context, t *trial, place *place) *session {
+	s := &session{trial: t, token: newToken(), place: place, endSilence: t.Wait()}
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	s.admitting, s.stopAdmitting = context.WithCancelCause(s.ctx)
 	all.mu.Lock()
@@ -56,6 +64,21 @@ func (all *sessions) enter(token string) *session {
 	return s
 }
 
+func (all *sessions) used(s *session) bool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return s.used
+}
+
+// startClock books the part of the time since the post that was the agent's own. Only the first call counts.
+func (s *session) startClock(own func() time.Duration) {
+	s.firstSign.Do(func() {
+		working := own()
+		s.queued = awake.Since(s.place.posted) - working
+		s.endSilence(working)
+	})
+}
+
 // close revokes the token, and returns once every request under it has ended and been booked.
 func (all *sessions) close(s *session) {
 	all.mu.Lock()
@@ -65,6 +88,8 @@ func (all *sessions) close(s *session) {
 	defer s.stop(errOver)
 	defer time.AfterFunc(grace, func() { s.stop(errOver) }).Stop()
 	s.requests.Wait()
+	s.startClock(func() time.Duration { return 0 })
+	s.place.endSession()
 }
 
 // halt decides the trial's end. The agent is still sent its refusal, and is not waited for long.

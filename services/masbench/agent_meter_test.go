@@ -72,9 +72,9 @@ func TestAnAgentsTokensAreTheUpstreams(t *testing.T) {
 			[]string{"outcome", "success", "calls", "0", "input_tokens", "", "cost_usd", "", "usage_complete", "false"}},
 		"no-usage": {func(v visit) string {
 			v.expects(200, "hi")(v.chat("no usage", ""))
-			v.expects(400, "no further call")(v.chat("more", ""))
+			v.expects(200, "hi")(v.chat("more", ""))
 			return rightAnswer
-		}, []string{"outcome", "success", "calls", "1", "usage_complete", "false"}},
+		}, []string{"outcome", "success", "calls", "2", "usage_complete", "false"}},
 		"lost-once": {func(v visit) string {
 			v.expects(200, "hi")(v.chat("lose once", ""))
 			return rightAnswer

@@ -36,13 +36,13 @@ func TestAnAgentHasTheAttemptsAndTheToolOfTheOthers(t *testing.T) {
 		"repairs": {func(v visit) string {
 			v.expects(200, `amount\" does not exist`)(v.sql("SELECT amount FROM orders"))
 			return rightAnswer
-		}, repaired},
+		}, []string{"outcome", "success", "first_success", "true"}},
 		"guarded": {func(v visit) string {
 			v.expects(200, `"error":"`)(v.sql("DELETE FROM orders"))
 			v.expects(200, "500")(v.sql("SELECT generate_series(1, 501)"))
-			v.expects(400, "sql_error")(v.sql(totalRevenue))
+			v.expects(200, "15260")(v.sql(totalRevenue))
 			return rightAnswer
-		}, []string{"outcome", "sql_error"}},
+		}, []string{"outcome", "success", "first_success", "true"}},
 		"pries": {func(v visit) string {
 			for range 12 {
 				v.expects(200, "rows")(v.sql("SELECT 1"))
@@ -62,10 +62,6 @@ func TestAnAgentHasTheAttemptsAndTheToolOfTheOthers(t *testing.T) {
 }
 
 func TestAMisbehavingAgentGetsANamedOutcome(t *testing.T) {
-	elsewhere := startAgent(t, func(visit) string {
-		t.Error("a redirect was followed")
-		return rightAnswer
-	})
 	var busy atomic.Int32
 	badFormat := []string{"outcome", "bad_format", "usage_complete", "false"}
 	s, _ := runAgents(t, startModel(t, scripted).URL, map[string]agentCase{
@@ -86,11 +82,6 @@ func TestAMisbehavingAgentGetsANamedOutcome(t *testing.T) {
 			t.Error("100 MB were read")
 			return ""
 		}, badFormat},
-		"redirects": {func(v visit) string {
-			v.Header().Set("Location", elsewhere)
-			v.WriteHeader(http.StatusTemporaryRedirect)
-			return ""
-		}, []string{"outcome", "harness_error"}},
 		"busy": {func(v visit) string {
 			if busy.Add(1) == 1 {
 				v.WriteHeader(http.StatusTooManyRequests)
@@ -98,11 +89,27 @@ func TestAMisbehavingAgentGetsANamedOutcome(t *testing.T) {
 			return rightAnswer
 		}, []string{"outcome", "success", "first_success", "true"}},
 	}, "--retries", "0")
-	for _, reason := range []string{"HTTP 500", "Traceback", "connection broke", "over 128 KiB", "agent redirects cannot be reached"} {
+	for _, reason := range []string{"HTTP 500", "Traceback", "connection broke", "over 128 KiB"} {
 		if !strings.Contains(s.read("out/results.json"), reason) {
 			t.Errorf("no trial gives the reason %q", reason)
 		}
 	}
+}
+
+func TestAnAgentAtAWrongAddressPausesTheRunAndIsLeftOutIfItStaysThere(t *testing.T) {
+	elsewhere := startAgent(t, func(visit) string {
+		t.Error("a redirect was followed")
+		return rightAnswer
+	})
+	s := newStackShell(t, "AGENTS=mine="+startAgent(t, func(v visit) string {
+		v.Header().Set("Location", elsewhere)
+		v.WriteHeader(http.StatusTemporaryRedirect)
+		return ""
+	}))
+	s.start("--variant", "mine", "--task", "T5", "--retries", "0", "--out", "out").exits(exitFailed).prints("paused", "mine cannot be reached", "307")
+	s.start("resume").exits(exitFailed).prints("paused")
+	s.run("resume")
+	expect(t, s.trials("out")[0], "outcome", "harness_error", "run_partial", "true")
 }
 
 func TestATokenEndsWithItsTrialAndIsNeverRecorded(t *testing.T) {
@@ -177,17 +184,17 @@ func TestAnAgentThatIsDownIsNamed(t *testing.T) {
 	}))
 	agent.Start()
 	t.Cleanup(agent.Close)
-	s := newStackShell(t, "LLM_ENDPOINT="+model.URL, "AGENTS=mine="+agent.URL)
+	s := newStackShell(t, "LLM_ENDPOINT="+model.URL, "AGENTS=mine="+agent.URL, "PATIENCE=500ms")
 	s.env = s.env[2:] // Only the stack knows of the agent.
 	s.run("check", "--variant", "all").prints("mine")
 	s.start("--variant", "mien").exits(exitBadInput).prints("did you mean", "mine")
 	s.start("--agent", "mine="+agent.URL+"/other").exits(exitBadInput).prints("another address", "AGENTS=mine=")
 	s.start("--agent", "yours="+agent.URL).exits(exitBadInput).prints("no agent yours", "AGENTS=yours=")
 
-	s.run("--variant", "single,mine", "--task", "T5", "--repeat", "2", "--concurrency", "1", "--out", "out")
-	if trials := s.trials("out"); len(trials) != 4 || total(t, trials, "mine", "final_success") != 1 ||
-		!strings.Contains(s.read("out/metrics.csv"), "harness_error") || !strings.Contains(s.read("out/results.json"), "agent mine cannot be reached") {
-		t.Errorf("the trials are %v, want the agent's second to be named as out of reach", trials)
+	s.start("--variant", "single,mine", "--task", "T5", "--repeat", "2", "--concurrency", "1", "--out", "out").
+		exits(exitFailed).prints("paused", "agent mine cannot be reached")
+	if trials := s.trials("out"); total(t, trials, "mine", "final_success") != 1 || strings.Contains(s.read("out/metrics.csv"), "harness_error") {
+		t.Errorf("the trials are %v, want the agent's second to wait for it", trials)
 	}
 
 	s.start("--model", "m", "--variant", "mine").exits(exitBadInput).prints("agent mine cannot be reached at " + agent.Listener.Addr().String())

@@ -99,7 +99,7 @@ func runAgents(t *testing.T, endpoint string, cases map[string]agentCase, flags 
 	for name, c := range cases {
 		agents, names = append(agents, name+"="+startAgent(t, c.behave)), append(names, name)
 	}
-	s := newStackShell(t, "AGENTS="+strings.Join(agents, ","), "LLM_ENDPOINT="+endpoint, "OPENAI_API_KEY="+agentsProviderKey)
+	s := newStackShell(t, "AGENTS="+strings.Join(agents, ","), "LLM_ENDPOINT="+endpoint, "OPENAI_API_KEY="+agentsProviderKey, "PATIENCE=15s")
 	s.run(append([]string{"--model", "m", "--task", "T5", "--variant", strings.Join(names, ","), "--out", "out"}, flags...)...)
 	trials := map[string]map[string]string{}
 	for _, trial := range s.trials("out") {

@@ -42,7 +42,7 @@ func (c *askCmd) Run(ctx context.Context, a *app) error {
 	if err := d.ground(ctx, h); err != nil {
 		return err
 	}
-	if err := h.submit(ctx, d.Setup, c.providers(a)); err != nil {
+	if err := h.submit(ctx, d.Setup, c.providers(a), d.fitModels); err != nil {
 		return err
 	}
 	return h.attendAsk(ctx, d.Run, c.JSON)

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/masbench/masbench/pkg/llm/llmtest"
 )
@@ -54,8 +55,6 @@ func edited(response llmtest.Response, old, replacement string) llmtest.Response
 func TestEachWayForATrialToEnd(t *testing.T) {
 	model := &switchable{}
 	s := newStackShell(t, "LLM_ENDPOINT="+startModel(t, model.answer).URL)
-	hung := make(chan struct{})
-	defer close(hung)
 	const (
 		wrongSQL    = `{"sql": "SELECT '2026-01', 1"}`
 		inventClaim = `{"chart": "line", "summary": "It is 1.", "claim": "987654"}`
@@ -87,7 +86,7 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 		},
 		"an unreadable reply is named, and no empty query is put in the agent's mouth": {
 			"single", func(call int, request llmtest.Request) llmtest.Response {
-				if call == 2 && (request.Get("messages.#").Int() != 2 || !strings.Contains(request.Body, "last reply failed")) {
+				if call == 2 && (request.Get("messages.#").Int() != 2 || !strings.Contains(request.Body, "What went wrong")) {
 					return says(`{"sql": ""}`)
 				}
 				return at(1, 1, says("Hmm."))(call, request)
@@ -109,8 +108,16 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 				return at(3, 3, says(inventClaim))(call, request)
 			}, []string{"outcome", "success", "first_success", "false", "calls", "6"},
 		},
-		"Planner may not skip SQL with no table": {
-			"mas", at(1, 2, says(`{"subquestions": [], "order": "analyst,critic"}`)), []string{"outcome", "bad_format", "calls", "2"},
+		"with no table the whole team works, whatever order Planner names": {
+			"mas", at(1, 1, says(`{"subquestions": [], "order": "analyst,critic"}`)), []string{"first_success", "true", "calls", "4"},
+		},
+		"Critic alone is asked again for a reply that was cut off, and is told why": {
+			"mas", func(call int, request llmtest.Request) llmtest.Response {
+				if call == 4 || asked(request) == "review" && !strings.Contains(request.Body, "write much less") {
+					return edited(says(`{"reason": "Well`), `"stop"`, `"length"`)
+				}
+				return scripted(request)
+			}, []string{"outcome", "success", "first_success", "true", "calls", "5"},
 		},
 		"the team shares one limit on calls": {
 			"mas --max-calls 3", nil, []string{"outcome", "budget", "calls", "3", "first_success", "true", "final_success", "false"},
@@ -118,17 +125,24 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 		"a reserve that does not fit is not spent": {"single --max-tokens 1000", nil, []string{"outcome", "budget", "calls", "0", "known_tokens", "0"}},
 		"the estimate fits where bytes do not":     {"single --max-tokens 2000", nil, []string{"outcome", "success"}},
 		"reserving bytes is strict":                {"single --max-tokens 2000 --reserve bytes", nil, []string{"outcome", "budget"}},
-		"a hung call runs out of time": {
-			"single --max-seconds 0.2", func(int, llmtest.Request) llmtest.Response { <-hung; return says("{}") },
-			[]string{"outcome", "budget", "usage_complete", "false"},
+		"a model that is always slow runs out of time": {
+			"single --max-seconds 0.2", func(_ int, request llmtest.Request) llmtest.Response {
+				time.Sleep(300 * time.Millisecond)
+				return scripted(request)
+			}, []string{"outcome", "budget", "calls", "1"},
 		},
-		"no usage is unknown and stops the calls": {
+		"no usage is unknown, and the trial goes on": {
 			"mas --input-price 1 --output-price 1", func(call int, request llmtest.Request) llmtest.Response {
 				if call == 2 {
 					return edited(scripted(request), `"usage"`, `"other"`)
 				}
 				return edited(scripted(request), `"usage":{`, `"usage":{"prompt_tokens":7,"completion_tokens":3},"other":{`)
-			}, []string{"outcome", "provider_error", "calls", "2", "input_tokens", "", "cost_usd", "", "known_tokens", "10", "usage_complete", "false"},
+			}, []string{"outcome", "success", "calls", "4", "input_tokens", "", "cost_usd", "", "known_tokens", "30", "usage_complete", "false"},
+		},
+		"replies with no usage count against the limit by their size": {
+			"mas --max-tokens 2000", func(_ int, request llmtest.Request) llmtest.Response {
+				return edited(scripted(request), `"usage"`, `"other"`)
+			}, []string{"outcome", "budget", "known_tokens", "0"},
 		},
 		"refusals are no calls": {
 			"single --max-calls 2 --max-seconds 1", at(1, 2, llmtest.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"0.6"}}}),

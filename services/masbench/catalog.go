@@ -9,6 +9,7 @@ import (
 	"github.com/masbench/masbench/pkg/worker"
 	"github.com/masbench/masbench/services/analyst"
 	"github.com/masbench/masbench/services/critic"
+	"github.com/masbench/masbench/services/gateway"
 	"github.com/masbench/masbench/services/planner"
 	"github.com/masbench/masbench/services/researcher"
 	"github.com/masbench/masbench/services/sgr"
@@ -32,6 +33,9 @@ var variants = []*worker.Variant{
 func teamOf(name string, roles ...*worker.Role) *worker.Variant {
 	return &worker.Variant{Name: name, Roles: roles, Attempt: worker.Appetite{Calls: len(roles), CallsWithSchema: len(roles) - 2, Queries: 1}}
 }
+
+// everyDesign returns the built-in designs and an outside agent.
+func everyDesign() []*worker.Variant { return append(slices.Clip(variants), gateway.Variant("")) }
 
 func variantNames(agents ...*worker.Variant) (names []string) {
 	for _, variant := range slices.Concat(variants, agents) {

@@ -49,7 +49,7 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	run := d.Run
 	lines := []string{fmt.Sprintf("Suite %s: %s accepted, with %s.", run.GetSuite(), counted(int64(len(d.Tasks)), "task"), counted(int64(len(d.warnings)), "warning"))}
 	if len(run.GetModels()) > 0 {
-		if err := c.checkProviders(ctx, h, run); err != nil {
+		if err := c.checkProviders(ctx, h, run, d.fitModels); err != nil {
 			return err
 		}
 		for _, model := range run.GetModels() {
@@ -59,7 +59,7 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	} else {
 		lines = append(lines, "No model was tried: add --model NAME or --backend live to check the provider.")
 		// The plan is counted for one model.
-		run.Models = []*pb.Model{{}}
+		run.Models, run.Notes = []*pb.Model{{}}, append(run.Notes, d.raised...)
 	}
 	lines = append(append(lines, run.GetNotes()...), describeLimits(run.GetLimits()), describePlan(run, d.Tasks))
 	for _, line := range lines {
@@ -89,7 +89,7 @@ func (c *checkCmd) checkWholeTasks(ctx context.Context, a *app) error {
 	return err
 }
 
-func (c *checkCmd) checkProviders(ctx context.Context, h *host, run *pb.Run) error {
+func (c *checkCmd) checkProviders(ctx context.Context, h *host, run *pb.Run, fit fitter) error {
 	if h.onStack() {
 		if err := h.connectBus(ctx, "masbench"); err != nil {
 			return err
@@ -97,13 +97,13 @@ func (c *checkCmd) checkProviders(ctx context.Context, h *host, run *pb.Run) err
 		if err := h.greetWorkers(ctx, run, c.providers(h.app)); err != nil {
 			return err
 		}
-		return h.app.settleModels(ctx, run, h.probeByWorker(run))
+		return h.app.settleModels(ctx, run, h.probeByWorker(run), fit)
 	}
 	providers := worker.NewProviders(nil, c.providers(h.app))
 	defer providers.Close()
 	return h.app.settleModels(ctx, run, func(ctx context.Context, probe *pb.Probe) (*pb.ProbeReply, error) {
 		return providers.Probe(ctx, probe), nil
-	})
+	}, fit)
 }
 
 func describeLimits(l *pb.Limits) string {

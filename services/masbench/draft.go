@@ -36,6 +36,9 @@ type draft struct {
 	variants []*worker.Variant
 	// warnings are about the suite's tasks.
 	warnings []string
+	// demand is what the limits must fit, and raised says which of them it raised.
+	demand plan.Demand
+	raised []string
 }
 
 func newRun(kind, backend string) *pb.Run {
@@ -107,24 +110,18 @@ func (d *draft) ground(ctx context.Context, h *host) (err error) {
 	if d.Briefs, err = h.databases.Briefs(ctx, d.Tasks, d.suite.Rules, d.flags.schemaOptions(d.suite)); err != nil {
 		return err
 	}
-	typed := d.flags.typed()
-	needs, err := plan.CheckReferences(ctx, grade.NewJudge(h.databases.SQL), d.suite, d.Tasks, typed)
+	if err := h.databases.RecordBaselines(ctx, d.Briefs, d.Tasks); err != nil {
+		return err
+	}
+	needs, err := plan.CheckReferences(ctx, grade.NewJudge(h.databases.SQL), d.suite, d.Tasks, d.flags.typed())
 	if err != nil {
 		return err
 	}
 	d.warnings = slices.Concat(d.warnings, d.suite.SetupWarnings, needs.Warnings)
 
 	run := d.Run
-	run.Limits = plan.Limits(typed)
-	if !d.suite.BuiltIn {
-		var raised []string
-		run.Limits, raised = plan.Fit(typed, plan.Demand{Needs: needs, Variants: d.variants, Briefs: d.Briefs, Tasks: d.Tasks})
-		run.Notes = append(run.Notes, raised...)
-	}
-	d.flags.setRetries(run.GetLimits())
-	if l := run.GetLimits(); len(run.GetModels()) > 0 && worker.ReserveTokens(l, 0, l.GetMaxOutputTokens()) >= l.GetMaxTokens() && typed.GetMaxTokens() == 0 {
-		return usererr.New("--max-output-tokens %d leaves no room for a call in a trial's %d tokens: raise --max-tokens too", l.GetMaxOutputTokens(), l.GetMaxTokens())
-	}
+	d.demand = plan.Demand{Needs: needs, Variants: everyDesign(), Briefs: d.Briefs, Tasks: d.Tasks}
+	d.fitLimits()
 	run.SuiteHash, run.DatabaseFingerprint = d.suite.Hash(), h.fingerprintFor(d.Tasks)
 	run.PostgresVersion, err = h.databases.SQL.ServerVersion(ctx, d.Tasks[0].GetDatabase())
 	return err
@@ -143,7 +140,7 @@ func (h *host) fingerprintFor(tasks []*pb.Task) string {
 }
 
 // submit checks the workers and the models, stores the run with its plan, and wakes a scheduler.
-func (h *host) submit(ctx context.Context, setup store.Setup, providers llm.Settings) error {
+func (h *host) submit(ctx context.Context, setup store.Setup, providers llm.Settings, fit fitter) error {
 	run := setup.Run
 	if err := h.startWorkers(run, providers); err != nil {
 		return err
@@ -151,7 +148,7 @@ func (h *host) submit(ctx context.Context, setup store.Setup, providers llm.Sett
 	if err := h.greetWorkers(ctx, run, providers); err != nil {
 		return err
 	}
-	if err := h.app.settleModels(ctx, run, h.probeByWorker(run)); err != nil {
+	if err := h.app.settleModels(ctx, run, h.probeByWorker(run), fit); err != nil {
 		return err
 	}
 	if err := h.listen(run.GetId()); err != nil {

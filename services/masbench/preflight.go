@@ -23,8 +23,8 @@ import (
 const (
 	// Services that were started a moment ago get this long to answer.
 	helloPatience = 5 * time.Second
-	// A local server may have to load its model first.
-	probePatience = 10 * time.Minute
+	// A local server may have to load its model first, and the model may think for long.
+	probePatience = 30 * time.Minute
 )
 
 // resolveProviders finds a missing key or a bad endpoint before any server is started. On a stack those are the workers' to know.
@@ -111,7 +111,7 @@ func (h *host) probeByWorker(run *pb.Run) prober {
 	}
 }
 
-func (probe prober) wire(ctx context.Context, run *pb.Run, model *pb.Model) (*pb.Wire, error) {
+func (probe prober) wire(ctx context.Context, run *pb.Run, model *pb.Model, maxOutputTokens int32) (*pb.Wire, error) {
 	ctx, cancel := context.WithTimeout(ctx, probePatience)
 	defer cancel()
 	asked := &pb.Model{Name: model.GetName(), Provider: model.GetProvider(), Prices: model.GetPrices(), Wire: &pb.Wire{
@@ -120,7 +120,7 @@ func (probe prober) wire(ctx context.Context, run *pb.Run, model *pb.Model) (*pb
 	if run.GetKind() != pb.KindExperiment {
 		asked.Wire.ParallelCalls = 1
 	}
-	reply, err := probe(ctx, &pb.Probe{Model: asked, MaxOutputTokens: run.GetLimits().GetMaxOutputTokens()})
+	reply, err := probe(ctx, &pb.Probe{Model: asked, MaxOutputTokens: maxOutputTokens})
 	switch {
 	case err != nil:
 		return nil, err
@@ -132,17 +132,23 @@ func (probe prober) wire(ctx context.Context, run *pb.Run, model *pb.Model) (*pb
 	return reply.GetWire(), nil
 }
 
+// fitter fits a run's limits to its models, once they have been probed. It returns warnings.
+type fitter func(context.Context, prober) ([]string, error)
+
 // settleModels probes each of a run's models, and records how every variant will call it.
-func (a *app) settleModels(ctx context.Context, run *pb.Run, probe prober) error {
-	for _, model := range run.GetModels() {
-		wire, err := probe.wire(ctx, run, model)
-		if err != nil {
-			return err
-		}
-		model.Wire = wire
-		run.Scripted = run.GetScripted() || wire.GetScripted()
-		a.sayAll("warning", wire.GetWarnings())
+func (a *app) settleModels(ctx context.Context, run *pb.Run, probe prober, fit fitter) error {
+	if err := probeModels(ctx, run, probe, run.GetLimits().GetMaxOutputTokens()); err != nil {
+		return err
 	}
+	warnings, err := fit(ctx, probe)
+	if err != nil {
+		return err
+	}
+	run.Notes = append(run.Notes, warnings...)
+	for _, model := range run.GetModels() {
+		a.sayAll("warning", model.GetWire().GetWarnings())
+	}
+	a.sayAll("warning", warnings)
 	return checkCostCap(run)
 }
 

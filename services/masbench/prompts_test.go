@@ -46,13 +46,8 @@ func TestEveryPromptSpellsOutItsReplyWithoutTheSchema(t *testing.T) {
 	}
 }
 
-func TestPlannersOrderMayBeAListButMustBeAnAllowedOne(t *testing.T) {
-	for order, outcome := range map[string]string{
-		`["SQL agent", "Analyst", "Critic"]`: "success",
-		`["analyst", "sql_agent", "critic"]`: "bad_format",
-		`"analyst,critic"`:                   "bad_format",
-		`null`:                               "bad_format",
-	} {
+func TestPlannerLosesNoAttemptOverTheOnlyOrderThatThereIs(t *testing.T) {
+	for _, order := range []string{`["SQL agent", "Analyst", "Critic"]`, `["analyst", "sql_agent", "critic"]`, `"analyst,critic"`, `null`} {
 		model := startModel(t, func(request llmtest.Request) llmtest.Response {
 			if asked(request) == "plan" {
 				return llmtest.Completion(`{"order": `+order+`, "subquestions": "Which orders count?"}`, 10, 10)
@@ -61,7 +56,7 @@ func TestPlannersOrderMayBeAListButMustBeAnAllowedOne(t *testing.T) {
 		})
 		s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
 		s.run("--model", "m", "--variant", "mas", "--task", "T1", "--out", "out")
-		expect(t, s.trials("out")[0], "outcome", outcome)
+		expect(t, s.trials("out")[0], "first_success", "true", "calls", "4")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/masbench/masbench/pkg/baseline"
 	"github.com/masbench/masbench/pkg/grade"
 	"github.com/masbench/masbench/pkg/ordered"
 	"github.com/masbench/masbench/pkg/plan"
@@ -98,7 +99,7 @@ func (c *regradeCmd) mend(ctx context.Context, h *host, setup store.Setup) (*gra
 	if _, err := os.Stat(source); c.Suite == "" && filepath.IsAbs(source) && errors.Is(err, fs.ErrNotExist) {
 		h.app.say("note: %s is gone, so the references that were stored with the run are used.", source)
 		err := h.reopenDatabases(ctx, setup, c.url(h.app))
-		return grade.NewJudge(h.databases.SQL), err
+		return h.judgeAgain(setup, true), err
 	}
 	data := c.dataFlags
 	switch {
@@ -134,10 +135,18 @@ func (c *regradeCmd) mend(ctx context.Context, h *host, setup store.Setup) (*gra
 			changed, places.Tasks = append(changed, task), append(places.Tasks, s.Tasks[i])
 		}
 	}
+	judge := h.judgeAgain(setup, run.GetDatabaseFingerprint() == h.fingerprintFor(mended))
 	run.SuiteHash, run.DatabaseFingerprint = s.Hash(), h.fingerprintFor(mended)
-	judge := grade.NewJudge(h.databases.SQL)
 	_, err = plan.CheckReferences(ctx, judge, places, changed, &pb.Limits{})
 	return judge, err
+}
+
+// judgeAgain returns a judge for stored trials. On the run's own server it refuses to grade on a table that has been emptied.
+func (h *host) judgeAgain(setup store.Setup, sameServer bool) *grade.Judge {
+	if !sameServer {
+		return grade.NewJudge(h.databases.SQL)
+	}
+	return grade.NewJudge(baseline.NewTool(h.databases.SQL, 0, setup.Briefs, nil))
 }
 
 // keepAsked cuts a suite down to the tasks of a run, in the run's order.

@@ -59,7 +59,7 @@ func (c *researchCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := h.submit(ctx, setup, c.providers(a)); err != nil {
+	if err := h.submit(ctx, setup, c.providers(a), checkResearchCap(setup.Run)); err != nil {
 		return err
 	}
 	return h.attendResearch(ctx, q.run, dir)

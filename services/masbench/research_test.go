@@ -165,8 +165,8 @@ func researchSurvivesTheSource(t *testing.T, stack *lab) {
 		l.start("research", teaQuestion).exits(1).prints("no report: there is no evidence: the searches found nothing")
 		holds(t, toolsOffered(l.model.heard()[1]), "not create_report")
 	})
-	t.Run("the model is down", func(t *testing.T) {
-		l := stack.in(t, nil, searches("a"), llmtest.Always(llmtest.Failure(400, "", "not today")), writesWell)
+	t.Run("the model refuses", func(t *testing.T) {
+		l := stack.in(t, nil, searches("a"), llmtest.Always(llmtest.Failure(400, "content_filter", "not today")), writesWell)
 		l.start("research", teaQuestion).exits(1).prints("not today", "masbench resume")
 		holds(t, l.reportOf(l.run("resume"))+fmt.Sprint(l.queries()), "hills [2]", "[a]")
 	})

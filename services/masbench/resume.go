@@ -161,7 +161,7 @@ func (c *resumeCmd) reconnect(ctx context.Context, h *host, setup store.Setup) e
 
 // reprobe finds a bad key before trials meet it. The run keeps its own wire settings, and the probe's spending.
 func (h *host) reprobe(ctx context.Context, run *pb.Run, model *pb.Model) error {
-	wire, err := h.probeByWorker(run).wire(ctx, run, model)
+	wire, err := h.probeByWorker(run).wire(ctx, run, model, run.GetLimits().GetMaxOutputTokens())
 	if err != nil {
 		return err
 	}

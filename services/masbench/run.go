@@ -96,9 +96,10 @@ func (c *runCmd) Run(ctx context.Context, a *app) error {
 		a.say("note: %s", note)
 	}
 	d.Run.Notes = append(d.Run.Notes, abridge(d.warnings, 10)...)
-	if err := h.submit(ctx, d.Setup, c.providers(a)); err != nil {
+	if err := h.submit(ctx, d.Setup, c.providers(a), d.fitModels); err != nil {
 		return err
 	}
+	a.sayAll("note", d.raised)
 	a.say("Run %s: %s", d.Run.GetId(), describePlan(d.Run, d.Tasks))
 	return h.attendExperiment(ctx, d.Run, out, c.outputFlags)
 }

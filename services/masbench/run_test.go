@@ -105,7 +105,6 @@ func TestBadInputGetsOneLineBeforeAnythingIsSpent(t *testing.T) {
 		{"--input-price 1", "--output-price"},
 		{"--max-run-cost 1", "--input-price"},
 		{"--max-rows 2", "T1"},
-		{"--max-output-tokens 16000", "--max-tokens"},
 		{"--task T9", "T9"},
 		{"--variant team", "team"},
 		{"--backend demo", "--model"},

@@ -29,27 +29,24 @@ type reply struct {
 }
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
-	members, problem := t.Variant.GetRoles()[1:], t.LastProblem()
+	members := t.Variant.GetRoles()[1:]
 	allowed := [][]string{members}
 	if t.Board.GetAnswer().GetTable() != nil {
 		// Only a problem with the report leaves the table standing.
 		allowed = append(allowed, members[1:])
 	}
-	shown := worker.Sections("Order", strings.Join(spellings(allowed), ", or only if the last query is right ")) + t.Task() +
-		worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
+	shown := worker.Sections("Order", strings.Join(spellings(allowed), ", or only if the last query is right ")) + t.Task()
 
 	var r reply
 	err := t.Ask(ctx, worker.Question{
-		Prompt: prompt, Context: worker.Sections("Rules", team.RulesOf(t.Brief).ForPlanner, "Tables", t.Brief.GetOutline()),
+		Prompt: prompt, Context: worker.Sections("Tables", t.Brief.GetOutline()),
 		Dialogue: []string{shown}, Schema: schemaFor(allowed),
 	}, &r)
 	if err != nil {
-		return t.Retry(err, pb.TargetPlan, team.Planner)
+		return team.Retry(t, err, pb.TargetPlan)
 	}
-	chosen := slices.IndexFunc(allowed, func(order []string) bool { return slices.Equal(order, rolesIn(string(r.Order))) })
-	if chosen < 0 {
-		return t.Retry(worker.Fail(pb.BadFormat, `"order" must be %s`, strings.Join(spellings(allowed), " or ")), pb.TargetPlan, team.Planner)
-	}
+	// The whole team works unless Planner plainly chooses the shorter order.
+	chosen := max(0, slices.IndexFunc(allowed, func(order []string) bool { return slices.Equal(order, rolesIn(string(r.Order))) }))
 
 	instructions := map[string]string{team.SQL: r.SQL, team.Analyst: r.Analyst, team.Critic: r.Critic}
 	t.Board.Plan = &pb.Plan{Subquestions: r.Subquestions}

@@ -10,16 +10,16 @@ import (
 type grant struct {
 	count int
 	each  *pb.Amount
-	// last is set when the one trial gets all that is left, which is less than its budget.
+	// last is set when the one trial gets all that is left, which is less than a whole allowance.
 	last bool
 	// spentCap names the cap of which nothing is left.
 	spentCap string
 }
 
-// grantFor sets a whole budget aside for each trial, so that an admitted trial can always finish. When less than
+// grantFor sets a whole allowance aside for each trial, so that an admitted trial can always finish. When less than
 // that is left, trials go one at a time with the remainder, and the run gets close to its cap without passing it.
 func grantFor(run *pb.Run, standing store.Standing, wanted int) grant {
-	caps, budget := run.GetCap(), plan.MostPerTrial(run)
+	caps, budget, probes := run.GetCap(), plan.Allowance(run), plan.SpentOnProbes(run)
 	g := grant{count: wanted, each: &pb.Amount{}}
 	share := func(flag string, left, whole float64) float64 {
 		if left <= 0 {
@@ -31,10 +31,11 @@ func grantFor(run *pb.Run, standing store.Standing, wanted int) grant {
 		return min(left, whole)
 	}
 	if caps.GetTokens() > 0 {
-		g.each.Tokens = int64(share("--max-run-tokens", float64(caps.GetTokens()-standing.ChargedTokens), float64(budget.GetTokens())))
+		left := caps.GetTokens() - standing.ChargedTokens - probes.Tokens()
+		g.each.Tokens = int64(share("--max-run-tokens", float64(left), float64(budget.GetTokens())))
 	}
 	if caps.GetUsd() > 0 {
-		g.each.Usd = share("--max-run-cost", caps.GetUsd()-standing.ChargedUSD, budget.GetUsd())
+		g.each.Usd = share("--max-run-cost", caps.GetUsd()-standing.ChargedUSD-probes.GetCostUsd(), budget.GetUsd())
 	}
 	switch {
 	case standing.InFlight > 0:

@@ -3,12 +3,17 @@ package scheduler
 import (
 	"testing"
 
+	"github.com/masbench/masbench/pkg/plan"
 	"github.com/masbench/masbench/pkg/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 func TestAGrantNeverPassesWhatIsLeftOfACap(t *testing.T) {
-	run := &pb.Run{Limits: &pb.Limits{MaxTokens: 100, MaxCalls: 1}, Cap: &pb.Amount{Tokens: 1000}}
+	probed := &pb.Model{Wire: &pb.Wire{Probe: []*pb.Exchange{{Usage: &pb.Usage{InputTokens: 70}}}}}
+	run := &pb.Run{Limits: &pb.Limits{MaxTokens: 100, MaxCalls: 1}, Models: []*pb.Model{probed}}
+	// The cases count in hundredths of an allowance.
+	unit := func(hundredths int64) int64 { return plan.Allowance(run).GetTokens() * hundredths / 100 }
+	run.Cap = &pb.Amount{Tokens: unit(1000) + 70}
 	for _, c := range []struct {
 		charged  int64
 		inFlight int32
@@ -24,8 +29,8 @@ func TestAGrantNeverPassesWhatIsLeftOfACap(t *testing.T) {
 		{charged: 1000, inFlight: 3},
 		{charged: 1000, count: 1, last: true, spent: true},
 	} {
-		g := grantFor(run, store.Standing{ChargedTokens: c.charged, InFlight: c.inFlight}, 5)
-		if g.count != c.count || g.each.GetTokens() != c.each || g.last != c.last || (g.spentCap != "") != c.spent {
+		g := grantFor(run, store.Standing{ChargedTokens: unit(c.charged), InFlight: c.inFlight}, 5)
+		if g.count != c.count || g.each.GetTokens() != unit(c.each) || g.last != c.last || (g.spentCap != "") != c.spent {
 			t.Errorf("%+v: got %+v", c, g)
 		}
 	}

@@ -102,8 +102,7 @@ func (w *window) slowed() float64 {
 	if r.GetCalls() == 0 {
 		return 0
 	}
-	// Reading a token takes about a tenth of the time of writing one, and each call has a cost of its own.
-	pace := float64(r.GetCallNanos()) / float64(r.GetOutputTokens()+r.GetInputTokens()/10+50*int64(r.GetCalls()))
+	pace := float64(r.GetCallNanos()) / float64(pb.Work(int64(r.GetCalls()), r.GetInputTokens(), r.GetOutputTokens()))
 	// If shrinking did not help, the server is just slower than it was.
 	if w.bestPace == 0 || pace < w.bestPace || w.shrunkAt > 0 && pace > 0.85*w.shrunkAt {
 		if w.shrunkAt > 0 && pace > w.bestPace {

@@ -15,10 +15,12 @@ import (
 const (
 	name = "sgr"
 
-	// An attempt has steps for a plan or a change of plan, its looks, the final query and the report.
-	looksPerAttempt = 2
-	stepsPerAttempt = looksPerAttempt + 3
-	lookRows        = 10
+	// Limits are fitted to an attempt with a plan or a change of plan, two looks, the final query and the report.
+	fittedLooks = 2
+	fittedSteps = fittedLooks + 3
+	// leastSteps are the final query and the report.
+	leastSteps = 2
+	lookRows   = 10
 	// framingBytes allows for the names of the allowed tools, and for what one step adds to the next one's prompt.
 	framingBytes = 800
 )
@@ -27,7 +29,7 @@ const (
 var Variant = &worker.Variant{
 	Name:    name,
 	Roles:   []*worker.Role{{Name: name, Prompts: []*worker.Prompt{prompt}, Act: act}},
-	Attempt: worker.Appetite{Calls: stepsPerAttempt, CallsWithSchema: stepsPerAttempt, Queries: looksPerAttempt + 1},
+	Attempt: worker.Appetite{Calls: fittedSteps, CallsWithSchema: fittedSteps, Queries: fittedLooks + 1},
 }
 
 var prompt = &worker.Prompt{Name: name, Text: `You are a data analyst. ` + worker.QueryAdvice + "\n" + sgr.StepFields + sgr.PlanTools + `
@@ -36,7 +38,6 @@ var prompt = &worker.Prompt{Name: name, Text: `You are a data analyst. ` + worke
 - report, to answer from its rows: ` + worker.ReportFields}
 
 type state struct {
-	Looks int
 	// Settled is set when the agent has given its final query twice, and so has only the report left.
 	Settled bool
 }
@@ -56,14 +57,14 @@ func canAsk(s *step) bool { return s.Run.GetKind() == pb.KindAsk }
 
 func hasRows(s *step) bool { return s.Board.GetAnswer().GetTable() != nil }
 
-func canQuery(s *step) bool { return !hasRows(s) || !s.LastAttempt() && !s.Own.Settled && s.Left >= 2 }
+func canQuery(s *step) bool {
+	return !hasRows(s) || !s.LastAttempt() && !s.Own.Settled && s.Left >= leastSteps
+}
 
 // canPrepare reports whether a step can be spared, with the final query and the report still to come.
-func canPrepare(s *step) bool { return canQuery(s) && s.Left >= 3 }
+func canPrepare(s *step) bool { return canQuery(s) && s.Left > leastSteps }
 
-func canLook(s *step) bool {
-	return canPrepare(s) && s.Own.Looks < looksPerAttempt*int(s.Board.GetAttempts()+1)
-}
+func canLook(s *step) bool { return canPrepare(s) && s.LooksLeft() > 0 }
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
 	s, err := sgr.Begin[state](t)
@@ -72,15 +73,14 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	}
 	var present string
 	if hasRows(s) {
-		present = worker.Sections("Final query", t.Board.GetAnswer().GetSql()) + t.Result()
-	}
-	// Steps are set aside for the attempts to come, so that one long attempt cannot use them up.
-	allowed := stepsPerAttempt * int(t.Board.GetAttempts()+1)
-	if hasRows(s) && !t.LastAttempt() {
-		allowed += stepsPerAttempt
+		present = t.Result()
 	}
 	size := len(prompt.In(t.Run)) + len(t.Task()) + len(strings.Join(s.Journal, "\n")) + len(present) + framingBytes
-	s.Left = min(allowed-s.Steps, t.CallsLeft(size))
+	s.Left = t.CallsLeft(size)
+	if later := int(t.Limits().GetMaxAttempts() - t.Board.GetAttempts() - 1); !hasRows(s) && later > 0 {
+		// Steps are set aside for another attempt, so that one long attempt cannot use them up.
+		s.Left = max(s.Left-leastSteps, min(s.Left, leastSteps))
+	}
 
 	q := worker.Question{Prompt: prompt, WithBrief: true}
 	if canAsk(s) {
@@ -93,16 +93,15 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 			target = pb.TargetReport
 		}
 		_, err = t.Retry(err, target, name)
+		s.Correction = "" // The record of failures has it.
 	}
 	return s.End(err)
 }
 
 func look(ctx context.Context, s *step, a worker.QueryReply) error {
-	s.Own.Looks++
-	result, err := s.Query(ctx, a.SQL)
+	result, err := s.Look(ctx, a.SQL)
 	seen := table.Text(result, lookRows)
 	if fault := worker.Repairable(err); fault != nil {
-		s.Note("error", fault.Reason)
 		seen = "It failed: " + fault.Reason
 	} else if err != nil {
 		return err
@@ -121,19 +120,12 @@ func runQuery(ctx context.Context, s *step, a worker.QueryReply) error {
 		return nil
 	case hasRows(s):
 		s.Withdraw()
-		s.Record("Withdrew the query %s", before)
 	}
-	err := s.Propose(ctx, sql)
-	if fault := worker.Repairable(err); fault != nil {
-		s.Record("Ran %s", sql)
-		s.Record("What went wrong: %s", fault.Reason)
-	}
-	return err
+	return s.Propose(ctx, sql)
 }
 
 func report(_ context.Context, s *step, a worker.ReportReply) error {
 	if err := s.Report(a); err != nil {
-		s.Record("Your last report failed: %v", err)
 		return err
 	}
 	s.Done()

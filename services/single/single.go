@@ -38,16 +38,14 @@ type review struct {
 var reviewSchema = llm.SchemaOf[review]("report_or_repair")
 
 func act(ctx context.Context, t *worker.Turn) (string, error) {
-	dialogue, answer := pastTries(t), t.Board.GetAnswer()
+	answer := t.Board.GetAnswer()
 	if answer.GetTable() == nil {
-		return afterQuery(t, t.AskQuery(ctx, prompt, dialogue...))
+		return afterQuery(t, t.AskQuery(ctx, prompt, t.Task()))
 	}
 
-	shown := t.Result()
-	if problem := t.LastProblem(); problem.GetTarget() == pb.TargetReport {
-		shown += worker.Sections("Your last report failed", problem.GetReason())
-	}
-	q := worker.Question{Prompt: prompt, WithBrief: true, Dialogue: append(dialogue, said(answer.GetSql()), shown+askReview), Schema: reviewSchema}
+	shown := worker.Rows(answer.GetTable(), answer.GetStatistics())
+	dialogue := []string{t.Task(), said(answer.GetSql()), shown + askReview}
+	q := worker.Question{Prompt: prompt, WithBrief: true, Dialogue: dialogue, Schema: reviewSchema}
 	if t.LastAttempt() {
 		q.Dialogue[len(q.Dialogue)-1], q.Schema = shown+askReport, worker.ReportSchema
 	}
@@ -55,7 +53,6 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 	err := t.Ask(ctx, q, &r)
 	if corrected := strings.TrimSpace(r.Corrected); err == nil && !t.LastAttempt() &&
 		strings.EqualFold(r.QueryIs, "wrong") && corrected != "" && corrected != answer.GetSql() {
-		_ = t.Report(r.ReportReply) // It completes the candidate, whose grade will show any fault.
 		t.Withdraw()
 		return afterQuery(t, t.Propose(ctx, corrected))
 	}
@@ -73,22 +70,6 @@ func afterQuery(t *worker.Turn, err error) (string, error) {
 		return t.Retry(err, pb.TargetSQL, name)
 	}
 	return name, nil
-}
-
-// pastTries rebuilds the conversation up to the present query.
-func pastTries(t *worker.Turn) []string {
-	dialogue := []string{t.Task()}
-	for _, problem := range t.Board.GetErrors() {
-		switch {
-		case problem.GetTarget() != pb.TargetSQL:
-		case problem.GetSql() == "":
-			// Shown an empty query as its own reply, a model writes another.
-			dialogue[len(dialogue)-1] += "\n" + worker.Sections("Your last reply failed", problem.GetReason())
-		default:
-			dialogue = append(dialogue, said(problem.GetSql()), worker.Sections("What went wrong", problem.GetReason())+"Write a corrected query.")
-		}
-	}
-	return dialogue
 }
 
 // said returns a query as the model's own reply.

@@ -22,11 +22,8 @@ func act(ctx context.Context, t *worker.Turn) (string, error) {
 		"Subquestions", strings.Join(t.Board.GetPlan().GetSubquestions(), "\n"),
 		"Goal", team.Instruction(t),
 	) + t.Task()
-	if problem := t.LastProblem(); problem != nil && problem.GetTarget() != pb.TargetPlan {
-		shown += worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
-	}
 	if err := t.AskQuery(ctx, prompt, shown); err != nil {
-		return t.Retry(err, pb.TargetSQL, team.Planner)
+		return team.Retry(t, err, pb.TargetSQL)
 	}
 	return team.PassOn(t)
 }

@@ -45,11 +45,8 @@ func act(ctx context.Context, t *worker.Turn) (next string, err error) {
 		}
 	}
 	shown := t.Task()
-	if problem := t.LastProblem(); problem != nil {
-		shown += worker.Sections("Last query", problem.GetSql(), "What went wrong", problem.GetReason())
-	}
 	b.Samples++
-	sql, err := t.DraftQuery(ctx, worker.Question{Prompt: queryPrompt, Dialogue: []string{shown}, Temperature: temperature})
+	sql, err := t.DraftQuery(ctx, worker.Question{Prompt: queryPrompt, Dialogue: []string{shown}, Temperature: temperature, Sample: true})
 	if err == nil {
 		err = b.cast(ctx, t, sql)
 	}
@@ -89,11 +86,7 @@ func declare(ctx context.Context, t *worker.Turn, b *ballot) error {
 }
 
 func report(ctx context.Context, t *worker.Turn) (string, error) {
-	shown := t.Task() + t.Result()
-	if problem := t.LastProblem(); problem.GetTarget() == pb.TargetReport {
-		shown += worker.Sections("Your last report failed", problem.GetReason())
-	}
-	q := worker.Question{Prompt: reportPrompt, Context: worker.Sections("Rules", t.Brief.GetRules()), Dialogue: []string{shown}}
+	q := worker.Question{Prompt: reportPrompt, Dialogue: []string{t.Task() + t.Result()}}
 	if err := t.AskReport(ctx, q); err != nil {
 		return t.Retry(err, pb.TargetReport, name)
 	}

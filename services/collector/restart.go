@@ -1,0 +1,41 @@
+package collector
+
+import (
+	"context"
+	"errors"
+
+	"github.com/masbench/masbench/proto/pb"
+)
+
+var errRecovered = errors.New("a query that failed in the trial works now")
+
+// checkFailures returns errRecovered for a trial that should start again, since the database failed one of its queries.
+func (s *lazySetup) checkFailures(ctx context.Context, task *pb.Task, board *pb.Blackboard) error {
+	if board.GetRestarts() >= pb.MostRestarts || board.GetFailure().GetOutcome() == pb.Cancelled {
+		return nil
+	}
+	for _, candidate := range board.GetLog().GetCandidates() {
+		if recovered, err := s.judge.Recovered(ctx, task, s.Run.GetLimits(), candidate); err != nil {
+			return err
+		} else if recovered {
+			return errRecovered
+		}
+	}
+	return nil
+}
+
+// restarted returns a trial's blackboard as it was before its first turn. What it has spent goes to the run's account.
+func restarted(run *pb.Run, board *pb.Blackboard, cause string) *pb.Blackboard {
+	spent := &pb.Spending{Usage: &pb.Usage{}, Unknown: board.GetSpending().GetUnknown()}
+	spent.Usage.Add(board.GetSpending().GetUsage())
+	spent.Usage.Add(board.GetSpending().GetProbes())
+	return &pb.Blackboard{
+		Key: board.GetKey(), Generation: board.GetGeneration(), Allowance: board.GetAllowance(),
+		Task: board.GetTask(), Paraphrase: board.GetParaphrase(), Repeat: board.GetRepeat(),
+		Variant: board.GetVariant(), Model: board.GetModel(), Brief: board.GetBrief(),
+		Question: board.GetQuestion(), Hints: board.GetHints(),
+		Next: run.GetVariants()[board.GetVariant()].GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
+		Restarts: board.GetRestarts() + 1,
+		Setback:  &pb.Setback{Cause: cause, Spending: spent, Exchanges: board.GetLog().GetExchanges()},
+	}
+}

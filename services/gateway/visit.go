@@ -1,0 +1,178 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/masbench/masbench/pkg/awake"
+	"github.com/masbench/masbench/pkg/retry"
+	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	// absencePause is the wait before an absent agent is tried again. It grows with each try.
+	absencePause = 250 * time.Millisecond
+	// longWait is a wait of masbench's that may be why an agent hung up on a request.
+	longWait = 500 * time.Millisecond
+)
+
+// absent is a post that never got to the agent.
+type absent struct {
+	cause string
+	// refused says that the address is wrong, so that waiting would not help.
+	refused bool
+}
+
+func (a absent) Error() string { return a.cause }
+
+// errCrowded is a post that failed while it may have been lying in the agent's queue.
+var errCrowded = errors.New("the agent had other posts to serve")
+
+// deliver returns the body of the agent's reply. It waits for an agent that is busy or absent, and pauses the run
+// if that lasts.
+func (t *trial) deliver(ctx context.Context) ([]byte, error) {
+	var absentSince time.Time
+	for tries, solo := int32(0), false; ; {
+		body, err := t.visit(ctx, solo)
+		away, isAbsent := errors.AsType[absent](err)
+		switch {
+		case errors.Is(err, errCrowded):
+			solo = true
+			continue
+		case !isAbsent:
+			return body, err
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		}
+		if tries++; tries == 1 {
+			absentSince = awake.Now()
+		}
+		if away.refused && tries > t.Limits().GetRetries() || awake.Since(absentSince) > t.Env().Patience {
+			return nil, t.Redo(worker.Pause("agent %s cannot be reached: %v", t.Variant.GetName(), err),
+				worker.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetName(), err))
+		}
+		pause := time.Duration(min(tries, 8)) * absencePause
+		t.Spend(0, pause)
+		retry.Sleep(ctx, pause)
+	}
+}
+
+// visit posts the trial once, with a token that works until the agent has replied.
+func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
+	left, err := t.TimeLeft()
+	if err != nil {
+		return nil, err
+	}
+	place, conn, err := t.connect(ctx, solo)
+	if err != nil {
+		return nil, err
+	}
+	var r reply
+	var s *session
+	t.excuse, t.hungUp = nil, false
+	waited := t.waitedSince()
+	err = t.Timed(ctx, func(timed context.Context) (err error) {
+		s = t.gateway.sessions.open(timed, t, place)
+		defer t.gateway.sessions.close(s)
+		r, err = s.await(ctx, conn, left)
+		return err
+	})
+	if err == nil && r.turnedAway() && !s.used {
+		busy := r.status == http.StatusTooManyRequests || r.status == http.StatusBadGateway || r.status == http.StatusServiceUnavailable
+		return nil, absent{cause: "its URL answers " + r.describe(t.secrets), refused: !busy}
+	}
+	if err == nil && r.status/100 != 2 {
+		err = worker.Fail(pb.BadFormat, "the agent answered %s", r.describe(t.secrets))
+	}
+	if errors.Is(err, errCrowded) || worker.Repairable(err) != nil && !s.used && place.wasCrowded() {
+		return nil, errCrowded
+	}
+	t.reached, t.gaveUp = true, t.hungUp && waited()-s.queued > longWait
+	_, late := t.TimeLeft()
+	switch spent, most := t.Board.GetSpending().GetUsage().Tokens(), t.Limits().GetMaxTokens(); {
+	case t.halted != nil:
+		return nil, t.halted
+	case t.overlapped && spent > most:
+		// Reserves are estimates. One call at a time would have been stopped sooner.
+		return nil, worker.OverBudget("--max-tokens", "parallel calls spent %d tokens, which passes the limit of %d", spent, most)
+	case err != nil:
+		return nil, t.excused(err)
+	}
+	return r.body, late
+}
+
+func (t *trial) connect(ctx context.Context, solo bool) (*place, net.Conn, error) {
+	defer t.Wait()(0)
+	name := t.Variant.GetName()
+	place, err := t.gateway.queues[name].enter(ctx, solo)
+	if err != nil {
+		return nil, nil, err
+	}
+	conn, err := dial(ctx, t.gateway.agents[name])
+	if err != nil {
+		place.leave()
+		return nil, nil, absent{cause: causeOf(err)}
+	}
+	return place, conn, nil
+}
+
+// waitedSince returns a function that says how long the trial has waited, or its process been frozen, since now.
+func (t *trial) waitedSince() func() time.Duration {
+	wall, awoke, before := time.Now(), awake.Now(), t.Board.GetSpending().GetWaitingNanos()
+	return func() time.Duration {
+		return time.Duration(t.Board.GetSpending().GetWaitingNanos()-before) + time.Since(wall) - awake.Since(awoke)
+	}
+}
+
+// await posts the assignment and waits for the reply, for which the agent has some time left. run ends with the run.
+func (s *session) await(run context.Context, conn net.Conn, left time.Duration) (r reply, err error) {
+	type result struct {
+		reply
+		err      error
+		own      time.Duration
+		doubtful bool
+	}
+	posting, hangUp := context.WithCancel(run)
+	replied, body := make(chan result, 1), assignmentOf(s.Turn, s.token, s.gateway.address(conn))
+	go func() {
+		defer hangUp()
+		defer conn.Close()
+		var got result
+		got.reply, got.err = post(posting, conn, s.gateway.agents[s.Variant.GetName()], body, s.secrets)
+		if got.err == nil && got.status/100 == 2 && !s.gateway.sessions.used(s) {
+			got.own, got.doubtful = s.place.reply()
+		} else if !s.place.wasCrowded() && !got.turnedAway() {
+			got.own = awake.Since(s.place.posted)
+		}
+		s.place.leave()
+		replied <- got
+	}()
+	check := time.NewTicker(max(left/20, 10*time.Millisecond))
+	defer check.Stop()
+	for err == nil {
+		select {
+		case got := <-replied:
+			if got.doubtful && got.own > left {
+				return r, errCrowded
+			}
+			s.startClock(func() time.Duration { return got.own })
+			return got.reply, got.err
+		case <-s.ctx.Done():
+			err = context.Cause(s.ctx)
+		case <-check.C:
+			if overdue, certain := s.place.overdue(left); overdue && certain {
+				s.startClock(func() time.Duration { return left })
+				err = s.OutOfTime()
+			} else if overdue {
+				err = errCrowded
+			}
+		}
+	}
+	// The connection stays open for a while, to show when the agent is free again.
+	time.AfterFunc(s.Limits().MaxWorking(), hangUp)
+	return r, err
+}
