@@ -128,8 +128,8 @@ var dialects = []struct {
 	signs *regexp.Regexp
 }{
 	{"SQLite", regexp.MustCompile(`(?im)^\s*PRAGMA\s|\bAUTOINCREMENT\b|\bsqlite_sequence\b|\bWITHOUT ROWID\b`)},
-	{"MySQL", regexp.MustCompile(`(?im)^-- (MySQL|MariaDB|phpMyAdmin) .*dump|/\*M?!\d{5}|\bAUTO_INCREMENT\b|\bENGINE\s*=` +
-		`|^\s*(LOCK TABLES|USE|SET (FOREIGN_KEY_CHECKS|SQL_MODE))\b`)},
+	{"MySQL", regexp.MustCompile(`(?im)^-- (MySQL|MariaDB|phpMyAdmin) .*dump|/\*M?!\d{5}|\bAUTO_INCREMENT\b` +
+		`|\bENGINE\s*=|^\s*(LOCK TABLES|USE|SET (FOREIGN_KEY_CHECKS|SQL_MODE))\b`)},
 	{"MySQL or SQLite", regexp.MustCompile("(?i)\\b(TABLE|INTO|EXISTS)\\s+`")},
 }
 

@@ -27,7 +27,8 @@ func restore(path string, archive *file) (io.ReadCloser, error) {
 	program, found := pgbin.Newest("pg_restore")
 	if !found {
 		return nil, errors.Join(usererr.New("%s is an archive of pg_dump, which takes pg_restore to read: install it "+
-			"(apt install postgresql-client, or brew install libpq), or dump with --format=plain", path), archive.Close())
+			"(apt install postgresql-client, or brew install libpq), or dump with --format=plain", path),
+			archive.Close())
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	// Only --create brings the database's settings.

@@ -19,16 +19,18 @@ func TestColumnsInTheirPlacesNeedNoSearch(t *testing.T) {
 	tables, random := lookAlikes(), rand.New(rand.NewPCG(3, 4))
 	for _, rows := range []int{32, 256} {
 		masks := random.Perm(rows - 1)
-		tables[fmt.Sprint("parities of ", rows)] = generate(rows, slices.Repeat([]string{"int4"}, width), func(row, column int) string {
-			return strconv.Itoa(bits.OnesCount(uint(row&(masks[column]+1))) % 2)
-		})
+		tables[fmt.Sprint("parities of ", rows)] = generate(rows, slices.Repeat([]string{"int4"}, width),
+			func(row, column int) string {
+				return strconv.Itoa(bits.OnesCount(uint(row&(masks[column]+1))) % 2)
+			})
 	}
 	for name, want := range tables {
 		for i, column := range want.Columns {
 			column.Name = "c" + strconv.Itoa(i)
 		}
 		got := proto.CloneOf(want)
-		rand.New(rand.NewPCG(5, 6)).Shuffle(len(got.Rows), func(i, j int) { got.Rows[i], got.Rows[j] = got.Rows[j], got.Rows[i] })
+		rand.New(rand.NewPCG(5, 6)).Shuffle(len(got.Rows),
+			func(i, j int) { got.Rows[i], got.Rows[j] = got.Rows[j], got.Rows[i] })
 		for i, column := range got.Columns {
 			column.Name = "c" + strconv.Itoa(len(got.Columns)-1-i)
 		}

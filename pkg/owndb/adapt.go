@@ -96,7 +96,7 @@ func (s statement) parameter(i int) string {
 	return name
 }
 
-// meaningful lists the built-in parameters that change what a query returns. SET TIME ZONE and SET SCHEMA are among them.
+// meaningful lists the built-in parameters that change what a query returns, with SET TIME ZONE and SET SCHEMA.
 var meaningful = []string{
 	"search_path", "schema", "timezone", "time", "timezone_abbreviations", "datestyle", "intervalstyle",
 	"lc_monetary", "lc_numeric", "lc_time", "default_text_search_config", "transform_null_equals", "array_nulls",

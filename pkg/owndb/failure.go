@@ -109,15 +109,15 @@ func (s statement) mayFail(failure *pgconn.PgError) bool {
 		return strings.HasPrefix(s.parameter(4), "lc_") // This server lacks the locale.
 	}
 	if setting := s.setting(); setting != "" {
-		return !changesMeaning(setting) && !slices.Contains([]string{"client_encoding", "standard_conforming_strings"}, setting)
+		return !changesMeaning(setting) && setting != "client_encoding" && setting != "standard_conforming_strings"
 	}
 	return slices.ContainsFunc(dispensable, s.starts)
 }
 
 // sqlWords matches text that may be, or may have run into, a statement that matters, even with a word misspelt.
 // A tab, or a start with a digit or a bracket, suggests rows that have lost their statement.
-var sqlWords = regexp.MustCompile(`(?i)\t|\b(create|alter|drop|truncate|table|view|insert|into|values|update|set|delete|` +
-	`from|where|merge|copy|select|call|do|refresh|begin|commit|rollback)\b|^[(,\d]`)
+var sqlWords = regexp.MustCompile(`(?i)\t|\b(create|alter|drop|truncate|table|view|insert|into|values|update|` +
+	`set|delete|from|where|merge|copy|select|call|do|refresh|begin|commit|rollback)\b|^[(,\d]`)
 
 // rowCount matches the line that psql prints under a result.
 var rowCount = regexp.MustCompile(`^\(\d+ rows?\)\s*$`)

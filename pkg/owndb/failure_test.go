@@ -15,10 +15,11 @@ const (
 func TestWhatLeavesTheDataAloneIsAWarning(t *testing.T) {
 	f := newFixture(t, false)
 	harmless := []string{
-		"CREATE PROCEDURAL LANGUAGE plpgsql;", "CREATE EXTENSION not_installed_here;", "COMMENT ON TABLE absent IS 'x';",
+		"CREATE PROCEDURAL LANGUAGE plpgsql;", "CREATE EXTENSION not_installed_here;",
+		"COMMENT ON TABLE absent IS 'x';",
 		"DROP TABLE absent;", "CREATE SCHEMA s; CREATE SCHEMA s;", "CREATE INDEX ON t USING gin (n absent_ops);",
-		"SET statement_timeout = 'soon';", `\dt`, `\unheard of`, "pg_dump: warning: it's creating TABLE t", "Dump completed;",
-		"ALTER ROLE app SET search_path = s;",
+		"SET statement_timeout = 'soon';", `\dt`, `\unheard of`, "pg_dump: warning: it's creating TABLE t",
+		"Dump completed;", "ALTER ROLE app SET search_path = s;",
 	}
 	s := script(tableSQL + strings.Join(harmless, "\n") + rowSQL + "(2 rows)")
 	var warnings []string
@@ -32,8 +33,10 @@ func TestWhatLeavesTheDataAloneIsAWarning(t *testing.T) {
 func TestWhatMayChangeTheDataIsAnError(t *testing.T) {
 	f := newFixture(t, false)
 	for _, text := range []string{
-		"INSRT INTO t VALUES (2);", "Dump of the shop", "COMMENT ON TABLE t IS 'no semicolon'", "BEGIN; DROP TABLE absent; COMMIT;",
-		"DROP TABLE absent, t;", "SET TimeZone = 'Mars';", "2\t3;", "('a', 2);", `\gexec`, `\COPY t from rows.csv`, `\x \\ DELETE FROM t;`,
+		"INSRT INTO t VALUES (2);", "Dump of the shop", "COMMENT ON TABLE t IS 'no semicolon'",
+		"BEGIN; DROP TABLE absent; COMMIT;",
+		"DROP TABLE absent, t;", "SET TimeZone = 'Mars';", "2\t3;", "('a', 2);",
+		`\gexec`, `\COPY t from rows.csv`, `\x \\ DELETE FROM t;`,
 		"ALTER DATABASE shop SET TimeZone = 'Mars';",
 	} {
 		_, err := f.Load(t.Context(), "faulty", script(tableSQL+text+rowSQL))

@@ -178,7 +178,8 @@ func (l *loader) run(ctx context.Context, s statement) error {
 	case s.starts("alter database * set") || s.starts("alter database * reset"):
 		return l.databaseSetting(ctx, s)
 	case s.setsRoleDefault():
-		l.warn(s.line, "a role's setting, which the reader does not get; if queries need it, write ALTER DATABASE ... SET")
+		l.warn(s.line, "a role's setting, which the reader does not get; "+
+			"if queries need it, write ALTER DATABASE ... SET")
 		return nil
 	}
 	sql := s.adapt()
@@ -237,7 +238,8 @@ func (l *loader) flush(ctx context.Context) error {
 
 func (l *loader) copy(ctx context.Context, s statement) error {
 	if !s.fromStdin {
-		return usererr.New("%s: COPY may only read the script's own lines: use COPY ... FROM stdin, as pg_dump does", l.place(s.line))
+		return usererr.New("%s: COPY may only read the script's own lines: use COPY ... FROM stdin, as pg_dump does",
+			l.place(s.line))
 	}
 	l.scanner.rest = nil // The data starts on the next line.
 	before := l.scanner.line
@@ -263,8 +265,8 @@ func (l *loader) psqlCommand(ctx context.Context, s statement) error {
 		return l.connect(ctx, s)
 	default:
 		if actingCommand.MatchString(s.text) {
-			return usererr.New("%s: the psql command %.20s is not supported: load the script with psql, then use the output of pg_dump",
-				l.place(s.line), command)
+			return usererr.New("%s: the psql command %.20s is not supported: "+
+				"load the script with psql, then use the output of pg_dump", l.place(s.line), command)
 		}
 		l.warn(s.line, fmt.Sprintf("%.20s is not SQL", command))
 	}
@@ -272,14 +274,15 @@ func (l *loader) psqlCommand(ctx context.Context, s statement) error {
 }
 
 // actingCommand matches psql's commands that run, repeat, skip or load something, and a line that goes on after one.
-var actingCommand = regexp.MustCompile(`(?i)^\\(!|(i|ir|include\w*|copy|g|gx|gexec|gset|if|elif|else|endif|q|quit|lo_\w+|e|edit)\b)|.\\\\`)
+var actingCommand = regexp.MustCompile(`(?i)^\\(!|(i|ir|include\w*|copy|g|gx|gexec|gset|` +
+	`if|elif|else|endif|q|quit|lo_\w+|e|edit)\b)|.\\\\`)
 
 func (l *loader) connect(ctx context.Context, s statement) error {
 	command := s.head[0].text
 	source := strings.TrimRight(strings.TrimSpace(strings.TrimPrefix(s.text, command)), ";")
 	if l.filled && source != l.source {
-		return usererr.New("%s: %s moves on to another database, and a script may fill only one: give each database a file of its own",
-			l.place(s.line), command)
+		return usererr.New("%s: %s moves on to another database, and a script may fill only one: "+
+			"give each database a file of its own", l.place(s.line), command)
 	}
 	l.source = source
 	for _, change := range l.pending {

@@ -33,17 +33,22 @@ func (d Databases) Bind(ctx context.Context, s *suite.Suite) ([]*pb.Task, error)
 		d.Own.Spare(slices.AppendSeq(slices.Clone(s.Unused), maps.Keys(s.Setup)))
 	}
 	bound := map[string]*pb.Database{}
+	var faults []error
 	for _, task := range s.Tasks {
 		for _, name := range append([]string{task.DB}, s.Twins[task.DB]...) {
-			if bound[name] != nil {
+			if _, tried := bound[name]; tried {
 				continue
 			}
 			database, err := d.open(ctx, s, task, name)
-			if err != nil {
-				return nil, err
+			bound[name], faults = database, append(faults, err)
+			// A fault in one script says nothing about the next.
+			if _, scripted := s.Setup[name]; err != nil && (!scripted || !usererr.Is(err)) {
+				return nil, usererr.Join(faults...)
 			}
-			bound[name] = database
 		}
+	}
+	if err := usererr.Join(faults...); err != nil {
+		return nil, err
 	}
 	tasks := make([]*pb.Task, len(s.Tasks))
 	for i, task := range s.Tasks {

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -42,7 +43,8 @@ func CheckReferences(ctx context.Context, judge *grade.Judge, s *suite.Suite, ta
 			if checked[i], err = judge.Check(ctx, task, ceiling); err != nil {
 				faults[i] = fmt.Errorf("%s: %w", s.Tasks[i].Place, err)
 			}
-			if usererr.Is(err) {
+			// A marked cause, such as a refused login, is the user's to mend too, but is not this reference's fault.
+			if usererr.Is(err) && !usererr.Is(errors.Unwrap(err)) {
 				return nil
 			}
 			return faults[i]
@@ -59,7 +61,8 @@ func CheckReferences(ctx context.Context, judge *grade.Judge, s *suite.Suite, ta
 			continue
 		}
 		tasks[i].Expected = c.Expected
-		needs.Rows, needs.Bytes, needs.Took = max(needs.Rows, c.Rows), max(needs.Bytes, c.Bytes), max(needs.Took, c.Took)
+		needs.Rows, needs.Bytes = max(needs.Rows, c.Rows), max(needs.Bytes, c.Bytes)
+		needs.Took = max(needs.Took, c.Took)
 		for _, warning := range c.Warnings {
 			needs.Warnings = append(needs.Warnings, s.Tasks[i].Place+": "+warning)
 		}

@@ -67,7 +67,8 @@ func (s *splitter) record() (rec record, fault string) {
 		stray := isQuoted && strings.TrimSpace(plain) != ""
 		// A stray quote on a later line has most likely closed a cell that swallowed the rows between.
 		if !closed || stray && strings.Contains(quoted, "\n") {
-			return rec, fmt.Sprintf("cell %d opens a quote that does not close at its end; %s", len(s.cells)+1, quoteAdvice)
+			return rec, fmt.Sprintf("cell %d opens a quote that does not close at its end; %s", len(s.cells)+1,
+				quoteAdvice)
 		}
 		if s.cells = append(s.cells, quoted+plain); stray && rec.stray == 0 {
 			rec.stray = len(s.cells)

@@ -111,10 +111,12 @@ func (b *builder) readGrid(g grid, spill string) error {
 			}
 		case slices.Equal(rec.cells, header.cells): // files joined end to end
 		case rec.stray > 0 && rec.width != header.width && rec.width != len(header.cells):
-			b.addFault(errorAt(rec.place(), "cell %d opens a quote that does not close at its end, which leaves %d cells "+
-				"under a header of %d; %s", rec.stray, rec.width, len(header.cells), quoteAdvice))
+			b.addFault(errorAt(rec.place(), "cell %d opens a quote that does not close at its end, "+
+				"which leaves %d cells under a header of %d; %s",
+				rec.stray, rec.width, len(header.cells), quoteAdvice))
 		case len(rec.cells) > len(header.cells) && rec.width != header.width && spill != "":
-			b.addFault(errorAt(rec.place(), "%d cells under a header of %d; %s", len(rec.cells), len(header.cells), spill))
+			b.addFault(errorAt(rec.place(), "%d cells under a header of %d; %s", len(rec.cells), len(header.cells),
+				spill))
 		default:
 			b.addRecord(headings, rec)
 		}

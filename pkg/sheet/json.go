@@ -151,7 +151,7 @@ func (r *jsonReader) field(row *Row, keys []string, key string) ([]string, error
 		keys = append(keys, key)
 	}
 	if h.column < 0 || row.Fault != nil {
-		return keys, nil
+		return keys, nil //nolint:nilerr // The row keeps its first fault.
 	}
 	values, ok := jsonTexts(raw)
 	sieve := slices.IndexFunc(r.columns, func(c Column) bool { return c.Keep != nil })

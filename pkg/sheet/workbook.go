@@ -24,7 +24,8 @@ const (
 
 func (b *builder) parseWorkbook(data []byte) error {
 	if all, held := countElements(data); all > maxElements || held > maxHeldElements {
-		return usererr.New("%s: more than the limit of about %d cells; save the table alone, or as CSV", b.path, maxElements/2)
+		return usererr.New("%s: more than the limit of about %d cells; save the table alone, or as CSV", b.path,
+			maxElements/2)
 	}
 	// With equal limits nothing is unpacked to temporary files. Raw values are not rounded for display.
 	book, err := excelize.OpenReader(bytes.NewReader(data),

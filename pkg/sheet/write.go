@@ -77,8 +77,8 @@ func encodeWorkbook(path string, rows [][]string) ([]byte, error) {
 		for j, cell := range row {
 			// The library would cut it short.
 			if len(utf16.Encode([]rune(cell))) > excelize.TotalCellChars {
-				return nil, usererr.New("%s: %s in row %d is longer than the %d characters of a workbook's cell; write a .csv",
-					path, rows[0][j], i+1, excelize.TotalCellChars)
+				return nil, usererr.New("%s: %s in row %d is longer than the %d characters of a workbook's cell; "+
+					"write a .csv", path, rows[0][j], i+1, excelize.TotalCellChars)
 			}
 		}
 		start, err := excelize.CoordinatesToCellName(1, i+1)

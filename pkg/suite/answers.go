@@ -129,7 +129,7 @@ func isBareJSON(text string) bool {
 	bare := true
 	whole.ForEach(func(key, value gjson.Result) bool {
 		values++
-		bare = value.Type != gjson.JSON && !slices.Contains(slices.Concat(idNames, questionNames, queryNames), sheet.Fold(key.Str))
+		bare = value.Type != gjson.JSON && !namesTask(key.Str) && !slices.Contains(queryNames, sheet.Fold(key.Str))
 		return bare && values <= sheet.MaxRows
 	})
 	return bare && values > 0 && json.Valid([]byte(text))
@@ -143,7 +143,8 @@ func (r *answerReader) readBareJSON(whole gjson.Result) {
 		marked = marked || sql != value.Str
 		e := entry{sql: sql, place: fmt.Sprintf("%s, item %d", r.path, len(r.entries)+1)}
 		if whole.IsObject() {
-			e.id, e.place = cmp.Or(strings.TrimSpace(key.Str), `""`), fmt.Sprintf("%s, key %s", r.path, sheet.Quote(key.Str))
+			e.id = cmp.Or(strings.TrimSpace(key.Str), `""`)
+			e.place = fmt.Sprintf("%s, key %s", r.path, sheet.Quote(key.Str))
 		}
 		r.entries = append(r.entries, e)
 		return len(r.entries) <= sheet.MaxRows

@@ -16,8 +16,9 @@ func (r *answerReader) findTasks() []Answer {
 	positional := !slices.ContainsFunc(r.entries, func(e entry) bool { return e.id != "" || e.question != "" })
 	if positional && len(answers) != len(r.Tasks) {
 		if r.faults.Err() == nil {
-			r.faults.Add(usererr.New("%s: %d queries for the suite's %d tasks; with no ids there must be one for each task, "+
-				`in order, so give a table with "task" and "sql"`, r.path, len(answers), len(r.Tasks)))
+			r.faults.Add(usererr.New("%s: %d queries for the suite's %d tasks; with no ids there must be "+
+				`one for each task, in order, so give a table with "task" and "sql"`,
+				r.path, len(answers), len(r.Tasks)))
 		}
 		return nil
 	}
@@ -51,7 +52,8 @@ func (r *answerReader) findTasks() []Answer {
 		ties[tasks[0]].entries = append(ties[tasks[0]].entries, i)
 	}
 	for _, t := range tied {
-		r.faults.Add(r.share(answers, t.entries, slices.DeleteFunc(slices.Clone(t.tasks), func(task int) bool { return taken[task] })))
+		free := slices.DeleteFunc(slices.Clone(t.tasks), func(task int) bool { return taken[task] })
+		r.faults.Add(r.share(answers, t.entries, free))
 	}
 	if r.faults.Err() != nil {
 		return nil
@@ -112,7 +114,7 @@ func newTaskNames(s *Suite) *taskNames {
 			n.byGivenID[task.givenID] = append(n.byGivenID[task.givenID], i)
 		}
 		question := plainQuestion(task.Question)
-		keys := []wording{{question: question}, {question: question, id: task.givenID}, {question: question, database: task.givenDB}}
+		keys := []wording{{question, "", ""}, {question, task.givenID, ""}, {question, "", task.givenDB}}
 		for _, key := range keys {
 			if known := n.byWording[key]; len(known) == 0 || known[len(known)-1] != i {
 				n.byWording[key] = append(known, i)

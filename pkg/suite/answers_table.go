@@ -19,10 +19,12 @@ var (
 	// predictedNames are the usual ones, which make a header even with no other column.
 	predictedNames = []string{"predictedsql", "predsql", "generatedsql", "generatedquery", "predictedquery"}
 	// predictedName says that the column holds the answers.
-	predictedName = regexp.MustCompile(`^(` + predictedWords + `)(sql|query|sqlquery)$|^(sql|query)(` + predictedWords + `)$`)
+	predictedName = regexp.MustCompile(
+		`^(` + predictedWords + `)(sql|query|sqlquery)$|^(sql|query)(` + predictedWords + `)$`)
 	// replyName is for a column that may hold the answers, or their results, or prose.
 	replyName = regexp.MustCompile(`pred|generat|answer|response|output|completion|ответ`)
-	goldName  = regexp.MustCompile(`gold|reference|expected|truth|correct|target|label|эталон|^(ref|gt|true)(sql|query)$`)
+	goldName  = regexp.MustCompile(
+		`gold|reference|expected|truth|correct|target|label|эталон|^(ref|gt|true)(sql|query)$`)
 	// remarkName is for a column that only quotes a query.
 	remarkName = regexp.MustCompile(`prompt|error|reason|message|hint|evidence|instruction|toks|note|comment`)
 
@@ -44,10 +46,13 @@ func answerColumns() []sheet.Column {
 		{Name: "task", Also: idNames[1:]},
 		{Name: "question", Also: questionNames[1:]},
 		{Name: "database", Also: []string{"db", "db_name", "db_id"}},
-		{Name: "sql", Also: slices.Concat(queryNames[1:], predictedNames), Required: true, Match: func(name string) bool {
-			named := strings.Contains(name, "sql") || strings.Contains(name, "query") || slices.Contains(queryNames, name)
-			return (named || replyName.MatchString(name)) && !goldName.MatchString(name) && !remarkName.MatchString(name)
-		}},
+		{Name: "sql", Also: slices.Concat(queryNames[1:], predictedNames), Required: true,
+			Match: func(name string) bool {
+				named := strings.Contains(name, "sql") || strings.Contains(name, "query") ||
+					slices.Contains(queryNames, name)
+				return (named || replyName.MatchString(name)) && !goldName.MatchString(name) &&
+					!remarkName.MatchString(name)
+			}},
 		{Name: "other", Keep: looksLikeQuery, Match: func(name string) bool { return !remarkName.MatchString(name) }},
 	}
 }
@@ -66,7 +71,8 @@ func (r *answerReader) readTable(data []byte) error {
 		if r.faults.Add(row.Fault) {
 			continue
 		}
-		e := entry{id: row.Text("task"), question: row.Text("question"), database: row.Text("database"), place: row.Place}
+		e := entry{id: row.Text("task"), question: row.Text("question"), database: row.Text("database"),
+			place: row.Place}
 		var queries []string
 		for own, value := range row.Fields("sql") {
 			if sheet.Fold(own) == sheet.Fold(title) && !slices.Contains(queries, value) {
@@ -134,16 +140,18 @@ func (r *answerReader) chooseColumn(table *sheet.Table) (string, error) {
 	case len(best) == 0 && len(table.Titles) == 0:
 		return "", nil // Every row has a fault.
 	case len(best) == 0:
-		return "", usererr.New(`%s: no column holds queries among %s; name that of the answers "sql"`, r.path, fewQuoted(table.Titles))
+		return "", usererr.New(`%s: no column holds queries among %s; name that of the answers "sql"`, r.path,
+			fewQuoted(table.Titles))
 	case len(best) > 1 || filled[best[0]] && !readable[best[0]]:
-		return "", usererr.New(`%s: which column holds the answers: %s? Give that one, and no other, the name "predicted_sql"`,
-			r.path, fewQuoted(best))
+		return "", usererr.New(`%s: which column holds the answers: %s? `+
+			`Give that one, and no other, the name "predicted_sql"`, r.path, fewQuoted(best))
 	}
 	others := slices.DeleteFunc(slices.Concat(possible, gold), func(title string) bool { return title == best[0] })
+	note := r.path + ": the answers are read from " + sheet.Quote(best[0])
 	if len(others) > 0 {
-		r.Notes = append(r.Notes, r.path+": the answers are read from "+sheet.Quote(best[0])+", not from "+fewQuoted(others))
+		r.Notes = append(r.Notes, note+", not from "+fewQuoted(others))
 	} else if !slices.Contains(queryNames, sheet.Fold(best[0])) {
-		r.Notes = append(r.Notes, r.path+": the answers are read from "+sheet.Quote(best[0]))
+		r.Notes = append(r.Notes, note)
 	}
 	return best[0], nil
 }

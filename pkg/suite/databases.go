@@ -153,7 +153,8 @@ func (s *draft) addFolders(folders source) error {
 	found := map[string]source{}
 	for _, folder := range folders {
 		if !folder.isFolder() {
-			return usererr.New("%s is not a folder: a setup is either files for one database, or folders of databases", folder.name)
+			return usererr.New("%s is not a folder: a setup is either files for one database, or folders of databases",
+				folder.name)
 		}
 		scripts, err := scriptsIn(folder.name)
 		if err != nil {
@@ -217,11 +218,13 @@ func (s *draft) matchScripts() error {
 		case name == "" && len(mains) == 1:
 			name = mains[0]
 		case name == "":
-			faults.Add(usererr.New("%s: the task names no database, and the setup has several: %s", task.Place, few(mains)))
+			faults.Add(usererr.New("%s: the task names no database, and the setup has several: %s", task.Place,
+				few(mains)))
 		default:
 			if name, ok = matchName(name, scripts); !ok {
 				lacking[task.DB] = true
-				faults.Add(usererr.New("%s: the setup has no script for the database %s%s", task.Place, sheet.Quote(task.DB),
+				faults.Add(usererr.New("%s: the setup has no script for the database %s%s", task.Place,
+					sheet.Quote(task.DB),
 					cmp.Or(sheet.Suggest(task.DB, scripts), "; it has "+few(scripts))))
 			}
 		}

@@ -11,7 +11,8 @@ import (
 const twoDatabases = "question,sql,db_id\nq,s,shop\nq,s,Zoo\n"
 
 func TestSetupFileServesEveryTask(t *testing.T) {
-	s := mustLoad(t, write(t, "s.csv", twoDatabases), Options{Setup: []string{write(t, "all.sql", "\xff\xfeA\x00;\x00")}})
+	s := mustLoad(t, write(t, "s.csv", twoDatabases),
+		Options{Setup: []string{write(t, "all.sql", "\xff\xfeA\x00;\x00")}})
 	wantEqual(t, []string{"all", "all"}, []string{s.Tasks[0].DB, s.Tasks[1].DB})
 	wantEqual(t, "A;", scriptText(t, s.Setup["all"]))
 }

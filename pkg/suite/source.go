@@ -62,7 +62,8 @@ var scriptEndings = []string{".sql", ".sql.gz", ".dump", ".dump.gz", ".pgdump", 
 
 // scriptKind returns the index of a file's ending among scriptEndings, or -1.
 func scriptKind(name string) int {
-	return slices.IndexFunc(scriptEndings, func(end string) bool { return strings.HasSuffix(strings.ToLower(name), end) })
+	return slices.IndexFunc(scriptEndings,
+		func(end string) bool { return strings.HasSuffix(strings.ToLower(name), end) })
 }
 
 func databaseName(path string) string {

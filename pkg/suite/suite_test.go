@@ -89,7 +89,8 @@ TASKS:
 `
 
 func TestYAML(t *testing.T) {
-	s := mustLoad(t, write(t, "s.yaml", everyKey), Options{Rules: []string{write(t, "rules.txt", "\ufeffMore. \r\n\r\nLast.\r\n")}})
+	s := mustLoad(t, write(t, "s.yaml", everyKey),
+		Options{Rules: []string{write(t, "rules.txt", "\ufeffMore. \r\n\r\nLast.\r\n")}})
 	first := &pb.Task{
 		Id: "007", Question: "How many?", Paraphrases: []string{"Сколько?"}, Hints: "One\nTwo", References: []string{"SELECT 1", "SELECT 2"},
 		Chart: "line", Ordered: true, Tolerance: new(0.01), Tags: []string{"a", "b"},

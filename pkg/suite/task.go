@@ -67,7 +67,8 @@ func (s *draft) addTask(row sheet.Row, separators string) {
 
 func (s *draft) readTask(row sheet.Row, separators string) (Task, error) {
 	size := 0
-	for _, text := range slices.Concat(row.List("question"), row.List("hints"), row.List("paraphrases"), row.List("tags")) {
+	for _, text := range slices.Concat(row.List("question"), row.List("hints"), row.List("paraphrases"),
+		row.List("tags")) {
 		size += len(text)
 	}
 	if size > maxWordingBytes {
@@ -92,7 +93,8 @@ func (s *draft) readTask(row sheet.Row, separators string) (Task, error) {
 		faults.Add(row.Errorf("the task has no question"))
 	}
 	if strings.ContainsFunc(task.Id+task.DB, unicode.IsControl) || max(len(task.Id), len(task.DB)) > maxNameBytes {
-		faults.Add(row.Errorf("the id and the database must each be one line of plain text, of at most %d bytes", maxNameBytes))
+		faults.Add(row.Errorf("the id and the database must each be one line of plain text, of at most %d bytes",
+			maxNameBytes))
 	}
 	var err error
 	task.References, err = s.readReferences(row)

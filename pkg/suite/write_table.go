@@ -77,7 +77,8 @@ func (s *Suite) exportTable(path string) (*Export, error) {
 		has  bool
 	}{
 		{"the twins", len(s.Twins) > 0}, {"the workflow's templates", len(s.Templates) > 0},
-		{"the choice of tables", len(s.Tables) > 0}, {"the setup of its databases", len(used) > 1 && len(s.sources) > 0},
+		{"the choice of tables", len(s.Tables) > 0}, {"the setup of its databases", len(used) > 1 &&
+			len(s.sources) > 0},
 	} {
 		if lost.has {
 			e.LeftOut = append(e.LeftOut, lost.name)
@@ -109,7 +110,8 @@ func (s *Suite) rows() [][]string {
 		title string
 		value func(Task) string
 	}
-	columns := []column{{"id", func(t Task) string { return t.Id }}, {"question", func(t Task) string { return t.Question }}}
+	columns := []column{{"id", func(t Task) string { return t.Id }},
+		{"question", func(t Task) string { return t.Question }}}
 	references := 0
 	for _, t := range s.Tasks {
 		references = max(references, len(t.References))

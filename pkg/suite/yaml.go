@@ -55,7 +55,8 @@ func (s *draft) readYAML(path string, data []byte) error {
 	s.readTemplates(fields["templates"])
 	s.readTasks(fields)
 	dir := filepath.Dir(path)
-	if s.faults.Add(s.readSetup(fields["setup"], dir)) || len(s.Tasks) > 0 && s.faults.Add(s.readTwins(fields["twins"], dir)) {
+	if s.faults.Add(s.readSetup(fields["setup"], dir)) || len(s.Tasks) > 0 &&
+		s.faults.Add(s.readTwins(fields["twins"], dir)) {
 		s.unbound = true
 	}
 	return nil

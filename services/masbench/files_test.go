@@ -44,8 +44,9 @@ func TestAnswersAsOtherToolsSaveThem(t *testing.T) {
 		gradePlayers + "answers-spider.txt":       {"2 of 2"},
 		gradePlayers + "answers-defog.csv":        {"2 of 2", `read from "generated_query"`},
 
-		gradePlayers + "answers-partial.csv --answers first.csv":                         {"2 of 2 answers right."},
-		"grade --suite twice.csv --setup players.sql --answers twice-answers.csv --json": {`{"task":"137_2","correct":true`, "2 of 2"},
+		gradePlayers + "answers-partial.csv --answers first.csv": {"2 of 2 answers right."},
+		"grade --suite twice.csv --setup players.sql --answers twice-answers.csv " +
+			"--json": {`{"task":"137_2","correct":true`, "2 of 2"},
 	})
 }
 
@@ -53,6 +54,9 @@ func TestEveryFaultIsListedInOnePass(t *testing.T) {
 	s := newCasesShell(t)
 	s.write("mixed.csv", "question,sql,chart\n,select 1\nb,select nope\nc,select 1,pie\nd,select 1, 2, 3\ne,select 1\n")
 	s.write("answers.csv", "task,sql\n1,select 1\n2,select 2 - 1\n3,select 1\n")
+	s.write("two.csv", "question,sql,db\na,select 1,a\nb,select 1,b\n")
+	s.write("dbs/a.sql", "create table t (n integr);")
+	s.write("dbs/b.sql", "create table t (n txet);")
 	s.write("lost.csv", "task,sql\n7,select 1\n,select 1\n9,select 1\n")
 	s.eachCase(t, exitBadInput, map[string][]string{
 		"check --suite broken-references.csv --setup players.sql": {
@@ -60,20 +64,25 @@ func TestEveryFaultIsListedInOnePass(t *testing.T) {
 			"\nmasbench: broken-references.csv, row 5: task 4",
 		},
 		"check --suite mixed.csv --setup players.sql": {
-			"row 2: the task has no question", `row 3: task 2: the reference fails: column "nope"`, `row 4: chart is "pie"`, "row 5: 4 cells",
+			"row 2: the task has no question", `row 3: task 2: the reference fails: column "nope"`, `row 4: chart ` +
+				`is "pie"`, "row 5: 4 cells",
 		},
 		"grade --suite broken-references.csv --setup players.sql --answers answers.csv --json": {
 			`{"task":"1","correct":null`, `{"task":"2","correct":true`, `{"task":"3","correct":null`, `"nope"`, `"nada"`,
 			"1 of 2 tasks right, and 1 with no answer; 2 answers not graded",
 		},
-		gradePlayers + "lost.csv": {`row 2: suite players has no task "7"`, "row 3: the answer names no task", `no task "9"`},
+		"check --suite two.csv --setup dbs": {`a.sql, line 1: type "integr"`, `b.sql, line 1: type "txet"`},
+		gradePlayers + "lost.csv": {`row 2: suite players has no task "7"`, "row 3: the answer names no task",
+			`no task "9"`},
 	})
 	s.write("masbench.yaml", "repaet: 2\nsede: 1\n")
-	s.eachCase(t, exitBadInput, map[string][]string{"check": {`line 1: unknown key "repaet"`, `line 2: unknown key "sede"`}})
+	s.eachCase(t, exitBadInput, map[string][]string{"check": {`line 1: unknown key "repaet"`,
+		`line 2: unknown key "sede"`}})
 }
 
 func TestAStrayQuoteKeepsTheReferenceFromAgents(t *testing.T) {
-	suite := newCasesShell(t).run("init", "-", "--from", "stray-quote.csv").prints("row 2: cell 1 has text after its closing quote")
+	suite := newCasesShell(t).run("init", "-", "--from",
+		"stray-quote.csv").prints("row 2: cell 1 has text after its closing quote")
 	suite.prints("question: How many, in all. Give one number.\n", "hints: Count, do not sum\n",
 		"- select count(*) from player\n", "- select count(id) from player\n")
 }
@@ -84,7 +93,8 @@ func TestDumpsLoadAsUnderPsql(t *testing.T) {
 	s.write("t.csv", "question,sql\nHow many?,select count(*) + 2 from t\n")
 	s.eachCase(t, 0, map[string][]string{
 		"grade --suite database-setting.csv --setup database-setting.sql --answers two.csv": {"1 of 1"},
-		"check --suite t.csv --setup old-dump.sql":                                          {"warning: old-dump.sql, line 1: passed over"},
+		"check --suite t.csv --setup old-dump.sql": {"warning: " +
+			"old-dump.sql, line 1: passed over"},
 	})
 }
 
@@ -95,9 +105,12 @@ func TestAFlagGivenTwiceLosesNoValue(t *testing.T) {
 	s.write("schema, v2.sql", schema)
 	s.write("data.sql", data)
 	s.write("questions.csv", shopQuestions)
-	s.run("--suite", "questions.csv", "--setup", "schema, v2.sql", "--setup", "data.sql", "--model", "m", "--variant", "single",
-		"--rules", s.write("a.txt", "Totals are in kroner."), "--rules", s.write("b.txt", "Towns count too."), "--out", "run")
-	if body := roleRequests(model)[0].Body; !strings.Contains(body, "kroner") || !strings.Contains(body, "Towns count") {
+	s.run("--suite", "questions.csv", "--setup", "schema, v2.sql", "--setup", "data.sql", "--model", "m", "--variant",
+		"single",
+		"--rules", s.write("a.txt", "Totals are in kroner."), "--rules", s.write("b.txt",
+			"Towns count too."), "--out", "run")
+	if body := roleRequests(model)[0].Body; !strings.Contains(body, "kroner") ||
+		!strings.Contains(body, "Towns count") {
 		t.Errorf("a file of rules is missing from %s", body)
 	}
 	s.run("regrade", "run", "--out", "again").prints("0 outcomes changed")

@@ -58,7 +58,7 @@ func (c *gradeCmd) Run(ctx context.Context, a *app) error {
 	a.sayAll("note", raised)
 
 	verdicts := ordered.Map(ctx, judge.Parallel(), ordered.Of(answers), func(ctx context.Context, answer suite.Answer) (verdict, error) {
-		if needs.Broken[answer.Task] != nil {
+		if _, isBroken := needs.Broken[answer.Task]; isBroken {
 			return verdict{Task: answer.ID, Reason: "the task's reference is broken"}, nil
 		}
 		match, err := judge.Query(ctx, tasks[answer.Task], limits, answer.SQL)
@@ -146,7 +146,8 @@ func (t tally) String() string {
 	switch {
 	case t.unanswered == 0:
 	case t.answers+t.unanswered == t.tasks:
-		text = fmt.Sprintf("%d of %s right, and %d with no answer", t.right, counted(int64(t.tasks-t.ungraded), "task"), t.unanswered)
+		text = fmt.Sprintf("%d of %s right, and %d with no answer", t.right, counted(int64(t.tasks-t.ungraded), "task"),
+			t.unanswered)
 	default:
 		text += fmt.Sprintf(", and %d of %s with no answer", t.unanswered, counted(int64(t.tasks), "task"))
 	}

@@ -55,7 +55,8 @@ func (c *initCmd) Run(a *app) error {
 	}
 	if export.NoExamples {
 		flags += " --no-examples"
-		a.say("note: a table cannot turn example values off; type --no-examples, or put `examples: off` in masbench.yaml.")
+		a.say("note: a table cannot turn example values off; type --no-examples, or put `examples: off` in " +
+			"masbench.yaml.")
 	}
 	a.say("Wrote %s. Try it with `masbench check %s`.", strings.Join(written, ", "), flags)
 	return nil
