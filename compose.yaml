@@ -5,6 +5,7 @@ x-nats: &nats
   NATS_URL: nats://masbench:${NATS_PASSWORD:-masbench-nats}@nats:4222
   ACK_WAIT:
   LOG_LEVEL:
+  PATIENCE:
 
 x-results: &results
   RESULTS_URL: postgres://masbench:${POSTGRES_PASSWORD:-masbench-results}@postgres/masbench?sslmode=disable

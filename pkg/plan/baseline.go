@@ -20,9 +20,16 @@ func (d Databases) RecordBaselines(ctx context.Context, briefs []*pb.Brief, task
 	group.SetLimit(d.SQL.Parallel())
 	for i, brief := range briefs {
 		group.Go(func() (err error) {
-			brief.Baseline, err = baseline.Read(ctx, d.SQL, brief, references[i])
-			return err
+			if brief.Baseline, err = baseline.Read(ctx, d.SQL, brief, references[i]); err != nil {
+				return err
+			}
+			return checkBriefSize(brief, len(brief.GetBaseline()))
 		})
 	}
 	return group.Wait()
+}
+
+// CheckReader refuses a reader who cannot see the rows that the tasks' references need, where no run is planned.
+func (d Databases) CheckReader(ctx context.Context, tasks []*pb.Task) error {
+	return d.RecordBaselines(ctx, emptyBriefs(tasks), tasks)
 }

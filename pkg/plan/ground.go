@@ -86,6 +86,25 @@ func (d Databases) open(ctx context.Context, s *suite.Suite, task suite.Task, na
 
 // Briefs reads the schema of each of the tasks' databases, and points each task at its brief.
 func (d Databases) Briefs(ctx context.Context, tasks []*pb.Task, rules string, options catalog.Options) ([]*pb.Brief, error) {
+	briefs := emptyBriefs(tasks)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(d.SQL.Parallel())
+	for _, brief := range briefs {
+		brief.Rules = strings.TrimSpace(rules)
+		group.Go(func() error {
+			schema, err := catalog.Read(ctx, d.SQL, brief.GetDatabase(), options)
+			if err != nil {
+				return err
+			}
+			brief.Schema, brief.Outline = strings.TrimSpace(schema.Text), strings.TrimSpace(schema.Outline)
+			return checkBriefSize(brief, schema.Tables)
+		})
+	}
+	return briefs, group.Wait()
+}
+
+// emptyBriefs returns a brief for each of the tasks' databases, and points each task at its own.
+func emptyBriefs(tasks []*pb.Task) []*pb.Brief {
 	type key struct {
 		own  bool
 		name string
@@ -96,26 +115,18 @@ func (d Databases) Briefs(ctx context.Context, tasks []*pb.Task, rules string, o
 		k := key{task.GetDatabase().GetOwn(), task.GetDatabase().GetName()}
 		if _, ok := places[k]; !ok {
 			places[k] = int32(len(briefs))
-			briefs = append(briefs, &pb.Brief{Database: task.GetDatabase(), Rules: strings.TrimSpace(rules)})
+			briefs = append(briefs, &pb.Brief{Database: task.GetDatabase()})
 		}
 		task.Brief = places[k]
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(d.SQL.Parallel())
-	for _, brief := range briefs {
-		group.Go(func() error {
-			schema, err := catalog.Read(ctx, d.SQL, brief.GetDatabase(), options)
-			if err != nil {
-				return err
-			}
-			brief.Schema, brief.Outline = strings.TrimSpace(schema.Text), strings.TrimSpace(schema.Outline)
-			packed, err := blackboard.Pack(brief)
-			if len(packed) > blackboard.MaxBriefBytes {
-				return usererr.New("the schema of %d tables and the rules take %d bytes, more than a model could read: narrow them with --tables",
-					schema.Tables, len(brief.Text()))
-			}
-			return err
-		})
+	return briefs
+}
+
+func checkBriefSize(brief *pb.Brief, tables int) error {
+	packed, err := blackboard.Pack(brief)
+	if len(packed) > blackboard.MaxBriefBytes {
+		return usererr.New("the schema of %d tables and the rules take %d bytes, more than a model could read: narrow them with --tables",
+			tables, len(brief.Text()))
 	}
-	return briefs, group.Wait()
+	return err
 }

@@ -44,6 +44,8 @@ type Env struct {
 	Drain <-chan struct{}
 	// Ready is called by each service once it answers requests.
 	Ready func()
+
+	warnings warnings
 }
 
 // Step works on a blackboard whose turn has come.

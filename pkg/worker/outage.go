@@ -6,8 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/masbench/masbench/pkg/awake"
 	"github.com/masbench/masbench/pkg/llm"
 	"github.com/masbench/masbench/pkg/retry"
@@ -102,9 +100,7 @@ func (t *Turn) awaitProvider(ctx context.Context, m *modelState, failed *Call, f
 		if answered, err := t.control(ctx, m, control); answered || err != nil {
 			return err
 		}
-		if !m.unwellWithin(t.runtime.Patience / 5) {
-			t.runtime.Log.Warn("the provider is failing; trials wait for it", append(t.logFields(), zap.Error(failure))...)
-		}
+		t.runtime.WarnOfOutage("the provider", failure)
 		m.noteUnwell()
 		if pause = min(pause, t.runtime.Patience/60); !retry.Sleep(ctx, pause) {
 			return context.Cause(ctx)

@@ -35,6 +35,9 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 			return false
 		}
 		t.retrying(metrics.RetryDatabase)
+		if !database.GetOwn() {
+			t.runtime.WarnOfOutage("the database", err)
+		}
 		stalled = awake.Since(s.began)
 		return stalled < t.runtime.Patience
 	}, func() (err error) {

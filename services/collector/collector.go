@@ -155,7 +155,11 @@ func (c *collector) score(ctx context.Context, setup *lazySetup, task *pb.Task, 
 	}()
 	began := awake.Now()
 	passing := func(err error) bool {
-		return (sqltool.Unavailable(err) || usererr.Is(err)) && awake.Since(began) < c.Patience
+		away := sqltool.Unavailable(err) || usererr.Is(err)
+		if away && !task.GetDatabase().GetOwn() {
+			c.WarnOfOutage("the database", err)
+		}
+		return away && awake.Since(began) < c.Patience
 	}
 	err = retry.While(ctx, passing, func() (err error) {
 		if err := setup.checkFailures(ctx, task, board); err != nil {

@@ -55,6 +55,7 @@ func (t *trial) deliver(ctx context.Context) ([]byte, error) {
 			return nil, t.Redo(worker.Pause("agent %s cannot be reached: %v", t.Variant.GetName(), err),
 				worker.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetName(), err))
 		}
+		t.Env().WarnOfOutage("agent "+t.Variant.GetName(), err)
 		pause := time.Duration(min(tries, 8)) * absencePause
 		t.Spend(0, pause)
 		retry.Sleep(ctx, pause)

@@ -49,12 +49,16 @@ func (c *gradeCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	a.sayAll("warning", s.SetupWarnings)
+	if err := h.databases.CheckReader(ctx, tasks); err != nil {
+		return err
+	}
 	judge := grade.NewJudge(h.databases.SQL)
 	needs, broken := plan.CheckReferences(ctx, judge, s, tasks, c.typed())
 	if broken != nil && len(needs.Broken) == 0 {
 		return broken
 	}
 	limits, raised := plan.FitQueries(c.typed(), needs)
+	a.sayAll("warning", needs.Warnings)
 	a.sayAll("note", raised)
 
 	verdicts := ordered.Map(ctx, judge.Parallel(), ordered.Of(answers), func(ctx context.Context, answer suite.Answer) (verdict, error) {

@@ -57,7 +57,7 @@ ANALYZE orders;
 	return script.String()
 }
 
-// rules is the bulk of every prompt. Each line speaks of the report, so that masbench shows it to Analyst too.
+// rules is the bulk of every prompt.
 func rules() string {
 	text := "Revenue counts completed orders only."
 	for n := 1; len(text) < rulesBytes; n++ {

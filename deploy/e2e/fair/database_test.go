@@ -4,6 +4,8 @@ package fair
 
 import (
 	"flag"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -96,6 +98,11 @@ func TestRowsThatAreHiddenOrMissingAreNamedBeforeAnythingIsSpent(t *testing.T) {
 	refused := e.start()
 	if status := e.wait(refused); status != 2 || e.model.callCount() > 0 {
 		t.Fatalf("exit status %d after %d calls, want 2 after none", status, e.model.callCount())
+	}
+	must(t, os.WriteFile(filepath.Join(e.Dir, "answers.csv"), []byte("task,sql\n1,SELECT NULL::int\n"), 0o600))
+	graded := e.Start("grade", "--suite", "suite.csv", "--answers", "answers.csv", "--database", e.readerURL)
+	if status := e.wait(graded); status != 2 || !strings.Contains(graded.Stderr(), "row-level security") {
+		t.Errorf("grade exits with %d, want it to refuse too: %s", status, graded.Stderr())
 	}
 	_, remedy, _ := strings.Cut(refused.Stderr(), "run: ")
 	e.exec(remedy + "; DELETE FROM orders WHERE store = 2")
