@@ -121,10 +121,12 @@ func TestDeleteOnAStackLeavesAGoingRunAlone(t *testing.T) {
 	model.use(func(_ int, request llmtest.Request) llmtest.Response { return shopAgent(request) })
 	experiment("old").exits(0)
 
-	called, release := make(chan struct{}, 100), make(chan struct{})
+	called := make(chan struct{}, 100)
+	held, release := context.WithCancel(t.Context())
+	defer release()
 	model.use(func(_ int, request llmtest.Request) llmtest.Response {
 		called <- struct{}{}
-		<-release
+		<-held.Done()
 		return shopAgent(request)
 	})
 	going := experiment("new")
@@ -132,7 +134,7 @@ func TestDeleteOnAStackLeavesAGoingRunAlone(t *testing.T) {
 	s.start("delete", "old", "latest").exits(exitBadInput).prints("is going", "masbench cancel")
 	s.run("delete", "old").prints("Dropped 1 database")
 	expectDatabases(t, results.String(), "new")
-	close(release)
+	release()
 	going.exits(0)
 	expect(t, s.trials("new")[0], "calls", "2", "usage_complete", "true")
 
