@@ -18,7 +18,8 @@ func TestAValueThatFewRowsHoldComesOnlyFromAPlainCategory(t *testing.T) {
 		INSERT INTO tallas VALUES ('S', 'sí', 'Olmedo', 'Olmedo')`)
 	wantText(t, tool,
 		`pedidos(socio int)`,
-		`socios(id int, apellido text, nazwisko text, estado text ['activo','baja',...], status text ['rare','usual'], reason text ['late',...])`,
+		`socios(id int, apellido text, nazwisko text, estado text ['activo','baja',...], `+
+			`status text ['rare','usual'], reason text ['late',...])`,
 		`tallas(a text ['S'], b varchar ['sí'], c text, d text)`,
 		`view ventas(apellido text, status text ['rare'])`)
 }

@@ -31,7 +31,8 @@ func (s *Server) hold(ctx context.Context, name string) (exists bool, err error)
 	}
 	// The simple protocol leaves no snapshot open, which would hold up vacuum for as long as a load lasts.
 	const simple = pgx.QueryExecModeSimpleProtocol
-	if _, err = h.conn.Exec(ctx, "SELECT pg_advisory_xact_lock_shared(hashtextextended($1, 0))", simple, name); err == nil {
+	_, err = h.conn.Exec(ctx, "SELECT pg_advisory_xact_lock_shared(hashtextextended($1, 0))", simple, name)
+	if err == nil {
 		err = h.conn.QueryRow(ctx, existsQuery, simple, name).Scan(&exists)
 	}
 	h.names[name] = true

@@ -54,7 +54,8 @@ func (s *Server) lockUnheld(ctx context.Context, locks *pgx.Conn) ([]string, err
 		return nil, err
 	}
 	const simple = pgx.QueryExecModeSimpleProtocol
-	rows, _ := locks.Query(ctx, ownQuery, simple, fmt.Sprintf("^[a-z0-9_]+_%s[0-9a-f]{%d}(%s)?$", s.scope, hashDigits, draftSuffix))
+	rows, _ := locks.Query(ctx, ownQuery, simple,
+		fmt.Sprintf("^[a-z0-9_]+_%s[0-9a-f]{%d}(%s)?$", s.scope, hashDigits, draftSuffix))
 	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return nil, err
@@ -79,7 +80,8 @@ func (s *Server) drop(ctx context.Context, admin *pgx.Conn, name string) error {
 		return err
 	}
 	_, err = reader.Exec(ctx, `SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity
-		WHERE datname = pg_catalog.current_database() AND usename = current_user AND pid <> pg_catalog.pg_backend_pid()`)
+		WHERE datname = pg_catalog.current_database() AND usename = current_user
+			AND pid <> pg_catalog.pg_backend_pid()`)
 	if err = errors.Join(err, reader.Close(ctx)); err == nil {
 		// Without FORCE, the server waits a few seconds for sessions to end.
 		_, err = admin.Exec(ctx, "DROP DATABASE IF EXISTS "+quote(name))

@@ -36,7 +36,9 @@ func TestSweepDropsOnlyWhatNothingNeeds(t *testing.T) {
 
 	sweeper := must(owndb.New(f.resultsURL, f.readerURL))
 	unreadable := errors.New("the runs cannot be read")
-	dropped, err := sweeper.Sweep(t.Context(), func(context.Context) (map[string]bool, error) { return nil, unreadable })
+	dropped, err := sweeper.Sweep(t.Context(), func(context.Context) (map[string]bool, error) {
+		return nil, unreadable
+	})
 	if len(dropped) > 0 || !errors.Is(err, unreadable) {
 		t.Errorf("with needs unknown it dropped %v: %v", dropped, err)
 	}
@@ -56,7 +58,8 @@ func TestSweepDropsOnlyWhatNothingNeeds(t *testing.T) {
 		t.Errorf("dropped %v", dropped)
 	}
 	for name, want := range map[string]string{
-		stored: "1", spared: "1", theirs: "1", inUse: "1", usersOwn: "1", current: "1", loading: "1", killed: "0", unused: "0",
+		stored: "1", spared: "1", theirs: "1", inUse: "1", usersOwn: "1", current: "1", loading: "1",
+		killed: "0", unused: "0",
 	} {
 		if got := f.value(t, "SELECT count(*) FROM pg_database WHERE datname = '"+name+"'"); got != want {
 			t.Errorf("there are %s of %s, want %s", got, name, want)
@@ -69,7 +72,8 @@ func TestALoadDuringASweepStillGetsItsDatabase(t *testing.T) {
 	database := must(f.Load(t.Context(), "shop", script(oneTable)))
 	f.reopen(t)
 	var loading sync.WaitGroup
-	dropped := must(must(owndb.New(f.resultsURL, f.readerURL)).Sweep(t.Context(), func(ctx context.Context) (map[string]bool, error) {
+	sweeper := must(owndb.New(f.resultsURL, f.readerURL))
+	dropped := must(sweeper.Sweep(t.Context(), func(ctx context.Context) (map[string]bool, error) {
 		loading.Go(func() { must(f.Load(ctx, "shop", script(oneTable))) })
 		return needing()(ctx)
 	}))

@@ -15,7 +15,8 @@ const (
 
 var (
 	databaseAddress = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\s*(?:\w+=)?['"]?(?:jdbc:)?` + databaseScheme + `|^\s*(?:\w+\s*=\s*\S*\s+)*(?:pg)?password\s*=`)
+		return regexp.MustCompile(`(?i)^\s*(?:\w+=)?['"]?(?:jdbc:)?` + databaseScheme +
+			`|^\s*(?:\w+\s*=\s*\S*\s+)*(?:pg)?password\s*=`)
 	})
 	// Each pattern's one group that matches is a password.
 	passwords = sync.OnceValue(func() *regexp.Regexp {
@@ -31,10 +32,12 @@ var (
 	})
 )
 
-// IsDatabaseAddress reports whether text is a database's URL, a string of keywords with a password, or an assignment of either.
+// IsDatabaseAddress reports whether text is a database's URL, a string of keywords with a password,
+// or an assignment of either.
 func IsDatabaseAddress(text string) bool { return databaseAddress().MatchString(text) }
 
-// HidePasswords masks the password of each URL and keyword string in text. The word "password", which examples use, stays.
+// HidePasswords masks the password of each URL and keyword string in text.
+// The word "password", which examples use, stays.
 func HidePasswords(text string) string {
 	var hidden strings.Builder
 	done := 0

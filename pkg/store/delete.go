@@ -29,14 +29,17 @@ func (s *Store) Delete(ctx context.Context, ids []string) error {
 	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		for _, id := range ids {
 			var driven bool
-			err := tx.QueryRow(ctx, `DELETE FROM runs WHERE id = $1 RETURNING coalesce(lease_until > now(), false)`, id).Scan(&driven)
+			err := tx.QueryRow(ctx, `DELETE FROM runs WHERE id = $1 RETURNING coalesce(lease_until > now(), false)`,
+				id).Scan(&driven)
 			if err != nil {
 				return named(err, id)
 			} else if driven {
 				return goingError(id)
 			}
 			// The other tables follow the run by their foreign keys.
-			if _, err := tx.Exec(ctx, `WITH plan AS (DELETE FROM trials WHERE run_id = $1) DELETE FROM results WHERE run_id = $1`, id); err != nil {
+			_, err = tx.Exec(ctx, `WITH plan AS (DELETE FROM trials WHERE run_id = $1)
+				DELETE FROM results WHERE run_id = $1`, id)
+			if err != nil {
 				return err
 			}
 		}
@@ -50,7 +53,8 @@ func (s *Store) Delete(ctx context.Context, ids []string) error {
 }
 
 func goingError(id string) error {
-	return usererr.New("run %s is going, so nothing was deleted: wait for its end, or stop it with `masbench cancel %[1]s`", id)
+	return usererr.New("run %s is going, so nothing was deleted: "+
+		"wait for its end, or stop it with `masbench cancel %[1]s`", id)
 }
 
 // awaitIdle returns once no scheduler has the run. A running run is going if its lease changes meanwhile.

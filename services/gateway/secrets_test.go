@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 	"testing"
@@ -27,10 +28,10 @@ func TestOnlyWhatCannotBeChanceIsHiddenInAQuery(t *testing.T) {
 			t.Fatal(err)
 		}
 		hide := secretsOf(address, given)
-		for want, got := range map[*string]string{&c.harmless: hide.harmless(c.sent), &c.forRecord: hide.forRecord(c.sent)} {
-			if *want == "" && got != c.sent || *want != "" && got != *want {
-				t.Errorf("%s: %q became %q, want %q", c.address, c.sent, got, *want)
-			}
+		// An empty want is the text as it was sent.
+		got := [2]string{hide.harmless(c.sent), hide.forRecord(c.sent)}
+		if want := [2]string{cmp.Or(c.harmless, c.sent), cmp.Or(c.forRecord, c.sent)}; got != want {
+			t.Errorf("%s: %q became %q, want %q", c.address, c.sent, got, want)
 		}
 	}
 }
@@ -43,7 +44,8 @@ func TestASummaryKeepsItsClaimAndAnExcerptCutsNoSecretInHalf(t *testing.T) {
 	if got := hide.summary("7, for admin.", "7"); got != "7, for [secret]." {
 		t.Errorf("the summary is %q", got)
 	}
-	if got := hide.excerpt([]byte(strings.Repeat(".", excerptBytes-6) + "a1b2c3d4e5f6")); strings.Contains(got, "a1b2") {
+	got := hide.excerpt([]byte(strings.Repeat(".", excerptBytes-6) + "a1b2c3d4e5f6"))
+	if strings.Contains(got, "a1b2") {
 		t.Errorf("the excerpt is %s", got)
 	}
 }

@@ -47,7 +47,8 @@ func selectText(t *testing.T, address, sql string) string {
 func expectDatabases(t *testing.T, results, want string) {
 	t.Helper()
 	got := selectText(t, results, `SELECT split_part(datname, '_', 1) FROM pg_database
-		WHERE pg_get_userbyid(datdba) = user AND datname NOT IN (current_database(), 'postgres') AND NOT datistemplate ORDER BY 1`)
+		WHERE pg_get_userbyid(datdba) = user AND datname NOT IN (current_database(), 'postgres')
+			AND NOT datistemplate ORDER BY 1`)
 	if got != want {
 		t.Fatalf("the databases are %q, want %q", got, want)
 	}
@@ -112,11 +113,13 @@ func TestDeleteOnAStackLeavesAGoingRunAlone(t *testing.T) {
 	selectText(t, admin, "ALTER DATABASE "+role+" OWNER TO "+role)
 	results.User = url.UserPassword(role, "pw")
 	model := &switchable{}
-	s := newShell(t, "NATS_URL="+natstest.Start(t), "RESULTS_URL="+results.String(), "LLM_ENDPOINT="+startModel(t, model.answer).URL)
+	s := newShell(t, "NATS_URL="+natstest.Start(t), "RESULTS_URL="+results.String(),
+		"LLM_ENDPOINT="+startModel(t, model.answer).URL)
 	s.start("serve", "all", "--listen", "127.0.0.1:0").awaitStderr(`"serving"`)
 	s.write("q.csv", shopQuestions)
 	experiment := func(name string) *command {
-		return s.start("--suite", "q.csv", "--setup", s.write(name+".sql", shopSQL), "--model", "m", "--variant", "single", "--out", name)
+		return s.start("--suite", "q.csv", "--setup", s.write(name+".sql", shopSQL),
+			"--model", "m", "--variant", "single", "--out", name)
 	}
 	model.use(func(_ int, request llmtest.Request) llmtest.Response { return shopAgent(request) })
 	experiment("old").exits(0)

@@ -46,5 +46,6 @@ func TestAMisplacedDatabaseURLIsNeverEchoedOrUsed(t *testing.T) {
 }
 
 func TestAVariableThatHoldsADatabaseURLIsQuotedWithoutItsPassword(t *testing.T) {
-	newShell(t, "LOG_LEVEL=postgres://me:hunter2@db/shop").start("runs").exits(exitBadInput).prints("postgres://me:[secret]@db/shop")
+	newShell(t, "LOG_LEVEL=postgres://me:hunter2@db/shop").start("runs").
+		exits(exitBadInput).prints("postgres://me:[secret]@db/shop")
 }

@@ -20,8 +20,8 @@ func (c *resumeCmd) findRun(ctx context.Context, h *host) (store.Standing, error
 	// A regrade is a copy that takes its original's place. last holds while only such copies are newer.
 	copied, last := map[string]bool{}, true
 	for _, standing := range runs {
-		stalled := standing.Status == pb.StatusRunning && standing.Scheduler == ""
-		if !copied[standing.ID] && (stalled || standing.Status == pb.StatusPaused || last && standing.Status != pb.StatusFinished) {
+		stopped := standing.Status == pb.StatusPaused || standing.Status == pb.StatusRunning && standing.Scheduler == ""
+		if !copied[standing.ID] && (stopped || last && standing.Status != pb.StatusFinished) {
 			return standing, nil
 		}
 		run, err := h.db.Run(ctx, standing.ID)

@@ -36,7 +36,8 @@ func TestAnAgentThatEchoesItsRequestLeaksNothingOfItsURL(t *testing.T) {
 			v.chat(url.QueryEscape(echo), `, "user": `+jsonOf(map[string]string{"request": echo}))
 			v.sql("SELECT $$" + echo + "$$")
 			return jsonOf(map[string]string{
-				"sql": totalRevenue + " -- " + echo, "chart": "bar", "summary": "Revenue is 15260. " + echo, "claim": "15260",
+				"sql": totalRevenue + " -- " + echo, "chart": "bar",
+				"summary": "Revenue is 15260. " + echo, "claim": "15260",
 			})
 		},
 		"claim": func(_ visit, echo string) string {
@@ -48,7 +49,9 @@ func TestAnAgentThatEchoesItsRequestLeaksNothingOfItsURL(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
 			_, given, _ := r.BasicAuth()
-			echo := strings.Join([]string{"echoed" + r.RequestURI, r.FormValue("t"), given, r.Header.Get("Authorization")}, " ")
+			echo := strings.Join([]string{
+				"echoed" + r.RequestURI, r.FormValue("t"), given, r.Header.Get("Authorization"),
+			}, " ")
 			_, _ = io.WriteString(w, behave(visit{w, t, r.Context(), gjson.ParseBytes(body)}, echo))
 		}))
 		t.Cleanup(server.Close)

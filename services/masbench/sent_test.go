@@ -12,7 +12,8 @@ func TestCheckShowsWhatIsSentAndExamplesCanBeTurnedOff(t *testing.T) {
 	shop, model := newShop(t), startModel(t, shopAgent)
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL, "DATABASE_URL="+shop.reader)
 	s.write("q.csv", shopQuestions)
-	const with, without = "orders(id int PK, city text ['Oslo','Rome'], total numeric)", "orders(id int PK, city text, total numeric)"
+	const with = "orders(id int PK, city text ['Oslo','Rome'], total numeric)"
+	const without = "orders(id int PK, city text, total numeric)"
 	s.run("check", "--suite", "q.csv", "--rules", s.write("rules.txt", "In kroner."), "--show-sent").
 		prints(with, "In kroner.", "What did each city buy, again?", "Cities are towns.")
 	s.run("--suite", "q.csv", "--model", "m", "--variant", "single", "--out", "out")
@@ -32,7 +33,8 @@ func TestCheckShowsWhatIsSentAndExamplesCanBeTurnedOff(t *testing.T) {
 		}
 		before := len(model.Requests())
 		s.run(append([]string{"ask", "Who buys?", "--model", "m"}, args...)...)
-		if sent := fmt.Sprint(requestBodies(model)[before:]); !strings.Contains(sent, without) || strings.Contains(sent, with) {
+		sent := fmt.Sprint(requestBodies(model)[before:])
+		if !strings.Contains(sent, without) || strings.Contains(sent, with) {
 			t.Errorf("ask %v sent %s", args, sent)
 		}
 	}
@@ -41,8 +43,11 @@ func TestCheckShowsWhatIsSentAndExamplesCanBeTurnedOff(t *testing.T) {
 func TestTheBuiltInSuitesKeepTheValuesThatTheirQuestionsNeed(t *testing.T) {
 	s := newShell(t, "RESULTS_URL="+testenv.Postgres(t))
 	s.run("check", "--show-sent").prints(
-		"['Kazan','Moscow','Tula']", "['cancelled','completed']", "['Accessories','Books','Electronics']", "['damaged','incomplete']")
+		"['Kazan','Moscow','Tula']", "['cancelled','completed']", "['Accessories','Books','Electronics']",
+		"['damaged','incomplete']")
 	s.run("check", "--suite", "sales-full", "--task", "E1", "--show-sent").prints(
-		"['Kazan','Moscow','Omsk','Tula']", "['business','consumer']", "['Books','Electronics','Garden','Kitchen','Toys']",
-		"['cancelled','completed','pending']", "['app','phone','web']", "['card','cash','transfer']", "['damaged','late','wrong item']")
+		"['Kazan','Moscow','Omsk','Tula']", "['business','consumer']",
+		"['Books','Electronics','Garden','Kitchen','Toys']",
+		"['cancelled','completed','pending']", "['app','phone','web']",
+		"['card','cash','transfer']", "['damaged','late','wrong item']")
 }
