@@ -28,10 +28,14 @@ var (
 	// remarkName is for a column that only quotes a query.
 	remarkName = regexp.MustCompile(`prompt|error|reason|message|hint|evidence|instruction|toks|note|comment`)
 
-	holdsQuery = regexp.MustCompile("(?i)(^|[\n:(\"`]|```sql)\\s*select\\s|^\\s*with\\s.*\\bas\\s*\\(")
+	holdsQuery = regexp.MustCompile("(?i)(^|[\n(\"`]|```sql)\\s*select\\s|:\\s*select\\s.*\\sfrom\\s|" +
+		"^\\s*with\\s.*\\bas\\s*\\(")
 )
 
 const predictedWords = "pred|predict|predicted|prediction|gen|generated|model|llm|agent|candidate"
+
+// A column whose name says nothing holds queries if one row in rareShare, or more, has one there.
+const rareShare = 5
 
 // sniffBytes is how far into a value the start of a query is looked for.
 const sniffBytes = 256
@@ -99,6 +103,7 @@ func namesTask(title string) bool {
 // and says which it is where other columns hold queries too.
 func (r *answerReader) chooseColumn(table *sheet.Table) (string, error) {
 	filled, withQueries, readable := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	unnamed := map[string]int{}
 	for _, row := range table.Rows {
 		if row.Fault != nil {
 			continue
@@ -107,6 +112,12 @@ func (r *answerReader) chooseColumn(table *sheet.Table) (string, error) {
 			filled[title], readable[title], withQueries[title] = true, true, withQueries[title] || looksLikeQuery(value)
 		}
 		for title := range row.Fields("other") {
+			unnamed[title]++
+		}
+	}
+	for title, count := range unnamed {
+		// A remark such as "select into" now and then does not make a column of queries.
+		if count*rareShare >= len(table.Rows) {
 			filled[title], withQueries[title] = true, true
 		}
 	}
