@@ -116,7 +116,7 @@ func list(query runner) ([]*relation, error) {
 		v := func(column int) string { return row.GetCells()[column].GetText() }
 		relations[i] = &relation{
 			TableState: &pb.TableState{Schema: v(1), Name: v(2), Written: v(3), Visible: v(4) == "t"},
-			stored:     strings.Contains("rpm", v(5)), hidden: v(8) == "t", restricted: v(9) == "t", reader: v(10),
+			stored:     strings.ContainsAny(v(5), "rpm"), hidden: v(8) == "t", restricted: v(9) == "t", reader: v(10),
 		}
 		byOID[v(0)] = relations[i]
 	}

@@ -25,8 +25,8 @@ func (j *Judge) Recovered(ctx context.Context, task *pb.Task, limits *pb.Limits,
 			return referenceError(task, 0, task.GetDatabase(), err)
 		}
 		_, err := run(c.GetSql(), limits)
-		if recovered = err == nil; faultOf(err) != nil {
-			return nil
+		if recovered = err == nil; !recovered {
+			_, err = sortError(err)
 		}
 		return err
 	})

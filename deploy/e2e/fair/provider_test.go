@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	maxSeconds = flag.Duration("max-seconds", 3*time.Second, "a trial's working time, where calls hang or the process is frozen")
+	maxWorking = flag.Duration("max-seconds", 3*time.Second, "a trial's working time, where calls hang or the process is frozen")
 	freeze     = flag.Duration("freeze", 4*time.Second, "how long the process is frozen")
 )
 
@@ -80,7 +80,7 @@ func TestALastingOutageOfTheProviderPausesTheRun(t *testing.T) {
 			t.Parallel()
 			e := onSetup(t)
 			e.setPatience(2 * time.Second)
-			run := e.startToMidRun("--max-seconds", maxSeconds.String())
+			run := e.startToMidRun("--max-seconds", maxWorking.String())
 			e.model.intercept(fault)
 			e.model.release()
 			e.wantPaused(run, cause)
@@ -95,7 +95,7 @@ func TestCallsThatHangOrStallAreNotTheVariantsTime(t *testing.T) {
 	stalls := func(_ http.ResponseWriter, _ *http.Request, call int) bool {
 		// A stall is known by the calls before it.
 		if call > undisturbedCalls()/3 {
-			time.Sleep(*maxSeconds - 2**latency)
+			time.Sleep(*maxWorking - 2**latency)
 		}
 		return false
 	}
@@ -104,7 +104,7 @@ func TestCallsThatHangOrStallAreNotTheVariantsTime(t *testing.T) {
 			t.Parallel()
 			e := onSetup(t)
 			e.model.intercept(fault)
-			e.wantFinished(e.start("--max-seconds", maxSeconds.String()))
+			e.wantFinished(e.start("--max-seconds", maxWorking.String()))
 		})
 	}
 }
@@ -113,7 +113,7 @@ func TestAFrozenProcessChargesNobody(t *testing.T) {
 	t.Parallel()
 	e := onDatabase(t)
 	e.Env = append(e.Env, "ACK_WAIT="+min(10*time.Second, *freeze/2).String())
-	run := e.startToMidRun("--max-seconds", maxSeconds.String())
+	run := e.startToMidRun("--max-seconds", maxWorking.String())
 	run.Freeze()
 	e.model.release()
 	time.Sleep(*freeze)
@@ -178,7 +178,7 @@ func TestWhatAVariantCausesStillCounts(t *testing.T) {
 		}
 	}
 	long := func(w http.ResponseWriter, _ *http.Request, _ int) bool {
-		time.Sleep(*maxSeconds + 500*time.Millisecond)
+		time.Sleep(*maxWorking + 500*time.Millisecond)
 		reply(w, object{
 			"choices": []object{{"finish_reason": "stop", "message": object{"content": `{"sql": "SELECT 1"}` + strings.Repeat(" ", 2000)}}},
 			"usage":   object{"prompt_tokens": 300, "completion_tokens": 650},
@@ -197,7 +197,7 @@ func TestWhatAVariantCausesStillCounts(t *testing.T) {
 			t.Parallel()
 			e := onSetup(t)
 			e.model.intercept(only(c.fault, "store 3?"))
-			if status := e.wait(e.start("--max-seconds", maxSeconds.String())); status != 0 {
+			if status := e.wait(e.start("--max-seconds", maxWorking.String())); status != 0 {
 				t.Fatalf("exit status %d", status)
 			}
 			for _, trial := range e.trials() {
