@@ -154,17 +154,15 @@ func (r *jsonReader) field(row *Row, keys []string, key string) ([]string, error
 		return keys, nil //nolint:nilerr // The row keeps its first fault.
 	}
 	values, ok := jsonTexts(raw)
-	sieve := slices.IndexFunc(r.columns, func(c Column) bool { return c.Keep != nil })
+	nested := slices.IndexFunc(r.columns, func(c Column) bool { return c.Nested })
 	switch {
-	case ok:
-		row.Fault = row.put(h, values...)
-	case r.columns[h.column].Match != nil && sieve >= 0:
-		if !r.columns[sieve].Keep(raw) {
-			break
-		}
-		if row.Fault = row.put(&heading{column: sieve, title: h.title}, raw); !plain {
+	case (!ok || len(values) > 1) && r.columns[h.column].Match != nil && nested >= 0:
+		row.Fault = row.put(&heading{column: nested, title: h.title}, raw)
+		if !plain && r.columns[h.column].Required {
 			keys = append(keys, key)
 		}
+	case ok:
+		row.Fault = row.put(h, values...)
 	case plain:
 		row.Fault = row.Errorf("%s must be text or a list of texts", Quote(key))
 	}

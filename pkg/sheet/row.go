@@ -129,11 +129,11 @@ func (r Row) put(from *heading, values ...string) error {
 			into.values = nil
 		}
 	}
-	if into.from = from; len(values) > maxListItems && column.Match == nil {
+	if into.from = from; len(values) > maxListItems {
 		return r.Errorf("%s has more than the limit of %d values", column.Name, maxListItems)
 	}
 	for _, value := range values {
-		if value = strings.TrimSpace(unixLines(value)); value == "" || column.Keep != nil && !column.Keep(value) {
+		if value = strings.TrimSpace(unixLines(value)); value == "" {
 			continue
 		}
 		if column.Match != nil {

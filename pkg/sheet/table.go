@@ -39,9 +39,8 @@ type Column struct {
 	// Match, if set, gives it each title whose folded name it accepts, its own too, unless an earlier column has it.
 	// Row.Fields tells their values apart.
 	Match func(name string) bool
-	// Keep, if set, drops the values that it does not accept. It is also offered the nested JSON of any column
-	// with Match, as text.
-	Keep func(value string) bool
+	// Nested, with Match, also gives it as JSON text the objects and lists of several values in any column with Match.
+	Nested bool
 }
 
 // Table holds the rows of a file that are not empty.
@@ -166,7 +165,7 @@ func (b *builder) newRow(place string) Row {
 func (b *builder) noteTitles(row Row, titles []string) {
 	for _, title := range titles {
 		unread, noted := b.unread[title]
-		if unread || !noted && (len(b.unread) == maxColumns || Fold(title) == "") {
+		if unread || !noted && (len(b.unread) > maxColumns || Fold(title) == "") {
 			continue
 		}
 		if !noted {
@@ -199,6 +198,8 @@ func (b *builder) checkSize() error {
 		return usererr.New("%s: not read past its first %d faults", b.path, maxFaults)
 	case len(b.table.Rows) > MaxRows || b.records > maxRecords:
 		return usererr.New("%s: more than the limit of %d rows", b.path, MaxRows)
+	case len(b.unread) > maxColumns: // Each object of a JSON file may bring keys of its own.
+		return errorAt(b.path, "%s", tooManyColumns)
 	case b.values > maxValues || b.textBytes > maxTextBytes:
 		return usererr.New("%s: more than the limit of %d values or %d MB of text", b.path, maxValues, maxTextBytes/MB)
 	}

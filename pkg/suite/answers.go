@@ -32,13 +32,13 @@ type Answer struct {
 type entry struct{ id, question, database, sql, place string }
 
 // ReadAnswers reads a file of answers to the suite's tasks: a table, a query on each line, a JSON list of queries, or
-// a JSON object with a query under each key. It adds to Warnings, and its error lists every fault that it found.
+// a JSON object with a query under each key. It adds to Warnings and Notes, and its error lists every fault.
 func (s *Suite) ReadAnswers(path string) ([]Answer, error) {
 	data, err := sheet.ReadFile(path, sheet.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	r := &answerReader{Suite: s, path: path}
+	r := &answerReader{Suite: s, path: path, names: newTaskNames(s), references: newReferenceSet(s)}
 	if err := r.read(data); err != nil {
 		return nil, usererr.Join(r.faults.Err(), err)
 	}
@@ -49,17 +49,24 @@ func (s *Suite) ReadAnswers(path string) ([]Answer, error) {
 	if err := r.faults.Err(); err != nil {
 		return nil, err
 	}
-	isCopy := func(a Answer) bool { return slices.Contains(s.Tasks[a.Task].References, strings.TrimRight(a.SQL, ";")) }
-	if len(answers) > 1 && !slices.ContainsFunc(answers, func(a Answer) bool { return !isCopy(a) }) {
-		s.warn("%s: every answer is its task's reference, letter for letter", path)
+	copies := 0
+	for _, answer := range answers {
+		if r.references.has(answer.SQL) {
+			copies++
+		}
+	}
+	if copies > 1 && mostly(copies, len(answers)) {
+		s.warn("%s: %d of %d answers are the suite's own references, letter for letter", path, copies, len(answers))
 	}
 	return answers, nil
 }
 
 type answerReader struct {
 	*Suite
-	path    string
-	entries []entry
+	path       string
+	names      *taskNames
+	references referenceSet
+	entries    []entry
 	// fromZero is set when the entries' ids are positions, counted from 0.
 	fromZero bool
 	faults   sheet.Faults
@@ -129,7 +136,9 @@ func isBareJSON(text string) bool {
 	bare := true
 	whole.ForEach(func(key, value gjson.Result) bool {
 		values++
-		bare = value.Type != gjson.JSON && !namesTask(key.Str) && !slices.Contains(queryNames, sheet.Fold(key.Str))
+		name := sheet.Fold(key.Str)
+		bare = value.Type != gjson.JSON && !namesTask(name) && !slices.Contains(queryNames, name) &&
+			!slices.Contains(questionTitles, name)
 		return bare && values <= sheet.MaxRows
 	})
 	return bare && values > 0 && json.Valid([]byte(text))

@@ -22,7 +22,9 @@ func (r *answerReader) findTasks() []Answer {
 		}
 		return nil
 	}
-	names := newTaskNames(r.Suite)
+	if positional {
+		r.Notes = append(r.Notes, r.path+": it names no tasks, so its answers go to the suite's tasks in order")
+	}
 	// The entries that name several tasks alike, by the first of those tasks.
 	type tie struct{ tasks, entries []int }
 	ties, taken := map[int]*tie{}, map[int]bool{}
@@ -36,7 +38,7 @@ func (r *answerReader) findTasks() []Answer {
 			answers[i].Task, _ = r.position(e.id)
 			continue
 		}
-		tasks, err := names.find(e)
+		tasks, err := r.names.find(e)
 		if err != nil {
 			r.faults.Add(fmt.Errorf("%s: %w", e.place, err))
 			continue
@@ -113,7 +115,7 @@ func newTaskNames(s *Suite) *taskNames {
 		if task.givenID != "" {
 			n.byGivenID[task.givenID] = append(n.byGivenID[task.givenID], i)
 		}
-		question := plainQuestion(task.Question)
+		question := plainText(task.Question)
 		keys := []wording{{question, "", ""}, {question, task.givenID, ""}, {question, "", task.givenDB}}
 		for _, key := range keys {
 			if known := n.byWording[key]; len(known) == 0 || known[len(known)-1] != i {
@@ -124,14 +126,27 @@ func newTaskNames(s *Suite) *taskNames {
 	return n
 }
 
-// plainQuestion drops what tools change as they copy a question: letter case, spacing and quotes.
-func plainQuestion(question string) string {
-	return strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(question, `"`, ""))), " ")
+// plainText drops what tools change as they copy a question or a query: letter case, spacing and quotes.
+func plainText(text string) string {
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for word := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(text, `"`, ""))) {
+		if plain.Len() > 0 {
+			plain.WriteByte(' ')
+		}
+		plain.WriteString(word)
+	}
+	return plain.String()
+}
+
+// asks reports whether text is a task's question.
+func (n *taskNames) asks(text string) bool {
+	return len(n.byWording[wording{question: plainText(text)}]) > 0
 }
 
 // find returns the tasks that the entry names, which are several where the suite repeats an id or a question.
 func (n *taskNames) find(e entry) ([]int, error) {
-	question := plainQuestion(e.question)
+	question := plainText(e.question)
 	asking := n.byWording[wording{question: question}]
 	if e.id == "" {
 		if inDatabase := n.byWording[wording{question: question, database: e.database}]; len(inDatabase) > 0 {
@@ -143,6 +158,9 @@ func (n *taskNames) find(e entry) ([]int, error) {
 		return asking, nil
 	}
 	i, ok := n.lookUp(e.id)
+	if !ok && n.asks(e.id) {
+		return n.find(entry{question: e.id, database: e.database})
+	}
 	if !ok {
 		return nil, n.noTask(e.id)
 	}

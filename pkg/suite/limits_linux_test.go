@@ -144,7 +144,22 @@ var atLimits = map[string]func() string{
 
 	"answers-lines.txt": func() string { return filling(tableBytes, "select 1\n", "s\n", "") },
 	"answers-list.json": func() string { return filling(tableBytes, "[", "1,", "1]") },
-	"answers-lost.csv":  func() string { return "task,sql\n" + numbered(sheet.MaxRows, "x%d,s\n") },
+	"answers-keys.json": func() string {
+		return numbered(99_000, `{"task":1,"sql":"s"`+numbered(40, `,"%%[1]d_%d":1`)+"}")
+	},
+	"answers-quotes.csv": func() string {
+		return "task,sql,reply\n" + strings.Repeat("1,s,"+filling(sheet.MB, "a ", "select ", "\n"), 63)
+	},
+	"answers-values.csv": func() string {
+		fields := strings.Repeat(",Ab"+strings.Repeat(" É", 10), 18)
+		return "task,sql" + numbered(18, ",c%d") + "\n" + numbered(sheet.MaxRows, "%d,s"+fields+"\n")
+	},
+	"answers-cells.xlsx": func() string {
+		titles := numbered(18, `<c t="str"><v>c%d</v></c>`)
+		return bookWith([3]string{"sheet1.xml", "</row>", titles}, inSheet(numbered(sheet.MaxRows-1,
+			`<row><c t="str"><v>q%d</v></c>`+strings.Repeat(`<c t="str"><v>`+words(40)+`</v></c>`, 18)+"</row>")))
+	},
+	"answers-lost.csv": func() string { return "task,sql\n" + numbered(sheet.MaxRows, "x%d,s\n") },
 	"answers-wide.csv": func() string {
 		return "task,sql" + numbered(998, ",c%d") + "\n" + filling(tableBytes-8000, "", "1,s"+strings.Repeat(",a b", 998)+"\n", "")
 	},

@@ -47,6 +47,8 @@ type Suite struct {
 	// Where each script of Setup comes from.
 	sources map[string]source
 	index   *index
+	// The folded headings of the suite's file, if it is a table.
+	titles map[string]bool
 }
 
 // Task is a question and its references. Its Database, Twins, Brief and Expected are left for the planner.
@@ -60,6 +62,8 @@ type Task struct {
 	// Its number in the file, from 1, and the id and the database that the file gives it. Others may share that id.
 	number           int
 	givenID, givenDB string
+	// Its references as the file writes them, before the shorthand is expanded.
+	written []string
 }
 
 // Script is the SQL that fills a database.

@@ -12,11 +12,13 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
+var questionTitles = []string{"question_text", "questions", "prompt", "nl", "input", "text", "вопрос"}
+
 // taskColumns lists a task's keys in YAML and its columns in a table.
 func taskColumns() []sheet.Column {
 	return []sheet.Column{
 		{Name: "id", Also: []string{"task_id", "question_id", "instance_id", "qid", "task", "no", "номер"}},
-		{Name: "question", Required: true, Also: []string{"question_text", "questions", "prompt", "nl", "input", "text", "вопрос"}},
+		{Name: "question", Required: true, Also: questionTitles},
 		{Name: "sql", Required: true, Many: true, Also: []string{
 			"references", "reference", "reference_sql", "reference_query", "gold_sql", "gold_query", "gold", "golden_sql",
 			"expected_sql", "expected_query", "correct_sql", "sql_query", "query", "queries", "запрос", "sql_запрос",
@@ -36,7 +38,10 @@ func (s *draft) readTable(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	s.Warnings = append(s.Warnings, table.Warnings...)
+	s.Warnings, s.titles = append(s.Warnings, table.Warnings...), map[string]bool{}
+	for _, title := range table.Titles {
+		s.titles[sheet.Fold(title)] = true
+	}
 	for _, row := range table.Rows {
 		// A cell has no lists, so each of its lines is a paraphrase.
 		s.addTask(row, "\n|")
@@ -97,6 +102,7 @@ func (s *draft) readTask(row sheet.Row, separators string) (Task, error) {
 			maxNameBytes))
 	}
 	var err error
+	task.written = row.List("sql")
 	task.References, err = s.readReferences(row)
 	faults.Add(err)
 	task.Chart, err = readChart(row)
