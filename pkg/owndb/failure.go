@@ -14,29 +14,10 @@ import (
 	"github.com/masbench/masbench/pkg/usererr"
 )
 
-const (
-	// sniffBytes is how much of a script, and of a statement, is searched for signs of another dialect.
-	sniffBytes  = 4096
-	maxWarnings = 20
-)
+// sniffBytes is how much of a script, and of a statement, is searched for signs of another dialect.
+const sniffBytes = 4096
 
-func (l *loader) place(line int) string {
-	name := l.Name
-	if l.locator != nil {
-		name, line = l.locator.Locate(line)
-	}
-	return fmt.Sprintf("%s, line %d", name, line)
-}
-
-func (l *loader) warn(line int, cause string) {
-	switch l.warnings++; {
-	case l.Warn == nil:
-	case l.warnings <= maxWarnings:
-		l.Warn(fmt.Sprintf("%s: passed over: %.500s", l.place(line), cause))
-	case l.warnings == maxWarnings+1:
-		l.Warn(l.place(line) + ": more was passed over from here on, and is not listed")
-	}
-}
+func (l *loader) place(line int) string { return fmt.Sprintf("%s, line %d", l.part, line) }
 
 // failure words an error of the statement, if there is one, as one line with its place.
 // An error that leaves the data as it should be is only a warning.

@@ -26,18 +26,17 @@ import (
 type Script struct {
 	// Name is how errors refer to it.
 	Name string
-	// Open is called if the script has to be run. What it returns may be a Locator.
+	// Open is called if the script has to be run.
 	Open func() (io.ReadCloser, error)
+	// Parts, if set, run in turn in place of Open. Each starts as a new session would.
+	Parts []Script
+	// OneSession lets settings, temporary tables and a transaction last from part to part. What a part does to the
+	// encoding, and all that a dump of pg_dump sets, still end with that part.
+	OneSession bool
 	// Content, if set, is hashed in place of the SQL to tell whether the script has changed.
 	Content func() (io.ReadCloser, error)
-	// Warn, if set, is told what was passed over while the script ran.
+	// Warn, if set, is told what was passed over when the script ran, also if that was in an earlier call.
 	Warn func(warning string)
-}
-
-// Locator is a script that is joined from several files.
-type Locator interface {
-	// Locate returns the file and the line in it, for a line of the script that has been read.
-	Locate(line int) (file string, lineInFile int)
 }
 
 // Load returns the database that the script makes, running it only if no earlier call has, as Create does.
@@ -46,7 +45,7 @@ func (s *Server) Load(ctx context.Context, name string, script Script) (*pb.Data
 	if err != nil {
 		return nil, err
 	}
-	return s.Create(ctx, name, hash, func(ctx context.Context, conn *pgx.Conn) error {
+	database, err := s.Create(ctx, name, hash, func(ctx context.Context, conn *pgx.Conn) error {
 		if err := script.run(ctx, conn); err != nil {
 			return err
 		}
@@ -56,6 +55,17 @@ func (s *Server) Load(ctx context.Context, name string, script Script) (*pb.Data
 		}
 		return err
 	})
+	if err != nil || script.Warn == nil {
+		return database, err
+	}
+	warnings, err := s.storedWarnings(ctx, database.GetName())
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range warnings {
+		script.Warn(warning)
+	}
+	return database, nil
 }
 
 func (s Script) hash() (string, error) {
@@ -71,6 +81,9 @@ func (s Script) hash() (string, error) {
 	hash := sha256.New()
 	if _, err := io.Copy(hash, file); err != nil {
 		return "", s.unreadable(err)
+	}
+	if len(s.Parts) > 1 && !s.OneSession { // The same text may give other data.
+		hash.Write([]byte{0})
 	}
 	return hex.EncodeToString(hash.Sum(nil)), nil
 }
@@ -90,12 +103,12 @@ const batchBytes = 256 << 10
 
 // loader runs one script on one connection, and never opens another.
 type loader struct {
-	Script
-	conn    *pgconn.PgConn
-	target  string
+	conn   *pgconn.PgConn
+	target string
+	// part is the name of the part that scanner reads.
+	part    string
 	scanner *scanner
-	locator Locator
-	// opening is the script's first lines, which may say what made it.
+	// opening is the part's first lines, which may say what made it.
 	opening string
 	// parameters are the settings that this server has.
 	parameters []string
@@ -105,35 +118,58 @@ type loader struct {
 	pending []statement
 	// filled is set once a statement may have made something.
 	filled   bool
-	warnings int
+	warnings []string
 	// inserts are waiting to be sent, and insertBytes is their size.
 	inserts     []statement
 	insertBytes int
 }
 
 func (s Script) run(ctx context.Context, conn *pgx.Conn) error {
-	file, err := s.Open()
+	l := loader{conn: conn.PgConn(), target: conn.Config().Database}
+	if err := conn.QueryRow(ctx, "SELECT array_agg(lower(name)) FROM pg_settings").Scan(&l.parameters); err != nil {
+		return err
+	}
+	parts := s.Parts
+	if len(parts) == 0 {
+		parts = []Script{s}
+	}
+	for i, part := range parts {
+		err := l.runPart(ctx, part)
+		switch {
+		case err != nil:
+		case s.OneSession && i < len(parts)-1 && !l.endsDump():
+			err = l.conn.Exec(ctx, "RESET client_encoding").Close()
+		default:
+			err = l.resetSession(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !l.filled {
+		return usererr.New("%s holds no statement that creates anything", s.Name)
+	}
+	return l.storeWarnings(ctx)
+}
+
+func (l *loader) runPart(ctx context.Context, part Script) error {
+	file, err := part.Open()
 	if err != nil {
-		return s.unreadable(err)
+		return part.unreadable(err)
 	}
 	defer file.Close()
-	l := loader{Script: s, conn: conn.PgConn(), target: conn.Config().Database}
-	l.locator, _ = file.(Locator)
-	l.scanner = &scanner{
+	l.part, l.scanner = part.Name, &scanner{
 		in:      bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 64<<10),
 		escapes: func() bool { return l.conn.ParameterStatus("standard_conforming_strings") == "off" },
 	}
 	opening, err := l.scanner.in.Peek(sniffBytes)
 	if l.opening = string(opening); err != nil && !errors.Is(err, io.EOF) {
-		return s.unreadable(err)
-	}
-	if err := conn.QueryRow(ctx, "SELECT array_agg(lower(name)) FROM pg_settings").Scan(&l.parameters); err != nil {
-		return err
+		return part.unreadable(err)
 	}
 	for {
 		next, err := l.scanner.next()
 		if errors.Is(err, io.EOF) {
-			return l.finish(ctx)
+			return l.flush(ctx)
 		}
 		if err != nil {
 			return usererr.New("%s: %w%s", l.place(next.line), err, l.dialectAdvice(next))
@@ -144,16 +180,22 @@ func (s Script) run(ctx context.Context, conn *pgx.Conn) error {
 	}
 }
 
-func (l *loader) finish(ctx context.Context) error {
-	switch err := l.flush(ctx); {
-	case err != nil:
-		return err
-	case !l.filled:
-		return usererr.New("%s holds no statement that creates anything", l.Name)
-	case l.conn.TxStatus() != 'I':
+// endsDump reports whether the part that has just run is pg_dump's, and no transaction goes on past it.
+func (l *loader) endsDump() bool {
+	return strings.Contains(l.opening, "-- PostgreSQL database dump") && l.conn.TxStatus() == 'I'
+}
+
+// resetSession leaves the connection as a new one to the database would be.
+func (l *loader) resetSession(ctx context.Context) error {
+	if l.conn.TxStatus() != 'I' {
 		return usererr.New("%s: the script ends inside a transaction: add COMMIT", l.place(l.scanner.line))
 	}
-	return nil
+	for _, sql := range []string{"DISCARD ALL", "SET synchronous_commit = off"} {
+		if err := l.conn.Exec(ctx, sql).Close(); err != nil {
+			return err
+		}
+	}
+	return l.applyPending(ctx)
 }
 
 func (l *loader) run(ctx context.Context, s statement) error {
@@ -285,6 +327,10 @@ func (l *loader) connect(ctx context.Context, s statement) error {
 			"give each database a file of its own", l.place(s.line), command)
 	}
 	l.source = source
+	return l.applyPending(ctx)
+}
+
+func (l *loader) applyPending(ctx context.Context) error {
 	for _, change := range l.pending {
 		if err := l.failure(ctx, change, l.conn.Exec(ctx, change.text).Close()); err != nil {
 			return err

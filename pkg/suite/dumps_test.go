@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -108,6 +109,59 @@ func TestOtherFilesAreNamedForWhatTheyAre(t *testing.T) {
 	}
 	_, err := l.load(t, filepath.Dir(filepath.Dir(write(t, "shop/shop.sqlite", "SQLite format 3\x00"))))
 	wantError(t, err, "holds SQLite databases")
+}
+
+func TestSettingsEndWithTheirFile(t *testing.T) {
+	l, dir := newLoader(t), t.TempDir()
+	for name, text := range map[string]string{
+		"dump.sql": "--\n-- PostgreSQL database dump\n--\nSET client_encoding = 'LATIN1';\n" +
+			"SELECT pg_catalog.set_config('search_path', '', false);\n" +
+			"CREATE TABLE public.t (v text); INSERT INTO public.t VALUES ('\xc9');",
+		"latin.sql":  "SET client_encoding = 'LATIN1'; CREATE TABLE t (v text); INSERT INTO t VALUES ('\xc9');",
+		"seed.sql":   "INSERT INTO t VALUES ('Ána');",
+		"set.sql":    "CREATE TABLE t (v text); SET app.v = 'set'; CREATE TEMP TABLE kept ();",
+		"alter.sql":  "CREATE TABLE t (v text); ALTER DATABASE shop SET app.v = 'altered';",
+		"show.sql":   "INSERT INTO t VALUES (concat(current_setting('app.v', true), '/', to_regclass('kept')));",
+		"begin.sql":  "BEGIN; CREATE TABLE t (v text);",
+		"commit.sql": "COMMIT;",
+	} {
+		must(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	// What the files give after --setup, and as a suite's list.
+	for names, want := range map[string][2]string{
+		"dump.sql seed.sql":             {"É Ána", "É Ána"},
+		"latin.sql seed.sql":            {"É Ána", "É Ána"},
+		"set.sql show.sql":              {"/", "set/kept"},
+		"alter.sql show.sql":            {"altered/", "/"},
+		"begin.sql seed.sql commit.sql": {"begin.sql, line 1: the script ends inside a transaction: add COMMIT", "Ána"},
+	} {
+		var paths []string
+		for name := range strings.FieldsSeq(names) {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+		path := write(t, "s.yaml", "tasks: [{question: q, sql: s, db: shop}]\nsetup: ["+strings.Join(paths, ", ")+"]")
+		for i, options := range []Options{{Setup: paths}, {}} {
+			var got string
+			if database, err := l.server.Load(t.Context(), "shop", mustLoad(t, path, options).Setup["shop"]); err != nil {
+				got = filepath.Base(err.Error())
+			} else {
+				result := must(l.tool.Query(t.Context(), database, "SELECT string_agg(v, ' ') FROM t", nil))
+				got = result.Table.Rows[0].Cells[0].Text
+			}
+			if got != want[i] {
+				t.Errorf("%s, way %d: got %q, want %q", names, i+1, got, want[i])
+			}
+		}
+	}
+}
+
+func TestWarningsAreRepeatedForADatabaseThatIsKept(t *testing.T) {
+	l, script := newLoader(t), write(t, "shop.sql", "CREATE TABLE t ();\nDROP TABLE \"it's \\ Á\";")
+	for range 2 {
+		s := mustLoad(t, write(t, "s.csv", "question,sql\nq,s"), Options{Setup: []string{script}})
+		must(l.server.Load(t.Context(), "shop", s.Setup["shop"]))
+		wantEqual(t, s.SetupWarnings, []string{script + `, line 2: passed over: table "it's \ Á" does not exist`})
+	}
 }
 
 func TestAnErrorNamesThePartOfASetup(t *testing.T) {

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -24,6 +23,8 @@ type part struct {
 	// The file's path, or the place of the text.
 	name string
 	text string
+	// It is an item of a suite's list, whose items share a session.
+	listed bool
 }
 
 // readSource reads a path relative to dir, SQL text, or a list of those.
@@ -36,20 +37,20 @@ func (s *draft) readSource(node sheet.Node, dir string) (source, error) {
 			return nil, err
 		case text == "":
 		case isSQL(text):
-			parts = append(parts, part{name: "the SQL at " + item.Place(), text: text + "\n"})
+			parts = append(parts, part{name: "the SQL at " + item.Place(), text: text + "\n", listed: true})
 		case s.BuiltIn:
 			data, err := suites.Files.ReadFile(text)
 			if err != nil {
 				return nil, err
 			}
-			parts = append(parts, part{name: text, text: string(data)})
+			parts = append(parts, part{name: text, text: string(data), listed: true})
 		default:
 			// A suite written on Windows works elsewhere too.
 			path := filepath.FromSlash(strings.ReplaceAll(text, `\`, "/"))
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(dir, path)
 			}
-			parts = append(parts, part{name: path})
+			parts = append(parts, part{name: path, listed: true})
 		}
 	}
 	return parts, nil
@@ -117,18 +118,22 @@ func (src source) check() error {
 }
 
 func (s *Suite) script(src source) Script {
-	names := make([]string, len(src))
+	names, parts := make([]string, len(src)), make([]Script, len(src))
 	for i, p := range src {
 		names[i] = p.name
+		parts[i] = Script{Name: p.name, Open: func() (io.ReadCloser, error) { return src[i : i+1].open(dump.Open) }}
 	}
 	return Script{
-		Name:    strings.Join(names, " + "),
-		Open:    func() (io.ReadCloser, error) { return src.open(dump.Open) },
-		Content: func() (io.ReadCloser, error) { return src.open(dump.Content) },
-		Warn:    func(warning string) { s.SetupWarnings = append(s.SetupWarnings, warning) },
+		Name:       strings.Join(names, " + "),
+		Parts:      parts,
+		OneSession: src[0].listed,
+		Open:       func() (io.ReadCloser, error) { return src.open(dump.Open) },
+		Content:    func() (io.ReadCloser, error) { return src.open(dump.Content) },
+		Warn:       func(warning string) { s.SetupWarnings = append(s.SetupWarnings, warning) },
 	}
 }
 
+// open joins the parts into one text.
 func (src source) open(openFile func(path string) (io.ReadCloser, error)) (io.ReadCloser, error) {
 	joined := &joinedParts{}
 	var readers []io.Reader
@@ -145,30 +150,15 @@ func (src source) open(openFile func(path string) (io.ReadCloser, error)) (io.Re
 			// A file may end in a comment, or with no semicolon.
 			readers = append(readers, strings.NewReader("\n;"))
 		}
-		counter := &lineCounter{Reader: text, name: p.name, lines: 1}
-		readers, joined.parts = append(readers, counter), append(joined.parts, counter)
+		readers = append(readers, text)
 	}
 	joined.Reader = io.MultiReader(readers...)
 	return joined, nil
 }
 
-// joinedParts reads a script's parts in turn.
 type joinedParts struct {
 	io.Reader
-	parts []*lineCounter
 	files []io.Closer
-}
-
-// Locate implements owndb.Locator.
-func (j *joinedParts) Locate(line int) (string, int) {
-	last := len(j.parts) - 1
-	for _, p := range j.parts[:last] {
-		if line <= p.lines {
-			return p.name, line
-		}
-		line -= p.lines
-	}
-	return j.parts[last].name, line
 }
 
 func (j *joinedParts) Close() (err error) {
@@ -176,16 +166,4 @@ func (j *joinedParts) Close() (err error) {
 		err = errors.Join(err, file.Close())
 	}
 	return err
-}
-
-type lineCounter struct {
-	io.Reader
-	name  string
-	lines int
-}
-
-func (c *lineCounter) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.lines += bytes.Count(p[:n], []byte("\n"))
-	return n, err
 }
