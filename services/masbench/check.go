@@ -76,15 +76,11 @@ func (c *checkCmd) checkWholeTasks(ctx context.Context, a *app) error {
 	if s == nil || faults == nil || s.Select(c.Task) != nil || len(s.Setup) == 0 && c.url(a) == "" {
 		return nil //nolint:nilerr // The caller has these faults.
 	}
-	h, err := a.newHost(c.State)
+	h, tasks, err := c.open(ctx, a, c.State, s)
 	if err != nil {
 		return err
 	}
 	defer h.close()
-	tasks, err := h.bind(ctx, s, c.url(a))
-	if err != nil {
-		return err
-	}
 	_, err = plan.CheckReferences(ctx, grade.NewJudge(h.databases.SQL), s, tasks, c.typed())
 	return err
 }

@@ -37,7 +37,11 @@ func TestAnswersAsOtherToolsSaveThem(t *testing.T) {
 	s.write("twice.csv", "id,question,sql\n137,How many?,select 1\n137,How many more?,select 2\n")
 	s.write("twice-answers.csv", "task,sql\n137,select 0 + 1\n137,select 0 + 2\n")
 	s.write("first.csv", "task,sql\n701,select 5\n")
+	s.write("reasoner.csv", "prompt,query,deepseek-reasoner\nTop score?,select max(score) from player,select 999\n")
 	s.eachCase(t, 0, map[string][]string{
+		gradePlayers + "reasoner.csv": {"0 of 2", `read from "deepseek-reasoner", not from "query"`},
+		gradePlayers + "players.json": {"2 of 2", "the suite's own references"},
+
 		gradePlayers + "answers-beside-gold.json": {"0 of 2", `read from "predicted_query", not from "SQL"`},
 		gradePlayers + "answers-partial.csv":      {"1 of 2 tasks right, and 1 with no answer."},
 		gradePlayers + "answers-bird.json":        {"2 of 2"},

@@ -60,6 +60,20 @@ func (h *host) bind(ctx context.Context, s *suite.Suite, userURL string) ([]*pb.
 	return h.databases.Bind(ctx, s)
 }
 
+// open starts a host and binds the suite on it. Unless it fails, the caller closes the host.
+func (f dataFlags) open(ctx context.Context, a *app, state string, s *suite.Suite) (*host, []*pb.Task, error) {
+	h, err := a.newHost(state)
+	if err != nil {
+		return nil, nil, err
+	}
+	tasks, err := h.bind(ctx, s, f.url(a))
+	if err != nil {
+		h.close()
+		return nil, nil, err
+	}
+	return h, tasks, nil
+}
+
 // setupSources returns the paths of --setup as a run stores them.
 func (f dataFlags) setupSources() (paths []string) {
 	for _, path := range f.Setup {

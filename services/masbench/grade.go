@@ -39,15 +39,11 @@ func (c *gradeCmd) Run(ctx context.Context, a *app) error {
 	a.sayAll("warning", s.Warnings)
 	a.sayAll("note", s.Notes)
 	score := tally{tasks: len(s.Tasks), unanswered: keepAnswered(s, answers)}
-	h, err := a.newHost(c.State)
+	h, tasks, err := c.open(ctx, a, c.State, s)
 	if err != nil {
 		return err
 	}
 	defer h.close()
-	tasks, err := h.bind(ctx, s, c.url(a))
-	if err != nil {
-		return err
-	}
 	a.sayAll("warning", s.SetupWarnings)
 	if err := h.databases.CheckReader(ctx, tasks); err != nil {
 		return err

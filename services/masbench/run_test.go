@@ -104,7 +104,7 @@ func TestBadInputGetsOneLineBeforeAnythingIsSpent(t *testing.T) {
 		{"--input-price -1 --output-price 1", "--input-price"},
 		{"--input-price 1", "--output-price"},
 		{"--max-run-cost 1", "--input-price"},
-		{"--max-rows 2", "T1"},
+		{"--max-rows 2 --task T1", "T1"},
 		{"--task T9", "T9"},
 		{"--variant team", "team"},
 		{"--backend demo", "--model"},
@@ -116,7 +116,7 @@ func TestBadInputGetsOneLineBeforeAnythingIsSpent(t *testing.T) {
 		{"--suite nowhere.yaml", "nowhere.yaml"},
 		{"--suite mine.csv", "--database"},
 		{"--suite mine.csv --database postgres://reader@127.0.0.1:1/shop", "127.0.0.1:1"},
-		{"--endpoint http://127.0.0.1:1/v1", "127.0.0.1:1"},
+		{"--endpoint http://127.0.0.1:1/v1", "--endpoint is given more than once"},
 		{"--frobnicate", "--frobnicate"},
 	} {
 		t.Run(c.args, func(t *testing.T) {
@@ -127,6 +127,7 @@ func TestBadInputGetsOneLineBeforeAnythingIsSpent(t *testing.T) {
 			}
 		})
 	}
+	s.start("--model", "m", "--endpoint", "http://127.0.0.1:1/v1").exits(exitBadInput).prints("127.0.0.1:1")
 	s.start("--model", "m").exits(exitBadInput).prints("OPENAI_API_KEY")
 	s.start("--backend", "live").exits(exitBadInput).prints("--model")
 	s.start("--suite", "sales-full").exits(exitBadInput).prints("--backend live")
