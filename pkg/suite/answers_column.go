@@ -36,19 +36,22 @@ func (c *column) mayHoldFailures() bool {
 
 // chooseColumn returns the column that holds the answers, and fails where that is in doubt.
 func (r *answerReader) chooseColumn(columns []*column, rows int) (*column, error) {
-	var marked, queries, copies, failures []*column
+	var marked, queries, copies, doubtful []*column
 	for _, c := range columns {
 		holds := c.holdsQueries(rows)
 		switch {
 		case predictedName.MatchString(c.name), strings.HasPrefix(c.name, "pred") && holds:
 			marked = append(marked, c)
 		case goldName.MatchString(c.name):
+			if holds && !c.holdsReferences() && !r.titles[c.name] { // Its content belies its name.
+				doubtful = append(doubtful, c)
+			}
 		case c.holdsReferences():
 			copies = append(copies, c)
 		case holds, c.filled == 0 && suggestsReplies(c.name):
 			queries = append(queries, c)
 		case c.mayHoldFailures() && !r.titles[c.name]: // The suite's own columns come along with its references.
-			failures = append(failures, c)
+			doubtful = append(doubtful, c)
 		}
 	}
 	possible := slices.Concat(copies, queries)
@@ -58,9 +61,11 @@ func (r *answerReader) chooseColumn(columns []*column, rows int) (*column, error
 	case len(queries) == 1 && len(copies) == 1 && mostly(queries[0].queries, queries[0].filled):
 		possible = queries
 	case len(queries) == 0 && len(copies) > 0:
-		possible = slices.Concat(copies, failures)
+		possible = slices.Concat(copies, doubtful)
 	case len(possible) == 0:
-		possible = slices.DeleteFunc(failures, func(c *column) bool { return !suggestsReplies(c.name) })
+		possible = slices.DeleteFunc(doubtful, func(c *column) bool {
+			return !suggestsReplies(c.name) || goldName.MatchString(c.name)
+		})
 	}
 	switch len(possible) {
 	case 0:

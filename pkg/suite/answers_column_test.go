@@ -34,6 +34,7 @@ func TestReferencesAreNotGradedBesideWhatMayBeTheAnswers(t *testing.T) {
 		{"gpt4", ""},
 		{"gpt4", "select c from t"},
 		{"output", "ERROR"},
+		{"correct_sql", "select 9"},
 	} {
 		_, err := answersTo(t, shorthandTasks, "a.csv", besideGold(c[0], c[1]))
 		wantError(t, err, `which column holds the answers: "query", "`+c[0]+`"? The suite's own references are in "query"`)

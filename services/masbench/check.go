@@ -76,7 +76,7 @@ func (c *checkCmd) checkWholeTasks(ctx context.Context, a *app) error {
 	if s == nil || faults == nil || s.Select(c.Task) != nil || len(s.Setup) == 0 && c.url(a) == "" {
 		return nil //nolint:nilerr // The caller has these faults.
 	}
-	h, tasks, err := c.open(ctx, a, c.State, s)
+	h, tasks, err := c.bind(ctx, a, c.State, s)
 	if err != nil {
 		return err
 	}

@@ -52,21 +52,17 @@ func (f dataFlags) load(name string, rules ...string) (*suite.Suite, error) {
 	return s, err
 }
 
-// bind opens or loads a suite's databases, and returns its tasks with their databases set.
-func (h *host) bind(ctx context.Context, s *suite.Suite, userURL string) ([]*pb.Task, error) {
-	if err := h.openDatabases(ctx, userURL, len(s.Setup) > 0); err != nil {
-		return nil, err
-	}
-	return h.databases.Bind(ctx, s)
-}
-
-// open starts a host and binds the suite on it. Unless it fails, the caller closes the host.
-func (f dataFlags) open(ctx context.Context, a *app, state string, s *suite.Suite) (*host, []*pb.Task, error) {
+// bind starts a host, opens or loads a suite's databases, and returns its tasks with their databases set.
+// Unless it fails, the caller closes the host.
+func (f dataFlags) bind(ctx context.Context, a *app, state string, s *suite.Suite) (*host, []*pb.Task, error) {
 	h, err := a.newHost(state)
 	if err != nil {
 		return nil, nil, err
 	}
-	tasks, err := h.bind(ctx, s, f.url(a))
+	var tasks []*pb.Task
+	if err = h.openDatabases(ctx, f.url(a), len(s.Setup) > 0); err == nil {
+		tasks, err = h.databases.Bind(ctx, s)
+	}
 	if err != nil {
 		h.close()
 		return nil, nil, err

@@ -39,7 +39,7 @@ func (c *gradeCmd) Run(ctx context.Context, a *app) error {
 	a.sayAll("warning", s.Warnings)
 	a.sayAll("note", s.Notes)
 	score := tally{tasks: len(s.Tasks), unanswered: keepAnswered(s, answers)}
-	h, tasks, err := c.open(ctx, a, c.State, s)
+	h, tasks, err := c.bind(ctx, a, c.State, s)
 	if err != nil {
 		return err
 	}
