@@ -20,7 +20,7 @@ const (
 	maxExamples        = 8
 
 	// Unless a column is plainly a category, a value is shown only if commonRows rows of the sample hold it, and only
-	// if such values fill commonShare of the column. A reason or a source may be free text, and must recur.
+	// if such values fill commonShare of the column. A reason may be free text, and must recur.
 	commonRows, recurringRows = 10, 3
 	commonShare               = 0.9
 
@@ -176,10 +176,10 @@ func (s *sampler) keep(samples []sample, row *pb.Row) {
 // covers every language, so a column that is not known to be a category must prove it by its counts.
 func (r *relation) showable(c *column, found []frequency) (values []string) {
 	least, share := commonRows, commonShare
-	switch named := namesCategory(r.name, c.name); {
-	case c.listed || named && !freeText.in(words(c.name)):
+	switch noun := mainNoun(r.name, c.name); {
+	case c.listed || isCategory(noun):
 		least = 1
-	case named:
+	case reasons.in(noun):
 		least, share = recurringRows, 0
 	case r.joins():
 		// A join repeats one person's row for each of their orders.

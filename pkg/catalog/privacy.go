@@ -27,37 +27,44 @@ func identifies(column string) bool { return identifiers.in([]string{last(words(
 
 func privateColumn(tableName, columnName string) bool {
 	table, column := words(tableName), words(columnName)
+	noun := mainNoun(tableName, columnName)
 	switch {
 	case len(column) == 0 || sensitive.in(column) || last(column) == "by" || last(column) == "to" || identifies(columnName):
 		return true
 	case sensitive.in(table) || vaults.in(table):
-		return !states.in(column[len(column)-1:])
+		return !states.in(noun)
 	case nameWords.in(column):
-		// Most names are people's. Those of a few kinds of thing are known not to be.
-		return !namesCategory(tableName, columnName) || people.in(column)
+		// Most names are people's. A team's name is not, but the names in a table called team may be.
+		return people.in(column) || !isCategory(noun) && (len(column) == 1 || !groupings.in(noun))
 	case people.in(column) || people.in(table):
-		return !namesCategory(tableName, columnName)
+		return !isCategory(noun) && !reasons.in(noun) && !groupings.in(noun)
 	}
 	return false
 }
 
-// namesCategory reports whether the column is, by its name, a category or the label of one: status, region_name, colors.title.
-func namesCategory(tableName, columnName string) bool {
-	column := words(columnName)
-	if n := len(column); n > 0 && labels.in(column[n-1:]) {
-		if column = column[:n-1]; n == 1 {
-			column = words(tableName)
+func isCategory(noun []string) bool { return states.in(noun) || categories.in(noun) }
+
+// mainNoun returns the one word for what a column holds or labels: that of order_status, region_name or colors.title.
+// It returns none if the name has another word that is not known to be harmless.
+func mainNoun(tableName, columnName string) []string {
+	name := words(columnName)
+	if n := len(name); n > 0 && labels.in(name[n-1:]) {
+		if name = name[:n-1]; n == 1 {
+			name = words(tableName)
 		}
 	}
-	if len(column) == 0 {
-		return false
+	if len(name) == 0 {
+		return nil
 	}
 	// English puts the main noun last (order_status), and Russian first (статус_заказа).
-	head := column[len(column)-1:]
-	if column[0][0] > unicode.MaxASCII {
-		head = column[:1]
+	noun, others := name[len(name)-1:], name[:len(name)-1]
+	if name[0][0] > unicode.MaxASCII {
+		noun, others = name[:1], name[1:]
 	}
-	return states.in(head) || categories.in(head)
+	if slices.ContainsFunc(others, func(word string) bool { return !subjects.in([]string{word}) }) {
+		return nil
+	}
+	return noun
 }
 
 func last(words []string) string {

@@ -82,19 +82,32 @@ var (
 		ученик* учител* преподавател* водител* курьер* продав* кассир* руководител* исполнител* ответствен* получател* отправител*
 		абонент* контрагент* физлиц* лицо лица люди участник*`)
 
+	// The nouns of categories, and their subjects, are whole words only: a genotype is no type.
+
 	// states are safe in any table, and categories in tables about people too.
-	states = newVocabulary(`*status *statuses *type *types kind статус* тип типы вид виды состояни*`)
+	states = newVocabulary(`status statuses type kind статус статусы тип типы вид виды`)
 
 	categories = newVocabulary(`
-		*category *categories *region *regions country countries city cities state province continent market territory zone timezone
-		segment tier level grade class group role department dept division team position plan channel source method mode stage phase
-		priority severity reason currency currencies language locale gender sex brand product color colour size unit genre industry
-		specialty speciality platform
-		категори* регион* стран* город* област* сегмент* уров* класс* групп* роль роли отдел* должност* тариф* канал* источник* способ*
-		этап* приоритет* причин* валют* язык* пол бренд* товар* цвет* размер* жанр*`)
+		category categories subcategory subcategories region country countries city cities state province continent timezone
+		segment tier channel method priority priorities severity currency currencies locale color colour genre industry industries
+		категория категории регион регионы страна страны город города сегмент сегменты канал каналы способ способы
+		приоритет приоритеты валюта валюты цвет цвета жанр жанры`)
 
-	// freeText are the categories that people often fill in with words of their own.
-	freeText = newVocabulary(`reason source причин* источник*`)
+	// reasons are categories that people often fill in with words of their own.
+	reasons = newVocabulary(`reason причина причины`)
+
+	// groupings may be categories, but may also name a person or tell of one.
+	groupings = newVocabulary(`
+		market territory zone level grade class group role department dept division team position plan source mode stage phase
+		language gender sex brand product size unit specialty speciality platform
+		область уровень класс группа роль отдел должность тариф источник этап язык пол бренд товар размер состояние`)
+
+	// subjects are what a category may be of. Any other word makes it doubtful, as in hiv_status.
+	subjects = newVocabulary(`
+		order payment pay product item sale shipping shipment ship delivery billing invoice return refund transaction subscription
+		account customer client user ticket task project event store
+		заказа заказов оплаты платежа платежей товара товаров продажи продаж доставки возврата операции подписки
+		клиента клиентов пользователя заявки задачи проекта события магазина`)
 
 	labels = newVocabulary(`name code title label название наименование код`)
 
