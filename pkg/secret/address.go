@@ -11,12 +11,25 @@ const (
 	databaseScheme = `(?:postgres|psql|pgsql|mysql|mariadb|redshift|cockroach)[\w+]*:/+`
 	// char is any character of a word, which may stand in a quoted string.
 	char = `(?:\\.|[^\s"\\])`
+	// keywordValue is what follows = in a string of keywords.
+	keywordValue = `(?:'(?:\\.|[^'\\])*'|\S*)`
 )
 
 var (
 	databaseAddress = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\s*(?:\w+=)?['"]?(?:jdbc:)?` + databaseScheme +
-			`|^\s*(?:\w+\s*=\s*\S*\s+)*(?:pg)?password\s*=`)
+		const (
+			pairs    = `(?:\w+\s*=\s*` + keywordValue + `\s+)*`
+			server   = `(?:pg)?(?:host|hostaddr|dbname|database)\s*=\s*` + keywordValue
+			password = `(?:pg)?password\s*=\s*` + keywordValue
+			// Conditions in a question can look like keywords, but are seldom all of it and written without spaces.
+			tight = `\w+=` + keywordValue
+		)
+		return regexp.MustCompile(`(?i)^\s*(?:\w+=)?['"]?(?:` + strings.Join([]string{
+			`(?:jdbc:)?` + databaseScheme + `(?:\S*\s*$|[^\s:/]*:.*@|\S*password=)`,
+			pairs + server + `\s+` + pairs + password,
+			pairs + password + `\s+` + pairs + server,
+			`(?:` + tight + `\s+)*(?:pg)?password=` + keywordValue + `(?:\s+` + tight + `)*['"]?\s*$`,
+		}, "|") + `)`)
 	})
 	// Each pattern's one group that matches is a password.
 	passwords = sync.OnceValue(func() *regexp.Regexp {
@@ -33,7 +46,7 @@ var (
 )
 
 // IsDatabaseAddress reports whether text is a database's URL, a string of keywords with a password,
-// or an assignment of either.
+// or an assignment of either. Text that goes on after one counts only if it gives both a server and a password.
 func IsDatabaseAddress(text string) bool { return databaseAddress().MatchString(text) }
 
 // HidePasswords masks the password of each URL and keyword string in text.

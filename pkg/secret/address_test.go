@@ -36,6 +36,11 @@ func TestADatabaseAddressIsToldFromTextThatMentionsOne(t *testing.T) {
 		"host=db password = x": true, "PGPASSWORD=x": true,
 		"What is postgres://db for?": false, "mine=http://me:pw@h": false, "postgres/questions.csv": false,
 		"mine=python agent.py postgres://db": false, "Is password=x safe?": false,
+		"password = null for how many players?": false, "password=null for how many?": false, "password = null": false,
+		"user = bob password = '' in which rows?": false, "host = 'a' and password = null: how many?": false,
+		"postgres://db is the source of how many rows?": false, "mysql:// links, by month": false,
+		"user=me password='a b' port=1": true, "password = x dbname = shop": true, "URL='host=db password=x'": true,
+		"host=db password=a b": true, "postgres://me:a b@db": true, "postgres://me:pw@db/shop who buys?": true,
 	} {
 		if IsDatabaseAddress(text) != want {
 			t.Errorf("%s: want %t", text, want)
