@@ -81,10 +81,12 @@ func readAnswer(body []byte, hide secrets) (answer, error) {
 		if value.Type == gjson.Number && name == "claim" {
 			return value.Raw
 		}
-		return hide.harmless(strings.TrimSpace(value.Str))
+		return strings.TrimSpace(value.Str)
 	}
-	a := answer{text("sql"), worker.ReportReply{Chart: hide.forRecord(text("chart")), Claim: text("claim")}}
-	a.report.Summary = hide.summary(text("summary"), a.report.Claim)
+	a := answer{hide.query(text("sql")), worker.ReportReply{
+		Chart: hide.forRecord(text("chart")), Summary: hide.forRecord(text("summary")),
+		Claim: hide.harmless(text("claim")),
+	}}
 	if a.sql == "" {
 		return a, worker.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, hide.excerpt(body))
 	}

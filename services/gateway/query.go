@@ -21,7 +21,7 @@ func (s *session) query(w http.ResponseWriter, r *http.Request) {
 		invalid(fmt.Sprintf(`the body must be JSON of at most %d KiB, such as {"sql": "SELECT 1"}`, largestAnswer>>10)).write(w)
 		return
 	}
-	sql := s.secrets.harmless(strings.TrimSpace(*request.SQL))
+	sql := s.secrets.query(strings.TrimSpace(*request.SQL))
 	result, err := s.look(sql)
 	switch fault := worker.Repairable(err); {
 	case err == nil:

@@ -5,68 +5,97 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/secret"
+	"github.com/masbench/masbench/pkg/sqltool"
 )
 
-const excerptBytes = 300
+const (
+	excerptBytes = 300
+	// A part of a URL under shortestSecret bytes is hidden only in its place. One of longToken bytes that is not made
+	// of words does not turn up by chance.
+	shortestSecret, longToken = 4, 12
+	// publicWords are those of every agent's traffic. They include the kinds of chart, which decide a score.
+	publicWords = "answer question query agent chat completions bar line true false"
+
+	wordOrNumber = `(?:\pL\p{Ll}{0,14}|\p{Lu}{1,15}|\d{1,11})`
+	// compound is words that are run together, as in text2sql, generateSQL or sales2026.
+	compound = wordOrNumber + `(?:\p{Lu}\p{Ll}{2,14}|\d\p{Ll}{3,14})*(?:\p{Lu}{2,4}|\d{1,4})?`
+)
 
 var (
-	// credentialName matches the name of a parameter whose value is a secret however short it is.
-	credentialName = regexp.MustCompile(`(?i)key|token|secret|sig|code|pass|pwd|auth`)
-	// routeWord matches what a path or a parameter holds in the ordinary way, such as "v1" or "completions".
-	routeWord = regexp.MustCompile(`^(?:.{0,7}|[a-z]{8,12})$`)
-	// ordinaryText matches a word or a number, which a query or a prompt may hold by chance.
-	ordinaryText = regexp.MustCompile(`^(?:.{0,5}|[A-Za-z][a-z]{0,14}|[0-9]{0,11})$`)
+	// credentialName matches the name of a parameter whose value is a secret however it looks.
+	credentialName = regexp.MustCompile(`(?i)(?:key|token|secret|sig|signature|pass|password|pwd|auth)$`)
+	// oneWord matches a password that a query or a prompt may hold by chance.
+	oneWord = regexp.MustCompile(`^(?:.{0,5}|` + wordOrNumber + `)$`)
+	// phrase matches words and numbers, such as "v1", "order_totals" or "New York".
+	phrase = regexp.MustCompile(`^(?:(?:` + compound + `)?(?:[^\pL\d]|$))+$`)
 )
 
-// secrets hides trial tokens, and the credentials in an agent's URL, in what the agent sends. Everything that comes
-// from an agent goes through harmless or forRecord. The zero value hides tokens alone.
+// secrets hides trial tokens, and the parts of an agent's URL, in what the agent sends. Everything that comes
+// from an agent goes through harmless, query or forRecord. The zero value hides tokens alone.
 type secrets struct {
-	// certain has what cannot turn up by chance. all also has weak secrets, such as a password that is a word.
+	// certain has what cannot turn up by chance. all has every part of the URL, since any may be a secret.
 	certain, all secret.Hider
 }
 
 // secretsOf finds the secrets in an agent's URL. Whatever also stands in given, the texts that the trial gives the
 // agent, is taken for a name that the agent needs, such as a table's.
 func secretsOf(address *url.URL, given ...string) secrets {
-	var certain, weak []string
-	// add takes a part of the URL, and the text before it there.
-	add := func(before, part string, isCredential bool) {
-		isGiven := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(part)) }
-		if part == "" || !isCredential && (routeWord.MatchString(part) || slices.ContainsFunc(given, isGiven)) {
+	var certain, all []string
+	known := strings.ToLower(strings.Join(append([]string{publicWords}, given...), "\n"))
+	isKnown := func(text string) bool { return strings.Contains(known, strings.ToLower(text)) }
+	hide := func(text string, isCertain bool) {
+		if isKnown(text) {
 			return
 		}
-		if before != "" {
-			certain = append(certain, before+part)
+		if all = append(all, text); isCertain {
+			certain = append(certain, text)
 		}
-		switch {
-		case len(part) < 4 || slices.ContainsFunc(given, isGiven):
-		case ordinaryText.MatchString(part) || !isCredential && len(part) < 12:
-			weak = append(weak, part)
-		default:
-			certain = append(certain, part)
+	}
+	// add takes a part of the URL, and the texts that may stand before it there.
+	add := func(part string, isCredential bool, before ...string) {
+		if part == "" {
+			return
+		}
+		isRandom := !phrase.MatchString(part) && !isKnown(part)
+		for _, lead := range before {
+			hide(lead+part, isCredential || isRandom)
+		}
+		if len(part) >= shortestSecret {
+			hide(part, isCredential && !oneWord.MatchString(part) || isRandom && len(part) >= longToken)
 		}
 	}
 	if address.User != nil {
 		user := address.User.Username()
 		password, _ := address.User.Password()
 		basic := []byte(user + ":" + password)
-		certain = append(certain, base64.StdEncoding.EncodeToString(basic), base64.RawStdEncoding.EncodeToString(basic))
-		add(user+":", password, true)
-		add("", user, password == "")
+		hide(base64.StdEncoding.EncodeToString(basic), true)
+		hide(base64.RawStdEncoding.EncodeToString(basic), true)
+		add(password, true, user+":")
+		add(user, password == "", "//")
+	}
+	// Even plain words are no accident beside the URL's host, or as its whole path and query.
+	if target := unescaped(address.RequestURI()); target != "/" {
+		hide(target, address.RawQuery != "")
+		for _, lead := range []string{"//", "@"} {
+			hide(lead+address.Host+target, true)
+		}
 	}
 	for segment := range strings.SplitSeq(address.EscapedPath(), "/") {
-		add("/", unescaped(segment), false)
+		add(unescaped(segment), false, "/")
 	}
 	for parameter := range strings.SplitSeq(address.RawQuery, "&") {
-		name, value, _ := strings.Cut(parameter, "=")
-		add("?", unescaped(name), false)
-		add(unescaped(name)+"=", unescaped(value), credentialName.MatchString(name))
+		name, value, _ := strings.Cut(unescaped(parameter), "=")
+		if strings.Trim(value, "=") == "" {
+			add(name, false, "?", "&")
+			continue
+		}
+		add(value, credentialName.MatchString(name), "?"+name+"=", "&"+name+"=")
+		hide(name+"="+value, false)
 	}
-	return secrets{secret.NewHider(certain...), secret.NewHider(append(weak, certain...)...)}
+	return secrets{secret.NewHider(certain...), secret.NewHider(all...)}
 }
 
 // unescaped undoes percent-encoding, if the text is validly encoded.
@@ -77,19 +106,32 @@ func unescaped(text string) string {
 	return text
 }
 
-// harmless is for text that decides a score: a query, a claim or a request to the model. It leaves a weak secret
-// that stands by itself, since the agent may well mean the word. JSON stays JSON.
+// harmless is for text that decides a score: a query, a claim or a request to the model. It leaves whatever the agent
+// may mean as a word. JSON stays JSON.
 func (s secrets) harmless(text string) string { return s.certain.Hide(withoutTokens(text)) }
 
-// forRecord is for text that is only stored or shown. It hides weak secrets too.
+// forRecord is for text that is only stored or shown. It hides every part of the URL.
 func (s secrets) forRecord(text string) string { return s.all.Hide(withoutTokens(text)) }
 
-// summary is forRecord, unless that would take the claim out of the summary that must cite it.
-func (s secrets) summary(text, claim string) string {
-	if s.forRecord(claim) != s.harmless(claim) {
-		return s.harmless(text)
+// query is forRecord where that changes only the comments of sql, and otherwise harmless.
+func (s secrets) query(sql string) string {
+	sql = s.harmless(sql)
+	if hidden := s.forRecord(sql); hidden != sql {
+		if bare := withoutComments(sql); bare != "" && bare == withoutComments(hidden) {
+			return hidden
+		}
 	}
-	return s.forRecord(text)
+	return sql
+}
+
+// withoutComments returns sql in a standard form, or "" if it does not parse.
+func withoutComments(sql string) string {
+	tree, err := sqltool.Parse(sql)
+	if err != nil {
+		return ""
+	}
+	bare, _ := sqltool.Deparse(tree) // It is "" on an error.
+	return bare
 }
 
 // excerpt quotes the start of what an agent sent.

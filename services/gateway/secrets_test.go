@@ -5,12 +5,25 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/masbench/masbench/pkg/worker"
 )
 
 func TestOnlyWhatCannotBeChanceIsHiddenInAQuery(t *testing.T) {
 	const given = "customer_order_summary(id, status)"
 	for _, c := range []struct{ address, sent, harmless, forRecord string }{
-		{"http://h/v1/generate?status=completed&n=1000", "generate WHERE status=completed LIMIT 1000", "", ""},
+		{"http://h/v1/generate?status=completed&n=1000", "generate WHERE status=completed LIMIT 1000", "",
+			"[secret] WHERE [secret] LIMIT [secret]"},
+		{"http://h/text2sql-agent/generateSqlQuery", "text2sql-agent generateSqlQuery", "", "[secret] [secret]"},
+		{"http://h/revenue_by_month", "total/revenue_by_month", "", "total[secret]"},
+		{"http://h?city=San%20Francisco", "city = 'San Francisco'", "", "city = '[secret]'"},
+		{"http://h?key=1&zipcode=10001", "key=1 AND zipcode=10001", "", "[secret] AND [secret]"},
+		{"http://h/answer?chart=line", "The answer is a line", "", ""},
+		{"http://h/v1/a?n=5", "v1 a 5, /v1 n=5", "", "v1 a 5, [secret] [secret]"},
+		{"http://h?k=Zq7ab", "?k=Zq7ab {'k': 'Zq7ab'}", "[secret] {'k': 'Zq7ab'}", "[secret] {'k': '[secret]'}"},
+		{"http://h?a=1&t=Zq7x9K2", "&t=Zq7x9K2 Zq7x9K2", "[secret] Zq7x9K2", "[secret] [secret]"},
+		{"http://h/zqhookwordsx", "//h/zqhookwordsx zqhookwordsx", "[secret] zqhookwordsx", "[secret] [secret]"},
+		{"http://h/hook?k=word", "POST /hook?k=word", "POST [secret]", "POST [secret]"},
 		{"http://h/customer_order_summary", "FROM Customer_Order_Summary", "", ""},
 		{"http://h/text2sql", "a text2sql agent", "", "a [secret] agent"},
 		{"http://me:admin@h", "role = 'admin'", "", "role = '[secret]'"},
@@ -18,10 +31,10 @@ func TestOnlyWhatCannotBeChanceIsHiddenInAQuery(t *testing.T) {
 		{"http://me:pw@h", "pw bWU6cHc=", "pw [secret]", "pw [secret]"},
 		{"http://me:hunter2@h", "me hunter2", "me [secret]", "me [secret]"},
 		{"http://tok_123@h", "tok_123", "[secret]", "[secret]"},
-		{"http://h/a1b2c3d4/answer", "/a1b2c3d4/answer", "[secret]/answer", "[secret]/answer"},
+		{"http://h/a1b2c3d4/answer", "/a1b2c3d4/x", "[secret]/x", "[secret]/x"},
 		{"http://h?clave=a1b2c3d4e5f6", "a1b2c3d4e5f6", "[secret]", "[secret]"},
 		{"http://h?a1b2c3d4e5f6", "a1b2c3d4e5f6", "[secret]", "[secret]"},
-		{"http://h?key=abc", "abc /?key=abc", "abc /?[secret]", "abc /?[secret]"},
+		{"http://h?key=abc", "abc /?key=abc", "abc [secret]", "abc [secret]"},
 	} {
 		address, err := url.Parse(c.address)
 		if err != nil {
@@ -36,14 +49,23 @@ func TestOnlyWhatCannotBeChanceIsHiddenInAQuery(t *testing.T) {
 	}
 }
 
-func TestASummaryKeepsItsClaimAndAnExcerptCutsNoSecretInHalf(t *testing.T) {
-	hide := secretsOf(&url.URL{User: url.UserPassword("me", "admin"), RawQuery: "key=a1b2c3d4e5f6"})
-	if got := hide.summary("Most are admin.", "admin"); got != "Most are admin." {
-		t.Errorf("the summary is %q", got)
+func TestAnAnswerKeepsWhatDecidesItsScoreAndLosesTheRest(t *testing.T) {
+	hide := secretsOf(&url.URL{User: url.UserPassword("me", "line"), Path: "/admin"})
+	for sql, want := range map[string]string{
+		"SELECT 1 -- /admin": "SELECT 1 -- [secret]", "SELECT /* admin */ 1": "SELECT /* [secret] */ 1",
+		"SELECT '-- /admin'": "", "SELECT 1/admin": "", "SELECT admin FROM": "",
+	} {
+		got, err := readAnswer(
+			[]byte(`{"sql": "`+sql+`", "chart": "line", "summary": "Sent to /admin.", "claim": "admin"}`), hide)
+		report := worker.ReportReply{Chart: "line", Summary: "Sent to [secret].", Claim: "admin"}
+		if err != nil || got != (answer{cmp.Or(want, sql), report}) {
+			t.Errorf("%s: got %+v, %v", sql, got, err)
+		}
 	}
-	if got := hide.summary("7, for admin.", "7"); got != "7, for [secret]." {
-		t.Errorf("the summary is %q", got)
-	}
+}
+
+func TestAnExcerptCutsNoSecretInHalf(t *testing.T) {
+	hide := secretsOf(&url.URL{RawQuery: "key=a1b2c3d4e5f6"})
 	got := hide.excerpt([]byte(strings.Repeat(".", excerptBytes-6) + "a1b2c3d4e5f6"))
 	if strings.Contains(got, "a1b2") {
 		t.Errorf("the excerpt is %s", got)

@@ -55,7 +55,7 @@ func TestAnAgentThatEchoesItsRequestLeaksNothingOfItsURL(t *testing.T) {
 			_, _ = io.WriteString(w, behave(visit{w, t, r.Context(), gjson.ParseBytes(body)}, echo))
 		}))
 		t.Cleanup(server.Close)
-		agents = append(agents, fmt.Sprintf("%s=http://%s@%s/%s/answer?t=%s",
+		agents = append(agents, fmt.Sprintf("%s=http://%s@%s/%s/zqhookwordsx?k=Zq7ab&t=%s",
 			name, url.UserPassword("me", password), server.Listener.Addr(), inPath, url.QueryEscape(inQuery)))
 	}
 	model := startModel(t, func(request llmtest.Request) llmtest.Response { return says(request.Body) })
@@ -79,7 +79,7 @@ func TestAnAgentThatEchoesItsRequestLeaksNothingOfItsURL(t *testing.T) {
 		if !strings.Contains(text, "echoed") {
 			t.Errorf("the echo never reached %s", place)
 		}
-		for _, secret := range []string{"pathT0ken", "queryT0ken", "passW0rd", basic[:12]} {
+		for _, secret := range []string{"pathT0ken", "queryT0ken", "passW0rd", "zqhookwordsx", "Zq7ab", basic[:12]} {
 			if strings.Contains(text, secret) {
 				t.Errorf("%s is in %s", secret, place)
 			}
