@@ -88,26 +88,26 @@ var (
 	states = newVocabulary(`status statuses type kind статус статусы тип типы вид виды`)
 
 	categories = newVocabulary(`
-		category categories subcategory subcategories region country countries city cities state province continent timezone
-		segment tier channel method priority priorities severity currency currencies locale color colour genre industry industries
-		категория категории регион регионы страна страны город города сегмент сегменты канал каналы способ способы
-		приоритет приоритеты валюта валюты цвет цвета жанр жанры`)
+		category categories subcategory subcategories region country countries city cities state province continent
+		timezone segment tier channel method priority priorities severity currency currencies locale color colour genre
+		industry industries категория категории регион регионы страна страны город города сегмент сегменты канал каналы
+		способ способы приоритет приоритеты валюта валюты цвет цвета жанр жанры`)
 
 	// reasons are categories that people often fill in with words of their own.
 	reasons = newVocabulary(`reason причина причины`)
 
 	// groupings may be categories, but may also name a person or tell of one.
 	groupings = newVocabulary(`
-		market territory zone level grade class group role department dept division team position plan source mode stage phase
-		language gender sex brand product size unit specialty speciality platform
-		область уровень класс группа роль отдел должность тариф источник этап язык пол бренд товар размер состояние`)
+		market territory zone level grade class group role department dept division team position plan source mode
+		stage phase language gender sex brand product size unit specialty speciality platform область уровень класс
+		группа роль отдел должность тариф источник этап язык пол бренд товар размер состояние`)
 
 	// subjects are what a category may be of. Any other word makes it doubtful, as in hiv_status.
 	subjects = newVocabulary(`
-		order payment pay product item sale shipping shipment ship delivery billing invoice return refund transaction subscription
-		account customer client user ticket task project event store
-		заказа заказов оплаты платежа платежей товара товаров продажи продаж доставки возврата операции подписки
-		клиента клиентов пользователя заявки задачи проекта события магазина`)
+		order payment pay product item sale shipping shipment ship delivery billing invoice return refund transaction
+		subscription account customer client user ticket task project event store заказа заказов оплаты платежа
+		платежей товара товаров продажи продаж доставки возврата операции подписки клиента клиентов пользователя заявки
+		задачи проекта события магазина`)
 
 	labels = newVocabulary(`name code title label название наименование код`)
 
