@@ -37,7 +37,8 @@ func TestReferencesAreNotGradedBesideWhatMayBeTheAnswers(t *testing.T) {
 		{"correct_sql", "select 9"},
 	} {
 		_, err := answersTo(t, shorthandTasks, "a.csv", besideGold(c[0], c[1]))
-		wantError(t, err, `which column holds the answers: "query", "`+c[0]+`"? The suite's own references are in "query"`)
+		wantError(t, err, `which column holds the answers: "query", "`+c[0]+
+			`"? The suite's own references are in "query"`)
 	}
 	for _, value := range []string{"null", `{"error": "no reply"}`, `["select 8", "select 9"]`} {
 		_, err := answersTo(t, shorthandTasks, "a.json", `[{"id": 2, "SQL": "select c from t", "gpt4": `+value+`}]`)
@@ -51,7 +52,7 @@ func TestWhatWasChosenIsSaid(t *testing.T) {
 	for text, want := range map[string]string{
 		"task,sql\n1,select 1\n2,select 2 + 2":          "",
 		"task,sql\n1,select 2\n2,select c from t":       copied,
-		"task,sql\n1,select 2\n2,select c from t\n2,no": "2 of 3 answers are the suite's own references, letter for letter",
+		"task,sql\n1,select 2\n2,select c from t\n2,no": "2 of 3" + copied[len("2 of 2"):],
 		"task,sql,why\n1,select 1,It is so":             `the answers are read from "sql"`,
 		"task,response\n1,select 1":                     `the answers are read from "response"`,
 		"idx,pred_sql\n0,select 1\n1,":                  `the answers are read from "pred_sql" | ` + inOrder,

@@ -53,18 +53,21 @@ func (r *answerReader) readTable(data []byte) error {
 		return nil
 	}
 	columns, questions := r.survey(table.Titles, rows), &column{}
-	if i := slices.IndexFunc(columns, (*column).holdsQuestions); i >= 0 {
-		questions = columns[i]
-		columns = slices.DeleteFunc(columns, (*column).holdsQuestions)
+	named := slices.ContainsFunc(table.Titles, namesTask)
+	for _, c := range columns {
+		// Where nothing else names the tasks, even one question counts for more than the order of the rows.
+		if (c.holdsQuestions() || !named && c.withQuery == 0) && c.questions > questions.questions {
+			questions = c
+		}
 	}
+	columns = slices.DeleteFunc(columns, func(c *column) bool { return c == questions || c.holdsQuestions() })
 	answers, err := r.chooseColumn(columns, len(rows))
 	if r.faults.Add(err) {
 		answers = &column{} // The rows may have faults of their own.
 	} else if len(columns) > 1 || len(table.Titles) > 2 || !slices.Contains(queryNames, answers.name) {
 		r.noteColumn(answers, columns, len(rows))
 	}
-	named := questions.filled > 0 || slices.ContainsFunc(table.Titles, namesTask)
-	if !named {
+	if named = named || questions.filled > 0; !named {
 		r.faults.Add(r.checkOrder(columns, table.Titles))
 	}
 	for i, row := range rows {

@@ -142,7 +142,8 @@ func TestSettingsEndWithTheirFile(t *testing.T) {
 		path := write(t, "s.yaml", "tasks: [{question: q, sql: s, db: shop}]\nsetup: ["+strings.Join(paths, ", ")+"]")
 		for i, options := range []Options{{Setup: paths}, {}} {
 			var got string
-			if database, err := l.server.Load(t.Context(), "shop", mustLoad(t, path, options).Setup["shop"]); err != nil {
+			database, err := l.server.Load(t.Context(), "shop", mustLoad(t, path, options).Setup["shop"])
+			if err != nil {
 				got = filepath.Base(err.Error())
 			} else {
 				result := must(l.tool.Query(t.Context(), database, "SELECT string_agg(v, ' ') FROM t", nil))
