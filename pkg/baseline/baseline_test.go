@@ -113,6 +113,7 @@ func TestAChangeUnderAQueryIsToldFromItsOwnFault(t *testing.T) {
 		"row-level security":           {"ALTER TABLE orders ENABLE ROW LEVEL SECURITY", sum, "wait, wait"},
 		"most rows deleted":            {"DELETE FROM orders WHERE id > 2", sum + " AND id > 2", "wait, fine"},
 		"a reference's rows deleted":   {"DELETE FROM orders WHERE store = 1", sum, "wait, fine"},
+		"with most other rows":         {"DELETE FROM orders WHERE store > 0", sum, "wait, wait"},
 		"a table of no reference gone": {"DROP TABLE notes", "TABLE notes", "wait, left out"},
 		"the same, emptied":            {"TRUNCATE notes", "TABLE notes", "wait, fine"},
 	} {

@@ -123,7 +123,7 @@ func (d *database) again(run runner, sql string, limits *pb.Limits) (sqltool.Res
 	if err := d.checkReadable(run, named, strings.ToLower(sql)); err != nil {
 		return sqltool.Result{}, err
 	}
-	if err := d.checkRows(run, named); err != nil {
+	if _, err := d.checkRows(run, named); err != nil {
 		return sqltool.Result{}, err
 	}
 	result, err := run(sql, limits)
@@ -134,10 +134,12 @@ func (d *database) again(run runner, sql string, limits *pb.Limits) (sqltool.Res
 }
 
 func (d *database) checkResult(run runner, sql string, result *pb.Table) error {
-	if err := d.checkRows(run, d.named(sql)); err != nil {
+	bulkLoss, err := d.checkRows(run, d.named(sql))
+	if err != nil {
 		return err
 	}
-	if task, ok := d.findsRows[sql]; ok && d.unsettled(change{"blank", sql}, table.Blank(result)) {
+	task, isReference := d.findsRows[sql]
+	if blank := table.Blank(result); isReference && (d.unsettled(change{"blank", sql}, blank) || blank && bulkLoss) {
 		return sqltool.Outage("the reference of task %s gives only NULLs and zeros, which it did not when the run began", task)
 	}
 	return nil
@@ -181,8 +183,11 @@ func (d *database) checkReadable(run runner, tables []*pb.TableState, sql string
 
 func isQueryError(err error) bool { return errors.As(err, new(*sqltool.QueryError)) }
 
-// checkRows looks for a table that has lost all its rows, or more than half of them.
-func (d *database) checkRows(run runner, named []*pb.TableState) error {
+const bulkRows = 20
+
+// checkRows looks for a table that has lost all its rows, or more than half of them. Where such a loss has lasted,
+// bulkLoss says whether it is of a table too large for that to be everyday change.
+func (d *database) checkRows(run runner, named []*pb.TableState) (bulkLoss bool, err error) {
 	var tables []*pb.TableState
 	var counts []string
 	add := func(state *pb.TableState) {
@@ -197,28 +202,29 @@ func (d *database) checkRows(run runner, named []*pb.TableState) error {
 		}
 	}
 	if len(tables) == 0 {
-		return nil
+		return false, nil
 	}
 	result, err := run("SELECT "+strings.Join(counts, ", "), limits(checkTimeout))
 	if isQueryError(err) {
 		// A table behind a view may be gone for good while the view still works.
 		if d.unsettled(change{"uncounted", tables[0].GetWritten()}, true) {
-			return sqltool.Outage("the tables cannot be read as they could when the run began: %v", err)
+			return false, sqltool.Outage("the tables cannot be read as they could when the run began: %v", err)
 		}
-		return nil
+		return false, nil
 	} else if err != nil {
-		return err
+		return false, err
 	}
 	for i, state := range tables {
 		rows, name := number(result.Table, i), state.GetWritten()
 		emptied, shrunk := d.unsettled(change{"empty", name}, rows == 0), d.unsettled(change{"shrunk", name}, rows > 0 && rows < half(state))
 		if emptied || rows == 0 && state.GetNeeded() {
-			return sqltool.Outage("%s has no rows, and had some when the run began", name)
+			return false, sqltool.Outage("%s has no rows, and had some when the run began", name)
 		} else if shrunk {
-			return sqltool.Outage("%s has lost most of its rows since the run began", name)
+			return false, sqltool.Outage("%s has lost most of its rows since the run began", name)
 		}
+		bulkLoss = bulkLoss || rows < half(state) && state.GetRows() >= bulkRows
 	}
-	return nil
+	return bulkLoss, nil
 }
 
 func half(state *pb.TableState) int32 { return (state.GetRows() + 1) / 2 }

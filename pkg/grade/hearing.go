@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/masbench/masbench/pkg/sqltool"
 	"github.com/masbench/masbench/pkg/table"
 	"github.com/masbench/masbench/proto/pb"
@@ -82,15 +84,35 @@ func (r *round) againstKept(ctx context.Context) error {
 		}
 		answer = ran.Table
 	}
-	return r.compareWith(answer, func(key referenceKey) (*reference, error) {
-		return r.references.get(ctx, key, func() (loaded *reference, err error) {
+	moved := false
+	err := r.compareWith(answer, func(key referenceKey) (*reference, error) {
+		kept, err := r.references.get(ctx, key, func() (loaded *reference, err error) {
 			err = r.tool.Snapshot(ctx, r.db, func(run func(string, *pb.Limits) (sqltool.Result, error)) error {
 				loaded, err = runReference(run, key, generous(r.limits), nil)
 				return err
 			})
 			return loaded, err
 		})
+		moved = moved || err == nil && r.hasMoved(key, kept)
+		return kept, err
 	})
+	if moved {
+		r.matched, r.exact = nil, false
+	}
+	return err
+}
+
+// hasMoved reports whether a kept result is not what the run was planned with. The data may have moved again since,
+// so a match with it proves nothing.
+func (r *round) hasMoved(key referenceKey, kept *reference) bool {
+	planned := r.task.GetExpected()
+	switch {
+	case planned == nil || r.isTwin:
+		return false
+	case key.sql == r.task.References[0]:
+		return !proto.Equal(table.Head(kept.Table, headRows, headBytes), planned)
+	}
+	return table.Blank(kept.Table) && !table.Blank(planned)
 }
 
 func (r *round) againstFresh(run runner) (*sqltool.QueryError, error) {

@@ -247,3 +247,21 @@ func TestAsManyAreGradedAtOnceAsTheToolRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestAResultKeptFromDataThatHadMovedPassesNoAnswerLater(t *testing.T) {
+	c := newCourt(t)
+	db := c.load("moving", "CREATE TABLE t AS SELECT n FROM generate_series(1, 4) n")
+	task := &pb.Task{Id: "T", Database: db, References: []string{"SELECT sum(n) FROM t"}}
+	checked, err := c.Check(t.Context(), task, pb.DefaultLimits())
+	must(t, err)
+	task.Expected = checked.Expected
+
+	c.change(db, "DELETE FROM t WHERE n > 1")
+	if got := c.grade(task, c.answer(db, "SELECT sum(n) FROM t")); got.GetOutcome() != pb.Success {
+		t.Errorf("on the moved data a right answer is %v", got)
+	}
+	c.change(db, "INSERT INTO t VALUES (2), (3), (4)")
+	if got := c.grade(task, c.answer(db, "SELECT min(n) FROM t")); got.GetOutcome() != pb.WrongTable {
+		t.Errorf("on the restored data a wrong answer is %v", got)
+	}
+}

@@ -193,9 +193,22 @@ func TestRepliesAreFitToStore(t *testing.T) {
 		"null": "",
 	} {
 		response := with(fine, "choices.0.message.content", content, "error", "null", "choices.0.finish_reason", "null")
+		if want == "" {
+			response = with(response, "choices.0.finish_reason", `"stop"`)
+		}
 		client, _ := serve(t, Provider{}, llmtest.Always(response))
 		if reply, err := client.Complete(t.Context(), testModel(), testRequest("?")); err != nil || reply.Content != want {
 			t.Errorf("got %q, %v; want %q", reply.Content, err, want)
+		}
+	}
+}
+
+func TestAnEmptyReplyThatTheModelDidNotWriteIsLost(t *testing.T) {
+	empty := llmtest.Completion("", 50, 1)
+	for _, response := range []llmtest.Response{with(empty, "choices.0.finish_reason", "null"), llmtest.Completion("", 50, 0)} {
+		client, _ := serve(t, Provider{}, llmtest.Always(response))
+		if _, err := client.Complete(t.Context(), testModel(), testRequest("?")); KindOf(err) != Lost {
+			t.Errorf("%s gives %v, want a lost call", response.Body, err)
 		}
 	}
 }

@@ -153,6 +153,9 @@ func (c *completion) finishFault(call *call, usage *pb.Usage) *Error {
 		return filtered.failBilled("finish reason %s", shorten(reason, maxQuoteBytes))
 	case reason == "error" || reason == "abort" || reason == "aborted" || reason == "insufficient_system_resource":
 		return serverFailed.fail("finish reason %s", reason)
+	case !c.answered() && (reason == "" || usage.GetOutputTokens() == 0):
+		// A model that chooses to say nothing still writes the token that ends its reply.
+		return serverFailed.fail("the model wrote no reply")
 	}
 	return nil
 }

@@ -151,12 +151,15 @@ func (t *tries) send(ctx context.Context) (llm.Reply, *pb.Exchange, error) {
 
 		timed := timedCall{max(0, awake.Since(sent)-reply.Queued), 0, 0}
 		timed.input, timed.output = tokensOf(t.call, reply)
-		working := pace.working(timed)
-		if err == nil || kind == llm.Truncated {
-			pace.add(timed)
+		var working time.Duration
+		switch {
+		case err == nil || kind == llm.Truncated:
+			working = pace.answered(timed, &t.model.slowdown)
 			t.noteAnswer(sent)
-		} else if kind == llm.Lost {
-			working, reply.Usage.Incomplete = 0, true
+		case kind == llm.Lost:
+			reply.Usage.Incomplete = true
+		default:
+			working = pace.working(timed)
 		}
 		waiting := t.end(s, working, timed.took-working)
 		m := t.runtime.Metrics
@@ -165,7 +168,7 @@ func (t *tries) send(ctx context.Context) (llm.Reply, *pb.Exchange, error) {
 		exchange := &pb.Exchange{
 			Reply: reply.Content, Reasoning: reply.Reasoning, FinishReason: reply.FinishReason, Usage: reply.Usage,
 			StartedUnixNanos: started.UnixNano(), WorkingNanos: int64(working), WaitingNanos: int64(waiting),
-			Refusals: refusals, Lost: kind == llm.Lost,
+			StalledNanos: int64(timed.took - working), Refusals: refusals, Lost: kind == llm.Lost,
 		}
 		proto.Merge(exchange, t.call.Request)
 		if err != nil {
@@ -203,7 +206,8 @@ func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (ll
 		if awake.Since(sent) < soonest {
 			return soonest
 		}
-		return max(least, pace.longestWait(largest, left))
+		// The pace may change, so it is looked at again now and then.
+		return min(max(least, pace.longestWait(largest, left)), awake.Since(sent)+soonest)
 	}, errNoReply)
 	defer stop()
 	reply, err := t.call.Send(attempt, t.model.client)

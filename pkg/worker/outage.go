@@ -90,7 +90,7 @@ func (t *Turn) awaitProvider(ctx context.Context, m *modelState, failed *Call, f
 		switch {
 		case well:
 			return nil
-		case failingFor > t.runtime.Patience:
+		case failingFor > t.runtime.Patience && m.unwellWithin(t.runtime.Patience):
 			return errOutageLasts
 		case control == nil && llm.Unexplained(failure):
 			control = t.smallCall()

@@ -24,9 +24,12 @@ const (
 // A pace is how long the provider takes over one kind of request: one model, variant, role and shape of reply.
 // It tells a call that is slow because it is long, which is the variant's time, from one that stalled, which is not.
 type pace struct {
-	mu    sync.Mutex
+	mu sync.Mutex
+	// calls are the latest that did not stall, so that a slowdown never becomes usual.
 	calls []timedCall
 	next  int
+	// latest is the time of a unit of work in the last call, stalled or not.
+	latest time.Duration
 }
 
 type timedCall struct {
@@ -52,6 +55,35 @@ func (p *pace) usual() (perWork time.Duration, output int64, known bool) {
 	return paces[(len(paces)-1)/2], outputs[len(outputs)/4], true
 }
 
+// slowdown is by how many times the provider's last comparable call was slowed, in any kind of request to one model.
+type slowdown struct {
+	mu    sync.Mutex
+	times float64
+}
+
+// answered is working for a call that got its reply, from which it learns. The first call of a kind has nothing to be
+// compared with, and is taken to be slowed as much as the last call of another kind.
+func (p *pace) answered(c timedCall, s *slowdown) time.Duration {
+	working := p.working(c)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.calls) > 0 {
+		s.times = float64(c.took) / float64(max(working, 1))
+	} else if s.times > 1 {
+		working = time.Duration(float64(c.took) / s.times)
+	}
+	switch p.latest = c.took / time.Duration(c.work()); {
+	case working < c.took:
+	case len(p.calls) < paceCalls:
+		p.calls = append(p.calls, c)
+	default:
+		p.calls[p.next], p.next = c, (p.next+1)%paceCalls
+	}
+	return working
+}
+
 // working returns the part of a call's time that its size accounts for.
 func (p *pace) working(c timedCall) time.Duration {
 	if c.took <= noticeable {
@@ -66,16 +98,6 @@ func (p *pace) working(c timedCall) time.Duration {
 	return usual
 }
 
-func (p *pace) add(c timedCall) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.calls) < paceCalls {
-		p.calls = append(p.calls, c)
-		return
-	}
-	p.calls[p.next], p.next = c, (p.next+1)%paceCalls
-}
-
 // longestWait returns how long to wait for a reply that may be as large as largest, in a trial with some time left.
 // It can be longer than that, since only the reply shows whose the time was.
 func (p *pace) longestWait(largest timedCall, left time.Duration) time.Duration {
@@ -83,5 +105,7 @@ func (p *pace) longestWait(largest timedCall, left time.Duration) time.Duration 
 	if !known {
 		return left
 	}
-	return max(stallFactor*perWork*time.Duration(largest.work()), min(left, shortestWait))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return max(stallFactor*max(perWork, p.latest)*time.Duration(largest.work()), min(left, shortestWait))
 }

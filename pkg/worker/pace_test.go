@@ -11,10 +11,23 @@ func TestACallIsChargedTheTimeThatItsSizeAccountsFor(t *testing.T) {
 	if got := p.working(timedCall{time.Minute, 1000, 50}); got != time.Minute || p.longestWait(usual, time.Hour) != time.Hour {
 		t.Errorf("with nothing to compare it with, a call of a minute is charged %s", got)
 	}
-	for range 2 * paceCalls {
-		p.add(usual)
+	s := &slowdown{}
+	for range 3 {
+		p.answered(usual, s)
 	}
-	p.add(timedCall{time.Hour, 1000, 50})
+	slowed := timedCall{10 * time.Second, 1000, 50}
+	for range 2 * paceCalls {
+		if got := p.answered(slowed, s); got != time.Second {
+			t.Fatalf("in a slowdown a call is charged %s", got)
+		}
+	}
+	if got := p.longestWait(usual, time.Second); got != 3*slowed.took {
+		t.Errorf("in a slowdown a reply is waited for %s", got)
+	}
+	if got := new(pace).answered(timedCall{20 * time.Second, 1000, 50}, s); got != 2*time.Second {
+		t.Errorf("in a slowdown the first call of another kind is charged %s", got)
+	}
+	p.answered(usual, s)
 	for name, c := range map[string]struct {
 		call timedCall
 		want time.Duration

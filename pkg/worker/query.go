@@ -62,6 +62,9 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 	return nil, err
 }
 
+// These bound the failed looks that a blackboard carries.
+const mostFailedLooks, mostLookBytes = 12, 8 << 10
+
 // LooksLeft returns how many more times the agent may Look.
 func (t *Turn) LooksLeft() int32 {
 	t.mu.Lock()
@@ -83,6 +86,11 @@ func (t *Turn) Look(ctx context.Context, sql string) (*pb.Table, error) {
 	result, err := t.Query(ctx, sql)
 	if fault := Repairable(err); fault != nil {
 		t.Note("error", fault.Reason)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if len(t.Board.GetFailedLooks()) < mostFailedLooks && len(sql) <= mostLookBytes {
+			t.Board.FailedLooks = append(t.Board.FailedLooks, &pb.Candidate{Sql: sql, Failure: fault.failure()})
+		}
 	}
 	return result, err
 }

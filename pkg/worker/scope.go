@@ -35,6 +35,7 @@ type sharedBrief struct {
 type modelState struct {
 	client *llm.Client
 	health
+	slowdown slowdown
 }
 
 type paceKey struct {
@@ -88,7 +89,7 @@ func (s *scope) model(ctx context.Context, runtime *Runtime, model *pb.Model) (*
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.models[model] == nil {
-		s.models[model] = &modelState{runtime.Providers.client(provider), health{scout: make(chan struct{}, 1)}}
+		s.models[model] = &modelState{client: runtime.Providers.client(provider), health: health{scout: make(chan struct{}, 1)}}
 	}
 	return s.models[model], nil
 }

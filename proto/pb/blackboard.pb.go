@@ -68,7 +68,9 @@ type Blackboard struct {
 	// An outside agent answered without using the SQL tool, so it may have a connection of its own.
 	UnseenQueries bool `protobuf:"varint,28,opt,name=unseen_queries,json=unseenQueries,proto3" json:"unseen_queries,omitempty"`
 	// Times that the trial was done again, or paused its run, for a fault that it may be bringing about itself.
-	Restarts      int32 `protobuf:"varint,29,opt,name=restarts,proto3" json:"restarts,omitempty"`
+	Restarts int32 `protobuf:"varint,29,opt,name=restarts,proto3" json:"restarts,omitempty"`
+	// Looks at the data that failed, so that the collector can see whether the database was at fault.
+	FailedLooks   []*Candidate `protobuf:"bytes,30,rep,name=failed_looks,json=failedLooks,proto3" json:"failed_looks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -304,6 +306,13 @@ func (x *Blackboard) GetRestarts() int32 {
 		return x.Restarts
 	}
 	return 0
+}
+
+func (x *Blackboard) GetFailedLooks() []*Candidate {
+	if x != nil {
+		return x.FailedLooks
+	}
+	return nil
 }
 
 type TrialKey struct {
@@ -1443,7 +1452,7 @@ var File_masbench_v1_blackboard_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\n" +
-	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xa4\b\n" +
+	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xdf\b\n" +
 	"\n" +
 	"Blackboard\x12'\n" +
 	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x18\n" +
@@ -1479,7 +1488,8 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"paraphrase\x12\x16\n" +
 	"\x06repeat\x18\x1b \x01(\x05R\x06repeat\x12%\n" +
 	"\x0eunseen_queries\x18\x1c \x01(\bR\runseenQueries\x12\x1a\n" +
-	"\brestarts\x18\x1d \x01(\x05R\brestarts\"D\n" +
+	"\brestarts\x18\x1d \x01(\x05R\brestarts\x129\n" +
+	"\ffailed_looks\x18\x1e \x03(\v2\x16.masbench.v1.CandidateR\vfailedLooks\"D\n" +
 	"\bTrialKey\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x05R\x03seq\x12\x14\n" +
@@ -1619,26 +1629,27 @@ var file_masbench_v1_blackboard_proto_depIdxs = []int32{
 	10, // 9: masbench.v1.Blackboard.clarifications:type_name -> masbench.v1.Clarification
 	11, // 10: masbench.v1.Blackboard.document:type_name -> masbench.v1.Document
 	17, // 11: masbench.v1.Blackboard.allowance:type_name -> masbench.v1.Allowance
-	3,  // 12: masbench.v1.Plan.order:type_name -> masbench.v1.Assignment
-	18, // 13: masbench.v1.Candidate.table:type_name -> masbench.v1.Table
-	19, // 14: masbench.v1.Candidate.statistics:type_name -> masbench.v1.Statistics
-	5,  // 15: masbench.v1.Candidate.report:type_name -> masbench.v1.Report
-	8,  // 16: masbench.v1.Candidate.failure:type_name -> masbench.v1.Failure
-	6,  // 17: masbench.v1.Candidate.review:type_name -> masbench.v1.Review
-	15, // 18: masbench.v1.Setback.spending:type_name -> masbench.v1.Spending
-	20, // 19: masbench.v1.Setback.exchanges:type_name -> masbench.v1.Exchange
-	13, // 20: masbench.v1.Entry.notes:type_name -> masbench.v1.Note
-	20, // 21: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
-	4,  // 22: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate
-	21, // 23: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
-	16, // 24: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
-	21, // 25: masbench.v1.Spending.probes:type_name -> masbench.v1.Usage
-	16, // 26: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	4,  // 12: masbench.v1.Blackboard.failed_looks:type_name -> masbench.v1.Candidate
+	3,  // 13: masbench.v1.Plan.order:type_name -> masbench.v1.Assignment
+	18, // 14: masbench.v1.Candidate.table:type_name -> masbench.v1.Table
+	19, // 15: masbench.v1.Candidate.statistics:type_name -> masbench.v1.Statistics
+	5,  // 16: masbench.v1.Candidate.report:type_name -> masbench.v1.Report
+	8,  // 17: masbench.v1.Candidate.failure:type_name -> masbench.v1.Failure
+	6,  // 18: masbench.v1.Candidate.review:type_name -> masbench.v1.Review
+	15, // 19: masbench.v1.Setback.spending:type_name -> masbench.v1.Spending
+	20, // 20: masbench.v1.Setback.exchanges:type_name -> masbench.v1.Exchange
+	13, // 21: masbench.v1.Entry.notes:type_name -> masbench.v1.Note
+	20, // 22: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
+	4,  // 23: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate
+	21, // 24: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
+	16, // 25: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
+	21, // 26: masbench.v1.Spending.probes:type_name -> masbench.v1.Usage
+	16, // 27: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_blackboard_proto_init() }

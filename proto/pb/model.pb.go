@@ -583,7 +583,9 @@ type Exchange struct {
 	WaitingNanos int64 `protobuf:"varint,15,opt,name=waiting_nanos,json=waitingNanos,proto3" json:"waiting_nanos,omitempty"`
 	Refusals     int32 `protobuf:"varint,16,opt,name=refusals,proto3" json:"refusals,omitempty"`
 	// The body that an outside agent sent, kept in place of messages.
-	RawRequest    string `protobuf:"bytes,17,opt,name=raw_request,json=rawRequest,proto3" json:"raw_request,omitempty"`
+	RawRequest string `protobuf:"bytes,17,opt,name=raw_request,json=rawRequest,proto3" json:"raw_request,omitempty"`
+	// The part of waiting_nanos in which the provider had the call, and took longer than its size accounts for.
+	StalledNanos  int64 `protobuf:"varint,18,opt,name=stalled_nanos,json=stalledNanos,proto3" json:"stalled_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -737,6 +739,13 @@ func (x *Exchange) GetRawRequest() string {
 	return ""
 }
 
+func (x *Exchange) GetStalledNanos() int64 {
+	if x != nil {
+		return x.StalledNanos
+	}
+	return 0
+}
+
 var File_masbench_v1_model_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_model_proto_rawDesc = "" +
@@ -791,7 +800,7 @@ const file_masbench_v1_model_proto_rawDesc = "" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\tR\acontent\x12\x1f\n" +
 	"\vafter_brief\x18\x03 \x01(\bR\n" +
-	"afterBrief\"\xca\x04\n" +
+	"afterBrief\"\xef\x04\n" +
 	"\bExchange\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x120\n" +
@@ -812,7 +821,8 @@ const file_masbench_v1_model_proto_rawDesc = "" +
 	"\rwaiting_nanos\x18\x0f \x01(\x03R\fwaitingNanos\x12\x1a\n" +
 	"\brefusals\x18\x10 \x01(\x05R\brefusals\x12\x1f\n" +
 	"\vraw_request\x18\x11 \x01(\tR\n" +
-	"rawRequestB\x0e\n" +
+	"rawRequest\x12#\n" +
+	"\rstalled_nanos\x18\x12 \x01(\x03R\fstalledNanosB\x0e\n" +
 	"\f_temperatureB'Z%github.com/masbench/masbench/proto/pbb\x06proto3"
 
 var (

@@ -78,7 +78,7 @@ func settled(spending *pb.Spending, log *pb.Log) *pb.Settled {
 	}
 	for _, exchange := range log.GetExchanges() {
 		if !exchange.GetLost() {
-			s.CallNanos += exchange.GetWorkingNanos()
+			s.CallNanos += exchange.GetWorkingNanos() + exchange.GetStalledNanos()
 		}
 	}
 	return s

@@ -3,6 +3,7 @@ package collector
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -14,7 +15,7 @@ func (s *lazySetup) checkFailures(ctx context.Context, task *pb.Task, board *pb.
 	if board.GetRestarts() >= pb.MostRestarts || board.GetFailure().GetOutcome() == pb.Cancelled {
 		return nil
 	}
-	for _, candidate := range board.GetLog().GetCandidates() {
+	for _, candidate := range slices.Concat(board.GetLog().GetCandidates(), board.GetFailedLooks()) {
 		if recovered, err := s.judge.Recovered(ctx, task, s.Run.GetLimits(), candidate); err != nil {
 			return err
 		} else if recovered {

@@ -68,6 +68,11 @@ func (c *call) forward(agent context.Context) error {
 		Send:        c.send, Again: again(c.Model(), c.request), Begun: c.ctx,
 		Spoken: func() bool { return c.streaming },
 	})
+	if err == nil && agent.Err() != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.leftReply = true
+	}
 	return err
 }
 

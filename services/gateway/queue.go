@@ -23,10 +23,12 @@ type queue struct {
 	// active counts the posts that have called back and are not over. mostActive is the most that there have been.
 	active, mostActive int
 	lastEnded          time.Time
-	// toCallBack and toReply are the least times that the agent has taken to do either first.
-	toCallBack, toReply time.Duration
-	// parallel is set once replies have shown that an agent that never calls back works on several posts at once.
+	// quickest is the least time that the agent has taken to show life, by a reply and by a call back.
+	quickest [2]time.Duration
+	// parallel is set once the agent has been seen to work on several posts at once, or out of turn.
 	parallel bool
+	// inTurns is set once a post that was slow beside others has been quick alone.
+	inTurns bool
 	// troubleSince is when the agent first gave up on masbench's own waiting, with no answer since.
 	troubleSince time.Time
 }
@@ -39,8 +41,10 @@ type place struct {
 	served time.Time
 	// crowded says that it has been in doubt.
 	crowded bool
+	// before is how long the same post took to show life beside others, if it is now sent alone to compare.
+	before time.Duration
 
-	solo, calledBack, overtaken bool
+	solo, calledBack, over, overtaken bool
 }
 
 // enter waits until a post may be sent. One that is solo waits for all others to end, and keeps new ones out.
@@ -52,16 +56,7 @@ func (q *queue) enter(ctx context.Context, solo bool) (*place, error) {
 		q.alone++
 	}
 	for solo && len(q.open) > 0 || !solo && q.alone > 0 {
-		if q.changed == nil {
-			q.changed = make(chan struct{})
-		}
-		changed := q.changed
-		q.mu.Unlock()
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-		if q.mu.Lock(); ctx.Err() != nil {
+		if q.awaitEnd(ctx); ctx.Err() != nil {
 			p.vacate()
 			return nil, context.Cause(ctx)
 		}
@@ -83,48 +78,80 @@ func (q *queue) enter(ctx context.Context, solo bool) (*place, error) {
 	return p, nil
 }
 
-// hasRoom reports whether the agent has been seen to work on as many posts as are open. The count of active ones is
-// one too high when a call comes in before the reply that made room for it.
+// hasRoom reports whether the agent has been seen to work on as many posts as are open. One is taken off that count,
+// in case a call came in before the reply that made room for it.
 func (q *queue) hasRoom() bool { return len(q.open) <= max(1, q.mostActive-1) }
 
-// callBack notes the agent's first call for a post, and returns how much of the time until then was its own.
-func (p *place) callBack() time.Duration {
+// The first signs of life that a post can have.
+const (
+	byReply = iota
+	byCallBack
+)
+
+// handover is how much sooner than the reply to one post the first call for the next may be seen.
+const handover = 50 * time.Millisecond
+
+// A charge is how much of the time until a post's first sign of life is the agent's.
+type charge struct {
+	own time.Duration
+	// doubtful is the part of own that may have been spent in its queue all the same.
+	doubtful time.Duration
+	// undecided is set, to that whole time, when much of it would be forgiven an agent that may have no queue at all.
+	// The post is then to be sent again alone.
+	undecided time.Duration
+}
+
+// showLife notes a post's first sign of life, in a trial that has some time left.
+func (p *place) showLife(sign int, left time.Duration) charge {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.calledBack, p.active = true, p.active+1
-	p.mostActive = max(p.mostActive, p.active)
-	took := awake.Since(p.posted)
-	if p.toCallBack == 0 || took < p.toCallBack {
-		p.toCallBack = took
+	now := awake.Now()
+	if sign == byCallBack && p.active > 0 && !p.parallel {
+		brief, cancel := context.WithTimeout(context.Background(), handover)
+		defer cancel()
+		p.awaitEnd(brief)
+		p.parallel = p.parallel || p.active > 0
+	}
+	if sign == byCallBack {
+		p.calledBack, p.active = true, p.active+1
+		p.mostActive = max(p.mostActive, p.active)
+	}
+	took, quickest := now.Sub(p.posted), &p.quickest[sign]
+	if *quickest == 0 || took < *quickest {
+		*quickest = took
+	}
+	for other := range p.open {
+		other.overtaken = other.overtaken || !other.calledBack && p.posted.Sub(other.posted) > overtaking
+	}
+	// An agent that serves one post at a time began this one when it ended the last.
+	inTurn := min(took, max(0, now.Sub(p.lastEnded)))
+	p.parallel = p.parallel || p.overtaken || *quickest > overtaking && inTurn < *quickest/2
+	if p.before > 0 {
+		p.inTurns, p.parallel = p.inTurns || took < p.before/2, p.parallel || took >= p.before/2
 	}
 	switch {
 	case !p.crowded:
-		return took
-	case !p.served.IsZero():
-		return max(p.toCallBack, awake.Since(p.served))
+		return charge{own: took}
+	case p.parallel:
+		return charge{own: took, doubtful: took - min(*quickest, inTurn)}
+	case !p.inTurns && took-inTurn > left/2:
+		return charge{undecided: took}
 	}
-	return p.toCallBack
+	return charge{own: inTurn}
 }
 
-// reply notes a reply that came with no call before it. It returns how much of the post's time was the agent's own,
-// and whether that may still hold time in its queue.
-func (p *place) reply() (own time.Duration, doubtful bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	took := awake.Since(p.posted)
-	if p.toReply == 0 || took < p.toReply {
-		p.toReply = took
+// awaitEnd lets go of the lock until a post or ctx ends.
+func (q *queue) awaitEnd(ctx context.Context) {
+	if q.changed == nil {
+		q.changed = make(chan struct{})
 	}
-	for other := range p.open {
-		other.overtaken = other.overtaken || p.posted.Sub(other.posted) > overtaking
+	changed := q.changed
+	q.mu.Unlock()
+	defer q.mu.Lock()
+	select {
+	case <-changed:
+	case <-ctx.Done():
 	}
-	// An agent that serves one post at a time began this one when it ended the last.
-	inTurn := min(took, awake.Since(p.lastEnded))
-	p.parallel = p.parallel || p.overtaken || p.toReply > overtaking && inTurn < p.toReply/2
-	if p.parallel {
-		return took, p.crowded
-	}
-	return inTurn, false
 }
 
 // overdue reports whether a post with no sign of life has had its time. It is certain unless the agent may be holding
@@ -151,9 +178,14 @@ func (p *place) wasCrowded() bool {
 func (p *place) endSession() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.calledBack {
+	p.deactivate()
+}
+
+func (p *place) deactivate() {
+	if p.calledBack && !p.over {
 		p.active--
 	}
+	p.over = p.calledBack
 }
 
 // leave notes that the agent has replied, or that its connection is closed.
@@ -161,6 +193,7 @@ func (p *place) leave() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.lastEnded = awake.Now()
+	p.deactivate()
 	p.vacate()
 }
 

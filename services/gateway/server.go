@@ -44,9 +44,9 @@ func (g *gateway) admitted(handle func(*session, http.ResponseWriter, *http.Requ
 		}
 		defer s.requests.Done()
 		defer cutOffWhenDone(s.ctx, w)()
-		s.startClock(s.place.callBack)
+		s.startClock(func() charge { return s.place.showLife(byCallBack, s.left) })
 		handle(s, w, r)
-		if r.Context().Err() != nil {
+		if r.Context().Err() != nil || errors.Is(context.Cause(s.admitting), errOver) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.hungUp = true

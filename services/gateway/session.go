@@ -30,7 +30,9 @@ type session struct {
 	// The trial's clock stands still from the post until the first sign of life shows how long the agent had it queued.
 	firstSign  sync.Once
 	endSilence func(working time.Duration)
-	queued     time.Duration
+	charged    charge
+	// queued is the time that was not charged, and left what the trial had when it was posted.
+	queued, left time.Duration
 }
 
 // sessions finds sessions by the hash of their token, so that the time of a look-up tells nothing.
@@ -39,8 +41,8 @@ type sessions struct {
 	byHash map[[sha256.Size]byte]*session
 }
 
-func (all *sessions) open(ctx context.Context, t *trial, place *place) *session {
-	s := &session{trial: t, token: newToken(), place: place, endSilence: t.Wait()}
+func (all *sessions) open(ctx context.Context, t *trial, place *place, left time.Duration) *session {
+	s := &session{trial: t, token: newToken(), place: place, left: left, endSilence: t.Wait()}
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	s.admitting, s.stopAdmitting = context.WithCancelCause(s.ctx)
 	all.mu.Lock()
@@ -71,24 +73,29 @@ func (all *sessions) used(s *session) bool {
 }
 
 // startClock books the part of the time since the post that was the agent's own. Only the first call counts.
-func (s *session) startClock(own func() time.Duration) {
+func (s *session) startClock(judge func() charge) {
 	s.firstSign.Do(func() {
-		working := own()
-		s.queued = awake.Since(s.place.posted) - working
-		s.endSilence(working)
+		s.charged = judge()
+		s.queued = awake.Since(s.place.posted) - s.charged.own
+		if s.endSilence(s.charged.own); s.charged.undecided > 0 {
+			s.halt(errCrowded)
+		}
 	})
 }
 
-// close revokes the token, and returns once every request under it has ended and been booked.
-func (all *sessions) close(s *session) {
+// close revokes the token, and returns once every request under it has ended and been booked. If patient, calls that
+// have been sent are read to their end, since that shows whether the agent left a stall or a long reply.
+func (all *sessions) close(s *session, patient bool) {
 	all.mu.Lock()
 	delete(all.byHash, sha256.Sum256([]byte(s.token)))
 	all.mu.Unlock()
 	s.stopAdmitting(errOver)
 	defer s.stop(errOver)
-	defer time.AfterFunc(grace, func() { s.stop(errOver) }).Stop()
+	if !patient {
+		defer time.AfterFunc(grace, func() { s.stop(errOver) }).Stop()
+	}
 	s.requests.Wait()
-	s.startClock(func() time.Duration { return 0 })
+	s.startClock(func() charge { return charge{} })
 	s.place.endSession()
 }
 

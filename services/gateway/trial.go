@@ -2,7 +2,9 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"time"
 
 	"github.com/masbench/masbench/pkg/worker"
 	"github.com/masbench/masbench/proto/pb"
@@ -17,6 +19,10 @@ type trial struct {
 	reached bool
 	// gaveUp says that in the last visit the agent hung up on a request while masbench was waiting out a fault.
 	gaveUp bool
+	// doubtful is charged time that may have been spent in the agent's own queue.
+	doubtful time.Duration
+	// crowdedFor is how long the last post took to show life, if it is to be sent again alone to compare.
+	crowdedFor time.Duration
 
 	// mu guards what follows and the board's attempts, while a session is open.
 	mu sync.Mutex
@@ -31,6 +37,8 @@ type trial struct {
 	overlapped bool
 	// hungUp says that the agent has dropped a request before its reply.
 	hungUp bool
+	// leftReply says that the provider answered a call after the agent had dropped it.
+	leftReply bool
 	// brokenStream says that the excuse is a call that was lost after the agent had heard part of it.
 	brokenStream bool
 	lastSQL      string
@@ -45,6 +53,9 @@ func (g *gateway) act(ctx context.Context, turn *worker.Turn) (string, error) {
 	t.secrets = secretsOf(g.agents[turn.Variant.GetName()],
 		t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), t.Model().GetName())
 	next, err := t.run(ctx)
+	if fault, ok := errors.AsType[*worker.Fault](err); ok && fault.Flag == t.OutOfTime().Flag && t.doubtful > t.Limits().MaxWorking()/20 {
+		err = t.Redo(worker.Again("the time of agent %s may have run out in its own queue", t.Variant.GetName()), err)
+	}
 	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && !t.stoppedAtMeter {
 		// Whatever the agent used, it was not the meter.
 		spending.Usage.Incomplete = true
@@ -92,18 +103,28 @@ func (t *trial) consider(ctx context.Context, body []byte) (target string, err e
 // excused returns what an agent's failure to answer means. If a fault around it came just before, the trial is
 // done again, or else ends with that fault.
 func (t *trial) excused(err error) error {
-	name := t.Variant.GetName()
 	switch {
 	case worker.Repairable(err) == nil:
 		return err
-	case t.gaveUp && t.gateway.queues[name].troubled(true) > t.Env().Patience:
-		return worker.Pause("agent %s keeps giving up on requests that wait for the provider or the database", name)
 	case t.gaveUp:
-		return worker.Again("agent %s gave up on a request that was waiting for the provider or the database", name)
+		return t.afterGivingUp()
 	case t.excuse != nil && t.brokenStream:
 		return t.Redo(worker.Again("%v", t.excuse), t.excuse)
 	case t.excuse != nil:
 		return t.excuse
 	}
 	return err
+}
+
+// afterGivingUp has the trial done again for as long as an outage may last, or a few times where each try is paid for.
+func (t *trial) afterGivingUp() error {
+	const cause = "agent %s gave up on a request that was waiting for the provider or the database"
+	name := t.Variant.GetName()
+	switch leftOut := worker.Fail(pb.HarnessError, cause, name); {
+	case t.gateway.queues[name].troubled(true) > t.Env().Patience:
+		return t.Redo(worker.Pause(cause, name), leftOut)
+	case t.leftReply:
+		return t.Redo(worker.Again(cause, name), leftOut)
+	}
+	return worker.Again(cause, name)
 }

@@ -36,7 +36,8 @@ var errCrowded = errors.New("the agent had other posts to serve")
 // if that lasts.
 func (t *trial) deliver(ctx context.Context) ([]byte, error) {
 	var absentSince time.Time
-	for tries, solo := int32(0), false; ; {
+	// A trial that is done again has the agent to itself, so that this try is beyond doubt.
+	for tries, solo := int32(0), t.Board.GetRestarts() > 0; ; {
 		body, err := t.visit(ctx, solo)
 		away, isAbsent := errors.AsType[absent](err)
 		switch {
@@ -74,17 +75,25 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 	}
 	var r reply
 	var s *session
-	t.excuse, t.hungUp = nil, false
+	t.excuse, t.hungUp, t.leftReply = nil, false, false
 	waited := t.waitedSince()
 	err = t.Timed(ctx, func(timed context.Context) (err error) {
-		s = t.gateway.sessions.open(timed, t, place)
-		defer t.gateway.sessions.close(s)
-		r, err = s.await(ctx, conn, left)
+		s = t.gateway.sessions.open(timed, t, place, left)
+		r, err = s.await(ctx, conn)
+		_, unanswered := readAnswer(r.body, t.secrets)
+		t.gateway.sessions.close(s, unanswered != nil)
 		return err
 	})
 	if err == nil && r.turnedAway() && !s.used {
 		busy := r.status == http.StatusTooManyRequests || r.status == http.StatusBadGateway || r.status == http.StatusServiceUnavailable
 		return nil, absent{cause: "its URL answers " + r.describe(t.secrets), refused: !busy}
+	}
+	if t.crowdedFor = s.charged.undecided; t.crowdedFor > 0 {
+		t.halted, t.stoppedAtMeter = nil, false
+		return nil, errCrowded
+	}
+	if worker.Repairable(err) != nil && r.status == 0 && t.isGone(ctx) {
+		return nil, t.Redo(worker.Again("agent %s has stopped", t.Variant.GetName()), err)
 	}
 	if err == nil && r.status/100 != 2 {
 		err = worker.Fail(pb.BadFormat, "the agent answered %s", r.describe(t.secrets))
@@ -92,7 +101,7 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 	if errors.Is(err, errCrowded) || worker.Repairable(err) != nil && !s.used && place.wasCrowded() {
 		return nil, errCrowded
 	}
-	t.reached, t.gaveUp = true, t.hungUp && waited()-s.queued > longWait
+	t.reached, t.gaveUp, t.doubtful = true, t.hungUp && waited()-s.queued > longWait, t.doubtful+s.charged.doubtful
 	_, late := t.TimeLeft()
 	switch spent, most := t.Board.GetSpending().GetUsage().Tokens(), t.Limits().GetMaxTokens(); {
 	case t.halted != nil:
@@ -106,6 +115,16 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 	return r.body, late
 }
 
+// isGone reports whether the agent takes no connection, as when its process was stopped or another trial crashed it.
+func (t *trial) isGone(ctx context.Context) bool {
+	defer t.Wait()(0)
+	conn, err := dial(ctx, t.gateway.agents[t.Variant.GetName()])
+	if err == nil {
+		conn.Close()
+	}
+	return err != nil
+}
+
 func (t *trial) connect(ctx context.Context, solo bool) (*place, net.Conn, error) {
 	defer t.Wait()(0)
 	name := t.Variant.GetName()
@@ -113,6 +132,7 @@ func (t *trial) connect(ctx context.Context, solo bool) (*place, net.Conn, error
 	if err != nil {
 		return nil, nil, err
 	}
+	place.before = t.crowdedFor
 	conn, err := dial(ctx, t.gateway.agents[name])
 	if err != nil {
 		place.leave()
@@ -129,13 +149,12 @@ func (t *trial) waitedSince() func() time.Duration {
 	}
 }
 
-// await posts the assignment and waits for the reply, for which the agent has some time left. run ends with the run.
-func (s *session) await(run context.Context, conn net.Conn, left time.Duration) (r reply, err error) {
+// await posts the assignment and waits for the reply. run ends with the run.
+func (s *session) await(run context.Context, conn net.Conn) (r reply, err error) {
 	type result struct {
 		reply
-		err      error
-		own      time.Duration
-		doubtful bool
+		charge
+		err error
 	}
 	posting, hangUp := context.WithCancel(run)
 	replied, body := make(chan result, 1), assignmentOf(s.Turn, s.token, s.gateway.address(conn))
@@ -145,28 +164,28 @@ func (s *session) await(run context.Context, conn net.Conn, left time.Duration) 
 		var got result
 		got.reply, got.err = post(posting, conn, s.gateway.agents[s.Variant.GetName()], body, s.secrets)
 		if got.err == nil && got.status/100 == 2 && !s.gateway.sessions.used(s) {
-			got.own, got.doubtful = s.place.reply()
+			got.charge = s.place.showLife(byReply, s.left)
 		} else if !s.place.wasCrowded() && !got.turnedAway() {
 			got.own = awake.Since(s.place.posted)
 		}
 		s.place.leave()
 		replied <- got
 	}()
-	check := time.NewTicker(max(left/20, 10*time.Millisecond))
+	check := time.NewTicker(max(s.left/20, 10*time.Millisecond))
 	defer check.Stop()
 	for err == nil {
 		select {
 		case got := <-replied:
-			if got.doubtful && got.own > left {
+			if got.own > s.left && got.own-got.doubtful <= s.left {
 				return r, errCrowded
 			}
-			s.startClock(func() time.Duration { return got.own })
+			s.startClock(func() charge { return got.charge })
 			return got.reply, got.err
 		case <-s.ctx.Done():
 			err = context.Cause(s.ctx)
 		case <-check.C:
-			if overdue, certain := s.place.overdue(left); overdue && certain {
-				s.startClock(func() time.Duration { return left })
+			if overdue, certain := s.place.overdue(s.left); overdue && certain {
+				s.startClock(func() charge { return charge{own: s.left} })
 				err = s.OutOfTime()
 			} else if overdue {
 				err = errCrowded

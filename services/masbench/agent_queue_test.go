@@ -53,3 +53,31 @@ func TestTimeInAnAgentsOwnQueueIsNotItsTime(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentsOwnSlownessBeforeItCallsBackCounts(t *testing.T) {
+	const limit = time.Second
+	slowOnOdd := func(atOnce int) string {
+		slots := make(chan struct{}, atOnce)
+		return startAgent(t, func(v visit) string {
+			slots <- struct{}{}
+			defer func() { <-slots }()
+			if trial := v.trial.Get("trial").Str; trial[len(trial)-1]%2 == 1 {
+				time.Sleep(limit * 3 / 2)
+			}
+			v.sql(totalRevenue)
+			return rightAnswer
+		})
+	}
+	s := newStackShell(t, "AGENTS=serial="+slowOnOdd(1)+",parallel="+slowOnOdd(10))
+	s.run("check")
+	runs := map[string]*command{}
+	for _, name := range []string{"serial", "parallel"} {
+		runs[name] = s.start("--variant", name, "--task", "T5", "--repeat", "6", "--concurrency", "3", "--max-seconds", limit.String(), "--out", name)
+	}
+	for name, run := range runs {
+		run.exits(0)
+		for seq, trial := range s.trials(name) {
+			expect(t, trial, "outcome", [...]string{"success", "budget"}[seq%2])
+		}
+	}
+}

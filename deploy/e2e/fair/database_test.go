@@ -4,6 +4,7 @@ package fair
 
 import (
 	"flag"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -69,6 +70,22 @@ func TestAFaultOfTheDatabaseIsWaitedOutOrPausesTheRun(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestADatabaseThatIsSlowForAWhileCostsNoQueryOrLook(t *testing.T) {
+	t.Parallel()
+	e := onDatabase(t)
+	e.sqlTimeout = time.Second
+	e.exec(`ALTER TABLE orders RENAME TO stored; CREATE TABLE delay AS SELECT 0 AS seconds;
+		CREATE VIEW orders AS SELECT * FROM stored WHERE (SELECT pg_sleep(seconds) FROM delay) IS NOT NULL; GRANT SELECT ON orders TO reader`)
+	// This agent takes its claim from its look.
+	e.agentURL = serve(t, func(w http.ResponseWriter, r *http.Request) { answerAsAgent(w, r, true) })
+	run := e.startToMidRun()
+	e.exec("UPDATE delay SET seconds = 2")
+	e.model.release()
+	time.Sleep(3*time.Second + *outage)
+	e.exec("UPDATE delay SET seconds = 0")
+	e.wantFinished(run)
 }
 
 func TestATableThatIsHalfReloadedPassesNoWrongAnswer(t *testing.T) {

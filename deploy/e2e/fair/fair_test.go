@@ -78,6 +78,9 @@ type experiment struct {
 	// database is the user's server, and nil in a run on --setup.
 	database *harness.Postgres
 
+	// sqlTimeout is a minute unless it is set.
+	sqlTimeout time.Duration
+
 	t *testing.T
 	// readerURL is the value of --database.
 	readerURL string
@@ -135,7 +138,7 @@ func (e *experiment) placeFlags() []string {
 // runArgs is the command line of the run.
 func (e *experiment) runArgs(more ...string) []string {
 	// A busy machine must not make a query too slow.
-	args := strings.Fields("run --suite suite.csv --variant single,mas --model equal --sql-timeout 1m")
+	args := strings.Fields("run --suite suite.csv --variant single,mas --model equal --sql-timeout " + cmp.Or(e.sqlTimeout, time.Minute).String())
 	if e.database == nil {
 		args = append(args, "--setup", "setup.sql")
 	}
@@ -398,7 +401,9 @@ func (m *model) answer(store int) object {
 }
 
 // outsideAgent asks the model once, tries the query with the SQL tool, and replies with what the model said.
-func outsideAgent(w http.ResponseWriter, r *http.Request) {
+func outsideAgent(w http.ResponseWriter, r *http.Request) { answerAsAgent(w, r, false) }
+
+func answerAsAgent(w http.ResponseWriter, r *http.Request, needsRows bool) {
 	var trial struct {
 		Question, Model, Token string
 		BaseURL                string `json:"base_url"`
@@ -422,6 +427,9 @@ func outsideAgent(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
+	}
+	if needsRows && rows["error"] != nil {
+		said["claim"] = "unknown"
 	}
 	reply(w, object{"sql": said["sql"], "chart": said["chart"], "summary": said["summary"], "claim": said["claim"]})
 }

@@ -4,13 +4,17 @@ package fair
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"flag"
 	"io"
+	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -54,8 +58,12 @@ func oneIn(n int, fault interceptor) interceptor {
 func TestAnOutageOfTheProviderIsWaitedOut(t *testing.T) {
 	t.Parallel()
 	for name, fault := range map[string]interceptor{
-		"502":           fails(http.StatusBadGateway),
-		"400":           fails(http.StatusBadRequest),
+		"502": fails(http.StatusBadGateway),
+		"400": fails(http.StatusBadRequest),
+		"empty replies": func(w http.ResponseWriter, _ *http.Request, _ int) bool {
+			reply(w, object{"choices": []object{{"message": object{"content": ""}}}, "usage": object{"prompt_tokens": 9}})
+			return true
+		},
 		"for one role":  only(fails(http.StatusBadGateway), `"review"`),
 		"for some only": oneIn(2, fails(http.StatusInternalServerError)),
 	} {
@@ -92,14 +100,14 @@ func TestALastingOutageOfTheProviderPausesTheRun(t *testing.T) {
 
 func TestCallsThatHangOrStallAreNotTheVariantsTime(t *testing.T) {
 	t.Parallel()
-	stalls := func(_ http.ResponseWriter, _ *http.Request, call int) bool {
-		// A stall is known by the calls before it.
-		if call > undisturbedCalls()/3 {
+	// A stall is known by the calls before it.
+	slows := func(_ http.ResponseWriter, _ *http.Request, call int) bool {
+		if third := undisturbedCalls() / 3; call > third && call < 2*third {
 			time.Sleep(*maxWorking - 2**latency)
 		}
 		return false
 	}
-	for name, fault := range map[string]interceptor{"hang": oneIn(min(40, *tasks), hangs), "stall": oneIn(3, stalls)} {
+	for name, fault := range map[string]interceptor{"hang": oneIn(min(40, *tasks), hangs), "stall": oneIn(3, slows), "slowdown": slows} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			e := onSetup(t)
@@ -121,17 +129,66 @@ func TestAFrozenProcessChargesNobody(t *testing.T) {
 	e.wantFinished(run)
 }
 
+// impatientAgent waits a second for the model, and counts the times that it gave up.
+func impatientAgent(gaveUp *atomic.Int32) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), time.Second+2**latency)
+		defer cancel()
+		if outsideAgent(w, r.WithContext(ctx)); ctx.Err() != nil {
+			gaveUp.Add(1)
+		}
+	}
+}
+
+func longReply(w http.ResponseWriter, _ *http.Request, _ int) bool {
+	time.Sleep(*maxWorking + 500*time.Millisecond)
+	reply(w, object{
+		"choices": []object{{"finish_reason": "stop", "message": object{"content": `{"sql": "SELECT 1"}` + strings.Repeat(" ", 2000)}}},
+		"usage":   object{"prompt_tokens": 300, "completion_tokens": 650},
+	})
+	return true
+}
+
+func TestAnAgentThatGivesUpOnALongReplyFailsByItself(t *testing.T) {
+	t.Parallel()
+	e := onSetup(t)
+	e.agentURL = serve(t, impatientAgent(new(atomic.Int32)))
+	e.model.intercept(only(longReply, `"content":"What is the revenue of store 3?"`))
+	if status := e.wait(e.start()); status != 0 || e.coverage()["partial"] != false {
+		t.Fatalf("exit status %d and coverage %v, want a whole run", status, e.coverage())
+	}
+	for _, trial := range e.trials() {
+		if trial["task"] == "3" && trial["variant"] == "outside" && trial["outcome"] != "bad_format" {
+			t.Errorf("want bad_format, got %v", trial)
+		}
+	}
+}
+
+func TestAnAgentThatIsRestartedLosesNoTrial(t *testing.T) {
+	t.Parallel()
+	e := onSetup(t)
+	agent := httptest.NewServer(http.HandlerFunc(outsideAgent))
+	e.agentURL = agent.URL
+	var stop sync.Once
+	e.model.intercept(only(func(http.ResponseWriter, *http.Request, int) bool {
+		stop.Do(func() {
+			_ = agent.Config.Close()
+			time.Sleep(*outage)
+			if listener, err := net.Listen("tcp", agent.Listener.Addr().String()); err == nil {
+				t.Cleanup(func() { listener.Close() })
+				go func() { _ = http.Serve(listener, http.HandlerFunc(outsideAgent)) }()
+			}
+		})
+		return false
+	}, `"content":"What is the revenue of store 3?"`))
+	e.wantFinished(e.start())
+}
+
 func TestAnAgentThatGivesUpDuringAnOutageIsPostedAgain(t *testing.T) {
 	t.Parallel()
 	e := onSetup(t)
 	var gaveUp atomic.Int32
-	e.agentURL = serve(t, func(w http.ResponseWriter, r *http.Request) {
-		http.TimeoutHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if outsideAgent(w, r); r.Context().Err() != nil {
-				gaveUp.Add(1)
-			}
-		}), time.Second+2**latency, "").ServeHTTP(w, r)
-	})
+	e.agentURL = serve(t, impatientAgent(&gaveUp))
 	e.model.intercept(fails(http.StatusBadGateway))
 	run := e.start()
 	for deadline := time.Now().Add(time.Minute); gaveUp.Load() == 0; time.Sleep(20 * time.Millisecond) {
@@ -177,21 +234,13 @@ func TestWhatAVariantCausesStillCounts(t *testing.T) {
 			return true
 		}
 	}
-	long := func(w http.ResponseWriter, _ *http.Request, _ int) bool {
-		time.Sleep(*maxWorking + 500*time.Millisecond)
-		reply(w, object{
-			"choices": []object{{"finish_reason": "stop", "message": object{"content": `{"sql": "SELECT 1"}` + strings.Repeat(" ", 2000)}}},
-			"usage":   object{"prompt_tokens": 300, "completion_tokens": 650},
-		})
-		return true
-	}
 	for name, c := range map[string]struct {
 		fault interceptor
 		want  string
 	}{
 		"a prompt that is too long":      {refuses("context_length_exceeded"), "provider_error"},
 		"a request that is never taken":  {refuses("unheard_of"), "provider_error"},
-		"a reply that is slow, and long": {long, "budget"},
+		"a reply that is slow, and long": {longReply, "budget"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
