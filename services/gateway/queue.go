@@ -31,6 +31,8 @@ type queue struct {
 	inTurns bool
 	// troubleSince is when the agent first gave up on masbench's own waiting, with no answer since.
 	troubleSince time.Time
+	// lastAnswered is when one of its answers last stood.
+	lastAnswered time.Time
 }
 
 // A place is one post's place in the queue.
@@ -215,15 +217,24 @@ func (p *place) vacate() {
 	}
 }
 
-// troubled notes whether the agent gave up on masbench's waiting, and returns how long every post has ended so.
-func (q *queue) troubled(gaveUp bool) time.Duration {
+func (q *queue) noteAnswer() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	switch {
-	case !gaveUp:
-		q.troubleSince = time.Time{}
-		return 0
-	case q.troubleSince.IsZero():
+	q.lastAnswered, q.troubleSince = awake.Now(), time.Time{}
+}
+
+// unansweredSince returns how long the agent has answered no trial, counting from a moment at the earliest.
+func (q *queue) unansweredSince(moment time.Time) time.Duration {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return min(awake.Since(moment), awake.Since(q.lastAnswered))
+}
+
+// noteGivingUp notes that the agent gave up on masbench's waiting, and returns how long every post has ended so.
+func (q *queue) noteGivingUp() time.Duration {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.troubleSince.IsZero() {
 		q.troubleSince = awake.Now()
 	}
 	return awake.Since(q.troubleSince)

@@ -14,6 +14,7 @@ import (
 type trial struct {
 	*worker.Turn
 	gateway *gateway
+	queue   *queue
 	secrets secrets
 	// reached is set once the agent has had the trial.
 	reached bool
@@ -49,7 +50,7 @@ func (g *gateway) act(ctx context.Context, turn *worker.Turn) (string, error) {
 	if name := turn.Variant.GetName(); g.agents[name] == nil {
 		return "", worker.Pause("a gateway worker has no agent %s", name)
 	}
-	t := &trial{Turn: turn, gateway: g}
+	t := &trial{Turn: turn, gateway: g, queue: g.queues[turn.Variant.GetName()]}
 	t.secrets = secretsOf(g.agents[turn.Variant.GetName()],
 		t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), t.Model().GetName())
 	next, err := t.run(ctx)
@@ -73,7 +74,7 @@ func (t *trial) run(ctx context.Context) (string, error) {
 		}
 		target, err := t.consider(ctx, body)
 		if err == nil {
-			t.gateway.queues[t.Variant.GetName()].troubled(false)
+			t.queue.noteAnswer()
 			return t.Finish()
 		}
 		if _, err := t.Retry(err, target, Name); err != nil {
@@ -121,7 +122,7 @@ func (t *trial) afterGivingUp() error {
 	const cause = "agent %s gave up on a request that was waiting for the provider or the database"
 	name := t.Variant.GetName()
 	switch leftOut := worker.Fail(pb.HarnessError, cause, name); {
-	case t.gateway.queues[name].troubled(true) > t.Env().Patience:
+	case t.queue.noteGivingUp() > t.Env().Patience:
 		return t.Redo(worker.Pause(cause, name), leftOut)
 	case t.leftReply:
 		return t.Redo(worker.Again(cause, name), leftOut)

@@ -52,9 +52,9 @@ func (t *trial) deliver(ctx context.Context) ([]byte, error) {
 		if tries++; tries == 1 {
 			absentSince = awake.Now()
 		}
-		if away.refused && tries > t.Limits().GetRetries() || awake.Since(absentSince) > t.Env().Patience {
-			return nil, t.Redo(worker.Pause("agent %s cannot be reached: %v", t.Variant.GetName(), err),
-				worker.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetName(), err))
+		if away.refused && tries > t.Limits().GetRetries() || t.queue.unansweredSince(absentSince) > t.Env().Patience {
+			leftOut := worker.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetName(), err)
+			return nil, t.Redo(worker.Pause("%v", leftOut), leftOut)
 		}
 		t.Env().WarnOfOutage("agent "+t.Variant.GetName(), err)
 		pause := time.Duration(min(tries, 8)) * absencePause
@@ -127,13 +127,12 @@ func (t *trial) isGone(ctx context.Context) bool {
 
 func (t *trial) connect(ctx context.Context, solo bool) (*place, net.Conn, error) {
 	defer t.Wait()(0)
-	name := t.Variant.GetName()
-	place, err := t.gateway.queues[name].enter(ctx, solo)
+	place, err := t.queue.enter(ctx, solo)
 	if err != nil {
 		return nil, nil, err
 	}
 	place.before = t.crowdedFor
-	conn, err := dial(ctx, t.gateway.agents[name])
+	conn, err := dial(ctx, t.gateway.agents[t.Variant.GetName()])
 	if err != nil {
 		place.leave()
 		return nil, nil, absent{cause: causeOf(err)}

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"net/http"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -80,4 +83,20 @@ func TestAnAgentsOwnSlownessBeforeItCallsBackCounts(t *testing.T) {
 			expect(t, trial, "outcome", [...]string{"success", "budget"}[seq%2])
 		}
 	}
+}
+
+func TestABusyAgentThatAnswersOthersDoesNotPauseTheRun(t *testing.T) {
+	var answered atomic.Int32
+	const others = 12
+	s := newStackShell(t, "PATIENCE=2s", "AGENTS=busy="+startAgent(t, func(v visit) string {
+		if strings.HasSuffix(v.trial.Get("trial").Str, "/0") && answered.Load() < others {
+			v.WriteHeader(http.StatusTooManyRequests)
+			return ""
+		}
+		time.Sleep(300 * time.Millisecond)
+		answered.Add(1)
+		return rightAnswer
+	}))
+	s.run("--variant", "busy", "--task", "T5", "--repeat", strconv.Itoa(others+1), "--concurrency", "2", "--out", "out")
+	expect(t, s.trials("out")[0], "outcome", "success")
 }
