@@ -62,7 +62,7 @@ def report(state: State) -> State:
 
 builder = StateGraph(State).add_node(write).add_node(run).add_node(report)
 builder.add_edge(START, "write").add_edge("write", "run")
-# masbench ends the loop: it refuses further calls once the attempts are used up.
+# masbench ends the loop: it refuses further calls once the budget is used up.
 builder.add_conditional_edges("run", lambda state: "write" if state["failed"] else "report")
 graph = builder.compile()
 

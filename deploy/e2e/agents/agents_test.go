@@ -30,6 +30,7 @@ func startExample(t *testing.T, folder string, command ...string) string {
 }
 
 // expectScores checks a demo run. The script has both examples play the single agent's part, with its two mistakes.
+// They meet the first in a look at the data, so it costs them no attempt.
 func expectScores(t *testing.T, printed, out string) {
 	t.Helper()
 	type score struct{ first, final, calls, metered int }
@@ -42,7 +43,7 @@ func expectScores(t *testing.T, printed, out string) {
 		s := got[trial["variant"]]
 		got[trial["variant"]] = score{s.first + count("first_success"), s.final + count("final_success"), s.calls + count("calls"), s.metered + count("usage_complete")}
 	}
-	for variant, want := range map[string]score{"single": {4, 5, 13, 6}, "mas": {4, 6, 30, 6}, "langgraph": {4, 5, 13, 6}, "sdk": {4, 5, 13, 6}} {
+	for variant, want := range map[string]score{"single": {4, 5, 13, 6}, "mas": {4, 6, 30, 6}, "langgraph": {5, 5, 13, 6}, "sdk": {5, 5, 13, 6}} {
 		if got[variant] != want || !strings.Contains(printed, variant) {
 			t.Errorf("%s has %+v, want %+v and a line in the summary:\n%s", variant, got[variant], want, printed)
 		}
