@@ -104,6 +104,9 @@ lint-page: $(BENCH)/installed
 	$(use_node) && cd pkg/report/page && $(BENCH_BIN)/tsc && \
 		$(BENCH_BIN)/biome lint --error-on-warnings --skip correctness/noUnusedVariables *.js
 
+# golangci-lint caches findings with their files' paths. A cache shared with a checkout that is gone would report
+# findings whose nolint comments can no longer be read.
+lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 lint-go:
 	@unformatted=$$(git ls-files -co --exclude-standard -z '*.go' | xargs -0 gofmt -l) && \
 		{ test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted >&2; exit 1; }; }
