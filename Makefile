@@ -117,7 +117,7 @@ lint-go:
 
 cross:
 	CGO_ENABLED=0 GOOS=windows go build ./...
-	CGO_ENABLED=0 GOOS=darwin go build ./pkg/embedded
+	CGO_ENABLED=0 GOOS=darwin go build ./pkg/runtime/embedded
 
 proto:
 	$(call tool,buf) generate $(ARGS)

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/masbench/masbench/deploy/bench/workload"
-	"github.com/masbench/masbench/pkg/embedded"
+	"github.com/masbench/masbench/pkg/runtime/embedded"
 )
 
 // database is the peers' PostgreSQL. It is started by masbench's own code, so it has the same settings.

@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/masbench/masbench/deploy/e2e/harness"
-	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/runtime/bus"
 )
 
 func TestReplicasAddedMidRunTakeWork(t *testing.T) {

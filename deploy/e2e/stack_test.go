@@ -20,7 +20,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/masbench/masbench/deploy/e2e/harness"
-	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/runtime/bus"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

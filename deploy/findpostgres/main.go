@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/masbench/masbench/pkg/embedded/pgbin"
+	"github.com/masbench/masbench/pkg/runtime/embedded/pgbin"
 )
 
 func main() {

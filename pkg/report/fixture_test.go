@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/report"
-	"github.com/masbench/masbench/pkg/table"
 	"github.com/masbench/masbench/proto/pb"
 )
 

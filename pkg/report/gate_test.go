@@ -3,8 +3,8 @@ package report_test
 import (
 	"testing"
 
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report"
-	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 

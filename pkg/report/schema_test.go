@@ -43,7 +43,7 @@ func schemaFromTypes(t *testing.T) string {
 		}
 		return &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{OneOf: []*jsonschema.Schema{{Type: "string"}, {Type: "null"}}}}
 	}}
-	for _, dir := range []string{"pkg/report", "pkg/stats"} {
+	for _, dir := range []string{"pkg/report", "pkg/eval/stats"} {
 		must(t, reflector.AddGoComments("github.com/masbench/masbench", dir))
 	}
 	schema := reflector.Reflect(results{})

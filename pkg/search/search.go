@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/masbench/masbench/pkg/retry"
+	"github.com/masbench/masbench/pkg/runtime/retry"
 )
 
 const (

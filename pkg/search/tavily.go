@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
 const tavilyURL = "https://api.tavily.com"

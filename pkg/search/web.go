@@ -15,9 +15,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/httpproxy"
-	"github.com/masbench/masbench/pkg/terminal"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/httpproxy"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/report/terminal"
 )
 
 // The names of the web sources.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/masbench/masbench/pkg/embedded"
+	"github.com/masbench/masbench/pkg/runtime/embedded"
 )
 
 // shared is the test binary's one server.

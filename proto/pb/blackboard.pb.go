@@ -51,14 +51,14 @@ type Blackboard struct {
 	// Set when the trial ended without a finished answer.
 	Failure *Failure `protobuf:"bytes,17,opt,name=failure,proto3" json:"failure,omitempty"`
 	// Set when the trial stopped through no fault of its variant. It goes on from this turn when it is next admitted.
-	Setback *Setback `protobuf:"bytes,18,opt,name=setback,proto3" json:"setback,omitempty"`
+	Suspension *Suspension `protobuf:"bytes,18,opt,name=suspension,proto3" json:"suspension,omitempty"`
 	// Questions for the user, and the replies. A last one with no reply parks the trial until it has one.
 	Clarifications []*Clarification `protobuf:"bytes,19,rep,name=clarifications,proto3" json:"clarifications,omitempty"`
 	// A finished piece of writing, for a run that asks for one and not for a table.
 	Document        *Document  `protobuf:"bytes,20,opt,name=document,proto3" json:"document,omitempty"`
 	Allowance       *Allowance `protobuf:"bytes,21,opt,name=allowance,proto3" json:"allowance,omitempty"`
 	Generation      int32      `protobuf:"varint,22,opt,name=generation,proto3" json:"generation,omitempty"`
-	HandedUnixNanos int64      `protobuf:"varint,23,opt,name=handed_unix_nanos,json=handedUnixNanos,proto3" json:"handed_unix_nanos,omitempty"`
+	QueuedUnixNanos int64      `protobuf:"varint,23,opt,name=queued_unix_nanos,json=queuedUnixNanos,proto3" json:"queued_unix_nanos,omitempty"`
 	// Times that the present turn was taken over from a worker that went silent.
 	Takeovers int32 `protobuf:"varint,24,opt,name=takeovers,proto3" json:"takeovers,omitempty"`
 	// The trial's place in the plan: see Trial.
@@ -224,9 +224,9 @@ func (x *Blackboard) GetFailure() *Failure {
 	return nil
 }
 
-func (x *Blackboard) GetSetback() *Setback {
+func (x *Blackboard) GetSuspension() *Suspension {
 	if x != nil {
-		return x.Setback
+		return x.Suspension
 	}
 	return nil
 }
@@ -259,9 +259,9 @@ func (x *Blackboard) GetGeneration() int32 {
 	return 0
 }
 
-func (x *Blackboard) GetHandedUnixNanos() int64 {
+func (x *Blackboard) GetQueuedUnixNanos() int64 {
 	if x != nil {
-		return x.HandedUnixNanos
+		return x.QueuedUnixNanos
 	}
 	return 0
 }
@@ -821,7 +821,7 @@ func (x *Failure) GetFlag() string {
 	return ""
 }
 
-type Setback struct {
+type Suspension struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Cause string                 `protobuf:"bytes,1,opt,name=cause,proto3" json:"cause,omitempty"`
 	// Trying again at once would not help, so the run pauses.
@@ -833,20 +833,20 @@ type Setback struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Setback) Reset() {
-	*x = Setback{}
+func (x *Suspension) Reset() {
+	*x = Suspension{}
 	mi := &file_masbench_v1_blackboard_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Setback) String() string {
+func (x *Suspension) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Setback) ProtoMessage() {}
+func (*Suspension) ProtoMessage() {}
 
-func (x *Setback) ProtoReflect() protoreflect.Message {
+func (x *Suspension) ProtoReflect() protoreflect.Message {
 	mi := &file_masbench_v1_blackboard_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -858,33 +858,33 @@ func (x *Setback) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Setback.ProtoReflect.Descriptor instead.
-func (*Setback) Descriptor() ([]byte, []int) {
+// Deprecated: Use Suspension.ProtoReflect.Descriptor instead.
+func (*Suspension) Descriptor() ([]byte, []int) {
 	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{9}
 }
 
-func (x *Setback) GetCause() string {
+func (x *Suspension) GetCause() string {
 	if x != nil {
 		return x.Cause
 	}
 	return ""
 }
 
-func (x *Setback) GetPausesRun() bool {
+func (x *Suspension) GetPausesRun() bool {
 	if x != nil {
 		return x.PausesRun
 	}
 	return false
 }
 
-func (x *Setback) GetSpending() *Spending {
+func (x *Suspension) GetSpending() *Spending {
 	if x != nil {
 		return x.Spending
 	}
 	return nil
 }
 
-func (x *Setback) GetExchanges() []*Exchange {
+func (x *Suspension) GetExchanges() []*Exchange {
 	if x != nil {
 		return x.Exchanges
 	}
@@ -1452,7 +1452,7 @@ var File_masbench_v1_blackboard_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\n" +
-	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xdf\b\n" +
+	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xe8\b\n" +
 	"\n" +
 	"Blackboard\x12'\n" +
 	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x18\n" +
@@ -1472,15 +1472,17 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\x03log\x18\x0e \x01(\v2\x10.masbench.v1.LogR\x03log\x12\x1b\n" +
 	"\tlog_pages\x18\x0f \x03(\tR\blogPages\x121\n" +
 	"\bspending\x18\x10 \x01(\v2\x15.masbench.v1.SpendingR\bspending\x12.\n" +
-	"\afailure\x18\x11 \x01(\v2\x14.masbench.v1.FailureR\afailure\x12.\n" +
-	"\asetback\x18\x12 \x01(\v2\x14.masbench.v1.SetbackR\asetback\x12B\n" +
+	"\afailure\x18\x11 \x01(\v2\x14.masbench.v1.FailureR\afailure\x127\n" +
+	"\n" +
+	"suspension\x18\x12 \x01(\v2\x17.masbench.v1.SuspensionR\n" +
+	"suspension\x12B\n" +
 	"\x0eclarifications\x18\x13 \x03(\v2\x1a.masbench.v1.ClarificationR\x0eclarifications\x121\n" +
 	"\bdocument\x18\x14 \x01(\v2\x15.masbench.v1.DocumentR\bdocument\x124\n" +
 	"\tallowance\x18\x15 \x01(\v2\x16.masbench.v1.AllowanceR\tallowance\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x16 \x01(\x05R\n" +
 	"generation\x12*\n" +
-	"\x11handed_unix_nanos\x18\x17 \x01(\x03R\x0fhandedUnixNanos\x12\x1c\n" +
+	"\x11queued_unix_nanos\x18\x17 \x01(\x03R\x0fqueuedUnixNanos\x12\x1c\n" +
 	"\ttakeovers\x18\x18 \x01(\x05R\ttakeovers\x12\x12\n" +
 	"\x04task\x18\x19 \x01(\x05R\x04task\x12\x1e\n" +
 	"\n" +
@@ -1526,8 +1528,9 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\aFailure\x12\x18\n" +
 	"\aoutcome\x18\x01 \x01(\tR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x12\n" +
-	"\x04flag\x18\x03 \x01(\tR\x04flag\"\xa6\x01\n" +
-	"\aSetback\x12\x14\n" +
+	"\x04flag\x18\x03 \x01(\tR\x04flag\"\xa9\x01\n" +
+	"\n" +
+	"Suspension\x12\x14\n" +
 	"\x05cause\x18\x01 \x01(\tR\x05cause\x12\x1d\n" +
 	"\n" +
 	"pauses_run\x18\x02 \x01(\bR\tpausesRun\x121\n" +
@@ -1602,7 +1605,7 @@ var file_masbench_v1_blackboard_proto_goTypes = []any{
 	(*Review)(nil),        // 6: masbench.v1.Review
 	(*Problem)(nil),       // 7: masbench.v1.Problem
 	(*Failure)(nil),       // 8: masbench.v1.Failure
-	(*Setback)(nil),       // 9: masbench.v1.Setback
+	(*Suspension)(nil),    // 9: masbench.v1.Suspension
 	(*Clarification)(nil), // 10: masbench.v1.Clarification
 	(*Document)(nil),      // 11: masbench.v1.Document
 	(*Entry)(nil),         // 12: masbench.v1.Entry
@@ -1625,7 +1628,7 @@ var file_masbench_v1_blackboard_proto_depIdxs = []int32{
 	14, // 5: masbench.v1.Blackboard.log:type_name -> masbench.v1.Log
 	15, // 6: masbench.v1.Blackboard.spending:type_name -> masbench.v1.Spending
 	8,  // 7: masbench.v1.Blackboard.failure:type_name -> masbench.v1.Failure
-	9,  // 8: masbench.v1.Blackboard.setback:type_name -> masbench.v1.Setback
+	9,  // 8: masbench.v1.Blackboard.suspension:type_name -> masbench.v1.Suspension
 	10, // 9: masbench.v1.Blackboard.clarifications:type_name -> masbench.v1.Clarification
 	11, // 10: masbench.v1.Blackboard.document:type_name -> masbench.v1.Document
 	17, // 11: masbench.v1.Blackboard.allowance:type_name -> masbench.v1.Allowance
@@ -1636,8 +1639,8 @@ var file_masbench_v1_blackboard_proto_depIdxs = []int32{
 	5,  // 16: masbench.v1.Candidate.report:type_name -> masbench.v1.Report
 	8,  // 17: masbench.v1.Candidate.failure:type_name -> masbench.v1.Failure
 	6,  // 18: masbench.v1.Candidate.review:type_name -> masbench.v1.Review
-	15, // 19: masbench.v1.Setback.spending:type_name -> masbench.v1.Spending
-	20, // 20: masbench.v1.Setback.exchanges:type_name -> masbench.v1.Exchange
+	15, // 19: masbench.v1.Suspension.spending:type_name -> masbench.v1.Spending
+	20, // 20: masbench.v1.Suspension.exchanges:type_name -> masbench.v1.Exchange
 	13, // 21: masbench.v1.Entry.notes:type_name -> masbench.v1.Note
 	20, // 22: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
 	4,  // 23: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate

@@ -95,8 +95,8 @@ func (x *Step) GetResent() bool {
 // Progress tells a run's scheduler, and whoever watches the run, what has just happened.
 // An empty one says that the run's status changed. It may be lost: the results database is the record.
 type Progress struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Settled []*Settled             `protobuf:"bytes,1,rep,name=settled,proto3" json:"settled,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Ended []*EndedTrial          `protobuf:"bytes,1,rep,name=ended,proto3" json:"ended,omitempty"`
 	// Sent only in a run that one person watches step by step.
 	Notes         []*Note `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -133,9 +133,9 @@ func (*Progress) Descriptor() ([]byte, []int) {
 	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Progress) GetSettled() []*Settled {
+func (x *Progress) GetEnded() []*EndedTrial {
 	if x != nil {
-		return x.Settled
+		return x.Ended
 	}
 	return nil
 }
@@ -147,8 +147,8 @@ func (x *Progress) GetNotes() []*Note {
 	return nil
 }
 
-// Settled is a trial that is no longer in flight.
-type Settled struct {
+// EndedTrial is a trial that is no longer in flight.
+type EndedTrial struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Refusals int32                  `protobuf:"varint,1,opt,name=refusals,proto3" json:"refusals,omitempty"`
 	Calls    int32                  `protobuf:"varint,2,opt,name=calls,proto3" json:"calls,omitempty"`
@@ -162,20 +162,20 @@ type Settled struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Settled) Reset() {
-	*x = Settled{}
+func (x *EndedTrial) Reset() {
+	*x = EndedTrial{}
 	mi := &file_masbench_v1_messages_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Settled) String() string {
+func (x *EndedTrial) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Settled) ProtoMessage() {}
+func (*EndedTrial) ProtoMessage() {}
 
-func (x *Settled) ProtoReflect() protoreflect.Message {
+func (x *EndedTrial) ProtoReflect() protoreflect.Message {
 	mi := &file_masbench_v1_messages_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -187,54 +187,54 @@ func (x *Settled) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Settled.ProtoReflect.Descriptor instead.
-func (*Settled) Descriptor() ([]byte, []int) {
+// Deprecated: Use EndedTrial.ProtoReflect.Descriptor instead.
+func (*EndedTrial) Descriptor() ([]byte, []int) {
 	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *Settled) GetRefusals() int32 {
+func (x *EndedTrial) GetRefusals() int32 {
 	if x != nil {
 		return x.Refusals
 	}
 	return 0
 }
 
-func (x *Settled) GetCalls() int32 {
+func (x *EndedTrial) GetCalls() int32 {
 	if x != nil {
 		return x.Calls
 	}
 	return 0
 }
 
-func (x *Settled) GetCallNanos() int64 {
+func (x *EndedTrial) GetCallNanos() int64 {
 	if x != nil {
 		return x.CallNanos
 	}
 	return 0
 }
 
-func (x *Settled) GetInputTokens() int64 {
+func (x *EndedTrial) GetInputTokens() int64 {
 	if x != nil {
 		return x.InputTokens
 	}
 	return 0
 }
 
-func (x *Settled) GetOutputTokens() int64 {
+func (x *EndedTrial) GetOutputTokens() int64 {
 	if x != nil {
 		return x.OutputTokens
 	}
 	return 0
 }
 
-func (x *Settled) GetWorkingNanos() int64 {
+func (x *EndedTrial) GetWorkingNanos() int64 {
 	if x != nil {
 		return x.WorkingNanos
 	}
 	return 0
 }
 
-func (x *Settled) GetWaitingNanos() int64 {
+func (x *EndedTrial) GetWaitingNanos() int64 {
 	if x != nil {
 		return x.WaitingNanos
 	}
@@ -463,11 +463,12 @@ const file_masbench_v1_messages_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x12\n" +
 	"\x04turn\x18\x02 \x01(\x05R\x04turn\x12\x1a\n" +
 	"\brevision\x18\x03 \x01(\x04R\brevision\x12\x16\n" +
-	"\x06resent\x18\x04 \x01(\bR\x06resent\"c\n" +
-	"\bProgress\x12.\n" +
-	"\asettled\x18\x01 \x03(\v2\x14.masbench.v1.SettledR\asettled\x12'\n" +
-	"\x05notes\x18\x02 \x03(\v2\x11.masbench.v1.NoteR\x05notes\"\xec\x01\n" +
-	"\aSettled\x12\x1a\n" +
+	"\x06resent\x18\x04 \x01(\bR\x06resent\"b\n" +
+	"\bProgress\x12-\n" +
+	"\x05ended\x18\x01 \x03(\v2\x17.masbench.v1.EndedTrialR\x05ended\x12'\n" +
+	"\x05notes\x18\x02 \x03(\v2\x11.masbench.v1.NoteR\x05notes\"\xef\x01\n" +
+	"\n" +
+	"EndedTrial\x12\x1a\n" +
 	"\brefusals\x18\x01 \x01(\x05R\brefusals\x12\x14\n" +
 	"\x05calls\x18\x02 \x01(\x05R\x05calls\x12\x1d\n" +
 	"\n" +
@@ -511,7 +512,7 @@ var file_masbench_v1_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_masbench_v1_messages_proto_goTypes = []any{
 	(*Step)(nil),       // 0: masbench.v1.Step
 	(*Progress)(nil),   // 1: masbench.v1.Progress
-	(*Settled)(nil),    // 2: masbench.v1.Settled
+	(*EndedTrial)(nil), // 2: masbench.v1.EndedTrial
 	(*Cancel)(nil),     // 3: masbench.v1.Cancel
 	(*Hello)(nil),      // 4: masbench.v1.Hello
 	(*Probe)(nil),      // 5: masbench.v1.Probe
@@ -524,7 +525,7 @@ var file_masbench_v1_messages_proto_goTypes = []any{
 }
 var file_masbench_v1_messages_proto_depIdxs = []int32{
 	8,  // 0: masbench.v1.Step.key:type_name -> masbench.v1.TrialKey
-	2,  // 1: masbench.v1.Progress.settled:type_name -> masbench.v1.Settled
+	2,  // 1: masbench.v1.Progress.ended:type_name -> masbench.v1.EndedTrial
 	9,  // 2: masbench.v1.Progress.notes:type_name -> masbench.v1.Note
 	7,  // 3: masbench.v1.Hello.settings:type_name -> masbench.v1.Hello.SettingsEntry
 	10, // 4: masbench.v1.Probe.model:type_name -> masbench.v1.Model

@@ -5,9 +5,9 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/retry"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -61,7 +61,7 @@ func (c *collector) write(ctx context.Context, run string, batch []*pending) err
 	progress := &pb.Progress{}
 	for _, trial := range fresh {
 		c.count(trial)
-		progress.Settled = append(progress.Settled, settled(trial.GetBoard().GetSpending(), trial.GetBoard().GetLog()))
+		progress.Ended = append(progress.Ended, settled(trial.GetBoard().GetSpending(), trial.GetBoard().GetLog()))
 		if line := c.Log.Check(zap.InfoLevel, "trial stored"); line != nil {
 			line.Write(append(bus.LogFields(trial.GetBoard().GetKey(), Name), zap.String("outcome", trial.GetOutcome()))...)
 		}
@@ -70,8 +70,8 @@ func (c *collector) write(ctx context.Context, run string, batch []*pending) err
 	return err
 }
 
-func settled(spending *pb.Spending, log *pb.Log) *pb.Settled {
-	s := &pb.Settled{
+func settled(spending *pb.Spending, log *pb.Log) *pb.EndedTrial {
+	s := &pb.EndedTrial{
 		Calls: spending.GetCalls(), Refusals: spending.GetRefusals(),
 		InputTokens: spending.GetUsage().GetInputTokens(), OutputTokens: spending.GetUsage().GetOutputTokens(),
 		WorkingNanos: spending.GetWorkingNanos(), WaitingNanos: max(0, spending.GetWaitingNanos()-spending.GetStalledNanos()),

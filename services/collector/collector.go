@@ -10,17 +10,17 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/masbench/masbench/pkg/awake"
-	"github.com/masbench/masbench/pkg/baseline"
-	"github.com/masbench/masbench/pkg/blackboard"
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/grade"
-	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/score"
-	"github.com/masbench/masbench/pkg/service"
-	"github.com/masbench/masbench/pkg/sqltool"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/database/baseline"
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/eval/grade"
+	"github.com/masbench/masbench/pkg/eval/score"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/awake"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/retry"
+	"github.com/masbench/masbench/pkg/runtime/service"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -89,12 +89,12 @@ func (c *collector) settle(ctx context.Context, board *pb.Blackboard) error {
 	} else if err != nil {
 		return err
 	}
-	switch setback := board.GetSetback(); {
+	switch suspension := board.GetSuspension(); {
 	case board.Unanswered() != nil:
 		return c.park(ctx, board, "it has questions for you")
-	case setback.GetPausesRun():
-		return c.park(ctx, board, setback.GetCause())
-	case setback != nil:
+	case suspension.GetPausesRun():
+		return c.park(ctx, board, suspension.GetCause())
+	case suspension != nil:
 		return c.park(ctx, board, "")
 	}
 

@@ -36,7 +36,7 @@ func restarted(run *pb.Run, board *pb.Blackboard, cause string) *pb.Blackboard {
 		Variant: board.GetVariant(), Model: board.GetModel(), Brief: board.GetBrief(),
 		Question: board.GetQuestion(), Hints: board.GetHints(),
 		Next: run.GetVariants()[board.GetVariant()].GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
-		Restarts: board.GetRestarts() + 1,
-		Setback:  &pb.Setback{Cause: cause, Spending: spent, Exchanges: board.GetLog().GetExchanges()},
+		Restarts:   board.GetRestarts() + 1,
+		Suspension: &pb.Suspension{Cause: cause, Spending: spent, Exchanges: board.GetLog().GetExchanges()},
 	}
 }

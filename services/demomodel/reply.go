@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/masbench/masbench/pkg/llm"
+	"github.com/masbench/masbench/pkg/model/llm"
 )
 
 const runesPerChunk = 24

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/masbench/masbench/pkg/llm"
-	"github.com/masbench/masbench/pkg/retry"
+	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/runtime/retry"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/llm"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/model/llm"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -21,7 +21,7 @@ func largestCall(l *pb.Limits) int64 { return 1<<20 + 8*min(l.GetMaxTokens(), 4<
 func (s *session) complete(w http.ResponseWriter, r *http.Request) {
 	body, tooLarge, err := readBody(w, r, largestCall(s.Limits()))
 	if tooLarge {
-		fault := worker.OverBudget("--max-tokens", "a request of over %d bytes cannot fit the limit of %d tokens", largestCall(s.Limits()), s.Limits().GetMaxTokens())
+		fault := agent.OverBudget("--max-tokens", "a request of over %d bytes cannot fit the limit of %d tokens", largestCall(s.Limits()), s.Limits().GetMaxTokens())
 		s.halt(fault)
 		refusalFor(fault).write(w)
 		return
@@ -52,14 +52,14 @@ type call struct {
 }
 
 // forward makes the call. If the agent hangs up it is not begun, but one that has begun is read to its usage.
-func (c *call) forward(agent context.Context) error {
+func (c *call) forward(request context.Context) error {
 	wanted, abandon := context.WithCancelCause(c.admitting)
 	defer abandon(nil)
-	defer context.AfterFunc(agent, func() { abandon(errOver) })()
+	defer context.AfterFunc(request, func() { abandon(errOver) })()
 
 	most := int(c.Limits().GetMaxOutputTokens())
 	c.request.MaxOutputTokens = min(cmp.Or(c.request.MaxOutputTokens, most), most)
-	_, err := c.Call(wanted, &worker.Call{
+	_, err := c.Call(wanted, &agent.Call{
 		Request: &pb.Exchange{
 			RawRequest: c.secrets.forRecord(c.body), MaxOutputTokens: int32(c.request.MaxOutputTokens),
 			Temperature: llm.SentTemperature(c.Model().GetWire(), c.request.Temperature),
@@ -68,7 +68,7 @@ func (c *call) forward(agent context.Context) error {
 		Send:        c.send, Again: again(c.Model(), c.request), Begun: c.ctx,
 		Spoken: func() bool { return c.streaming },
 	})
-	if err == nil && agent.Err() != nil {
+	if err == nil && request.Err() != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.leftReply = true
@@ -149,7 +149,7 @@ func (c *call) conclude(err error) {
 }
 
 func outcomeOf(err error) string {
-	if fault, ok := errors.AsType[*worker.Fault](err); ok {
+	if fault, ok := errors.AsType[*agent.Fault](err); ok {
 		return fault.Outcome
 	}
 	return ""

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/table"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -45,7 +45,7 @@ type limits struct {
 	MaxRows         int64   `json:"max_rows"`
 }
 
-func assignmentOf(t *worker.Turn, token, address string) []byte {
+func assignmentOf(t *agent.Turn, token, address string) []byte {
 	l, key := t.Limits(), t.Board.GetKey()
 	a := assignment{
 		Trial:    fmt.Sprintf("%s/%d", key.GetRun(), key.GetSeq()),
@@ -67,14 +67,14 @@ func assignmentOf(t *worker.Turn, token, address string) []byte {
 // answer is what an agent replies with.
 type answer struct {
 	sql    string
-	report worker.ReportReply
+	report agent.ReportReply
 }
 
 // readAnswer leaves a report's faults to the check that every variant meets. A claim may be a number.
 func readAnswer(body []byte, hide secrets) (answer, error) {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(body, &members) != nil {
-		return answer{}, worker.Fail(pb.BadFormat, "the agent's reply is not a JSON object, but %s", hide.excerpt(body))
+		return answer{}, agent.Fail(pb.BadFormat, "the agent's reply is not a JSON object, but %s", hide.excerpt(body))
 	}
 	text := func(name string) string {
 		value := gjson.ParseBytes(members[name])
@@ -83,12 +83,12 @@ func readAnswer(body []byte, hide secrets) (answer, error) {
 		}
 		return strings.TrimSpace(value.Str)
 	}
-	a := answer{hide.query(text("sql")), worker.ReportReply{
+	a := answer{hide.query(text("sql")), agent.ReportReply{
 		Chart: hide.forRecord(text("chart")), Summary: hide.forRecord(text("summary")),
 		Claim: hide.harmless(text("claim")),
 	}}
 	if a.sql == "" {
-		return a, worker.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, hide.excerpt(body))
+		return a, agent.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, hide.excerpt(body))
 	}
 	return a, nil
 }
@@ -109,7 +109,7 @@ type column struct {
 
 func rowsOf(result *pb.Table) rows {
 	r := rows{Columns: []column{}, Rows: make([][]*string, len(result.GetRows()))}
-	r.Text = worker.Rows(result, table.Describe(result))
+	r.Text = agent.Rows(result, table.Describe(result))
 	for _, c := range result.GetColumns() {
 		r.Columns = append(r.Columns, column{c.GetName(), c.GetType()})
 	}
@@ -124,6 +124,6 @@ func rowsOf(result *pb.Table) rows {
 	return r
 }
 
-func rowsOfFault(fault *worker.Fault) rows {
-	return rows{Columns: []column{}, Rows: [][]*string{}, Error: &fault.Reason, Text: worker.Sections("What went wrong", fault.Reason)}
+func rowsOfFault(fault *agent.Fault) rows {
+	return rows{Columns: []column{}, Rows: [][]*string{}, Error: &fault.Reason, Text: agent.Sections("What went wrong", fault.Reason)}
 }

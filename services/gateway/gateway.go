@@ -14,10 +14,10 @@ import (
 	"go.uber.org/zap"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/service"
-	"github.com/masbench/masbench/pkg/usererr"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -28,11 +28,11 @@ const Name = "gateway"
 var ReachSubject = bus.HelloSubject(Name + ".agent")
 
 // role lacks what only a serving process has.
-var role = worker.Role{Name: Name, CallsModel: true, ManyCalls: true}
+var role = agent.Role{Name: Name, CallsModel: true, ManyCalls: true}
 
-// Variant returns an outside agent as a design under test. Its address is the gateway's setting, and no part of a run.
-func Variant(name string) *worker.Variant {
-	return &worker.Variant{Name: name, Roles: []*worker.Role{&role}, Attempt: worker.Appetite{Calls: 3, CallsWithSchema: 3, Queries: 2}}
+// Design returns an outside agent as a design under test. Its address is the gateway's setting, and no part of a run.
+func Design(name string) *agent.Design {
+	return &agent.Design{Name: name, Roles: []*agent.Role{&role}, PerAttempt: agent.CostEstimate{Calls: 3, CallsWithSchema: 3, Queries: 2}}
 }
 
 type gateway struct {
@@ -43,7 +43,7 @@ type gateway struct {
 }
 
 // Serve runs outside agents' trials until the process drains or ctx ends.
-func Serve(ctx context.Context, runtime *worker.Runtime, settings Settings) error {
+func Serve(ctx context.Context, runtime *agent.Runtime, settings Settings) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.listen)
 	if err != nil {
 		return usererr.New("GATEWAY_LISTEN: %w", err)

@@ -13,8 +13,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/masbench/masbench/pkg/usererr"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -87,10 +87,10 @@ func post(ctx context.Context, conn net.Conn, address *url.URL, body []byte, hid
 	case err != nil && ctx.Err() != nil:
 		return reply{}, context.Cause(ctx)
 	case err != nil:
-		return reply{}, worker.Fail(pb.BadFormat, "the agent's connection broke before it had answered: %s",
+		return reply{}, agent.Fail(pb.BadFormat, "the agent's connection broke before it had answered: %s",
 			hide.forRecord(causeOf(err)))
 	case len(body) > largestAnswer && response.StatusCode/100 == 2:
-		return reply{}, worker.Fail(pb.BadFormat, "the agent's reply is over %d KiB", largestAnswer>>10)
+		return reply{}, agent.Fail(pb.BadFormat, "the agent's reply is over %d KiB", largestAnswer>>10)
 	}
 	return reply{response.StatusCode, body}, nil
 }

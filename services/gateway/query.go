@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -23,7 +23,7 @@ func (s *session) query(w http.ResponseWriter, r *http.Request) {
 	}
 	sql := s.secrets.query(strings.TrimSpace(*request.SQL))
 	result, err := s.look(sql)
-	switch fault := worker.Repairable(err); {
+	switch fault := agent.Repairable(err); {
 	case err == nil:
 		s.mu.Lock()
 		s.lastSQL, s.lastResult = sql, result

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/masbench/masbench/pkg/awake"
+	"github.com/masbench/masbench/pkg/runtime/awake"
 )
 
 // overtaking is how much later than another a post must have been sent for their order to be certain.

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/secret"
-	"github.com/masbench/masbench/pkg/sqltool"
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/input/secret"
 )
 
 const (

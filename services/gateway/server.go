@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -101,7 +101,7 @@ func invalid(message string) refusal {
 
 // refusalFor has no status that clients retry by default, since masbench has done the retrying.
 func refusalFor(err error) refusal {
-	fault, isFault := errors.AsType[*worker.Fault](err)
+	fault, isFault := errors.AsType[*agent.Fault](err)
 	switch {
 	case errors.Is(err, errOver):
 		return refusal{http.StatusUnauthorized, "invalid_api_key", "the key is not the token of a trial in progress; send the one that came with the question"}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/masbench/masbench/pkg/awake"
+	"github.com/masbench/masbench/pkg/runtime/awake"
 )
 
 // grace is how long a halted agent has to reply, and how long a call that an agent left behind has to bring its usage.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/masbench/masbench/pkg/config"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/config"
+	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
 const (

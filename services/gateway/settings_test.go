@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/config"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/config"
+	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
 func read(t *testing.T, yaml string, environ []string, typed ...string) (Settings, error) {

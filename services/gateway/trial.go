@@ -6,13 +6,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 // trial is one trial of an outside agent. It is a single step, however many attempts it takes.
 type trial struct {
-	*worker.Turn
+	*agent.Turn
 	gateway *gateway
 	queue   *queue
 	secrets secrets
@@ -46,16 +46,16 @@ type trial struct {
 	lastResult   *pb.Table
 }
 
-func (g *gateway) act(ctx context.Context, turn *worker.Turn) (string, error) {
+func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 	if name := turn.Variant.GetName(); g.agents[name] == nil {
-		return "", worker.Pause("a gateway worker has no agent %s", name)
+		return "", agent.Pause("a gateway worker has no agent %s", name)
 	}
 	t := &trial{Turn: turn, gateway: g, queue: g.queues[turn.Variant.GetName()]}
 	t.secrets = secretsOf(g.agents[turn.Variant.GetName()],
 		t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), t.Model().GetName())
 	next, err := t.run(ctx)
-	if fault, ok := errors.AsType[*worker.Fault](err); ok && fault.Flag == t.OutOfTime().Flag && t.doubtful > t.Limits().MaxWorking()/20 {
-		err = t.Redo(worker.Again("the time of agent %s may have run out in its own queue", t.Variant.GetName()), err)
+	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == t.OutOfTime().Flag && t.doubtful > t.Limits().MaxWorking()/20 {
+		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.Variant.GetName()), err)
 	}
 	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && !t.stoppedAtMeter {
 		// Whatever the agent used, it was not the meter.
@@ -105,12 +105,12 @@ func (t *trial) consider(ctx context.Context, body []byte) (target string, err e
 // done again, or else ends with that fault.
 func (t *trial) excused(err error) error {
 	switch {
-	case worker.Repairable(err) == nil:
+	case agent.Repairable(err) == nil:
 		return err
 	case t.gaveUp:
 		return t.afterGivingUp()
 	case t.excuse != nil && t.brokenStream:
-		return t.Redo(worker.Again("%v", t.excuse), t.excuse)
+		return t.Redo(agent.Again("%v", t.excuse), t.excuse)
 	case t.excuse != nil:
 		return t.excuse
 	}
@@ -121,11 +121,11 @@ func (t *trial) excused(err error) error {
 func (t *trial) afterGivingUp() error {
 	const cause = "agent %s gave up on a request that was waiting for the provider or the database"
 	name := t.Variant.GetName()
-	switch leftOut := worker.Fail(pb.HarnessError, cause, name); {
+	switch leftOut := agent.Fail(pb.HarnessError, cause, name); {
 	case t.queue.noteGivingUp() > t.Env().Patience:
-		return t.Redo(worker.Pause(cause, name), leftOut)
+		return t.Redo(agent.Pause(cause, name), leftOut)
 	case t.leftReply:
-		return t.Redo(worker.Again(cause, name), leftOut)
+		return t.Redo(agent.Again(cause, name), leftOut)
 	}
-	return worker.Again(cause, name)
+	return agent.Again(cause, name)
 }

@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/masbench/masbench/pkg/awake"
-	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/runtime/awake"
+	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -53,8 +53,8 @@ func (t *trial) deliver(ctx context.Context) ([]byte, error) {
 			absentSince = awake.Now()
 		}
 		if away.refused && tries > t.Limits().GetRetries() || t.queue.unansweredSince(absentSince) > t.Env().Patience {
-			leftOut := worker.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetName(), err)
-			return nil, t.Redo(worker.Pause("%v", leftOut), leftOut)
+			leftOut := agent.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetName(), err)
+			return nil, t.Redo(agent.Pause("%v", leftOut), leftOut)
 		}
 		t.Env().WarnOfOutage("agent "+t.Variant.GetName(), err)
 		pause := time.Duration(min(tries, 8)) * absencePause
@@ -92,13 +92,13 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 		t.halted, t.stoppedAtMeter = nil, false
 		return nil, errCrowded
 	}
-	if worker.Repairable(err) != nil && r.status == 0 && t.isGone(ctx) {
-		return nil, t.Redo(worker.Again("agent %s has stopped", t.Variant.GetName()), err)
+	if agent.Repairable(err) != nil && r.status == 0 && t.isGone(ctx) {
+		return nil, t.Redo(agent.Again("agent %s has stopped", t.Variant.GetName()), err)
 	}
 	if err == nil && r.status/100 != 2 {
-		err = worker.Fail(pb.BadFormat, "the agent answered %s", r.describe(t.secrets))
+		err = agent.Fail(pb.BadFormat, "the agent answered %s", r.describe(t.secrets))
 	}
-	if errors.Is(err, errCrowded) || worker.Repairable(err) != nil && !s.used && place.wasCrowded() {
+	if errors.Is(err, errCrowded) || agent.Repairable(err) != nil && !s.used && place.wasCrowded() {
 		return nil, errCrowded
 	}
 	t.reached, t.gaveUp, t.doubtful = true, t.hungUp && waited()-s.queued > longWait, t.doubtful+s.charged.doubtful
@@ -108,7 +108,7 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 		return nil, t.halted
 	case t.overlapped && spent > most:
 		// Reserves are estimates. One call at a time would have been stopped sooner.
-		return nil, worker.OverBudget("--max-tokens", "parallel calls spent %d tokens, which passes the limit of %d", spent, most)
+		return nil, agent.OverBudget("--max-tokens", "parallel calls spent %d tokens, which passes the limit of %d", spent, most)
 	case err != nil:
 		return nil, t.excused(err)
 	}

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 )
 
 func TestAnAgentHasTheAttemptsAndTheToolOfTheOthers(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/usererr"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/gateway"
 )
@@ -29,7 +29,7 @@ func (f outsideFlag) readAgents(a *app) (err error) {
 }
 
 // outsideVariants returns the outside agents that --variant can choose: this process's, and a stack's.
-func (a *app) outsideVariants(ctx context.Context) (agents []*worker.Variant, err error) {
+func (a *app) outsideVariants(ctx context.Context) (agents []*agent.Design, err error) {
 	names := a.gateway.Names()
 	h, err := a.newHost("")
 	if err != nil {
@@ -51,13 +51,13 @@ func (a *app) outsideVariants(ctx context.Context) (agents []*worker.Variant, er
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		agents = append(agents, gateway.Variant(name))
+		agents = append(agents, gateway.Design(name))
 	}
 	return agents, nil
 }
 
 // chooseWithAgents returns the variants that --variant names, and the agents that --agent does.
-func (a *app) chooseWithAgents(ctx context.Context, flag outsideFlag, names []string) ([]*worker.Variant, error) {
+func (a *app) chooseWithAgents(ctx context.Context, flag outsideFlag, names []string) ([]*agent.Design, error) {
 	if err := flag.readAgents(a); err != nil {
 		return nil, err
 	}

@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/masbench/masbench/pkg/config"
-	"github.com/masbench/masbench/pkg/secret"
-	"github.com/masbench/masbench/pkg/terminal"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/config"
+	"github.com/masbench/masbench/pkg/input/secret"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/services/gateway"
 )
 

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/masbench/masbench/pkg/chart"
-	"github.com/masbench/masbench/pkg/suite"
-	"github.com/masbench/masbench/pkg/table"
-	"github.com/masbench/masbench/pkg/terminal"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/report/chart"
+	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 

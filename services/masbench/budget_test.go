@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 )
 
 // switchable is a model whose script each case replaces. The script is told which of its calls this is, from 1.

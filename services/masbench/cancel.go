@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/store"
 )
 
 type cancelCmd struct {

@@ -11,9 +11,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/masbench/masbench/db/suites"
-	"github.com/masbench/masbench/pkg/config"
-	"github.com/masbench/masbench/pkg/sheet"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/config"
+	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
 type commands struct {

@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/runtime/store"
 )
 
 type deleteCmd struct {

@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/embedded"
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/runtime/embedded"
 	"github.com/masbench/masbench/pkg/testenv"
 	"github.com/masbench/masbench/pkg/testenv/natstest"
 )

@@ -6,15 +6,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/grade"
-	"github.com/masbench/masbench/pkg/llm"
-	"github.com/masbench/masbench/pkg/plan"
-	"github.com/masbench/masbench/pkg/sqltool"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/suite"
-	"github.com/masbench/masbench/pkg/usererr"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/eval/grade"
+	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/demomodel"
 )
@@ -33,7 +33,7 @@ type draft struct {
 	store.Setup
 	flags    agentFlags
 	suite    *suite.Suite
-	variants []*worker.Variant
+	variants []*agent.Design
 	// warnings are about the suite's tasks.
 	warnings []string
 	// demand is what the limits must fit, and raised says which of them it raised.
@@ -50,7 +50,7 @@ func newRun(kind, backend string) *pb.Run {
 }
 
 // newDraft settles a run's variants and prompts.
-func newDraft(run *pb.Run, f agentFlags, s *suite.Suite, chosen []*worker.Variant) (*draft, error) {
+func newDraft(run *pb.Run, f agentFlags, s *suite.Suite, chosen []*agent.Design) (*draft, error) {
 	d := &draft{Setup: store.Setup{Run: run}, flags: f, suite: s, warnings: s.Warnings}
 	run.Suite, run.Templates = s.Name, s.Templates
 	if err := d.enterVariants(chosen); err != nil {
@@ -74,7 +74,7 @@ func (d *draft) enterModels(a *app) (err error) {
 	return a.resolveProviders(run, d.flags.providers(a))
 }
 
-func (d *draft) enterVariants(chosen []*worker.Variant) error {
+func (d *draft) enterVariants(chosen []*agent.Design) error {
 	var why string
 	for _, variant := range chosen {
 		if variant.Unfit != nil {

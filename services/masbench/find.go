@@ -4,17 +4,17 @@ import (
 	"context"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 // findRun resolves what a user types for a run: its id, a part that only its id has, its report's folder,
 // or latest, which is the newest of those that among chooses.
-func (h *host) findRun(ctx context.Context, typed string, among store.Filter) (store.Standing, error) {
+func (h *host) findRun(ctx context.Context, typed string, among store.Filter) (store.RunInfo, error) {
 	if strings.TrimSpace(typed) == "" {
-		return store.Standing{}, usererr.New("the run's id is empty: `masbench runs` lists them")
+		return store.RunInfo{}, usererr.New("the run's id is empty: `masbench runs` lists them")
 	}
 	among.Limit = 1
 	if id, err := report.RunIn(typed); err == nil && id != "" {
@@ -25,19 +25,19 @@ func (h *host) findRun(ctx context.Context, typed string, among store.Filter) (s
 	runs, err := h.db.Runs(ctx, among)
 	switch {
 	case err != nil:
-		return store.Standing{}, err
+		return store.RunInfo{}, err
 	case len(runs) == 0 && among.Part == "":
-		return store.Standing{}, usererr.New("no such run is stored yet")
+		return store.RunInfo{}, usererr.New("no such run is stored yet")
 	case len(runs) == 0:
-		return store.Standing{}, usererr.New("there is no run %q: `masbench runs` lists them", among.Part)
+		return store.RunInfo{}, usererr.New("there is no run %q: `masbench runs` lists them", among.Part)
 	case len(runs) > 1:
-		return store.Standing{}, usererr.New("%q fits more than one run, such as %s and %s", typed, runs[0].ID, runs[1].ID)
+		return store.RunInfo{}, usererr.New("%q fits more than one run, such as %s and %s", typed, runs[0].ID, runs[1].ID)
 	}
 	return runs[0], nil
 }
 
 // findExperiment is findRun for an experiment. If except is set, it names the run that the one found is to be set against.
-func (h *host) findExperiment(ctx context.Context, typed, except string) (store.Standing, error) {
+func (h *host) findExperiment(ctx context.Context, typed, except string) (store.RunInfo, error) {
 	found, err := h.findRun(ctx, typed, store.Filter{Kind: pb.KindExperiment, Except: except})
 	switch {
 	case err != nil:

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/sheet"
-	"github.com/masbench/masbench/pkg/usererr"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -20,8 +20,8 @@ type promptFlag struct {
 	Prompt []string `placeholder:"ROLE=FILE" help:"Replace a role's prompt. 'masbench init --prompts DIR' writes the built-in ones."`
 }
 
-func promptsOf(roles []*worker.Role) map[string]*worker.Prompt {
-	prompts := map[string]*worker.Prompt{}
+func promptsOf(roles []*agent.Role) map[string]*agent.Prompt {
+	prompts := map[string]*agent.Prompt{}
 	for _, role := range roles {
 		for _, prompt := range role.Prompts {
 			prompts[prompt.Name] = prompt
@@ -31,7 +31,7 @@ func promptsOf(roles []*worker.Role) map[string]*worker.Prompt {
 }
 
 // record puts the replaced prompts in a run, and the hash of every prompt that its roles use.
-func (f promptFlag) record(run *pb.Run, roles []*worker.Role) error {
+func (f promptFlag) record(run *pb.Run, roles []*agent.Role) error {
 	prompts := promptsOf(roles)
 	run.Prompts = map[string]string{}
 	for _, choice := range f.Prompt {
@@ -55,7 +55,7 @@ func (f promptFlag) record(run *pb.Run, roles []*worker.Role) error {
 	return nil
 }
 
-func promptHashes(run *pb.Run, roles []*worker.Role) map[string]string {
+func promptHashes(run *pb.Run, roles []*agent.Role) map[string]string {
 	hashes := map[string]string{}
 	for name, prompt := range promptsOf(roles) {
 		sum := sha256.Sum256([]byte(prompt.In(run)))

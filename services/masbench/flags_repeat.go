@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/alecthomas/kong"
 
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
 // refuseRepeats fails for each flag that holds one value and was typed more than once, since kong keeps only the last.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/masbench/masbench/pkg/catalog"
-	"github.com/masbench/masbench/pkg/suite"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/database/catalog"
+	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/embedded"
-	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/embedded"
+	"github.com/masbench/masbench/pkg/runtime/retry"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -36,7 +36,7 @@ func (h *host) listen(id string) error {
 		for _, note := range progress.GetNotes() {
 			h.app.say("%s: %s", note.GetKind(), terminal.Clip(terminal.Line(note.GetText()), 300))
 		}
-		if len(progress.GetSettled())+len(progress.GetNotes()) == 0 {
+		if len(progress.GetEnded())+len(progress.GetNotes()) == 0 {
 			select {
 			case changed <- struct{}{}:
 			default:
@@ -56,9 +56,9 @@ func (h *host) follow(ctx context.Context, run *pb.Run) error {
 	id, changed := run.GetId(), h.changed
 	bar := newProgress(h.app.stderr, run.GetKind() == pb.KindExperiment)
 	defer bar.clear()
-	standing, err := h.awaitRest(ctx, id, changed, bar)
+	info, err := h.awaitRest(ctx, id, changed, bar)
 	if err == nil {
-		return h.whyStopped(standing)
+		return h.whyStopped(info)
 	} else if ctx.Err() == nil {
 		return h.giveUp(ctx, id, err)
 	}
@@ -77,7 +77,7 @@ func (h *host) follow(ctx context.Context, run *pb.Run) error {
 			err, h.resumeCommand(id)), exitInterrupted}
 	}
 	h.app.say("Pausing: trials in flight get %s to finish. Interrupt again to stop at once.", wait)
-	if standing, _ = h.awaitRest(grace, id, changed, bar); standing.Status == pb.StatusFinished {
+	if info, _ = h.awaitRest(grace, id, changed, bar); info.Status == pb.StatusFinished {
 		return exitError{errors.New("interrupted, but the run has finished"), exitInterrupted}
 	}
 	return exitError{fmt.Errorf("interrupted; go on with `%s`", h.resumeCommand(id)), exitInterrupted}
@@ -100,26 +100,26 @@ func (h *host) giveUp(ctx context.Context, id string, cause error) error {
 	return fmt.Errorf("the run is paused (%w); once that is mended, go on with `%s`", cause, h.resumeCommand(id))
 }
 
-func (h *host) awaitRest(ctx context.Context, id string, changed <-chan struct{}, bar *progress) (last store.Standing, err error) {
+func (h *host) awaitRest(ctx context.Context, id string, changed <-chan struct{}, bar *progress) (last store.RunInfo, err error) {
 	ticker := time.NewTicker(followEvery)
 	defer ticker.Stop()
 	for stillSince := time.Now(); ; {
-		switch standing, err := h.db.Standing(ctx, id); {
+		switch info, err := h.db.RunInfo(ctx, id); {
 		case ctx.Err() != nil:
 			return last, ctx.Err()
 		case err != nil && !store.Passing(err):
 			return last, err
 		case err != nil:
-		case standing.AtRest():
+		case info.AtRest():
 			h.outage.moved()
-			return standing, nil
+			return info, nil
 		default:
-			if standing.Stored != last.Stored {
+			if info.Stored != last.Stored {
 				h.outage.moved()
 				stillSince = time.Now()
 			}
-			last = standing
-			bar.show(standing)
+			last = info
+			bar.show(info)
 		}
 		if h.postgres != nil && time.Since(stillSince) > diskCheckEvery {
 			if err := embedded.TryWrite(h.state, 8<<10); embedded.DiskFull(err) {
@@ -138,18 +138,18 @@ func (h *host) awaitRest(ctx context.Context, id string, changed <-chan struct{}
 	}
 }
 
-func (h *host) whyStopped(standing store.Standing) error {
-	switch standing.Status {
+func (h *host) whyStopped(info store.RunInfo) error {
+	switch info.Status {
 	case pb.StatusFinished:
 		return nil
 	case pb.StatusCancelled:
-		return fmt.Errorf("the run was cancelled; `%s` would take it up again", h.resumeCommand(standing.ID))
+		return fmt.Errorf("the run was cancelled; `%s` would take it up again", h.resumeCommand(info.ID))
 	}
-	command := h.resumeCommand(standing.ID)
-	if _, limit, ok := strings.Cut(standing.Cause, " --max-run-"); ok {
+	command := h.resumeCommand(info.ID)
+	if _, limit, ok := strings.Cut(info.Cause, " --max-run-"); ok {
 		command += " --max-run-" + limit + " HIGHER"
 	}
-	return fmt.Errorf("the run is paused (%s); go on with `%s`", standing.Cause, command)
+	return fmt.Errorf("the run is paused (%s); go on with `%s`", info.Cause, command)
 }
 
 func (h *host) resumeCommand(id string) string { return h.commandOn("resume", id) + h.resumeFlags }

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 )
 
 func TestTwoTeamCyclesFitTheDefaultBudgetEvenIfEveryReplyFillsItsCap(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report"
-	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 

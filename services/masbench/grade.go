@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/masbench/masbench/pkg/grade"
-	"github.com/masbench/masbench/pkg/ordered"
-	"github.com/masbench/masbench/pkg/plan"
-	"github.com/masbench/masbench/pkg/suite"
-	"github.com/masbench/masbench/pkg/terminal"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/eval/grade"
+	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/runtime/ordered"
 )
 
 type gradeCmd struct {

@@ -14,13 +14,13 @@ import (
 	"github.com/nats-io/nats.go"
 	"go.uber.org/zap"
 
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/embedded"
-	"github.com/masbench/masbench/pkg/owndb"
-	"github.com/masbench/masbench/pkg/plan"
-	"github.com/masbench/masbench/pkg/sqltool"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/database/owndb"
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/embedded"
+	"github.com/masbench/masbench/pkg/runtime/store"
 )
 
 // host is the servers that a command works with: a stack's, or embedded ones. A command opens the parts that it needs.

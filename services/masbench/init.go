@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/suite"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
 type initCmd struct {

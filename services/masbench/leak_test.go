@@ -12,7 +12,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/nats-io/nats.go"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 )
 
 // tap records everything that crosses a stack's NATS: steps, signals and each write to a blackboard.

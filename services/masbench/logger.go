@@ -6,7 +6,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
 // newLogger logs to standard error: JSON from info up for a service, and lines from warn up for a person. LOG_LEVEL moves the level.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/secret"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/secret"
+	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
 // refuseMisplacedURL refuses a database's address anywhere but in its own setting, and does not quote it. As a model's

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 	"github.com/masbench/masbench/services/demomodel"
 )
 

@@ -11,8 +11,8 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report"
-	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -13,9 +13,9 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/masbench/masbench/pkg/embedded"
-	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/runtime/embedded"
+	"github.com/masbench/masbench/pkg/runtime/retry"
 )
 
 // An outage is over after so long without a fault. Steps that it cut short have come back by then.

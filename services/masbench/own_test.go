@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 	"github.com/masbench/masbench/pkg/testenv"
 )
 

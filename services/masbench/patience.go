@@ -3,8 +3,8 @@ package main
 import (
 	"time"
 
-	"github.com/masbench/masbench/pkg/service"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/service"
 )
 
 // patience returns how long an outage is waited out before the run pauses.

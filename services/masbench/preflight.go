@@ -7,14 +7,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/llm"
-	"github.com/masbench/masbench/pkg/plan"
-	"github.com/masbench/masbench/pkg/retry"
-	"github.com/masbench/masbench/pkg/service"
-	"github.com/masbench/masbench/pkg/sqltool"
-	"github.com/masbench/masbench/pkg/usererr"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/retry"
+	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/collector"
 	"github.com/masbench/masbench/services/scheduler"
@@ -44,11 +44,11 @@ func (a *app) resolveProviders(run *pb.Run, providers llm.Settings) error {
 func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers llm.Settings) error {
 	names := append(roleNames(run), scheduler.Name, collector.Name)
 	if run.GetBackend() == backendDemo && len(run.GetModels()) > 0 {
-		names = append(names, worker.DemoService)
+		names = append(names, agent.DemoService)
 	}
 	models := run.GetModels()
 	if len(models) == 0 {
-		models = []*pb.Model{{Provider: worker.DemoProvider}}
+		models = []*pb.Model{{Provider: agent.DemoProvider}}
 	}
 	for _, name := range names {
 		for _, model := range models {
@@ -60,7 +60,7 @@ func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers llm.Sett
 				return usererr.New("the %s service reads another database than %s: put DATABASE_URL=<its URL> in the stack's .env, and start the stack again",
 					name, sqltool.Describe(h.databases.UserURL))
 			}
-			if theirs, ok := settings[service.SettingEndpoint]; ok && model.GetProvider() != worker.DemoProvider {
+			if theirs, ok := settings[service.SettingEndpoint]; ok && model.GetProvider() != agent.DemoProvider {
 				if err := sameEndpoint(name, theirs, model, providers); err != nil {
 					return err
 				}

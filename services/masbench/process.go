@@ -12,13 +12,13 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/masbench/masbench/pkg/blackboard"
-	"github.com/masbench/masbench/pkg/llm"
-	"github.com/masbench/masbench/pkg/metrics"
-	"github.com/masbench/masbench/pkg/service"
-	"github.com/masbench/masbench/pkg/sqltool"
-	"github.com/masbench/masbench/pkg/usererr"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
+	"github.com/masbench/masbench/pkg/runtime/metrics"
+	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/collector"
 	"github.com/masbench/masbench/services/demomodel"
@@ -35,7 +35,7 @@ type process struct {
 	drain     <-chan struct{}
 	registry  *prometheus.Registry
 
-	runtime *worker.Runtime
+	runtime *agent.Runtime
 }
 
 // serviceNames lists every service.
@@ -44,7 +44,7 @@ func serviceNames() []string {
 	for _, role := range allRoles() {
 		names = append(names, role.Name)
 	}
-	return append(names, gateway.Name, worker.DemoService)
+	return append(names, gateway.Name, agent.DemoService)
 }
 
 // roleNames returns the roles that a run uses, each once.
@@ -84,7 +84,7 @@ func (p *process) start(ctx context.Context, names []string) (wait func() error,
 	}
 	ready := make(chan struct{}, len(names))
 	p.registry = cmp.Or(p.registry, prometheus.NewRegistry())
-	p.runtime = &worker.Runtime{Providers: worker.NewProviders(p.bus, p.providers), Env: &service.Env{
+	p.runtime = &agent.Runtime{Providers: agent.NewProviders(p.bus, p.providers), Env: &service.Env{
 		Bus: p.bus, Boards: blackboard.NewStore(p.bus, names...), Metrics: metrics.New(p.registry), Log: p.log,
 		SQL: p.databases.SQL, DatabaseFingerprint: sqltool.Fingerprint(p.databases.UserURL),
 		Setting: p.app.settings.Get, Patience: patience, Slots: p.slots, Drain: p.drain, Ready: func() { ready <- struct{}{} },
@@ -92,7 +92,7 @@ func (p *process) start(ctx context.Context, names []string) (wait func() error,
 	group, ctx := errgroup.WithContext(ctx)
 	var callers sync.WaitGroup
 	for _, name := range names {
-		if name != worker.DemoService {
+		if name != agent.DemoService {
 			callers.Add(1)
 			group.Go(func() error {
 				defer callers.Done()
@@ -100,7 +100,7 @@ func (p *process) start(ctx context.Context, names []string) (wait func() error,
 			})
 		}
 	}
-	if slices.Contains(names, worker.DemoService) {
+	if slices.Contains(names, agent.DemoService) {
 		group.Go(func() error { return p.serveDemo(ctx, callers.Wait) })
 	}
 	wait = func() error {
@@ -121,17 +121,17 @@ func (p *process) start(ctx context.Context, names []string) (wait func() error,
 func (p *process) serveDemo(ctx context.Context, waitForCallers func()) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", p.demo.Listen)
 	if err != nil {
-		return fmt.Errorf("%s: %w", worker.DemoService, err)
+		return fmt.Errorf("%s: %w", agent.DemoService, err)
 	}
 	address := cmp.Or(p.demo.Advertise, "http://"+reachable(listener.Addr())+"/v1")
 	if p.bus != nil {
-		stop, err := p.runtime.Greet(worker.DemoService, map[string]string{service.SettingEndpoint: address})
+		stop, err := p.runtime.Greet(agent.DemoService, map[string]string{service.SettingEndpoint: address})
 		if err != nil {
 			return err
 		}
 		defer stop()
 	}
-	p.log.Info("the scripted model is listening", zap.String("role", worker.DemoService), zap.String("endpoint", address))
+	p.log.Info("the scripted model is listening", zap.String("role", agent.DemoService), zap.String("endpoint", address))
 	p.runtime.Ready()
 	drained := make(chan struct{})
 	go func() {

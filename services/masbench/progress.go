@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/runtime/store"
 )
 
 const (
@@ -32,7 +32,7 @@ func newProgress(out io.Writer, wanted bool) *progress {
 	return &progress{out: out, live: isTerminal(out), began: time.Now(), printed: time.Now(), atOutset: -1}
 }
 
-func (p *progress) show(s store.Standing) {
+func (p *progress) show(s store.RunInfo) {
 	if p.atOutset < 0 {
 		p.atOutset = s.Stored
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 )
 
 // wordsOf returns the names of a schema's fields and the values that it allows.

@@ -13,15 +13,15 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/masbench/masbench/pkg/baseline"
-	"github.com/masbench/masbench/pkg/grade"
-	"github.com/masbench/masbench/pkg/ordered"
-	"github.com/masbench/masbench/pkg/plan"
-	"github.com/masbench/masbench/pkg/score"
-	"github.com/masbench/masbench/pkg/sqltool"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/suite"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/database/baseline"
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/eval/grade"
+	"github.com/masbench/masbench/pkg/eval/score"
+	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/ordered"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 

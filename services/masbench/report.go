@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/masbench/masbench/pkg/report"
-	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/runtime/store"
 )
 
 type reportCmd struct {
@@ -21,11 +21,11 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer h.close()
-	standing, err := h.findExperiment(ctx, c.ID, "")
+	info, err := h.findExperiment(ctx, c.ID, "")
 	if err != nil {
 		return err
 	}
-	source, err := h.source(ctx, standing.ID)
+	source, err := h.source(ctx, info.ID)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 	if err := c.findBaseline(ctx, h, source.Run); err != nil {
 		return err
 	}
-	analysis, err := c.write(ctx, h, standing, source)
+	analysis, err := c.write(ctx, h, info, source)
 	if err != nil || len(c.FailUnder) == 0 && c.FailOnRegression == "" {
 		return err
 	}
@@ -48,7 +48,7 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 }
 
 // write returns the analysis if the format needed one.
-func (c *reportCmd) write(ctx context.Context, h *host, standing store.Standing, source report.Source) (*report.Analysis, error) {
+func (c *reportCmd) write(ctx context.Context, h *host, info store.RunInfo, source report.Source) (*report.Analysis, error) {
 	stdout := h.app.stdout
 	switch c.Format {
 	case "json":
@@ -56,12 +56,12 @@ func (c *reportCmd) write(ctx context.Context, h *host, standing store.Standing,
 	case "csv":
 		return nil, report.CSV(stdout, source)
 	case "html":
-		out, err := reportAgainIn(c.Out, standing.ReportDir, source.Run)
+		out, err := reportAgainIn(c.Out, info.ReportDir, source.Run)
 		if err != nil {
 			return nil, err
 		}
 		defer out.release()
-		return h.publish(ctx, standing.ID, out, c.Open)
+		return h.publish(ctx, info.ID, out, c.Open)
 	}
 	analysis, err := report.Analyze(source)
 	switch {

@@ -10,15 +10,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/pkg/search"
 	"github.com/masbench/masbench/pkg/search/docs"
-	"github.com/masbench/masbench/pkg/sheet"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/usererr"
-	"github.com/masbench/masbench/pkg/worker"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/demomodel"
-	"github.com/masbench/masbench/services/researcher"
+	"github.com/masbench/masbench/services/roles/researcher"
 )
 
 type researchCmd struct {
@@ -82,7 +82,7 @@ func (c *researchCmd) draft(ctx context.Context, a *app) (*inquiry, error) {
 	} else if len(run.GetModels()) > 1 {
 		return nil, usererr.New("research takes one model")
 	}
-	if err := c.record(run, []*worker.Role{researcher.Role}); err != nil {
+	if err := c.record(run, []*agent.Role{researcher.Role}); err != nil {
 		return nil, err
 	}
 	if err := c.chooseSource(a, q); err != nil {
@@ -211,7 +211,7 @@ func (c *researchCmd) ground(ctx context.Context, h *host, q *inquiry) (store.Se
 			q.options.Source, err = c.webSource(problems, " for the researcher service (see the stack's .env)")
 		}
 	}
-	q.run.Suite, q.run.Variants = q.options.Source, []*pb.Variant{q.options.Variant().Describe()}
+	q.run.Suite, q.run.Variants = q.options.Source, []*pb.Variant{q.options.Design().Describe()}
 	task := &pb.Task{Id: "question", Question: q.question, Database: brief.GetDatabase()}
 	return store.Setup{Run: q.run, Tasks: []*pb.Task{task}, Briefs: []*pb.Brief{brief}}, err
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 )
 
 const tavilyKey = "tvly-not-for-output"

@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/masbench/masbench/pkg/sheet"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 	"github.com/masbench/masbench/proto/pb"
 )
 

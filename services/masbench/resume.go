@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/llm"
-	"github.com/masbench/masbench/pkg/plan"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/usererr"
-	"github.com/masbench/masbench/pkg/worker"
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -39,11 +39,11 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	}
 	defer h.close()
 	h.rememberTyped(c.databaseFlag, c.endpointFlag)
-	standing, err := c.findRun(ctx, h)
+	info, err := c.findRun(ctx, h)
 	if err != nil {
 		return err
 	}
-	setup, err := h.db.Setup(ctx, standing.ID)
+	setup, err := h.db.Setup(ctx, info.ID)
 	if err != nil {
 		return err
 	}
@@ -51,37 +51,37 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	attend, release, err := c.attendant(ctx, h, standing, setup)
+	attend, release, err := c.attendant(ctx, h, info, setup)
 	if err != nil {
 		return err
 	}
 	defer release()
-	redo, err := h.db.HasOutcome(ctx, standing.ID, resumption.Redo)
+	redo, err := h.db.HasOutcome(ctx, info.ID, resumption.Redo)
 	if err != nil {
 		return err
 	}
-	if standing.Status != pb.StatusFinished || redo || resumption.More != nil {
+	if info.Status != pb.StatusFinished || redo || resumption.More != nil {
 		if err := c.reconnect(ctx, h, setup); err != nil {
 			return err
 		}
 		if err := h.resume(resumption); err != nil {
 			return err
 		}
-		a.say("Resuming run %s, with %d of its trials stored.", standing.ID, standing.Stored)
+		a.say("Resuming run %s, with %d of its trials stored.", info.ID, info.Stored)
 	} else {
-		a.say("Run %s has finished already.", standing.ID)
+		a.say("Run %s has finished already.", info.ID)
 	}
 	return attend()
 }
 
 // attendant returns what sees a run of this kind through.
-func (c *resumeCmd) attendant(ctx context.Context, h *host, standing store.Standing, setup store.Setup) (attend func() error, release func(), err error) {
+func (c *resumeCmd) attendant(ctx context.Context, h *host, info store.RunInfo, setup store.Setup) (attend func() error, release func(), err error) {
 	run := setup.Run
 	switch run.GetKind() {
 	case pb.KindAsk:
 		return func() error { return h.attendAsk(ctx, run, false) }, func() {}, nil
 	case pb.KindResearch:
-		dir := cmp.Or(c.Out, standing.ReportDir, h.app.reportsDir())
+		dir := cmp.Or(c.Out, info.ReportDir, h.app.reportsDir())
 		return func() error { return h.attendResearch(ctx, run, dir) }, func() {}, checkReportsDir(dir)
 	}
 	if err := c.checkGates(run); err != nil {
@@ -90,7 +90,7 @@ func (c *resumeCmd) attendant(ctx context.Context, h *host, standing store.Stand
 	if err := c.findBaseline(ctx, h, run); err != nil {
 		return nil, nil, err
 	}
-	out, err := reportAgainIn(c.Out, standing.ReportDir, run)
+	out, err := reportAgainIn(c.Out, info.ReportDir, run)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -133,7 +133,7 @@ func (c *resumeCmd) reconnect(ctx context.Context, h *host, setup store.Setup) e
 	if err := h.reopenDatabases(ctx, setup, c.url(h.app)); err != nil {
 		return err
 	}
-	roles := slices.DeleteFunc(allRoles(), func(role *worker.Role) bool { return !slices.Contains(roleNames(run), role.Name) })
+	roles := slices.DeleteFunc(allRoles(), func(role *agent.Role) bool { return !slices.Contains(roleNames(run), role.Name) })
 	if !maps.Equal(promptHashes(run, roles), run.GetPromptHashes()) {
 		run.Notes = appendOnce(run.GetNotes(), "It was resumed by masbench "+versionText()+", whose built-in prompts differ from those it began with.")
 	}

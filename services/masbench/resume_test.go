@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 )
 
 func TestASpentQuotaPausesTheRunAndCostsNoVariantATrial(t *testing.T) {

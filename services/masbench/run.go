@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/plan"
+	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/proto/pb"
 )

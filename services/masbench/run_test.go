@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/llm/llmtest"
 )
 
 func expectDemoTable(t *testing.T, trials []map[string]string) {

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/masbench/masbench/pkg/embedded"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/runtime/embedded"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -32,7 +32,7 @@ type runLine struct {
 }
 
 func (c *runsCmd) Run(ctx context.Context, a *app) error {
-	var runs []store.Standing
+	var runs []store.RunInfo
 	h, err := a.openRecords(ctx, c.State)
 	if err == nil {
 		defer h.close()
@@ -71,9 +71,9 @@ func (c *runsCmd) Run(ctx context.Context, a *app) error {
 const causeStalled = "no scheduler is driving it"
 
 // stalled is true of a run on a stack whose schedulers are all down. It goes on when one starts.
-func stalled(r store.Standing) bool { return r.Status == pb.StatusRunning && r.Scheduler == "" }
+func stalled(r store.RunInfo) bool { return r.Status == pb.StatusRunning && r.Scheduler == "" }
 
-func statusText(r store.Standing) string {
+func statusText(r store.RunInfo) string {
 	switch {
 	case stalled(r):
 		return "stalled: " + causeStalled

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/runtime/store"
 )
 
 // writeSent prints the user's own text that a run would send to a provider: each database's schema with its example

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/masbench/masbench/pkg/blackboard"
-	"github.com/masbench/masbench/pkg/embedded"
-	"github.com/masbench/masbench/pkg/owndb"
-	"github.com/masbench/masbench/pkg/store"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/database/owndb"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
+	"github.com/masbench/masbench/pkg/runtime/embedded"
+	"github.com/masbench/masbench/pkg/runtime/store"
 )
 
 // sweepPatience bounds what tidying up adds to a command. The next command does the rest.
@@ -77,8 +77,8 @@ func (h *host) removeIdleNATS(ctx context.Context) error {
 
 // removeNATS removes a question's folder under dir, unless its trial is in flight and goes on from there when resumed.
 func (h *host) removeNATS(ctx context.Context, dir, id string) error {
-	standing, err := h.db.Standing(ctx, id)
-	if usererr.Is(err) || err == nil && standing.InFlight == 0 {
+	info, err := h.db.RunInfo(ctx, id)
+	if usererr.Is(err) || err == nil && info.InFlight == 0 {
 		return os.RemoveAll(filepath.Join(dir, id))
 	}
 	return err
@@ -88,7 +88,7 @@ func (h *host) removeNATS(ctx context.Context, dir, id string) error {
 func (h *host) clearDeleted(ctx context.Context) error {
 	ids, err := blackboard.NewStore(h.bus).Runs(ctx)
 	for _, id := range ids {
-		if _, missing := h.db.Standing(ctx, id); usererr.Is(missing) {
+		if _, missing := h.db.RunInfo(ctx, id); usererr.Is(missing) {
 			err = errors.Join(err, h.bus.Clear(ctx, id))
 		}
 	}

@@ -8,10 +8,10 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/masbench/masbench/pkg/blackboard"
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/embedded"
-	"github.com/masbench/masbench/pkg/embedded/broker"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/embedded"
+	"github.com/masbench/masbench/pkg/runtime/embedded/broker"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/masbench/masbench/pkg/plan"
-	"github.com/masbench/masbench/pkg/usererr"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 

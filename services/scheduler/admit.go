@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -14,13 +14,13 @@ import (
 const startsAtOnce = 64
 
 // admit fills the window, as far as the run's caps allow.
-func (d *driver) admit(ctx context.Context, standing store.Standing) error {
-	pending := int(standing.Planned - standing.Stored - standing.InFlight)
-	count := min(d.windowSize()-int(standing.InFlight), pending)
+func (d *driver) admit(ctx context.Context, info store.RunInfo) error {
+	pending := int(info.Planned - info.Stored - info.InFlight)
+	count := min(d.windowSize()-int(info.InFlight), pending)
 	if count <= 0 {
 		return nil
 	}
-	g := grantFor(d.setup.Run, standing, count)
+	g := grantFor(d.setup.Run, info, count)
 	if g.spentCap != "" {
 		defer d.Bus.Signal(bus.ProgressSubject(d.run), &pb.Progress{})
 		return d.db.Pause(ctx, d.run, "the run has reached "+g.spentCap)
@@ -28,7 +28,7 @@ func (d *driver) admit(ctx context.Context, standing store.Standing) error {
 	if g.count == 0 {
 		return nil
 	}
-	admitted, err := d.db.Admit(ctx, standing, g.count, g.each)
+	admitted, err := d.db.Admit(ctx, info, g.count, g.each)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (d *driver) firstBoard(trial store.Admitted, g grant) *pb.Blackboard {
 		}
 	}
 	board.Key = &pb.TrialKey{Run: d.run, Seq: trial.Seq, Epoch: trial.Epoch}
-	board.Generation, board.Setback = d.generation, nil
+	board.Generation, board.Suspension = d.generation, nil
 	if trial.Lost && variant.GetCallsModel() {
 		board.Spending.Usage.Incomplete = true
 	}

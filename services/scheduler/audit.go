@@ -8,8 +8,8 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/masbench/masbench/pkg/blackboard"
-	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
+	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/masbench/masbench/pkg/blackboard"
-	"github.com/masbench/masbench/pkg/bus"
-	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -34,7 +34,7 @@ type driver struct {
 
 	mu      sync.Mutex
 	window  *window
-	settled []*pb.Settled
+	settled []*pb.EndedTrial
 }
 
 func (s *scheduler) drive(ctx context.Context, id string) {
@@ -43,7 +43,7 @@ func (s *scheduler) drive(ctx context.Context, id string) {
 	wake := make(chan struct{}, 1)
 	stop, err := bus.Listen(s.Bus, bus.ProgressSubject(id), func(progress *pb.Progress) {
 		d.mu.Lock()
-		d.settled = append(d.settled, progress.GetSettled()...)
+		d.settled = append(d.settled, progress.GetEnded()...)
 		d.mu.Unlock()
 		nudge(wake)
 	})
@@ -74,34 +74,34 @@ func (s *scheduler) drive(ctx context.Context, id string) {
 
 // advance does what the run needs now, and reports whether this driver is done with it.
 func (d *driver) advance(ctx context.Context) (done bool, err error) {
-	standing, err := d.db.Standing(ctx, d.run)
-	if err != nil || standing.Scheduler != d.id {
+	info, err := d.db.RunInfo(ctx, d.run)
+	if err != nil || info.Scheduler != d.id {
 		return err == nil, err
 	}
-	if standing.Status != pb.StatusRunning && standing.InFlight == 0 {
+	if info.Status != pb.StatusRunning && info.InFlight == 0 {
 		err := d.Bus.Clear(ctx, d.run)
 		if err != nil {
 			err = errors.Join(err, d.Bus.Restore(ctx))
 		}
 		return err == nil, err
 	}
-	if standing.Generation != d.generation {
-		if err := d.load(ctx, standing.Generation); err != nil {
+	if info.Generation != d.generation {
+		if err := d.load(ctx, info.Generation); err != nil {
 			return false, d.pauseIfTooLarge(ctx, err)
 		}
 	}
-	if standing.Status == pb.StatusCancelled {
-		d.Bus.Signal(bus.CancelSubject, &pb.Cancel{Run: d.run, Generation: standing.Generation})
+	if info.Status == pb.StatusCancelled {
+		d.Bus.Signal(bus.CancelSubject, &pb.Cancel{Run: d.run, Generation: info.Generation})
 	}
-	if standing.InFlight > 0 && time.Since(d.audited) > auditEvery {
+	if info.InFlight > 0 && time.Since(d.audited) > auditEvery {
 		if err := d.audit(ctx); err != nil {
 			return false, err
 		}
 	}
-	if standing.Status != pb.StatusRunning {
+	if info.Status != pb.StatusRunning {
 		return false, nil
 	}
-	return false, d.pauseIfTooLarge(ctx, d.admit(ctx, standing))
+	return false, d.pauseIfTooLarge(ctx, d.admit(ctx, info))
 }
 
 func (d *driver) load(ctx context.Context, generation int32) error {

@@ -1,8 +1,8 @@
 package scheduler
 
 import (
-	"github.com/masbench/masbench/pkg/plan"
-	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -18,7 +18,7 @@ type grant struct {
 
 // grantFor sets a whole allowance aside for each trial, so that an admitted trial can always finish. When less than
 // that is left, trials go one at a time with the remainder, and the run gets close to its cap without passing it.
-func grantFor(run *pb.Run, standing store.Standing, wanted int) grant {
+func grantFor(run *pb.Run, info store.RunInfo, wanted int) grant {
 	caps, budget, probes := run.GetCap(), plan.Allowance(run), plan.SpentOnProbes(run)
 	g := grant{count: wanted, each: &pb.Amount{}}
 	share := func(flag string, left, whole float64) float64 {
@@ -31,14 +31,14 @@ func grantFor(run *pb.Run, standing store.Standing, wanted int) grant {
 		return min(left, whole)
 	}
 	if caps.GetTokens() > 0 {
-		left := caps.GetTokens() - standing.ChargedTokens - probes.Tokens()
+		left := caps.GetTokens() - info.ChargedTokens - probes.Tokens()
 		g.each.Tokens = int64(share("--max-run-tokens", float64(left), float64(budget.GetTokens())))
 	}
 	if caps.GetUsd() > 0 {
-		g.each.Usd = share("--max-run-cost", caps.GetUsd()-standing.ChargedUSD-probes.GetCostUsd(), budget.GetUsd())
+		g.each.Usd = share("--max-run-cost", caps.GetUsd()-info.ChargedUSD-probes.GetCostUsd(), budget.GetUsd())
 	}
 	switch {
-	case standing.InFlight > 0:
+	case info.InFlight > 0:
 		// Trials in flight will give back what they don't use.
 		g.spentCap = ""
 	case g.count == 0:

@@ -3,8 +3,8 @@ package scheduler
 import (
 	"testing"
 
-	"github.com/masbench/masbench/pkg/plan"
-	"github.com/masbench/masbench/pkg/store"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -29,7 +29,7 @@ func TestAGrantNeverPassesWhatIsLeftOfACap(t *testing.T) {
 		{charged: 1000, inFlight: 3},
 		{charged: 1000, count: 1, last: true, spent: true},
 	} {
-		g := grantFor(run, store.Standing{ChargedTokens: unit(c.charged), InFlight: c.inFlight}, 5)
+		g := grantFor(run, store.RunInfo{ChargedTokens: unit(c.charged), InFlight: c.inFlight}, 5)
 		if g.count != c.count || g.each.GetTokens() != unit(c.each) || g.last != c.last || (g.spentCap != "") != c.spent {
 			t.Errorf("%+v: got %+v", c, g)
 		}

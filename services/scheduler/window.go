@@ -29,7 +29,7 @@ type window struct {
 	// knee is the size past which the server was seen to queue. Growth beyond it is cautious.
 	knee int
 
-	round pb.Settled
+	round pb.EndedTrial
 	seen  int
 	// stale is how many trials that were admitted before the window shrank are still to settle.
 	stale int
@@ -50,7 +50,7 @@ func newWindow(run *pb.Run) *window {
 	return &window{size: min(firstWindow, ceiling), ceiling: ceiling, knee: ceiling}
 }
 
-func (w *window) observe(trial *pb.Settled) {
+func (w *window) observe(trial *pb.EndedTrial) {
 	if w.stale > 0 {
 		w.stale--
 		return

@@ -18,7 +18,7 @@ func simulate(run *pb.Run, trials int, p provider) float64 {
 		working, waiting, refused := p(w.size, trial)
 		length := 0.5 + random.Float64()
 		nanos := int64(float64(working) * length * (0.8 + 0.4*random.Float64()))
-		settled := &pb.Settled{Calls: 1, CallNanos: nanos, WorkingNanos: nanos, WaitingNanos: int64(waiting), InputTokens: 500, OutputTokens: int64(length*200) - 100}
+		settled := &pb.EndedTrial{Calls: 1, CallNanos: nanos, WorkingNanos: nanos, WaitingNanos: int64(waiting), InputTokens: 500, OutputTokens: int64(length*200) - 100}
 		if refused {
 			settled.Refusals = 1
 		}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/deploy/e2e/harness"
-	"github.com/masbench/masbench/pkg/retry"
+	"github.com/masbench/masbench/pkg/runtime/retry"
 )
 
 // smallDisk returns a folder that is a file system of its own. It is mounted in a namespace that ends with the test.

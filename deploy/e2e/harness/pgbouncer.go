@@ -15,7 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/masbench/masbench/pkg/embedded/pgbin"
+	"github.com/masbench/masbench/pkg/runtime/embedded/pgbin"
 )
 
 // Sessions are few and taken in turn, so that a client which leans on one is soon found out.

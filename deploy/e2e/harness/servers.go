@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/nats-io/nats.go"
 
-	"github.com/masbench/masbench/pkg/embedded/pgbin"
+	"github.com/masbench/masbench/pkg/runtime/embedded/pgbin"
 )
 
 // NATS is a nats-server with JetStream. It keeps its address and its data over restarts.

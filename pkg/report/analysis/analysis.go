@@ -3,7 +3,7 @@
 package analysis
 
 import (
-	"github.com/masbench/masbench/pkg/stats"
+	"github.com/masbench/masbench/pkg/eval/stats"
 	"github.com/masbench/masbench/proto/pb"
 )
 

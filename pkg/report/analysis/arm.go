@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/masbench/masbench/pkg/eval/stats"
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/stats"
 	"github.com/masbench/masbench/proto/pb"
 )
 

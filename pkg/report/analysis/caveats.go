@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/masbench/masbench/pkg/table"
+	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/eval/stats"
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/stats"
-	"github.com/masbench/masbench/pkg/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 

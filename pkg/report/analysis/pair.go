@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/masbench/masbench/pkg/eval/stats"
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/stats"
 )
 
 // The findings of a pair.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/masbench/masbench/pkg/eval/stats"
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/stats"
 )
 
 // mostFindings is how many significant pairs the verdict spells out. The table of pairs has them all.

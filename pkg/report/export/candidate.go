@@ -1,7 +1,7 @@
 package export
 
 import (
-	"github.com/masbench/masbench/pkg/table"
+	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
 

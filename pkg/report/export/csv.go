@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/report/analysis"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
 )
 
 const csvHeader = "variant,model,task,paraphrase,repeat,first_success,final_success,exact_success,outcome," +

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/chart"
+	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/chart"
 	"github.com/masbench/masbench/pkg/report/export"
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/table"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/masbench/masbench/pkg/chart"
 	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/chart"
 	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/pkg/report/summary"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/eval/stats"
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/stats"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/report/analysis"
-	"github.com/masbench/masbench/pkg/terminal"
+	"github.com/masbench/masbench/pkg/report/terminal"
 )
 
 // lineWidth is where a terminal's paragraphs are wrapped.

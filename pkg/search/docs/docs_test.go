@@ -10,10 +10,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/masbench/masbench/pkg/owndb"
-	"github.com/masbench/masbench/pkg/sqltool"
+	"github.com/masbench/masbench/pkg/database/owndb"
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/testenv"
-	"github.com/masbench/masbench/pkg/usererr"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/search"
-	"github.com/masbench/masbench/pkg/sqltool"
 	"github.com/masbench/masbench/proto/pb"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"go.uber.org/zap"
 
-	"github.com/masbench/masbench/pkg/bus"
+	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/testenv/natstest"
 )
 

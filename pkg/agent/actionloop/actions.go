@@ -1,0 +1,124 @@
+package actionloop
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	toolClarification = "clarification"
+	toolPlan          = "generate_plan"
+	toolAdapt         = "adapt_plan"
+)
+
+// The shared tools, as lines of a prompt.
+const (
+	ClarifyTool = `
+- clarification, only if the question is ambiguous: "unclear_terms", "questions": three to five for the user, ` +
+		`"assumptions": what you will assume if they get no reply`
+	PlanTools = `
+- generate_plan, when the question is clear: "research_goal", "planned_steps": three or four, "search_strategies": one or two
+- adapt_plan, only if new data contradicts the plan: "original_goal", "new_goal", "plan_changes", "next_steps"`
+)
+
+// items tidies a list from a model and keeps at most so many entries. Most servers enforce no bounds.
+func items(list []string, most int) (kept []string) {
+	for _, item := range list {
+		if item = terminal.Clip(terminal.Line(item), 400); item != "" && len(kept) < most && !slices.Contains(kept, item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+type clarification struct {
+	UnclearTerms []string `json:"unclear_terms" jsonschema:"minItems=1,maxItems=5"`
+	Questions    []string `json:"questions" jsonschema:"minItems=3,maxItems=5"`
+	Assumptions  []string `json:"assumptions" jsonschema:"minItems=1,maxItems=5"`
+}
+
+// Clarify is the action that puts questions to the user, once at most. With nobody to reply, the agent goes on under its assumptions.
+// check may refuse the questions with a Slip.
+func Clarify[S any](allowed func(*Step[S]) bool, check func(s *Step[S], questions string) error) Action[S] {
+	once := func(s *Step[S]) bool { return len(s.Board.GetClarifications()) == 0 && allowed(s) }
+	return NewAction(toolClarification, once, func(_ context.Context, s *Step[S], a clarification) error {
+		c := &pb.Clarification{Questions: items(a.Questions, 5), Assumptions: items(a.Assumptions, 5)}
+		if len(c.GetQuestions()) == 0 {
+			return Slip(`a clarification needs "questions"`)
+		}
+		if check != nil {
+			if err := check(s, strings.Join(c.GetQuestions(), " ")); err != nil {
+				return err
+			}
+		}
+		s.Board.Clarifications = append(s.Board.Clarifications, c)
+		s.Note("clarification", "unclear: "+strings.Join(items(a.UnclearTerms, 5), ", "))
+		if !s.Run.GetInteractive() {
+			c.Reply = new("")
+			for _, assumption := range c.GetAssumptions() {
+				s.Note("assuming", assumption)
+			}
+		}
+		return nil
+	})
+}
+
+// Assumptions returns what the agent assumes because its questions got no reply.
+func Assumptions(board *pb.Blackboard) []string {
+	if asked := board.GetClarifications(); len(asked) > 0 && asked[0].GetReply() == "" {
+		return asked[0].GetAssumptions()
+	}
+	return nil
+}
+
+func clarified(board *pb.Blackboard) string {
+	asked := board.GetClarifications()
+	if len(asked) == 0 {
+		return ""
+	}
+	return agent.Sections("You asked", strings.Join(asked[0].GetQuestions(), " "), "The user replied", asked[0].GetReply(),
+		"No reply came, so assume", strings.Join(Assumptions(board), "; "))
+}
+
+type plan struct {
+	Goal       string   `json:"research_goal"`
+	Steps      []string `json:"planned_steps" jsonschema:"minItems=3,maxItems=4"`
+	Strategies []string `json:"search_strategies" jsonschema:"minItems=1,maxItems=3"`
+}
+
+// Plan is the action that makes the plan, where there is none.
+func Plan[S any](allowed func(*Step[S]) bool) Action[S] {
+	first := func(s *Step[S]) bool { return s.Board.GetPlan() == nil && allowed(s) }
+	return NewAction(toolPlan, first, func(_ context.Context, s *Step[S], a plan) error {
+		s.setPlan("plan", a.Goal, items(a.Steps, 4), "Strategies", items(a.Strategies, 3))
+		return nil
+	})
+}
+
+type adaptation struct {
+	OriginalGoal string   `json:"original_goal"`
+	NewGoal      string   `json:"new_goal"`
+	Changes      []string `json:"plan_changes" jsonschema:"minItems=1,maxItems=3"`
+	NextSteps    []string `json:"next_steps" jsonschema:"minItems=1,maxItems=4"`
+}
+
+// Adapt is the action that changes the plan, where there is one. It cannot follow itself.
+func Adapt[S any](allowed func(*Step[S]) bool) Action[S] {
+	planned := func(s *Step[S]) bool { return s.Board.GetPlan() != nil && s.Last != toolAdapt && allowed(s) }
+	return NewAction(toolAdapt, planned, func(_ context.Context, s *Step[S], a adaptation) error {
+		s.setPlan("new plan", a.NewGoal, items(a.NextSteps, 4), "Changes", items(a.Changes, 3))
+		return nil
+	})
+}
+
+func (s *Step[S]) setPlan(kind, goal string, steps []string, title string, details []string) {
+	s.Board.Plan = &pb.Plan{Subquestions: steps}
+	text := terminal.Line(goal) + " (" + strings.Join(steps, "; ") + ")"
+	s.Note(kind, text)
+	s.Record("Made a %s: %s %s", kind, text, strings.TrimSpace(agent.Sections(title, strings.Join(details, "; "))))
+}

@@ -1,0 +1,211 @@
+package agent
+
+import (
+	"context"
+	"time"
+
+	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/runtime/awake"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	// reserveMargin covers a chat template's own tokens.
+	reserveMargin = 256
+	// mostFormatBytes is more than the schema of any reply that a built-in role asks for.
+	mostFormatBytes = 8 << 10
+)
+
+type amount struct {
+	tokens int64
+	usd    float64
+}
+
+func (a amount) plus(b amount) amount  { return amount{a.tokens + b.tokens, a.usd + b.usd} }
+func (a amount) minus(b amount) amount { return amount{a.tokens - b.tokens, a.usd - b.usd} }
+
+// reserve is what is set aside for a call.
+type reserve struct {
+	// expected is its estimated tokens, which must fit the trial's budget.
+	expected int64
+	// most is what it can spend under any tokenizer, which must fit the run's caps.
+	most amount
+}
+
+// ReserveTokens returns the tokens of a trial's budget that are set aside for a call.
+func ReserveTokens(limits *pb.Limits, promptBytes int, maxOutput int32) int64 {
+	return llm.EstimateTokens(promptBytes, limits.GetReserveBytes()) + reserveMargin + int64(maxOutput)
+}
+
+// Model returns the trial's model.
+func (t *Turn) Model() *pb.Model { return t.Run.ModelAt(t.Board.GetModel()) }
+
+func (t *Turn) reserveFor(call *Call) reserve {
+	output := call.Request.GetMaxOutputTokens()
+	input := llm.EstimateTokens(call.PromptBytes+call.FormatBytes, true) + reserveMargin
+	return reserve{
+		ReserveTokens(t.Limits(), call.PromptBytes, output),
+		amount{input + int64(output), t.Model().ReservePrices().Cost(input, 0, int64(output))},
+	}
+}
+
+// MostCost returns the most that so many tokens of one trial can cost.
+func MostCost(limits *pb.Limits, tokens int64, prices *pb.Prices) float64 {
+	output := min(tokens, int64(limits.GetMaxCalls())*int64(limits.GetMaxOutputTokens()))
+	return max(prices.Cost(tokens-output, 0, output), prices.Cost(tokens, 0, 0))
+}
+
+// AllowanceTokens returns the share of a run's caps within which a trial can always finish. It is more than the
+// trial's budget, since its last prompt may take a token for every byte where one for three was expected.
+func AllowanceTokens(limits *pb.Limits) int64 {
+	if limits.GetReserveBytes() {
+		return limits.GetMaxTokens() + mostFormatBytes
+	}
+	return 3*limits.GetMaxTokens() + mostFormatBytes
+}
+
+// mostPerTurn returns the most that one turn of a role can have spent.
+func (t *Turn) mostPerTurn(role *Role) amount {
+	if role.ManyCalls {
+		tokens := AllowanceTokens(t.Limits())
+		return amount{tokens, MostCost(t.Limits(), tokens, t.Model().ReservePrices())}
+	}
+	request := &pb.Exchange{MaxOutputTokens: t.Limits().GetMaxOutputTokens()}
+	return t.reserveFor(&Call{Request: request, PromptBytes: len(t.briefText) + len(t.Task()) + mostNoteBytes}).most
+}
+
+// admit holds a reserve if the call fits the trial's budget and the run's caps. One that does not fit
+// beside the calls in flight waits for them, since they give back what they don't use.
+func (t *Turn) admit(ctx context.Context, r reserve) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for ctx.Err() == nil {
+		if err := t.hold(r); err == nil || t.heldCalls == 0 {
+			return err
+		}
+		if t.settled == nil {
+			t.settled = make(chan struct{})
+		}
+		settled := t.settled
+		t.mu.Unlock()
+		select {
+		case <-settled:
+		case <-ctx.Done():
+		}
+		t.mu.Lock()
+	}
+	return context.Cause(ctx)
+}
+
+// spentTokens returns what counts against the trial's limit.
+func (t *Turn) spentTokens() int64 {
+	return t.Board.GetSpending().GetUsage().Tokens() + t.Board.GetSpending().GetTokenAdjustment()
+}
+
+func (t *Turn) hold(r reserve) error {
+	limits, spent := t.Limits(), t.spentTokens()+t.held.expected
+	switch {
+	case t.Board.GetSpending().GetCalls()+t.heldCalls >= limits.GetMaxCalls():
+		return OverBudget("--max-calls", "all %d model calls are used", limits.GetMaxCalls())
+	case spent+r.expected > limits.GetMaxTokens():
+		return OverBudget("--max-tokens", "%d tokens spent and %d reserved for the next call pass the limit of %d",
+			spent, r.expected, limits.GetMaxTokens())
+	}
+	if err := t.holdForRun(r.most); err != nil {
+		return err
+	}
+	t.held.expected += r.expected
+	t.heldCalls++
+	return nil
+}
+
+// holdForRun sets an amount aside if it fits the trial's share of the run's caps.
+func (t *Turn) holdForRun(most amount) error {
+	caps, allowance, charge := t.Run.GetCap(), t.Board.GetAllowance(), t.Board.GetSpending().Charge()
+	held := t.held.most.plus(most)
+	switch {
+	case caps.GetTokens() > 0 && charge.GetTokens()+held.tokens > allowance.GetAmount().GetTokens():
+		return &suspension{cause: "the next call could pass --max-run-tokens", pausesRun: allowance.GetLast()}
+	case caps.GetUsd() > 0 && charge.GetUsd()+held.usd > allowance.GetAmount().GetUsd():
+		return &suspension{cause: "the next call could pass --max-run-cost", pausesRun: allowance.GetLast()}
+	}
+	t.held.most = held
+	return nil
+}
+
+// settle gives back a reserve, and books the exchange that it was held for, if there was one.
+func (t *Turn) settle(r reserve, exchange *pb.Exchange) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.held = reserve{t.held.expected - r.expected, t.held.most.minus(r.most)}
+	t.heldCalls--
+	if exchange != nil {
+		t.book(r.most, exchange)
+	}
+	if t.settled != nil {
+		close(t.settled)
+		t.settled = nil
+	}
+}
+
+func (t *Turn) book(most amount, exchange *pb.Exchange) {
+	spending := t.Board.GetSpending()
+	exchange.Role, exchange.Step = t.entry.GetRole(), int32(len(t.Board.GetHistory()))
+	t.Board.Log.Exchanges = append(t.Board.Log.Exchanges, exchange)
+	spending.Usage.Add(exchange.GetUsage())
+	spending.Refusals += exchange.GetRefusals()
+	if exchange.GetLost() {
+		spending.LostCalls++
+		// What a lost call is known to have spent is outside the trial's limit too.
+		spending.TokenAdjustment -= exchange.GetUsage().Tokens()
+	} else {
+		spending.Calls++
+	}
+	t.bookUnknown(most, exchange.GetUsage())
+}
+
+// bookControl gives back what was held for a control call, and books its usage.
+func (t *Turn) bookControl(most amount, usage *pb.Usage) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.held.most = t.held.most.minus(most)
+	if t.Board.Spending.Probes == nil {
+		t.Board.Spending.Probes = &pb.Usage{}
+	}
+	t.Board.Spending.Probes.Add(usage)
+	t.probes.Add(usage)
+	t.bookUnknown(most, usage)
+}
+
+func (t *Turn) bookUnknown(most amount, usage *pb.Usage) {
+	if spending := t.Board.GetSpending(); usage.GetIncomplete() {
+		unknown := spending.GetUnknown()
+		spending.Unknown = &pb.Amount{Tokens: unknown.GetTokens() + most.tokens, Usd: unknown.GetUsd() + most.usd}
+	}
+}
+
+func (t *Turn) bookEstimate(tokens int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.Board.Spending.TokenAdjustment += tokens
+}
+
+// TimeLeft returns what is left of the trial's working time, or a Fault if nothing is.
+func (t *Turn) TimeLeft() (time.Duration, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	left := t.Limits().MaxWorking() - time.Duration(t.Board.GetSpending().GetWorkingNanos())
+	if t.clock != nil {
+		working, _ := t.clock.read(awake.Now())
+		left -= working
+	}
+	if left <= 0 {
+		return 0, t.OutOfTime()
+	}
+	return left, nil
+}
+
+// OutOfTime returns the Fault of a trial whose working time has run out.
+func (t *Turn) OutOfTime() *Fault {
+	return OverBudget("--max-seconds", "the trial's %s of working time ran out", t.Limits().MaxWorking())
+}

@@ -1,0 +1,84 @@
+package agent
+
+import (
+	"context"
+
+	"go.uber.org/zap"
+
+	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/metrics"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Call is one metered model call.
+type Call struct {
+	// Request is the exchange as far as it is known beforehand: what is sent, and the output cap.
+	Request *pb.Exchange
+	// PromptBytes is what the model reads. FormatBytes is a schema beside it, which some providers bill as input.
+	PromptBytes, FormatBytes int
+	// Send makes one attempt. Again sends the same request for another trial, and has no other effect.
+	Send, Again func(context.Context, *llm.Client) (llm.Reply, error)
+	// Begun, if set, is the context of an attempt once it is sent, so that it can be read to its usage.
+	Begun context.Context
+	// Spoken, if set, reports whether part of a reply has been passed on, so that a lost call cannot be made again.
+	Spoken func() bool
+}
+
+// Call makes a model call within the trial's budget, and records it. It waits out refusals and outages, and makes a
+// lost call again. It is safe for concurrent use.
+func (t *Turn) Call(ctx context.Context, call *Call) (llm.Reply, error) {
+	m, err := t.scope.model(ctx, t.runtime, t.Model())
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	r, tries := t.reserveFor(call), &tries{Turn: t, model: m, call: call}
+	for {
+		if err := t.admit(ctx, r); err != nil {
+			return llm.Reply{}, err
+		}
+		reply, exchange, failure := tries.send(ctx)
+		again, err := tries.again(ctx, failure)
+		if llm.Unexplained(failure) && (again || err != nil) {
+			exchange.Lost = true
+		}
+		t.settle(r, exchange)
+		switch {
+		case err != nil:
+			return reply, err
+		case again:
+			t.retrying(metrics.RetryLost)
+			continue
+		case failure == nil || llm.KindOf(failure) == llm.Truncated:
+			if _, err := t.TimeLeft(); err != nil {
+				return reply, err
+			}
+		}
+		return reply, t.explain(ctx, failure)
+	}
+}
+
+// explain turns a call's error into what it means for the trial.
+func (t *Turn) explain(ctx context.Context, err error) error {
+	switch kind := llm.KindOf(err); {
+	case err == nil:
+		return nil
+	case kind == llm.Truncated:
+		return &Fault{Outcome: pb.Truncated, Reason: err.Error(), Flag: "--max-output-tokens"}
+	case kind == llm.Fatal:
+		return Pause("%v", err)
+	case kind == llm.Refused:
+		return Pause("the provider has refused every call for %s: %v", t.runtime.Patience, err)
+	case kind != 0:
+		return Fail(pb.ProviderError, "%v", err)
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (t *Turn) retrying(cause string) {
+	t.runtime.Metrics.Retries.WithLabelValues(t.entry.GetRole(), cause).Inc()
+}
+
+func (t *Turn) logFields() []zap.Field { return bus.LogFields(t.Board.GetKey(), t.entry.GetRole()) }

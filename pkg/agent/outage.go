@@ -1,0 +1,142 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/runtime/awake"
+	"github.com/masbench/masbench/pkg/runtime/retry"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// health is what a worker knows of whether a model's provider is working. Its times are on the awake clock.
+type health struct {
+	// scout is held by the one caller that is testing the provider. The others wait behind it.
+	scout chan struct{}
+
+	mu sync.Mutex
+	// answered is the latest call that got its reply, and answeredSent when it was sent.
+	answered     *Call
+	answeredSent time.Time
+	// failingSince is when the first call failed that no answered one has followed.
+	failingSince time.Time
+	// unwellAt is when the provider last failed a request that it can serve.
+	unwellAt time.Time
+}
+
+func (h *health) noteAnswer(call *Call, sent time.Time) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if call != nil {
+		h.answered = call
+	}
+	if sent.After(h.answeredSent) {
+		h.answeredSent = sent
+	}
+	if sent.After(h.failingSince) {
+		h.failingSince = time.Time{}
+	}
+}
+
+func (h *health) noteFailure(at time.Time) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.failingSince.IsZero() {
+		h.failingSince = at
+	}
+}
+
+func (h *health) noteUnwell() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.unwellAt = awake.Now()
+}
+
+func (h *health) unwellWithin(d time.Duration) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return !h.unwellAt.IsZero() && awake.Since(h.unwellAt) < d
+}
+
+// since reports whether a call that was sent after a moment has been answered. If not, it returns the latest answered
+// call, which may be nil, and how long all calls have failed.
+func (h *health) since(moment time.Time) (well bool, answered *Call, failingFor time.Duration) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.failingSince.IsZero() {
+		failingFor = awake.Since(h.failingSince)
+	}
+	return h.answeredSent.After(moment), h.answered, failingFor
+}
+
+var errOutageLasts = errors.New("the outage has outlasted the run's patience")
+
+// awaitProvider returns once the provider has answered a request that was sent after a call failed. Where no other
+// trial shows that, it makes control calls. It returns errOutageLasts when all calls have failed for too long.
+func (t *Turn) awaitProvider(ctx context.Context, m *modelState, failed *Call, failure error, failedAt time.Time) error {
+	waiting := t.begin()
+	defer t.endStalled(waiting)
+	select {
+	case m.scout <- struct{}{}:
+		defer func() { <-m.scout }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	for pause := lostPause; ; pause *= 2 {
+		well, control, failingFor := m.since(failedAt)
+		switch {
+		case well:
+			return nil
+		case failingFor > t.runtime.Patience && m.unwellWithin(t.runtime.Patience):
+			return errOutageLasts
+		case control == nil && llm.Unexplained(failure):
+			control = t.smallCall()
+		case control == nil:
+			control = failed
+		}
+		if answered, err := t.control(ctx, m, control); answered || err != nil {
+			return err
+		}
+		t.runtime.WarnOfOutage("the provider", failure)
+		m.noteUnwell()
+		if pause = min(pause, t.runtime.Patience/60); !retry.Sleep(ctx, pause) {
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (t *Turn) smallCall() *Call {
+	return completion(t.Model(), llm.ControlRequest(t.Model(), int(t.Limits().GetMaxOutputTokens())))
+}
+
+// control sends a request only to see whether it is answered. What it spends is the run's, and not the variant's.
+func (t *Turn) control(ctx context.Context, m *modelState, call *Call) (answered bool, err error) {
+	most := t.reserveFor(call).most
+	t.mu.Lock()
+	err = t.holdForRun(most)
+	t.mu.Unlock()
+	if err != nil {
+		return false, err
+	}
+	usage := &pb.Usage{}
+	defer func() { t.bookControl(most, usage) }()
+	if m.client.Turn(ctx) != nil {
+		return false, context.Cause(ctx)
+	}
+	sent := awake.Now()
+	attempt, cancel := context.WithTimeout(ctx, min(t.Limits().MaxWorking()+shortestWait, t.runtime.Patience))
+	defer cancel()
+	reply, err := call.Again(attempt, m.client)
+	usage = reply.Usage
+	switch kind := llm.KindOf(err); {
+	case ctx.Err() != nil || kind == llm.Fatal:
+		return false, t.explain(ctx, err)
+	case err != nil && kind != llm.Truncated:
+		return false, nil
+	}
+	m.noteAnswer(nil, sent)
+	return true, nil
+}

@@ -1,0 +1,80 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/service"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	// DemoProvider names the scripted model. Its service tells its own address, and is sent no key.
+	DemoProvider = "demo"
+	// DemoService is the service that serves the scripted model.
+	DemoService = "demo-model"
+)
+
+// Providers holds a process's model clients, one for each provider, so that its roles share a rate limit.
+type Providers struct {
+	bus      *bus.Bus
+	settings llm.Settings
+
+	mu      sync.Mutex
+	clients map[string]*llm.Client
+}
+
+// NewProviders returns the providers that settings define.
+func NewProviders(b *bus.Bus, settings llm.Settings) *Providers {
+	return &Providers{bus: b, settings: settings, clients: map[string]*llm.Client{}}
+}
+
+// Close drops idle connections.
+func (p *Providers) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, client := range p.clients {
+		client.Close()
+	}
+}
+
+func (p *Providers) resolve(ctx context.Context, name string) (llm.Provider, error) {
+	if name != DemoProvider {
+		return llm.Resolve(name, p.settings)
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	hello := &pb.Hello{}
+	if err := p.bus.Ask(ctx, bus.HelloSubject(DemoService), &pb.Model{}, hello); err != nil {
+		return llm.Provider{}, fmt.Errorf("find the demo's model (start it with `masbench serve %s`): %w", DemoService, err)
+	}
+	return llm.Provider{Name: DemoProvider, Endpoint: hello.GetSettings()[service.SettingEndpoint]}, nil
+}
+
+func (p *Providers) client(provider llm.Provider) *llm.Client {
+	name := provider.Name + " " + provider.Endpoint
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.clients[name] == nil {
+		p.clients[name] = llm.NewClient(provider)
+	}
+	return p.clients[name]
+}
+
+// Probe tries a model. Workers do it for whoever submits a run, who needs no key.
+func (p *Providers) Probe(ctx context.Context, request *pb.Probe) *pb.ProbeReply {
+	reply := &pb.ProbeReply{}
+	provider, err := p.resolve(ctx, request.GetModel().GetProvider())
+	if err == nil {
+		reply.Wire, err = p.client(provider).Probe(ctx, request.GetModel(), int(request.GetMaxOutputTokens()))
+	}
+	if err != nil {
+		return &pb.ProbeReply{Error: clip(err.Error()), BadSettings: usererr.Is(err)}
+	}
+	return reply
+}

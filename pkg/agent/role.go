@@ -1,0 +1,76 @@
+// Package agent is the runtime of every role. A role is a function from a blackboard to a changed
+// blackboard and who goes next. This package does the rest: queues, budget, retries, hand-off and metrics.
+package agent
+
+import (
+	"context"
+
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
+	"github.com/masbench/masbench/pkg/runtime/service"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Done is what a role returns in place of the next role when the trial is over.
+const Done = blackboard.Collector
+
+// Role is one service that takes turns at blackboards.
+type Role struct {
+	Name string
+	// Prompts are those that users may replace. A role with none calls no model, unless CallsModel says so.
+	Prompts    []*Prompt
+	CallsModel bool
+	// ManyCalls is for a role whose one turn may spend a trial's whole budget.
+	ManyCalls bool
+	// NoUserDatabase is set for a role that never queries it, so its workers can go without DATABASE_URL.
+	NoUserDatabase bool
+	// Hello, if set, describes the role's own settings to whoever submits a run, so it gives away no secret.
+	Hello func(*service.Env) map[string]string
+	// Act takes one turn, with at most one model call, and names the role that goes next.
+	// A *Fault ends the trial with its outcome, and any other error with harness_error.
+	// ctx ends when the run is cancelled or the process must stop.
+	Act func(ctx context.Context, t *Turn) (next string, err error)
+}
+
+func (r *Role) callsModel() bool { return r.CallsModel || len(r.Prompts) > 0 }
+
+// Prompt is a role's standing instruction.
+type Prompt struct{ Name, Text string }
+
+// In returns the text that a run uses: the user's, or else the built-in one.
+func (p *Prompt) In(run *pb.Run) string {
+	if text, ok := run.GetPrompts()[p.Name]; ok {
+		return text
+	}
+	return p.Text
+}
+
+// Design is the code of a variant: its roles and their order.
+type Design struct {
+	Name string
+	// Roles are the roles that it uses. The first one starts each trial.
+	Roles []*Role
+	// Options are for its own roles to read.
+	Options map[string]string
+	// PerAttempt is the most that one attempt takes. Limits that the user leaves open are raised to fit it.
+	PerAttempt CostEstimate
+	// Unfit, if set, says why the variant cannot take part in a run, or returns "".
+	Unfit func(*pb.Run) string
+}
+
+// CostEstimate counts what one attempt takes.
+type CostEstimate struct {
+	Calls int
+	// CallsWithSchema is how many of the calls carry the whole schema.
+	CallsWithSchema int
+	Queries         int
+}
+
+// Describe returns the variant as a run records it.
+func (v *Design) Describe() *pb.Variant {
+	described := &pb.Variant{Name: v.Name, Options: v.Options}
+	for _, role := range v.Roles {
+		described.Roles = append(described.Roles, role.Name)
+		described.CallsModel = described.CallsModel || role.callsModel()
+	}
+	return described
+}

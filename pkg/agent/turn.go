@@ -1,0 +1,84 @@
+package agent
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/masbench/masbench/pkg/database/baseline"
+	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/service"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Turn is one role's turn at one blackboard.
+type Turn struct {
+	// Board is the role's to change. The rest is shared, and only read.
+	Board   *pb.Blackboard
+	Run     *pb.Run
+	Variant *pb.Variant
+	Brief   *pb.Brief
+
+	runtime   *Runtime
+	scope     *scope
+	briefText string
+	sql       *baseline.Tool
+
+	// mu guards the board's spending and log, and what follows, for a role whose calls run in parallel.
+	mu    sync.Mutex
+	entry *pb.Entry
+	// held is the reserves of calls in flight.
+	held      reserve
+	heldCalls int32
+	// settled, if a call waits for it, is closed when one in flight ends.
+	settled chan struct{}
+	// clock is set during Timed.
+	clock *clock
+	// probes is what this turn's control calls spent.
+	probes pb.Usage
+	// firstExchange is where this turn's exchanges start in the log.
+	firstExchange int
+}
+
+// Env returns the surroundings of the process, for a role that has settings of its own.
+func (t *Turn) Env() *service.Env { return t.runtime.Env }
+
+// Limits returns the trial's budget.
+func (t *Turn) Limits() *pb.Limits { return t.Run.GetLimits() }
+
+// Note adds a line to the blackboard's history. Someone who watches the run sees it at once.
+func (t *Turn) Note(kind, text string) {
+	note := &pb.Note{Kind: kind, Text: clip(text)}
+	t.mu.Lock()
+	if len(t.entry.Notes) < mostNotes {
+		t.entry.Notes = append(t.entry.Notes, note)
+	}
+	t.mu.Unlock()
+	if t.Run.GetKind() != pb.KindExperiment {
+		t.runtime.Bus.Signal(bus.ProgressSubject(t.Run.GetId()), &pb.Progress{Notes: []*pb.Note{note}})
+	}
+}
+
+// Spend books time that the turn worked, and time that it waited on something other than its own work.
+// Ask, Call and Query book their own.
+func (t *Turn) Spend(working, waiting time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.entry.WorkingNanos += int64(working)
+	t.entry.WaitingNanos += int64(waiting)
+	t.Board.Spending.WorkingNanos += int64(working)
+	t.Board.Spending.WaitingNanos += int64(waiting)
+}
+
+// These bound what a blackboard carries from turn to turn. The log keeps whole replies.
+const (
+	mostNotes     = 50
+	mostNoteBytes = 2000
+)
+
+func clip(text string) string {
+	if len(text) > mostNoteBytes {
+		text = text[:mostNoteBytes] + "…"
+	}
+	return strings.ToValidUTF8(text, "")
+}

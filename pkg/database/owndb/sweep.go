@@ -1,0 +1,90 @@
+package owndb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/masbench/masbench/pkg/database/pooler"
+)
+
+// ownQuery lists the databases that this installation made, by their names and their owner.
+const ownQuery = `SELECT datname::text FROM pg_database WHERE datname ~ $1 AND pg_get_userbyid(datdba) = current_user`
+
+// Sweep drops the databases that nothing needs, and what killed loads left, and returns the names of the former.
+// It keeps those that any Server holds, and those that needed returns. needed is called at most once, after
+// holders have been locked out, so a caller that records its need before its Release loses nothing.
+func (s *Server) Sweep(ctx context.Context, needed func(context.Context) (map[string]bool, error)) ([]string, error) {
+	locks, unlock, err := pooler.BeginLocking(ctx, s.results)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	names, err := s.lockUnheld(ctx, locks)
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	keep, err := needed(ctx)
+	if names = slices.DeleteFunc(names, func(name string) bool { return keep[name] }); err != nil || len(names) == 0 {
+		return nil, err
+	}
+	admin, err := s.connect(ctx, s.results.Database)
+	if err != nil {
+		return nil, err
+	}
+	defer admin.Close(ctx)
+	var dropped []string
+	for _, name := range names {
+		if failure := s.drop(ctx, admin, name); failure != nil {
+			err = errors.Join(err, fmt.Errorf("drop the database %s: %w", name, failure))
+		} else if !isDraft(name) {
+			dropped = append(dropped, name)
+		}
+	}
+	return dropped, err
+}
+
+// lockUnheld locks and returns the databases that nobody holds, and the drafts that nobody is filling.
+func (s *Server) lockUnheld(ctx context.Context, locks *pgx.Conn) ([]string, error) {
+	// One sweep at a time: a second would take the first one's locks for holds.
+	if _, err := locks.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended('masbench sweep', 0))"); err != nil {
+		return nil, err
+	}
+	const simple = pgx.QueryExecModeSimpleProtocol
+	rows, _ := locks.Query(ctx, ownQuery, simple,
+		fmt.Sprintf("^[a-z0-9_]+_%s[0-9a-f]{%d}(%s)?$", s.scope, hashDigits, draftSuffix))
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return nil, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !isDraft(name) && s.holds.keeps(name) })
+	rows, _ = locks.Query(ctx, `SELECT name FROM unnest($1::text[]) name
+		WHERE pg_try_advisory_xact_lock(hashtextextended(name, 0))`, simple, names)
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
+
+// drop drops a database, even one to which workers keep idle connections.
+func (s *Server) drop(ctx context.Context, admin *pgx.Conn, name string) error {
+	_, err := admin.Exec(ctx, "DROP DATABASE IF EXISTS "+quote(name)+" WITH (FORCE)")
+	if code(err) != "42501" {
+		return err
+	}
+	// The results role may lack the right to end the reader's sessions, which the reader itself has.
+	config := s.reader.Copy()
+	config.Database = name
+	reader, refusal := pgx.ConnectConfig(ctx, config)
+	if refusal != nil {
+		return err
+	}
+	_, err = reader.Exec(ctx, `SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity
+		WHERE datname = pg_catalog.current_database() AND usename = current_user
+			AND pid <> pg_catalog.pg_backend_pid()`)
+	if err = errors.Join(err, reader.Close(ctx)); err == nil {
+		// Without FORCE, the server waits a few seconds for sessions to end.
+		_, err = admin.Exec(ctx, "DROP DATABASE IF EXISTS "+quote(name))
+	}
+	return err
+}

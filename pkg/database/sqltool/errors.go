@@ -1,0 +1,133 @@
+package sqltool
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/masbench/masbench/pkg/input/usererr"
+)
+
+// Kind says how a query went wrong.
+type Kind int
+
+const (
+	// Refused is a query that the tool does not run.
+	Refused Kind = iota + 1
+	// Failed is a query that PostgreSQL could not parse, plan or finish.
+	Failed
+	// TooSlow is a query that was stopped at the time limit.
+	TooSlow
+	// TooManyRows is a query that was stopped at the row limit.
+	TooManyRows
+	// TooLarge is a query that was stopped at the size limit.
+	TooLarge
+)
+
+// QueryError is a fault of the query itself. Its message is written for the query's author.
+type QueryError struct {
+	Kind    Kind
+	Message string
+}
+
+func (e *QueryError) Error() string { return e.Message }
+
+// Flag names the flag of the limit that stopped the query, or is empty.
+func (e *QueryError) Flag() string {
+	return map[Kind]string{TooSlow: "--sql-timeout", TooManyRows: "--max-rows", TooLarge: "--max-result-bytes"}[e.Kind]
+}
+
+func fault(kind Kind, format string, args ...any) *QueryError {
+	return &QueryError{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+type unavailableError struct{ error }
+
+func (e unavailableError) Unwrap() error { return e.error }
+
+// Outage returns an error that is Unavailable.
+func Outage(format string, args ...any) error { return unavailableError{fmt.Errorf(format, args...)} }
+
+// Unavailable reports whether the database was down, unreachable or busy, so that waiting may help.
+func Unavailable(err error) bool { return errors.As(err, &unavailableError{}) }
+
+// transient reports whether the server's error says nothing about the request that met it.
+func transient(e *pgconn.PgError) bool {
+	switch e.Code {
+	case "53100": // A full disk.
+		return true
+	case "XX000": // An internal error, which is how a session fails to start on a full disk.
+		return fatal(e) && strings.Contains(e.Message, "could not write")
+	case "08P01": // A protocol violation, unless it is a pooler that hangs up with it.
+		return fatal(e)
+	case "53300", "55P03", "40001", "40P01": // Too many connections, a lock, a standby's conflict, a deadlock.
+		return true
+	}
+	// Connections, an operator, and the server's own files.
+	return strings.HasPrefix(e.Code, "08") || strings.HasPrefix(e.Code, "57") || strings.HasPrefix(e.Code, "58")
+}
+
+func fatal(e *pgconn.PgError) bool {
+	return e.SeverityUnlocalized == "FATAL" || e.SeverityUnlocalized == "PANIC" || e.Severity == "FATAL"
+}
+
+// ConnectError turns a failure to connect into one line that names the setting and holds no password.
+// The result is either Unavailable or the user's to mend.
+func ConnectError(setting string, config *pgconn.Config, err error) error {
+	mark := usererr.New
+	// pgx lists every attempt (each address, with and without TLS) on a line of its own.
+	cause := err.Error()
+	if inner := errors.Unwrap(err); inner != nil {
+		cause = inner.Error()
+	}
+	cause = strings.TrimSpace(cause[strings.LastIndexByte(cause, '\n')+1:])
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		cause = refusal.Message
+		if transient(refusal) {
+			mark = Outage
+		}
+	} else if _, ok := errors.AsType[net.Error](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		mark = Outage
+	}
+	return mark("cannot connect to %s: %s; check %s", describe(config), cause, setting)
+}
+
+// explain words PostgreSQL's error for the query's author. position counts characters of sql from 1; 0 is none.
+func explain(sql string, position int, message, detail, hint string) string {
+	text := shorten(message, 300) + place(sql, position)
+	if detail != "" {
+		text += ". Detail: " + strings.TrimSuffix(shorten(detail, 300), ".")
+	}
+	if hint != "" {
+		text += ". Hint: " + shorten(hint, 300)
+	}
+	return text
+}
+
+func place(sql string, position int) string {
+	characters := []rune(sql)
+	if position < 1 || position > len(characters) {
+		return ""
+	}
+	line := 1 + strings.Count(string(characters[:position-1]), "\n")
+	rest, _, _ := strings.Cut(string(characters[position-1:]), "\n")
+	return fmt.Sprintf(" (line %d, at: %s)", line, shorten(rest, 40))
+}
+
+// shorten returns text as one valid line of about limit bytes at most. An error may quote a value of any size.
+func shorten(text string, limit int) string {
+	if len(text) > limit {
+		for limit > 0 && !utf8.RuneStart(text[limit]) {
+			limit--
+		}
+		text = text[:limit] + "..."
+	}
+	return strings.Join(strings.Fields(validText(text)), " ")
+}
+
+func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

@@ -1,0 +1,146 @@
+package grade
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// lookAround is how many rows on each side of a LIMIT's window are searched for a tie.
+const lookAround = 20
+
+// window is a SELECT with a constant LIMIT or OFFSET, and the CTEs that it can see.
+type window struct {
+	stmt *pg.SelectStmt
+	with []*pg.WithClause
+	// limit is -1 when there is only an OFFSET.
+	offset, limit int
+}
+
+// cutsTie reports whether a LIMIT or OFFSET anywhere in a reference keeps one row and drops a different one that is tied with it.
+// A subquery that can't run by itself is passed over.
+func cutsTie(run runner, sql string, result *pb.Table, ceiling *pb.Limits) (bool, error) {
+	lower := strings.ToLower(sql)
+	if !strings.Contains(lower, "limit") && !strings.Contains(lower, "fetch") && !strings.Contains(lower, "offset") {
+		return false, nil
+	}
+	tree, top, err := parseSelect(sql)
+	if err != nil {
+		return false, err
+	}
+	for _, w := range windowsIn(top.ProtoReflect(), nil) {
+		names := outputNames(w.stmt)
+		if w.stmt == top {
+			if names = columnNames(result); w.offset == 0 && len(result.Rows) < w.limit {
+				continue
+			}
+		}
+		cuts, err := w.cutsTie(run, tree.Version, names, ceiling)
+		if cuts || err != nil && faultOf(err) == nil {
+			return cuts, err
+		}
+	}
+	return false, nil
+}
+
+func windowsIn(message protoreflect.Message, with []*pg.WithClause) (windows []window) {
+	switch node := message.Interface().(type) {
+	case *pg.SubLink:
+		if node.SubLinkType == pg.SubLinkType_EXISTS_SUBLINK {
+			return nil // which row is kept makes no difference
+		}
+	case *pg.SelectStmt:
+		if w, ok := windowOf(node, with); ok {
+			windows = append(windows, w)
+		}
+		ctes, recursive := node.WithClause.GetCtes(), node.WithClause.GetRecursive()
+		for i, cte := range ctes {
+			earlier := &pg.WithClause{Ctes: ctes[:i], Recursive: recursive}
+			windows = append(windows, windowsIn(cte.ProtoReflect(), append(slices.Clip(with), earlier))...)
+		}
+		with = append(slices.Clip(with), node.WithClause)
+	case *pg.WithClause:
+		return nil // done with its SELECT
+	}
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.Message() == nil:
+		case field.IsList():
+			for i := range value.List().Len() {
+				windows = append(windows, windowsIn(value.List().Get(i).Message(), with)...)
+			}
+		default:
+			windows = append(windows, windowsIn(value.Message(), with)...)
+		}
+		return true
+	})
+	return windows
+}
+
+func windowOf(stmt *pg.SelectStmt, with []*pg.WithClause) (window, bool) {
+	offset, _ := constantOf(stmt.LimitOffset)
+	limit, limited := constantOf(stmt.LimitCount)
+	if !limited || stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES {
+		limit = -1
+	}
+	return window{stmt, with, int(offset), int(limit)}, limit > 0 || offset > 0 && limit < 0
+}
+
+func (w window) cutsTie(run runner, version int32, names []string, ceiling *pb.Limits) (bool, error) {
+	before := min(w.offset, lookAround)
+	stmt := w.standalone()
+	stmt.LimitOption = pg.LimitOption_LIMIT_OPTION_COUNT
+	stmt.LimitOffset = pg.MakeAConstIntNode(int64(w.offset-before), -1)
+	stmt.LimitCount = pg.MakeAConstIntNode(int64(before+max(w.limit, 1)+lookAround), -1)
+	keys := new(keySelector).selectKeys(stmt, names)
+	sql, err := sqltool.Deparse(&pg.ParseResult{
+		Version: version,
+		Stmts:   []*pg.RawStmt{{Stmt: &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: stmt}}}},
+	})
+	if err != nil {
+		return false, err
+	}
+	ran, err := run(sql, &pb.Limits{
+		SqlTimeoutNanos: ceiling.GetSqlTimeoutNanos(),
+		MaxRows:         ceiling.GetMaxRows() + 2*lookAround,
+		MaxResultBytes:  generous(ceiling).MaxResultBytes,
+	})
+	if err != nil {
+		return false, err
+	}
+	// With no keys, all rows are tied.
+	ranks := ranksOf(ran.Table, keys)
+	return tiedAcross(ran.Table, ranks, before) || w.limit > 0 && tiedAcross(ran.Table, ranks, before+w.limit), nil
+}
+
+// standalone returns a copy of the SELECT that declares all the CTEs that it can see.
+func (w window) standalone() *pg.SelectStmt {
+	all := &pg.WithClause{}
+	for _, clause := range append(slices.Clip(w.with), w.stmt.WithClause) {
+		all.Ctes, all.Recursive = append(all.Ctes, clause.GetCtes()...), all.Recursive || clause.GetRecursive()
+	}
+	stmt := proto.CloneOf(w.stmt)
+	if len(all.Ctes) > 0 {
+		stmt.WithClause = proto.CloneOf(all)
+	}
+	return stmt
+}
+
+// tiedAcross reports whether the rows just before and at the edge are in one tie, whose rows are not all alike.
+func tiedAcross(t *pb.Table, ranks []uint64, edge int) bool {
+	if edge == 0 || edge >= len(ranks) || ranks[edge-1] != ranks[edge] {
+		return false
+	}
+	for row, rank := range ranks {
+		if rank == ranks[edge] && !sameRow(t.Rows[row], t.Rows[edge]) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,171 @@
+package grade
+
+import (
+	"slices"
+
+	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// The most that a Match or a Checked keeps of a table.
+const (
+	headRows  = 50
+	headBytes = 64 << 10
+)
+
+// difference is how a wrong table differs from one reference's result.
+type difference struct {
+	*comparison
+	// columnMap has the answer's column for each of the reference's, or unpaired.
+	columnMap []int
+	// links are the required columns that the answer has, and absent the others.
+	links  []link
+	absent []int
+	// missing are the reference's rows that the answer lacks, and extra its rows that the reference lacks.
+	missing, extra []int
+	onlyOrder      bool
+	// nearMiss is the reason, when every wrong column is a near miss.
+	nearMiss string
+}
+
+// difference describes a comparison that did not match.
+func (c *comparison) difference() *difference {
+	d := &difference{comparison: c}
+	d.onlyOrder = c.want.ranks != nil && c.matchesWith(nil)
+	d.mapColumns()
+	m := mapping{want: make([]uint64, len(c.want.Rows)), got: make([]uint64, len(c.got.Rows))}
+	if d.onlyOrder {
+		copy(m.want, c.want.ranks)
+		copy(m.got, c.want.ranks)
+	}
+	for _, from := range c.want.required() {
+		if to := d.columnMap[from]; to == unpaired {
+			d.absent = append(d.absent, from)
+		} else {
+			m.add(c.link(from, to, true))
+		}
+	}
+	d.links = m.links
+	c.allowWork()
+	d.missing, d.extra = c.newPairing(m).pairMost()
+	d.nearMiss = d.sharedNearMiss()
+	return d
+}
+
+// distance orders the differences from several references.
+func (d *difference) distance() int {
+	if d.onlyOrder || d.nearMiss != "" {
+		return 0
+	}
+	return 1 + len(d.missing) + len(d.extra) + len(d.absent)*(1+len(d.want.Rows)+len(d.got.Rows))
+}
+
+// mapColumns guesses which column stands for which, by taking the most alike pairs first.
+func (d *difference) mapColumns() {
+	type guess struct{ from, to, score int }
+	var guesses []guess
+	required := d.want.required()
+	for from := range d.want.columns {
+		isCaption := !slices.Contains(required, from)
+		keys := map[*view]map[uint64]bool{}
+		for to := range d.got.columns {
+			score := d.resemblance(from, to, keys)
+			if isCaption {
+				score = -1 // it takes what is left, if that is text
+				if d.got.columns[to].natural != asLabel {
+					continue
+				}
+			}
+			guesses = append(guesses, guess{from, to, score})
+		}
+	}
+	slices.SortStableFunc(guesses, func(a, b guess) int { return b.score - a.score })
+	d.columnMap = slices.Repeat([]int{unpaired}, len(d.want.columns))
+	taken := make([]bool, len(d.got.columns))
+	for _, g := range guesses {
+		if d.columnMap[g.from] == unpaired && !taken[g.to] {
+			d.columnMap[g.from], taken[g.to] = g.to, true
+		}
+	}
+}
+
+// resemblance scores a pair of columns: by all their values, then by their first values, then by type, name and place.
+func (d *difference) resemblance(from, to int, keys map[*view]map[uint64]bool) int {
+	const sameType, sharedCell, nearlyAll, all = 4, 8, 8 * 4 * headRows, 8 * 8 * headRows
+	want, got := &d.want.columns[from], &d.got.columns[to]
+	l := d.link(from, to, false)
+	score := d.likeness(l)
+	if want.natural == got.natural {
+		score += sameType
+	}
+	if l.sameValues() {
+		score += all
+	} else if d.nearMissOf(from, to) != "" {
+		score += nearlyAll
+	}
+	if keys[l.want] == nil {
+		keys[l.want] = map[uint64]bool{}
+		for _, key := range l.want.keys {
+			keys[l.want][key] = true
+		}
+	}
+	for row := range min(len(got.rows), headRows) {
+		key := d.keyAt(l, row)
+		if keys[l.want][key] {
+			score += sharedCell
+		}
+		if row < len(want.rows) && l.want.keys[row] == key {
+			score += sharedCell
+		}
+	}
+	return score
+}
+
+// keyAt returns the key of an answer's cell, also where the link gave up on its column.
+func (d *difference) keyAt(l link, row int) uint64 {
+	if l.got != nil {
+		return l.got.keys[row]
+	}
+	_, band, _ := d.scaleOf(l.from).place(d.got.columns[l.to].view(asNumber).numbers[row])
+	return band
+}
+
+// match returns the verdict, with the difference marked on the heads of the reference's result and of shown.
+// shown is the answer's table as it was stored, which a second run may have returned in another order.
+func (d *difference) match(shown *pb.Table) *pb.Match {
+	match := &pb.Match{Reason: d.reason(), Expected: table.Head(d.want.Table, headRows, headBytes)}
+	for _, to := range d.columnMap {
+		match.ColumnMap = append(match.ColumnMap, int32(to))
+	}
+	match.MissingRows = indexesBelow(d.missing, len(match.Expected.Rows))
+	match.ExtraRows = indexesBelow(d.extraIn(shown), headRows)
+	return match
+}
+
+func (d *difference) extraIn(shown *pb.Table) []int {
+	head := shown.GetRows()[:min(len(shown.GetRows()), headRows)]
+	if len(head) <= len(d.got.Rows) && slices.EqualFunc(head, d.got.Rows[:len(head)], sameRow) {
+		return d.extra
+	}
+	counts := map[uint64]int{}
+	for _, row := range d.extra {
+		counts[rowKey(d.got.Rows[row])]++
+	}
+	var extra []int
+	for i, row := range head {
+		if key := rowKey(row); counts[key] > 0 {
+			counts[key]--
+			extra = append(extra, i)
+		}
+	}
+	return extra
+}
+
+func indexesBelow(indexes []int, limit int) (below []int32) {
+	for _, index := range indexes {
+		if index < limit {
+			below = append(below, int32(index))
+		}
+	}
+	return below
+}

@@ -1,0 +1,95 @@
+package grade
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Judge grades answers against a task's references. It is safe for concurrent use.
+//
+// An error from one of its methods means that it could not grade, because the database is away or a reference is broken.
+// It never stands for a wrong answer.
+type Judge struct {
+	tool       Tool
+	references *cache
+}
+
+// Tool is the part of the SQL tool that a Judge uses.
+type Tool interface {
+	Parallel() int
+	Query(ctx context.Context, db *pb.Database, sql string, limits *pb.Limits) (sqltool.Result, error)
+	Snapshot(ctx context.Context, db *pb.Database, use func(query func(string, *pb.Limits) (sqltool.Result, error)) error) error
+}
+
+// NewJudge returns a Judge that runs its queries with tool.
+func NewJudge(tool Tool) *Judge { return &Judge{tool, newCache(cacheBytes)} }
+
+// Parallel returns how many answers are worth grading at once.
+func (j *Judge) Parallel() int { return j.tool.Parallel() }
+
+// Query runs a query under the limits and grades its table. A query that is refused, fails or is stopped is wrong.
+func (j *Judge) Query(ctx context.Context, task *pb.Task, limits *pb.Limits, sql string) (*pb.Match, error) {
+	if len(task.References) == 0 {
+		return nil, usererr.New("task %s has no reference to grade against", task.Id)
+	}
+	if strings.TrimSpace(sql) == "" {
+		return &pb.Match{Reason: "the answer has no query"}, nil
+	}
+	return (&hearing{Judge: j, task: task, limits: limits, sql: sql}).decide(ctx)
+}
+
+// Candidate grades an attempt: its table, on the twins too, then its chart, then its report. It ignores any review.
+// One that was withdrawn is graded on its table alone.
+// On a task with no reference, any table is right.
+func (j *Judge) Candidate(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
+	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable()}).grade(ctx, c)
+}
+
+// Again is Candidate for a stored attempt. It trusts no earlier result: the answer and the references run in one snapshot.
+func (j *Judge) Again(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
+	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable(), afresh: true}).grade(ctx, c)
+}
+
+func (h *hearing) grade(ctx context.Context, c *pb.Candidate) (*pb.Grade, error) {
+	grade := &pb.Grade{}
+	// A table is graded even when its attempt broke down later, to show whether a right table was lost.
+	if c.GetTable() != nil && len(h.task.References) > 0 {
+		var err error
+		if grade.Match, err = h.decide(ctx); err != nil {
+			return nil, err
+		}
+	}
+	grade.Outcome, grade.Reason = outcome(h.task, c, grade.Match)
+	return grade, nil
+}
+
+func outcome(task *pb.Task, c *pb.Candidate, match *pb.Match) (outcome, reason string) {
+	chart, wanted := table.Fold(c.GetReport().GetChart()), table.Fold(task.Chart)
+	switch {
+	case c.GetFailure() != nil:
+		return c.Failure.Outcome, c.Failure.Reason
+	case c.GetTable() == nil:
+		return pb.WrongTable, "the answer has no table"
+	case match != nil && !match.Correct:
+		return pb.WrongTable, match.Reason
+	case c.GetWithdrawn():
+		return pb.Success, ""
+	case wanted != "" && chart != wanted && (chart == pb.ChartBar || chart == pb.ChartLine):
+		return pb.WrongChart, fmt.Sprintf("the task needs a %s chart, not a %s chart", wanted, chart)
+	}
+	if fault := table.ReportFault(c); fault != "" {
+		return pb.BadReport, fault
+	}
+	return pb.Success, ""
+}
+
+// databasesOf returns a task's own database, then its twins.
+func databasesOf(task *pb.Task) []*pb.Database {
+	return append([]*pb.Database{task.Database}, task.Twins...)
+}

@@ -1,0 +1,148 @@
+package grade
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// sortKey says where a result holds one key of ORDER BY: in the first column of that name, or else at the position.
+type sortKey struct {
+	name     string
+	position int
+}
+
+// keySelector makes a copy of a reference select its sort keys. The copy finds ties and is never graded against.
+type keySelector struct {
+	added int
+	ctes  []*pg.Node
+}
+
+// selectKeys adds to stmt the sort keys that its columns, which have the given names, lack.
+// It returns no keys when nothing sorts stmt.
+func (k *keySelector) selectKeys(stmt *pg.SelectStmt, names []string) (keys []sortKey) {
+	k.ctes = slices.Concat(k.ctes, stmt.WithClause.GetCtes())
+	if len(stmt.SortClause) == 0 {
+		return k.selectInnerKeys(stmt)
+	}
+	for _, node := range stmt.SortClause {
+		key := node.GetSortBy().GetNode()
+		fields := key.GetColumnRef().GetFields()
+		switch position := key.GetAConst().GetIval(); {
+		case position != nil:
+			keys = append(keys, sortKey{position: int(position.Ival) - 1})
+		case len(fields) == 1 && (stmt.Larg != nil || len(stmt.ValuesLists) > 0 || slices.Contains(names, lastName(fields))):
+			keys = append(keys, sortKey{name: lastName(fields)})
+		default:
+			// This keeps the rows of SELECT DISTINCT too, whose sort keys are always among its columns.
+			keys = append(keys, k.add(stmt, key))
+		}
+	}
+	return keys
+}
+
+func (k *keySelector) add(stmt *pg.SelectStmt, expression *pg.Node) sortKey {
+	k.added++
+	name := fmt.Sprintf("masbench_key_%d", k.added)
+	stmt.TargetList = append(stmt.TargetList, pg.MakeResTargetNodeWithNameAndVal(name, expression, -1))
+	return sortKey{name: name}
+}
+
+// selectInnerKeys handles a SELECT that only passes on the rows of a sorted subquery or CTE, in their order.
+func (k *keySelector) selectInnerKeys(stmt *pg.SelectStmt) []sortKey {
+	if len(stmt.FromClause) != 1 || len(stmt.GroupClause) > 0 || len(stmt.DistinctClause) > 0 {
+		return nil
+	}
+	inner := k.source(stmt.FromClause[0])
+	if inner == nil {
+		return nil
+	}
+	names := outputNames(inner)
+	keys := k.selectKeys(inner, names)
+	for i, key := range keys {
+		if key.name == "" {
+			if key.position < 0 || key.position >= len(names) || slices.Contains(names[:key.position+1], "") {
+				return nil
+			}
+			key.name = names[key.position]
+		}
+		keys[i] = k.add(stmt, pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(key.name)}, -1))
+	}
+	return keys
+}
+
+// source returns the query behind a FROM item, unless its columns are renamed on the way.
+func (k *keySelector) source(item *pg.Node) *pg.SelectStmt {
+	if subquery := item.GetRangeSubselect(); subquery != nil && len(subquery.Alias.GetColnames()) == 0 {
+		return subquery.Subquery.GetSelectStmt()
+	}
+	named := item.GetRangeVar()
+	for i, node := range slices.Backward(k.ctes) {
+		if cte := node.GetCommonTableExpr(); cte.Ctename == named.GetRelname() && named.GetSchemaname() == "" {
+			if len(cte.Aliascolnames) > 0 || len(named.Alias.GetColnames()) > 0 {
+				return nil
+			}
+			k.ctes = k.ctes[:i] // a CTE sees only the earlier ones
+			return cte.Ctequery.GetSelectStmt()
+		}
+	}
+	return nil
+}
+
+// outputNames returns the names of a query's columns as far as its parse tree tells. A * has no name.
+func outputNames(stmt *pg.SelectStmt) (names []string) {
+	for _, o := range new(scope).outputsOf(stmt) {
+		names = append(names, o.name)
+	}
+	return names
+}
+
+func columnNames(t *pb.Table) (names []string) {
+	for _, column := range t.Columns {
+		names = append(names, column.Name)
+	}
+	return names
+}
+
+// ranksOf numbers the runs of rows that are tied on all keys. It returns nil when t lacks a key.
+func ranksOf(t *pb.Table, keys []sortKey) []uint64 {
+	columns := make([]column, len(keys))
+	for i, key := range keys {
+		if key.name != "" {
+			key.position = slices.Index(columnNames(t), key.name)
+		}
+		if key.position < 0 || key.position >= len(t.Columns) {
+			return nil
+		}
+		columns[i].init(t, key.position)
+	}
+	ranks := make([]uint64, len(t.Rows))
+	for row := 1; row < len(ranks); row++ {
+		ranks[row] = ranks[row-1]
+		for i := range columns {
+			if !columns[i].tiedWithPrevious(row) {
+				ranks[row]++
+				break
+			}
+		}
+	}
+	return ranks
+}
+
+// tiedWithPrevious compares sort keys. It allows for the noise of arithmetic, but not for a task's tolerance.
+func (c *column) tiedWithPrevious(row int) bool {
+	if c.natural == asLabel {
+		return c.cell(row).GetNull() == c.cell(row-1).GetNull() && c.text(row) == c.text(row-1)
+	}
+	v := c.view(c.natural)
+	if v.keys[row] == v.keys[row-1] || !table.IsNumeric(c.typeName) {
+		return v.keys[row] == v.keys[row-1]
+	}
+	a, b := v.numbers[row-1], v.numbers[row]
+	return a.finite && b.finite && (!a.whole || !b.whole) && math.Abs(a.value-b.value) <= floatNoise*math.Abs(a.value)
+}

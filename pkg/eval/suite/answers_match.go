@@ -1,0 +1,179 @@
+package suite
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/pkg/input/usererr"
+)
+
+// findTasks gives each entry its task, and notes a fault for each that has none.
+func (r *answerReader) findTasks() []Answer {
+	answers := make([]Answer, len(r.entries))
+	positional := !slices.ContainsFunc(r.entries, func(e entry) bool { return e.id != "" || e.question != "" })
+	if positional && len(answers) != len(r.Tasks) {
+		if r.faults.Err() == nil {
+			r.faults.Add(usererr.New("%s: %d queries for the suite's %d tasks; with no ids there must be "+
+				`one for each task, in order, so give a table with "task" and "sql"`,
+				r.path, len(answers), len(r.Tasks)))
+		}
+		return nil
+	}
+	if positional {
+		r.Notes = append(r.Notes, r.path+": it names no tasks, so its answers go to the suite's tasks in order")
+	}
+	// The entries that name several tasks alike, by the first of those tasks.
+	type tie struct{ tasks, entries []int }
+	ties, taken := map[int]*tie{}, map[int]bool{}
+	var tied []*tie
+	for i, e := range r.entries {
+		answers[i] = Answer{Task: i, SQL: plainSpaces(strings.TrimSpace(e.sql)), Place: e.place}
+		switch {
+		case positional, r.faults.Full():
+			continue
+		case r.fromZero:
+			answers[i].Task, _ = r.position(e.id)
+			continue
+		}
+		tasks, err := r.names.find(e)
+		if err != nil {
+			r.faults.Add(fmt.Errorf("%s: %w", e.place, err))
+			continue
+		}
+		if answers[i].Task = tasks[0]; len(tasks) == 1 {
+			taken[tasks[0]] = true
+			continue
+		}
+		if ties[tasks[0]] == nil {
+			ties[tasks[0]] = &tie{tasks: tasks}
+			tied = append(tied, ties[tasks[0]])
+		}
+		ties[tasks[0]].entries = append(ties[tasks[0]].entries, i)
+	}
+	for _, t := range tied {
+		free := slices.DeleteFunc(slices.Clone(t.tasks), func(task int) bool { return taken[task] })
+		r.faults.Add(r.share(answers, t.entries, free))
+	}
+	if r.faults.Err() != nil {
+		return nil
+	}
+	for i, e := range r.entries {
+		if answers[i].ID = r.Tasks[answers[i].Task].Id; looseID(e.id) == looseID(answers[i].ID) {
+			answers[i].ID = e.id
+		}
+	}
+	return answers
+}
+
+// share gives the answers that name several tasks alike to those tasks, in order. free leaves out the tasks that
+// other answers name in a way of their own.
+func (r *answerReader) share(answers []Answer, entries, free []int) error {
+	first := r.entries[entries[0]]
+	switch {
+	case len(entries) == len(free):
+		for n, i := range entries {
+			answers[i].Task = free[n]
+		}
+	case len(free) == 1:
+		for _, i := range entries {
+			answers[i].Task = free[0]
+		}
+	case len(free) == 0, len(entries) == 1 && first.id != "": // The id is the first task's own.
+	default:
+		ids := make([]string, len(free))
+		for n, task := range free {
+			ids[n] = r.Tasks[task].Id
+		}
+		return usererr.New("%s: %d answers name %d tasks alike; give each the id of its own task (%s)",
+			first.place, len(entries), len(free), few(ids))
+	}
+	return nil
+}
+
+// position reads a key as a task's position from 0.
+func (s *Suite) position(key string) (int, bool) {
+	position, err := strconv.Atoi(key)
+	return position, err == nil && position >= 0 && position < len(s.Tasks)
+}
+
+// taskNames finds the tasks that an answer may be for.
+type taskNames struct {
+	*Suite
+	byGivenID map[string][]int
+	byWording map[wording][]int
+}
+
+// wording is a question, narrowed by the id or the database that the suite's file gives it, if either is set.
+type wording struct{ question, id, database string }
+
+func newTaskNames(s *Suite) *taskNames {
+	n := &taskNames{Suite: s, byGivenID: map[string][]int{}, byWording: map[wording][]int{}}
+	for i, task := range s.Tasks {
+		if task.givenID != "" {
+			n.byGivenID[task.givenID] = append(n.byGivenID[task.givenID], i)
+		}
+		question := plainText(task.Question)
+		keys := []wording{{question, "", ""}, {question, task.givenID, ""}, {question, "", task.givenDB}}
+		for _, key := range keys {
+			if known := n.byWording[key]; len(known) == 0 || known[len(known)-1] != i {
+				n.byWording[key] = append(known, i)
+			}
+		}
+	}
+	return n
+}
+
+// plainText drops what tools change as they copy a question or a query: letter case, spacing and quotes.
+func plainText(text string) string {
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for word := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(text, `"`, ""))) {
+		if plain.Len() > 0 {
+			plain.WriteByte(' ')
+		}
+		plain.WriteString(word)
+	}
+	return plain.String()
+}
+
+// asks reports whether text is a task's question.
+func (n *taskNames) asks(text string) bool {
+	return len(n.byWording[wording{question: plainText(text)}]) > 0
+}
+
+// find returns the tasks that the entry names, which are several where the suite repeats an id or a question.
+func (n *taskNames) find(e entry) ([]int, error) {
+	question := plainText(e.question)
+	asking := n.byWording[wording{question: question}]
+	if e.id == "" {
+		if inDatabase := n.byWording[wording{question: question, database: e.database}]; len(inDatabase) > 0 {
+			return inDatabase, nil
+		}
+		if len(asking) == 0 {
+			return nil, usererr.New("no task of suite %s asks %s", n.Name, sheet.Quote(e.question))
+		}
+		return asking, nil
+	}
+	i, ok := n.lookUp(e.id)
+	if !ok && n.asks(e.id) {
+		return n.find(entry{question: e.id, database: e.database})
+	}
+	if !ok {
+		return nil, n.noTask(e.id)
+	}
+	task, tasks := n.Tasks[i], []int{i}
+	if task.givenID == task.Id {
+		if both := n.byWording[wording{question: question, id: task.Id}]; len(both) > 0 {
+			return both, nil
+		}
+		tasks = n.byGivenID[task.Id]
+	}
+	if _, asksIt := slices.BinarySearch(asking, i); len(asking) > 0 && !asksIt {
+		return nil, usererr.New("the id is task %s's, but the question is task %s's; drop the column that is wrong",
+			task.Id, n.Tasks[asking[0]].Id)
+	}
+	return tasks, nil
+}

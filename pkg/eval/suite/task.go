@@ -1,0 +1,223 @@
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+var questionTitles = []string{"question_text", "questions", "prompt", "nl", "input", "text", "вопрос"}
+
+// taskColumns lists a task's keys in YAML and its columns in a table.
+func taskColumns() []sheet.Column {
+	return []sheet.Column{
+		{Name: "id", Also: []string{"task_id", "question_id", "instance_id", "qid", "task", "no", "номер"}},
+		{Name: "question", Required: true, Also: questionTitles},
+		{Name: "sql", Required: true, Many: true, Also: []string{
+			"references", "reference", "reference_sql", "reference_query", "gold_sql", "gold_query", "gold", "golden_sql",
+			"expected_sql", "expected_query", "correct_sql", "sql_query", "query", "queries", "запрос", "sql_запрос",
+		}},
+		{Name: "database", Also: []string{"db", "db_name", "db_id", "database_name", "база"}},
+		{Name: "hints", Merge: true, Also: []string{"hint", "evidence", "instructions", "instruction", "подсказка"}},
+		{Name: "paraphrases", Merge: true, Also: []string{"paraphrase"}},
+		{Name: "tags", Merge: true, Also: []string{"tag", "difficulty", "category", "query_category"}},
+		{Name: "chart", Also: []string{"chart_kind", "chart_type"}},
+		{Name: "ordered", Also: []string{"order_matters"}},
+		{Name: "tolerance"},
+	}
+}
+
+func (s *draft) readTable(path string, data []byte) error {
+	table, err := sheet.Parse(path, data, taskColumns())
+	if err != nil {
+		return err
+	}
+	s.Warnings, s.titles = append(s.Warnings, table.Warnings...), map[string]bool{}
+	for _, title := range table.Titles {
+		s.titles[sheet.Fold(title)] = true
+	}
+	for _, row := range table.Rows {
+		// A cell has no lists, so each of its lines is a paraphrase.
+		s.addTask(row, "\n|")
+	}
+	var unread []string
+	for _, title := range table.Unread {
+		if !strings.Contains(title, "_toks") { // Spider's word lists
+			unread = append(unread, sheet.Quote(title))
+		}
+	}
+	if len(unread) > 0 {
+		s.warn("%s: columns that are not read: %s", path, few(unread))
+	}
+	return nil
+}
+
+// addTask adds a row's task, or else notes the row's faults. Any of the separators also ends a paraphrase.
+func (s *draft) addTask(row sheet.Row, separators string) {
+	s.numbered++
+	if s.faults.Add(row.Fault) || s.referenceBytes > maxReferenceBytes || s.labels > maxLabels {
+		return
+	}
+	task, err := s.readTask(row, separators)
+	if !s.faults.Add(err) {
+		s.Tasks = append(s.Tasks, task)
+	}
+}
+
+func (s *draft) readTask(row sheet.Row, separators string) (Task, error) {
+	size := 0
+	for _, text := range slices.Concat(row.List("question"), row.List("hints"), row.List("paraphrases"),
+		row.List("tags")) {
+		size += len(text)
+	}
+	if size > maxWordingBytes {
+		return Task{}, row.Errorf("the question, hints, paraphrases and tags are longer than the limit of %d MB",
+			maxWordingBytes/sheet.MB)
+	}
+	task := Task{DB: row.Text("database"), Place: row.Place, number: s.numbered, Task: &pb.Task{
+		Id:          row.Text("id"),
+		Question:    strings.ReplaceAll(row.Text("question"), noBreakSpace, " "),
+		Hints:       row.Text("hints"),
+		Paraphrases: row.List("paraphrases"),
+		Tags:        splitAny(row.List("tags"), ",;|\n"),
+	}}
+	if separators != "" {
+		task.Paraphrases = splitAny(task.Paraphrases, separators)
+	}
+	var faults sheet.Faults
+	if s.labels += len(task.Tags) + len(task.Paraphrases); s.labels > maxLabels {
+		faults.Add(row.Errorf("the suite has more than the limit of %d tags and paraphrases", maxLabels))
+	}
+	if task.Question == "" {
+		faults.Add(row.Errorf("the task has no question"))
+	}
+	if strings.ContainsFunc(task.Id+task.DB, unicode.IsControl) || max(len(task.Id), len(task.DB)) > maxNameBytes {
+		faults.Add(row.Errorf("the id and the database must each be one line of plain text, of at most %d bytes",
+			maxNameBytes))
+	}
+	var err error
+	task.written = row.List("sql")
+	task.References, err = s.readReferences(row)
+	faults.Add(err)
+	task.Chart, err = readChart(row)
+	faults.Add(err)
+	task.Tolerance, err = readTolerance(row)
+	faults.Add(err)
+	task.Ordered, err = row.Bool("ordered", hasTag(task, orderedCategory))
+	faults.Add(err)
+	return task, faults.Err()
+}
+
+// orderedCategory is how Defog marks a task whose row order is graded.
+const orderedCategory = "order_by"
+
+const (
+	maxNameBytes      = 200
+	maxWordingBytes   = 1 * sheet.MB
+	maxLabels         = 2_000_000
+	maxReferenceBytes = 128 * sheet.MB
+	// What a reference counts for beside its text, since shorthand can make millions of tiny ones.
+	referenceOverhead = 32
+)
+
+func (s *draft) readReferences(row sheet.Row) ([]string, error) {
+	references, err := expand(row.List("sql"))
+	if err != nil {
+		return nil, row.Errorf("%v", err)
+	}
+	if len(references) == 0 {
+		return nil, row.Errorf("the task has no reference query (sql)")
+	}
+	for _, reference := range references {
+		s.referenceBytes += len(reference) + referenceOverhead
+	}
+	if s.referenceBytes > maxReferenceBytes {
+		return nil, row.Errorf("the suite's references expand past the limit of %d MB", maxReferenceBytes/sheet.MB)
+	}
+	return references, nil
+}
+
+func readChart(row sheet.Row) (string, error) {
+	switch kind := strings.TrimSuffix(sheet.Fold(row.Text("chart")), "chart"); kind {
+	case pb.ChartBar, pb.ChartLine:
+		return kind, nil
+	case "", "any", "none":
+		return "", nil
+	}
+	return "", row.Errorf("chart is %s; write bar or line, or leave it empty", sheet.Quote(row.Text("chart")))
+}
+
+func readTolerance(row sheet.Row) (*float64, error) {
+	tolerance, err := row.Number("tolerance")
+	// It is relative too, so at 1 almost any number would match.
+	if tolerance != nil && (*tolerance < 0 || *tolerance >= 1) {
+		return nil, row.Errorf("tolerance is %s; it must be at least 0 and below 1, such as 0.01", sheet.Quote(row.Text("tolerance")))
+	}
+	return tolerance, err
+}
+
+func hasTag(task Task, tag string) bool {
+	return slices.ContainsFunc(task.Tags, func(own string) bool { return strings.EqualFold(own, tag) })
+}
+
+// splitAny cuts texts at any of the separators, and drops blanks and repeats.
+func splitAny(texts []string, separators string) []string {
+	var parts []string
+	seen := map[string]bool{}
+	for _, text := range texts {
+		for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+			if part = strings.TrimSpace(part); part != "" && !seen[part] {
+				seen[part] = true
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts
+}
+
+// numberTasks gives every task an id of its own. An id that the file gives is never taken by a made-up one.
+func (s *draft) numberTasks() {
+	owner := make(map[string]*pb.Task, len(s.Tasks))
+	for _, task := range s.Tasks {
+		if task.Id != "" && owner[task.Id] == nil {
+			owner[task.Id] = task.Task
+		}
+	}
+	var renamed []string
+	copies := map[string]int{}
+	for _, task := range s.Tasks {
+		wanted := cmp.Or(task.Id, strconv.Itoa(task.number))
+		for task.Id = wanted; owner[task.Id] != nil && owner[task.Id] != task.Task; {
+			copies[wanted]++
+			task.Id = fmt.Sprintf("%s_%d", wanted, copies[wanted]+1)
+		}
+		owner[task.Id] = task.Task
+		if task.Id != wanted {
+			renamed = append(renamed, fmt.Sprintf("%s: repeated id %s; this task is now %s", task.Place, sheet.Quote(wanted), sheet.Quote(task.Id)))
+		}
+	}
+	s.Warnings = append(s.Warnings, renamed[:min(len(renamed), maxListed)]...)
+	if len(renamed) > maxListed {
+		s.warn("%d more repeated ids were changed in the same way", len(renamed)-maxListed)
+	}
+}
+
+func (s *Suite) warn(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+}
+
+const maxListed = 8
+
+// few joins the first names of a list that may be long.
+func few(names []string) string {
+	if len(names) > maxListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,92 @@
+// Package plan turns a suite into a run: its databases, briefs, limits and order of trials.
+package plan
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"iter"
+	mathrand "math/rand/v2"
+	"time"
+
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/store"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const mostTrials = 10_000_000
+
+// CheckSize refuses a run with more trials than masbench plans.
+func CheckSize(run *pb.Run, tasks []*pb.Task) error {
+	if trials, _ := Count(run, tasks); trials > mostTrials {
+		return usererr.New("that makes %d trials, and a run holds at most %d: lower --repeat", trials, mostTrials)
+	}
+	return nil
+}
+
+// NewID returns a run's id: when it began, in UTC, and a random tail. It is safe in a NATS subject and key.
+func NewID(now time.Time) string {
+	var tail [3]byte
+	_, _ = rand.Read(tail[:]) // It never fails.
+	return now.UTC().Format("20060102-150405-") + hex.EncodeToString(tail[:])
+}
+
+// Trials yields a run's trials from one repeat to its last, in the order of admission. Repeats come in turn. In each,
+// the questions are shuffled, and so are each question's variants, which stay together: they meet the same
+// conditions at the provider, and a run that stops early is still paired.
+func Trials(run *pb.Run, tasks []*pb.Task, firstRepeat int32) iter.Seq[store.Planned] {
+	return func(yield func(store.Planned) bool) {
+		for repeat := firstRepeat; repeat <= run.GetRepeats(); repeat++ {
+			// A repeat's order depends on the seed alone, so a run that is extended is the run that would have been planned.
+			random := mathrand.New(mathrand.NewPCG(uint64(run.GetSeed()), uint64(repeat)))
+			questions, arms := questionsOf(tasks), armsOf(run)
+			shuffle(random, questions)
+			for _, question := range questions {
+				shuffle(random, arms)
+				for _, trial := range arms {
+					trial.Task, trial.Paraphrase, trial.Repeat = question.Task, question.Paraphrase, repeat
+					if !yield(trial) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Count returns the number of a run's trials, and how many of them call a model.
+func Count(run *pb.Run, tasks []*pb.Task) (trials, paid int64) {
+	each := int64(len(questionsOf(tasks))) * int64(run.GetRepeats())
+	for _, arm := range armsOf(run) {
+		trials += each
+		if arm.Model >= 0 {
+			paid += each
+		}
+	}
+	return trials, paid
+}
+
+func shuffle(random *mathrand.Rand, trials []store.Planned) {
+	random.Shuffle(len(trials), func(i, j int) { trials[i], trials[j] = trials[j], trials[i] })
+}
+
+func questionsOf(tasks []*pb.Task) (questions []store.Planned) {
+	for i, task := range tasks {
+		for paraphrase := range len(task.GetParaphrases()) + 1 {
+			questions = append(questions, store.Planned{Task: int32(i), Paraphrase: int32(paraphrase)})
+		}
+	}
+	return questions
+}
+
+func armsOf(run *pb.Run) (arms []store.Planned) {
+	for v, variant := range run.GetVariants() {
+		if !variant.GetCallsModel() {
+			arms = append(arms, store.Planned{Variant: int32(v), Model: -1})
+			continue
+		}
+		for m := range run.GetModels() {
+			arms = append(arms, store.Planned{Variant: int32(v), Model: int32(m)})
+		}
+	}
+	return arms
+}

@@ -1,0 +1,149 @@
+package config
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+func (s *Settings) readProvider(entry sheet.Entry) error {
+	if err := eachEntry(entry.Value, func(sheet.Entry) error { return nil }); err != nil {
+		return err
+	}
+	fields, err := sheet.NewForm([]sheet.Column{
+		{Name: "preset"}, {Name: "endpoint", Also: []string{"base_url", "url"}}, {Name: "key_env", Also: []string{"api_key_env"}},
+		{Name: "cap_field"}, {Name: "json_mode"}, {Name: "temperature"}, {Name: "thinking"}, {Name: "extra_body"}, {Name: "upstream"},
+	}).Fields(entry.Value)
+	if err != nil {
+		return err
+	}
+	p := Provider{Place: entry.At.Place()}
+	for _, field := range []struct {
+		key  string
+		into *string
+		read func(sheet.Node) (string, error)
+	}{
+		{"preset", &p.Preset, readWord},
+		{"endpoint", &p.Endpoint, sheet.Node.Text},
+		{"key_env", &p.KeyEnv, readVariableName},
+		{"cap_field", &p.CapField, readWord},
+		{"json_mode", &p.JSONMode, readWord},
+		{"temperature", &p.Temperature, readTemperature},
+		{"thinking", &p.Thinking, readThinking},
+		{"extra_body", &p.ExtraBody, readJSON},
+		{"upstream", &p.Upstream, sheet.Node.Text},
+	} {
+		if node := fields[field.key]; !node.Absent() {
+			if *field.into, err = field.read(node); err != nil {
+				return err
+			}
+		}
+	}
+	s.Providers[entry.Key] = p
+	return nil
+}
+
+func readWord(node sheet.Node) (string, error) {
+	text, err := node.Text()
+	return strings.ToLower(text), err
+}
+
+func readVariableName(node sheet.Node) (string, error) {
+	name, err := node.Text()
+	name = strings.Trim(name, "${}")
+	// Keys mix digits with small letters; names hardly ever do at such a length.
+	likeKey := len(name) >= 20 && name != strings.ToUpper(name) && strings.ContainsAny(name, "0123456789")
+	if err == nil && (likeKey || nameLength(name) != len(name)) {
+		return "", node.Errorf("key_env takes the name of a variable, such as MY_API_KEY; put the key itself in .env under that name")
+	}
+	return name, err
+}
+
+func readTemperature(node sheet.Node) (string, error) {
+	if word, err := readWord(node); err != nil || word == "none" || word == "" {
+		return word, err
+	}
+	row, err := node.Row("temperature")
+	if err != nil {
+		return "", err
+	}
+	value, err := row.Number("temperature")
+	if err != nil || *value < 0 {
+		return "", node.Errorf("temperature takes a number from 0, or none")
+	}
+	return strconv.FormatFloat(*value, 'g', -1, 64), nil
+}
+
+func readThinking(node sheet.Node) (string, error) {
+	text, err := node.Text()
+	switch on, ok := sheet.ParseBool(text); {
+	case err != nil:
+		return "", err
+	case !ok:
+		return "", node.Errorf("thinking takes on or off")
+	case on:
+		return "on", nil
+	}
+	return "off", nil
+}
+
+// readJSON takes a mapping, or a JSON object in quotes.
+func readJSON(node sheet.Node) (string, error) {
+	const advice = "extra_body takes a mapping of text keys to values that JSON can hold"
+	var body map[string]any
+	if node.IsMapping() {
+		if err := node.Decode(&body); err != nil {
+			return "", err
+		}
+	} else if text, err := node.Text(); err != nil || json.Unmarshal([]byte(text), &body) != nil {
+		return "", node.Errorf(advice)
+	}
+	for key := range body {
+		if name := sheet.Fold(key); strings.HasSuffix(name, "apikey") || name == "authorization" {
+			return "", node.Errorf("extra_body is recorded with each run, so it must not hold a key; put that in .env")
+		}
+	}
+	data, err := json.Marshal(body)
+	if err != nil {
+		return "", node.Errorf(advice)
+	}
+	return string(data), nil
+}
+
+func (s *Settings) readAgent(entry sheet.Entry) error {
+	url, err := entry.Value.Text()
+	if err != nil || url == "" {
+		return entry.At.Errorf(`agent %s needs a URL, as in "mine: http://localhost:8000/answer"`, sheet.Quote(entry.Key))
+	}
+	s.Agents[entry.Key] = url
+	return nil
+}
+
+func (s *Settings) readPrices(entry sheet.Entry) error {
+	keys := []sheet.Column{
+		{Name: "input", Also: []string{"input_price"}},
+		{Name: "output", Also: []string{"output_price"}},
+		{Name: "cached_input", Also: []string{"cached", "cached_price", "cached_input_price"}},
+	}
+	row, err := sheet.NewForm(keys).Row(entry.Value)
+	if err != nil {
+		return err
+	}
+	var figures [3]*float64
+	for i, key := range keys {
+		if figures[i], err = row.Number(key.Name); err != nil {
+			return err
+		}
+		if figures[i] != nil && *figures[i] < 0 {
+			return row.Errorf("the %s price is negative", key.Name)
+		}
+	}
+	if figures[0] == nil || figures[1] == nil {
+		return entry.At.Errorf("the prices of %s need both input and output, in US dollars per million tokens", sheet.Quote(entry.Key))
+	}
+	s.Prices[entry.Key] = &pb.Prices{Input: *figures[0], Output: *figures[1], CachedInput: figures[2]}
+	return nil
+}

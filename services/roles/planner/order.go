@@ -1,0 +1,56 @@
+package planner
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/masbench/masbench/pkg/agent/team"
+	"github.com/masbench/masbench/pkg/model/llm"
+)
+
+// field returns the name under which a model knows a role.
+func field(role string) string { return strings.ReplaceAll(role, "-", "_") }
+
+func spell(order []string) string { return field(strings.Join(order, ",")) }
+
+func spellings(orders [][]string) []string {
+	spelt := make([]string, len(orders))
+	for i, order := range orders {
+		spelt[i] = `"` + spell(order) + `"`
+	}
+	return spelt
+}
+
+var roleWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`sql|analyst|critic`) })
+
+// rolesIn reads an order however a model punctuates it.
+func rolesIn(order string) []string {
+	roles := roleWord().FindAllString(strings.ToLower(order), -1)
+	for i, role := range roles {
+		if role == "sql" {
+			roles[i] = team.SQL
+		}
+	}
+	return roles
+}
+
+var schemas sync.Map
+
+// schemaFor returns the shape of a reply that offers only the allowed orders, and an instruction for each role of the longest.
+func schemaFor(allowed [][]string) *llm.Schema {
+	choices := strings.Join(spellings(allowed), ",")
+	if schema, ok := schemas.Load(choices); ok {
+		return schema.(*llm.Schema)
+	}
+	const line = `{"type":"string","maxLength":300}`
+	fields := []llm.Field{{Name: "order", Schema: `{"type":"string","enum":[` + choices + `]}`}}
+	for _, role := range allowed[0] {
+		fields = append(fields, llm.Field{Name: field(role) + "_goal", Schema: line})
+	}
+	// Written first, subquestions draw the goals away from the question.
+	fields = append(fields, llm.Field{Name: "subquestions", Schema: `{"type":"array","items":` + line + `,"maxItems":2}`})
+	schema := llm.NewSchema("plan", llm.Object(fields...))
+	schemas.Store(choices, schema)
+	return schema
+}

@@ -1,0 +1,120 @@
+package vote
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/eval/grade"
+	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// keptBytes is the largest result that travels on the blackboard. A larger one is fetched again when it is needed.
+const keptBytes = 64 << 10
+
+// ballot is one attempt's samples.
+type ballot struct {
+	Samples int
+	// Groups are in order of first appearance.
+	Groups []*group
+	// Spoilt is the first sample that gave no result, or better, the first whose query failed.
+	Spoilt struct {
+		SQL   string
+		Fault *agent.Fault
+	}
+}
+
+// group is the samples that gave one result.
+type group struct {
+	Queries []string
+	// Kept is the first query's result, encoded, unless it is too large.
+	Kept []byte
+	// ShownBytes is the size of the result in a prompt.
+	ShownBytes int
+
+	whole *pb.Table
+}
+
+// cast runs a sample, and adds it to those with the same result, whatever their labels and their order.
+func (b *ballot) cast(ctx context.Context, t *agent.Turn, sql string) error {
+	for _, g := range b.Groups {
+		if slices.Contains(g.Queries, sql) {
+			g.Queries = append(g.Queries, sql)
+			return nil
+		}
+	}
+	if sql == b.Spoilt.SQL {
+		return b.Spoilt.Fault
+	}
+	result, err := t.Query(ctx, sql)
+	if err != nil {
+		return err
+	}
+	for _, g := range b.Groups {
+		theirs, err := g.result(ctx, t)
+		if err != nil {
+			return err
+		}
+		if grade.SameResult(theirs, result) {
+			g.Queries = append(g.Queries, sql)
+			return nil
+		}
+	}
+	g := &group{Queries: []string{sql}, ShownBytes: len(table.Text(result, agent.ShownRows)), whole: result}
+	if proto.Size(result) <= keptBytes {
+		g.Kept, err = proto.Marshal(result)
+	}
+	b.Groups = append(b.Groups, g)
+	return err
+}
+
+func (g *group) result(ctx context.Context, t *agent.Turn) (_ *pb.Table, err error) {
+	switch {
+	case g.whole != nil:
+	case g.Kept == nil:
+		g.whole, err = t.Query(ctx, g.Queries[0])
+	default:
+		g.whole = &pb.Table{}
+		err = proto.Unmarshal(g.Kept, g.whole)
+	}
+	return g.whole, err
+}
+
+func (b *ballot) spoil(sql string, fault *agent.Fault) {
+	if b.Spoilt.Fault == nil || b.Spoilt.SQL == "" && sql != "" {
+		b.Spoilt.SQL, b.Spoilt.Fault = sql, fault
+	}
+}
+
+// standing returns the group with most votes, the earliest of equals, and whether the samples still to come could unseat it.
+func (b *ballot) standing() (leader *group, safe bool) {
+	if len(b.Groups) == 0 {
+		return nil, false
+	}
+	leader = slices.MaxFunc(b.Groups, func(x, y *group) int { return len(x.Queries) - len(y.Queries) })
+	toCome, needed := mostSamples-b.Samples, len(leader.Queries)
+	for _, g := range b.Groups {
+		if g == leader {
+			// From here on a rival needs more than a tie.
+			needed++
+		} else if len(g.Queries)+toCome >= needed {
+			return leader, false
+		}
+	}
+	return leader, toCome < needed
+}
+
+func (b *ballot) decided() bool {
+	_, safe := b.standing()
+	return safe || b.Samples == mostSamples
+}
+
+func (b *ballot) shownBytes() (most int) {
+	for _, g := range b.Groups {
+		most = max(most, g.ShownBytes)
+	}
+	return most
+}

@@ -1,0 +1,94 @@
+// Package vote is one agent that samples several queries and keeps the most common result. It shows whether a team
+// beats simply spending more. The samples are one attempt, and the winner is that attempt's candidate.
+package vote
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	name = "vote"
+
+	mostSamples = 5
+	temperature = 0.7
+	// rowsBytes allows for the rows in the report's prompt, before any are known.
+	rowsBytes = 1000
+)
+
+// Design is the voting agent.
+var Design = &agent.Design{
+	Name:       name,
+	Roles:      []*agent.Role{{Name: name, Prompts: []*agent.Prompt{queryPrompt, reportPrompt}, Act: act}},
+	PerAttempt: agent.CostEstimate{Calls: mostSamples + 1, CallsWithSchema: mostSamples, Queries: mostSamples},
+}
+
+var (
+	queryPrompt = &agent.Prompt{Name: name, Text: `You are a data analyst. ` + agent.QueryAdvice + `
+Reply in JSON: {"sql": the query}`}
+	reportPrompt = &agent.Prompt{Name: name + "-report", Text: `You are a data analyst. Answer the question from the rows.
+Reply in JSON: {` + agent.ReportFields + `}`}
+)
+
+func act(ctx context.Context, t *agent.Turn) (next string, err error) {
+	if t.Board.GetAnswer().GetTable() != nil {
+		return report(ctx, t)
+	}
+	var b ballot
+	if scratch := t.Board.GetScratch(); len(scratch) > 0 {
+		if err := json.Unmarshal(scratch, &b); err != nil {
+			return "", err
+		}
+	}
+	shown := t.Task()
+	b.Samples++
+	sql, err := t.DraftQuery(ctx, agent.Question{Prompt: queryPrompt, Dialogue: []string{shown}, Temperature: temperature, Sample: true})
+	if err == nil {
+		err = b.cast(ctx, t, sql)
+	}
+	if fault := agent.Repairable(err); fault != nil {
+		t.Note("no vote", fault.Reason)
+		b.spoil(sql, fault)
+	} else if err != nil {
+		return "", err
+	}
+
+	// Another sample needs room for itself and for the report.
+	if !b.decided() && t.CallsLeft(len(queryPrompt.In(t.Run))+len(shown)+max(rowsBytes, b.shownBytes())) >= 2 {
+		t.Board.Scratch, err = json.Marshal(b)
+		return name, err
+	}
+	t.Board.Scratch = nil
+	if err := declare(ctx, t, &b); err != nil {
+		return t.Retry(err, pb.TargetSQL, name)
+	}
+	return name, nil
+}
+
+// declare makes the winner the answer. If no sample ran, the attempt fails as the first of them did.
+func declare(ctx context.Context, t *agent.Turn, b *ballot) error {
+	winner, _ := b.standing()
+	if winner == nil {
+		t.Board.Answer = &pb.Candidate{Sql: b.Spoilt.SQL}
+		return b.Spoilt.Fault
+	}
+	t.Board.Answer = &pb.Candidate{Sql: winner.Queries[0]}
+	result, err := winner.result(ctx, t)
+	if err == nil {
+		t.Note("vote", fmt.Sprintf("%d of %d samples agree", len(winner.Queries), b.Samples))
+		t.Adopt(winner.Queries[0], result)
+	}
+	return err
+}
+
+func report(ctx context.Context, t *agent.Turn) (string, error) {
+	q := agent.Question{Prompt: reportPrompt, Dialogue: []string{t.Task() + t.Result()}}
+	if err := t.AskReport(ctx, q); err != nil {
+		return t.Retry(err, pb.TargetReport, name)
+	}
+	return t.Finish()
+}
