@@ -42,7 +42,8 @@ func (b *bench) open(ctx context.Context) (err error) {
 	}
 	// Go has raised its own limit of open files. Setting it passes it on to the peers.
 	var files syscall.Rlimit
-	if err := errors.Join(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files), syscall.Setrlimit(syscall.RLIMIT_NOFILE, &files)); err != nil {
+	if err := errors.Join(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files),
+		syscall.Setrlimit(syscall.RLIMIT_NOFILE, &files)); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(b.cache, 0o777); err != nil {
@@ -115,14 +116,16 @@ func (b *bench) describe(ctx context.Context) error {
 	_, name, _ := strings.Cut(string(info), "model name\t: ")
 	name, _, _ = strings.Cut(name, "\n")
 	load, _ := os.ReadFile("/proc/loadavg")
-	fmt.Printf("# Benchmark\n\n%d cores (%s), with a load of %.4s at the start.\n%s.\n", runtime.NumCPU(), name, load, strings.Join(versions, "; "))
+	fmt.Printf("# Benchmark\n\n%d cores (%s), with a load of %.4s at the start.\n%s.\n",
+		runtime.NumCPU(), name, load, strings.Join(versions, "; "))
 	return nil
 }
 
 // byHand runs the user's command beside the mock and the generated suite.
 func (b *bench) byHand(ctx context.Context) error {
 	line := strings.Join(b.masbenchRun(b.work, mock.Endpoint(b.model.root, b.latency)), " ")
-	progress("BENCH_RUN=%s\nAdd --repeat N for %d N trials. A root shell gets here with: nsenter --net --target %d", line, suiteTasks, os.Getpid())
+	progress("BENCH_RUN=%s\nAdd --repeat N for %d N trials. A root shell gets here with: nsenter --net --target %d",
+		line, suiteTasks, os.Getpid())
 	cmd := exec.CommandContext(ctx, b.byHandLine[0], b.byHandLine[1:]...)
 	cmd.Dir, cmd.Env = b.work, append(os.Environ(), "BENCH_RUN="+line, roleVariable+"=")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr

@@ -16,7 +16,8 @@ func TestMedianAndPercentile(t *testing.T) {
 	}
 	got := []float64{
 		median([]float64{7}), median([]float64{9, 1, 2}), median(descending),
-		percentile([]float64{7}, 50), percentile([]float64{9, 1, 2}, 50), percentile(descending, 99), percentile(descending, 100),
+		percentile([]float64{7}, 50), percentile([]float64{9, 1, 2}, 50), percentile(descending, 99),
+		percentile(descending, 100),
 	}
 	if want := []float64{7, 2, 100.5, 7, 2, 198, 200}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -24,7 +25,9 @@ func TestMedianAndPercentile(t *testing.T) {
 }
 
 func TestShort(t *testing.T) {
-	for value, want := range map[float64]string{0: "0", 0.01234: "0.012", 0.8512: "0.851", 4: "4.00", 29.04: "29.0", 12345.6: "12346"} {
+	for value, want := range map[float64]string{
+		0: "0", 0.01234: "0.012", 0.8512: "0.851", 4: "4.00", 29.04: "29.0", 12345.6: "12346",
+	} {
 		if got := short(value); got != want {
 			t.Errorf("short(%v) = %s, want %s", value, got, want)
 		}
@@ -64,7 +67,8 @@ func TestInterleaveMakesALongRunOnce(t *testing.T) {
 		order = append(order, i)
 		return sample{wall: time.Duration(i) * time.Second}, nil
 	})
-	if want := []int{0, 1, 2, 0, 1, 0, 1}; err != nil || !slices.Equal(order, want) || len(all[0]) != 3 || len(all[2]) != 1 {
+	if want := []int{0, 1, 2, 0, 1, 0, 1}; err != nil || !slices.Equal(order, want) || len(all[0]) != 3 ||
+		len(all[2]) != 1 {
 		t.Errorf("measured %v (%v), want %v", order, err, want)
 	}
 }

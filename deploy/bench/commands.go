@@ -45,13 +45,15 @@ func (b *bench) uses(in input, demoEndpoint string) []use {
 	_, revenue := workload.Revenue(1, 0)
 	return []use{
 		{tasks, b.masbenchOn(in.dir, "check", team...), tasks + " accepted"},
-		{fmt.Sprint(in.tasks, " answers"), b.masbenchOn(in.dir, "grade", "--answers", filepath.Join(in.dir, workload.AnswersFile)),
+		{fmt.Sprint(in.tasks, " answers"),
+			b.masbenchOn(in.dir, "grade", "--answers", filepath.Join(in.dir, workload.AnswersFile)),
 			fmt.Sprintf("%d of %[1]d answers right", in.tasks)},
 		{trials, stored("regrade", first, "--out", outDir), " 0 outcomes changed"},
 		{trials, stored("report", first, "--out", outDir), "report.html"},
 		{"2 runs of " + trials, stored("compare", first, second), "mas"},
 		{fmt.Sprint(in.runs, " runs"), stored("runs"), "bench"},
-		{fmt.Sprint(in.tables, " tables"), b.masbenchOn(filepath.Join(in.dir, "wide"), "ask", append(team, workload.Question(1))...), strconv.Itoa(revenue)},
+		{fmt.Sprint(in.tables, " tables"), b.masbenchOn(filepath.Join(in.dir, "wide"), "ask",
+			append(team, workload.Question(1))...), strconv.Itoa(revenue)},
 		{fmt.Sprint(in.pages, " pages"), stored("research", "--model", demomodel.Model, "--endpoint", demoEndpoint,
 			"--docs", filepath.Join(in.dir, workload.PagesDir), demomodel.ResearchQuestion("")), "reports/"},
 	}
@@ -83,7 +85,8 @@ func (b *bench) generate(ctx context.Context, in input) error {
 			return fmt.Errorf("%s: %w\n%s", strings.Join(line, " "), err, text)
 		}
 	}
-	return errors.Join(expectSuccesses(filepath.Join(in.dir, firstRun), in.tasks), expectSuccesses(filepath.Join(in.dir, secondRun), in.tasks))
+	return errors.Join(expectSuccesses(filepath.Join(in.dir, firstRun), in.tasks),
+		expectSuccesses(filepath.Join(in.dir, secondRun), in.tasks))
 }
 
 func (b *bench) timeUse(ctx context.Context, in input, u use) (sample, error) {
@@ -110,7 +113,8 @@ func (b *bench) commands(ctx context.Context) error {
 	}
 	inputs := []input{
 		{dir: filepath.Join(b.work, "small"), tasks: 10, tables: 5, runs: 2, pages: 10},
-		{dir: filepath.Join(b.work, "large"), tasks: 10 * b.size(500), tables: 5 * b.size(100), runs: 2 * b.size(15), pages: 10 * b.size(200)},
+		{dir: filepath.Join(b.work,
+			"large"), tasks: 10 * b.size(500), tables: 5 * b.size(100), runs: 2 * b.size(15), pages: 10 * b.size(200)},
 	}
 	for _, in := range inputs {
 		if err := b.generate(ctx, in); err != nil {
@@ -125,18 +129,22 @@ func (b *bench) commands(ctx context.Context) error {
 	var failures []error
 	slowest, longest := "none", 0.0
 	for n, small := range uses[0] {
-		all, err := b.interleave(len(inputs), 5*time.Second, func(i int) (sample, error) { return b.timeUse(ctx, inputs[i], uses[i][n]) })
+		all, err := b.interleave(len(inputs), 5*time.Second, func(i int) (sample, error) {
+			return b.timeUse(ctx, inputs[i], uses[i][n])
+		})
 		if err != nil {
 			failures = append(failures, err)
 			continue
 		}
 		name := small.line[1]
-		results.add(name, small.size, all[0].median(seconds), all[0].median(megabytes), uses[1][n].size, len(all[1]), all[1].spread(seconds), all[1].median(megabytes))
+		results.add(name, small.size, all[0].median(seconds), all[0].median(megabytes), uses[1][n].size, len(all[1]),
+			all[1].spread(seconds), all[1].median(megabytes))
 		if took := all[1].median(seconds); took > longest {
 			slowest, longest = name, took
 		}
 	}
 	results.print("Other commands")
-	b.target("Each is timed on both inputs", len(failures) == 0, fmt.Sprintf("%d failed; the slowest is %s, at %s s", len(failures), slowest, short(longest)))
+	b.target("Each is timed on both inputs", len(failures) == 0,
+		fmt.Sprintf("%d failed; the slowest is %s, at %s s", len(failures), slowest, short(longest)))
 	return errors.Join(failures...)
 }

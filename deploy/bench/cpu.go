@@ -34,7 +34,9 @@ func parseStat(line string) (p process, ok bool) {
 		}
 		numbers[i] = n
 	}
-	return process{numbers[0], numbers[1], time.Duration(numbers[2]+numbers[3]) * tick, time.Duration(numbers[4]+numbers[5]) * tick}, true
+	return process{
+		numbers[0], numbers[1], time.Duration(numbers[2]+numbers[3]) * tick, time.Duration(numbers[4]+numbers[5]) * tick,
+	}, true
 }
 
 // usedBelow adds up the CPU time of all that descend from a process, living or dead.

@@ -61,7 +61,8 @@ func (b *bench) masbenchHarness() *harness {
 		},
 		command: func(j job, endpoint string) (_, line []string) {
 			return nil, b.masbenchRun(b.work, endpoint, "--out", outDir,
-				"--task", fmt.Sprint("1-", j.tasks), "--repeat", strconv.Itoa(j.repeats), "--concurrency", strconv.Itoa(j.concurrency))
+				"--task", fmt.Sprint("1-", j.tasks), "--repeat", strconv.Itoa(j.repeats),
+				"--concurrency", strconv.Itoa(j.concurrency))
 		},
 		countRight: func(_ context.Context, dir string) (int, error) { return countSuccesses(filepath.Join(dir, outDir)) },
 	}
@@ -125,7 +126,8 @@ func (b *bench) inspectHarness() *harness {
 			inFlight := strconv.Itoa(j.concurrency)
 			task, _ := filepath.Rel(filepath.Join(b.work, inspectName), filepath.Join(source, "team.py")) // both are absolute
 			return b.peerEnvironment(j, endpoint, "MOCK_API_KEY=none"), []string{
-				filepath.Join(b.cache, "inspectai/bin/inspect"), "eval", task, "--model", "openai-api/mock/" + mock.Model, "--model-base-url", endpoint,
+				filepath.Join(b.cache, "inspectai/bin/inspect"), "eval", task, "--model", "openai-api/mock/" + mock.Model,
+				"--model-base-url", endpoint,
 				"--epochs", strconv.Itoa(j.repeats), "--max-connections", inFlight, "--max-samples", inFlight,
 				// The log is flushed as seldom as Inspect itself chooses for a large run.
 				"--log-dir", outDir, "--log-buffer", strconv.Itoa(max(10, j.trials()/20)),
@@ -144,7 +146,9 @@ func (b *bench) langGraphHarness() *harness {
 		version: b.nodeVersion("node_modules/@langchain/langgraph"),
 		command: func(j job, endpoint string) (environment, line []string) {
 			return b.peerEnvironment(j, endpoint, "LANGSMITH_TRACING=false"),
-				[]string{b.node, filepath.Join(b.cache, "dist/langgraph/team.js"), strconv.Itoa(j.repeats), strconv.Itoa(j.concurrency)}
+				[]string{
+					b.node, filepath.Join(b.cache, "dist/langgraph/team.js"), strconv.Itoa(j.repeats), strconv.Itoa(j.concurrency),
+				}
 		},
 		// It also empties the tables, so that the next run starts alike and no vacuum falls into another harness's time.
 		countRight: func(ctx context.Context, _ string) (right int, err error) {
@@ -166,17 +170,21 @@ func (b *bench) promptfooHarness() *harness {
 		name: promptfooName, title: "promptfoo",
 		version: b.nodeVersion(installed),
 		command: func(j job, endpoint string) (environment, line []string) {
-			for _, feature := range []string{"TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION", "DEBUG_LOG", "ADAPTIVE_SCHEDULER"} {
+			for _, feature := range []string{
+				"TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION", "DEBUG_LOG", "ADAPTIVE_SCHEDULER",
+			} {
 				environment = append(environment, "PROMPTFOO_DISABLE_"+feature+"=1")
 			}
 			return b.peerEnvironment(j, endpoint, environment...), []string{
-				b.node, filepath.Join(b.cache, installed, "dist/src/entrypoint.js"), "eval", "--config", filepath.Join(b.cache, "dist/promptfoo/config.js"),
+				b.node, filepath.Join(b.cache, installed, "dist/src/entrypoint.js"), "eval",
+				"--config", filepath.Join(b.cache, "dist/promptfoo/config.js"),
 				"--repeat", strconv.Itoa(j.repeats), "--max-concurrency", strconv.Itoa(j.concurrency),
 				"--no-cache", "--no-table", "--no-progress-bar", "--no-share",
 			}
 		},
 		countRight: func(ctx context.Context, dir string) (int, error) {
-			return b.number(ctx, b.node, filepath.Join(b.cache, "dist/promptfoo/count.js"), filepath.Join(dir, stateDir, ".promptfoo/promptfoo.db"))
+			return b.number(ctx, b.node, filepath.Join(b.cache, "dist/promptfoo/count.js"),
+				filepath.Join(dir, stateDir, ".promptfoo/promptfoo.db"))
 		},
 	}
 }
@@ -206,7 +214,8 @@ func (b *bench) findNode(ctx context.Context) (err error) {
 		return err
 	}
 	var major, minor int
-	if _, err := fmt.Sscanf(version, "v%d.%d", &major, &minor); err != nil || slices.Compare([]int{major, minor}, []int{22, 22}) < 0 {
+	if _, err := fmt.Sscanf(version, "v%d.%d", &major, &minor); err != nil ||
+		slices.Compare([]int{major, minor}, []int{22, 22}) < 0 {
 		return fmt.Errorf("%s (%s is %s)", advice, b.node, version)
 	}
 	return nil

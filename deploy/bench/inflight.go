@@ -38,7 +38,8 @@ func (b *bench) inFlight(ctx context.Context) error {
 		return err
 	}
 	ideal := (workload.CallsPerTrial * slowCall).Seconds()
-	results := newTable("Harness", "In flight", "Runs", "Seconds", "Times the ideal", "First call to last reply, s", "Most calls at once", "Peak MB")
+	results := newTable("Harness", "In flight", "Runs", "Seconds", "Times the ideal", "First call to last reply, s",
+		"Most calls at once", "Peak MB")
 	for i, runs := range all {
 		results.add(rows[i].title, runs[0].trials, len(runs), runs.spread(seconds), runs.median(seconds)/ideal,
 			runs.median(func(s sample) float64 { return s.traffic.Span.Seconds() }),

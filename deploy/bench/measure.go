@@ -54,7 +54,9 @@ type sample struct {
 func (b *bench) command(ctx context.Context, dir string, line ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 	cmd.Dir = dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(dir, stateDir), "LANG=C.UTF-8", "DO_NOT_TRACK=1"}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(dir, stateDir), "LANG=C.UTF-8", "DO_NOT_TRACK=1",
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return cmd
 }
@@ -154,13 +156,14 @@ func (b *bench) runIn(ctx context.Context, dir, state string, h *harness, j job)
 	s.trials = j.trials()
 	right, err := h.countRight(ctx, dir)
 	if err == nil && (right != s.trials || s.traffic.Calls != workload.CallsPerTrial*s.trials) {
-		err = withLog(fmt.Errorf("%s stored %d right trials of %d, and made %d calls", h.title, right, s.trials, s.traffic.Calls), dir)
+		err = withLog(fmt.Errorf("%s stored %d right trials of %d, and made %d calls",
+			h.title, right, s.trials, s.traffic.Calls), dir)
 	}
 	return s, err
 }
 
-// interleave measures each of n things in turn, round after round, so that a slow spell of the machine falls on all alike.
-// A thing that takes longer than once is measured only once.
+// interleave measures each of n things in turn, round after round, so that a slow spell of the machine falls on all
+// alike. A thing that takes longer than once is measured only once.
 func (b *bench) interleave(n int, once time.Duration, measure func(i int) (sample, error)) ([]samples, error) {
 	all := make([]samples, n)
 	for round := range b.runs {

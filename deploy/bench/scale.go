@@ -23,10 +23,13 @@ func (b *bench) scale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	results := newTable("Trials", "In flight", "Runs", "Seconds", "Before and after the calls, s", "CPU ms a trial", "Peak MB")
+	results := newTable("Trials", "In flight", "Runs", "Seconds", "Before and after the calls, s",
+		"CPU ms a trial", "Peak MB")
 	for _, runs := range all {
 		results.add(runs[0].trials, concurrency, len(runs), runs.spread(seconds),
-			runs.median(func(s sample) float64 { return (s.wall - s.traffic.Span).Seconds() }), runs.median(cpuMillis), runs.spread(megabytes))
+			runs.median(func(s sample) float64 {
+				return (s.wall - s.traffic.Span).Seconds()
+			}), runs.median(cpuMillis), runs.spread(megabytes))
 	}
 	results.print("Scale")
 	longer, larger := all[1].median(seconds)/all[0].median(seconds), all[1].median(megabytes)/all[0].median(megabytes)

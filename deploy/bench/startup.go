@@ -41,7 +41,8 @@ func (b *bench) startUp(ctx context.Context) error {
 	results.print("Start-up")
 	if fastest, words := b.fastestPeer(func(i int) float64 { return -all[i].median(seconds) }); fastest >= 0 {
 		ratio := all[warm].median(seconds) / all[fastest].median(seconds)
-		b.target("The demo in under half the time of one trial by "+words, ratio < 0.5, short(ratio)+"x "+b.chosen[fastest].title)
+		b.target("The demo in under half the time of one trial by "+words, ratio < 0.5,
+			short(ratio)+"x "+b.chosen[fastest].title)
 	}
 	return nil
 }

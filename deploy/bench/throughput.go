@@ -93,16 +93,22 @@ func (b *bench) throughput(ctx context.Context) error {
 	}
 	sweeps.print("Sweep")
 
-	all, err := b.interleave(len(b.chosen), commandTimeout, func(i int) (sample, error) { return b.longEnough(ctx, b.chosen[i], &tunings[i]) })
+	all, err := b.interleave(len(b.chosen), commandTimeout, func(i int) (sample, error) {
+		return b.longEnough(ctx, b.chosen[i], &tunings[i])
+	})
 	if err != nil {
 		return err
 	}
-	results := newTable("Harness", "In flight", "Trials", "Runs", "Trials/s", "CPU ms a trial", "Mock's CPU ms a trial", "Peak MB",
+	results := newTable("Harness", "In flight", "Trials", "Runs", "Trials/s", "CPU ms a trial",
+		"Mock's CPU ms a trial", "Peak MB",
 		"Start-up's share", "Calls a trial", "Bytes a call")
 	for i, runs := range all {
 		first := runs[0]
-		results.add(b.chosen[i].title, b.chosen[i].best, first.trials, len(runs), runs.spread(perSecond), runs.median(cpuMillis),
-			runs.median(func(s sample) float64 { return 1000 * s.cpu.mock.Seconds() / float64(s.trials) }), runs.median(megabytes),
+		results.add(b.chosen[i].title, b.chosen[i].best, first.trials, len(runs), runs.spread(perSecond),
+			runs.median(cpuMillis),
+			runs.median(func(s sample) float64 {
+				return 1000 * s.cpu.mock.Seconds() / float64(s.trials)
+			}), runs.median(megabytes),
 			fmt.Sprintf("%.0f%%", 100*tunings[i].startUp.Seconds()/runs.median(seconds)),
 			float64(first.traffic.Calls)/float64(first.trials), first.traffic.RequestBytes/first.traffic.Calls)
 	}

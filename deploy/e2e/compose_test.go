@@ -63,7 +63,9 @@ func TestComposeAndPrometheusHaveEveryService(t *testing.T) {
 		} `yaml:"scrape_configs"`
 	}
 	readYAML(t, "deploy/prometheus/prometheus.yml", &prometheus)
-	for what, got := range map[string][]string{"compose.yaml serves": served, "Prometheus looks for": prometheus.Jobs[0].DNS[0].Names} {
+	for what, got := range map[string][]string{
+		"compose.yaml serves": served, "Prometheus looks for": prometheus.Jobs[0].DNS[0].Names,
+	} {
 		if slices.Sort(got); !slices.Equal(got, want) {
 			t.Errorf("%s %v, and masbench has %v", what, got, want)
 		}
@@ -120,7 +122,8 @@ func TestComposePassesOnEveryPresetsKey(t *testing.T) {
 func TestTheExampleListsEverySettingOfCompose(t *testing.T) {
 	t.Parallel()
 	example := readFile(t, ".env.example")
-	for _, use := range regexp.MustCompile(`(?m)\$\{([A-Z_]+)|^ +([A-Z_]+):\r?$`).FindAllStringSubmatch(readFile(t, "compose.yaml"), -1) {
+	for _, use := range regexp.MustCompile(`(?m)\$\{([A-Z_]+)|^ +([A-Z_]+):\r?$`).FindAllStringSubmatch(readFile(t,
+		"compose.yaml"), -1) {
 		if name := use[1] + use[2]; !regexp.MustCompile(`\b` + name + `\b`).MatchString(example) {
 			t.Errorf(".env.example lacks %s", name)
 		}
@@ -133,7 +136,8 @@ func TestTheImagesAreTheVersionsThatTestsUse(t *testing.T) {
 	version := func(pattern string) string { return regexp.MustCompile(pattern).FindStringSubmatch(module)[1] }
 	golang := "FROM golang:" + version(`(?m)^go (\S+)`) + "-"
 	for path, want := range map[string]string{
-		"compose.yaml": "image: nats:" + version(`nats-server/v2 v(\S+)`) + "-", "deploy/Dockerfile": golang, "deploy/tests.Dockerfile": golang,
+		"compose.yaml": "image: nats:" + version(`nats-server/v2 v(\S+)`) + "-", "deploy/Dockerfile": golang,
+		"deploy/tests.Dockerfile": golang,
 	} {
 		if !strings.Contains(readFile(t, path), want) {
 			t.Errorf("%s lacks %q, which go.mod calls for", path, want)

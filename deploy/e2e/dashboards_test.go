@@ -59,7 +59,8 @@ func (d dashboard) query(t *testing.T, title string) string {
 func TestTheCommittedDashboardsAreGenerated(t *testing.T) {
 	t.Parallel()
 	fresh := t.TempDir()
-	run(t, filepath.Join(harness.Root(), "deploy", "tools"), append(os.Environ(), "GOWORK=off"), "go", "run", "./dashboards", fresh)
+	run(t, filepath.Join(harness.Root(), "deploy", "tools"), append(os.Environ(), "GOWORK=off"), "go", "run",
+		"./dashboards", fresh)
 	run(t, fresh, os.Environ(), "diff", "-r", "--strip-trailing-cr", dashboardsDir, fresh)
 }
 
@@ -120,7 +121,8 @@ func startPrometheus(t *testing.T, workers ...*worker) prometheus {
 	dir, p := t.TempDir(), prometheus{t: t, address: harness.FreeAddress(t)}
 	check(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600))
 	p.Process = harness.Start(t, "prometheus", func() *exec.Cmd {
-		return exec.Command("prometheus", "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", dir, "--web.listen-address", p.address)
+		return exec.Command("prometheus", "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", dir,
+			"--web.listen-address", p.address)
 	})
 	return p
 }
@@ -139,7 +141,8 @@ func (p prometheus) await(what, query string, wanted func([]series) bool) {
 		if err := json.Unmarshal(body, &reply); err != nil {
 			return err
 		}
-		if found := reply.Data.Result; !slices.ContainsFunc(found, func(s series) bool { return s.value() >= 0 }) || !wanted(found) {
+		if found := reply.Data.Result; !slices.ContainsFunc(found, func(s series) bool { return s.value() >= 0 }) ||
+			!wanted(found) {
 			return fmt.Errorf("got %.500s", body)
 		}
 		return nil
@@ -175,7 +178,8 @@ func TestEveryExperimentPanelHasDataAfterTheDemo(t *testing.T) {
 			t.Errorf("%s shows another run as the latest", panel.Title)
 		}
 	}
-	want(show(board.query(t, "Variants"), id), "mas (scripted)|6|4|6|30|", "single (scripted)|6|4|5|13|", "|unknown|0", "workflow|6|5|5|0|0|0.0000 USD|0")
+	want(show(board.query(t, "Variants"), id), "mas (scripted)|6|4|6|30|", "single (scripted)|6|4|5|13|", "|unknown|0",
+		"workflow|6|5|5|0|0|0.0000 USD|0")
 
 	s.count("UPDATE results SET usage_complete = false WHERE variant = 'mas' AND task = 'T1' RETURNING 1")
 	for _, title := range []string{"Variants", "Tokens a trial by variant", "Tokens a trial by role"} {

@@ -29,7 +29,8 @@ func TestTheCommandStandsInOnlyForAStackWithNoWorkers(t *testing.T) {
 	equalMaps(t, "the table", tallies(readTrials(t, s.Dir, "alone")), demoTable)
 
 	s.serve("collector", "collector")
-	if refused := s.Start("run", "--variant", "single"); refused.Wait() != 1 || !strings.Contains(refused.Stderr(), "no single service") {
+	if refused := s.Start("run", "--variant", "single"); refused.Wait() != 1 ||
+		!strings.Contains(refused.Stderr(), "no single service") {
 		t.Error("a missing worker went unreported")
 	}
 }

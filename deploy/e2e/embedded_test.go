@@ -14,7 +14,8 @@ import (
 	"github.com/masbench/masbench/deploy/e2e/harness"
 )
 
-// startEmbedded runs the team on the embedded servers, a trial at a time, and returns during its seventeenth call of thirty.
+// startEmbedded runs the team on the embedded servers, a trial at a time, and returns during its seventeenth call of
+// thirty.
 func startEmbedded(t *testing.T) (*harness.Shell, *harness.Model, *harness.Process) {
 	t.Helper()
 	shell, address := harness.NewShell(t), harness.FreeAddress(t)
@@ -73,7 +74,8 @@ func TestCtrlCLeavesAPartialReportAndSaysHowToResume(t *testing.T) {
 		t.Fatalf("exit status %d", status)
 	}
 	trials := readTrials(t, shell.Dir, "out")
-	if len(trials) == 0 || len(trials) == 6 || !trials[0].is("run_partial") || !strings.Contains(strings.ToLower(p.Stdout()), "partial") {
+	if len(trials) == 0 || len(trials) == 6 || !trials[0].is("run_partial") ||
+		!strings.Contains(strings.ToLower(p.Stdout()), "partial") {
 		t.Fatalf("want a report marked as partial, got %v", trials)
 	}
 	if command := "masbench resume " + trials[0]["run"]; !strings.Contains(p.Stderr(), command) {

@@ -81,7 +81,9 @@ func (s *stack) faults(workers map[string]*worker) (faults []func()) {
 	for _, name := range slices.Sorted(maps.Keys(workers)) {
 		faults = append(faults, workers[name].Restart)
 	}
-	return append(faults, s.NATS.Restart, s.Postgres.Restart, func() { s.freezePastAckTime(workers["single"]) }, s.NATS.Wipe)
+	return append(faults, s.NATS.Restart, s.Postgres.Restart, func() {
+		s.freezePastAckTime(workers["single"])
+	}, s.NATS.Wipe)
 }
 
 // freezePastAckTime thaws a worker only after another has taken over a step that it holds.
@@ -102,7 +104,8 @@ func (s *stack) freezePastAckTime(single *worker) {
 func wantVerdicts(t *testing.T, storm, calm []trial) {
 	t.Helper()
 	verdict := func(r trial) string {
-		return fmt.Sprint(r["outcome"], " first=", r["first_success"], " final=", r["final_success"], " exact=", r["exact_success"], " calls=", r.calls())
+		return fmt.Sprint(r["outcome"], " first=", r["first_success"], " final=", r["final_success"], " exact=",
+			r["exact_success"], " calls=", r.calls())
 	}
 	want := map[string]string{}
 	for _, r := range calm {

@@ -33,7 +33,8 @@ func TestReplicasAddedMidRunTakeWork(t *testing.T) {
 	for _, call := range s.model.AwaitHeld(8) {
 		inFlight[call.Key]++
 	}
-	equalMaps(t, "calls in flight", inFlight, map[string]int{keyOf("sql-1"): 2, keyOf("sql-2"): 2, keyOf("sql-3"): 2, keyOf("sql-4"): 2})
+	equalMaps(t, "calls in flight", inFlight,
+		map[string]int{keyOf("sql-1"): 2, keyOf("sql-2"): 2, keyOf("sql-3"): 2, keyOf("sql-4"): 2})
 	s.model.Release()
 	succeeds(t, run)
 	wantDemo(t, readTrials(t, s.Dir, "out"), "mas", 2, 0)
@@ -47,7 +48,8 @@ func TestTwoSchedulersAndTwoCollectors(t *testing.T) {
 	s.serve("single", "single")
 	s.model.Hold(everyCall)
 	s.model.Allow(60)
-	runs := []*harness.Process{s.submit("--variant single --repeat 8 --concurrency 4 --out 0"), s.submit("--variant single --repeat 8 --concurrency 4 --out 1")}
+	runs := []*harness.Process{s.submit("--variant single --repeat 8 --concurrency 4 --out 0"),
+		s.submit("--variant single --repeat 8 --concurrency 4 --out 1")}
 	s.model.AwaitHeld(8)
 
 	// Whichever drives a run dies, and the other has to finish both.
@@ -96,7 +98,9 @@ func TestARedeliveredResultIsCountedOnce(t *testing.T) {
 	other := s.serve("other", "collector")
 	s.await("a redelivery", func() bool { return metric(t, "masbench_role_seconds_count", other) > 0 })
 	frozen.Thaw()
-	s.await("the first collector to end its step", func() bool { return metric(t, "masbench_role_seconds_count", frozen) > 0 })
+	s.await("the first collector to end its step", func() bool {
+		return metric(t, "masbench_role_seconds_count", frozen) > 0
+	})
 	if got := metric(t, "masbench_trials_total", frozen, other); got != 1 {
 		t.Errorf("T1 counts as %v trials", got)
 	}
@@ -138,7 +142,9 @@ func announcedID(run *harness.Process) string {
 func TestARunOnANATSClusterOutlivesItsLeader(t *testing.T) {
 	t.Parallel()
 	nodes, urls := startCluster(t)
-	servers := &harness.Stack{Shell: harness.NewShell(t), NATS: &harness.NATS{URL: urls}, Postgres: harness.StartPostgres(t)}
+	servers := &harness.Stack{
+		Shell: harness.NewShell(t), NATS: &harness.NATS{URL: urls}, Postgres: harness.StartPostgres(t),
+	}
 	s := stackOn(t, servers, "NATS_URL="+urls, "NATS_REPLICAS=3", "RESULTS_URL="+servers.Postgres.URL, shortAcks)
 	s.serve("records", "scheduler collector")
 	s.serve("team", "planner sql-agent analyst critic")
@@ -174,7 +180,8 @@ func startCluster(t *testing.T) (nodes map[string]*harness.NATS, urls string) {
 	nodes = map[string]*harness.NATS{}
 	for i, route := range routes {
 		name := fmt.Sprint("node", i)
-		nodes[name] = harness.StartNATS(t, "--name", name, "--cluster_name", "masbench", "--cluster", route, "--routes", strings.Join(routes, ","))
+		nodes[name] = harness.StartNATS(t, "--name", name, "--cluster_name", "masbench", "--cluster", route,
+			"--routes", strings.Join(routes, ","))
 		clients = append(clients, nodes[name].URL)
 	}
 	urls = strings.Join(clients, ",")

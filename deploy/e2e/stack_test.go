@@ -57,7 +57,8 @@ func stackOn(t *testing.T, servers *harness.Stack, env ...string) *stack {
 func (s *stack) serve(name, args string) *worker {
 	s.t.Helper()
 	w := &worker{address: harness.FreeAddress(s.t)}
-	w.Process = s.StartWith([]string{"OPENAI_API_KEY=" + keyOf(name), "METRICS_LISTEN=" + w.address}, strings.Fields("serve "+args)...)
+	w.Process = s.StartWith([]string{"OPENAI_API_KEY=" + keyOf(name), "METRICS_LISTEN=" + w.address},
+		strings.Fields("serve "+args)...)
 	w.AwaitOutput(`"serving"`)
 	return w
 }

@@ -21,7 +21,8 @@ type adviser struct {
 var advisers = sync.OnceValue(func() []adviser {
 	return []adviser{
 		{regexp.MustCompile(`^column (?:(\S+)\.)?"?([^"]+?)"? does not exist`), failedQuery.missingColumn},
-		{regexp.MustCompile(`^missing FROM-clause entry for table "([^"]+)"(?: \(line \d+, at: [\pL\d_."]+\."?([\pL\d_]+))?`), failedQuery.missingAlias},
+		{regexp.MustCompile(`^missing FROM-clause entry for table "([^"]+)"(?: \(line \d+, at: ` +
+			`[\pL\d_."]+\."?([\pL\d_]+))?`), failedQuery.missingAlias},
 		{regexp.MustCompile(`^relation "([^"]+)" does not exist`), failedQuery.missingTable},
 		{regexp.MustCompile(`^function (\S+)\(.*?\) does not exist`), failedQuery.missingFunction},
 	}
@@ -72,7 +73,8 @@ func (q failedQuery) missingTable(parts []string) string {
 // insteadOf has PostgreSQL's way for the functions that models most often bring from other databases.
 // A small model would copy a placeholder that looks like a name.
 var insteadOf = [][2]string{
-	{"year quarter month week day hour", "extract(year FROM <date>) or date_trunc('month', <date>), never year() or month()"},
+	{"year quarter month week day hour", "extract(year FROM <date>) or date_trunc('month', <date>), " +
+		"never year() or month()"},
 	{"date_format strftime", "to_char(<date>, 'YYYY-MM-DD')"},
 	{"datediff date_diff timestampdiff julianday", "<later date> - <earlier date> for a number of days"},
 	{"dateadd date_add date_sub", "<date> + interval '1 day'"},

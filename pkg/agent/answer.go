@@ -28,7 +28,9 @@ func (t *Turn) Propose(ctx context.Context, sql string) error {
 
 // Adopt makes a query that has been run, with its whole result, the trial's answer.
 func (t *Turn) Adopt(sql string, result *pb.Table) {
-	t.Board.Answer = &pb.Candidate{Sql: sql, Table: table.Head(result, boardRows, boardTableBytes), Statistics: table.Describe(result)}
+	t.Board.Answer = &pb.Candidate{
+		Sql: sql, Table: table.Head(result, boardRows, boardTableBytes), Statistics: table.Describe(result),
+	}
 }
 
 // QueryReply is a model's reply with a query.

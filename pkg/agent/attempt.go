@@ -44,11 +44,13 @@ func (t *Turn) Withdraw() {
 func (t *Turn) endAttempt(target string, fault *Fault) {
 	t.Note("error", fault.Reason)
 	t.Board.Attempts++
-	t.Board.Errors = append(t.Board.Errors, &pb.Problem{Target: target, Reason: clip(fault.Feedback()), Sql: t.Board.GetAnswer().GetSql()})
+	t.Board.Errors = append(t.Board.Errors,
+		&pb.Problem{Target: target, Reason: clip(fault.Feedback()), Sql: t.Board.GetAnswer().GetSql()})
 	t.closeAnswer(fault)
 }
 
-// closeAnswer moves the answer to the log. One with a report is complete, and is graded on its merits whatever came after.
+// closeAnswer moves the answer to the log. One with a report is complete, and is graded on its merits whatever came
+// after.
 func (t *Turn) closeAnswer(fault *Fault) {
 	answer := t.Board.GetAnswer()
 	if answer == nil {

@@ -22,7 +22,8 @@ func TestAClockCountsEachMomentOnce(t *testing.T) {
 		"still open":           {[]*span{{began: at(3)}}, 3, 7},
 		"a loss beside others": {[]*span{call(0, 6, 6), call(0, 4, 8)}, 6, 4},
 	} {
-		if working, waiting := (&clock{began: start, spans: c.spans}).read(at(10)); working != c.working*time.Second || waiting != c.waiting*time.Second {
+		if working, waiting := (&clock{began: start, spans: c.spans}).read(at(10)); working != c.working*time.Second ||
+			waiting != c.waiting*time.Second {
 			t.Errorf("%s: worked %s and waited %s, want %d s and %d s", name, working, waiting, c.working, c.waiting)
 		}
 	}

@@ -72,7 +72,8 @@ func Pause(format string, args ...any) error {
 // Again returns an error that undoes the turn and has it taken again.
 func Again(format string, args ...any) error { return &suspension{cause: fmt.Sprintf(format, args...)} }
 
-// Redo returns stop, an error from Pause or Again, unless that has not helped the trial before: then it returns otherwise.
+// Redo returns stop, an error from Pause or Again, unless that has not helped the trial before: then it returns
+// otherwise.
 func (t *Turn) Redo(stop, otherwise error) error {
 	s, ok := errors.AsType[*suspension](stop)
 	if !ok || t.Board.GetRestarts() >= pb.MostRestarts {

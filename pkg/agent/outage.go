@@ -76,7 +76,9 @@ var errOutageLasts = errors.New("the outage has outlasted the run's patience")
 
 // awaitProvider returns once the provider has answered a request that was sent after a call failed. Where no other
 // trial shows that, it makes control calls. It returns errOutageLasts when all calls have failed for too long.
-func (t *Turn) awaitProvider(ctx context.Context, m *modelState, failed *Call, failure error, failedAt time.Time) error {
+func (t *Turn) awaitProvider(
+	ctx context.Context, m *modelState, failed *Call, failure error, failedAt time.Time,
+) error {
 	waiting := t.begin()
 	defer t.endStalled(waiting)
 	select {

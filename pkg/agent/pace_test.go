@@ -8,7 +8,8 @@ import (
 func TestACallIsChargedTheTimeThatItsSizeAccountsFor(t *testing.T) {
 	usual := timedCall{time.Second, 1000, 50}
 	p := &pace{}
-	if got := p.working(timedCall{time.Minute, 1000, 50}); got != time.Minute || p.longestWait(usual, time.Hour) != time.Hour {
+	if got := p.working(timedCall{time.Minute, 1000, 50}); got != time.Minute ||
+		p.longestWait(usual, time.Hour) != time.Hour {
 		t.Errorf("with nothing to compare it with, a call of a minute is charged %s", got)
 	}
 	s := &slowdown{}
@@ -43,7 +44,9 @@ func TestACallIsChargedTheTimeThatItsSizeAccountsFor(t *testing.T) {
 			t.Errorf("%s: %s is charged %s, want %s", name, c.call.took, got, c.want)
 		}
 	}
-	for left, want := range map[time.Duration]time.Duration{time.Second: 12 * time.Second, 20 * time.Second: 20 * time.Second, time.Hour: shortestWait} {
+	for left, want := range map[time.Duration]time.Duration{
+		time.Second: 12 * time.Second, 20 * time.Second: 20 * time.Second, time.Hour: shortestWait,
+	} {
 		if got := p.longestWait(timedCall{input: 1000, output: 650}, left); got != want {
 			t.Errorf("with %s left a reply is waited for %s, want %s", left, got, want)
 		}

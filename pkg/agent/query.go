@@ -16,7 +16,8 @@ import (
 )
 
 // Query runs a query on the trial's database, behind the guard and within the limits. It waits for a database
-// that is away, or whose tables are missing or emptied. A query that is refused, fails or is stopped is a Fault. It is safe for concurrent use.
+// that is away, or whose tables are missing or emptied. A query that is refused, fails or is stopped is a Fault.
+// It is safe for concurrent use.
 func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 	if _, err := t.TimeLeft(); err != nil {
 		return nil, err
@@ -48,7 +49,9 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 	t.runtime.Metrics.SQLSeconds.WithLabelValues(t.entry.GetRole()).Observe(result.Working.Seconds())
 
 	if fault, ok := errors.AsType[*sqltool.QueryError](err); ok {
-		return nil, &Fault{Outcome: pb.SQLError, Reason: fault.Message + advice(fault.Message, sql, t.Brief), Flag: fault.Flag()}
+		return nil, &Fault{
+			Outcome: pb.SQLError, Reason: fault.Message + advice(fault.Message, sql, t.Brief), Flag: fault.Flag(),
+		}
 	}
 	switch {
 	case err == nil:

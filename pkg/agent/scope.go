@@ -59,7 +59,9 @@ func (s *scope) load(ctx context.Context, env *service.Env, board *pb.Blackboard
 		if err != nil {
 			return nil, sharedBrief{}, err
 		}
-		s.briefs[board.GetBrief()] = sharedBrief{brief, brief.Text(), baseline.NewTool(env.SQL, env.Patience, []*pb.Brief{brief}, nil)}
+		s.briefs[board.GetBrief()] = sharedBrief{
+			brief, brief.Text(), baseline.NewTool(env.SQL, env.Patience, []*pb.Brief{brief}, nil),
+		}
 	}
 	return s.run, s.briefs[board.GetBrief()], nil
 }
@@ -74,7 +76,9 @@ func (s *scope) model(ctx context.Context, runtime *Runtime, model *pb.Model) (*
 	}
 	var provider llm.Provider
 	began := time.Now()
-	err := retry.While(ctx, func(err error) bool { return !usererr.Is(err) && time.Since(began) < runtime.Patience }, func() (err error) {
+	err := retry.While(ctx, func(err error) bool {
+		return !usererr.Is(err) && time.Since(began) < runtime.Patience
+	}, func() (err error) {
 		provider, err = runtime.Providers.resolve(ctx, model.GetProvider())
 		return err
 	})
@@ -89,7 +93,9 @@ func (s *scope) model(ctx context.Context, runtime *Runtime, model *pb.Model) (*
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.models[model] == nil {
-		s.models[model] = &modelState{client: runtime.Providers.client(provider), health: health{scout: make(chan struct{}, 1)}}
+		s.models[model] = &modelState{
+			client: runtime.Providers.client(provider), health: health{scout: make(chan struct{}, 1)},
+		}
 	}
 	return s.models[model], nil
 }

@@ -136,7 +136,9 @@ func (s *stepper) setBack(ctx context.Context, t *Turn, board *blackboard.Board,
 	if stop.counted {
 		board.Restarts++
 	}
-	board.Suspension = &pb.Suspension{Cause: clip(stop.cause), PausesRun: stop.pausesRun, Spending: spending, Exchanges: exchanges}
+	board.Suspension = &pb.Suspension{
+		Cause: clip(stop.cause), PausesRun: stop.pausesRun, Spending: spending, Exchanges: exchanges,
+	}
 	err := s.Boards.Hand(ctx, board)
 	if errors.Is(err, blackboard.ErrTooLarge) {
 		for _, exchange := range exchanges {
@@ -160,13 +162,15 @@ func undone(before, after *pb.Spending, exchanges []*pb.Exchange, probes *pb.Usa
 	return spending
 }
 
-// handWithoutState ends a trial whose working state has outgrown NATS. Its log, which is paged, and its spending are kept.
+// handWithoutState ends a trial whose working state has outgrown NATS.
+// Its log, which is paged, and its spending are kept.
 func (s *stepper) handWithoutState(ctx context.Context, board *blackboard.Board) error {
 	board.Plan, board.Answer, board.Errors, board.Scratch, board.Document = nil, nil, nil, nil, nil
 	for _, entry := range board.GetHistory() {
 		entry.Notes = nil
 	}
-	board.Failure = Fail(pb.HarnessError, "the blackboard grew past NATS's max_payload of %d bytes", s.Bus.Conn.MaxPayload()).failure()
+	board.Failure = Fail(pb.HarnessError, "the blackboard grew past NATS's max_payload of %d bytes",
+		s.Bus.Conn.MaxPayload()).failure()
 	board.Next = Done
 	return s.Boards.Hand(ctx, board)
 }

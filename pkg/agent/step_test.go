@@ -31,10 +31,14 @@ type rig struct {
 func newRig(t *testing.T, act func(context.Context, *Turn) (string, error)) *rig {
 	b := bustest.Open(t)
 	ready := make(chan struct{})
-	r := &rig{t: t, collected: make(chan *pb.Blackboard, 10), Runtime: &Runtime{Providers: NewProviders(b, llm.Settings{}), Env: &service.Env{
-		Bus: b, Boards: blackboard.NewStore(b), Metrics: metrics.New(prometheus.NewRegistry()), Log: zap.NewNop(), Slots: 4, Ready: func() { close(ready) },
-	}}}
-	run := &pb.Run{Id: "r", Kind: pb.KindExperiment, Variants: []*pb.Variant{{}}, Models: []*pb.Model{{}}, Limits: pb.DefaultLimits()}
+	r := &rig{t: t, collected: make(chan *pb.Blackboard, 10),
+		Runtime: &Runtime{Providers: NewProviders(b, llm.Settings{}), Env: &service.Env{
+			Bus: b, Boards: blackboard.NewStore(b), Metrics: metrics.New(prometheus.NewRegistry()), Log: zap.NewNop(), Slots: 4,
+			Ready: func() { close(ready) },
+		}}}
+	run := &pb.Run{
+		Id: "r", Kind: pb.KindExperiment, Variants: []*pb.Variant{{}}, Models: []*pb.Model{{}}, Limits: pb.DefaultLimits(),
+	}
 	r.do(r.Boards.Publish(t.Context(), run, []*pb.Brief{{}}))
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
@@ -57,7 +61,9 @@ func (r *rig) do(err error) {
 }
 
 func newBoard() *blackboard.Board {
-	return &blackboard.Board{Blackboard: &pb.Blackboard{Key: testKey, Next: "role", Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}}}}
+	return &blackboard.Board{Blackboard: &pb.Blackboard{
+		Key: testKey, Next: "role", Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
+	}}
 }
 
 func (r *rig) run() *pb.Blackboard {
@@ -74,7 +80,8 @@ func TestAnErrorAPanicAndAnOverlargeStateEachEndAsAHarnessError(t *testing.T) {
 			return t.Retry(Fail(pb.SQLError, "again"), pb.TargetSQL, "role")
 		},
 	} {
-		if failure := newRig(t, act).run().GetFailure(); failure.GetOutcome() != pb.HarnessError || !strings.Contains(failure.GetReason(), reason) {
+		if failure := newRig(t, act).run().GetFailure(); failure.GetOutcome() != pb.HarnessError ||
+			!strings.Contains(failure.GetReason(), reason) {
 			t.Errorf("%s: the trial ended with %v", reason, failure)
 		}
 	}
@@ -111,7 +118,8 @@ func TestAStepWhoseTurnIsOverOnlyQueuesTheNextOne(t *testing.T) {
 	board.History, board.Next = []*pb.Entry{{Role: "role"}}, Done
 	r.do(r.Boards.Save(t.Context(), board))
 	r.do(r.Bus.Hand(t.Context(), "role", &pb.Step{Key: testKey, Resent: true}))
-	if got := <-r.collected; got.GetFailure() != nil || len(got.GetHistory()) != 1 || got.GetSpending().GetUsage().GetIncomplete() {
+	if got := <-r.collected; got.GetFailure() != nil || len(got.GetHistory()) != 1 ||
+		got.GetSpending().GetUsage().GetIncomplete() {
 		t.Errorf("got %v", got)
 	}
 }
@@ -121,7 +129,8 @@ func TestATurnThatTheBlackboardLostIsTakenAgainAsALostCall(t *testing.T) {
 	// A power cut kept the next turn's step, and lost the write before it.
 	r.do(r.Boards.Save(t.Context(), newBoard()))
 	r.do(r.Bus.Hand(t.Context(), "role", &pb.Step{Key: testKey, Turn: 1, Resent: true}))
-	if got := <-r.collected; got.GetFailure() != nil || len(got.GetHistory()) != 1 || !got.GetSpending().GetUsage().GetIncomplete() {
+	if got := <-r.collected; got.GetFailure() != nil || len(got.GetHistory()) != 1 ||
+		!got.GetSpending().GetUsage().GetIncomplete() {
 		t.Errorf("got %v", got)
 	}
 }
@@ -131,7 +140,8 @@ func TestAPauseUndoesTheTurn(t *testing.T) {
 		t.Board.Attempts++
 		return "", Pause("no credit")
 	}).run()
-	if !got.GetSuspension().GetPausesRun() || got.GetAttempts() != 0 || got.GetNext() != "role" || got.GetFailure() != nil {
+	if !got.GetSuspension().GetPausesRun() || got.GetAttempts() != 0 || got.GetNext() != "role" ||
+		got.GetFailure() != nil {
 		t.Errorf("got %v", got)
 	}
 }

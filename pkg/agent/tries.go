@@ -147,7 +147,9 @@ var errNoReply = errors.New("no reply came")
 
 // attempt sends the call once. One with no reply in the time that the longest could take is lost.
 func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (llm.Reply, error) {
-	largest := timedCall{input: llm.EstimateTokens(t.call.PromptBytes, false), output: int64(t.call.Request.GetMaxOutputTokens())}
+	largest := timedCall{
+		input: llm.EstimateTokens(t.call.PromptBytes, false), output: int64(t.call.Request.GetMaxOutputTokens()),
+	}
 	var least time.Duration
 	if t.stalled {
 		// The first reply may only have been long.

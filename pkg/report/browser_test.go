@@ -112,7 +112,8 @@ func (p *tab) is(expression, want string) {
 // shows checks the visible text of the elements that a selector finds, as says does.
 func (p *tab) shows(selector string, phrases ...string) {
 	p.Helper()
-	says(p, p.eval(fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.innerText).join(' ')", selector)), phrases...)
+	says(p, p.eval(fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.innerText).join(' ')", selector)),
+		phrases...)
 }
 
 func (p *tab) awaitTrial() {
@@ -127,7 +128,9 @@ func (p *tab) closeTrial() {
 
 func TestPage(t *testing.T) {
 	browser, dir := startBrowser(t), demo().write(t)
-	for name, test := range map[string]func(*tab){"filters": filters, "a trial": aTrial, "keyboard": keyboard, "media": media} {
+	for name, test := range map[string]func(*tab){
+		"filters": filters, "a trial": aTrial, "keyboard": keyboard, "media": media,
+	} {
 		t.Run(name, func(t *testing.T) { test(open(browser, t, dir, "")) })
 	}
 	t.Run("markup", func(t *testing.T) { markupStaysText(open(browser, t, hostile().write(t), "#trial-14")) })
@@ -163,7 +166,8 @@ func TestPage(t *testing.T) {
 }
 
 func filters(p *tab) {
-	p.shows("main > :first-child", "scripted and measures no model", "Six tasks cannot rank these variants.", "Critic saved T5")
+	p.shows("main > :first-child", "scripted and measures no model", "Six tasks cannot rank these variants.",
+		"Critic saved T5")
 	p.shows("#list-pager", "18 trials", "!Next")
 	p.press("#filter-outcome", "Any")
 	p.shows("#list tbody", "T5 single wrong_table", "T6 workflow no_template", "!success")
@@ -179,7 +183,8 @@ func filters(p *tab) {
 func aTrial(p *tab) {
 	p.click("#grid tbody tr:nth-child(5) td:nth-child(3) button")
 	p.awaitTrial()
-	p.shows("dialog", "T5 · single", "scripted", "wrong_table: a value differs", "WHERE status = 'completed'", "!You are single.")
+	p.shows("dialog", "T5 · single", "scripted", "wrong_table: a value differs", "WHERE status = 'completed'",
+		"!You are single.")
 	p.shows("dialog tr.extra mark", "17495", "!Total")
 	p.shows("dialog tr.missing mark", "15260", "!Total")
 	p.is("document.querySelectorAll('dialog .chart svg rect').length", "1")
@@ -226,7 +231,8 @@ func media(p *tab) {
 		must(p, err)
 		return p.eval(ink)
 	}
-	light := emulate(emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "light"}}})
+	light := emulate(
+		emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "light"}}})
 	if emulate(emulation.SetEmulatedMediaParams{Features: dark}) == light {
 		p.Error("the dark page has the light page's ink")
 	}
@@ -241,7 +247,9 @@ func media(p *tab) {
 func markupStaysText(p *tab) {
 	p.awaitTrial()
 	const start = `</script></template><img src=x`
-	for _, selector := range []string{"header", "#verdict", "#grid", "#list", "dl", "#trial-title", "dialog td", "dialog th", "dialog pre"} {
+	for _, selector := range []string{
+		"header", "#verdict", "#grid", "#list", "dl", "#trial-title", "dialog td", "dialog th", "dialog pre",
+	} {
 		p.shows(selector, start)
 	}
 	says(p, p.eval("document.querySelector('dialog .chart svg').textContent"), start)
@@ -254,12 +262,16 @@ func markupStaysText(p *tab) {
 	p.is("window.ran", "undefined")
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.complaints = slices.DeleteFunc(p.complaints, func(c string) bool { return strings.Contains(c, "Content Security Policy") })
+	p.complaints = slices.DeleteFunc(p.complaints, func(c string) bool {
+		return strings.Contains(c, "Content Security Policy")
+	})
 }
 
 func aLargeRun(p *tab) {
-	p.shows("#elsewhere", "Of 10,100 trials, this page lists 10,000 and holds the transcripts of 500, failures first. results.json")
-	p.is(`[...document.querySelectorAll("[id^=transcript-]")].filter(e => JSON.parse(e.text).outcome !== "success").length`, "500")
+	p.shows("#elsewhere",
+		"Of 10,100 trials, this page lists 10,000 and holds the transcripts of 500, failures first. results.json")
+	p.is(`[...document.querySelectorAll("[id^=transcript-]")].filter(e => JSON.parse(e.text).outcome !== `+
+		`"success").length`, "500")
 	p.click("#grid-pager button:last-child")
 	p.shows("#grid-pager", "51 to 100 of 1,010 tasks")
 	p.click("#grid tbody button")

@@ -35,9 +35,11 @@ func TestMetrics(t *testing.T) {
 	rows := metrics(t, demo().write(t))
 	want := map[string]string{
 		"variant": "single", "model": "small", "task": "T5", "paraphrase": "0", "repeat": "1",
-		"first_success": "false", "final_success": "false", "exact_success": "false", "outcome": "wrong_table", "reason": "a value differs",
+		"first_success": "false", "final_success": "false", "exact_success": "false", "outcome": "wrong_table",
+		"reason":  "a value differs",
 		"seconds": "2", "queue_seconds": "0.2", "calls": "2", "lost_calls": "0",
-		"input_tokens": "800", "output_tokens": "200", "known_tokens": "1000", "cost_usd": "0.002", "known_cost_usd": "0.002", "usage_complete": "true",
+		"input_tokens": "800", "output_tokens": "200", "known_tokens": "1000", "cost_usd": "0.002",
+		"known_cost_usd": "0.002", "usage_complete": "true",
 		"seq": "13", "run": "run-1", "run_partial": "false", "scripted": "true", "left_out": "false", "compared": "true",
 	}
 	if diff := cmp.Diff(want, rows[13]); diff != "" || len(rows) != 18 {
@@ -62,12 +64,14 @@ func TestFormulasStayText(t *testing.T) {
 }
 
 // markup would do harm in a page, in Markdown and in a terminal.
-const markup = "</script></template><img src=x onerror=\"window.ran=1\"><!--<script> | [a](b) `c` *d* _e_ @team #1 www.x.invalid \x1b[2J\n# h"
+const markup = "</script></template><img src=x onerror=\"window.ran=1\"><!--<script> | [a](b) `c` *d* _e_ @team #1 " +
+	"www.x.invalid \x1b[2J\n# h"
 
 // hostile is the demo with markup wherever a user, a model or a database can put text.
 func hostile() *fixture {
 	f := demo()
-	f.Run.Suite, f.Run.Notes, f.State.Cause, f.Briefs[0].Schema = markup, []string{markup, "- item", "1. item", "---"}, markup, markup
+	f.Run.Suite, f.Run.Notes, f.State.Cause, f.Briefs[0].Schema = markup, []string{markup, "- item", "1. item", "---"},
+		markup, markup
 	f.Run.Variants[2].Name, f.Run.Models[0].Name, f.State.Status = markup, markup, pb.StatusPaused
 	task := f.Tasks[4]
 	task.Id, task.Question, task.Tags, task.References = markup, markup, []string{markup}, []string{markup}
@@ -130,10 +134,12 @@ func TestResultsHoldEveryRequestAndEachBriefOnce(t *testing.T) {
 	must(t, json.Unmarshal([]byte(read(t, dir, report.ResultsFile)), &got))
 	trial := got.Trials[14]
 	message := trial.Exchanges[7].Messages[0]
-	if sent := got.Briefs[trial.Brief].Text + *message.Content; !message.AfterBrief || sent != f.Briefs[0].Text()+"You are critic." {
+	if sent := got.Briefs[trial.Brief].Text + *message.Content; !message.AfterBrief ||
+		sent != f.Briefs[0].Text()+"You are critic." {
 		t.Errorf("the request reads %q", sent)
 	}
-	if rejected := trial.Candidates[0]; !got.Scripted || len(got.Trials) != 18 || rejected.Review.Accepted || *rejected.Grade.Expected.Rows[0][1] != "15260" {
+	if rejected := trial.Candidates[0]; !got.Scripted || len(got.Trials) != 18 || rejected.Review.Accepted ||
+		*rejected.Grade.Expected.Rows[0][1] != "15260" {
 		t.Errorf("got %d trials, and %+v", len(got.Trials), rejected)
 	}
 	for _, name := range []string{report.ResultsFile, report.PageFile} {
@@ -195,7 +201,9 @@ func TestRunIn(t *testing.T) {
 	if id, err := report.RunIn(filepath.Join(dir, "new")); id != "" || err != nil {
 		t.Errorf("a folder with no results gave %q, %v", id, err)
 	}
-	for _, foreign := range []string{"", "not JSON", `{"results":[1]}`, `{"runs":[{"run_id":"x"}]}`, `{"format_version":1,"run_id":""}`} {
+	for _, foreign := range []string{
+		"", "not JSON", `{"results":[1]}`, `{"runs":[{"run_id":"x"}]}`, `{"format_version":1,"run_id":""}`,
+	} {
 		must(t, os.WriteFile(filepath.Join(dir, report.ResultsFile), []byte(foreign), 0o644))
 		if id, err := report.RunIn(dir); err == nil {
 			t.Errorf("%q is taken for the run %q", foreign, id)

@@ -59,15 +59,20 @@ func (f *fixture) add(trial *pb.Trial) {
 
 // mas returns the team's first trial of a task, numbered from 1.
 func (f *fixture) mas(task int32) *pb.Trial {
-	return f.trials[slices.IndexFunc(f.trials, func(t *pb.Trial) bool { return t.GetTask() == task-1 && t.GetVariant() == "mas" })]
+	return f.trials[slices.IndexFunc(f.trials, func(t *pb.Trial) bool {
+		return t.GetTask() == task-1 && t.GetVariant() == "mas"
+	})]
 }
 
 // newFixture has no tasks yet. A variant named workflow calls no model.
 func newFixture(variants ...string) *fixture {
 	run := &pb.Run{
 		Id: "run-1", Backend: "live", Suite: "sales", SuiteHash: "5a1e5", Seed: 42, Repeats: 1, Limits: pb.DefaultLimits(),
-		CreatedUnixNanos: time.Date(2026, 4, 1, 9, 0, 0, 0, time.UTC).UnixNano(), MasbenchVersion: "test", PostgresVersion: "15.18",
-		Models:       []*pb.Model{{Name: "small", Prices: &pb.Prices{Input: 1, Output: 5}, Wire: &pb.Wire{EndpointHost: "localhost"}}},
+		CreatedUnixNanos: time.Date(2026, 4, 1, 9, 0, 0, 0, time.UTC).UnixNano(), MasbenchVersion: "test",
+		PostgresVersion: "15.18",
+		Models: []*pb.Model{{
+			Name: "small", Prices: &pb.Prices{Input: 1, Output: 5}, Wire: &pb.Wire{EndpointHost: "localhost"},
+		}},
 		PromptHashes: map[string]string{"critic": strings.Repeat("c0de", 16)},
 	}
 	for _, name := range variants {
@@ -100,7 +105,9 @@ func answer(result *pb.Table, grade *pb.Grade) attempt {
 	cells := result.GetRows()[0].GetCells()
 	return attempt{&pb.Candidate{
 		Sql: "SELECT label, sum(value) AS value\nFROM orders\nGROUP BY 1", Table: result, Statistics: table.Describe(result),
-		Report: &pb.Report{Chart: pb.ChartBar, Summary: cells[0].GetText() + " has " + cells[1].GetText() + ".", Claim: cells[1].GetText()},
+		Report: &pb.Report{
+			Chart: pb.ChartBar, Summary: cells[0].GetText() + " has " + cells[1].GetText() + ".", Claim: cells[1].GetText(),
+		},
 	}, grade}
 }
 
@@ -116,7 +123,9 @@ func wrong(task *pb.Task) attempt {
 
 func broken() attempt {
 	failure := &pb.Failure{Outcome: pb.SQLError, Reason: `column "amount" does not exist`}
-	return attempt{&pb.Candidate{Sql: "SELECT amount FROM orders", Failure: failure}, &pb.Grade{Outcome: pb.SQLError, Reason: failure.GetReason()}}
+	return attempt{&pb.Candidate{Sql: "SELECT amount FROM orders", Failure: failure}, &pb.Grade{
+		Outcome: pb.SQLError, Reason: failure.GetReason(),
+	}}
 }
 
 func (a attempt) reviewed(accepted bool) attempt {
@@ -126,7 +135,8 @@ func (a attempt) reviewed(accepted bool) attempt {
 	return a
 }
 
-// trialOf gives each role a turn of one second. Unless the role is workflow, the turn has a call of 500 tokens for $0.001.
+// trialOf gives each role a turn of one second.
+// Unless the role is workflow, the turn has a call of 500 tokens for $0.001.
 func trialOf(task int, variant string, roles []string, attempts ...attempt) *pb.Trial {
 	board := &pb.Blackboard{Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}}}
 	trial := &pb.Trial{Task: int32(task), Variant: variant, Repeat: 1, Board: board}
@@ -140,7 +150,9 @@ func trialOf(task int, variant string, roles []string, attempts ...attempt) *pb.
 		usage := &pb.Usage{InputTokens: 400, OutputTokens: 100, CostUsd: 0.001}
 		board.Log.Exchanges = append(board.Log.Exchanges, &pb.Exchange{
 			Role: role, Step: int32(step), Usage: usage, Reply: `{"from":"` + role + `"}`, FinishReason: "stop",
-			Messages: []*pb.Message{{Role: "system", Content: "You are " + role + ".", AfterBrief: true}, {Role: "user", Content: "Answer."}},
+			Messages: []*pb.Message{
+				{Role: "system", Content: "You are " + role + ".", AfterBrief: true}, {Role: "user", Content: "Answer."},
+			},
 		})
 		board.Spending.Usage.Add(usage)
 		board.Spending.Calls++
@@ -159,12 +171,14 @@ func trialOf(task int, variant string, roles []string, attempts ...attempt) *pb.
 // stop ends a trial without a finished answer.
 func stop(trial *pb.Trial, outcome, flag string) *pb.Trial {
 	trial.Board.Failure = &pb.Failure{Outcome: outcome, Reason: "stopped by " + outcome, Flag: flag}
-	trial.Outcome, trial.Reason, trial.FinalSuccess, trial.ExactSuccess = outcome, trial.GetBoard().GetFailure().GetReason(), false, false
+	trial.Outcome, trial.Reason, trial.FinalSuccess, trial.ExactSuccess = outcome,
+		trial.GetBoard().GetFailure().GetReason(), false, false
 	return trial
 }
 
 var rolesOf = map[string][]string{
-	"workflow": {"workflow"}, "single": {"single", "single"}, "sgr": {"sgr", "sgr", "sgr"}, "mas": {"planner", "sql-agent", "analyst", "critic"},
+	"workflow": {"workflow"}, "single": {"single", "single"}, "sgr": {"sgr", "sgr", "sgr"},
+	"mas": {"planner", "sql-agent", "analyst", "critic"},
 }
 
 // demo is what the demo backend's script leads to.
@@ -173,16 +187,20 @@ func demo() *fixture {
 	f.Run.Backend, f.Run.Scripted = "demo", true
 	f.Tasks = []*pb.Task{
 		{Question: "What is the revenue by month?", Expected: rows("2026-01=4740", "2026-02=5405", "2026-03=5115")},
-		{Question: "What is the revenue by item category?", Expected: rows("Books=6275", "Electronics=6275", "Accessories=2710")},
-		{Question: "What is the average order value by region?", Expected: rows("Kazan=513.57", "Moscow=357.86", "Tula=218.57")},
+		{Question: "What is the revenue by item category?", Expected: rows("Books=6275", "Electronics=6275",
+			"Accessories=2710")},
+		{Question: "What is the average order value by region?", Expected: rows("Kazan=513.57", "Moscow=357.86",
+			"Tula=218.57")},
 		{Question: "How many customers have a completed order, by region?", Expected: rows("Kazan=2", "Moscow=2", "Tula=2")},
 		{Question: "What is the total revenue?", Expected: rows("Total=15260")},
 		{Question: "What is the return share by region?", Expected: rows("Kazan=0.143", "Moscow=0.214", "Tula=0.214")},
 	}
 	for i, task := range f.Tasks {
-		task.Id, task.References = fmt.Sprint("T", i+1), []string{"SELECT label, sum(value)\nFROM orders\nWHERE status = 'completed'\nGROUP BY 1"}
+		task.Id, task.References = fmt.Sprint("T",
+			i+1), []string{"SELECT label, sum(value)\nFROM orders\nWHERE status = 'completed'\nGROUP BY 1"}
 		loop, team, accepted := rolesOf["single"], rolesOf["mas"], right(task).reviewed(true)
-		workflow, single, mas := trialOf(i, "workflow", rolesOf["workflow"], right(task)), trialOf(i, "single", loop, right(task)), trialOf(i, "mas", team, accepted)
+		workflow, single, mas := trialOf(i, "workflow", rolesOf["workflow"], right(task)), trialOf(i, "single", loop,
+			right(task)), trialOf(i, "mas", team, accepted)
 		switch task.GetId() {
 		case "T3":
 			single = trialOf(i, "single", slices.Concat(loop[:1], loop), broken(), right(task))
@@ -208,7 +226,8 @@ func scored(repeats int, scores ...string) *fixture {
 		f.Run.Variants = append(f.Run.Variants, newFixture(variant).Run.GetVariants()...)
 		for i, digit := range digits {
 			if i == len(f.Tasks) {
-				f.Tasks = append(f.Tasks, &pb.Task{Id: fmt.Sprint("T", i+1), Question: "What is the total?", Expected: rows("Total=15260")})
+				f.Tasks = append(f.Tasks,
+					&pb.Task{Id: fmt.Sprint("T", i+1), Question: "What is the total?", Expected: rows("Total=15260")})
 			}
 			for repeat := range repeats {
 				attempt := wrong

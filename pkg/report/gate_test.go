@@ -29,7 +29,8 @@ func changed(f *fixture, change func(*fixture)) *fixture {
 
 func TestParseThreshold(t *testing.T) {
 	for text, want := range map[string]report.Threshold{
-		"0.8": {Rate: 0.8}, "80%": {Rate: 0.8}, "mas = 80 %": {Arm: "mas", Rate: 0.8}, "mas@a/b=c=1": {Arm: "mas@a/b=c", Rate: 1},
+		"0.8": {Rate: 0.8}, "80%": {Rate: 0.8}, "mas = 80 %": {Arm: "mas", Rate: 0.8},
+		"mas@a/b=c=1": {Arm: "mas@a/b=c", Rate: 1},
 	} {
 		if got, err := report.ParseThreshold(text); got != want || err != nil {
 			t.Errorf("ParseThreshold(%q) = %v, %v", text, got, err)
@@ -51,22 +52,30 @@ func TestFailUnder(t *testing.T) {
 		thresholds []string
 		want       string
 	}{
-		"met":                        {demo(), []string{"0.8"}, ""},
-		"met exactly":                {scored(5, "mas:444444"), []string{"80%"}, ""},
-		"missed":                     {demo(), []string{"0.9"}, "workflow has 83.33% final success, under 90%; single has"},
-		"one variant":                {demo(), []string{"mas=1"}, ""},
-		"the closer name counts":     {demo(), []string{"single=0.5", "1", "workflow=0.5"}, ""},
-		"the higher of two":          {demo(), []string{"single=0.9", "single=0.5"}, "under 90%"},
-		"every model":                {withBigModel(demo()), []string{"single=0.9"}, "single@big has"},
-		"one model":                  {withBigModel(demo()), []string{"single=0.9", "single@big=0.5", "single@small=0.5"}, ""},
+		"met":                    {demo(), []string{"0.8"}, ""},
+		"met exactly":            {scored(5, "mas:444444"), []string{"80%"}, ""},
+		"missed":                 {demo(), []string{"0.9"}, "workflow has 83.33% final success, under 90%; single has"},
+		"one variant":            {demo(), []string{"mas=1"}, ""},
+		"the closer name counts": {demo(), []string{"single=0.5", "1", "workflow=0.5"}, ""},
+		"the higher of two":      {demo(), []string{"single=0.9", "single=0.5"}, "under 90%"},
+		"every model":            {withBigModel(demo()), []string{"single=0.9"}, "single@big has"},
+		"one model": {
+			withBigModel(demo()), []string{"single=0.9", "single@big=0.5", "single@small=0.5"}, "",
+		},
 		"an absent variant":          {demo(), []string{"sgr=0.1"}, `names "sgr"`},
 		"a refused request is wrong": {demo().each("mas", 1, 2, refuse), []string{"mas=0.8"}, "mas has 66.66%"},
 		"a trial left out":           {erred(demo(), 1), []string{"single=0"}, "masbench resume run-1 --retry-errors"},
 		"every trial left out":       {erred(demo(), 6), []string{"0"}, "partial"},
 		"no trials":                  {newFixture("mas"), []string{"0"}, "partial"},
-		"paused":                     {changed(demo(), func(f *fixture) { f.State.Status = pb.StatusPaused }), []string{"0"}, "partial"},
-		"a trial missing":            {changed(demo(), func(f *fixture) { f.trials = f.trials[3:] }), []string{"0"}, "15 of 18"},
-		"a trial cancelled":          {changed(demo(), func(f *fixture) { stop(f.trials[0], pb.Cancelled, "") }), []string{"mas=0"}, "17 of 18"},
+		"paused": {changed(demo(), func(f *fixture) {
+			f.State.Status = pb.StatusPaused
+		}), []string{"0"}, "partial"},
+		"a trial missing": {changed(demo(), func(f *fixture) {
+			f.trials = f.trials[3:]
+		}), []string{"0"}, "15 of 18"},
+		"a trial cancelled": {changed(demo(), func(f *fixture) {
+			stop(f.trials[0], pb.Cancelled, "")
+		}), []string{"mas=0"}, "17 of 18"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var thresholds []report.Threshold
@@ -98,10 +107,12 @@ func TestRegression(t *testing.T) {
 		"a task dropped":           {mas(6, 6), mas(5, 5), "no result for T6"},
 		"a variant dropped":        {scored(1, "single:11", "mas:11"), mas(2, 2), "no result for single"},
 		"no common variant":        {scored(1, "single:11"), mas(2, 2), "no variant in common"},
-		"no common task":           {mas(1, 1), changed(mas(1, 1), func(f *fixture) { f.Tasks[0].Id = "other" }), "no finished task in common"},
-		"a scripted baseline":      {changed(mas(2, 2), func(f *fixture) { f.Run.Scripted = true }), mas(2, 2), "scripted"},
-		"a partial baseline":       {changed(demo(), func(f *fixture) { f.State.Planned++ }), demo(), "partial"},
-		"a partial run":            {demo(), changed(demo(), func(f *fixture) { f.trials = nil }), "partial"},
+		"no common task": {mas(1, 1), changed(mas(1, 1), func(f *fixture) {
+			f.Tasks[0].Id = "other"
+		}), "no finished task in common"},
+		"a scripted baseline": {changed(mas(2, 2), func(f *fixture) { f.Run.Scripted = true }), mas(2, 2), "scripted"},
+		"a partial baseline":  {changed(demo(), func(f *fixture) { f.State.Planned++ }), demo(), "partial"},
+		"a partial run":       {demo(), changed(demo(), func(f *fixture) { f.trials = nil }), "partial"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			gives(t, report.Compare(c.before.analyze(t), c.after.analyze(t)).Regression(), c.want)
@@ -123,11 +134,15 @@ func TestCompareSaysWhatChanged(t *testing.T) {
 		trial.Model = "tiny"
 	}
 	comparison := report.Compare(before.analyze(t), after.analyze(t))
-	says(t, printed(t, comparison), "On 10 common tasks, mas (small → tiny) got worse.", "went from 90% to 10%", "workflow 20% 20% 0",
-		"0/2/8 0.016 worse", "model small tiny", "--max-tokens 16,000 8,000", "prompt critic c0de", "differs between the runs: T10.", "!seed")
+	says(t, printed(t, comparison), "On 10 common tasks, mas (small → tiny) got worse.", "went from 90% to 10%",
+		"workflow 20% 20% 0",
+		"0/2/8 0.016 worse", "model small tiny", "--max-tokens 16,000 8,000", "prompt critic c0de",
+		"differs between the runs: T10.", "!seed")
 	says(t, markdown(t, comparison), "| model | small | tiny |")
 
 	same := demo().analyze(t)
-	says(t, printed(t, report.Compare(same, same)), "No score changed on 6 common tasks.", "the same set-up", "scripted and measures no model")
-	says(t, printed(t, report.Compare(scored(1, "mas:111").analyze(t), scored(1, "mas:110").analyze(t))), "Three common tasks cannot tell these runs apart.")
+	says(t, printed(t, report.Compare(same, same)), "No score changed on 6 common tasks.", "the same set-up",
+		"scripted and measures no model")
+	says(t, printed(t, report.Compare(scored(1, "mas:111").analyze(t), scored(1, "mas:110").analyze(t))),
+		"Three common tasks cannot tell these runs apart.")
 }

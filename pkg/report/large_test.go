@@ -32,7 +32,8 @@ func large(tasks, repeats int) report.Source {
 				attempt = good
 			}
 			trial := trialOf(seq/2%tasks, variant, rolesOf[variant], attempt)
-			trial.Seq, trial.Repeat, trial.Board.Question = int32(seq), int32(seq/2/tasks+1), f.Tasks[trial.GetTask()].GetQuestion()
+			trial.Seq, trial.Repeat, trial.Board.Question = int32(seq), int32(seq/2/tasks+1),
+				f.Tasks[trial.GetTask()].GetQuestion()
 			for _, exchange := range trial.GetBoard().GetLog().GetExchanges() {
 				exchange.Messages[1].Content = strings.Clone(prompt)
 			}

@@ -37,12 +37,15 @@ type results struct {
 // schemaFromTypes describes results.json from the Go types and their comments.
 func schemaFromTypes(t *testing.T) string {
 	t.Chdir("../..")
-	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, Mapper: func(t reflect.Type) *jsonschema.Schema {
-		if t != reflect.TypeFor[[]*string]() {
-			return nil
-		}
-		return &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{OneOf: []*jsonschema.Schema{{Type: "string"}, {Type: "null"}}}}
-	}}
+	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true,
+		Mapper: func(t reflect.Type) *jsonschema.Schema {
+			if t != reflect.TypeFor[[]*string]() {
+				return nil
+			}
+			return &jsonschema.Schema{
+				Type: "array", Items: &jsonschema.Schema{OneOf: []*jsonschema.Schema{{Type: "string"}, {Type: "null"}}},
+			}
+		}}
 	for _, dir := range []string{"pkg/report", "pkg/eval/stats"} {
 		must(t, reflector.AddGoComments("github.com/masbench/masbench", dir))
 	}

@@ -19,7 +19,8 @@ import (
 func TestDemo(t *testing.T) {
 	a := demo().analyze(t)
 	text := printed(t, a)
-	says(t, text, "Six tasks cannot rank these variants.", "not even winning every one", "about 66 tasks to show a gap of 17 points",
+	says(t, text, "Six tasks cannot rank these variants.", "not even winning every one",
+		"about 66 tasks to show a gap of 17 points",
 		"workflow is the cheapest: it calls no model. Choosing it could lose up to 66 points of success to mas.",
 		"single is the cheapest: $0.0022 a trial, against $0.0050 for mas", "Critic saved T5 (1 trial) and harmed none",
 		"workflow 5/6 83% (36 to >99) 5/6 83% (36 to >99) 0", "single 4/6 67% (22 to 96) 5/6 83% (36 to >99) 13",
@@ -28,7 +29,8 @@ func TestDemo(t *testing.T) {
 	if !strings.HasPrefix(text, "! This run is scripted and measures no model. Its token counts are estimates.") {
 		t.Errorf("the summary does not open with its caveat:\n%s", text)
 	}
-	says(t, markdown(t, a), "scripted and measures no model", "## Six tasks cannot rank these variants.", "| mas | planner | 1.33 | 667 |")
+	says(t, markdown(t, a), "scripted and measures no model", "## Six tasks cannot rank these variants.",
+		"| mas | planner | 1.33 | 667 |")
 }
 
 func TestVerdicts(t *testing.T) {
@@ -38,28 +40,36 @@ func TestVerdicts(t *testing.T) {
 		phrases []string
 	}{
 		"a clear winner, with its price": {scored(1, first("single", 8, 20), first("mas", 18, 20)), "mas", []string{
-			"mas is better than single.", "by 50 points (95% interval +19 to +72, p = 0.002)", "$0.0040 against $0.0020 (2×)", "!cannot",
+			"mas is better than single.", "by 50 points (95% interval +19 to +72, p = 0.002)",
+			"$0.0040 against $0.0020 (2×)", "!cannot",
 		}},
-		"six wins are enough for one pair": {scored(1, first("single", 0, 6), first("mas", 6, 6)), "mas", []string{"p = 0.032"}},
+		"six wins are enough for one pair": {
+			scored(1, first("single", 0, 6), first("mas", 6, 6)), "mas", []string{"p = 0.032"},
+		},
 		"but not for three": {scored(1, first("single", 0, 6), first("mas", 6, 6), first("sgr", 3, 6)), "", []string{
 			"Six tasks cannot rank", "!better",
 		}},
 		"repeats are not tasks": {scored(9, "single:0009", "mas:9999"), "", []string{"Four tasks cannot rank", "pass^9"}},
-		"a winner over one rival only": {scored(1, first("workflow", 2, 30), first("single", 24, 30), first("mas", 26, 30)), "", []string{
-			"mas is better than workflow, but this run cannot tell it from single.",
-			"Of the variants that may be best, single is the cheapest", "!workflow is the cheapest",
-		}},
-		"a finding that leaves out the leader": {scored(5, "workflow:0000000000", "single:1111111111", "mas:5550000000"), "", []string{
-			"single is better than workflow, but this run cannot tell which variant is best.", "too few to say how large",
-		}},
-		"an interval clear of zero is not a finding": {scored(1, first("single", 0, 7), first("mas", 6, 7), first("sgr", 0, 7)), "", []string{
+		"a winner over one rival only": {scored(1, first("workflow", 2, 30), first("single", 24, 30), first("mas", 26, 30)),
+			"", []string{
+				"mas is better than workflow, but this run cannot tell it from single.",
+				"Of the variants that may be best, single is the cheapest", "!workflow is the cheapest",
+			}},
+		"a finding that leaves out the leader": {scored(5, "workflow:0000000000", "single:1111111111", "mas:5550000000"), "",
+			[]string{
+				"single is better than workflow, but this run cannot tell which variant is best.", "too few to say how large",
+			}},
+		"an interval clear of zero is not a finding": {scored(1, first("single", 0, 7), first("mas", 6, 7),
+			first("sgr", 0, 7)), "", []string{
 			"the test is stricter", "!better",
 		}},
 		"a dead heat": {scored(1, first("single", 200, 400), first("mas", 200, 400)), "", []string{
 			"400 tasks cannot rank", "to show a gap of 5 points", "could lose up to 0.7 points",
 		}},
-		"one variant": {scored(1, first("mas", 5, 6)), "", []string{"mas was right 83% of the time on 6 tasks", "ranks nothing"}},
-		"no trials":   {newFixture("single", "mas"), "", []string{"cannot tell anything yet", "partial"}},
+		"one variant": {
+			scored(1, first("mas", 5, 6)), "", []string{"mas was right 83% of the time on 6 tasks", "ranks nothing"},
+		},
+		"no trials": {newFixture("single", "mas"), "", []string{"cannot tell anything yet", "partial"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := c.run.analyze(t)
@@ -72,8 +82,10 @@ func TestVerdicts(t *testing.T) {
 
 func TestLimitsAndFaultsComeBeforeTheVerdict(t *testing.T) {
 	for _, c := range []struct{ outcome, flag, want string }{
-		{pb.Truncated, "", "Truncated replies decided 10 of 20 trials of mas. Such trials count as failures. Raise --max-output-tokens."},
-		{pb.Budget, "--max-tokens", "with its reserve for the next call, decided 10 of 20 trials of mas. Such trials count as failures. Raise --max-tokens."},
+		{pb.Truncated, "", "Truncated replies decided 10 of 20 trials of mas. Such trials count as failures. " +
+			"Raise --max-output-tokens."},
+		{pb.Budget, "--max-tokens", "with its reserve for the next call, decided 10 of 20 trials of mas. " +
+			"Such trials count as failures. Raise --max-tokens."},
 		{pb.Budget, "--max-seconds", "Raise --max-seconds."},
 		{pb.SQLError, "--max-rows", "The row limit decided"},
 		{pb.ProviderError, "", "Requests that could not be served"},
@@ -109,8 +121,10 @@ func TestAPartialRunComparesOnlyWhatEveryArmFinished(t *testing.T) {
 	f.trials = f.trials[:17]
 	f.State = &pb.RunState{Status: pb.StatusPaused, Cause: "the quota is spent", Planned: 18, Stored: 17}
 	a := f.analyze(t)
-	says(t, printed(t, a), "partial: 16 of 18 trials finished and it is paused (the quota is spent)", "12 trials on 4 tasks",
-		"workflow 4/4", "single 3/4 75% (19 to 99) 4/4", "All stored trials", "single 5/6 6,500", "Spent in all: 19,500 tokens", "!saved T5")
+	says(t, printed(t, a), "partial: 16 of 18 trials finished and it is paused (the quota is spent)",
+		"12 trials on 4 tasks",
+		"workflow 4/4", "single 3/4 75% (19 to 99) 4/4",
+		"All stored trials", "single 5/6 6,500", "Spent in all: 19,500 tokens", "!saved T5")
 	dir := f.write(t)
 	says(t, markdown(t, a), "This run is partial")
 	says(t, read(t, dir, report.PageFile), "This run is partial")
@@ -127,7 +141,8 @@ func TestParaphrasesJoinTheirTask(t *testing.T) {
 		trial.Paraphrase = paraphrase + 1
 		f.add(trial)
 	}
-	if a := f.analyze(t); a.Coverage.Tasks != 2 || a.Arms[0].Final.Right != 9 || a.Arms[0].Final.Rate.Value != 0.5 || a.Coverage.Partial {
+	if a := f.analyze(t); a.Coverage.Tasks != 2 || a.Arms[0].Final.Right != 9 || a.Arms[0].Final.Rate.Value != 0.5 ||
+		a.Coverage.Partial {
 		t.Errorf("got %+v and %+v", a.Coverage, a.Arms[0].Final)
 	}
 }
@@ -152,20 +167,25 @@ func TestModelsCrossWithVariants(t *testing.T) {
 	if len(a.Arms) != 5 || len(a.Pairs) != 10 || a.Coverage.Partial {
 		t.Fatalf("got %d arms, %d pairs and %+v", len(a.Arms), len(a.Pairs), a.Coverage)
 	}
-	says(t, printed(t, a), "workflow 5/6", "mas@small 5 s 4 s 7.5 s 500 ms 2,500 $0.0050", "mas@big 5 s 4 s 7.5 s 500 ms 2,500 $0.050")
+	says(t, printed(t, a), "workflow 5/6", "mas@small 5 s 4 s 7.5 s 500 ms 2,500 $0.0050",
+		"mas@big 5 s 4 s 7.5 s 500 ms 2,500 $0.050")
 }
 
 func TestUnknownSpendingIsNotZero(t *testing.T) {
 	f := scored(1, "single:11", "mas:11")
 	f.mas(1).Board.Spending.Usage.Incomplete = true
 	f.State.Replaced = &pb.Usage{InputTokens: 70, CostUsd: 0.5}
-	f.Run.Models[0].Wire = &pb.Wire{Warnings: []string{"it thinks aloud"}, Probe: []*pb.Exchange{{Usage: &pb.Usage{InputTokens: 30, CostUsd: 0.25}}}}
+	f.Run.Models[0].Wire = &pb.Wire{
+		Warnings: []string{"it thinks aloud"}, Probe: []*pb.Exchange{{Usage: &pb.Usage{InputTokens: 30, CostUsd: 0.25}}},
+	}
 	f.Run.Notes = []string{"--max-rows was raised to 900."}
 	says(t, printed(t, f.analyze(t)), "at least 2,000 at least $0.0040", "Usage is missing from 1 of 2 trials of mas",
-		"Spent in all: at least 6,100 tokens and at least $0.76", "probing the provider took 30 tokens and $0.25", "run again took 70 tokens and $0.50",
+		"Spent in all: at least 6,100 tokens and at least $0.76", "probing the provider took 30 tokens and $0.25",
+		"run again took 70 tokens and $0.50",
 		"the cost of mas is unknown", "small: it thinks aloud", "raised to 900")
 	row := metrics(t, f.write(t))[2]
-	if got := fmt.Sprint(row["input_tokens"], "|", row["cost_usd"], "|", row["known_tokens"], "|", row["usage_complete"]); got != "||2000|false" {
+	if got := fmt.Sprint(row["input_tokens"], "|", row["cost_usd"], "|", row["known_tokens"], "|",
+		row["usage_complete"]); got != "||2000|false" {
 		t.Errorf("the row of a trial with missing usage is %v", row)
 	}
 
@@ -234,7 +254,8 @@ func TestStrictMatchUnbackedNumbersAndTags(t *testing.T) {
 	head := f.trials[2].GetBoard().GetLog().GetCandidates()[0].GetTable()
 	head.TotalRows = 900
 	f.Tasks[0].Tags, f.Tasks[3].Tags = []string{"joins", "joins"}, []string{"joins"}
-	says(t, markdown(t, f.analyze(t)), "would change 1 of 4 verdicts", "nothing backs: 1 of 3, such as 731 in T2.", "| joins | 2 | 50% |")
+	says(t, markdown(t, f.analyze(t)), "would change 1 of 4 verdicts", "nothing backs: 1 of 3, such as 731 in T2.",
+		"| joins | 2 | 50% |")
 	says(t, read(t, f.write(t), report.ResultsFile), `"unbacked":["731"]`)
 }
 
@@ -262,7 +283,8 @@ func TestAnyRunGetsASoundVerdict(t *testing.T) {
 		a := f.analyze(t)
 		text := printed(t, a)
 		for _, pair := range a.Pairs {
-			if strings.Contains(text, pair.A+" beats "+pair.B) != pair.Significant || strings.Contains(text, pair.B+" beats "+pair.A) {
+			if strings.Contains(text, pair.A+" beats "+pair.B) != pair.Significant ||
+				strings.Contains(text, pair.B+" beats "+pair.A) {
 				r.Fatalf("the verdict disagrees with %+v:\n%s", pair, text)
 			}
 			if gap := pair.Difference; gap.Value < gap.Low || gap.Value > gap.High || math.Signbit(gap.Value) {
@@ -270,7 +292,8 @@ func TestAnyRunGetsASoundVerdict(t *testing.T) {
 			}
 		}
 		found := slices.ContainsFunc(a.Pairs, func(p analysis.Pair) bool { return p.Significant })
-		if strings.Contains(a.Verdict.Headline, "better") != found || strings.Contains(text, "NaN") || strings.Contains(text, "%!") ||
+		if strings.Contains(a.Verdict.Headline, "better") != found || strings.Contains(text, "NaN") ||
+			strings.Contains(text, "%!") ||
 			a.Coverage.Partial != (len(f.trials) < 6*tasks) {
 			r.Fatalf("unsound summary:\n%s", text)
 		}

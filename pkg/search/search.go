@@ -74,7 +74,9 @@ const (
 )
 
 // Patiently searches, and tries again a few times after a Passing failure. It tells waiting of each pause.
-func Patiently(ctx context.Context, source Source, query string, most int, waiting func(error, time.Duration)) ([]Result, error) {
+func Patiently(
+	ctx context.Context, source Source, query string, most int, waiting func(error, time.Duration),
+) ([]Result, error) {
 	for try := 1; ; try++ {
 		results, err := source.Search(ctx, query, most)
 		if err != nil && ctx.Err() != nil {

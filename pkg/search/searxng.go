@@ -55,7 +55,8 @@ func (s searXNG) Search(ctx context.Context, query string, most int) ([]Result, 
 func withoutCommands(query string) string {
 	var words []string
 	// The server splits at Python's white space, which includes four control characters.
-	for word := range strings.FieldsSeq(strings.NewReplacer("\x1c", " ", "\x1d", " ", "\x1e", " ", "\x1f", " ").Replace(query)) {
+	for word := range strings.FieldsSeq(strings.NewReplacer("\x1c", " ", "\x1d", " ", "\x1e", " ", "\x1f",
+		" ").Replace(query)) {
 		if word = strings.TrimLeft(word, "!:<"); word != "" {
 			words = append(words, word)
 		}

@@ -33,7 +33,9 @@ var tavilyAdvice = map[int]string{
 
 func (t tavily) Search(ctx context.Context, query string, most int) ([]Result, error) {
 	// At basic depth the content may be a summary, and a quotation from that would prove nothing.
-	body, err := json.Marshal(map[string]any{"query": query, "max_results": most, "search_depth": "advanced", "chunks_per_source": 3})
+	body, err := json.Marshal(map[string]any{
+		"query": query, "max_results": most, "search_depth": "advanced", "chunks_per_source": 3,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -151,7 +151,8 @@ func (s service) scrub(text string) string {
 	return terminal.Clip(terminal.Line(text), 200)
 }
 
-// results reads the list that both services send. It leaves out pages that cannot be cited: those with no web address or no text.
+// results reads the list that both services send.
+// It leaves out pages that cannot be cited: those with no web address or no text.
 func (s service) results(body []byte, most int, passages func(content string) []string) ([]Result, error) {
 	var found struct {
 		Results []struct{ Title, URL, Content string }

@@ -32,8 +32,11 @@ func settings(pairs ...string) func(...string) string {
 func serve(t *testing.T, name string, replies ...llmtest.Response) (Source, *llmtest.Server) {
 	t.Helper()
 	var server *llmtest.Server
-	server = llmtest.Start(t, func(llmtest.Request) llmtest.Response { return replies[min(len(server.Requests()), len(replies))-1] })
-	source, err := Web(name, settings("TAVILY_API_KEY", key, "TAVILY_URL", server.URL+"/", "SEARXNG_URL", server.URL+"/search"))
+	server = llmtest.Start(t, func(llmtest.Request) llmtest.Response {
+		return replies[min(len(server.Requests()), len(replies))-1]
+	})
+	source, err := Web(name,
+		settings("TAVILY_API_KEY", key, "TAVILY_URL", server.URL+"/", "SEARXNG_URL", server.URL+"/search"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,19 +44,24 @@ func serve(t *testing.T, name string, replies ...llmtest.Response) (Source, *llm
 }
 
 func tavilyError(status int, text string) llmtest.Response {
-	return llmtest.Response{Status: status, Header: http.Header{"Retry-After": {"0"}}, Body: fmt.Sprintf(`{"detail":{"error":%q}}`, text)}
+	return llmtest.Response{
+		Status: status, Header: http.Header{"Retry-After": {"0"}}, Body: fmt.Sprintf(`{"detail":{"error":%q}}`, text),
+	}
 }
 
 var onePage = llmtest.Response{Body: `{"results":[{"title":"A","url":"https://a.example/","content":"text"}]}`}
 
 func TestTavily(t *testing.T) {
-	source, server := serve(t, Tavily, llmtest.Response{Body: `{"query":"q","answer":null,"images":[],"response_time":"1.1","results":[
+	source, server := serve(t, Tavily,
+		llmtest.Response{Body: `{"query":"q","answer":null,"images":[],"response_time":"1.1","results":[
 		{"title":"A","url":"https://user:pw@a.example/x#part","content":"one [...] two","score":0.9,"raw_content":null},
 		{"title":"Script","url":"javascript:alert(1)","content":"text"},
 		{"title":"","url":"https://b.example/","content":"three"},
 		{"title":"One too many","url":"https://c.example/","content":"four"}]}`})
 	got, err := source.Search(t.Context(), "вакуум", 2)
-	want := []Result{{"A", "https://a.example/x", []string{"one", "two"}}, {"b.example", "https://b.example/", []string{"three"}}}
+	want := []Result{
+		{"A", "https://a.example/x", []string{"one", "two"}}, {"b.example", "https://b.example/", []string{"three"}},
+	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
@@ -65,7 +73,8 @@ func TestTavily(t *testing.T) {
 }
 
 func TestSearXNG(t *testing.T) {
-	source, server := serve(t, SearXNG, llmtest.Response{Body: `{"query":"q","answers":[],"unresponsive_engines":[["brave","timeout"]],"results":[
+	source, server := serve(t, SearXNG,
+		llmtest.Response{Body: `{"query":"q","answers":[],"unresponsive_engines":[["brave","timeout"]],"results":[
 		{"title":"No address","url":null,"content":"text"},{"title":"No text","url":"https://a.example/","content":""},
 		{"title":"B","url":"https://b.example/","content":"text","engines":["x"],"score":4.5,"publishedDate":null}]}`})
 	got, err := source.Search(t.Context(), "!!g :ru <3 a&b\x1f!wp c", 5)
@@ -73,7 +82,8 @@ func TestSearXNG(t *testing.T) {
 		t.Error(err, diff)
 	}
 	sent := server.Requests()[0]
-	if values, _ := url.ParseQuery(sent.Query); sent.Path != "/v1/search" || values.Get("q") != "g ru 3 a&b wp c" || values.Get("format") != "json" {
+	if values, _ := url.ParseQuery(sent.Query); sent.Path != "/v1/search" || values.Get("q") != "g ru 3 a&b wp c" ||
+		values.Get("format") != "json" {
 		t.Errorf("sent %+v", sent)
 	}
 }
@@ -91,19 +101,31 @@ func TestFailures(t *testing.T) {
 		"502 passes":   {Tavily, []llmtest.Response{{Status: 502, Body: "<html>Bad Gateway</html>"}, onePage}, 0, 2, ""},
 		"reset passes": {Tavily, []llmtest.Response{{Body: `{"res`, Drop: true}, onePage}, 0, 2, ""},
 		"502 stays":    {Tavily, []llmtest.Response{tavilyError(502, "down")}, Passing, mostTries, "502 (down)"},
-		"long wait":    {Tavily, []llmtest.Response{{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}}, Passing, 1, "1h0m0s"},
-		"432":          {Tavily, []llmtest.Response{tavilyError(432, "over the plan")}, Blocked, 1, "432 (over the plan): the limit"},
-		"433":          {Tavily, []llmtest.Response{tavilyError(433, "")}, Blocked, 1, "pay-as-you-go"},
-		"401":          {Tavily, []llmtest.Response{tavilyError(401, "bad key "+key+"\x1b[2J")}, Blocked, 1, "TAVILY_API_KEY"},
-		"400":          {Tavily, []llmtest.Response{tavilyError(400, "Query is missing.")}, BadQuery, 1, "Query is missing."},
-		"422":          {Tavily, []llmtest.Response{{Status: 422, Body: `{"detail":[{"msg":"too long"}]}`}}, BadQuery, 1, "too long"},
+		"long wait": {
+			Tavily, []llmtest.Response{{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}}, Passing, 1, "1h0m0s",
+		},
+		"432": {
+			Tavily, []llmtest.Response{tavilyError(432, "over the plan")}, Blocked, 1, "432 (over the plan): the limit",
+		},
+		"433": {Tavily, []llmtest.Response{tavilyError(433, "")}, Blocked, 1, "pay-as-you-go"},
+		"401": {
+			Tavily, []llmtest.Response{tavilyError(401, "bad key "+key+"\x1b[2J")}, Blocked, 1, "TAVILY_API_KEY",
+		},
+		"400": {Tavily, []llmtest.Response{tavilyError(400, "Query is missing.")}, BadQuery, 1, "Query is missing."},
+		"422": {
+			Tavily, []llmtest.Response{{Status: 422, Body: `{"detail":[{"msg":"too long"}]}`}}, BadQuery, 1, "too long",
+		},
 		"error in 200": {Tavily, []llmtest.Response{{Body: `{"error":"x"}`}}, Blocked, 1, "other than search results"},
-		"403":          {SearXNG, []llmtest.Response{{Status: 403, Body: "<title>403 Forbidden</title>"}}, Blocked, 1, "search.formats"},
-		"a page":       {SearXNG, []llmtest.Response{{Body: "<html>"}}, Blocked, 1, "other than search results"},
-		"redirect":     {SearXNG, []llmtest.Response{{Status: 302, Header: http.Header{"Location": {elsewhere.URL}}}}, Blocked, 1, "redirects"},
-		"nothing":      {SearXNG, []llmtest.Response{{Body: `{"results":[],"unresponsive_engines":[]}`}}, 0, 1, ""},
+		"403": {
+			SearXNG, []llmtest.Response{{Status: 403, Body: "<title>403 Forbidden</title>"}}, Blocked, 1, "search.formats",
+		},
+		"a page": {SearXNG, []llmtest.Response{{Body: "<html>"}}, Blocked, 1, "other than search results"},
+		"redirect": {SearXNG, []llmtest.Response{{Status: 302, Header: http.Header{"Location": {elsewhere.URL}}}},
+			Blocked, 1, "redirects"},
+		"nothing": {SearXNG, []llmtest.Response{{Body: `{"results":[],"unresponsive_engines":[]}`}}, 0, 1, ""},
 		"no engine": {
-			SearXNG, []llmtest.Response{{Body: `{"results":[],"unresponsive_engines":[["google","CAPTCHA"],["bing","timeout"]]}`}},
+			SearXNG,
+			[]llmtest.Response{{Body: `{"results":[],"unresponsive_engines":[["google","CAPTCHA"],["bing","timeout"]]}`}},
 			Unanswered, 1, "google: CAPTCHA, bing: timeout",
 		},
 	} {
@@ -113,7 +135,8 @@ func TestFailures(t *testing.T) {
 			waits := 0
 			_, err := Patiently(t.Context(), source, "q", 3, func(error, time.Duration) { waits++ })
 			said := fmt.Sprint(err)
-			if KindOf(err) != c.kind || (err == nil) != (c.kind == 0) || !strings.Contains(said, c.says) || strings.Contains(said, key) || strings.Contains(said, "\x1b") {
+			if KindOf(err) != c.kind || (err == nil) != (c.kind == 0) || !strings.Contains(said, c.says) ||
+				strings.Contains(said, key) || strings.Contains(said, "\x1b") {
 				t.Errorf("got kind %d: %q", KindOf(err), said)
 			}
 			if got := len(server.Requests()); got != c.requests || waits != got-1 || len(elsewhere.Requests()) > 0 {

@@ -44,7 +44,8 @@ func Stop() error {
 	return errors.Join(err, os.RemoveAll(shared.dir))
 }
 
-// Postgres returns the superuser's URL of a new, empty database. Roles belong to the server, which a binary's tests share.
+// Postgres returns the superuser's URL of a new, empty database.
+// Roles belong to the server, which a binary's tests share.
 func Postgres(t testing.TB) string {
 	t.Helper()
 	address, err := newDatabase(context.WithoutCancel(t.Context()))
@@ -81,7 +82,8 @@ func start(ctx context.Context) (err error) {
 	if shared.server, err = embedded.StartPostgres(ctx, shared.dir); err != nil {
 		return err
 	}
-	return execute(ctx, "ALTER SYSTEM SET fsync = off", "ALTER SYSTEM SET full_page_writes = off", "SELECT pg_reload_conf()")
+	return execute(ctx, "ALTER SYSTEM SET fsync = off", "ALTER SYSTEM SET full_page_writes = off",
+		"SELECT pg_reload_conf()")
 }
 
 func execute(ctx context.Context, statements ...string) error {

@@ -84,7 +84,8 @@ func (c *collector) collect(ctx context.Context, board *blackboard.Board, delive
 func (c *collector) settle(ctx context.Context, board *pb.Blackboard) error {
 	setup, err := c.setup(ctx, board)
 	if usererr.Is(err) {
-		c.Log.Warn("dropping a trial of a run that the results database does not have", bus.LogFields(board.GetKey(), Name)...)
+		c.Log.Warn("dropping a trial of a run that the results database does not have",
+			bus.LogFields(board.GetKey(), Name)...)
 		return nil
 	} else if err != nil {
 		return err
@@ -99,7 +100,8 @@ func (c *collector) settle(ctx context.Context, board *pb.Blackboard) error {
 	}
 
 	task := setup.Tasks[board.GetTask()]
-	if !task.GetDatabase().GetOwn() && len(task.GetReferences()) > 0 && setup.Run.GetDatabaseFingerprint() != c.DatabaseFingerprint {
+	if !task.GetDatabase().GetOwn() && len(task.GetReferences()) > 0 &&
+		setup.Run.GetDatabaseFingerprint() != c.DatabaseFingerprint {
 		return c.park(ctx, board, "a collector's DATABASE_URL is not the run's database")
 	}
 	trial, err := c.score(ctx, setup, task, board)
@@ -144,7 +146,9 @@ func (c *collector) setup(ctx context.Context, board *pb.Blackboard) (*lazySetup
 
 // score grades a trial. It waits for a database that is away, and for references that worked when the run was planned
 // and fail now, whose error is a usererr.
-func (c *collector) score(ctx context.Context, setup *lazySetup, task *pb.Task, board *pb.Blackboard) (trial *pb.Trial, err error) {
+func (c *collector) score(
+	ctx context.Context, setup *lazySetup, task *pb.Task, board *pb.Blackboard,
+) (trial *pb.Trial, err error) {
 	if board.GetTakeovers() >= mostTakeovers {
 		return nil, fmt.Errorf("%d collectors in a row went silent on it", board.GetTakeovers())
 	}

@@ -16,7 +16,9 @@ func (c *collector) count(trial *pb.Trial) {
 		m.Cost.WithLabelValues(variant, model).Add(max(0, usage.GetCostUsd()))
 	}
 	for _, exchange := range trial.GetBoard().GetLog().GetExchanges() {
-		m.Tokens.WithLabelValues(variant, exchange.GetRole(), "input").Add(float64(max(0, exchange.GetUsage().GetInputTokens())))
-		m.Tokens.WithLabelValues(variant, exchange.GetRole(), "output").Add(float64(max(0, exchange.GetUsage().GetOutputTokens())))
+		m.Tokens.WithLabelValues(variant, exchange.GetRole(),
+			"input").Add(float64(max(0, exchange.GetUsage().GetInputTokens())))
+		m.Tokens.WithLabelValues(variant, exchange.GetRole(),
+			"output").Add(float64(max(0, exchange.GetUsage().GetOutputTokens())))
 	}
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// replyTo answers masbench's own roles from their script, and an outside agent whatever its prompts and tools are called.
+// replyTo answers masbench's own roles from their script, and an outside agent whatever its prompts and tools are
+// called.
 func replyTo(req *request) (reply, error) {
 	if _, scripted := parts[req.ResponseFormat.JSONSchema.Name]; !scripted {
 		for _, message := range slices.Backward(req.Messages) {

@@ -11,14 +11,19 @@ import (
 
 func TestAnOutsideAgentIsAnsweredHoweverItQuotesTheTool(t *testing.T) {
 	const (
-		asked = `{"role": "user", "content": [{"type": "text", "text": "Please: What is the average order value by region?"}]}`
+		asked = `{"role": "user", "content": [{"type": "text", "text": "Please: ` +
+			`What is the average order value by region?"}]}`
 		tools = `, "tools": [{"function": {"name": "db", "parameters": {"properties": {"query": {}}}}}]`
 	)
 	for name, c := range map[string]struct{ later, more, path, want string }{
-		"a first query":  {"", tools, "tool_calls.0.function.arguments", `{"query":"SELECT c.region, avg(o.amount)`},
-		"a repair":       {`, {"role": "tool", "content": "column o.amount does not exist"}`, tools, "tool_calls.0.function.arguments", "avg(o.total)"},
-		"rows as JSON":   {`, {"role": "assistant", "content": null}, {"role": "tool", "content": "{\"text\": \"Rows:\\na | b\\nKazan | 5\\n\"}"}`, tools, "content", `"claim":"5"`},
-		"rows in a line": {`, {"role": "user", "content": "It gave Rows:\na | b\nKazan | 5\n."}`, "", "content", `"claim":"5"`},
+		"a first query": {"", tools, "tool_calls.0.function.arguments", `{"query":"SELECT c.region, avg(o.amount)`},
+		"a repair": {`, {"role": "tool", "content": ` +
+			`"column o.amount does not exist"}`, tools, "tool_calls.0.function.arguments", "avg(o.total)"},
+		"rows as JSON": {`, {"role": "assistant", "content": null}, {"role": "tool", "content": "{\"text\": ` +
+			`\"Rows:\\na | b\\nKazan | 5\\n\"}"}`, tools, "content", `"claim":"5"`},
+		"rows in a line": {
+			`, {"role": "user", "content": "It gave Rows:\na | b\nKazan | 5\n."}`, "", "content", `"claim":"5"`,
+		},
 	} {
 		recorder := httptest.NewRecorder()
 		body := `{"messages": [` + asked + c.later + `]` + c.more + `}`

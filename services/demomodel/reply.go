@@ -32,7 +32,9 @@ func (r reply) write(w http.ResponseWriter, req *request) {
 		r.stream(w, req, body, usage)
 		return
 	}
-	body["choices"], body["usage"] = []object{{"index": 0, "finish_reason": r.finishReason(), "message": r.message(req, r.content)}}, usage
+	body["choices"], body["usage"] = []object{
+		{"index": 0, "finish_reason": r.finishReason(), "message": r.message(req, r.content)},
+	}, usage
 	writeJSON(w, http.StatusOK, body)
 }
 
@@ -48,7 +50,9 @@ func (r reply) message(req *request, text string) object {
 	if r.tool == "" {
 		return object{"role": "assistant", "content": text}
 	}
-	call := object{"index": 0, "id": fmt.Sprint("call_", len(req.Messages)), "type": "function", "function": object{"name": r.tool, "arguments": text}}
+	call := object{"index": 0, "id": fmt.Sprint("call_", len(req.Messages)), "type": "function", "function": object{
+		"name": r.tool, "arguments": text,
+	}}
 	return object{"role": "assistant", "content": nil, "tool_calls": []object{call}}
 }
 

@@ -80,5 +80,7 @@ func reviewPart(req *request, _ *scene) any {
 	if query := req.section("Query"); len(query) == 0 || !strings.Contains(query[0], completed) {
 		return object{"reason": "The query counts cancelled orders: it has no filter on status.", "verdict": "reject_sql"}
 	}
-	return object{"reason": "The query counts completed orders only, and the summary agrees with the rows.", "verdict": "accept"}
+	return object{
+		"reason": "The query counts completed orders only, and the summary agrees with the rows.", "verdict": "accept",
+	}
 }

@@ -1,4 +1,5 @@
-// Package demomodel is a scripted Chat Completions server. It shows the pipeline at work with no key, and measures no model.
+// Package demomodel is a scripted Chat Completions server.
+// It shows the pipeline at work with no key, and measures no model.
 package demomodel
 
 import (
@@ -41,7 +42,8 @@ func Handler(latency time.Duration) http.Handler {
 	mux.HandleFunc("POST /v1/chat/completions", complete)
 	mux.HandleFunc("POST /chat/completions", complete)
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, object{"object": "list", "data": []object{{"id": Model, "object": "model", "owned_by": "masbench"}}})
+		writeJSON(w, http.StatusOK,
+			object{"object": "list", "data": []object{{"id": Model, "object": "model", "owned_by": "masbench"}}})
 	})
 	return mux
 }

@@ -15,8 +15,9 @@ func step(situation string, searches int, tool string, fields object) object {
 	last := strings.Contains(tool, "report")
 	fields["tool"], fields["reasoning"] = tool, "Scripted."
 	return object{
-		"current_situation": situation, "plan_status": "scripted", "new_data_conflicts_plan": tool == "adapt_plan", "searches_done": searches,
-		"enough_data": last, "remaining_steps": []string{tool}, "task_completed": last, "function": fields,
+		"current_situation": situation, "plan_status": "scripted", "new_data_conflicts_plan": tool == "adapt_plan",
+		"searches_done": searches,
+		"enough_data":   last, "remaining_steps": []string{tool}, "task_completed": last, "function": fields,
 	}
 }
 
@@ -29,13 +30,17 @@ func sqlStepPart(req *request, s *scene) any {
 		return step("The rows are in.", looks, "report", reportPart(req, s).(object))
 	case req.offers("generate_plan"):
 		return step("There is no plan yet.", looks, "generate_plan", object{
-			"research_goal": s.subquestion, "planned_steps": []string{"look", "query", "report"}, "search_strategies": []string{"one query"},
+			"research_goal": s.subquestion, "planned_steps": []string{"look", "query", "report"},
+			"search_strategies": []string{"one query"},
 		})
 	case req.offers("look_at_data") && looks == 0:
-		return step("The dates are unknown.", looks, "look_at_data", object{"sql": "SELECT min(date) AS first, max(date) AS last FROM orders"})
-	case req.offers("adapt_plan") && req.section("What went wrong") != nil && !strings.Contains(dialogue, "Made a new plan"):
+		return step("The dates are unknown.", looks, "look_at_data",
+			object{"sql": "SELECT min(date) AS first, max(date) AS last FROM orders"})
+	case req.offers("adapt_plan") && req.section("What went wrong") != nil &&
+		!strings.Contains(dialogue, "Made a new plan"):
 		return step("The query failed.", looks, "adapt_plan", object{
-			"original_goal": s.subquestion, "new_goal": s.subquestion, "plan_changes": []string{"use the schema's columns"}, "next_steps": []string{"query", "report"},
+			"original_goal": s.subquestion, "new_goal": s.subquestion, "plan_changes": []string{"use the schema's columns"},
+			"next_steps": []string{"query", "report"},
 		})
 	}
 	return step("The data is known.", looks, "run_query", queryPart(req, s).(object))

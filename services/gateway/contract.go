@@ -52,8 +52,10 @@ func assignmentOf(t *agent.Turn, token, address string) []byte {
 		Question: t.Board.GetQuestion(), Hints: t.Board.GetHints(), Schema: t.Brief.GetSchema(), Rules: t.Brief.GetRules(),
 		Errors: []problem{},
 		Limits: limits{
-			MaxCalls: l.GetMaxCalls(), MaxTokens: l.GetMaxTokens(), MaxOutputTokens: l.GetMaxOutputTokens(), MaxSeconds: l.MaxWorking().Seconds(),
-			MaxAttempts: l.GetMaxAttempts(), MaxQueries: l.MaxLooks(), SQLTimeout: l.SQLTimeout().Seconds(), MaxRows: l.GetMaxRows(),
+			MaxCalls: l.GetMaxCalls(), MaxTokens: l.GetMaxTokens(), MaxOutputTokens: l.GetMaxOutputTokens(),
+			MaxSeconds:  l.MaxWorking().Seconds(),
+			MaxAttempts: l.GetMaxAttempts(), MaxQueries: l.MaxLooks(), SQLTimeout: l.SQLTimeout().Seconds(),
+			MaxRows: l.GetMaxRows(),
 		},
 		Model: t.Model().GetName(), Token: token, BaseURL: address + basePath, SQLURL: address + sqlPath,
 	}
@@ -125,5 +127,7 @@ func rowsOf(result *pb.Table) rows {
 }
 
 func rowsOfFault(fault *agent.Fault) rows {
-	return rows{Columns: []column{}, Rows: [][]*string{}, Error: &fault.Reason, Text: agent.Sections("What went wrong", fault.Reason)}
+	return rows{
+		Columns: []column{}, Rows: [][]*string{}, Error: &fault.Reason, Text: agent.Sections("What went wrong", fault.Reason),
+	}
 }

@@ -24,7 +24,8 @@ import (
 // Name is the service's name, and the one role of every outside agent.
 const Name = "gateway"
 
-// ReachSubject takes a pb.Variant that names an agent, and answers with a pb.ProbeReply that says if it cannot be reached.
+// ReachSubject takes a pb.Variant that names an agent, and answers with a pb.ProbeReply that says if it cannot be
+// reached.
 var ReachSubject = bus.HelloSubject(Name + ".agent")
 
 // role lacks what only a serving process has.
@@ -32,7 +33,9 @@ var role = agent.Role{Name: Name, CallsModel: true, ManyCalls: true}
 
 // Design returns an outside agent as a design under test. Its address is the gateway's setting, and no part of a run.
 func Design(name string) *agent.Design {
-	return &agent.Design{Name: name, Roles: []*agent.Role{&role}, PerAttempt: agent.CostEstimate{Calls: 3, CallsWithSchema: 3, Queries: 2}}
+	return &agent.Design{
+		Name: name, Roles: []*agent.Role{&role}, PerAttempt: agent.CostEstimate{Calls: 3, CallsWithSchema: 3, Queries: 2},
+	}
 }
 
 type gateway struct {
@@ -69,7 +72,8 @@ func Serve(ctx context.Context, runtime *agent.Runtime, settings Settings) error
 		return err
 	}
 	defer stop()
-	runtime.Log.Info("the gateway is listening", zap.String("role", Name), zap.Stringer("address", g.listening), zap.Strings("agents", g.Names()))
+	runtime.Log.Info("the gateway is listening", zap.String("role", Name), zap.Stringer("address", g.listening),
+		zap.Strings("agents", g.Names()))
 
 	serving := role
 	serving.Act, serving.Hello = g.act, func(*service.Env) map[string]string { return g.hello() }
@@ -85,7 +89,8 @@ func (g *gateway) reach(ctx context.Context, name string) error {
 	defer conn.Close()
 	here, there := conn.LocalAddr().(*net.TCPAddr).IP, conn.RemoteAddr().(*net.TCPAddr).IP
 	if g.advertise == "" && g.listening.IP.IsLoopback() && !there.IsLoopback() && !there.Equal(here) {
-		return fmt.Errorf("agent %s is on another machine, and could not call back a gateway on loopback: set GATEWAY_LISTEN=0.0.0.0:8090", name)
+		return fmt.Errorf("agent %s is on another machine, and could not call back a gateway on loopback: "+
+			"set GATEWAY_LISTEN=0.0.0.0:8090", name)
 	}
 	return nil
 }

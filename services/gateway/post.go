@@ -33,7 +33,8 @@ func (s Settings) Connect(ctx context.Context, name string) (net.Conn, error) {
 	}
 	conn, err := dial(ctx, address)
 	if err != nil {
-		return nil, usererr.New("agent %s cannot be reached at %s (%s): start it, or correct its URL", name, address.Host, causeOf(err))
+		return nil, usererr.New("agent %s cannot be reached at %s (%s): start it, or correct its URL",
+			name, address.Host, causeOf(err))
 	}
 	return conn, nil
 }
@@ -41,7 +42,8 @@ func (s Settings) Connect(ctx context.Context, name string) (net.Conn, error) {
 func dial(ctx context.Context, address *url.URL) (net.Conn, error) {
 	dialer := &net.Dialer{Timeout: dialTimeout}
 	if address.Scheme == "https" {
-		return (&tls.Dialer{NetDialer: dialer}).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "443")))
+		return (&tls.Dialer{NetDialer: dialer}).DialContext(ctx, "tcp",
+			net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "443")))
 	}
 	return dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "80")))
 }
@@ -77,7 +79,9 @@ func post(ctx context.Context, conn net.Conn, address *url.URL, body []byte, hid
 		request.SetBasicAuth(user.Username(), password)
 	}
 	opened := func(context.Context, string, string) (net.Conn, error) { return conn, nil }
-	transport := &http.Transport{DialContext: opened, DialTLSContext: opened, DisableKeepAlives: true, MaxResponseHeaderBytes: largestHeader}
+	transport := &http.Transport{
+		DialContext: opened, DialTLSContext: opened, DisableKeepAlives: true, MaxResponseHeaderBytes: largestHeader,
+	}
 	response, err := transport.RoundTrip(request)
 	if err == nil {
 		defer response.Body.Close()

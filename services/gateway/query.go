@@ -18,7 +18,8 @@ func (s *session) query(w http.ResponseWriter, r *http.Request) {
 	}
 	body, _, err := readBody(w, r, largestAnswer)
 	if err != nil || json.Unmarshal(body, &request) != nil || request.SQL == nil {
-		invalid(fmt.Sprintf(`the body must be JSON of at most %d KiB, such as {"sql": "SELECT 1"}`, largestAnswer>>10)).write(w)
+		invalid(fmt.Sprintf(`the body must be JSON of at most %d KiB, such as {"sql": "SELECT 1"}`, largestAnswer>>10)).
+			write(w)
 		return
 	}
 	sql := s.secrets.query(strings.TrimSpace(*request.SQL))

@@ -26,7 +26,8 @@ func (g *gateway) routes() http.Handler {
 	mux.Handle("GET "+basePath+"/models", g.admitted((*session).listModels))
 	mux.Handle("POST "+sqlPath, g.admitted((*session).query))
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		refusal{http.StatusNotFound, "not_found", "masbench serves POST /v1/chat/completions, GET /v1/models and POST /sql"}.write(w)
+		refusal{http.StatusNotFound, "not_found", "masbench serves POST /v1/chat/completions, " +
+			"GET /v1/models and POST /sql"}.write(w)
 	})
 	return mux
 }
@@ -104,7 +105,8 @@ func refusalFor(err error) refusal {
 	fault, isFault := errors.AsType[*agent.Fault](err)
 	switch {
 	case errors.Is(err, errOver):
-		return refusal{http.StatusUnauthorized, "invalid_api_key", "the key is not the token of a trial in progress; send the one that came with the question"}
+		return refusal{http.StatusUnauthorized, "invalid_api_key", "the key is not the token of a trial in progress; " +
+			"send the one that came with the question"}
 	case !isFault:
 		// The cause is about the run's provider or database, which are not the agent's to know.
 		return refusal{http.StatusGone, "trial_suspended", "masbench has put this trial aside, and will post it again"}

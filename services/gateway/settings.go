@@ -34,10 +34,13 @@ type Settings struct {
 // ReadSettings takes each agent from the typed NAME=URL pairs, else from AGENTS, else from masbench.yaml.
 // taken are the names that an agent must not have.
 func ReadSettings(from *config.Settings, typed, taken []string) (Settings, error) {
-	s := Settings{agents: map[string]*url.URL{}, listen: cmp.Or(from.Get("GATEWAY_LISTEN"), "127.0.0.1:0"), advertise: from.Get("GATEWAY_ADVERTISE")}
+	s := Settings{agents: map[string]*url.URL{}, listen: cmp.Or(from.Get("GATEWAY_LISTEN"),
+		"127.0.0.1:0"), advertise: from.Get("GATEWAY_ADVERTISE")}
 	if s.advertise != "" {
-		if address, err := parseURL(s.advertise); err != nil || !strings.Contains(s.advertise, "://") || address.RawQuery != "" {
-			return s, usererr.New("%s must be a base URL, such as http://host.docker.internal:8090", from.Origin("GATEWAY_ADVERTISE"))
+		if address, err := parseURL(s.advertise); err != nil || !strings.Contains(s.advertise, "://") ||
+			address.RawQuery != "" {
+			return s, usererr.New("%s must be a base URL, such as http://host.docker.internal:8090",
+				from.Origin("GATEWAY_ADVERTISE"))
 		}
 	}
 	var inFile []string
@@ -63,7 +66,8 @@ func (s Settings) define(place string, pairs, taken []string) (names []string, e
 		case !paired || strings.Contains(name, "://"):
 			return nil, usererr.New("%s takes NAME=URL, as in %s", place, example)
 		case !validName(name):
-			return nil, usererr.New("%s: a name is a Latin letter and then letters, digits, - or _, %d at most, as in %s", place, longestName, example)
+			return nil, usererr.New("%s: a name is a Latin letter and then letters, digits, - or _, %d at most, as in %s",
+				place, longestName, example)
 		case slices.Contains(taken, name):
 			return nil, usererr.New("%s: the name %s is masbench's own; choose another", place, name)
 		case slices.Contains(names, name):
@@ -79,7 +83,8 @@ func (s Settings) define(place string, pairs, taken []string) (names []string, e
 
 func validName(name string) bool {
 	const letters = "abcdefghijklmnopqrstuvwxyz"
-	return name != "" && len(name) <= longestName && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789-_") == ""
+	return name != "" && len(name) <= longestName && strings.Contains(letters, name[:1]) &&
+		strings.Trim(name, letters+"0123456789-_") == ""
 }
 
 func parseURL(text string) (*url.URL, error) {
@@ -124,7 +129,8 @@ func (s Settings) AgreeWith(hello map[string]string, name string) error {
 	case theirs == "":
 		return usererr.New("the gateway service has no agent %s: "+advice, name, name)
 	case ours != "" && ours != theirs:
-		return usererr.New("the gateway service has agent %s at another address than the one at %s: "+advice, name, s.agents[name].Host, name)
+		return usererr.New("the gateway service has agent %s at another address than the one at %s: "+advice, name,
+			s.agents[name].Host, name)
 	}
 	return nil
 }

@@ -26,11 +26,14 @@ func read(t *testing.T, yaml string, environ []string, typed ...string) (Setting
 }
 
 func TestAFlagBeatsTheVariableWhichBeatsTheFile(t *testing.T) {
-	s, err := read(t, "agents: {a: file, b: file, c: file}", []string{"AGENTS=b=variable, c=variable"}, " C = flag:8000/answer?x=1,2")
+	s, err := read(t, "agents: {a: file, b: file, c: file}", []string{"AGENTS=b=variable, c=variable"},
+		" C = flag:8000/answer?x=1,2")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]string{"a": "http://file", "b": "http://variable", "c": "http://flag:8000/answer?x=1,2"} {
+	for name, want := range map[string]string{
+		"a": "http://file", "b": "http://variable", "c": "http://flag:8000/answer?x=1,2",
+	} {
 		if got := s.agents[name].String(); got != want {
 			t.Errorf("%s is at %s, want %s", name, got, want)
 		}
@@ -76,7 +79,9 @@ func TestAReplicaTellsTheAddressThatTheAgentKnowsItBy(t *testing.T) {
 		{"0.0.0.0", "", "::1", "http://[::1]:8090"},
 		{"0.0.0.0", "http://front/", "172.18.0.7", "http://front"},
 	} {
-		g := &gateway{Settings: Settings{advertise: c.advertise}, listening: &net.TCPAddr{IP: net.ParseIP(c.listen), Port: 8090}}
+		g := &gateway{
+			Settings: Settings{advertise: c.advertise}, listening: &net.TCPAddr{IP: net.ParseIP(c.listen), Port: 8090},
+		}
 		if got := g.address(connFrom{ip: c.from}); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}

@@ -54,7 +54,8 @@ func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 	t.secrets = secretsOf(g.agents[turn.Variant.GetName()],
 		t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), t.Model().GetName())
 	next, err := t.run(ctx)
-	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == t.OutOfTime().Flag && t.doubtful > t.Limits().MaxWorking()/20 {
+	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == t.OutOfTime().Flag &&
+		t.doubtful > t.Limits().MaxWorking()/20 {
 		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.Variant.GetName()), err)
 	}
 	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && !t.stoppedAtMeter {

@@ -85,7 +85,8 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 		return err
 	})
 	if err == nil && r.turnedAway() && !s.used {
-		busy := r.status == http.StatusTooManyRequests || r.status == http.StatusBadGateway || r.status == http.StatusServiceUnavailable
+		busy := r.status == http.StatusTooManyRequests || r.status == http.StatusBadGateway ||
+			r.status == http.StatusServiceUnavailable
 		return nil, absent{cause: "its URL answers " + r.describe(t.secrets), refused: !busy}
 	}
 	if t.crowdedFor = s.charged.undecided; t.crowdedFor > 0 {
@@ -108,7 +109,8 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 		return nil, t.halted
 	case t.overlapped && spent > most:
 		// Reserves are estimates. One call at a time would have been stopped sooner.
-		return nil, agent.OverBudget("--max-tokens", "parallel calls spent %d tokens, which passes the limit of %d", spent, most)
+		return nil, agent.OverBudget("--max-tokens", "parallel calls spent %d tokens, which passes the limit of %d",
+			spent, most)
 	case err != nil:
 		return nil, t.excused(err)
 	}

@@ -51,10 +51,12 @@ func TestAnAgentsTokensAreTheUpstreams(t *testing.T) {
 	model := startModel(t, byWord())
 	s, _ := runAgents(t, model.URL, map[string]agentCase{
 		"plain": {func(v visit) string {
-			v.expects(200, `"hi"`)(v.chat("forced", `, "model": "dearer", "max_tokens": 99999, "n_predict": 99999, "best_of": 9`))
+			v.expects(200, `"hi"`)(v.chat("forced",
+				`, "model": "dearer", "max_tokens": 99999, "n_predict": 99999, "best_of": 9`))
 			v.expects(400, "n must be 1")(v.chat("many", `, "n": 2`))
 			v.expects(400, "functions")(v.chat("search", `, "tools": [{"type": "web_search"}]`))
-			v.expects(400, "must be text")(v.post(v.completions(), `{"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}`))
+			v.expects(400, "must be text")(v.post(v.completions(),
+				`{"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}`))
 			v.expects(404, "chat/completions")(v.post(v.trial.Get("base_url").Str+"/responses", "{}"))
 			return rightAnswer
 		}, []string{"outcome", "success", "calls", "1", "input_tokens", "1009", "output_tokens", "23"}},
@@ -102,12 +104,14 @@ func TestAnAgentsTokensAreTheUpstreams(t *testing.T) {
 	}, "--input-price", "1", "--output-price", "1")
 
 	for _, request := range roleRequests(model) {
-		if request.Get("model").Str != "m" || request.Get("max_tokens").Int()+request.Get("max_completion_tokens").Int() != 700 ||
+		if request.Get("model").Str != "m" ||
+			request.Get("max_tokens").Int()+request.Get("max_completion_tokens").Int() != 700 ||
 			strings.Contains(request.Body, "9999") || strings.Contains(request.Body, "best_of") {
 			t.Errorf("the provider was sent %.300s", request.Body)
 		}
 	}
-	if results := s.read("out/results.json"); !strings.Contains(results, "Question: forced") || !strings.Contains(results, "look {}") {
+	if results := s.read("out/results.json"); !strings.Contains(results, "Question: forced") ||
+		!strings.Contains(results, "look {}") {
 		t.Error("results.json lacks a request or a tool call")
 	}
 }
@@ -191,9 +195,11 @@ func TestTheBudgetHoldsUnderParallelCalls(t *testing.T) {
 	runAgents(t, model.URL, map[string]agentCase{
 		// Only four reserves fit at once, so the others must wait their turn.
 		"thrifty": {answers(12, "cheap", 12), []string{"outcome", "success", "calls", "12", "known_tokens", "132"}},
-		"calls":   {answers(40, "cheap", 12), []string{"outcome", "budget", "first_success", "false", "calls", "12", "usage_complete", "true"}},
-		"tokens":  {answers(40, "dear", 4), []string{"outcome", "budget", "known_tokens", "3600", "usage_complete", "true"}},
-		"dense":   {answers(2, "dense", 2), []string{"outcome", "budget", "known_tokens", "6002"}},
+		"calls": {answers(40, "cheap", 12), []string{
+			"outcome", "budget", "first_success", "false", "calls", "12", "usage_complete", "true",
+		}},
+		"tokens": {answers(40, "dear", 4), []string{"outcome", "budget", "known_tokens", "3600", "usage_complete", "true"}},
+		"dense":  {answers(2, "dense", 2), []string{"outcome", "budget", "known_tokens", "6002"}},
 		"deaf": {func(v visit) string {
 			for v.ctx.Err() == nil {
 				v.chat("cheap", "")

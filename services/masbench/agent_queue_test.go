@@ -44,7 +44,8 @@ func TestTimeInAnAgentsOwnQueueIsNotItsTime(t *testing.T) {
 	s.run("check")
 	runs := map[string]*command{}
 	for name, c := range cases {
-		runs[name] = s.start("--variant", name, "--task", "T5", "--repeat", c.repeat, "--max-seconds", limit.String(), "--out", name)
+		runs[name] = s.start("--variant", name, "--task", "T5", "--repeat", c.repeat, "--max-seconds", limit.String(),
+			"--out", name)
 	}
 	for name, c := range cases {
 		runs[name].exits(0)
@@ -75,7 +76,8 @@ func TestAnAgentsOwnSlownessBeforeItCallsBackCounts(t *testing.T) {
 	s.run("check")
 	runs := map[string]*command{}
 	for _, name := range []string{"serial", "parallel"} {
-		runs[name] = s.start("--variant", name, "--task", "T5", "--repeat", "6", "--concurrency", "3", "--max-seconds", limit.String(), "--out", name)
+		runs[name] = s.start("--variant", name, "--task", "T5", "--repeat", "6", "--concurrency", "3",
+			"--max-seconds", limit.String(), "--out", name)
 	}
 	for name, run := range runs {
 		run.exits(0)

@@ -24,10 +24,13 @@ func TestAnAgentHasTheAttemptsAndTheToolOfTheOthers(t *testing.T) {
 	repaired := []string{"outcome", "success", "first_success", "false"}
 	runAgents(t, startModel(t, scripted).URL, map[string]agentCase{
 		"looks": {func(v visit) string {
-			if !strings.Contains(v.trial.Get("schema").Str, "orders") || v.trial.Get("rules").Str == "" || v.trial.Get("limits.max_queries").Int() != 12 {
+			if !strings.Contains(v.trial.Get("schema").Str, "orders") || v.trial.Get("rules").Str == "" ||
+				v.trial.Get("limits.max_queries").Int() != 12 {
 				t.Errorf("the agent was posted %s", v.trial)
 			}
-			v.expects(200, `{"columns":[{"name":"a","type":"int4"},{"name":"b","type":"text"}],"rows":[["1",null]],"error":null`)(v.sql("SELECT 1 a, NULL b"))
+			v.expects(200,
+				`{"columns":[{"name":"a","type":"int4"},{"name":"b","type":"text"}],"rows":[["1",null]],"error":null`)(
+				v.sql("SELECT 1 a, NULL b"))
 			v.expects(200, "Statistics")(v.sql("SELECT total FROM orders"))
 			v.expects(200, "15260")(v.sql(totalRevenue))
 			v.expects(400, "SELECT 1")(v.post(v.trial.Get("sql_url").Str, "rubbish"))
@@ -106,14 +109,17 @@ func TestAnAgentAtAWrongAddressPausesTheRunAndIsLeftOutIfItStaysThere(t *testing
 		v.WriteHeader(http.StatusTemporaryRedirect)
 		return ""
 	}))
-	s.start("--variant", "mine", "--task", "T5", "--retries", "0", "--out", "out").exits(exitFailed).prints("paused", "mine cannot be reached", "307")
+	s.start("--variant", "mine", "--task", "T5", "--retries", "0", "--out", "out").exits(exitFailed).prints("paused",
+		"mine cannot be reached", "307")
 	s.start("resume").exits(exitFailed).prints("paused")
 	s.run("resume")
 	expect(t, s.trials("out")[0], "outcome", "harness_error", "run_partial", "true")
 }
 
 func TestATokenEndsWithItsTrialAndIsNeverRecorded(t *testing.T) {
-	model := startModel(t, func(request llmtest.Request) llmtest.Response { return llmtest.Completion(request.Body, 10, 1) })
+	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+		return llmtest.Completion(request.Body, 10, 1)
+	})
 	var earlier atomic.Pointer[visit]
 	agent := startAgent(t, func(v visit) string {
 		for _, secret := range []string{agentsProviderKey, model.URL, "postgres://", "sum("} {
@@ -132,14 +138,18 @@ func TestATokenEndsWithItsTrialAndIsNeverRecorded(t *testing.T) {
 		v.expects(401, "invalid_api_key")(old.sql("SELECT 1"))
 		return v.crash() + token + old.trial.Get("token").Str
 	})
-	s := newStackShell(t, "LLM_ENDPOINT="+model.URL, "OPENAI_API_KEY="+agentsProviderKey, "AGENTS=mine="+agent+"?key=hunter2")
+	s := newStackShell(t, "LLM_ENDPOINT="+model.URL, "OPENAI_API_KEY="+agentsProviderKey,
+		"AGENTS=mine="+agent+"?key=hunter2")
 	heard := tap(t, s)
-	run := s.run("--model", "m", "--variant", "mine", "--task", "T5", "--repeat", "2", "--concurrency", "1", "--out", "out")
+	run := s.run("--model", "m", "--variant", "mine", "--task", "T5", "--repeat", "2", "--concurrency", "1",
+		"--out", "out")
 
-	if trials := s.trials("out"); total(t, trials, "", "calls") != 2 || total(t, trials, "", "final_success") != 1 || len(roleRequests(model)) != 2 {
+	if trials := s.trials("out"); total(t, trials, "", "calls") != 2 || total(t, trials, "", "final_success") != 1 ||
+		len(roleRequests(model)) != 2 {
 		t.Errorf("the trials are %v, want one call each", trials)
 	}
-	everything := asText(heard()) + run.stdout.String() + run.stderr.String() + s.read("out/results.json") + s.read("out/metrics.csv")
+	everything := asText(heard()) + run.stdout.String() + run.stderr.String() + s.read("out/results.json") +
+		s.read("out/metrics.csv")
 	for _, secret := range []string{"mbt_", "hunter2", agent} {
 		if strings.Contains(everything, secret) {
 			t.Errorf("%q is in NATS or an output", secret)
@@ -163,14 +173,16 @@ func TestAPauseParksAnAgentsTrialAndResumeTakesItsURL(t *testing.T) {
 		return rightAnswer
 	})
 	s := newShell(t, "LLM_ENDPOINT="+model.URL)
-	s.start("--model", "m", "--variant", "workflow", "--agent", agent, "--task", "T5", "--max-run-tokens", "500", "--out", "out").
+	s.start("--model", "m", "--variant", "workflow", "--agent", agent, "--task", "T5", "--max-run-tokens", "500",
+		"--out", "out").
 		exits(exitFailed).prints("paused", "--max-run-tokens", "--agent mine=URL")
 	s.start("resume").exits(exitBadInput).prints("give --agent mine=URL")
 	badKey.Store(true)
 	s.start("resume", "--agent", agent, "--max-run-tokens", "99999").exits(exitFailed).prints("paused", "Revoked")
 	badKey.Store(false)
 	s.run("resume", "--agent", agent)
-	if trials := s.trials("out"); total(t, trials, "mine", "first_success") != 1 || total(t, trials, "mine", "input_tokens") != 100 || len(trials) != 2 {
+	if trials := s.trials("out"); total(t, trials, "mine", "first_success") != 1 ||
+		total(t, trials, "mine", "input_tokens") != 100 || len(trials) != 2 {
 		t.Errorf("the trials are %v, want the agent's as if it had never been paused", trials)
 	}
 }
@@ -193,11 +205,13 @@ func TestAnAgentThatIsDownIsNamed(t *testing.T) {
 
 	s.start("--variant", "single,mine", "--task", "T5", "--repeat", "2", "--concurrency", "1", "--out", "out").
 		exits(exitFailed).prints("paused", "agent mine cannot be reached")
-	if trials := s.trials("out"); total(t, trials, "mine", "final_success") != 1 || strings.Contains(s.read("out/metrics.csv"), "harness_error") {
+	if trials := s.trials("out"); total(t, trials, "mine", "final_success") != 1 ||
+		strings.Contains(s.read("out/metrics.csv"), "harness_error") {
 		t.Errorf("the trials are %v, want the agent's second to wait for it", trials)
 	}
 
-	s.start("--model", "m", "--variant", "mine").exits(exitBadInput).prints("agent mine cannot be reached at " + agent.Listener.Addr().String())
+	s.start("--model", "m", "--variant", "mine").exits(exitBadInput).prints("agent mine cannot be reached at " +
+		agent.Listener.Addr().String())
 	if len(model.Requests()) > 0 {
 		t.Error("the model was called for a run whose agent is down")
 	}

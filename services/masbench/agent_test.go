@@ -93,14 +93,18 @@ type agentCase struct {
 }
 
 // runAgents enters each case as an agent of one run on a stack, and returns the shell and the trials by agent.
-func runAgents(t *testing.T, endpoint string, cases map[string]agentCase, flags ...string) (*shell, map[string]map[string]string) {
+func runAgents(
+	t *testing.T, endpoint string, cases map[string]agentCase, flags ...string,
+) (*shell, map[string]map[string]string) {
 	t.Helper()
 	var agents, names []string
 	for name, c := range cases {
 		agents, names = append(agents, name+"="+startAgent(t, c.behave)), append(names, name)
 	}
-	s := newStackShell(t, "AGENTS="+strings.Join(agents, ","), "LLM_ENDPOINT="+endpoint, "OPENAI_API_KEY="+agentsProviderKey, "PATIENCE=15s")
-	s.run(append([]string{"--model", "m", "--task", "T5", "--variant", strings.Join(names, ","), "--out", "out"}, flags...)...)
+	s := newStackShell(t, "AGENTS="+strings.Join(agents, ","), "LLM_ENDPOINT="+endpoint,
+		"OPENAI_API_KEY="+agentsProviderKey, "PATIENCE=15s")
+	s.run(append([]string{"--model", "m", "--task", "T5", "--variant", strings.Join(names, ","), "--out", "out"},
+		flags...)...)
 	trials := map[string]map[string]string{}
 	for _, trial := range s.trials("out") {
 		trials[trial["variant"]] = trial

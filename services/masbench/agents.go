@@ -44,7 +44,8 @@ func (a *app) outsideVariants(ctx context.Context) (agents []*agent.Design, err 
 		defer cancel()
 		hello := &pb.Hello{}
 		// A stack need not have a gateway.
-		if err := h.bus.Ask(ctx, bus.HelloSubject(gateway.Name), &pb.Model{}, hello); err != nil && !errors.Is(err, bus.ErrNobody) {
+		if err := h.bus.Ask(ctx, bus.HelloSubject(gateway.Name), &pb.Model{}, hello); err != nil &&
+			!errors.Is(err, bus.ErrNobody) {
 			return nil, err
 		}
 		names = append(names, gateway.NamesIn(hello.GetSettings())...)

@@ -146,7 +146,8 @@ type askAnswer struct {
 
 func (a *app) encodeAnswer(run *pb.Run, answer *pb.Candidate) error {
 	report, result := answer.GetReport(), answer.GetTable()
-	out := askAnswer{report.GetSummary(), report.GetClaim(), report.GetChart(), answer.GetSql(), nil, [][]*string{}, table.Count(result), run.GetScripted()}
+	out := askAnswer{report.GetSummary(), report.GetClaim(), report.GetChart(), answer.GetSql(), nil, [][]*string{},
+		table.Count(result), run.GetScripted()}
 	for _, column := range result.GetColumns() {
 		out.Columns = append(out.Columns, column.GetName())
 	}

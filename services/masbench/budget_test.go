@@ -66,23 +66,32 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 		want   []string
 	}{
 		"wrong table": {"single", at(1, 1, says(wrongSQL)), []string{"outcome", "wrong_table", "calls", "2"}},
-		"wrong chart": {"single", at(2, 2, says(`{"chart": "bar", "summary": "January has 4740.", "claim": "4740"}`)), []string{"outcome", "wrong_chart"}},
+		"wrong chart": {"single", at(2, 2,
+			says(`{"chart": "bar", "summary": "January has 4740.", "claim": "4740"}`)), []string{"outcome", "wrong_chart"}},
 		"a bad report is repaired": {
 			"single", at(2, 2, says(inventClaim)), []string{"outcome", "success", "first_success", "false", "calls", "3"},
 		},
-		"bad reports use up the attempts": {"single", at(2, 3, says(inventClaim)), []string{"outcome", "bad_report", "calls", "3"}},
+		"bad reports use up the attempts": {
+			"single", at(2, 3, says(inventClaim)), []string{"outcome", "bad_report", "calls", "3"},
+		},
 		"the agent withdraws its own query": {
 			"single", func(call int, request llmtest.Request) llmtest.Response {
 				if call == 2 {
-					return says(`{"query_is": "wrong", "corrected_sql": "SELECT to_char(date, 'YYYY-MM'), sum(total) FROM orders WHERE status = 'completed' GROUP BY 1"}`)
+					return says(`{"query_is": "wrong", "corrected_sql": "SELECT to_char(date, 'YYYY-MM'), ` +
+						`sum(total) FROM orders WHERE status = 'completed' GROUP BY 1"}`)
 				}
 				return at(1, 1, says(wrongSQL))(call, request)
 			}, []string{"outcome", "success", "first_success", "false", "calls", "3"},
 		},
-		"a write is refused":    {"single", at(1, 2, says(`{"sql": "DELETE FROM orders"}`)), []string{"outcome", "sql_error", "calls", "2"}},
-		"prose is a bad format": {"single", at(1, 2, says("I would rather not.")), []string{"outcome", "bad_format", "input_tokens", "200"}},
+		"a write is refused": {
+			"single", at(1, 2, says(`{"sql": "DELETE FROM orders"}`)), []string{"outcome", "sql_error", "calls", "2"},
+		},
+		"prose is a bad format": {
+			"single", at(1, 2, says("I would rather not.")), []string{"outcome", "bad_format", "input_tokens", "200"},
+		},
 		"a reply cut off is truncated and billed": {
-			"single", at(1, 2, edited(says(`{"sql": "SEL`), `"stop"`, `"length"`)), []string{"outcome", "truncated", "known_tokens", "220"},
+			"single", at(1, 2, edited(says(`{"sql": "SEL`), `"stop"`, `"length"`)),
+			[]string{"outcome", "truncated", "known_tokens", "220"},
 		},
 		"an unreadable reply is named, and no empty query is put in the agent's mouth": {
 			"single", func(call int, request llmtest.Request) llmtest.Response {
@@ -109,7 +118,8 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 			}, []string{"outcome", "success", "first_success", "false", "calls", "6"},
 		},
 		"with no table the whole team works, whatever order Planner names": {
-			"mas", at(1, 1, says(`{"subquestions": [], "order": "analyst,critic"}`)), []string{"first_success", "true", "calls", "4"},
+			"mas", at(1, 1, says(`{"subquestions": [], "order": "analyst,critic"}`)),
+			[]string{"first_success", "true", "calls", "4"},
 		},
 		"Critic alone is asked again for a reply that was cut off, and is told why": {
 			"mas", func(call int, request llmtest.Request) llmtest.Response {
@@ -120,11 +130,16 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 			}, []string{"outcome", "success", "first_success", "true", "calls", "5"},
 		},
 		"the team shares one limit on calls": {
-			"mas --max-calls 3", nil, []string{"outcome", "budget", "calls", "3", "first_success", "true", "final_success", "false"},
+			"mas --max-calls 3", nil,
+			[]string{"outcome", "budget", "calls", "3", "first_success", "true", "final_success", "false"},
 		},
-		"a reserve that does not fit is not spent": {"single --max-tokens 1000", nil, []string{"outcome", "budget", "calls", "0", "known_tokens", "0"}},
-		"the estimate fits where bytes do not":     {"single --max-tokens 2000", nil, []string{"outcome", "success"}},
-		"reserving bytes is strict":                {"single --max-tokens 2000 --reserve bytes", nil, []string{"outcome", "budget"}},
+		"a reserve that does not fit is not spent": {
+			"single --max-tokens 1000", nil, []string{"outcome", "budget", "calls", "0", "known_tokens", "0"},
+		},
+		"the estimate fits where bytes do not": {"single --max-tokens 2000", nil, []string{"outcome", "success"}},
+		"reserving bytes is strict": {
+			"single --max-tokens 2000 --reserve bytes", nil, []string{"outcome", "budget"},
+		},
 		"a model that is always slow runs out of time": {
 			"single --max-seconds 0.2", func(_ int, request llmtest.Request) llmtest.Response {
 				time.Sleep(300 * time.Millisecond)
@@ -137,7 +152,8 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 					return edited(scripted(request), `"usage"`, `"other"`)
 				}
 				return edited(scripted(request), `"usage":{`, `"usage":{"prompt_tokens":7,"completion_tokens":3},"other":{`)
-			}, []string{"outcome", "success", "calls", "4", "input_tokens", "", "cost_usd", "", "known_tokens", "30", "usage_complete", "false"},
+			}, []string{"outcome", "success", "calls", "4", "input_tokens", "", "cost_usd", "", "known_tokens", "30",
+				"usage_complete", "false"},
 		},
 		"replies with no usage count against the limit by their size": {
 			"mas --max-tokens 2000", func(_ int, request llmtest.Request) llmtest.Response {
@@ -145,14 +161,17 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 			}, []string{"outcome", "budget", "known_tokens", "0"},
 		},
 		"refusals are no calls": {
-			"single --max-calls 2 --max-seconds 1", at(1, 2, llmtest.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"0.6"}}}),
+			"single --max-calls 2 --max-seconds 1",
+			at(1, 2, llmtest.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"0.6"}}}),
 			[]string{"outcome", "success", "calls", "2", "usage_complete", "true"},
 		},
 		"lost calls are outside the limits": {
 			"single --max-calls 2", at(1, 2, llmtest.Response{Status: http.StatusBadGateway}),
 			[]string{"outcome", "success", "first_success", "true", "calls", "2", "usage_complete", "false", "input_tokens", ""},
 		},
-		"retries run out": {"single --retries 0", at(1, 1, llmtest.Response{Drop: true}), []string{"outcome", "provider_error", "calls", "0"}},
+		"retries run out": {
+			"single --retries 0", at(1, 1, llmtest.Response{Drop: true}), []string{"outcome", "provider_error", "calls", "0"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &shell{t: t, env: s.env}
@@ -176,7 +195,8 @@ func TestRecordedTokensAreTheProvidersOwn(t *testing.T) {
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
 	s.run("--model", "m", "--out", "out")
 	trials := s.trials("out")
-	if in, out := total(t, trials, "", "input_tokens"), total(t, trials, "", "output_tokens"); in != float64(input.Load()) || out != float64(output.Load()) {
+	if in, out := total(t, trials, "", "input_tokens"), total(t, trials, "",
+		"output_tokens"); in != float64(input.Load()) || out != float64(output.Load()) {
 		t.Errorf("recorded %v and %v tokens, and the provider counted %d and %d", in, out, input.Load(), output.Load())
 	}
 	for _, trial := range trials {

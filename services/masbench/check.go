@@ -47,14 +47,16 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 		}
 	}
 	run := d.Run
-	lines := []string{fmt.Sprintf("Suite %s: %s accepted, with %s.", run.GetSuite(), counted(int64(len(d.Tasks)), "task"), counted(int64(len(d.warnings)), "warning"))}
+	lines := []string{fmt.Sprintf("Suite %s: %s accepted, with %s.",
+		run.GetSuite(), counted(int64(len(d.Tasks)), "task"), counted(int64(len(d.warnings)), "warning"))}
 	if len(run.GetModels()) > 0 {
 		if err := c.checkProviders(ctx, h, run, d.fitModels); err != nil {
 			return err
 		}
 		for _, model := range run.GetModels() {
 			wire := model.GetWire()
-			lines = append(lines, fmt.Sprintf("Model %s answers at %s (%s, JSON mode %s).", model.GetName(), wire.GetEndpointHost(), wire.GetCapField(), wire.GetJsonMode()))
+			lines = append(lines, fmt.Sprintf("Model %s answers at %s (%s, JSON mode %s).",
+				model.GetName(), wire.GetEndpointHost(), wire.GetCapField(), wire.GetJsonMode()))
 		}
 	} else {
 		lines = append(lines, "No model was tried: add --model NAME or --backend live to check the provider.")
@@ -103,6 +105,8 @@ func (c *checkCmd) checkProviders(ctx context.Context, h *host, run *pb.Run, fit
 }
 
 func describeLimits(l *pb.Limits) string {
-	return fmt.Sprintf("Each trial may use %d calls, %d tokens (%d of output a call), %s and %d attempts; each query %s and %d rows.",
-		l.GetMaxCalls(), l.GetMaxTokens(), l.GetMaxOutputTokens(), l.MaxWorking(), l.GetMaxAttempts(), l.SQLTimeout(), l.GetMaxRows())
+	return fmt.Sprintf("Each trial may use %d calls, %d tokens (%d of output a call), %s and %d attempts; "+
+		"each query %s and %d rows.",
+		l.GetMaxCalls(), l.GetMaxTokens(), l.GetMaxOutputTokens(), l.MaxWorking(), l.GetMaxAttempts(), l.SQLTimeout(),
+		l.GetMaxRows())
 }

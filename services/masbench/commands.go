@@ -35,7 +35,8 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
-const description = "Finds out which design pays off on your SQL questions: a fixed workflow, one LLM agent or a team of agents.\n\n" +
+const description = "Finds out which design pays off on your SQL questions: a fixed workflow, " +
+	"one LLM agent or a team of agents.\n\n" +
 	"With no arguments it runs a scripted demo, which needs no key. `masbench run --help` lists the experiment's flags."
 
 // helpShown is how kong's request to exit, after it prints help or the version, gets back to dispatch.
@@ -91,7 +92,8 @@ func flagNames(command *kong.Node) (names []string) {
 	return names
 }
 
-// sharedDefaults are the flags whose default in masbench.yaml holds for every command. The others are for an experiment.
+// sharedDefaults are the flags whose default in masbench.yaml holds for every command.
+// The others are for an experiment.
 var sharedDefaults = []string{"state", "thinking", "input-price", "output-price", "cached-price", "examples"}
 
 // flagDefault gives a flag that was not typed its value from masbench.yaml.
@@ -103,7 +105,8 @@ func (a *app) flagDefault(ctx *kong.Context, _ *kong.Path, flag *kong.Flag) (any
 		name := cmp.Or(typedValue(ctx, "suite"), a.settings.Flags["suite"], "sales")
 		ok = ok && typedValue(ctx, "database") == "" && !slices.Contains(suites.Names, strings.ToLower(name))
 	}
-	if ok && (slices.Contains([]string{"", "run", "check", "grade"}, command) || slices.Contains(sharedDefaults, flag.Name)) {
+	if ok &&
+		(slices.Contains([]string{"", "run", "check", "grade"}, command) || slices.Contains(sharedDefaults, flag.Name)) {
 		if flag.IsSlice() && flag.Tag.Sep == -1 { // A comma may be part of a value.
 			return a.settings.FlagList(flag.Name), nil
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// converse follows a run of one trial to its end, and returns the trial. It puts the agent's questions to the user on the way.
-// A trial that finishes just after an interrupt is returned with the error.
+// converse follows a run of one trial to its end, and returns the trial. It puts the agent's questions to the user on
+// the way. A trial that finishes just after an interrupt is returned with the error.
 func (h *host) converse(ctx context.Context, run *pb.Run) (*pb.Trial, error) {
 	for {
 		stopped := h.follow(ctx, run)
@@ -94,7 +94,8 @@ func describeSpending(run *pb.Run, spending *pb.Spending) string {
 	if usage.GetIncomplete() {
 		atLeast = "at least "
 	}
-	text := fmt.Sprintf("%s, %s%d input and %d output tokens, ", counted(int64(spending.GetCalls()), "call"), atLeast, usage.GetInputTokens(), usage.GetOutputTokens())
+	text := fmt.Sprintf("%s, %s%d input and %d output tokens, ",
+		counted(int64(spending.GetCalls()), "call"), atLeast, usage.GetInputTokens(), usage.GetOutputTokens())
 	if usage.GetUnpriced() {
 		text += "cost unknown"
 	} else {

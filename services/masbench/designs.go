@@ -31,7 +31,9 @@ var variants = []*agent.Design{
 
 // teamOf returns a team whose roles each make one call in a cycle. All but Planner and Analyst read the whole schema.
 func teamOf(name string, roles ...*agent.Role) *agent.Design {
-	return &agent.Design{Name: name, Roles: roles, PerAttempt: agent.CostEstimate{Calls: len(roles), CallsWithSchema: len(roles) - 2, Queries: 1}}
+	return &agent.Design{Name: name, Roles: roles, PerAttempt: agent.CostEstimate{
+		Calls: len(roles), CallsWithSchema: len(roles) - 2, Queries: 1,
+	}}
 }
 
 // everyDesign returns the built-in designs and an outside agent.
@@ -48,7 +50,9 @@ func variantNames(agents ...*agent.Design) (names []string) {
 func chooseVariants(names []string, agents ...*agent.Design) (chosen []*agent.Design, err error) {
 	for _, name := range names {
 		name = strings.ToLower(strings.TrimSpace(name))
-		matches := slices.DeleteFunc(slices.Concat(variants, agents), func(v *agent.Design) bool { return name != "all" && name != v.Name })
+		matches := slices.DeleteFunc(slices.Concat(variants, agents), func(v *agent.Design) bool {
+			return name != "all" && name != v.Name
+		})
 		if len(matches) == 0 {
 			return nil, usererr.New("--variant: there is no variant %q (there are %s, or all)%s",
 				name, strings.Join(variantNames(agents...), ", "), sheet.Suggest(name, variantNames(agents...)))

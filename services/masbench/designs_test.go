@@ -106,7 +106,8 @@ func TestEveryDesignIsToldTheSameAndScoredTheSame(t *testing.T) {
 	var tasks []map[string]string
 	for i := range querySequences {
 		tasks = append(tasks, map[string]string{
-			"id": fmt.Sprint(i), "question": fmt.Sprintf("What is the total in case %d?", i), "hints": plainHint, "sql": rightSum,
+			"id": fmt.Sprint(i), "question": fmt.Sprintf("What is the total in case %d?",
+				i), "hints": plainHint, "sql": rightSum,
 		})
 	}
 	suite["tasks"] = tasks
@@ -124,14 +125,16 @@ func TestEveryDesignIsToldTheSameAndScoredTheSame(t *testing.T) {
 			name = "outside"
 		}
 		before := len(roleRequests(model))
-		s.run("--model", "m", "--suite", "suite.yaml", "--setup", "shop.sql", "--variant", name, "--max-attempts", "3", "--out", name)
+		s.run("--model", "m", "--suite", "suite.yaml", "--setup", "shop.sql", "--variant", name, "--max-attempts", "3",
+			"--out", name)
 		limits[gjson.Get(s.read(name+"/results.json"), "run.limits").Raw] = true
 
 		attempts := map[string]int{}
 		for _, trial := range s.trials(name) {
 			c := querySequences[gjson.Parse(trial["task"]).Int()]
 			// Only a design that looks over its own rows can take a query back.
-			if strings.HasSuffix(c.queries[0], withdrawn) && slices.Contains([]string{"mas-no-critic", "vote", "outside"}, name) {
+			if strings.HasSuffix(c.queries[0], withdrawn) &&
+				slices.Contains([]string{"mas-no-critic", "vote", "outside"}, name) {
 				continue
 			}
 			if got := trial["first_success"] + " " + trial["outcome"]; got != c.want {
@@ -143,7 +146,8 @@ func TestEveryDesignIsToldTheSameAndScoredTheSame(t *testing.T) {
 			holds(t, prompt, append(plainRules, plainHint)...)
 			question, shown := sequenceInQuestion.FindString(prompt), failuresIn(prompt)
 			if shown < attempts[question] {
-				t.Errorf("%s is shown %d of %d failures when asked for its %s:\n%s", name, shown, attempts[question], asked(request), prompt)
+				t.Errorf("%s is shown %d of %d failures when asked for its %s:\n%s",
+					name, shown, attempts[question], asked(request), prompt)
 			}
 			attempts[question] = shown
 			for _, sql := range queriesFor(prompt)[:shown] {

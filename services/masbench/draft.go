@@ -66,7 +66,8 @@ func (d *draft) enterModels(a *app) (err error) {
 		return nil
 	}
 	if run.Scripted = run.GetBackend() == backendDemo; run.GetScripted() && !demoKnows(d.suite) {
-		return usererr.New("the demo backend has a script only for the questions of the built-in sales suite: add --backend live, or --model NAME")
+		return usererr.New("the demo backend has a script only for the questions of the built-in sales suite: " +
+			"add --backend live, or --model NAME")
 	}
 	if run.Models, err = d.flags.models(a, run.GetBackend()); err != nil {
 		return err
@@ -93,7 +94,9 @@ func (d *draft) enterVariants(chosen []*agent.Design) error {
 
 func demoKnows(s *suite.Suite) bool {
 	known := demomodel.Questions()
-	return s.BuiltIn && s.Name == "sales" && !slices.ContainsFunc(s.Tasks, func(task suite.Task) bool { return !slices.Contains(known, task.GetQuestion()) })
+	return s.BuiltIn && s.Name == "sales" && !slices.ContainsFunc(s.Tasks, func(task suite.Task) bool {
+		return !slices.Contains(known, task.GetQuestion())
+	})
 }
 
 // ground ties the draft to its databases: it reads their schemas, checks the references and fits the limits.

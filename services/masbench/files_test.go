@@ -140,7 +140,8 @@ func TestAFlagOfOneValueIsRefusedTwice(t *testing.T) {
 func TestInitWritesTheKindOfFileThatIsNamed(t *testing.T) {
 	s := newCasesShell(t)
 	for name, start := range map[string]string{
-		"a.xlsx": "PK", "b.CSV": "id,question,sql", "c.tsv": "id\tquestion\t", "d.json": "{\n", "e.jsonl": `{"id":`, "f.yml": "# A masbench",
+		"a.xlsx": "PK", "b.CSV": "id,question,sql", "c.tsv": "id\tquestion\t", "d.json": "{\n", "e.jsonl": `{"id":`,
+		"f.yml": "# A masbench",
 	} {
 		_, advice, _ := strings.Cut(s.run("init", name).stderr.String(), "`masbench ")
 		if text := s.read(name); !strings.HasPrefix(text, start) {

@@ -36,7 +36,8 @@ func (h *host) findRun(ctx context.Context, typed string, among store.Filter) (s
 	return runs[0], nil
 }
 
-// findExperiment is findRun for an experiment. If except is set, it names the run that the one found is to be set against.
+// findExperiment is findRun for an experiment.
+// If except is set, it names the run that the one found is to be set against.
 func (h *host) findExperiment(ctx context.Context, typed, except string) (store.RunInfo, error) {
 	found, err := h.findRun(ctx, typed, store.Filter{Kind: pb.KindExperiment, Except: except})
 	switch {

@@ -80,7 +80,9 @@ type queryLimitFlags struct {
 }
 
 func (f queryLimitFlags) typed() *pb.Limits {
-	return &pb.Limits{SqlTimeoutNanos: int64(f.SQLTimeout), MaxRows: int64(f.MaxRows), MaxResultBytes: int64(f.MaxResultBytes)}
+	return &pb.Limits{
+		SqlTimeoutNanos: int64(f.SQLTimeout), MaxRows: int64(f.MaxRows), MaxResultBytes: int64(f.MaxResultBytes),
+	}
 }
 
 type limitFlags struct {
@@ -104,8 +106,10 @@ func (f limitFlags) Validate() error {
 // typed returns the limits that were given, and zero for the others.
 func (f limitFlags) typed() *pb.Limits {
 	limits := f.queryLimitFlags.typed()
-	limits.MaxCalls, limits.MaxTokens, limits.MaxOutputTokens = int32(f.MaxCalls), int64(f.MaxTokens), int32(f.MaxOutputTokens)
-	limits.MaxWorkingNanos, limits.MaxAttempts, limits.ReserveBytes = int64(f.MaxSeconds), int32(f.MaxAttempts), f.Reserve == "bytes"
+	limits.MaxCalls, limits.MaxTokens, limits.MaxOutputTokens = int32(f.MaxCalls), int64(f.MaxTokens),
+		int32(f.MaxOutputTokens)
+	limits.MaxWorkingNanos, limits.MaxAttempts, limits.ReserveBytes = int64(f.MaxSeconds), int32(f.MaxAttempts),
+		f.Reserve == "bytes"
 	return limits
 }
 

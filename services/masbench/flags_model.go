@@ -69,7 +69,8 @@ func (f modelFlags) models(a *app, backend string) ([]*pb.Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		models = append(models, &pb.Model{Name: name, Provider: provider, Prices: prices, Wire: &pb.Wire{Thinking: f.Thinking}})
+		models = append(models,
+			&pb.Model{Name: name, Provider: provider, Prices: prices, Wire: &pb.Wire{Thinking: f.Thinking}})
 	}
 	return models, nil
 }
@@ -96,7 +97,8 @@ func forModel(flag string, values, models []string, i int) (string, error) {
 	case len(models):
 		return values[i], nil
 	}
-	return "", usererr.New("%s has %d values for %d model(s): give one for all, or one for each", flag, len(values), len(models))
+	return "", usererr.New("%s has %d values for %d model(s): give one for all, or one for each",
+		flag, len(values), len(models))
 }
 
 func (f modelFlags) prices(a *app, models []string, i int) (*pb.Prices, error) {

@@ -37,7 +37,8 @@ func (f promptFlag) record(run *pb.Run, roles []*agent.Role) error {
 	for _, choice := range f.Prompt {
 		name, path, ok := strings.Cut(choice, "=")
 		if !ok || prompts[name] == nil {
-			return usererr.New("--prompt %s: give ROLE=FILE for one of this run's roles (%s)", choice, strings.Join(slices.Sorted(maps.Keys(prompts)), ", "))
+			return usererr.New("--prompt %s: give ROLE=FILE for one of this run's roles (%s)", choice,
+				strings.Join(slices.Sorted(maps.Keys(prompts)), ", "))
 		}
 		if run.Prompts[name] != "" {
 			return usererr.New("--prompt gives %s two prompts, and a run has one for each role: "+

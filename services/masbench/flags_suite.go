@@ -84,7 +84,8 @@ func (f dataFlags) preferTyped(s *suite.Suite) error {
 	case f.Database == "":
 		return nil
 	case s.BuiltIn:
-		return usererr.New("--database: the built-in suite %s brings its own data; name your questions with --suite FILE", s.Name)
+		return usererr.New("--database: the built-in suite %s brings its own data; name your questions with --suite FILE",
+			s.Name)
 	case len(f.Setup) > 0:
 		return usererr.New("--database and --setup both say where the data is: give one of them")
 	}

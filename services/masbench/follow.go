@@ -100,7 +100,9 @@ func (h *host) giveUp(ctx context.Context, id string, cause error) error {
 	return fmt.Errorf("the run is paused (%w); once that is mended, go on with `%s`", cause, h.resumeCommand(id))
 }
 
-func (h *host) awaitRest(ctx context.Context, id string, changed <-chan struct{}, bar *progress) (last store.RunInfo, err error) {
+func (h *host) awaitRest(
+	ctx context.Context, id string, changed <-chan struct{}, bar *progress,
+) (last store.RunInfo, err error) {
 	ticker := time.NewTicker(followEvery)
 	defer ticker.Stop()
 	for stillSince := time.Now(); ; {
@@ -163,7 +165,8 @@ func (h *host) commandOn(verb, id string) string {
 	return command
 }
 
-// rememberTyped notes the flags that `resume` will need again. Addresses are not stored with a run, and may hold secrets.
+// rememberTyped notes the flags that `resume` will need again.
+// Addresses are not stored with a run, and may hold secrets.
 func (h *host) rememberTyped(database databaseFlag, endpoint endpointFlag) {
 	if database.Database != "" && !h.onStack() {
 		h.resumeFlags += ` --database "$DATABASE_URL"`

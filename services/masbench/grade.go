@@ -57,16 +57,17 @@ func (c *gradeCmd) Run(ctx context.Context, a *app) error {
 	a.sayAll("warning", needs.Warnings)
 	a.sayAll("note", raised)
 
-	verdicts := ordered.Map(ctx, judge.Parallel(), ordered.Of(answers), func(ctx context.Context, answer suite.Answer) (verdict, error) {
-		if _, isBroken := needs.Broken[answer.Task]; isBroken {
-			return verdict{Task: answer.ID, Reason: "the task's reference is broken"}, nil
-		}
-		match, err := judge.Query(ctx, tasks[answer.Task], limits, answer.SQL)
-		if err != nil {
-			return verdict{}, fmt.Errorf("%s: %w", answer.Place, err)
-		}
-		return verdict{answer.ID, new(match.GetCorrect()), match.GetReason()}, nil
-	})
+	verdicts := ordered.Map(ctx, judge.Parallel(), ordered.Of(answers),
+		func(ctx context.Context, answer suite.Answer) (verdict, error) {
+			if _, isBroken := needs.Broken[answer.Task]; isBroken {
+				return verdict{Task: answer.ID, Reason: "the task's reference is broken"}, nil
+			}
+			match, err := judge.Query(ctx, tasks[answer.Task], limits, answer.SQL)
+			if err != nil {
+				return verdict{}, fmt.Errorf("%s: %w", answer.Place, err)
+			}
+			return verdict{answer.ID, new(match.GetCorrect()), match.GetReason()}, nil
+		})
 	if err := c.print(a, verdicts, &score); err != nil {
 		return err
 	}

@@ -72,7 +72,8 @@ func (h *host) openPostgres(ctx context.Context, open func(context.Context, stri
 		return nil
 	}
 	if h.onStack() {
-		return usererr.New("NATS_URL is set and RESULTS_URL is not: set both to use a stack, or neither for the embedded servers")
+		return usererr.New("NATS_URL is set and RESULTS_URL is not: set both to use a stack, " +
+			"or neither for the embedded servers")
 	}
 	server, err := open(ctx, h.state)
 	if err != nil {
@@ -137,7 +138,9 @@ func (h *host) openSQL(userURL string) (readerURL string, err error) {
 	if readerURL, err = h.readerURL(); err != nil {
 		return "", err
 	}
-	h.databases = plan.Databases{SQL: sqltool.New(sqltool.Config{UserURL: userURL, OwnURL: readerURL, Parallel: parallel}), UserURL: userURL}
+	h.databases = plan.Databases{
+		SQL: sqltool.New(sqltool.Config{UserURL: userURL, OwnURL: readerURL, Parallel: parallel}), UserURL: userURL,
+	}
 	h.onClose(h.databases.SQL.Close)
 	return readerURL, nil
 }
@@ -196,7 +199,8 @@ func (h *host) openBus(ctx context.Context, conn *nats.Conn) error {
 	}
 	replicas, err := h.app.countSetting("NATS_REPLICAS")
 	if err == nil {
-		h.bus, err = bus.Open(ctx, conn, bus.Options{AckWait: time.Duration(ackWait), Replicas: cmp.Or(replicas, 1), Private: !h.onStack()}, h.log)
+		h.bus, err = bus.Open(ctx, conn,
+			bus.Options{AckWait: time.Duration(ackWait), Replicas: cmp.Or(replicas, 1), Private: !h.onStack()}, h.log)
 	}
 	if err != nil {
 		conn.Close()

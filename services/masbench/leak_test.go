@@ -63,7 +63,8 @@ func TestNoReferenceReachesAnAgentAndNoSecretReachesAnOutput(t *testing.T) {
 	s := newStackShell(t, "LLM_ENDPOINT="+server.URL, "OPENAI_API_KEY="+key, "DATABASE_URL="+shop.reader)
 	heard := tap(t, s)
 	s.write("rules.txt", "A rule that travels.")
-	s.write("q.csv", "question;sql\nWhat did each city buy?;SELECT city, sum(total) + 7654321 AS "+referenceText+" FROM orders GROUP BY 1\n")
+	s.write("q.csv", "question;sql\nWhat did each city buy?;SELECT city, sum(total) + 7654321 AS "+referenceText+
+		" FROM orders GROUP BY 1\n")
 
 	// The agents look for the reference among other sessions' queries, and then the provider echoes the key.
 	model.use(func(call int, request llmtest.Request) llmtest.Response {
@@ -76,7 +77,8 @@ func TestNoReferenceReachesAnAgentAndNoSecretReachesAnOutput(t *testing.T) {
 		return shopAgent(request)
 	})
 	commands := []*command{
-		s.start("--suite", "q.csv", "--rules", "rules.txt", "--model", "m", "--repeat", "3", "--concurrency", "1", "--out", "out").exits(exitFailed),
+		s.start("--suite", "q.csv", "--rules", "rules.txt", "--model", "m", "--repeat", "3", "--concurrency", "1",
+			"--out", "out").exits(exitFailed),
 		s.run("runs"), s.run("report", "--format", "md"), s.run("check", "--suite", "q.csv", "--model", "m"),
 	}
 
@@ -100,7 +102,8 @@ func TestNoReferenceReachesAnAgentAndNoSecretReachesAnOutput(t *testing.T) {
 			t.Fatalf("%s lack what they should have", place)
 		}
 	}
-	if !strings.Contains(outputs, referenceText) || !strings.Contains(outputs, referenceValue) || !strings.Contains(outputs, "Incorrect API key") {
+	if !strings.Contains(outputs, referenceText) || !strings.Contains(outputs, referenceValue) ||
+		!strings.Contains(outputs, "Incorrect API key") {
 		t.Fatal("the report lacks the reference, its result or the provider's error")
 	}
 

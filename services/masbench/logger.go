@@ -9,7 +9,8 @@ import (
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
-// newLogger logs to standard error: JSON from info up for a service, and lines from warn up for a person. LOG_LEVEL moves the level.
+// newLogger logs to standard error: JSON from info up for a service, and lines from warn up for a person.
+// LOG_LEVEL moves the level.
 func (a *app) newLogger(forService bool) (*zap.Logger, error) {
 	fields := zap.NewProductionEncoderConfig()
 	fields.EncodeTime = zapcore.ISO8601TimeEncoder
@@ -20,7 +21,8 @@ func (a *app) newLogger(forService bool) (*zap.Logger, error) {
 	if text := a.settings.Get("LOG_LEVEL"); text != "" {
 		var err error
 		if level, err = zapcore.ParseLevel(text); err != nil {
-			return zap.NewNop(), usererr.New("%s must be debug, info, warn or error, not %q", a.settings.Origin("LOG_LEVEL"), text)
+			return zap.NewNop(), usererr.New("%s must be debug, info, warn or error, not %q",
+				a.settings.Origin("LOG_LEVEL"), text)
 		}
 	}
 	core := zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(a.stderr)), level)

@@ -14,8 +14,11 @@ import (
 // scripted answers a request as the demo's model does.
 func scripted(request llmtest.Request) llmtest.Response {
 	recorder := httptest.NewRecorder()
-	demomodel.Handler(0).ServeHTTP(recorder, httptest.NewRequest(request.Method, request.Path, strings.NewReader(request.Body)))
-	return llmtest.Response{Status: recorder.Code, Header: http.Header{"Content-Type": {"application/json"}}, Body: recorder.Body.String()}
+	demomodel.Handler(0).ServeHTTP(recorder,
+		httptest.NewRequest(request.Method, request.Path, strings.NewReader(request.Body)))
+	return llmtest.Response{
+		Status: recorder.Code, Header: http.Header{"Content-Type": {"application/json"}}, Body: recorder.Body.String(),
+	}
 }
 
 // asked returns the name of the reply that a request asks for: plan, query, report, review and so on.

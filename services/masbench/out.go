@@ -111,7 +111,9 @@ func (h *host) source(ctx context.Context, id string) (report.Source, error) {
 		return report.Source{}, err
 	}
 	state, err := h.db.State(ctx, id)
-	return report.Source{Run: setup.Run, Tasks: setup.Tasks, Briefs: setup.Briefs, State: state, Trials: h.db.Trials(ctx, id)}, err
+	return report.Source{
+		Run: setup.Run, Tasks: setup.Tasks, Briefs: setup.Briefs, State: state, Trials: h.db.Trials(ctx, id),
+	}, err
 }
 
 func (h *host) analyze(ctx context.Context, id string) (*report.Analysis, error) {
@@ -141,7 +143,8 @@ func (h *host) writeReport(ctx context.Context, id string, out *outDir) (analysi
 		analysis, err = report.Write(out.path, source)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("write the report (the run is stored, and `%s` tries again): %w", h.commandOn("report", id), err)
+		return nil, fmt.Errorf("write the report (the run is stored, and `%s` tries again): %w",
+			h.commandOn("report", id), err)
 	}
 	return analysis, h.db.SetReportDir(ctx, id, absolute(out.path))
 }

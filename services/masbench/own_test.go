@@ -62,7 +62,8 @@ func shopAgent(request llmtest.Request) llmtest.Response {
 	return says(`{"chart": "bar", "summary": "Oslo leads \u001b[31m.", "claim": "Oslo"}`)
 }
 
-const shopQuestions = "Question;SQL;Hint\nWhat did each city buy?;SELECT city, sum(total) AS bought FROM orders GROUP BY city;Cities are towns.\n" +
+const shopQuestions = "Question;SQL;Hint\nWhat did each city buy?;SELECT city, " +
+	"sum(total) AS bought FROM orders GROUP BY city;Cities are towns.\n" +
 	"What did each city buy, again?;SELECT city, max(total) FROM orders GROUP BY city;\n"
 
 func TestFromAURLAndASpreadsheetToAReportAndAMendedGrade(t *testing.T) {
@@ -71,13 +72,16 @@ func TestFromAURLAndASpreadsheetToAReportAndAMendedGrade(t *testing.T) {
 	s.write("questions.csv", shopQuestions)
 	s.write("rules.txt", "Totals are in kroner.\n")
 
-	s.run("check", "--suite", "questions.csv", "--repeat", "3").prints("2 tasks accepted", "12 trials", "192000 tokens", "workflow is left out")
-	s.run("--suite", "questions.csv", "--rules", "rules.txt", "--model", "m", "--out", "before").prints("workflow is left out")
+	s.run("check", "--suite", "questions.csv", "--repeat", "3").prints("2 tasks accepted", "12 trials", "192000 tokens",
+		"workflow is left out")
+	s.run("--suite", "questions.csv", "--rules", "rules.txt", "--model", "m",
+		"--out", "before").prints("workflow is left out")
 	for _, trial := range s.trials("before") {
 		expect(t, trial, "outcome", map[string]string{"1": "success", "2": "wrong_table"}[trial["task"]])
 	}
 	for _, request := range roleRequests(model) {
-		if !strings.Contains(request.Body, "kroner") || strings.Contains(request.Body, "again?") == strings.Contains(request.Body, "towns") {
+		if !strings.Contains(request.Body, "kroner") ||
+			strings.Contains(request.Body, "again?") == strings.Contains(request.Body, "towns") {
 			t.Errorf("a request for %s lacks the rules or its own task's hints: %s", asked(request), request.Body)
 		}
 	}
@@ -89,8 +93,10 @@ func TestFromAURLAndASpreadsheetToAReportAndAMendedGrade(t *testing.T) {
 	s.run("report", "before")
 	s.start("report", "before", "--fail-on-regression", "before").exits(exitBadInput).prints("own baseline")
 	s.start("report", "before", "--fail-on-regression", "latest").exits(exitMissed)
-	(&shell{t: t, env: []string{"DATABASE_URL=" + newShop(t).reader}}).start("regrade", "before").exits(exitBadInput).prints("--database")
-	if before, after := total(t, s.trials("before"), "", "final_success"), total(t, s.trials("after"), "", "final_success"); before != 2 || after != 4 {
+	(&shell{t: t, env: []string{"DATABASE_URL=" + newShop(t).reader}}).start("regrade", "before").exits(exitBadInput).
+		prints("--database")
+	if before, after := total(t, s.trials("before"), "", "final_success"), total(t, s.trials("after"), "",
+		"final_success"); before != 2 || after != 4 {
 		t.Errorf("%v right before the reference was mended and %v after, want 2 and 4", before, after)
 	}
 	s.run("compare", "before", "after", "--fail-on-regression").prints("uite")
@@ -111,7 +117,8 @@ func TestDataThatChangesDuringARunDoesNotFailARightAnswer(t *testing.T) {
 		return shopAgent(request)
 	})
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL, "DATABASE_URL="+shop.reader)
-	s.run("--suite", s.write("q.csv", shopQuestions), "--task", "1", "--model", "m", "--repeat", "2", "--concurrency", "1", "--out", "out")
+	s.run("--suite", s.write("q.csv", shopQuestions), "--task", "1", "--model", "m", "--repeat", "2",
+		"--concurrency", "1", "--out", "out")
 	if right := total(t, s.trials("out"), "", "final_success"); right != 4 {
 		t.Errorf("%v of 4 are right", right)
 	}
@@ -119,7 +126,8 @@ func TestDataThatChangesDuringARunDoesNotFailARightAnswer(t *testing.T) {
 
 func TestASuperuserIsRefusedWithTheSQLForAReader(t *testing.T) {
 	s := newShell(t)
-	s.start("check", "--suite", s.write("q.csv", shopQuestions), "--database", newShop(t).admin).exits(exitBadInput).prints("superuser", "CREATE ROLE")
+	s.start("check", "--suite", s.write("q.csv", shopQuestions), "--database", newShop(t).admin).exits(exitBadInput).
+		prints("superuser", "CREATE ROLE")
 }
 
 func TestLimitsThatWereNotTypedFitAWideSchemaAndALongResult(t *testing.T) {
@@ -129,14 +137,17 @@ func TestLimitsThatWereNotTypedFitAWideSchemaAndALongResult(t *testing.T) {
 	for n := range 120 {
 		setup += fmt.Sprintf("CREATE TABLE warehouse_table_%d (%sid int);\n", n, wideColumns)
 	}
-	args := []string{"--suite", s.write("q.csv", shopQuestions), "--setup", s.write("shop.sql", setup), "--task", "1", "--model", "m"}
+	args := []string{
+		"--suite", s.write("q.csv", shopQuestions), "--setup", s.write("shop.sql", setup), "--task", "1", "--model", "m",
+	}
 	s.run(append(args, "--out", "fitted")...).prints("--max-tokens is raised", "--max-rows is raised")
 	if right := total(t, s.trials("fitted"), "", "final_success"); right != 2 {
 		t.Errorf("%v of 2 are right", right)
 	}
 	s.run(append(args, "--out", "typed", "--max-tokens", "16000")...)
 	expect(t, s.trials("typed")[0], "outcome", "budget")
-	if narrowed := s.run(append(args, "--out", "narrow", "--tables", "orders")...); strings.Contains(narrowed.stderr.String(), "--max-tokens") {
+	if narrowed := s.run(append(args, "--out", "narrow",
+		"--tables", "orders")...); strings.Contains(narrowed.stderr.String(), "--max-tokens") {
 		narrowed.fail("one table needs no more tokens")
 	}
 }
@@ -150,27 +161,34 @@ var wideColumns = func() (columns string) {
 
 func TestGradePrintsAVerdictForEachAnswerInOrder(t *testing.T) {
 	s := newShell(t)
-	const byCategory = "sum(quantity * price) FROM items JOIN orders ON id = order_id WHERE status = 'completed' GROUP BY 1"
+	const byCategory = "sum(quantity * price) FROM items JOIN orders ON id = order_id WHERE status = " +
+		"'completed' GROUP BY 1"
 	s.write("answers.csv", "task,sql\n"+
 		`T4,"SELECT region, count(DISTINCT c.id) FROM customers c JOIN orders ON c.id = customer_id GROUP BY 1"`+"\n"+
 		`t2,"SELECT category, `+byCategory+`"`+"\n"+
-		`T2,"SELECT CASE category WHEN 'Books' THEN 'Electronics' WHEN 'Electronics' THEN 'Books' ELSE category END, `+byCategory+`"`+"\n"+
+		`T2,"SELECT CASE category WHEN 'Books' THEN 'Electronics' WHEN 'Electronics' THEN 'Books' ELSE category END, `+
+		byCategory+`"`+"\n"+
 		"T5,DROP TABLE orders\nT5,\n")
 	lines := strings.Split(s.run("grade", "--answers", "answers.csv", "--json").prints("1 of 5").stdout.String(), "\n")
-	for i, want := range []string{`"T4","correct":false`, `"t2","correct":true`, `"T2","correct":false`, `"T5","correct":false`, `"T5","correct":false`} {
+	for i, want := range []string{
+		`"T4","correct":false`, `"t2","correct":true`, `"T2","correct":false`, `"T5","correct":false`, `"T5","correct":false`,
+	} {
 		if !strings.HasPrefix(lines[i], `{"task":`+want+`,"reason":`) {
 			t.Errorf("line %d is %s, want %s", i+1, lines[i], want)
 		}
 	}
 	s.run("grade", "--answers", "answers.csv").prints("right", "wrong", "twin")
-	s.start("grade", "--answers", s.write("bad.csv", "task,sql\nT1,SELECT 1\nT77,SELECT 1\n")).exits(exitBadInput).prints("bad.csv", "3", "T77")
+	s.start("grade", "--answers", s.write("bad.csv", "task,sql\nT1,SELECT 1\nT77,SELECT 1\n")).exits(exitBadInput).
+		prints("bad.csv", "3", "T77")
 }
 
 func TestAskGivesATableAQueryAChartAndASummary(t *testing.T) {
 	model := &switchable{}
 	model.use(func(_ int, request llmtest.Request) llmtest.Response { return shopAgent(request) })
-	s := newStackShell(t, "LLM_ENDPOINT="+startModel(t, model.answer).URL, "LLM_MODEL=m", "DATABASE_URL="+newShop(t).reader)
-	answer := s.run("ask", "Who", "buys most?", "--variant", "mas").prints("Oslo leads", "Rome", "█", "SELECT city", "4 calls")
+	s := newStackShell(t, "LLM_ENDPOINT="+startModel(t, model.answer).URL, "LLM_MODEL=m",
+		"DATABASE_URL="+newShop(t).reader)
+	answer := s.run("ask", "Who", "buys most?", "--variant", "mas").prints("Oslo leads", "Rome", "█",
+		"SELECT city", "4 calls")
 	if strings.Contains(answer.stdout.String()+answer.stderr.String(), "\x1b") {
 		answer.fail("the model's escape reached the terminal")
 	}

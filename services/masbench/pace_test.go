@@ -33,7 +33,8 @@ func BenchmarkRateLimit(b *testing.B) {
 			s, calls := newShell(b), 0.0
 			for b.Loop() {
 				out := b.TempDir()
-				s.run("--model", "m", "--endpoint", model.URL, "--variant", "single", "--task", "T1,T2", "--repeat", "250", "--out", out)
+				s.run("--model", "m", "--endpoint", model.URL, "--variant", "single", "--task", "T1,T2",
+					"--repeat", "250", "--out", out)
 				trials := s.trials(out)
 				if right := total(b, trials, "", "final_success"); right != 500 {
 					b.Fatalf("%v of 500 trials are right", right)
@@ -61,7 +62,8 @@ func TestAServerThatHandlesOneRequestAtATimeIsSentOneAtATime(t *testing.T) {
 		return unscripted(request)
 	})
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
-	if run := s.run("--model", "m", "--variant", "single", "--task", "T1,T2,T4", "--out", "out"); strings.Contains(run.stdout.String(), "scripted") {
+	if run := s.run("--model", "m", "--variant", "single", "--task", "T1,T2,T4",
+		"--out", "out"); strings.Contains(run.stdout.String(), "scripted") {
 		run.fail("the server did not say that it is scripted")
 	}
 }

@@ -27,7 +27,8 @@ const (
 	probePatience = 30 * time.Minute
 )
 
-// resolveProviders finds a missing key or a bad endpoint before any server is started. On a stack those are the workers' to know.
+// resolveProviders finds a missing key or a bad endpoint before any server is started.
+// On a stack those are the workers' to know.
 func (a *app) resolveProviders(run *pb.Run, providers llm.Settings) error {
 	if a.settings.Get("NATS_URL") != "" || run.GetBackend() == backendDemo {
 		return nil
@@ -56,8 +57,10 @@ func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers llm.Sett
 			if err != nil {
 				return err
 			}
-			if theirs, ok := settings[service.SettingDatabase]; ok && run.GetDatabaseFingerprint() != "" && theirs != run.GetDatabaseFingerprint() {
-				return usererr.New("the %s service reads another database than %s: put DATABASE_URL=<its URL> in the stack's .env, and start the stack again",
+			if theirs, ok := settings[service.SettingDatabase]; ok && run.GetDatabaseFingerprint() != "" &&
+				theirs != run.GetDatabaseFingerprint() {
+				return usererr.New("the %s service reads another database than %s: "+
+					"put DATABASE_URL=<its URL> in the stack's .env, and start the stack again",
 					name, sqltool.Describe(h.databases.UserURL))
 			}
 			if theirs, ok := settings[service.SettingEndpoint]; ok && model.GetProvider() != agent.DemoProvider {
@@ -70,14 +73,16 @@ func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers llm.Sett
 	return h.greetAgents(ctx, run)
 }
 
-// sameEndpoint refuses an endpoint that the user has set if it is not the workers'. Where the user set none, theirs stands.
+// sameEndpoint refuses an endpoint that the user has set if it is not the workers'.
+// Where the user set none, theirs stands.
 func sameEndpoint(name, theirs string, model *pb.Model, providers llm.Settings) error {
 	if providers.Endpoint == "" && providers.Get("LLM_ENDPOINT", "OPENAI_BASE_URL") == "" {
 		return nil
 	}
 	ours, err := llm.Locate(model.GetProvider(), providers)
 	if err == nil && ours.Fingerprint() != theirs {
-		return usererr.New("the %s service calls another endpoint than the one at %s: put LLM_ENDPOINT=<its URL> in the stack's .env, and start the stack again",
+		return usererr.New("the %s service calls another endpoint than the one at %s: "+
+			"put LLM_ENDPOINT=<its URL> in the stack's .env, and start the stack again",
 			name, ours.Host())
 	}
 	return err
@@ -154,7 +159,8 @@ func (a *app) settleModels(ctx context.Context, run *pb.Run, probe prober, fit f
 
 func checkCostCap(run *pb.Run) error {
 	if model := plan.Unpriced(run); model != nil && run.GetCap().GetUsd() > 0 {
-		return usererr.New("--max-run-cost cannot be kept, since nothing says what %s costs: give --input-price and --output-price", model.GetName())
+		return usererr.New("--max-run-cost cannot be kept, since nothing says what %s costs: "+
+			"give --input-price and --output-price", model.GetName())
 	}
 	return nil
 }

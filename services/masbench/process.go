@@ -87,7 +87,9 @@ func (p *process) start(ctx context.Context, names []string) (wait func() error,
 	p.runtime = &agent.Runtime{Providers: agent.NewProviders(p.bus, p.providers), Env: &service.Env{
 		Bus: p.bus, Boards: blackboard.NewStore(p.bus, names...), Metrics: metrics.New(p.registry), Log: p.log,
 		SQL: p.databases.SQL, DatabaseFingerprint: sqltool.Fingerprint(p.databases.UserURL),
-		Setting: p.app.settings.Get, Patience: patience, Slots: p.slots, Drain: p.drain, Ready: func() { ready <- struct{}{} },
+		Setting: p.app.settings.Get, Patience: patience, Slots: p.slots, Drain: p.drain, Ready: func() {
+			ready <- struct{}{}
+		},
 	}}
 	group, ctx := errgroup.WithContext(ctx)
 	var callers sync.WaitGroup

@@ -47,7 +47,9 @@ func TestEveryPromptSpellsOutItsReplyWithoutTheSchema(t *testing.T) {
 }
 
 func TestPlannerLosesNoAttemptOverTheOnlyOrderThatThereIs(t *testing.T) {
-	for _, order := range []string{`["SQL agent", "Analyst", "Critic"]`, `["analyst", "sql_agent", "critic"]`, `"analyst,critic"`, `null`} {
+	for _, order := range []string{
+		`["SQL agent", "Analyst", "Critic"]`, `["analyst", "sql_agent", "critic"]`, `"analyst,critic"`, `null`,
+	} {
 		model := startModel(t, func(request llmtest.Request) llmtest.Response {
 			if asked(request) == "plan" {
 				return llmtest.Completion(`{"order": `+order+`, "subquestions": "Which orders count?"}`, 10, 10)

@@ -66,7 +66,8 @@ func (c *regradeCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	a.say("Run %s scores %s again, which is kept as it was: %s changed.", run.GetId(), original.ID, counted(changed, "outcome"))
+	a.say("Run %s scores %s again, which is kept as it was: %s changed.",
+		run.GetId(), original.ID, counted(changed, "outcome"))
 	analysis, err := h.publish(ctx, run.GetId(), out, c.Open)
 	if err != nil {
 		return err
@@ -74,20 +75,23 @@ func (c *regradeCmd) Run(ctx context.Context, a *app) error {
 	return c.gate(ctx, h, analysis)
 }
 
-func (h *host) regrade(ctx context.Context, from string, setup store.Setup, judge *grade.Judge) (changed int64, err error) {
+func (h *host) regrade(
+	ctx context.Context, from string, setup store.Setup, judge *grade.Judge,
+) (changed int64, err error) {
 	var count atomic.Int64
 	grader := score.Memo(judge.Again)
-	results := ordered.Map(ctx, judge.Parallel(), h.db.Trials(ctx, from), func(ctx context.Context, old *pb.Trial) (*store.Result, error) {
-		task := setup.Tasks[old.GetTask()]
-		trial, err := score.Trial(ctx, grader, setup.Run, task, old.GetBoard())
-		if err != nil {
-			return nil, fmt.Errorf("grade task %s: %w", task.GetId(), err)
-		}
-		if trial.GetOutcome() != old.GetOutcome() {
-			count.Add(1)
-		}
-		return store.NewResult(trial, task.GetId())
-	})
+	results := ordered.Map(ctx, judge.Parallel(), h.db.Trials(ctx, from),
+		func(ctx context.Context, old *pb.Trial) (*store.Result, error) {
+			task := setup.Tasks[old.GetTask()]
+			trial, err := score.Trial(ctx, grader, setup.Run, task, old.GetBoard())
+			if err != nil {
+				return nil, fmt.Errorf("grade task %s: %w", task.GetId(), err)
+			}
+			if trial.GetOutcome() != old.GetOutcome() {
+				count.Add(1)
+			}
+			return store.NewResult(trial, task.GetId())
+		})
 	err = h.db.Copy(ctx, from, setup, results)
 	return count.Load(), err
 }
@@ -107,7 +111,8 @@ func (c *regradeCmd) mend(ctx context.Context, h *host, setup store.Setup) (*gra
 	case setup.Tasks[0].GetDatabase().GetOwn():
 		data.Setup = run.GetSetupSources()
 	case sqltool.Fingerprint(c.url(h.app)) != run.GetDatabaseFingerprint():
-		return nil, usererr.New("run %s read a database that DATABASE_URL does not name: set DATABASE_URL to it (or --database)", run.GetRegradeOf())
+		return nil, usererr.New("run %s read a database that DATABASE_URL does not name: "+
+			"set DATABASE_URL to it (or --database)", run.GetRegradeOf())
 	default:
 		data.Database = c.url(h.app)
 	}
@@ -130,7 +135,8 @@ func (c *regradeCmd) mend(ctx context.Context, h *host, setup store.Setup) (*gra
 	for i, task := range mended {
 		// What the agents were shown stays as it was.
 		old := setup.Tasks[i]
-		task.Paraphrases, task.Hints, task.Brief, task.Expected = old.GetParaphrases(), old.GetHints(), old.GetBrief(), old.GetExpected()
+		task.Paraphrases, task.Hints, task.Brief, task.Expected = old.GetParaphrases(), old.GetHints(), old.GetBrief(),
+			old.GetExpected()
 		if setup.Tasks[i] = task; !proto.Equal(task, old) {
 			changed, places.Tasks = append(changed, task), append(places.Tasks, s.Tasks[i])
 		}
@@ -141,7 +147,8 @@ func (c *regradeCmd) mend(ctx context.Context, h *host, setup store.Setup) (*gra
 	return judge, err
 }
 
-// judgeAgain returns a judge for stored trials. On the run's own server it refuses to grade on a table that has been emptied.
+// judgeAgain returns a judge for stored trials.
+// On the run's own server it refuses to grade on a table that has been emptied.
 func (h *host) judgeAgain(setup store.Setup, sameServer bool) *grade.Judge {
 	if !sameServer {
 		return grade.NewJudge(h.databases.SQL)

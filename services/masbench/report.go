@@ -48,7 +48,9 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 }
 
 // write returns the analysis if the format needed one.
-func (c *reportCmd) write(ctx context.Context, h *host, info store.RunInfo, source report.Source) (*report.Analysis, error) {
+func (c *reportCmd) write(
+	ctx context.Context, h *host, info store.RunInfo, source report.Source,
+) (*report.Analysis, error) {
 	stdout := h.app.stdout
 	switch c.Format {
 	case "json":

@@ -110,14 +110,16 @@ func (a *app) researchSettings() (o researcher.Options, _ *pb.Limits, _ error) {
 		text := cmp.Or(strings.TrimSpace(a.settings.Get(setting.name)), strconv.Itoa(setting.fallback))
 		n, err := strconv.Atoi(text)
 		if err != nil || n < setting.least || n > setting.most {
-			return o, nil, usererr.New("%s must be a whole number from %d to %d, not %q", a.settings.Origin(setting.name), setting.least, setting.most, text)
+			return o, nil, usererr.New("%s must be a whole number from %d to %d, not %q",
+				a.settings.Origin(setting.name), setting.least, setting.most, text)
 		}
 		*setting.into = n
 	}
 	if text := cmp.Or(strings.TrimSpace(a.settings.Get("TEMPERATURE")), "0.4"); !strings.EqualFold(text, "none") {
 		temperature, err := parseAmount(text)
 		if err != nil || temperature > 2 {
-			return o, nil, usererr.New("%s must be a number from 0 to 2, or none, not %q", a.settings.Origin("TEMPERATURE"), text)
+			return o, nil, usererr.New("%s must be a number from 0 to 2, or none, not %q",
+				a.settings.Origin("TEMPERATURE"), text)
 		}
 		o.Temperature = &temperature
 	}
@@ -174,7 +176,8 @@ func (c *researchCmd) webSource(problems map[string]string, where string) (strin
 		}
 		why = append(why, problems[name])
 	}
-	return "", usererr.New("there is nowhere to search: %s%s; or give --docs DIR, which needs no search key", strings.Join(why, " and "), where)
+	return "", usererr.New("there is nowhere to search: %s%s; or give --docs DIR, which needs no search key",
+		strings.Join(why, " and "), where)
 }
 
 func (c *researchCmd) question(ctx context.Context, a *app, backend string) (string, error) {

@@ -53,7 +53,8 @@ type lab struct {
 func newLab(t *testing.T, newShell func(testing.TB, ...string) *shell) *lab {
 	l := &lab{model: &cue{}, web: &cue{}}
 	web := llmtest.Start(t, l.web.answer).URL
-	l.shell = newShell(t, "LLM_MODEL=mock", "LLM_ENDPOINT="+startModel(t, l.model.answer).URL, "TAVILY_API_KEY="+tavilyKey, "TAVILY_URL="+web, "SEARXNG_URL="+web)
+	l.shell = newShell(t, "LLM_MODEL=mock", "LLM_ENDPOINT="+startModel(t, l.model.answer).URL,
+		"TAVILY_API_KEY="+tavilyKey, "TAVILY_URL="+web, "SEARXNG_URL="+web)
 	return l
 }
 
@@ -111,12 +112,14 @@ func writes(content string, quoted ...any) llmtest.Script {
 	for i := 0; i < len(quoted); i += 2 {
 		quotations = append(quotations, map[string]any{"source": quoted[i], "quotation": quoted[i+1]})
 	}
-	return takes("create_report", "title", "../Tea: a/study", "quotations", quotations, "summary", content, "content", content,
+	return takes("create_report", "title", "../Tea: a/study", "quotations", quotations, "summary", content,
+		"content", content,
 		"key_findings", []string{content}, "conclusions", content, "confidence", "high")
 }
 
 var (
-	clarifies  = takes("clarification", "unclear_terms", []string{"tea"}, "questions", []string{"Green?", "Black?", "Iced?"}, "assumptions", []string{"Any tea will do"})
+	clarifies = takes("clarification", "unclear_terms", []string{"tea"}, "questions",
+		[]string{"Green?", "Black?", "Iced?"}, "assumptions", []string{"Any tea will do"})
 	plans      = takes("generate_plan", "research_goal", "Learn of tea", "planned_steps", []string{"a", "b", "c"})
 	adapts     = takes("adapt_plan", "new_goal", "Learn of hills", "next_steps", []string{"d"})
 	writesWell = writes("It grows on hills [2].", 2, "grown on hills")
@@ -124,7 +127,8 @@ var (
 
 func toolsOffered(request llmtest.Request) string {
 	var tools []string
-	for _, tool := range request.Get("response_format.json_schema.schema.properties.function.anyOf.#.properties.tool.enum.0").Array() {
+	for _, tool := range request.Get(
+		"response_format.json_schema.schema.properties.function.anyOf.#.properties.tool.enum.0").Array() {
 		tools = append(tools, tool.Str)
 	}
 	return strings.Join(tools, " ")
@@ -155,12 +159,15 @@ func checkStep(t *testing.T, request llmtest.Request) {
 		t.Errorf("the messages are %s", roles)
 	}
 	schema := request.Get("response_format.json_schema.schema")
-	const order = "current_situation plan_status new_data_conflicts_plan searches_done enough_data remaining_steps task_completed function"
-	if got := strings.Join(keysOf(schema.Get("properties")), " "); got != order || !request.Get("response_format.json_schema.strict").Bool() {
+	const order = "current_situation plan_status new_data_conflicts_plan searches_done enough_data remaining_steps " +
+		"task_completed function"
+	if got := strings.Join(keysOf(schema.Get("properties")), " "); got != order ||
+		!request.Get("response_format.json_schema.strict").Bool() {
 		t.Errorf("the step's fields are %s", got)
 	}
 	for _, branch := range schema.Get("properties.function.anyOf").Array() {
-		if keys := keysOf(branch.Get("properties")); keys[0] != "tool" || keys[1] != "reasoning" || branch.Get("properties.tool.enum.#").Int() != 1 {
+		if keys := keysOf(branch.Get("properties")); keys[0] != "tool" || keys[1] != "reasoning" ||
+			branch.Get("properties.tool.enum.#").Int() != 1 {
 			t.Errorf("a branch starts with %v", keys)
 		}
 	}
@@ -171,7 +178,8 @@ func checkStep(t *testing.T, request llmtest.Request) {
 func checkStrict(t *testing.T, schema gjson.Result, prompt string) {
 	t.Helper()
 	for _, keyword := range keysOf(schema) {
-		if !slices.Contains([]string{"type", "properties", "required", "additionalProperties", "items", "enum", "anyOf"}, keyword) {
+		if !slices.Contains([]string{"type", "properties", "required", "additionalProperties", "items", "enum", "anyOf"},
+			keyword) {
 			t.Errorf("the keyword %s is not portable", keyword)
 		}
 	}

@@ -68,7 +68,8 @@ func saveReport(dir string, document *pb.Document) (string, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
-	stem := filepath.Join(dir, time.Unix(0, document.GetCreatedUnixNanos()).UTC().Format("20060102_150405_")+fileTitle(document.GetTitle()))
+	stem := filepath.Join(dir,
+		time.Unix(0, document.GetCreatedUnixNanos()).UTC().Format("20060102_150405_")+fileTitle(document.GetTitle()))
 	for n, path := 2, stem+".md"; ; n, path = n+1, fmt.Sprintf("%s_%d.md", stem, n) {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if errors.Is(err, fs.ErrExist) {
@@ -89,7 +90,9 @@ func saveReport(dir string, document *pb.Document) (string, error) {
 
 // fileTitle keeps a title's letters and digits, within the 255 bytes that a file's name may have.
 func fileTitle(title string) string {
-	name := []rune(strings.Join(strings.FieldsFunc(title, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }), "_"))
+	name := []rune(strings.Join(strings.FieldsFunc(title, func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.N, unicode.M)
+	}), "_"))
 	if len(name) == 0 {
 		return "report"
 	}

@@ -75,7 +75,9 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 }
 
 // attendant returns what sees a run of this kind through.
-func (c *resumeCmd) attendant(ctx context.Context, h *host, info store.RunInfo, setup store.Setup) (attend func() error, release func(), err error) {
+func (c *resumeCmd) attendant(
+	ctx context.Context, h *host, info store.RunInfo, setup store.Setup,
+) (attend func() error, release func(), err error) {
 	run := setup.Run
 	switch run.GetKind() {
 	case pb.KindAsk:
@@ -109,7 +111,8 @@ func (c *resumeCmd) amend(setup store.Setup) (store.Resumption, error) {
 		models = append(models, model.GetName())
 	}
 	if len(c.Model) > 0 && !slices.Equal(slices.Sorted(slices.Values(c.Model)), slices.Sorted(slices.Values(models))) {
-		return resumption, usererr.New("--model: run %s uses %s, and its trials must all use the same; start a new run", run.GetId(), strings.Join(models, ","))
+		return resumption, usererr.New("--model: run %s uses %s, and its trials must all use the same; start a new run",
+			run.GetId(), strings.Join(models, ","))
 	}
 	switch repeats, had := int32(c.Repeat), run.GetRepeats(); {
 	case repeats != 0 && run.GetKind() != pb.KindExperiment:
@@ -127,15 +130,19 @@ func (c *resumeCmd) amend(setup store.Setup) (store.Resumption, error) {
 	return resumption, checkCostCap(run)
 }
 
-// reconnect starts the workers, and checks that their database, endpoint and prompts are the ones that the run began with.
+// reconnect starts the workers, and checks that their database, endpoint and prompts are the ones that the run began
+// with.
 func (c *resumeCmd) reconnect(ctx context.Context, h *host, setup store.Setup) error {
 	run, providers := setup.Run, c.providers(h.app)
 	if err := h.reopenDatabases(ctx, setup, c.url(h.app)); err != nil {
 		return err
 	}
-	roles := slices.DeleteFunc(allRoles(), func(role *agent.Role) bool { return !slices.Contains(roleNames(run), role.Name) })
+	roles := slices.DeleteFunc(allRoles(), func(role *agent.Role) bool {
+		return !slices.Contains(roleNames(run), role.Name)
+	})
 	if !maps.Equal(promptHashes(run, roles), run.GetPromptHashes()) {
-		run.Notes = appendOnce(run.GetNotes(), "It was resumed by masbench "+versionText()+", whose built-in prompts differ from those it began with.")
+		run.Notes = appendOnce(run.GetNotes(),
+			"It was resumed by masbench "+versionText()+", whose built-in prompts differ from those it began with.")
 	}
 	for _, model := range run.GetModels() {
 		// Another host is refused before it is sent anything, and before its key is missed.
@@ -173,7 +180,8 @@ func (h *host) reprobe(ctx context.Context, run *pb.Run, model *pb.Model) error 
 
 func sameHost(run *pb.Run, model *pb.Model, host string) error {
 	if was := model.GetWire().GetEndpointHost(); run.GetBackend() == backendLive && host != was {
-		return usererr.New("run %s called %s at %s, and the endpoint is now at %s: give the same --endpoint, or start a new run",
+		return usererr.New("run %s called %s at %s, and the endpoint is now at %s: give the same --endpoint, "+
+			"or start a new run",
 			run.GetId(), model.GetName(), was, host)
 	}
 	return nil
@@ -186,7 +194,8 @@ func (h *host) reopenDatabases(ctx context.Context, setup store.Setup, userURL s
 		return err
 	}
 	if was := setup.Run.GetDatabaseFingerprint(); was != "" && was != h.fingerprintFor(setup.Tasks) {
-		return usererr.New("run %s needs the database that it began with: set the same DATABASE_URL (or --database)", setup.Run.GetId())
+		return usererr.New("run %s needs the database that it began with: set the same DATABASE_URL (or --database)",
+			setup.Run.GetId())
 	}
 	for _, brief := range setup.Briefs {
 		if brief.GetDatabase() == nil {

@@ -136,9 +136,11 @@ func describePlan(run *pb.Run, tasks []*pb.Task) string {
 	for _, variant := range run.GetVariants() {
 		names = append(names, variant.GetName())
 	}
-	text := fmt.Sprintf("%s of %s on %s of %s.", counted(trials, "trial"), strings.Join(names, ", "), counted(int64(len(tasks)), "task"), run.GetSuite())
+	text := fmt.Sprintf("%s of %s on %s of %s.",
+		counted(trials, "trial"), strings.Join(names, ", "), counted(int64(len(tasks)), "task"), run.GetSuite())
 	most := plan.MostPerTrial(run)
-	spending := fmt.Sprintf(" They can spend at most %s and %s", counted(paid*int64(run.GetLimits().GetMaxCalls()), "call"), counted(paid*most.GetTokens(), "token"))
+	spending := fmt.Sprintf(" They can spend at most %s and %s",
+		counted(paid*int64(run.GetLimits().GetMaxCalls()), "call"), counted(paid*most.GetTokens(), "token"))
 	switch {
 	case paid == 0:
 		return text + " They call no model."

@@ -13,7 +13,8 @@ import (
 func expectDemoTable(t *testing.T, trials []map[string]string) {
 	t.Helper()
 	for variant, want := range map[string]string{"workflow": "5 5 0", "single": "4 5 13", "mas": "4 6 30"} {
-		got := fmt.Sprint(total(t, trials, variant, "first_success"), total(t, trials, variant, "final_success"), total(t, trials, variant, "calls"))
+		got := fmt.Sprint(total(t, trials, variant, "first_success"), total(t, trials, variant, "final_success"),
+			total(t, trials, variant, "calls"))
 		if got != want {
 			t.Errorf("%s: first successes, final successes and calls are %s, want %s", variant, got, want)
 		}
@@ -25,7 +26,8 @@ func expectDemoTable(t *testing.T, trials []map[string]string) {
 
 func TestTheDemoRunsWithNoArgumentsOnEmbeddedServers(t *testing.T) {
 	// Built-in suites ignore DATABASE_URL, and a model in the environment spends nothing unless it is asked for.
-	s := newShell(t, "DATABASE_URL=postgres://nobody@127.0.0.1:1/none", "LLM_MODEL=dear", "LLM_ENDPOINT=http://127.0.0.1:1/v1")
+	s := newShell(t, "DATABASE_URL=postgres://nobody@127.0.0.1:1/none", "LLM_MODEL=dear",
+		"LLM_ENDPOINT=http://127.0.0.1:1/v1")
 	run := s.run().prints("scripted", "cannot rank", "T5")
 	if strings.Contains(run.stderr.String(), "warn") {
 		run.fail("the demo warns")
@@ -142,7 +144,8 @@ func TestBadInputGetsOneLineBeforeAnythingIsSpent(t *testing.T) {
 func TestFlagsBeatTheEnvironmentWhichBeatsTheFiles(t *testing.T) {
 	model := startModel(t, scripted)
 	s := newShell(t)
-	s.write("masbench.yaml", "model: from-yaml\nendpoint: "+model.URL+"\nvariant: [single]\ntask: T1\nmax-output-tokens: 99\nsetup: other.sql\n")
+	s.write("masbench.yaml",
+		"model: from-yaml\nendpoint: "+model.URL+"\nvariant: [single]\ntask: T1\nmax-output-tokens: 99\nsetup: other.sql\n")
 	for i, c := range []struct {
 		prepare func()
 		args    []string
@@ -158,7 +161,8 @@ func TestFlagsBeatTheEnvironmentWhichBeatsTheFiles(t *testing.T) {
 		s.run(append(c.args, "--backend", "live", "--out", fmt.Sprint("out", i))...)
 		requests := roleRequests(model)
 		last := requests[len(requests)-1]
-		if name, limit := last.Get("model").String(), last.Get("max_tokens").Int()+last.Get("max_completion_tokens").Int(); name != c.model || limit != c.cap {
+		if name, limit := last.Get("model").String(), last.Get("max_tokens").Int()+
+			last.Get("max_completion_tokens").Int(); name != c.model || limit != c.cap {
 			t.Errorf("the request names %q with a cap of %d, want %q and %d", name, limit, c.model, c.cap)
 		}
 	}
@@ -174,7 +178,8 @@ func TestAStackRefusesAnEndpointOrDatabaseThatIsNotItsWorkers(t *testing.T) {
 	s.env = s.env[2:]
 	s.start("--model", "m", "--endpoint", other.URL).exits(exitBadInput).prints("LLM_ENDPOINT=", ".env")
 	s.write("mine.csv", "question,sql\nHow many?,SELECT count(*) FROM orders\n")
-	s.start("--model", "m", "--suite", "mine.csv", "--database", newShop(t).reader).exits(exitBadInput).prints("DATABASE_URL=", ".env")
+	s.start("--model", "m", "--suite", "mine.csv", "--database", newShop(t).reader).exits(exitBadInput).
+		prints("DATABASE_URL=", ".env")
 	if len(other.Requests())+len(theirs.Requests()) > 0 {
 		t.Error("a refused run made a request")
 	}

@@ -46,13 +46,16 @@ func (c *runsCmd) Run(ctx context.Context, a *app) error {
 		return nil
 	}
 	lines := json.NewEncoder(a.stdout)
-	table := terminal.Table{Header: []string{"Run", "Kind", "Suite", "Trials", "Status"}, Right: []int{3}, Color: a.color()}
+	table := terminal.Table{
+		Header: []string{"Run", "Kind", "Suite", "Trials", "Status"}, Right: []int{3}, Color: a.color(),
+	}
 	for _, r := range runs {
 		if c.JSON {
 			if stalled(r) {
 				r.Cause = causeStalled
 			}
-			if err := lines.Encode(runLine{r.ID, r.Kind, r.Suite, r.Scripted, r.Created.UTC(), r.Status, r.Cause, r.Stored, r.Planned}); err != nil {
+			if err := lines.Encode(
+				runLine{r.ID, r.Kind, r.Suite, r.Scripted, r.Created.UTC(), r.Status, r.Cause, r.Stored, r.Planned}); err != nil {
 				return err
 			}
 			continue
@@ -60,7 +63,8 @@ func (c *runsCmd) Run(ctx context.Context, a *app) error {
 		if r.Scripted {
 			r.Kind += " (scripted)"
 		}
-		table.Rows = append(table.Rows, []string{r.ID, r.Kind, r.Suite, fmt.Sprintf("%d/%d", r.Stored, r.Planned), statusText(r)})
+		table.Rows = append(table.Rows,
+			[]string{r.ID, r.Kind, r.Suite, fmt.Sprintf("%d/%d", r.Stored, r.Planned), statusText(r)})
 	}
 	if c.JSON {
 		return nil

@@ -27,7 +27,8 @@ const causeAbandoned = "its process ended"
 func (a *app) openRuntime(ctx context.Context, state string) (*host, error) {
 	h, err := a.newHost(state)
 	if err == nil && !h.onStack() && h.resultsURL != "" {
-		err = usererr.New("RESULTS_URL is set and NATS_URL is not: set both to use a stack, or neither for the embedded servers")
+		err = usererr.New("RESULTS_URL is set and NATS_URL is not: set both to use a stack, " +
+			"or neither for the embedded servers")
 	}
 	if err == nil {
 		err = h.openPostgres(ctx, embedded.StartPostgres)
@@ -112,14 +113,17 @@ func (h *host) startWorkers(run *pb.Run, providers llm.Settings) error {
 	case h.onStack() && !h.standsIn(names):
 		return nil
 	case h.onStack():
-		h.app.say("note: the stack's workers are not running, so this command does their work. `docker compose up -d` starts them.")
+		h.app.say("note: the stack's workers are not running, so this command does their work. " +
+			"`docker compose up -d` starts them.")
 	case len(run.GetModels()) > 0 && run.GetBackend() == backendDemo:
 		names = append(names, scheduler.Name, agent.DemoService)
 	default:
 		names = append(names, scheduler.Name)
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	p := &process{host: h, providers: providers, slots: max(1024, int(run.GetConcurrency())), demo: demoFlags{Listen: "127.0.0.1:0"}}
+	p := &process{
+		host: h, providers: providers, slots: max(1024, int(run.GetConcurrency())), demo: demoFlags{Listen: "127.0.0.1:0"},
+	}
 	wait, err := p.start(ctx, names)
 	h.onClose(func() {
 		stop()
@@ -134,6 +138,7 @@ func (h *host) standsIn(names []string) bool {
 	ctx, cancel := context.WithTimeout(h.app.forced, helloPatience)
 	defer cancel()
 	return h.app.settings.Get("STAND_IN") == "true" && !slices.ContainsFunc(names, func(name string) bool {
-		return !errors.Is(h.bus.Ask(ctx, bus.HelloSubject(name), &pb.Model{Provider: agent.DemoProvider}, &pb.Hello{}), bus.ErrNobody)
+		return !errors.Is(h.bus.Ask(ctx, bus.HelloSubject(name), &pb.Model{Provider: agent.DemoProvider}, &pb.Hello{}),
+			bus.ErrNobody)
 	})
 }

@@ -99,7 +99,8 @@ func (c *serveCmd) names() (names []string, err error) {
 		case name == "all":
 			return known, nil
 		case !slices.Contains(known, name):
-			return nil, usererr.New("there is no service %q (there are %s, or all)%s", name, strings.Join(known, ", "), sheet.Suggest(name, known))
+			return nil, usererr.New("there is no service %q (there are %s, or all)%s",
+				name, strings.Join(known, ", "), sheet.Suggest(name, known))
 		case !slices.Contains(names, name):
 			names = append(names, name)
 		}
@@ -116,7 +117,8 @@ func (h *host) openForServices(ctx context.Context, names []string) error {
 	case !h.onStack():
 		return usererr.New("serve needs NATS_URL, such as nats://localhost:4222")
 	case keepsRecords && h.resultsURL == "":
-		return usererr.New("the scheduler and the collector need RESULTS_URL, such as postgres://user:password@localhost/masbench")
+		return usererr.New("the scheduler and the collector need RESULTS_URL, " +
+			"such as postgres://user:password@localhost/masbench")
 	}
 	began := time.Now()
 	err := retry.While(ctx, func(err error) bool {

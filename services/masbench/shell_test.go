@@ -78,7 +78,8 @@ const commandPatience = 2 * time.Minute
 func (s *shell) start(args ...string) *command {
 	c := &command{t: s.t, args: args, signals: make(chan os.Signal, 4), done: make(chan struct{})}
 	c.stderr.written = make(chan struct{}, 1)
-	a := &app{stdin: strings.NewReader(s.stdin), stdout: &c.stdout, stderr: &c.stderr, environ: slices.Clone(s.env), dir: ".", signals: c.signals}
+	a := &app{stdin: strings.NewReader(s.stdin), stdout: &c.stdout, stderr: &c.stderr, environ: slices.Clone(s.env),
+		dir: ".", signals: c.signals}
 	if s.terminal != nil {
 		a.stdin = s.terminal
 	}
@@ -104,7 +105,8 @@ func (c *command) interrupt() { c.signals <- os.Interrupt }
 
 func (c *command) fail(format string, args ...any) {
 	c.t.Helper()
-	c.t.Fatalf("masbench %q: "+format+"\nstdout:\n%s\nstderr:\n%s", slices.Concat([]any{c.args}, args, []any{&c.stdout, &c.stderr})...)
+	c.t.Fatalf("masbench %q: "+format+"\nstdout:\n%s\nstderr:\n%s",
+		slices.Concat([]any{c.args}, args, []any{&c.stdout, &c.stderr})...)
 }
 
 // exits waits for the command, which must end with a status.
@@ -170,7 +172,8 @@ func (s *shell) read(path string) string {
 // trials returns the rows of a report's metrics.csv, each by column name.
 func (s *shell) trials(out string) (rows []map[string]string) {
 	s.t.Helper()
-	records, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(s.read(filepath.Join(out, "metrics.csv")), "\ufeff"))).ReadAll()
+	records, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(s.read(filepath.Join(out, "metrics.csv")),
+		"\ufeff"))).ReadAll()
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// probeModels records how every variant will call each of a run's models. It keeps the calls of earlier probes on record.
+// probeModels records how every variant will call each of a run's models.
+// It keeps the calls of earlier probes on record.
 func probeModels(ctx context.Context, run *pb.Run, probe prober, maxOutputTokens int32) error {
 	for _, model := range run.GetModels() {
 		wire, err := probe.wire(ctx, run, model, maxOutputTokens)
@@ -48,7 +49,8 @@ func outputCapFor(ctx context.Context, run *pb.Run, probe prober, typed *pb.Limi
 func (d *draft) fitLimits() {
 	typed := d.flags.typed()
 	d.Run.Limits = plan.Limits(typed)
-	if longReplies := typed.GetMaxOutputTokens() > pb.DefaultLimits().GetMaxOutputTokens(); !d.suite.BuiltIn || longReplies || plan.Thinks(d.demand.Models) {
+	if longReplies := typed.GetMaxOutputTokens() > pb.DefaultLimits().GetMaxOutputTokens(); !d.suite.BuiltIn ||
+		longReplies || plan.Thinks(d.demand.Models) {
 		d.Run.Limits, d.raised = plan.Fit(typed, d.demand)
 	}
 	d.flags.setRetries(d.Run.GetLimits())
@@ -65,8 +67,9 @@ func (d *draft) fitModels(ctx context.Context, probe prober) (warnings []string,
 	run.Notes = append(run.Notes, d.raised...)
 	for _, model := range run.GetModels() {
 		if wire := model.GetWire(); wire.Temperature != nil && len(agentsOf(run)) > 0 {
-			warnings = append(warnings, fmt.Sprintf("the provider's temperature of %g for %s replaces the one that an outside agent asks for",
-				wire.GetTemperature(), model.GetName()))
+			warnings = append(warnings,
+				fmt.Sprintf("the provider's temperature of %g for %s replaces the one that an outside agent asks for",
+					wire.GetTemperature(), model.GetName()))
 		}
 	}
 	more, err := plan.CheckThinking(typed, run)

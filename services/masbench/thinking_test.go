@@ -59,7 +59,8 @@ func TestOpenLimitsMakeRoomForThinkingAndTypedOnesThatCannotWorkAreRefused(t *te
 		t.Run(name, func(t *testing.T) {
 			s, out, before := &shell{t: t, env: stack.env}, t.TempDir(), len(roleRequests(server))
 			model.play(thinker(c.thought, c.greatestCap))
-			run := s.start(append([]string{"--model", "m", "--variant", "single,mas", "--task", "T1", "--out", out}, strings.Fields(c.flags)...)...)
+			run := s.start(append([]string{"--model", "m", "--variant", "single,mas", "--task", "T1", "--out", out},
+				strings.Fields(c.flags)...)...)
 			if c.wantCap == 0 {
 				if run.exits(exitBadInput).prints(c.says); len(roleRequests(server)) > before {
 					t.Error("a trial was paid for")
@@ -92,9 +93,12 @@ func TestARunsCapsHoldWhateverTheTokenizer(t *testing.T) {
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
 	s.write("rules.txt", strings.Repeat("Mind the gap. ", 1500))
 	for _, tokens := range []int64{20_000, 61_000, 350_000} {
-		for _, limit := range []string{fmt.Sprint("--max-run-tokens=", tokens), fmt.Sprint("--max-run-cost=", float64(tokens)/1e6)} {
+		for _, limit := range []string{
+			fmt.Sprint("--max-run-tokens=", tokens), fmt.Sprint("--max-run-cost=", float64(tokens)/1e6),
+		} {
 			billed.Store(0)
-			s.start("--model", "m", "--variant", "single,mas", "--repeat", "9", "--rules", "rules.txt", "--input-price", "1", "--output-price", "1", limit).
+			s.start("--model", "m", "--variant", "single,mas", "--repeat", "9", "--rules", "rules.txt", "--input-price", "1",
+				"--output-price", "1", limit).
 				exits(exitFailed).prints("paused", "--max-run-")
 			if got := billed.Load(); got > tokens || got < tokens-25_000 {
 				t.Errorf("%s billed %d tokens", limit, got)

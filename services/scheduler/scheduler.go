@@ -39,7 +39,9 @@ type scheduler struct {
 
 // Serve drives runs until the process drains or ctx ends. Trials in flight go on without it.
 func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
-	s := &scheduler{Env: env, db: db, id: rand.Text(), wake: make(chan struct{}, 1), driving: map[string]context.CancelFunc{}}
+	s := &scheduler{
+		Env: env, db: db, id: rand.Text(), wake: make(chan struct{}, 1), driving: map[string]context.CancelFunc{},
+	}
 	stopWakes, err := bus.Listen(env.Bus, bus.WakeSubject, func(*pb.Progress) { nudge(s.wake) })
 	if err != nil {
 		return err
@@ -111,7 +113,8 @@ func (s *scheduler) claim(ctx context.Context) {
 	}
 }
 
-// watchQueues reports queue depths. The scheduler does it because a role with no worker left has the deepest queue of all.
+// watchQueues reports queue depths. The scheduler does it because a role with no worker left has the deepest queue of
+// all.
 func (s *scheduler) watchQueues(ctx context.Context) {
 	ticker := time.NewTicker(claimEvery)
 	defer ticker.Stop()

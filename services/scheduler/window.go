@@ -33,7 +33,8 @@ type window struct {
 	seen  int
 	// stale is how many trials that were admitted before the window shrank are still to settle.
 	stale int
-	// bestPace and shrunkAt are call time for each unit of work: the best of any round, and that of the round that caused a shrink.
+	// bestPace and shrunkAt are call time for each unit of work: the best of any round, and that of the round that caused
+	// a shrink.
 	bestPace, shrunkAt float64
 }
 
@@ -96,7 +97,8 @@ func (w *window) judge() int {
 	return w.size + 1 + w.size/8
 }
 
-// slowed returns how many times slower than at their best the round's calls were, if that shows a server that only queues, or else 0.
+// slowed returns how many times slower than at their best the round's calls were, if that shows a server that only
+// queues, or else 0.
 func (w *window) slowed() float64 {
 	r := &w.round
 	if r.GetCalls() == 0 {

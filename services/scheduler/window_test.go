@@ -18,7 +18,8 @@ func simulate(run *pb.Run, trials int, p provider) float64 {
 		working, waiting, refused := p(w.size, trial)
 		length := 0.5 + random.Float64()
 		nanos := int64(float64(working) * length * (0.8 + 0.4*random.Float64()))
-		settled := &pb.EndedTrial{Calls: 1, CallNanos: nanos, WorkingNanos: nanos, WaitingNanos: int64(waiting), InputTokens: 500, OutputTokens: int64(length*200) - 100}
+		settled := &pb.EndedTrial{Calls: 1, CallNanos: nanos, WorkingNanos: nanos, WaitingNanos: int64(waiting),
+			InputTokens: 500, OutputTokens: int64(length*200) - 100}
 		if refused {
 			settled.Refusals = 1
 		}
@@ -56,9 +57,10 @@ func TestTheWindowSettlesNearWhatTheProviderCanTake(t *testing.T) {
 		"few worker slots": {&pb.Run{}, func(inFlight, _ int) (time.Duration, time.Duration, bool) {
 			return time.Second, beyond(4, inFlight), false
 		}, 4, 16},
-		"a provider that slows down by itself": {&pb.Run{Concurrency: 64}, func(_, trial int) (time.Duration, time.Duration, bool) {
-			return time.Duration(1+3*min(1, trial/1000)) * time.Second, 0, false
-		}, 64, 64},
+		"a provider that slows down by itself": {&pb.Run{Concurrency: 64},
+			func(_, trial int) (time.Duration, time.Duration, bool) {
+				return time.Duration(1+3*min(1, trial/1000)) * time.Second, 0, false
+			}, 64, 64},
 	} {
 		if got := simulate(c.run, 20_000, c.provider); got < c.low || got > c.high {
 			t.Errorf("%s: the window averages %.1f, want %v to %v", name, got, c.low, c.high)

@@ -119,7 +119,8 @@ func answer(step string, request []byte, serial int) (string, error) {
 	switch step {
 	case "plan":
 		return `{"subquestions":["Which of the store's orders are completed?"],"order":"sql_agent,analyst,critic",` +
-			`"sql_agent_goal":"Sum the amounts by region.","analyst_goal":"Name one region's revenue.","critic_goal":"Check the filters."}`, nil
+			`"sql_agent_goal":"Sum the amounts by region.","analyst_goal":"Name one region's revenue.","critic_goal":"Check ` +
+			`the filters."}`, nil
 	case "query":
 		return `{"sql":"` + workload.Query(store, "revenue_"+strconv.Itoa(serial)) + `"}`, nil
 	case "report":

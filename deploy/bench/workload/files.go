@@ -64,15 +64,19 @@ func steps() object {
 			properties["subquestions"] = object{"type": "array", "items": object{"type": "string"}}
 		}
 		return object{
-			"system": "PostgreSQL schema:\n" + ordersTable + "Rules:\n" + rules() + "\n\nYou are " + role + "\nReply in JSON with " + strings.Join(fields, ", "),
+			"system": "PostgreSQL schema:\n" + ordersTable + "Rules:\n" + rules() + "\n\nYou are " + role +
+				"\nReply in JSON with " + strings.Join(fields, ", "),
 			"schema": object{"type": "object", "properties": properties, "required": fields, "additionalProperties": false},
 		}
 	}
 	return object{
-		"plan":   step("the Planner of a team that answers a question with one SQL query. Instruct each role.", "subquestions", "order", "sql_agent_goal", "analyst_goal", "critic_goal"),
-		"query":  step("the SQL agent. Write one PostgreSQL SELECT that answers the question and obeys the rules.", "sql"),
-		"report": step("the Analyst. Answer the question from the rows, and copy one value of theirs as the claim.", "chart", "summary", "claim"),
-		"review": step("the Critic. Check the query against the question and the rules, then the chart and summary.", "reason", "verdict"),
+		"plan": step("the Planner of a team that answers a question with one SQL query. Instruct each role.",
+			"subquestions", "order", "sql_agent_goal", "analyst_goal", "critic_goal"),
+		"query": step("the SQL agent. Write one PostgreSQL SELECT that answers the question and obeys the rules.", "sql"),
+		"report": step("the Analyst. Answer the question from the rows, and copy one value of theirs as the claim.", "chart",
+			"summary", "claim"),
+		"review": step("the Critic. Check the query against the question and the rules, then the chart and summary.",
+			"reason", "verdict"),
 	}
 }
 
@@ -89,7 +93,8 @@ func WritePages(dir string, pages int) error {
 			fmt.Fprintf(&page, "\nIn week %d the revenue of store %d in the %s region was %d. "+
 				"The table counts completed orders only, and no cancelled transaction.\n", week, store, region, revenue)
 		}
-		if err := os.WriteFile(filepath.Join(dir, PagesDir, fmt.Sprintf("store-%d.md", store)), []byte(page.String()), 0o666); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, PagesDir, fmt.Sprintf("store-%d.md", store)), []byte(page.String()),
+			0o666); err != nil {
 			return err
 		}
 	}

@@ -30,7 +30,8 @@ func Question(store int) string { return fmt.Sprintf("What is the revenue %s%d?"
 
 // Query is a right answer to a store's question, with its revenue under the given caption.
 func Query(store int, caption string) string {
-	return fmt.Sprintf("SELECT region, sum(amount) AS %s FROM orders WHERE store = %d AND status = 'completed' GROUP BY region", caption, store)
+	return fmt.Sprintf("SELECT region, sum(amount) AS %s FROM orders WHERE store = %d AND status = 'completed' "+
+		"GROUP BY region", caption, store)
 }
 
 // Revenue returns a row of a store's right answer, worked out without the database.
@@ -52,7 +53,8 @@ CREATE INDEX ON orders (store);
 ANALYZE orders;
 `, ordersPerStore, strings.Join(regions[:], "', '"), len(regions), completedPerStore, stores)
 	for n := 1; n < tables; n++ {
-		fmt.Fprintf(&script, "CREATE TABLE ledger_%d (id integer PRIMARY KEY, order_id integer, booked date, note text, amount numeric);\n", n)
+		fmt.Fprintf(&script,
+			"CREATE TABLE ledger_%d (id integer PRIMARY KEY, order_id integer, booked date, note text, amount numeric);\n", n)
 	}
 	return script.String()
 }
@@ -61,7 +63,8 @@ ANALYZE orders;
 func rules() string {
 	text := "Revenue counts completed orders only."
 	for n := 1; len(text) < rulesBytes; n++ {
-		text += fmt.Sprintf("\nIn sales period %d, report an order under the region that took it, and do not round its amount.", n)
+		text += fmt.Sprintf("\nIn sales period %d, report an order under the region that took it, "+
+			"and do not round its amount.", n)
 	}
 	return text
 }

@@ -23,7 +23,9 @@ func startExample(t *testing.T, folder string, command ...string) string {
 	_, port, _ := net.SplitHostPort(address)
 	harness.Start(t, folder+" example", func() *exec.Cmd {
 		cmd := exec.Command(command[0], command[1:]...)
-		cmd.Dir, cmd.Env = filepath.Join(harness.Root(), "examples", folder), []string{"PATH=" + os.Getenv("PATH"), "PORT=" + port}
+		cmd.Dir, cmd.Env = filepath.Join(harness.Root(), "examples", folder), []string{
+			"PATH=" + os.Getenv("PATH"), "PORT=" + port,
+		}
 		return cmd
 	}).AwaitOutput("listening")
 	return "http://" + address + "/answer"
@@ -41,9 +43,12 @@ func expectScores(t *testing.T, printed, out string) {
 			return n
 		}
 		s := got[trial["variant"]]
-		got[trial["variant"]] = score{s.first + count("first_success"), s.final + count("final_success"), s.calls + count("calls"), s.metered + count("usage_complete")}
+		got[trial["variant"]] = score{s.first + count("first_success"), s.final + count("final_success"), s.calls +
+			count("calls"), s.metered + count("usage_complete")}
 	}
-	for variant, want := range map[string]score{"single": {4, 5, 13, 6}, "mas": {4, 6, 30, 6}, "langgraph": {5, 5, 13, 6}, "sdk": {5, 5, 13, 6}} {
+	for variant, want := range map[string]score{
+		"single": {4, 5, 13, 6}, "mas": {4, 6, 30, 6}, "langgraph": {5, 5, 13, 6}, "sdk": {5, 5, 13, 6},
+	} {
 		if got[variant] != want || !strings.Contains(printed, variant) {
 			t.Errorf("%s has %+v, want %+v and a line in the summary:\n%s", variant, got[variant], want, printed)
 		}
@@ -52,7 +57,8 @@ func expectScores(t *testing.T, printed, out string) {
 
 func buildExamples(t *testing.T) {
 	t.Helper()
-	if out, err := exec.CommandContext(t.Context(), "make", "-C", harness.Root(), "examples").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), "make", "-C", harness.Root(),
+		"examples").CombinedOutput(); err != nil {
 		t.Fatalf("make examples: %v\n%s", err, out)
 	}
 }

@@ -26,7 +26,8 @@ func TestAKilledGatewaysTrialCountsItsWholeBudgetAgainstTheCap(t *testing.T) {
 			<-r.Context().Done()
 			return
 		}
-		_, _ = io.WriteString(w, `{"sql": "SELECT sum(total) FROM orders WHERE status = 'completed'", "chart": "bar", "summary": "15260.", "claim": 15260}`)
+		_, _ = io.WriteString(w, `{"sql": "SELECT sum(total) FROM orders WHERE status = 'completed'", "chart": "bar", `+
+			`"summary": "15260.", "claim": 15260}`)
 	}))
 	t.Cleanup(agent.Close)
 	stack := harness.NewStack(t)
@@ -35,7 +36,8 @@ func TestAKilledGatewaysTrialCountsItsWholeBudgetAgainstTheCap(t *testing.T) {
 	gateway := stack.Start("serve", "gateway")
 	gateway.AwaitOutput(`"serving"`)
 
-	run := stack.Start("run", "--variant", "mine", "--task", "T5", "--repeat", "2", "--max-run-tokens", "16000", "--out", "out")
+	run := stack.Start("run", "--variant", "mine", "--task", "T5", "--repeat", "2", "--max-run-tokens", "16000",
+		"--out", "out")
 	select {
 	case <-posted:
 	case <-time.After(2 * time.Minute):
@@ -47,7 +49,8 @@ func TestAKilledGatewaysTrialCountsItsWholeBudgetAgainstTheCap(t *testing.T) {
 		t.Fatalf("exit status %d, want a pause at the cap", status)
 	}
 	trials := harness.Trials(t, filepath.Join(stack.Dir, "out"))
-	if len(trials) != 1 || trials[0]["outcome"] != "success" || trials[0]["usage_complete"] != "false" || trials[0]["known_tokens"] != "0" {
+	if len(trials) != 1 || trials[0]["outcome"] != "success" || trials[0]["usage_complete"] != "false" ||
+		trials[0]["known_tokens"] != "0" {
 		t.Errorf("the trials are %v, want the one that was taken over, with unknown usage", trials)
 	}
 }

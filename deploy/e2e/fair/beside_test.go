@@ -42,7 +42,8 @@ func TestARunStartsBesideAQuestionAndAKilledQuestionResumes(t *testing.T) {
 	t.Parallel()
 	e := onSetup(t)
 	e.model.holdAfter(1)
-	ask := e.Start("ask", "--model", "equal", "--setup", "setup.sql", "--state", e.state, "What is the revenue of store 1?")
+	ask := e.Start("ask", "--model", "equal", "--setup", "setup.sql", "--state", e.state,
+		"What is the revenue of store 1?")
 	e.model.awaitHeld(ask)
 	id := e.runs()[0].ID
 	e.Run("run", "--state", e.state, "--variant", "workflow")
@@ -53,6 +54,7 @@ func TestARunStartsBesideAQuestionAndAKilledQuestionResumes(t *testing.T) {
 	ask.Kill()
 	e.model.release()
 	if answer := e.Run("resume", id, "--state", e.state); !strings.Contains(answer, "2003") || e.model.callCount() != 3 {
-		t.Errorf("after %d calls, of which only the one in flight may be a repeat, it answers %s", e.model.callCount(), answer)
+		t.Errorf("after %d calls, of which only the one in flight may be a repeat, it answers %s",
+			e.model.callCount(), answer)
 	}
 }

@@ -12,10 +12,12 @@ import (
 	"time"
 )
 
-var outage = flag.Duration("outage", 700*time.Millisecond, "how long a brief fault of the database lasts; the provider's lasts three times as long")
+var outage = flag.Duration("outage", 700*time.Millisecond,
+	"how long a brief fault of the database lasts; the provider's lasts three times as long")
 
 // asView puts a materialized view in the place of the table.
-const asView = `ALTER TABLE orders RENAME TO stored; CREATE MATERIALIZED VIEW orders AS TABLE stored; GRANT SELECT ON orders TO reader`
+const asView = `ALTER TABLE orders RENAME TO stored; CREATE MATERIALIZED VIEW orders AS TABLE stored; ` +
+	`GRANT SELECT ON orders TO reader`
 
 // throughFunction makes the table a view whose rows no check of tables can see the loss of.
 const throughFunction = `ALTER TABLE orders RENAME TO stored;
@@ -30,12 +32,22 @@ var databaseFaults = map[string]struct {
 	// allWrong has every answer wrong, so that any success is false.
 	allWrong bool
 }{
-	"renamed":     {"", "ALTER TABLE orders RENAME TO old", "ALTER TABLE old RENAME TO orders", "orders cannot be read", false},
-	"revoked":     {"", "REVOKE ALL ON orders FROM reader", "GRANT SELECT ON orders TO reader", "permission denied", false},
-	"unpopulated": {asView, "REFRESH MATERIALIZED VIEW orders WITH NO DATA", "REFRESH MATERIALIZED VIEW orders", "not been populated", false},
-	"truncated":   {"CREATE TABLE copy AS TABLE orders", "TRUNCATE orders", "INSERT INTO orders TABLE copy", "orders has no rows", true},
-	"secured":     {"", "ALTER TABLE orders ENABLE ROW LEVEL SECURITY", "ALTER TABLE orders DISABLE ROW LEVEL SECURITY", "orders has no rows", true},
-	"failing":     {throughFunction, "UPDATE switch SET works = false", "UPDATE switch SET works = true", "division by zero", false},
+	"renamed": {
+		"", "ALTER TABLE orders RENAME TO old", "ALTER TABLE old RENAME TO orders", "orders cannot be read", false,
+	},
+	"revoked": {
+		"", "REVOKE ALL ON orders FROM reader", "GRANT SELECT ON orders TO reader", "permission denied", false,
+	},
+	"unpopulated": {asView, "REFRESH MATERIALIZED VIEW orders WITH NO DATA", "REFRESH MATERIALIZED VIEW orders",
+		"not been populated", false},
+	"truncated": {
+		"CREATE TABLE copy AS TABLE orders", "TRUNCATE orders", "INSERT INTO orders TABLE copy", "orders has no rows", true,
+	},
+	"secured": {"", "ALTER TABLE orders ENABLE ROW LEVEL SECURITY", "ALTER TABLE orders DISABLE ROW LEVEL SECURITY",
+		"orders has no rows", true},
+	"failing": {
+		throughFunction, "UPDATE switch SET works = false", "UPDATE switch SET works = true", "division by zero", false,
+	},
 }
 
 func TestAFaultOfTheDatabaseIsWaitedOutOrPausesTheRun(t *testing.T) {
@@ -124,7 +136,8 @@ func TestRowsThatAreHiddenOrMissingAreNamedBeforeAnythingIsSpent(t *testing.T) {
 	_, remedy, _ := strings.Cut(refused.Stderr(), "run: ")
 	e.exec(remedy + "; DELETE FROM orders WHERE store = 2")
 	check := e.Start("check", "--suite", "suite.csv", "--database", e.readerURL)
-	if status := e.wait(check); status != 0 || strings.Count(check.Stderr(), "only NULLs and zeros") != 1 || !strings.Contains(check.Stderr(), "task 2:") {
+	if status := e.wait(check); status != 0 || strings.Count(check.Stderr(), "only NULLs and zeros") != 1 ||
+		!strings.Contains(check.Stderr(), "task 2:") {
 		t.Errorf("exit status %d, want 0 and a warning of task 2 alone: %s", status, check.Stderr())
 	}
 }

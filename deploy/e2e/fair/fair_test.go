@@ -138,7 +138,8 @@ func (e *experiment) placeFlags() []string {
 // runArgs is the command line of the run.
 func (e *experiment) runArgs(more ...string) []string {
 	// A busy machine must not make a query too slow.
-	args := strings.Fields("run --suite suite.csv --variant single,mas --model equal --sql-timeout " + cmp.Or(e.sqlTimeout, time.Minute).String())
+	args := strings.Fields("run --suite suite.csv --variant single,mas --model equal --sql-timeout " +
+		cmp.Or(e.sqlTimeout, time.Minute).String())
 	if e.database == nil {
 		args = append(args, "--setup", "setup.sql")
 	}

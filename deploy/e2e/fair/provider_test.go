@@ -21,8 +21,9 @@ import (
 )
 
 var (
-	maxWorking = flag.Duration("max-seconds", 3*time.Second, "a trial's working time, where calls hang or the process is frozen")
-	freeze     = flag.Duration("freeze", 4*time.Second, "how long the process is frozen")
+	maxWorking = flag.Duration("max-seconds", 3*time.Second,
+		"a trial's working time, where calls hang or the process is frozen")
+	freeze = flag.Duration("freeze", 4*time.Second, "how long the process is frozen")
 )
 
 func fails(status int) interceptor {
@@ -107,7 +108,9 @@ func TestCallsThatHangOrStallAreNotTheVariantsTime(t *testing.T) {
 		}
 		return false
 	}
-	for name, fault := range map[string]interceptor{"hang": oneIn(min(40, *tasks), hangs), "stall": oneIn(3, slows), "slowdown": slows} {
+	for name, fault := range map[string]interceptor{
+		"hang": oneIn(min(40, *tasks), hangs), "stall": oneIn(3, slows), "slowdown": slows,
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			e := onSetup(t)
@@ -143,8 +146,10 @@ func impatientAgent(gaveUp *atomic.Int32) http.HandlerFunc {
 func longReply(w http.ResponseWriter, _ *http.Request, _ int) bool {
 	time.Sleep(*maxWorking + 500*time.Millisecond)
 	reply(w, object{
-		"choices": []object{{"finish_reason": "stop", "message": object{"content": `{"sql": "SELECT 1"}` + strings.Repeat(" ", 2000)}}},
-		"usage":   object{"prompt_tokens": 300, "completion_tokens": 650},
+		"choices": []object{{
+			"finish_reason": "stop", "message": object{"content": `{"sql": "SELECT 1"}` + strings.Repeat(" ", 2000)},
+		}},
+		"usage": object{"prompt_tokens": 300, "completion_tokens": 650},
 	})
 	return true
 }

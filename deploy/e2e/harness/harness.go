@@ -1,6 +1,7 @@
 //go:build unix
 
-// Package harness runs the real masbench binary, nats-server and PostgreSQL as processes that a test can kill, freeze and restart.
+// Package harness runs the real masbench binary, nats-server and PostgreSQL as processes that a test can kill, freeze
+// and restart.
 package harness
 
 import (

@@ -65,7 +65,9 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	call := &heldCall{Call{Key: strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), Body: string(body)}, make(chan struct{})}
+	call := &heldCall{
+		Call{Key: strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), Body: string(body)}, make(chan struct{}),
+	}
 	if r.Method == http.MethodPost && !bytes.Contains(body, []byte(`"probe"`)) {
 		m.admit(call)
 		select {

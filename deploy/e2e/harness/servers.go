@@ -73,7 +73,8 @@ func StartPostgres(t testing.TB) *Postgres {
 	p.Process = launch(&Process{
 		t: t, name: "postgres", quit: syscall.SIGQUIT, // unlike SIGKILL, this frees its shared memory
 		command: func() *exec.Cmd {
-			return programs.Command(context.Background(), "postgres", "-D", data, "-h", host, "-p", port, "-k", "", "-F", "-N", "300")
+			return programs.Command(context.Background(), "postgres", "-D", data, "-h", host, "-p", port, "-k", "",
+				"-F", "-N", "300")
 		},
 		ready: func(ctx context.Context) error {
 			conn, err := pgconn.Connect(ctx, p.URL)
@@ -97,7 +98,8 @@ func initCluster(t testing.TB, password string) (programs pgbin.Installation, da
 	must(t, err)
 	programs, err = pgbin.Find(t.Context(), account, 0)
 	must(t, err)
-	if out, err := programs.Command(t.Context(), "initdb", pgbin.InitArgs(data, passwordFile)...).CombinedOutput(); err != nil {
+	if out, err := programs.Command(t.Context(), "initdb", pgbin.InitArgs(data, passwordFile)...).
+		CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
 	return programs, data

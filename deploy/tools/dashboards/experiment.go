@@ -12,7 +12,8 @@ import (
 var results = common.DataSourceRef{Type: new("grafana-postgresql-datasource"), Uid: new("results")}
 
 const (
-	runChoices = `SELECT 'latest' UNION ALL (SELECT id FROM runs WHERE kind = 'experiment' ORDER BY created_at DESC LIMIT 200)`
+	runChoices = `SELECT 'latest' UNION ALL (SELECT id FROM runs WHERE kind = 'experiment' ORDER BY created_at ` +
+		`DESC LIMIT 200)`
 
 	// chosen opens every query. An arm is a variant, with its model when the run has several.
 	//
@@ -58,8 +59,10 @@ FROM run, (SELECT count(*) AS n FROM stored WHERE left_out) AS left_out`
 func experiment() *board {
 	const atLeast = ` A bar marked "at least" has trials whose usage is partly unknown.`
 	return newBoard("Experiment",
-		stat.NewPanelBuilder().Title("Run").Span(24).Height(3).Datasource(results).WithTarget(sql(bannerQuery)).NoValue("No run yet").
-			ReduceOptions(lastValue().Fields("/.*/")).TextMode(common.BigValueTextModeValue).Orientation(common.VizOrientationAuto).
+		stat.NewPanelBuilder().Title("Run").Span(24).Height(3).Datasource(results).WithTarget(sql(bannerQuery)).
+			NoValue("No run yet").
+			ReduceOptions(lastValue().Fields("/.*/")).TextMode(common.BigValueTextModeValue).
+			Orientation(common.VizOrientationAuto).
 			ColorMode(common.BigValueColorModeNone).GraphMode(common.BigValueGraphModeNone).
 			Text(common.NewVizTextDisplayOptionsBuilder().ValueSize(18)),
 		grid("Variants", summaryQuery).Description("The run's report says whether a difference is more than chance."),
@@ -72,9 +75,11 @@ func experiment() *board {
 			`SELECT arm || CASE WHEN bool_and(usage_complete) THEN '' ELSE ', at least' END AS arm, avg(known_tokens)::float8 AS "Tokens"
 FROM trial GROUP BY trial.arm ORDER BY 1`).Description("The mean of input and output tokens."+atLeast),
 		bars("Time a trial by role", "s", `SELECT arm || ': ' || role AS role,
-  sum((spent->>'seconds')::float8) / trials AS "Working", sum((spent->>'queue_seconds')::float8) / trials AS "Waiting"`+withRoles+" ORDER BY 1").
+  sum((spent->>'seconds')::float8) / trials AS "Working", sum((spent->>'queue_seconds')::float8) / trials AS "Waiting"`+
+			withRoles+" ORDER BY 1").
 			Span(12).Height(11).Description("Means. Waiting is charged to no variant."),
-		bars("Tokens a trial by role", "short", `SELECT arm || ': ' || role || CASE WHEN complete THEN '' ELSE ', at least' END AS role,
+		bars("Tokens a trial by role", "short",
+			`SELECT arm || ': ' || role || CASE WHEN complete THEN '' ELSE ', at least' END AS role,
   sum((spent->>'input_tokens')::float8) / trials AS "Input", sum((spent->>'output_tokens')::float8) / trials AS "Output"`+withRoles+" ORDER BY 1").
 			Span(12).Height(11).Description("Means."+atLeast),
 		grid("Outcomes", `SELECT arm AS "Variant", outcome AS "Outcome", count(*) FILTER (WHERE NOT left_out) AS "Trials",
@@ -86,7 +91,8 @@ FROM trial GROUP BY trial.arm ORDER BY 1`).Description("The mean of input and ou
 		dashboard.NewQueryVariableBuilder("run").Label("Run").Datasource(results).
 			Query(dashboard.StringOrMap{String: new(runChoices)}).Refresh(dashboard.VariableRefreshOnTimeRangeChanged).
 			Current(dashboard.VariableOption{
-				Text: dashboard.StringOrArrayOfString{String: new("latest")}, Value: dashboard.StringOrArrayOfString{String: new("latest")},
+				Text:  dashboard.StringOrArrayOfString{String: new("latest")},
+				Value: dashboard.StringOrArrayOfString{String: new("latest")},
 			}))
 }
 
@@ -104,6 +110,7 @@ type sql string
 
 func (s sql) Build() (variants.Dataquery, error) {
 	return variants.UnknownDataquery{
-		"refId": "A", "datasource": results, "editorMode": "code", "format": "table", "rawQuery": true, "rawSql": chosen + string(s),
+		"refId": "A", "datasource": results, "editorMode": "code", "format": "table", "rawQuery": true,
+		"rawSql": chosen + string(s),
 	}, nil
 }

@@ -55,7 +55,8 @@ func newBoard(title string, panels ...cog.Builder[dashboard.Panel]) *board {
 }
 
 func legend() *common.VizLegendOptionsBuilder {
-	return common.NewVizLegendOptionsBuilder().ShowLegend(true).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)
+	return common.NewVizLegendOptionsBuilder().ShowLegend(true).DisplayMode(common.LegendDisplayModeList).
+		Placement(common.LegendPlacementBottom)
 }
 
 func tooltip() *common.VizTooltipOptionsBuilder {

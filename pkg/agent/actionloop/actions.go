@@ -42,8 +42,8 @@ type clarification struct {
 	Assumptions  []string `json:"assumptions" jsonschema:"minItems=1,maxItems=5"`
 }
 
-// Clarify is the action that puts questions to the user, once at most. With nobody to reply, the agent goes on under its assumptions.
-// check may refuse the questions with a Slip.
+// Clarify is the action that puts questions to the user, once at most. With nobody to reply, the agent goes on under
+// its assumptions. check may refuse the questions with a Slip.
 func Clarify[S any](allowed func(*Step[S]) bool, check func(s *Step[S], questions string) error) Action[S] {
 	once := func(s *Step[S]) bool { return len(s.Board.GetClarifications()) == 0 && allowed(s) }
 	return NewAction(toolClarification, once, func(_ context.Context, s *Step[S], a clarification) error {

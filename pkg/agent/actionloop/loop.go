@@ -1,5 +1,5 @@
-// Package actionloop is the loop of schema-guided reasoning. At each step the model fills one schema: an assessment of the
-// situation, then one action from a union that holds only what is allowed now. Code runs the action.
+// Package actionloop is the loop of schema-guided reasoning. At each step the model fills one schema: an assessment of
+// the situation, then one action from a union that holds only what is allowed now. Code runs the action.
 package actionloop
 
 import (
@@ -86,8 +86,8 @@ type Loop[S any] struct {
 }
 
 // Take asks the model for one step and runs its action. The model is shown the evidence and the journal, which only
-// grow, then the present state and the allowed tools. The task comes last, since a small model echoes what it read last.
-// A reply that cannot be acted on is a repairable Fault, and the next step is told of it.
+// grow, then the present state and the allowed tools. The task comes last, since a small model echoes what it read
+// last. A reply that cannot be acted on is a repairable Fault, and the next step is told of it.
 func (l *Loop[S]) Take(ctx context.Context, s *Step[S], q agent.Question, evidence, present string) error {
 	offered, schema := l.offer(s)
 	var menu []string
@@ -97,7 +97,8 @@ func (l *Loop[S]) Take(ctx context.Context, s *Step[S], q agent.Question, eviden
 	q.Schema = schema
 	q.Dialogue = []string{evidence + agent.Sections("Done so far", strings.Join(s.Journal, "\n")) + present +
 		agent.Sections("Your last reply was refused", s.Correction) +
-		fmt.Sprintf("Steps left: %d\nTools allowed now: %s\n", max(s.Left, 1), strings.Join(menu, ", ")) + clarified(s.Board) + s.Task()}
+		fmt.Sprintf("Steps left: %d\nTools allowed now: %s\n", max(s.Left, 1), strings.Join(menu, ", ")) +
+		clarified(s.Board) + s.Task()}
 
 	// The other fields of the assessment do their work by being written, so a flaw in them costs nothing.
 	var reply struct {

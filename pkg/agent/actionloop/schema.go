@@ -22,7 +22,8 @@ type assessment struct {
 var assessmentShape = llm.SchemaOf[assessment]("fields")
 
 // StepFields tells a model what a step holds, and opens the list of tools.
-const StepFields = `Take one step at a time. Reply in JSON: {"current_situation": one short sentence, "plan_status": a few words, ` +
+const StepFields = `Take one step at a time. Reply in JSON: {"current_situation": one short sentence, "plan_status": ` +
+	`a few words, ` +
 	`"new_data_conflicts_plan": true or false, "searches_done": a number, "enough_data": true or false, ` +
 	`"remaining_steps": one to three, a few words each, "task_completed": true or false, ` +
 	`"function": {"tool": one of those allowed now, "reasoning": one short sentence, then that tool's fields}}
@@ -38,14 +39,17 @@ type Action[S any] struct {
 
 // NewAction returns an action whose fields are those of the struct A. The agent's prompt must describe
 // them: some servers never show the model the schema.
-func NewAction[S, A any](tool string, allowed func(*Step[S]) bool, do func(context.Context, *Step[S], A) error) Action[S] {
-	return Action[S]{tool, llm.SchemaOf[A]("fields"), allowed, func(ctx context.Context, s *Step[S], function string) error {
-		var fields A
-		if err := llm.Decode(function, &fields); err != nil {
-			return Slip("in %s, %v", tool, err)
-		}
-		return do(ctx, s, fields)
-	}}
+func NewAction[S, A any](
+	tool string, allowed func(*Step[S]) bool, do func(context.Context, *Step[S], A) error,
+) Action[S] {
+	return Action[S]{tool, llm.SchemaOf[A]("fields"), allowed,
+		func(ctx context.Context, s *Step[S], function string) error {
+			var fields A
+			if err := llm.Decode(function, &fields); err != nil {
+				return Slip("in %s, %v", tool, err)
+			}
+			return do(ctx, s, fields)
+		}}
 }
 
 func stepSchema[S any](name string, actions []Action[S]) *llm.Schema {

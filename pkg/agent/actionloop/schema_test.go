@@ -14,7 +14,8 @@ func TestEveryListOfAStepHasBoundsForServersThatTakeThem(t *testing.T) {
 	if lists := strings.Count(bounded, `"type":"array"`); strings.Count(bounded, `"maxItems"`) != lists {
 		t.Errorf("not all %d lists are bounded in %s", lists, bounded)
 	}
-	if got := gjson.Get(bounded, "properties.function.anyOf.0.properties.questions.[minItems,maxItems]").Raw; got != "[3,5]" {
+	if got := gjson.Get(bounded, "properties.function.anyOf.0.properties.questions.[minItems,maxItems]").
+		Raw; got != "[3,5]" {
 		t.Errorf("the questions are bounded by %s", got)
 	}
 }

@@ -17,7 +17,9 @@ const (
 )
 
 func place(t *agent.Turn) int {
-	return slices.IndexFunc(t.Board.GetPlan().GetOrder(), func(a *pb.Assignment) bool { return a.GetRole() == t.Board.GetNext() })
+	return slices.IndexFunc(t.Board.GetPlan().GetOrder(), func(a *pb.Assignment) bool {
+		return a.GetRole() == t.Board.GetNext()
+	})
 }
 
 // Instruction returns what Planner told the role whose turn it is.
@@ -33,7 +35,8 @@ func PassOn(t *agent.Turn) (string, error) {
 	return t.Finish()
 }
 
-// Retry ends a failed attempt. A reply that could not be read goes back to its own role, and any other failure to Planner.
+// Retry ends a failed attempt. A reply that could not be read goes back to its own role, and any other failure to
+// Planner.
 func Retry(t *agent.Turn, err error, target string) (string, error) {
 	if fault := agent.Repairable(err); fault != nil && fault.Unreadable() {
 		return t.Retry(err, target, t.Board.GetNext())

@@ -149,17 +149,23 @@ func TestAReaderWhoSeesNoRowIsRefusedWithTheSQLThatMendsIt(t *testing.T) {
 		change, reference string
 		refused           bool
 	}{
-		"no policy":                 {secured, "TABLE orders", true},
-		"a policy for others":       {secured + "CREATE POLICY p ON orders USING (current_user = 'ann')", "TABLE orders", true},
-		"a restrictive policy":      {secured + "CREATE POLICY p ON orders USING (true); CREATE POLICY r ON orders AS RESTRICTIVE USING (false)", "TABLE orders", true},
+		"no policy": {secured, "TABLE orders", true},
+		"a policy for others": {
+			secured + "CREATE POLICY p ON orders USING (current_user = 'ann')", "TABLE orders", true,
+		},
+		"a restrictive policy": {secured + "CREATE POLICY p ON orders USING (true); " +
+			"CREATE POLICY r ON orders AS RESTRICTIVE USING (false)", "TABLE orders", true},
 		"through the reader's view": {secured + "ALTER VIEW totals SET (security_invoker = on)", "TABLE totals", true},
-		"partitions": {"CREATE TABLE parts (id int) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF parts DEFAULT; INSERT INTO parts VALUES (1);" +
+		"partitions": {"CREATE TABLE parts (id int) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF parts DEFAULT; " +
+			"INSERT INTO parts VALUES (1);" +
 			"ALTER TABLE parts ENABLE ROW LEVEL SECURITY; GRANT SELECT ON parts TO READER", "TABLE parts", true},
 		"through the owner's view": {secured, "TABLE totals", false},
 		"some rows":                {secured + "CREATE POLICY p ON orders USING (store = 1)", "TABLE orders", false},
 		"another table":            {secured, "TABLE notes", false},
 		"an empty table":           {"ALTER TABLE unused ENABLE ROW LEVEL SECURITY", "TABLE unused", false},
-		"an emptied, open table":   {secured + "CREATE POLICY p ON orders USING (true); DELETE FROM orders", "TABLE orders", false},
+		"an emptied, open table": {
+			secured + "CREATE POLICY p ON orders USING (true); DELETE FROM orders", "TABLE orders", false,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -73,18 +73,19 @@ func limits(timeout time.Duration) *pb.Limits {
 // row-level security hides every row of one of the latter, since any query would then be right.
 func Read(ctx context.Context, tool *sqltool.Tool, brief *pb.Brief, references []string) ([]*pb.TableState, error) {
 	var relations []*relation
-	err := tool.Snapshot(ctx, brief.GetDatabase(), func(query func(string, *pb.Limits) (sqltool.Result, error)) (err error) {
-		if relations, err = list(query); err != nil {
-			return err
-		}
-		relations = choose(relations, brief, references)
-		for batch := range slices.Chunk(relations, countsPerQuery) {
-			if err := count(query, batch); err != nil {
+	err := tool.Snapshot(ctx, brief.GetDatabase(),
+		func(query func(string, *pb.Limits) (sqltool.Result, error)) (err error) {
+			if relations, err = list(query); err != nil {
 				return err
 			}
-		}
-		return nil
-	})
+			relations = choose(relations, brief, references)
+			for batch := range slices.Chunk(relations, countsPerQuery) {
+				if err := count(query, batch); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the state of the tables: %w", err)
 	}
@@ -226,6 +227,7 @@ func refuseHidden(relations []*relation) error {
 	if len(tables) == 0 {
 		return nil
 	}
-	return usererr.New("row-level security hides every row of %s from role %s, so wrong answers would match the references; "+
-		"have an administrator of that database run: %s", strings.Join(tables, ", "), reader, strings.Join(remedy, " "))
+	return usererr.New(
+		"row-level security hides every row of %s from role %s, so wrong answers would match the references; "+
+			"have an administrator of that database run: %s", strings.Join(tables, ", "), reader, strings.Join(remedy, " "))
 }

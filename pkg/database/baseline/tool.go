@@ -140,7 +140,8 @@ func (d *database) checkResult(run runner, sql string, result *pb.Table) error {
 	}
 	task, isReference := d.findsRows[sql]
 	if blank := table.Blank(result); isReference && (d.unsettled(change{"blank", sql}, blank) || blank && bulkLoss) {
-		return sqltool.Outage("the reference of task %s gives only NULLs and zeros, which it did not when the run began", task)
+		return sqltool.Outage("the reference of task %s gives only NULLs and zeros, which it did not when the run began",
+			task)
 	}
 	return nil
 }
@@ -163,7 +164,8 @@ func (d *database) checkReadable(run runner, tables []*pb.TableState, sql string
 			// A quoted name that holds the separator is in pieces.
 			return strings.Count(column, `"`)%2 == 1 || !strings.Contains(sql, strings.ToLower(strings.Trim(column, `"`)))
 		})
-		_, err := run(fmt.Sprintf("SELECT %s FROM %s LIMIT 0", strings.Join(columns, ", "), state.GetWritten()), limits(checkTimeout))
+		_, err := run(fmt.Sprintf("SELECT %s FROM %s LIMIT 0", strings.Join(columns, ", "), state.GetWritten()),
+			limits(checkTimeout))
 		if err != nil && !isQueryError(err) {
 			return err
 		}
@@ -216,7 +218,8 @@ func (d *database) checkRows(run runner, named []*pb.TableState) (bulkLoss bool,
 	}
 	for i, state := range tables {
 		rows, name := number(result.Table, i), state.GetWritten()
-		emptied, shrunk := d.unsettled(change{"empty", name}, rows == 0), d.unsettled(change{"shrunk", name}, rows > 0 && rows < half(state))
+		emptied, shrunk := d.unsettled(change{"empty", name}, rows == 0), d.unsettled(change{"shrunk", name},
+			rows > 0 && rows < half(state))
 		if emptied || rows == 0 && state.GetNeeded() {
 			return false, sqltool.Outage("%s has no rows, and had some when the run began", name)
 		} else if shrunk {

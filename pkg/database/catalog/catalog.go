@@ -104,7 +104,8 @@ func choose(relations []*relation, patterns []string) ([]*relation, error) {
 			}
 		}
 		if !found {
-			return nil, usererr.New("the table pattern %q matches nothing that the role may read, such as %s", pattern, someNames(relations))
+			return nil, usererr.New("the table pattern %q matches nothing that the role may read, such as %s",
+				pattern, someNames(relations))
 		}
 	}
 	return slices.DeleteFunc(relations, func(r *relation) bool { return !chosen[r] }), nil

@@ -30,7 +30,8 @@ func setUp(t testing.TB, scripts ...string) (*sqltool.Tool, *pgx.Conn) {
 	}
 	t.Cleanup(func() { admin.Close(context.Background()) })
 	role := admin.Config().Database
-	for _, script := range append([]string{"CREATE ROLE READER LOGIN PASSWORD 'pw'; ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO READER"}, scripts...) {
+	for _, script := range append([]string{"CREATE ROLE READER LOGIN PASSWORD 'pw'; " +
+		"ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO READER"}, scripts...) {
 		if _, err := admin.Exec(t.Context(), strings.ReplaceAll(script, "READER", role)); err != nil {
 			t.Fatal(err)
 		}
@@ -90,12 +91,14 @@ func TestPatterns(t *testing.T) {
 		`"Back"."Order Lines",* lines`: lines,
 		"t*":                           "totals(count)",
 	} {
-		if schema, err := Read(t.Context(), tool, nil, Options{Tables: strings.Split(patterns, ",")}); schema.Outline != want {
+		if schema, err := Read(t.Context(), tool, nil,
+			Options{Tables: strings.Split(patterns, ",")}); schema.Outline != want {
 			t.Errorf("%s: got %s, %v", patterns, schema.Outline, err)
 		}
 	}
 	for _, pattern := range []string{"denied", "order", "pub*", "[(", ""} {
-		if _, err := Read(t.Context(), tool, nil, Options{Tables: []string{"orders", pattern}}); !usererr.Is(err) || !strings.Contains(err.Error(), `"`+pattern+`"`) {
+		if _, err := Read(t.Context(), tool, nil, Options{Tables: []string{"orders", pattern}}); !usererr.Is(err) ||
+			!strings.Contains(err.Error(), `"`+pattern+`"`) {
 			t.Errorf("%s: got %v", pattern, err)
 		}
 	}
@@ -116,7 +119,8 @@ func TestExamplesComeOnlyFromHarmlessCategories(t *testing.T) {
 		CREATE VIEW u AS SELECT "lastName" AS label FROM t;
 		CREATE MATERIALIZED VIEW v AS SELECT label, many FROM u, t WHERE many = 'k1' LIMIT 40`)
 	wantText(t, tool,
-		`t(many text ['k0','k1','k2','k3','k4','k5','k6','k7',...], uniq text, long text, "lastName" text, typed text, remarked text /* PII */, mixed text)`,
+		`t(many text ['k0','k1','k2','k3','k4','k5','k6','k7',...], uniq text, long text, "lastName" text, typed text, `+
+			`remarked text /* PII */, mixed text)`,
 		`view u(label text)`, `view v(label text, many text ['k1'])`)
 }
 
@@ -127,14 +131,16 @@ func TestSlowBrokenAndLockedTablesOnlyLoseTheirExamples(t *testing.T) {
 	if _, err := admin.Exec(t.Context(), "BEGIN; LOCK locked"); err != nil {
 		t.Fatal(err)
 	}
-	wantText(t, tool, "a(status text ['x'])", "view broken(status text)", "locked(status text)", "view slow(status text)", "view sound(status text ['x'])")
+	wantText(t, tool, "a(status text ['x'])", "view broken(status text)", "locked(status text)", "view slow(status text)",
+		"view sound(status text ['x'])")
 }
 
 func BenchmarkRead(b *testing.B) {
 	for _, tables := range []int{4, 1000} {
 		scripts := []string{"CREATE TABLE t0 (id int PRIMARY KEY)"}
 		for i := 1; i < tables; i++ {
-			scripts = append(scripts, fmt.Sprintf(`CREATE TABLE t%d (id int PRIMARY KEY, status text, region text, sku text, email text,
+			scripts = append(scripts,
+				fmt.Sprintf(`CREATE TABLE t%d (id int PRIMARY KEY, status text, region text, sku text, email text,
 				up int REFERENCES t%d, a date, b numeric, c bool, d timestamptz);
 				INSERT INTO t%[1]d SELECT n, 's' || n %% 3, 'r' || n %% 7, 'u' || n FROM generate_series(1, 100) n`, i, i-1))
 		}

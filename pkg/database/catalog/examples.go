@@ -104,7 +104,8 @@ func (r *relation) candidates() []*column {
 }
 
 func isText(typeName string) bool {
-	return typeName == "text" || typeName == "character varying" || typeName == "character" || strings.HasSuffix(typeName, "citext")
+	return typeName == "text" || typeName == "character varying" || typeName == "character" ||
+		strings.HasSuffix(typeName, "citext")
 }
 
 func (s *sampler) batchSize(tables []sample) int {

@@ -8,10 +8,12 @@ import (
 
 // private reports whether a column may hold personal or secret data, going by what the schema says. A doubt is a yes.
 func (r *relation) private(c *column) bool {
-	if privateColumn(r.name, c.name) || sensitive.in(words(c.domain)) || sensitive.in(words(c.comment)) || nameWords.in(words(c.domain)) {
+	if privateColumn(r.name, c.name) || sensitive.in(words(c.domain)) || sensitive.in(words(c.comment)) ||
+		nameWords.in(words(c.domain)) {
 		return true
 	}
-	// A view can give a private column any name. One that reads such a column is trusted only with those that keep their name in a table.
+	// A view can give a private column any name.
+	// One that reads such a column is trusted only with those that keep their name in a table.
 	readsPrivate, passedOn := false, false
 	for _, s := range r.sources {
 		private := privateColumn(s.table, s.column) && !identifies(s.column)
@@ -29,7 +31,8 @@ func privateColumn(tableName, columnName string) bool {
 	table, column := words(tableName), words(columnName)
 	noun := mainNoun(tableName, columnName)
 	switch {
-	case len(column) == 0 || sensitive.in(column) || last(column) == "by" || last(column) == "to" || identifies(columnName):
+	case len(column) == 0 || sensitive.in(column) || last(column) == "by" || last(column) == "to" ||
+		identifies(columnName):
 		return true
 	case sensitive.in(table) || vaults.in(table):
 		return !states.in(noun)
@@ -79,15 +82,19 @@ func words(name string) []string {
 	var split strings.Builder
 	letters := []rune(name)
 	for i, r := range letters {
-		if i > 0 && unicode.IsUpper(r) && (unicode.IsLower(letters[i-1]) || i+1 < len(letters) && unicode.IsLower(letters[i+1])) {
+		if i > 0 && unicode.IsUpper(r) &&
+			(unicode.IsLower(letters[i-1]) || i+1 < len(letters) && unicode.IsLower(letters[i+1])) {
 			split.WriteByte(' ')
 		}
 		split.WriteRune(unicode.ToLower(r))
 	}
-	return strings.FieldsFunc(strings.ReplaceAll(split.String(), "ё", "е"), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.FieldsFunc(strings.ReplaceAll(split.String(), "ё", "е"), func(r rune) bool {
+		return !unicode.IsLetter(r)
+	})
 }
 
-// privateValue reports whether a value looks like an address on a network, a number or token that stands for someone, or a person's name.
+// privateValue reports whether a value looks like an address on a network, a number or token that stands for someone,
+// or a person's name.
 func privateValue(value string) bool {
 	digits := 0
 	for _, r := range value {
@@ -96,7 +103,8 @@ func privateValue(value string) bool {
 		}
 	}
 	const mostDigits = 6 // As in 2026-01. Phones, cards, documents and full dates have more.
-	return digits > mostDigits || strings.ContainsAny(value, "@=") || strings.Contains(value, "://") || strings.Count(value, ".") > 2 ||
+	return digits > mostDigits || strings.ContainsAny(value, "@=") || strings.Contains(value, "://") ||
+		strings.Count(value, ".") > 2 ||
 		strings.Count(value, ":") > 1 || slices.ContainsFunc(strings.Fields(value), looksRandom) || looksLikePerson(value) ||
 		digits > 0 && streets.in(words(value))
 }
@@ -123,6 +131,7 @@ func looksLikePerson(value string) bool {
 		letters := []rune(field)
 		return len(letters) >= 2 && unicode.IsUpper(letters[0]) && letters[1] == '.'
 	})
-	return initial && len(parts) > 1 || givenNames.in(parts[:1]) || len(parts) == 2 && !places.in(parts[:1]) && givenNames.in(parts[1:]) ||
+	return initial && len(parts) > 1 || givenNames.in(parts[:1]) ||
+		len(parts) == 2 && !places.in(parts[:1]) && givenNames.in(parts[1:]) ||
 		len(parts) > 1 && patronymics.in(parts)
 }

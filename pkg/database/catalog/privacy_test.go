@@ -26,7 +26,8 @@ func TestPrivateColumns(t *testing.T) {
 
 func TestPrivateValues(t *testing.T) {
 	for want, list := range map[bool]string{
-		true: "a@b.test|+7 (900) 000-00-00|4111 1111 1111 1111|1990-05-17|10.0.0.1|fe80::1|https://a.test|sk-abc|a1B2c3D4e5|" +
+		true: "a@b.test|+7 (900) 000-00-00|4111 1111 1111 " +
+			"1111|1990-05-17|10.0.0.1|fe80::1|https://a.test|sk-abc|a1B2c3D4e5|" +
 			"John Doe|Doe, Jane|alice|Иван Петров|Петров Иван|Петров И.И.|Сидоров Фома Фомович|12 Elm Street|ул. Мира, 5",
 		false: "completed|New York|San Jose|St. Louis|Home & Garden|2026-01|Q1|in_progress|PayPal|18-25|Нижний Новгород|USD|",
 	} {

@@ -10,7 +10,8 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// relationsQuery leaves out what belongs to PostgreSQL or an extension, and partitions that can be read through a parent.
+// relationsQuery leaves out what belongs to PostgreSQL or an extension, and partitions that can be read through a
+// parent.
 const relationsQuery = `
 SELECT c.oid, n.nspname, c.relname, c.oid::regclass, c.relkind, d.description
 FROM pg_class c
@@ -82,7 +83,8 @@ func readRelations(query queryFunc) ([]*relation, error) {
 	var relations []*relation
 	for _, row := range result.Table.GetRows() {
 		v := texts(row)
-		relations = append(relations, &relation{oid: v[0], schema: v[1], name: v[2], written: v[3], kind: v[4], comment: v[5]})
+		relations = append(relations,
+			&relation{oid: v[0], schema: v[1], name: v[2], written: v[3], kind: v[4], comment: v[5]})
 	}
 	return relations, nil
 }
@@ -108,7 +110,9 @@ func readDetails(query queryFunc, relations []*relation) error {
 				c.listed = true
 			}
 		}},
-		{sourcesQuery, views, func(r *relation, v []string) { r.sources = append(r.sources, source{v[0], v[1], v[2] == "t"}) }},
+		{sourcesQuery, views, func(r *relation, v []string) {
+			r.sources = append(r.sources, source{v[0], v[1], v[2] == "t"})
+		}},
 	} {
 		for oids := range slices.Chunk(step.oids, relationsPerQuery) {
 			result, err := query(fmt.Sprintf(step.sql, strings.Join(oids, ",")), catalogLimits())

@@ -67,7 +67,8 @@ var (
 	vaults = newVocabulary(`setting config* option param* preference env environment variable session* vault
 		настройк* параметр* сесси*`)
 
-	identifiers = newVocabulary(`id uid *uuid *guid *userid *custid *customerid *clientid *personid *empid *employeeid *patientid *accountid ид`)
+	identifiers = newVocabulary(`id uid *uuid *guid *userid *custid *customerid *clientid *personid *empid *employeeid ` +
+		`*patientid *accountid ид`)
 
 	nameWords = newVocabulary(`*name* nm first last middle назван* наименован*`)
 
@@ -111,7 +112,8 @@ var (
 
 	labels = newVocabulary(`name code title label название наименование код`)
 
-	streets = newVocabulary(`st street ave avenue rd road blvd lane ln drive dr apt suite ул улица пр проспект пер переулок шоссе кв`)
+	streets = newVocabulary(`st street ave avenue rd road blvd lane ln drive dr apt suite ул улица пр проспект пер ` +
+		`переулок шоссе кв`)
 
 	secretPrefixes = newVocabulary(`sk-* sk_* pk_* rk_* ghp_* gho_* glpat-* xox* akia* eyj* tok_* $2* $argon*`)
 

@@ -41,7 +41,9 @@ func (s statement) isElsewhere() bool {
 	if s.starts("alter") && len(s.tail) == 3 && s.tail[0].text == "owner" && s.tail[1].text == "to" {
 		return !s.renamesOwnerColumn()
 	}
-	return slices.ContainsFunc(elsewhere, func(pattern string) bool { return (defines || pattern[0] != '*') && s.starts(pattern) })
+	return slices.ContainsFunc(elsewhere, func(pattern string) bool {
+		return (defines || pattern[0] != '*') && s.starts(pattern)
+	})
 }
 
 // renamesOwnerColumn tells RENAME COLUMN owner TO x from a change of owner.
@@ -63,7 +65,9 @@ func (s statement) adapt() string {
 // createSchema drops the owner, and allows for the schema public, which every new database has.
 func (s statement) createSchema() string {
 	text := s.text
-	if i := slices.IndexFunc(s.head, func(t token) bool { return t.text == "authorization" }); i >= 0 && i+1 < len(s.head) {
+	if i := slices.IndexFunc(s.head, func(t token) bool {
+		return t.text == "authorization"
+	}); i >= 0 && i+1 < len(s.head) {
 		owner := s.head[i+1]
 		rest := owner.offset + len(owner.text)
 		if i == 2 || s.head[i-1].text == "exists" { // The schema takes its owner's name.

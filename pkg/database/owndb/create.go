@@ -31,7 +31,9 @@ const (
 //
 // fill works on a draft that takes the final name only when it is complete, analyzed and open to the reader.
 // Of several callers, in any processes, one fills and the others wait for it. No Sweep drops it before Release.
-func (s *Server) Create(ctx context.Context, name, contentHash string, fill func(context.Context, *pgx.Conn) error) (*pb.Database, error) {
+func (s *Server) Create(
+	ctx context.Context, name, contentHash string, fill func(context.Context, *pgx.Conn) error,
+) (*pb.Database, error) {
 	final := slug(name) + "_" + s.scope + digest(name, contentHash)[:hashDigits]
 	exists, err := s.hold(ctx, final)
 	if err == nil && !exists {
@@ -53,7 +55,9 @@ func slugIn(database string) string { return database[:len(database)-len("_")-sc
 
 // slug keeps what needs no quoting of a name.
 func slug(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
 	if len(words) == 0 || words[0] == "pg" || words[0][0] <= '9' {
 		words = append([]string{"db"}, words...)
 	}
@@ -110,7 +114,8 @@ func (s *Server) startDraft(ctx context.Context, admin *pgx.Conn, final, draft s
 		return false, err
 	}
 	// Compiling a query takes longer than running it on data of this kind, and cannot be interrupted.
-	_, err = admin.Exec(ctx, fmt.Sprintf("REVOKE ALL ON DATABASE %[1]s FROM PUBLIC; ALTER DATABASE %[1]s SET jit = off", quote(draft)))
+	_, err = admin.Exec(ctx, fmt.Sprintf("REVOKE ALL ON DATABASE %[1]s FROM PUBLIC; ALTER DATABASE %[1]s SET jit = off",
+		quote(draft)))
 	return false, err
 }
 
@@ -150,7 +155,9 @@ func (s *Server) fillDraft(ctx context.Context, draft string, fill func(context.
 	if conn.PgConn().TxStatus() != 'I' {
 		return errors.New("a transaction was left open while filling the database")
 	}
-	for _, sql := range []string{"RESET ALL; SET search_path = pg_catalog; SET synchronous_commit = off", logTables, publish} {
+	for _, sql := range []string{
+		"RESET ALL; SET search_path = pg_catalog; SET synchronous_commit = off", logTables, publish,
+	} {
 		if _, err := conn.Exec(ctx, sql); err != nil {
 			return fmt.Errorf("cannot open the loaded database to the reader: %w", err)
 		}

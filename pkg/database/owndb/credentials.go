@@ -74,7 +74,8 @@ func passwordClause(password string) (string, error) {
 	}
 	stored := sha256.Sum256(sign(salted, "Client Key"))
 	encode := base64.StdEncoding.EncodeToString
-	return fmt.Sprintf("PASSWORD 'SCRAM-SHA-256$%d:%s$%s:%s'", iterations, encode(salt), encode(stored[:]), encode(sign(salted, "Server Key"))), nil
+	return fmt.Sprintf("PASSWORD 'SCRAM-SHA-256$%d:%s$%s:%s'",
+		iterations, encode(salt), encode(stored[:]), encode(sign(salted, "Server Key"))), nil
 }
 
 func sign(key []byte, message string) []byte {

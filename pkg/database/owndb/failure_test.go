@@ -25,7 +25,8 @@ func TestWhatLeavesTheDataAloneIsAWarning(t *testing.T) {
 	var warnings []string
 	s.Warn = func(warning string) { warnings = append(warnings, warning) }
 	f.want(t, must(f.Load(t.Context(), "shop", s)), "SELECT count(*) FROM t", "1")
-	if len(warnings) != len(harmless)+1 || !strings.HasPrefix(warnings[3], `shop.sql, line 5: passed over: table "absent"`) {
+	if len(warnings) != len(harmless)+1 ||
+		!strings.HasPrefix(warnings[3], `shop.sql, line 5: passed over: table "absent"`) {
 		t.Errorf("got %s", strings.Join(warnings, "\n"))
 	}
 }
@@ -55,6 +56,7 @@ func TestSettingsOfTheDatabaseHoldAsUnderPsql(t *testing.T) {
 		\connect shop
 		SET "app.city" = 'Oslo';
 		CREATE TABLE t AS SELECT current_setting('app.lang') || current_setting('app.city') AS v;`)))
-	f.want(t, database, `SELECT concat_ws(' ', v, current_setting('app.lang'), current_setting('TimeZone'), get_current_ts_config()) FROM t`,
+	f.want(t, database,
+		`SELECT concat_ws(' ', v, current_setting('app.lang'), current_setting('TimeZone'), get_current_ts_config()) FROM t`,
 		"enOslo en Asia/Tokyo german")
 }

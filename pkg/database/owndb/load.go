@@ -51,7 +51,8 @@ func (s *Server) Load(ctx context.Context, name string, script Script) (*pb.Data
 		}
 		loaded, err := script.hash()
 		if err == nil && loaded != hash {
-			return usererr.New("%s changed while it was being loaded, or is a pipe: save it to a file and try again", script.Name)
+			return usererr.New("%s changed while it was being loaded, or is a pipe: save it to a file and try again",
+				script.Name)
 		}
 		return err
 	})

@@ -47,7 +47,8 @@ func TestScriptsAsPeopleWriteThem(t *testing.T) {
 		BEGIN; INSERT INTO s."a;b" VALUES ('it''s;\'), (E'\';'), ($x$ $$; $x$), ('cr`+"\r\n"+`'); COMMIT;
 		SET standard_conforming_strings = off;
 		INSERT INTO s."a;b" VALUES ('\';') -- no semicolon`)))
-	f.want(t, database, `SELECT string_agg(v, '|') || to_regnamespace('"Ann"') FROM "a;b"`, "it's;\\|';| $$; |cr\r\n|';\"Ann\"")
+	f.want(t, database, `SELECT string_agg(v, '|') || to_regnamespace('"Ann"') FROM "a;b"`,
+		"it's;\\|';| $$; |cr\r\n|';\"Ann\"")
 	if got := f.value(t, "SELECT concat(to_regclass('log'), to_regrole('intruder'))"); got != "" {
 		t.Errorf("the script made %s outside its database", got)
 	}
@@ -57,19 +58,23 @@ func TestErrorsNameTheLine(t *testing.T) {
 	f := newFixture(t, false)
 	const table = "CREATE TABLE t (n int PRIMARY KEY);\n"
 	for text, want := range map[string]string{
-		"\n-- c\nCREATE TABLE t (\n  n integr\n);":                                                `shop.sql, line 4: type "integr" does not exist`,
+		"\n-- c\nCREATE TABLE t (\n  n integr\n);": `shop.sql, line 4: type ` +
+			`"integr" does not exist`,
 		table + "INSERT INTO t VALUES (1);\nINSERT INTO t VALUES (1);\nINSERT INTO t VALUES (2);": "line 3: duplicate key",
 		table + "INSERT INTO t VALUES (1);\nINSERT INTO t\nVALUES (x);":                           `line 4: column "x"`,
-		table + "COPY t FROM stdin;\n1\nx\n\\.\n":                                                 "line 4: invalid input syntax",
-		table + "COPY t FROM stdin;\n1\n":                                                         "line 2: the COPY data that starts here never ends",
-		table + "COPY t FROM 'rows.csv';":                                                         "line 2: COPY may only",
-		table + "SELECT 'a;\n\n":                                                                  "line 2: the quoted text",
-		table + "\\i other.sql":                                                                   `line 2: the psql command \i`,
-		table + "\\c other\nCREATE TABLE u ();":                                                   "another database",
-		"BEGIN;\n" + table:                                                                        "add COMMIT",
-		"CREATE TABLE t (); -- old Mac lines\rTABLE absent;":                                      `"absent" does not exist`,
-		"-- nothing\n": "no statement",
-		"\x01\x0e\x00": "NUL byte",
+		table +
+			"COPY t FROM stdin;\n1\nx\n\\.\n": "line 4: invalid input syntax",
+		table + "COPY t FROM stdin;\n1\n": "line 2: the COPY data " +
+			"that starts here never ends",
+		table + "COPY t FROM 'rows.csv';": "line 2: COPY may only",
+		table + "SELECT 'a;\n\n":          "line 2: the quoted text",
+		table +
+			"\\i other.sql": `line 2: the psql command \i`,
+		table + "\\c other\nCREATE TABLE u ();":              "another database",
+		"BEGIN;\n" + table:                                   "add COMMIT",
+		"CREATE TABLE t (); -- old Mac lines\rTABLE absent;": `"absent" does not exist`,
+		"-- nothing\n":                                       "no statement",
+		"\x01\x0e\x00":                                       "NUL byte",
 	} {
 		_, err := f.Load(t.Context(), "faulty", script(text))
 		if !usererr.Is(err) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {

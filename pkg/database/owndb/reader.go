@@ -38,7 +38,8 @@ func (s *Server) readerState(ctx context.Context, admin *pgx.Conn) (readerState,
 		return state, s.adminError("look up the reader role", err)
 	}
 	if state.privileged {
-		return state, usererr.New("the role %q of READER_URL can administer the server: name a plain role, or a new one that masbench then creates", s.reader.User)
+		return state, usererr.New("the role %q of READER_URL can administer the server: name a plain role, "+
+			"or a new one that masbench then creates", s.reader.User)
 	}
 	return state, nil
 }
@@ -96,8 +97,10 @@ func (s *Server) mendReader(ctx context.Context, admin *pgx.Conn, loggedIn bool)
 		return err
 	}
 	if state.reachesResults {
-		return usererr.New("the reader role %q can connect to the results database, which holds the references; as that database's owner, run "+
-			"REVOKE CONNECT ON DATABASE %s FROM PUBLIC, and take the reader out of any role that may connect", s.reader.User, quote(s.results.Database))
+		return usererr.New(
+			"the reader role %q can connect to the results database, which holds the references; as that database's owner, run "+
+				"REVOKE CONNECT ON DATABASE %s FROM PUBLIC, and take the reader out of any role that may connect", s.reader.User,
+			quote(s.results.Database))
 	}
 	if err := s.tryLogin(ctx); code(err) == "28P01" {
 		return sqltool.ConnectError("READER_URL", &s.reader.Config, err)

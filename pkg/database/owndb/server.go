@@ -51,7 +51,8 @@ func New(resultsURL, readerURL string) (*Server, error) {
 		return nil, err
 	}
 	if reader.User == results.User {
-		return nil, usererr.New("READER_URL and RESULTS_URL both name the role %q, so agents could read the references: give READER_URL another role", reader.User)
+		return nil, usererr.New("READER_URL and RESULTS_URL both name the role %q, so agents could read the references: "+
+			"give READER_URL another role", reader.User)
 	}
 	results.Database = cmp.Or(results.Database, results.User)
 	pooler.UnnameStatements(results)
@@ -77,7 +78,8 @@ func (s *Server) connect(ctx context.Context, database string) (*pgx.Conn, error
 // adminError words the failure of a step that needs the results role's privileges.
 func (s *Server) adminError(step string, err error) error {
 	if code(err) == "42501" {
-		return usererr.New("cannot %s: %w; the role of RESULTS_URL needs: ALTER ROLE %s CREATEDB CREATEROLE", step, err, quote(s.results.User))
+		return usererr.New("cannot %s: %w; the role of RESULTS_URL needs: ALTER ROLE %s CREATEDB CREATEROLE",
+			step, err, quote(s.results.User))
 	}
 	return fmt.Errorf("cannot %s: %w", step, err)
 }

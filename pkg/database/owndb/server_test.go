@@ -36,7 +36,8 @@ func newFixture(t testing.TB, superuser bool) *fixture {
 	t.Cleanup(func() { f.admin.Close(context.Background()) })
 	if !superuser {
 		name := f.admin.Config().Database
-		must(f.admin.Exec(t.Context(), fmt.Sprintf("CREATE ROLE %[1]s LOGIN CREATEDB CREATEROLE PASSWORD 'pw'; ALTER DATABASE %[1]s OWNER TO %[1]s", name)))
+		must(f.admin.Exec(t.Context(),
+			fmt.Sprintf("CREATE ROLE %[1]s LOGIN CREATEDB CREATEROLE PASSWORD 'pw'; ALTER DATABASE %[1]s OWNER TO %[1]s", name)))
 		f.resultsURL = withLogin(f.resultsURL, name, "pw")
 	}
 	f.readerURL = must(owndb.ReaderURL(f.resultsURL))
@@ -66,7 +67,9 @@ func withLogin(address, role, password string) string {
 }
 
 func script(text string) owndb.Script {
-	return owndb.Script{Name: "shop.sql", Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}
+	return owndb.Script{Name: "shop.sql", Open: func() (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader(text)), nil
+	}}
 }
 
 // want checks the one value that the reader gets for a query.
@@ -100,7 +103,8 @@ const oneTable = "CREATE TABLE t AS SELECT 7 AS n"
 func TestReaderOnlyReadsLoadedDatabases(t *testing.T) {
 	for _, superuser := range []bool{true, false} {
 		f := newFixture(t, superuser)
-		if _, err := f.connectReader(t.Context(), f.admin.Config().Database); err == nil || !strings.Contains(err.Error(), "42501") {
+		if _, err := f.connectReader(t.Context(), f.admin.Config().Database); err == nil ||
+			!strings.Contains(err.Error(), "42501") {
 			t.Errorf("connecting to the results: got %v", err)
 		}
 		database := must(f.Load(t.Context(), "shop", script(oneTable)))
@@ -114,7 +118,8 @@ func TestReaderOnlyReadsLoadedDatabases(t *testing.T) {
 			}
 		}
 		var seen int
-		err := reader.QueryRow(t.Context(), "SELECT count(*) FROM pg_stat_activity WHERE query ~* 'select|create' AND (usename <> user OR $1)", superuser).Scan(&seen)
+		err := reader.QueryRow(t.Context(), "SELECT count(*) FROM pg_stat_activity WHERE query ~* 'select|create' AND "+
+			"(usename <> user OR $1)", superuser).Scan(&seen)
 		if err != nil || seen > 0 {
 			t.Errorf("the reader sees %d queries: %v", seen, err)
 		}

@@ -58,7 +58,8 @@ func (r *collector) add(length int) error {
 	r.size += int64(length) - 2 // The count of columns comes first.
 	switch {
 	case r.size > r.bytes:
-		r.stopped = fault(TooLarge, "the result is larger than %d bytes: select fewer or shorter columns, or fewer rows", r.bytes)
+		r.stopped = fault(TooLarge, "the result is larger than %d bytes: select fewer or shorter columns, or fewer rows",
+			r.bytes)
 		if r.interrupt == nil {
 			return r.stopped
 		}
@@ -66,7 +67,8 @@ func (r *collector) add(length int) error {
 		return r.conn.skip(length)
 	case int64(len(r.kept)) == r.rows:
 		// The server was asked for just this one row more.
-		r.stopped = fault(TooManyRows, "the query returns more than %d rows: aggregate or filter, and check the join conditions", r.rows)
+		r.stopped = fault(TooManyRows,
+			"the query returns more than %d rows: aggregate or filter, and check the join conditions", r.rows)
 		return r.conn.skip(length)
 	}
 	if err := r.conn.decode(&r.row, length); err != nil {

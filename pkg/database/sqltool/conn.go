@@ -76,7 +76,9 @@ func (c *conn) cancel(ctx context.Context) bool {
 
 // exchange sends the messages in one write and calls receive, within the timeout and for as long as ctx lives.
 // Any error leaves the connection broken.
-func (c *conn) exchange(ctx context.Context, timeout time.Duration, messages []pgproto3.FrontendMessage, receive func() error) (err error) {
+func (c *conn) exchange(
+	ctx context.Context, timeout time.Duration, messages []pgproto3.FrontendMessage, receive func() error,
+) (err error) {
 	if c.broken {
 		return errors.New("it was lost during an earlier query")
 	}

@@ -34,7 +34,8 @@ var forbiddenFunctions = []struct {
 		"crosstab", "crosstab2", "crosstab3", "crosstab4", "connectby", "xpath_table", "pg_background_*",
 	}},
 	{"reaches another server", []string{
-		"dblink", "dblink_*", "postgres_fdw_*", "http", "http_get", "http_post", "http_put", "http_patch", "http_delete", "http_head",
+		"dblink", "dblink_*", "postgres_fdw_*", "http", "http_get", "http_post", "http_put", "http_patch",
+		"http_delete", "http_head",
 	}},
 	{"administers the server", []string{
 		"pg_reload_conf", "pg_rotate_logfile*", "pg_promote", "pg_switch_wal", "pg_wal_replay_*", "pg_backup_*",
@@ -48,7 +49,8 @@ var forbiddenFunctions = []struct {
 
 // callableAsAttribute covers the forbidden functions that can be called with one argument.
 var callableAsAttribute = []string{
-	"pg_*", "lo_*", "dblink*", "nextval", "setseed", "ts_stat", "crosstab2", "crosstab3", "crosstab4", "http_get", "http_head", "http_delete",
+	"pg_*", "lo_*", "dblink*", "nextval", "setseed", "ts_stat", "crosstab2", "crosstab3", "crosstab4", "http_get",
+	"http_head", "http_delete",
 }
 
 func showsQueryText(name string) bool { return listed(queryTextSources, name) }

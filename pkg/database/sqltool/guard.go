@@ -21,7 +21,8 @@ func guard(sql string) ([]string, error) {
 	case len(statements) == 0:
 		return nil, fault(Refused, "the query is empty: write one SELECT")
 	case len(statements) > 1:
-		return nil, fault(Refused, "only one statement may run, and this text has %d: write one SELECT, with WITH for its steps", len(statements))
+		return nil, fault(Refused,
+			"only one statement may run, and this text has %d: write one SELECT, with WITH for its steps", len(statements))
 	}
 	if !statements[0].Get("stmt.SelectStmt").Exists() {
 		return nil, fault(Refused, "only a query that reads may run: write one SELECT")
@@ -35,7 +36,8 @@ func guard(sql string) ([]string, error) {
 	return w.names, nil
 }
 
-// Relations returns the tables and views that a query names, as "name" or "schema.name". One that the tool refuses names none.
+// Relations returns the tables and views that a query names, as "name" or "schema.name".
+// One that the tool refuses names none.
 func Relations(sql string) []string {
 	names, _ := guard(sql)
 	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "()") })
@@ -104,5 +106,6 @@ func (w *walker) call(name string) error {
 }
 
 func errQueryText(name string) error {
-	return fault(Refused, "%s shows the queries of other connections, so it may not be read: use the tables of the schema", name)
+	return fault(Refused,
+		"%s shows the queries of other connections, so it may not be read: use the tables of the schema", name)
 }

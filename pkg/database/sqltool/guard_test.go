@@ -72,7 +72,8 @@ func TestGuardRefuses(t *testing.T) {
 
 func TestDeepNestingIsRefused(t *testing.T) {
 	for _, shape := range [][2]string{
-		{"", "+1"}, {"", "::a"}, {"(", ")"}, {"(SELECT ", ")"}, {"NOT ", ""}, {"+", ""}, {"f(", ")"}, {"", " UNION SELECT"}, {"", " ISNULL"},
+		{"", "+1"}, {"", "::a"}, {"(", ")"}, {"(SELECT ", ")"}, {"NOT ", ""}, {"+", ""}, {"f(", ")"}, {"", " UNION SELECT"},
+		{"", " ISNULL"},
 		{"", "+t.or"}, {"", " BETWEEN a AND b ISNULL"}, {"CASE WHEN a THEN ", " END"}, {"", " UNION SELECT a, b"},
 	} {
 		most := (maxQueryBytes - 20) / len(shape[0]+shape[1])
@@ -121,11 +122,15 @@ func TestDeparseUndoesParse(t *testing.T) {
 func TestEveryVolatileFunctionIsJudged(t *testing.T) {
 	harmless := []string{
 		"random*", "gen_random_uuid", "uuidv*", "array_sample", "array_shuffle", "clock_timestamp", "timeofday", "pg_sleep*",
-		"currval", "lastval", "current_query", "currtid2", "amvalidate", "plpgsql_*", "txid_status", "loread", "lo_get", "lo_close",
-		"lo_lseek*", "lo_tell*", "pg_stat_get_*", "pg_stat_clear_snapshot", "pg_stat_have_stats", "pg_get_*", "pg_is_*", "pg_last_*",
-		"pg_current_wal_*", "pg_control_*", "pg_partition_*", "pg_xact_*", "pg_sequence_last_value", "pg_lock_status", "pg_prepared_xact",
+		"currval", "lastval", "current_query", "currtid2", "amvalidate", "plpgsql_*", "txid_status", "loread",
+		"lo_get", "lo_close",
+		"lo_lseek*", "lo_tell*", "pg_stat_get_*", "pg_stat_clear_snapshot", "pg_stat_have_stats", "pg_get_*",
+		"pg_is_*", "pg_last_*",
+		"pg_current_wal_*", "pg_control_*", "pg_partition_*", "pg_xact_*", "pg_sequence_last_value", "pg_lock_status",
+		"pg_prepared_xact",
 		"pg_blocking_pids", "pg_safe_snapshot_blocking_pids", "pg_isolation_test_session_is_blocked", "pg_jit_available",
-		"pg_notification_queue_usage", "pg_collation_actual_version", "pg_database_collation_actual_version", "pg_show_replication_origin_status",
+		"pg_notification_queue_usage", "pg_collation_actual_version", "pg_database_collation_actual_version",
+		"pg_show_replication_origin_status",
 		"pg_available_wal_summaries", "pg_wal_summary_contents",
 	}
 	rows, _ := newFixture(t).admin.Query(t.Context(), `SELECT DISTINCT proname::text FROM pg_proc

@@ -16,7 +16,8 @@ import (
 type facts struct {
 	// types names the built-in types by OID.
 	types map[uint32]string
-	// leaks holds the user's views and functions that are built on other connections' query text, named as the guard names them.
+	// leaks holds the user's views and functions that are built on other connections' query text, named as the guard names
+	// them.
 	leaks map[string]bool
 	// veil is a comment that goes before each query and fills all the room that pg_stat_activity has for its text.
 	// References and agents' queries run as one role, and a role can always see its own sessions there.
@@ -122,7 +123,8 @@ func (c *conn) catalogRows(ctx context.Context, sql string) ([][]string, error) 
 }
 
 func errHarmfulRole(setting string, config *pgconn.Config, why string) error {
-	return usererr.New("role %q %s, so its queries could do harm even in a read-only transaction; make a reader in that database with "+
-		"\"CREATE ROLE masbench_reader LOGIN PASSWORD '...'; GRANT USAGE ON SCHEMA public TO masbench_reader; "+
-		"GRANT SELECT ON ALL TABLES IN SCHEMA public TO masbench_reader;\" and name it in %s", config.User, why, setting)
+	return usererr.New(
+		"role %q %s, so its queries could do harm even in a read-only transaction; make a reader in that database with "+
+			"\"CREATE ROLE masbench_reader LOGIN PASSWORD '...'; GRANT USAGE ON SCHEMA public TO masbench_reader; "+
+			"GRANT SELECT ON ALL TABLES IN SCHEMA public TO masbench_reader;\" and name it in %s", config.User, why, setting)
 }

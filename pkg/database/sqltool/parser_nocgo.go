@@ -60,7 +60,8 @@ type group struct {
 	isCase bool
 	// links counts the set operations and joins, which nest however they are separated.
 	links int
-	// operators and inner are the current expression's operators and deepest group. deepest is that of earlier expressions.
+	// operators and inner are the current expression's operators and deepest group.
+	// deepest is that of earlier expressions.
 	operators, inner, deepest int
 }
 
@@ -87,7 +88,8 @@ func tokenDepth(tokens []*pg_query.ScanToken) int {
 		}
 		afterDot = token == pg_query.Token_ASCII_46
 		switch token {
-		case pg_query.Token_IDENT, pg_query.Token_ICONST, pg_query.Token_FCONST, pg_query.Token_SCONST, pg_query.Token_ASCII_46:
+		case pg_query.Token_IDENT, pg_query.Token_ICONST, pg_query.Token_FCONST, pg_query.Token_SCONST,
+			pg_query.Token_ASCII_46:
 		case pg_query.Token_ASCII_40, pg_query.Token_ASCII_91, pg_query.Token_CASE:
 			open = append(open, group{isCase: token == pg_query.Token_CASE})
 		case pg_query.Token_ASCII_41, pg_query.Token_ASCII_93, pg_query.Token_END_P:

@@ -151,11 +151,13 @@ func (c *conn) blame(q query, failure *pgconn.PgError, took time.Duration) error
 	if failure.Code == "25006" { // A write in a read-only transaction.
 		kind = Refused
 	}
-	return fault(kind, "%s", explain(q.sql, int(failure.Position)-len(c.veil), failure.Message, failure.Detail, failure.Hint))
+	return fault(kind, "%s",
+		explain(q.sql, int(failure.Position)-len(c.veil), failure.Message, failure.Detail, failure.Hint))
 }
 
 func errTooSlow(q query) error {
-	return fault(TooSlow, "the query was stopped after %s: check the join conditions, and filter or aggregate earlier", q.timeout)
+	return fault(TooSlow, "the query was stopped after %s: check the join conditions, and filter or aggregate earlier",
+		q.timeout)
 }
 
 func setupError(failure *pgconn.PgError) error {

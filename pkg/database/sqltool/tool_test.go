@@ -20,11 +20,13 @@ func TestValuesHaveOneTextForm(t *testing.T) {
 	f := newFixture(t)
 	for _, setting := range []string{
 		"DateStyle = German", "IntervalStyle = iso_8601", "extra_float_digits = -10", "bytea_output = escape",
-		"client_encoding = WIN1251", "standard_conforming_strings = off", "TimeZone = 'Asia/Tokyo'", "search_path = mine, public",
+		"client_encoding = WIN1251", "standard_conforming_strings = off", "TimeZone = 'Asia/Tokyo'",
+		"search_path = mine, public",
 	} {
 		f.exec(t, "ALTER ROLE "+f.role+" SET "+setting)
 	}
-	f.want(t, `SELECT timestamptz '2026-01-02 00:00Z', interval '1 day', 0.1::float8 + 0.2, 'a'::bytea, chr(1103), 'a\b', '', NULL, current_setting('search_path')`,
+	f.want(t, `SELECT timestamptz '2026-01-02 00:00Z', interval '1 day', 0.1::float8 + 0.2, 'a'::bytea, chr(1103), `+
+		`'a\b', '', NULL, current_setting('search_path')`,
 		`2026-01-02 09:00:00+09|1 day|0.30000000000000004|\x61|я|a\b||<null>|mine, public`)
 
 	f.exec(t, "CREATE TYPE mood AS ENUM ('ok'); CREATE DOMAIN amount AS numeric")
@@ -33,7 +35,8 @@ func TestValuesHaveOneTextForm(t *testing.T) {
 	for _, column := range result.Table.GetColumns() {
 		columns = append(columns, column.GetName()+" "+column.GetType())
 	}
-	if got := strings.Join(columns, ", "); got != "x int4, x numeric, mood text, y _timestamptz" || result.Table.GetTotalRows() != 1 {
+	if got := strings.Join(columns, ", "); got != "x int4, x numeric, mood text, y _timestamptz" ||
+		result.Table.GetTotalRows() != 1 {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
@@ -41,8 +44,10 @@ func TestValuesHaveOneTextForm(t *testing.T) {
 func TestErrorsSayWhatToChange(t *testing.T) {
 	f := newFixture(t)
 	f.want(t, "SELECT 'я',\n  statu FROM orders",
-		`error: column "statu" does not exist (line 2, at: statu FROM orders). Hint: Perhaps you meant to reference the column "orders.status".`)
-	f.want(t, "SELECT '{1'::int[]", `error: malformed array literal: "{1" (line 1, at: '{1'::int[]). Detail: Unexpected end of input`)
+		`error: column "statu" does not exist (line 2, at: statu FROM orders). Hint: `+
+			`Perhaps you meant to reference the column "orders.status".`)
+	f.want(t, "SELECT '{1'::int[]",
+		`error: malformed array literal: "{1" (line 1, at: '{1'::int[]). Detail: Unexpected end of input`)
 	_, err := f.tool.Query(t.Context(), nil, "SELECT repeat('я', 1000000)::int", nil)
 	if kindOf(err) != Failed || len(err.Error()) > 400 {
 		t.Errorf("got %.500v", err)
@@ -97,7 +102,8 @@ func TestHugeValueIsNotHeld(t *testing.T) {
 		return err
 	})
 	runtime.ReadMemStats(&after)
-	if allocated := after.TotalAlloc - before.TotalAlloc; kindOf(alone) != TooLarge || kindOf(shared) != TooLarge || allocated > 4<<20 {
+	if allocated := after.TotalAlloc - before.TotalAlloc; kindOf(alone) != TooLarge || kindOf(shared) != TooLarge ||
+		allocated > 4<<20 {
 		t.Errorf("allocated %d bytes; %v; %v", allocated, alone, shared)
 	}
 }
@@ -143,7 +149,8 @@ func TestSecondLayerHoldsWithoutTheGuard(t *testing.T) {
 		"SELECT 1 INTO made", "CREATE TEMP TABLE made ()", "SELECT nextval('orders_id_seq')",
 		"SET TRANSACTION READ WRITE", "SELECT set_config('transaction_read_only', 'off', false)",
 		"DO 'BEGIN COMMIT; DELETE FROM orders; END'", "SET work_mem = 77", "SELECT set_config('work_mem', '77', false)",
-		"SELECT pg_advisory_lock(1)", "SELECT pg_advisory_lock(2), 1 / (random() * 0)::int", "PREPARE p AS SELECT 1", "LISTEN channel",
+		"SELECT pg_advisory_lock(1)", "SELECT pg_advisory_lock(2), 1 / (random() * 0)::int", "PREPARE p AS SELECT 1",
+		"LISTEN channel",
 		"DECLARE kept CURSOR WITH HOLD FOR SELECT 1", "SELECT lo_create(0)", "COMMIT", "COMMIT AND CHAIN", "RELEASE query",
 		"COPY orders TO STDOUT", "COPY orders FROM STDIN", "",
 	}
@@ -195,7 +202,8 @@ func TestUsersViewsOfQueryTextAreRefused(t *testing.T) {
 		CREATE SCHEMA monitoring; CREATE VIEW monitoring.plain AS TABLE direct;
 		GRANT SELECT ON ALL TABLES IN SCHEMA public TO PUBLIC`)
 	for _, from := range []string{
-		"sessions", `"Outer (view"`, "public.direct", "peek()", "atomic_peek()", "atomic_direct()", "peeking", "monitoring.plain",
+		"sessions", `"Outer (view"`, "public.direct", "peek()", "atomic_peek()", "atomic_direct()", "peeking",
+		"monitoring.plain",
 		"orders JOIN (SELECT FROM ONLY sessions) s ON true", "pg_stat_activity TABLESAMPLE SYSTEM (1)",
 	} {
 		if _, err := f.tool.Query(t.Context(), nil, "SELECT * FROM "+from, nil); kindOf(err) != Refused {
@@ -215,7 +223,8 @@ func TestHarmfulRolesAreRefused(t *testing.T) {
 		{"GRANT staff TO %s", "REVOKE staff FROM %s", "pg_execute_server_program"},
 		{"GRANT pg_read_server_files TO %s", "REVOKE pg_read_server_files FROM %s", "pg_read_server_files"},
 		{"GRANT pg_write_server_files TO %s", "REVOKE pg_write_server_files FROM %s", "pg_write_server_files"},
-		{"GRANT EXECUTE ON FUNCTION pg_read_file(text) TO %s", "REVOKE EXECUTE ON FUNCTION pg_read_file(text) FROM %s", "pg_read_file()"},
+		{"GRANT EXECUTE ON FUNCTION pg_read_file(text) TO %s", "REVOKE EXECUTE ON FUNCTION pg_read_file(text) FROM %s",
+			"pg_read_file()"},
 	} {
 		f.exec(t, fmt.Sprintf(c.give, f.role))
 		_, err := f.tool.Query(t.Context(), nil, "SELECT 1", nil)
@@ -224,7 +233,8 @@ func TestHarmfulRolesAreRefused(t *testing.T) {
 		}
 		f.exec(t, fmt.Sprintf(c.take, f.role))
 	}
-	if version, err := f.tool.ServerVersion(t.Context(), nil); err != nil || f.count(t, "version() v WHERE v LIKE 'PostgreSQL "+version+" %'") != 1 {
+	if version, err := f.tool.ServerVersion(t.Context(), nil); err != nil ||
+		f.count(t, "version() v WHERE v LIKE 'PostgreSQL "+version+" %'") != 1 {
 		t.Errorf("got version %q, %v", version, err)
 	}
 }
@@ -275,7 +285,8 @@ func TestManyDatabasesShareFewConnections(t *testing.T) {
 		f.exec(t, "CREATE DATABASE "+pgx.Identifier{name}.Sanitize()+" TEMPLATE template0")
 	}
 	config := f.admin.Config()
-	keywords := fmt.Sprintf("host=%s port=%d user=%s password=%s dbname={db}", config.Host, config.Port, f.role, testPassword)
+	keywords := fmt.Sprintf("host=%s port=%d user=%s password=%s dbname={db}",
+		config.Host, config.Port, f.role, testPassword)
 	for i, address := range []string{f.templateURL(), keywords} {
 		tool := newTool(t, Config{UserURL: address, Parallel: 1})
 		for _, name := range names {

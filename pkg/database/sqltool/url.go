@@ -91,7 +91,8 @@ func misread(config *pgconn.Config) bool {
 			return true
 		}
 	}
-	return strings.Contains(config.Database, "@") || strings.Contains(hosts(config), "@") && !strings.HasPrefix(config.Host, "/")
+	return strings.Contains(config.Database, "@") ||
+		strings.Contains(hosts(config), "@") && !strings.HasPrefix(config.Host, "/")
 }
 
 func hosts(config *pgconn.Config) string {
@@ -112,7 +113,8 @@ func Describe(address string) string {
 }
 
 func describe(config *pgconn.Config) string {
-	return fmt.Sprintf("%s@%s/%s", config.User, net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)
+	return fmt.Sprintf("%s@%s/%s", config.User, net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))),
+		config.Database)
 }
 
 // Fingerprint identifies a URL's host, port, user and database, and nothing else of it. It is "" for "".

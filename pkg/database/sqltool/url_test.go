@@ -10,12 +10,15 @@ import (
 
 func TestMalformedURLsShowNoPassword(t *testing.T) {
 	for _, address := range []string{
-		"postgres://u:s3cret@h:port/d", "postgres://u:a@s3cret@h/d", "postgres://u:12/s3cret@h/d", "postgres://u:s3cret%zz@h/d",
-		"postgres://u:s3cret/d", "postgresql+psycopg2://u:s3cret@h/d?sslmode=disable", "u:s3cret@h/d", "host=h password=a s3cret",
+		"postgres://u:s3cret@h:port/d", "postgres://u:a@s3cret@h/d", "postgres://u:12/s3cret@h/d",
+		"postgres://u:s3cret%zz@h/d",
+		"postgres://u:s3cret/d", "postgresql+psycopg2://u:s3cret@h/d?sslmode=disable", "u:s3cret@h/d",
+		"host=h password=a s3cret",
 		"jdbc:postgresql://h/d?password=s3cret", "postgres://u:s3cret@h/d?sslmode=maybe", "postgres://u:s3cret@{db}.test/d",
 	} {
 		_, err := ParseURL("DATABASE_URL", address, "name")
-		if !usererr.Is(err) || strings.Contains(err.Error()+Describe(address), "s3cret") || !strings.Contains(err.Error(), "DATABASE_URL") {
+		if !usererr.Is(err) || strings.Contains(err.Error()+Describe(address), "s3cret") ||
+			!strings.Contains(err.Error(), "DATABASE_URL") {
 			t.Errorf("%s: got %v, described as %s", address, err, Describe(address))
 		}
 	}

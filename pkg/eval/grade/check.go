@@ -30,8 +30,8 @@ const (
 	warnCutTie   = "has a LIMIT that cuts a tie, so an answer that keeps another of the tied rows is wrong"
 )
 
-// Check runs each of a task's references under the ceiling, on its database and on its twins, and keeps the results for grading.
-// A reference that fails, or that doesn't match itself, is an error.
+// Check runs each of a task's references under the ceiling, on its database and on its twins, and keeps the results for
+// grading. A reference that fails, or that doesn't match itself, is an error.
 func (j *Judge) Check(ctx context.Context, task *pb.Task, ceiling *pb.Limits) (Checked, error) {
 	var checked Checked
 	var warned []string

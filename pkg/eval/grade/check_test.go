@@ -34,7 +34,8 @@ func TestCheckWarns(t *testing.T) {
 		{ids + "LIMIT 2", false, warnCutTie},
 		{"SELECT region FROM customers c ORDER BY c.region LIMIT 1", false, ""},
 		{"(TABLE customers) UNION (TABLE customers) ORDER BY region LIMIT 1", false, warnCutTie},
-		{"WITH a AS (TABLE customers), b AS (SELECT id FROM a ORDER BY region LIMIT 1) SELECT count(*) FROM b JOIN orders USING (id)", false, warnCutTie},
+		{"WITH a AS (TABLE customers), b AS (SELECT id FROM a ORDER BY region LIMIT 1) SELECT count(*) FROM b JOIN " +
+			"orders USING (id)", false, warnCutTie},
 		{"SELECT total FROM orders WHERE id = (" + ids + "ORDER BY region LIMIT 1)", false, warnCutTie},
 		{"SELECT (SELECT total FROM orders WHERE customer_id = c.id ORDER BY id LIMIT 1) FROM customers c", false, ""},
 		{"SELECT EXISTS (" + ids + "LIMIT 1)", false, ""},
@@ -61,7 +62,8 @@ func TestCheckNamesABadReference(t *testing.T) {
 	} {
 		task := c.task("SELECT 1", sql)
 		task.Twins = []*pb.Database{twin}
-		if _, err := c.Check(t.Context(), task, pb.DefaultLimits()); !usererr.Is(err) || !strings.HasPrefix(err.Error(), want) {
+		if _, err := c.Check(t.Context(), task, pb.DefaultLimits()); !usererr.Is(err) ||
+			!strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", sql, err, want)
 		}
 	}

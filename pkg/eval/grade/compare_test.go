@@ -142,7 +142,8 @@ func anyAssignment(n, m int, chosen []int, fits func(chosen []int) bool) bool {
 		return true
 	}
 	for next := range m {
-		if longer := append(slices.Clip(chosen), next); !slices.Contains(chosen, next) && fits(longer) && anyAssignment(n, m, longer, fits) {
+		if longer := append(slices.Clip(chosen), next); !slices.Contains(chosen, next) && fits(longer) &&
+			anyAssignment(n, m, longer, fits) {
 			return true
 		}
 	}
@@ -153,7 +154,8 @@ func TestAgreesWithBruteForce(t *testing.T) {
 	const tolerance = 0.15
 	verdicts := map[bool]int{}
 	check(t, func(t *rapid.T) {
-		rows, columns, extra := rapid.IntRange(1, 6).Draw(t, "rows"), rapid.IntRange(1, 3).Draw(t, "columns"), rapid.IntRange(0, 1).Draw(t, "extra")
+		rows, columns, extra := rapid.IntRange(1, 6).Draw(t, "rows"), rapid.IntRange(1, 3).Draw(t,
+			"columns"), rapid.IntRange(0, 1).Draw(t, "extra")
 		tenths := func(_, _ int) string { return "0." + strconv.Itoa(rapid.IntRange(1, 4).Draw(t, "tenths")) }
 		want := generate(rows, slices.Repeat([]string{"numeric"}, columns), tenths)
 		got := generate(rows, slices.Repeat([]string{"numeric"}, columns+extra), tenths)
@@ -188,9 +190,11 @@ func lookAlikes() map[string]*pb.Table {
 		orders = append(orders, random.Perm(500))
 	}
 	return map[string]*pb.Table{
-		"equal":    generate(500, whole, func(row, _ int) string { return strconv.Itoa(row) }),
-		"rotated":  generate(500, fractions, func(row, column int) string { return strconv.Itoa((row+column)%500) + ".5" }),
-		"crowded":  generate(500, fractions, func(row, column int) string { return fmt.Sprintf("1000%03d.5", orders[column][row]) }),
+		"equal":   generate(500, whole, func(row, _ int) string { return strconv.Itoa(row) }),
+		"rotated": generate(500, fractions, func(row, column int) string { return strconv.Itoa((row+column)%500) + ".5" }),
+		"crowded": generate(500, fractions, func(row, column int) string {
+			return fmt.Sprintf("1000%03d.5", orders[column][row])
+		}),
 		"diagonal": generate(50, whole, func(row, column int) string { return bit(row == column) }),
 		"ring":     generate(50, whole, func(row, column int) string { return bit(row == column || row == (column+1)%50) }),
 		"flags":    generate(500, whole, func(row, column int) string { return bit(orders[column][row] < 250) }),
@@ -226,8 +230,10 @@ func TestLookAlikeColumns(t *testing.T) {
 func TestTheSearchIsBounded(t *testing.T) {
 	// Any two of these columns look like any other two.
 	parity := func(row, column int) string { return strconv.Itoa(bits.OnesCount(uint(row&(column+1))) % 2) }
-	want, wider := generate(64, slices.Repeat([]string{"int4"}, 50), parity), generate(64, slices.Repeat([]string{"int4"}, 51), parity)
-	if c := comparing(want, shuffled(wider, 1, true)); c.matches() || !strings.Contains(c.difference().reason(), "too alike") {
+	want, wider := generate(64, slices.Repeat([]string{"int4"}, 50), parity), generate(64,
+		slices.Repeat([]string{"int4"}, 51), parity)
+	if c := comparing(want, shuffled(wider, 1, true)); c.matches() ||
+		!strings.Contains(c.difference().reason(), "too alike") {
 		t.Error("the search did not stop at its bound and say so")
 	}
 	if !comparing(want, shuffled(wider, 1, false)).matches() {
@@ -286,7 +292,9 @@ func BenchmarkLongTables(b *testing.B) {
 
 func BenchmarkLookAlikeColumns(b *testing.B) {
 	for name, want := range lookAlikes() {
-		for verdict, got := range map[string]*pb.Table{"right": shuffled(want, 1, true), "wrong": shuffled(withSwap(want), 1, true)} {
+		for verdict, got := range map[string]*pb.Table{
+			"right": shuffled(want, 1, true), "wrong": shuffled(withSwap(want), 1, true),
+		} {
 			b.Run(name+"/"+verdict, func(b *testing.B) {
 				for b.Loop() {
 					if c := comparing(want, got); !c.matches() {

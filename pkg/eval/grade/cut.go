@@ -23,8 +23,8 @@ type window struct {
 	offset, limit int
 }
 
-// cutsTie reports whether a LIMIT or OFFSET anywhere in a reference keeps one row and drops a different one that is tied with it.
-// A subquery that can't run by itself is passed over.
+// cutsTie reports whether a LIMIT or OFFSET anywhere in a reference keeps one row and drops a different one that is
+// tied with it. A subquery that can't run by itself is passed over.
 func cutsTie(run runner, sql string, result *pb.Table, ceiling *pb.Limits) (bool, error) {
 	lower := strings.ToLower(sql)
 	if !strings.Contains(lower, "limit") && !strings.Contains(lower, "fetch") && !strings.Contains(lower, "offset") {

@@ -16,8 +16,8 @@ const (
 	floatNoise = 1e-14
 )
 
-// SameResult reports whether two tables hold the same rows, whatever the order of rows and columns and the columns' names.
-// It is symmetric, so an extra column makes a difference. Of two heads it compares the rows that they keep.
+// SameResult reports whether two tables hold the same rows, whatever the order of rows and columns and the columns'
+// names. It is symmetric, so an extra column makes a difference. Of two heads it compares the rows that they keep.
 func SameResult(a, b *pb.Table) bool {
 	if a == nil || b == nil {
 		return a == b

@@ -131,7 +131,8 @@ func (r *round) againstFresh(run runner) (*sqltool.QueryError, error) {
 		return nil, referenceError(r.task, r.standing[0], r.db, err)
 	}
 	ran, err := run(r.sql, r.limits)
-	if fault := faultOf(err); fault != nil && fault.Kind == sqltool.TooSlow && r.stored != nil && first.took > r.limits.SQLTimeout() {
+	if fault := faultOf(err); fault != nil && fault.Kind == sqltool.TooSlow && r.stored != nil &&
+		first.took > r.limits.SQLTimeout() {
 		return nil, sqltool.Outage("%s now takes longer than --sql-timeout", referenceName(r.task, r.standing[0], r.db))
 	} else if err != nil {
 		return sortError(err)

@@ -13,7 +13,8 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// However alike its columns are, a table with the reference's columns in their places is right, with its rows in any order.
+// However alike its columns are, a table with the reference's columns in their places is right, with its rows in any
+// order.
 func TestColumnsInTheirPlacesNeedNoSearch(t *testing.T) {
 	const width = 24
 	tables, random := lookAlikes(), rand.New(rand.NewPCG(3, 4))

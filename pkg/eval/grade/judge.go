@@ -13,8 +13,8 @@ import (
 
 // Judge grades answers against a task's references. It is safe for concurrent use.
 //
-// An error from one of its methods means that it could not grade, because the database is away or a reference is broken.
-// It never stands for a wrong answer.
+// An error from one of its methods means that it could not grade, because the database is away or a reference is
+// broken. It never stands for a wrong answer.
 type Judge struct {
 	tool       Tool
 	references *cache
@@ -24,7 +24,9 @@ type Judge struct {
 type Tool interface {
 	Parallel() int
 	Query(ctx context.Context, db *pb.Database, sql string, limits *pb.Limits) (sqltool.Result, error)
-	Snapshot(ctx context.Context, db *pb.Database, use func(query func(string, *pb.Limits) (sqltool.Result, error)) error) error
+	Snapshot(
+		ctx context.Context, db *pb.Database, use func(query func(string, *pb.Limits) (sqltool.Result, error)) error,
+	) error
 }
 
 // NewJudge returns a Judge that runs its queries with tool.
@@ -51,9 +53,11 @@ func (j *Judge) Candidate(ctx context.Context, task *pb.Task, limits *pb.Limits,
 	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable()}).grade(ctx, c)
 }
 
-// Again is Candidate for a stored attempt. It trusts no earlier result: the answer and the references run in one snapshot.
+// Again is Candidate for a stored attempt. It trusts no earlier result: the answer and the references run in one
+// snapshot.
 func (j *Judge) Again(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
-	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable(), afresh: true}).grade(ctx, c)
+	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable(), afresh: true}).grade(
+		ctx, c)
 }
 
 func (h *hearing) grade(ctx context.Context, c *pb.Candidate) (*pb.Grade, error) {

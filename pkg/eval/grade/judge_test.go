@@ -17,7 +17,8 @@ import (
 const (
 	byRegion  = "SELECT region, count(DISTINCT c.id) FROM orders o JOIN customers c ON c.id = o.customer_id "
 	customers = byRegion + "WHERE status = 'completed' GROUP BY 1"
-	revenue   = "SELECT category, sum(quantity * price) FROM items JOIN orders ON id = order_id WHERE status = 'completed' GROUP BY 1"
+	revenue   = "SELECT category, sum(quantity * price) FROM items JOIN orders ON id = order_id WHERE status = " +
+		"'completed' GROUP BY 1"
 )
 
 func TestOutcomes(t *testing.T) {
@@ -33,7 +34,9 @@ func TestOutcomes(t *testing.T) {
 		{pb.Success, func(a *pb.Candidate) { a.Review = &pb.Review{Reason: "no"} }},
 		{pb.Success, func(a *pb.Candidate) { a.Table = table.Head(a.Table, 1, 100) }},
 		{pb.SQLError, func(a *pb.Candidate) { a.Table, a.Failure = nil, &pb.Failure{Outcome: pb.SQLError, Reason: "why"} }},
-		{pb.Truncated, func(a *pb.Candidate) { a.Report, a.Failure = nil, &pb.Failure{Outcome: pb.Truncated, Reason: "why"} }},
+		{pb.Truncated, func(a *pb.Candidate) {
+			a.Report, a.Failure = nil, &pb.Failure{Outcome: pb.Truncated, Reason: "why"}
+		}},
 		{pb.WrongTable, func(a *pb.Candidate) { a.Table = nil }},
 		{pb.WrongTable, func(a *pb.Candidate) { a.Sql, a.Table, a.Report.Chart = wrong.Sql, wrong.Table, pb.ChartLine }},
 		{pb.WrongChart, func(a *pb.Candidate) { a.Report.Chart, a.Report.Claim = pb.ChartLine, "77" }},
@@ -43,7 +46,8 @@ func TestOutcomes(t *testing.T) {
 		answer := c.answer(c.sales, customers)
 		test.change(answer)
 		got := c.grade(task, answer)
-		if got.Outcome != test.want || (got.Reason == "") != (test.want == pb.Success) || (got.Match == nil) != (answer.Table == nil) {
+		if got.Outcome != test.want || (got.Reason == "") != (test.want == pb.Success) ||
+			(got.Match == nil) != (answer.Table == nil) {
 			t.Errorf("got %v, want %s", got, test.want)
 		}
 	}
@@ -75,16 +79,19 @@ func TestDifferenceIsMarked(t *testing.T) {
 	answer := c.answer(c.sales, "SELECT n * 1.5 + (n IN (7, 70))::int, true, n FROM generate_series(0, 99) n WHERE n <> 2")
 	slices.Reverse(answer.Table.Rows) // as if the plan had changed since the trial
 	got := c.grade(task, answer).Match
-	if len(got.Expected.Rows) != headRows || got.Expected.TotalRows != 100 || !slices.Equal(got.ColumnMap, []int32{2, 0, -1}) ||
+	if len(got.Expected.Rows) != headRows || got.Expected.TotalRows != 100 ||
+		!slices.Equal(got.ColumnMap, []int32{2, 0, -1}) ||
 		!slices.Equal(got.MissingRows, []int32{2, 7}) || !slices.Equal(got.ExtraRows, []int32{29}) {
-		t.Errorf("got %d rows, columns %v, missing %v, extra %v", len(got.Expected.Rows), got.ColumnMap, got.MissingRows, got.ExtraRows)
+		t.Errorf("got %d rows, columns %v, missing %v, extra %v",
+			len(got.Expected.Rows), got.ColumnMap, got.MissingRows, got.ExtraRows)
 	}
 }
 
 func TestTwins(t *testing.T) {
 	c := newCourt(t)
 	twins := []*pb.Database{c.load("twin", salesScript(t, "twin.sql"))}
-	const swapped = "SELECT CASE category WHEN 'Books' THEN 'Electronics' WHEN 'Electronics' THEN 'Books' ELSE category END, sum FROM (" + revenue + ") r"
+	const swapped = "SELECT CASE category WHEN 'Books' THEN 'Electronics' WHEN 'Electronics' THEN 'Books' ELSE category " +
+		"END, sum FROM (" + revenue + ") r"
 	const onlyHere = "(SELECT sum(total) = 17495 FROM orders)"
 	for _, test := range []struct {
 		references  []string
@@ -104,7 +111,8 @@ func TestTwins(t *testing.T) {
 		}
 		task.Twins = twins
 		got := c.grade(task, answer).Match
-		if got.Correct != (test.reason == "") || !got.Correct && (got.Exact || !strings.Contains(got.Reason, "twin") || !strings.Contains(got.Reason, test.reason)) {
+		if got.Correct != (test.reason == "") ||
+			!got.Correct && (got.Exact || !strings.Contains(got.Reason, "twin") || !strings.Contains(got.Reason, test.reason)) {
 			t.Errorf("%s: got %v, want %q", test.sql, got, test.reason)
 		}
 	}

@@ -13,7 +13,8 @@ import (
 // mostMonthPairs bounds the pairs of columns that are tried as a year and its month.
 const mostMonthPairs = 8
 
-// matchesByJoinedMonth reports whether the tables match once a year and a month in two columns, on one side, are read as one.
+// matchesByJoinedMonth reports whether the tables match once a year and a month in two columns, on one side, are read
+// as one.
 func (c *comparison) matchesByJoinedMonth() bool {
 	if len(c.got.Rows) != len(c.want.Rows) || len(c.want.Rows) == 0 {
 		return false
@@ -28,7 +29,9 @@ func (c *comparison) matchesByJoinedMonth() bool {
 		if !namesMonth(c.want.Columns[pair.month].Name) {
 			continue
 		}
-		want := &expectation{result: newResult(pair.join(c.want.Table)), origins: slices.Clone(c.want.origins), ranks: c.want.ranks}
+		want := &expectation{
+			result: newResult(pair.join(c.want.Table)), origins: slices.Clone(c.want.origins), ranks: c.want.ranks,
+		}
 		if len(want.origins) > 0 {
 			want.origins[pair.year] = origin{}
 			want.origins = slices.Delete(want.origins, pair.month, pair.month+1)
@@ -42,7 +45,8 @@ func (c *comparison) matchesByJoinedMonth() bool {
 
 func namesMonth(column string) bool {
 	column = strings.ToLower(column)
-	return strings.Contains(column, "month") || strings.Contains(column, "месяц") || column == "extract" || column == "date_part"
+	return strings.Contains(column, "month") || strings.Contains(column, "месяц") || column == "extract" ||
+		column == "date_part"
 }
 
 // monthPair is a column of years and a column of their months, by number or by name.
@@ -63,7 +67,9 @@ func monthPairs(t *pb.Table) (pairs []monthPair) {
 			if len(pairs) == mostMonthPairs {
 				return pairs
 			}
-			if !slices.ContainsFunc(t.Rows, func(row *pb.Row) bool { return row.Cells[year].GetNull() != row.Cells[month].GetNull() }) {
+			if !slices.ContainsFunc(t.Rows, func(row *pb.Row) bool {
+				return row.Cells[year].GetNull() != row.Cells[month].GetNull()
+			}) {
 				pairs = append(pairs, monthPair{year, month})
 			}
 		}
@@ -72,7 +78,9 @@ func monthPairs(t *pb.Table) (pairs []monthPair) {
 }
 
 func allCells(t *pb.Table, column int, fits func(text string) bool) bool {
-	return !slices.ContainsFunc(t.Rows, func(row *pb.Row) bool { return !row.Cells[column].GetNull() && !fits(row.Cells[column].GetText()) })
+	return !slices.ContainsFunc(t.Rows, func(row *pb.Row) bool {
+		return !row.Cells[column].GetNull() && !fits(row.Cells[column].GetText())
+	})
 }
 
 // spellMonth returns the two as one text, or "" if that is no month.

@@ -6,7 +6,8 @@ func TestAYearAndAMonthInTwoColumnsAreThatMonth(t *testing.T) {
 	const (
 		completed = " FROM orders WHERE status = 'completed' "
 		whole     = "SELECT to_char(date, 'YYYY-MM'), sum(total)" + completed + "GROUP BY 1 ORDER BY 1"
-		split     = "SELECT extract(year FROM date), extract(month FROM date), sum(total)" + completed + "GROUP BY 1, 2 ORDER BY 1, 2"
+		split     = "SELECT extract(year FROM date), extract(month FROM date), sum(total)" + completed +
+			"GROUP BY 1, 2 ORDER BY 1, 2"
 	)
 	c := newCourt(t)
 	for _, test := range []struct {
@@ -15,7 +16,8 @@ func TestAYearAndAMonthInTwoColumnsAreThatMonth(t *testing.T) {
 	}{
 		{whole, split, true},
 		{split, whole, true},
-		{whole, "SELECT sum(total), to_char(date, 'Month'), count(DISTINCT status), to_char(date, 'YYYY')" + completed + "GROUP BY 2, 4 ORDER BY min(date)", true},
+		{whole, "SELECT sum(total), to_char(date, 'Month'), count(DISTINCT status), to_char(date, 'YYYY')" + completed +
+			"GROUP BY 2, 4 ORDER BY min(date)", true},
 		{"VALUES ('2026-01-01'::date, 5), (NULL, 6)", "VALUES (2026::float8, '01', 5), (NULL, NULL, 6)", true},
 		{"SELECT 'All', 2026, 2 AS month, round(1.54, 1)", "SELECT 1.54, 'Feb 2026'", true},
 

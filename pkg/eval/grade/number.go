@@ -75,7 +75,8 @@ func (s *scale) around(x float64) (from, to int) {
 	return max(at-1, 0), min(at+1, len(s.values))
 }
 
-// place finds a number's band. A number that the reference's rounding turns into one of its values comes back as that value.
+// place finds a number's band. A number that the reference's rounding turns into one of its values comes back as that
+// value.
 func (s *scale) place(n number) (placed number, band uint64, found bool) {
 	if !n.finite {
 		return n, n.key, true
@@ -120,7 +121,8 @@ func (s *scale) roundedTo(x, step float64) (index int, ok bool) {
 	return 0, false
 }
 
-// banded returns the view with bands for keys. Unless whole is set, it gives up with nil at a number that is in no band.
+// banded returns the view with bands for keys.
+// Unless whole is set, it gives up with nil at a number that is in no band.
 func (s *scale) banded(v *view, whole bool) *view {
 	banded := &view{}
 	for _, n := range v.numbers {

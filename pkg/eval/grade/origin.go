@@ -109,7 +109,8 @@ func (s *scope) originOf(node *pg.Node) origin {
 		}
 		// The parser files a whole number past 32 bits under floats.
 		long := n.AConst.GetFval()
-		return origin{whole: n.AConst.GetIval() != nil || n.AConst.Isnull || long != nil && !strings.ContainsAny(long.Fval, ".eE")}
+		return origin{whole: n.AConst.GetIval() != nil || n.AConst.Isnull ||
+			long != nil && !strings.ContainsAny(long.Fval, ".eE")}
 	case *pg.Node_ColumnRef:
 		return s.find(n.ColumnRef)
 	case *pg.Node_TypeCast:
@@ -131,7 +132,8 @@ func (s *scope) originOf(node *pg.Node) origin {
 		}
 		return s.anyOf(append(results, n.CaseExpr.Defresult))
 	case *pg.Node_SubLink:
-		if outputs := s.outputsOf(n.SubLink.Subselect.GetSelectStmt()); n.SubLink.SubLinkType == pg.SubLinkType_EXPR_SUBLINK && len(outputs) == 1 {
+		if outputs := s.outputsOf(
+			n.SubLink.Subselect.GetSelectStmt()); n.SubLink.SubLinkType == pg.SubLinkType_EXPR_SUBLINK && len(outputs) == 1 {
 			return outputs[0].computed()
 		}
 	}
@@ -191,7 +193,8 @@ func (s *scope) callOrigin(call *pg.FuncCall) origin {
 		if len(call.Args) == 2 {
 			return formatOrigin(first, call.Args[1].GetAConst().GetSval().GetSval())
 		}
-	case "min", "max", "abs", "first_value", "last_value", "nth_value", "lag", "lead", "any_value", "btrim", "ltrim", "rtrim":
+	case "min", "max", "abs", "first_value", "last_value", "nth_value", "lag", "lead", "any_value", "btrim",
+		"ltrim", "rtrim":
 		return first.computed()
 	case "concat", "format":
 		parts := []origin{first}

@@ -30,10 +30,13 @@ func (c *comparison) newPairing(m mapping) *pairing {
 			p.unproven = append(p.unproven, l)
 		}
 	}
-	slices.SortStableFunc(p.unproven, func(a, b link) int { return len(c.scales[b.from].values) - len(c.scales[a.from].values) })
+	slices.SortStableFunc(p.unproven, func(a, b link) int {
+		return len(c.scales[b.from].values) - len(c.scales[a.from].values)
+	})
 	p.wantOrder = p.sorted(m.want, func(l link) *view { return l.want })
 	p.gotOrder = p.sorted(m.got, func(l link) *view { return l.got })
-	p.partnerOfWant, p.partnerOfGot = slices.Repeat([]int{unpaired}, len(m.want)), slices.Repeat([]int{unpaired}, len(m.got))
+	p.partnerOfWant, p.partnerOfGot = slices.Repeat([]int{unpaired},
+		len(m.want)), slices.Repeat([]int{unpaired}, len(m.got))
 	p.visited = slices.Repeat([]int{unpaired}, len(m.got))
 	p.pairInOrder()
 	return p

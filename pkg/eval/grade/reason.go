@@ -29,7 +29,8 @@ func (d *difference) reason() string {
 	case d.nearMiss != "":
 		return d.nearMiss
 	case d.undecided || len(d.missing) == 0:
-		return "the columns are too alike, and the search for a way to pair them with the reference's found none within its bound"
+		return "the columns are too alike, and the search for a way to pair them with the reference's found none " +
+			"within its bound"
 	case !slices.ContainsFunc(d.links, func(l link) bool { return !l.sameValues() || l.unproven }):
 		return "the values are right but in the wrong rows: " + d.firstDifference()
 	case wanted == 1:

@@ -99,14 +99,17 @@ func withTrueCaptions(origins []origin, t *pb.Table) []origin {
 			continue
 		}
 		isText := slices.Contains([]string{"text", "varchar", "bpchar", "name", "unknown"}, t.Columns[i].Type)
-		if !isText || slices.ContainsFunc(t.Rows, func(row *pb.Row) bool { return !sameCell(row.Cells[i], t.Rows[0].Cells[i]) }) {
+		if !isText || slices.ContainsFunc(t.Rows, func(row *pb.Row) bool {
+			return !sameCell(row.Cells[i], t.Rows[0].Cells[i])
+		}) {
 			origins[i].literal = nil
 		}
 	}
 	return origins
 }
 
-// findTies ranks the rows by their sort keys. Where the keys can't be found, rows must come as the reference returned them.
+// findTies ranks the rows by their sort keys.
+// Where the keys can't be found, rows must come as the reference returned them.
 func (r *reference) findTies(run runner, limits *pb.Limits) ([]uint64, error) {
 	keyed := r.Table
 	if len(r.Rows) > 1 && r.analysis.keyQuery != "" {

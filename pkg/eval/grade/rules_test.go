@@ -73,7 +73,8 @@ func TestRules(t *testing.T) {
 		case "right", "wrong":
 			sql, reason, _ := strings.Cut(rest, " => ")
 			match := c.match(task, sql)
-			if match.Correct != (word == "right") || !strings.Contains(match.Reason, reason) || strings.Contains(match.Reason, "query") {
+			if match.Correct != (word == "right") || !strings.Contains(match.Reason, reason) ||
+				strings.Contains(match.Reason, "query") {
 				t.Errorf("rules.txt:%d: %s: got %v, %s", i+1, line, match.Correct, match.Reason)
 			}
 		default:

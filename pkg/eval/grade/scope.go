@@ -75,7 +75,8 @@ func (s *scope) outputsOf(stmt *pg.SelectStmt) []output {
 		if name == "" {
 			name = impliedName(target.Val)
 		}
-		outputs = append(outputs, output{name, endsInStar(target.Val.GetAIndirection().GetIndirection()), inner.originOf(target.Val)})
+		outputs = append(outputs,
+			output{name, endsInStar(target.Val.GetAIndirection().GetIndirection()), inner.originOf(target.Val)})
 	}
 	return outputs
 }
@@ -125,7 +126,8 @@ func (s *scope) valuesOutputs(rows []*pg.Node) []output {
 	return outputs
 }
 
-// addRelations adds a FROM item. On the optional side of an outer join a constant tells whether a row matched, so it is no caption.
+// addRelations adds a FROM item. On the optional side of an outer join a constant tells whether a row matched, so it is
+// no caption.
 func (s *scope) addRelations(item *pg.Node, optional bool) {
 	r := relation{outputs: []output{{isStar: true}}}
 	var alias *pg.Alias

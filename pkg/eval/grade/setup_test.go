@@ -123,7 +123,9 @@ func (c counting) Query(ctx context.Context, db *pb.Database, sql string, limits
 	return c.tool.Query(ctx, db, sql, limits)
 }
 
-func (c counting) Snapshot(ctx context.Context, db *pb.Database, use func(func(string, *pb.Limits) (sqltool.Result, error)) error) error {
+func (c counting) Snapshot(
+	ctx context.Context, db *pb.Database, use func(func(string, *pb.Limits) (sqltool.Result, error)) error,
+) error {
 	return c.tool.Snapshot(ctx, db, func(run func(string, *pb.Limits) (sqltool.Result, error)) error {
 		return use(func(sql string, limits *pb.Limits) (sqltool.Result, error) {
 			c.queries.Add(1)

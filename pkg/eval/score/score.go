@@ -14,7 +14,8 @@ type Grader func(context.Context, *pb.Task, *pb.Limits, *pb.Candidate) (*pb.Grad
 func Unscored(run *pb.Run, board *pb.Blackboard) *pb.Trial {
 	return &pb.Trial{
 		Seq: board.GetKey().GetSeq(), Task: board.GetTask(), Paraphrase: board.GetParaphrase(), Repeat: board.GetRepeat(),
-		Variant: run.GetVariants()[board.GetVariant()].GetName(), Model: run.ModelAt(board.GetModel()).GetName(), Board: board,
+		Variant: run.GetVariants()[board.GetVariant()].GetName(),
+		Model:   run.ModelAt(board.GetModel()).GetName(), Board: board,
 	}
 }
 

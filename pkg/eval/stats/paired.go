@@ -98,7 +98,8 @@ func (p Paired) TasksNeeded(comparisons int) (tasks int, gap float64) {
 		variance = max(variance, gap*(1-gap))
 	}
 	level := Alpha / float64(comparisons)
-	spread := mathext.NormalQuantile(1-level/2)*math.Sqrt(variance+gap*gap) + mathext.NormalQuantile(power)*math.Sqrt(variance)
+	spread := mathext.NormalQuantile(1-level/2)*math.Sqrt(variance+gap*gap) +
+		mathext.NormalQuantile(power)*math.Sqrt(variance)
 	// The last term allows for the test's steps, as a continuity correction does.
 	needed := spread*spread/(gap*gap) + 1/gap
 	return roundUp(max(needed, float64(FewestTasks(comparisons)), float64(p.Tasks()+1))), gap

@@ -39,7 +39,9 @@ func TestRateAgreesWithSciPy(t *testing.T) {
 		{firstRight(0, 6), Estimate{0, 0, 0.45925812643990044}},
 		{firstRight(39, 60), Estimate{0.65, 0.5159719906294332, 0.768673577851317}},
 		{firstRight(8123, 10000), Estimate{0.8123, 0.8045063472266367, 0.8199113386945663}},
-		{[]Score{{3, 5}, {10, 10}, {1, 5}, {0, 5}, {4, 5}, {5, 10}}, Estimate{3.1 / 6, 0.12727617288026996, 0.8907492951373943}},
+		{[]Score{{3, 5}, {10, 10}, {1, 5}, {0, 5}, {4, 5}, {5, 10}}, Estimate{
+			3.1 / 6, 0.12727617288026996, 0.8907492951373943,
+		}},
 		// Repeating each task adds no tasks.
 		{outOf(50, 50, 50, 50, 50, 50, 0), Estimate{5.0 / 6, 0.3587654210025136, 0.9957892554855104}},
 		{nil, Estimate{0, 0, 1}},
@@ -85,7 +87,8 @@ func TestPairAgreesWithSciPy(t *testing.T) {
 // gapsOf makes so many wins and losses of 1/of, then of 2/of, and so on.
 func gapsOf(of int, winsAndLosses ...[2]int) (gaps []fraction) {
 	for i, counts := range winsAndLosses {
-		gaps = slices.Concat(gaps, slices.Repeat([]fraction{{i + 1, of}}, counts[0]), slices.Repeat([]fraction{{-i - 1, of}}, counts[1]))
+		gaps = slices.Concat(gaps, slices.Repeat([]fraction{{i + 1, of}}, counts[0]),
+			slices.Repeat([]fraction{{-i - 1, of}}, counts[1]))
 	}
 	return gaps
 }

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	threeTasks = "id,question,sql,db\n7,How many?,select 'gold',shop\n8,Which?,select 'gold',shop\n1,\"Who, then?\",select 'gold',hr\n"
+	threeTasks = "id,question,sql,db\n7,How many?,select 'gold',shop\n8,Which?,select 'gold',shop\n1,\"Who, " +
+		"then?\",select 'gold',hr\n"
 	// As BIRD's Mini-Dev does, it repeats an id.
 	repeatedTasks = "id,question,sql,db\n5,How many?,s,shop\n6,Which?,s,shop\n5,Who?,s,shop\n9,Which?,s,hr\n"
 )
@@ -27,19 +28,22 @@ func answersTo(t *testing.T, tasks, name, text string) (string, error) {
 }
 
 func TestEveryFormOfAnswersReadsAlike(t *testing.T) {
-	book, err := sheet.Encode("a.xlsx", [][]string{{"Model answers"}, {"Task", "SQL"}, {"7", "select 1; {2}"}, {"8"}, {"1", "select 3"}})
+	book, err := sheet.Encode("a.xlsx",
+		[][]string{{"Model answers"}, {"Task", "SQL"}, {"7", "select 1; {2}"}, {"8"}, {"1", "select 3"}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"a.xlsx":       string(book),
-		"lines.jsonl":  `{"task": 7, "sql": "select 1; {2}"} {"task": "8", "sql": null, "kind": "x"} {"task": 1.0, "sql": "select 3"}`,
-		"russian.csv":  "No.;SQL-запрос\n7;\"select 1; {2}\"\n8;\n1;select 3\n",
-		"gold.csv":     "Task ID,query,generated_query\n7,select 0,select 1; {2}\n8,select 0,\n1,select 0,select 3",
-		"named.csv":    "id,gold_sql,sql,error\n7,select 0,select 1; {2},\n8,select 0,,near: select x\n1,select 0,select 3",
-		"prose.csv":    "id,answer,sql,query_time\n7,Five,select 1; {2},0.1\n8,None,,0\n1,Ann,select 3,0.2",
-		"reply.csv":    "id,reference,prediction\n7,select 0,select 1; {2}\n8,select 0,\n1,select 0,select 3",
-		"defog.csv":    "question,query,generated_query\nhow  many?,select 0,select 1; {2}\nWhich?,select 0,\n\"Who, then?\",select 0,select 3",
+		"a.xlsx": string(book),
+		"lines.jsonl": `{"task": 7, "sql": "select 1; {2}"} {"task": "8", "sql": null, "kind": "x"} {"task": 1.0, ` +
+			`"sql": "select 3"}`,
+		"russian.csv": "No.;SQL-запрос\n7;\"select 1; {2}\"\n8;\n1;select 3\n",
+		"gold.csv":    "Task ID,query,generated_query\n7,select 0,select 1; {2}\n8,select 0,\n1,select 0,select 3",
+		"named.csv":   "id,gold_sql,sql,error\n7,select 0,select 1; {2},\n8,select 0,,near: select x\n1,select 0,select 3",
+		"prose.csv":   "id,answer,sql,query_time\n7,Five,select 1; {2},0.1\n8,None,,0\n1,Ann,select 3,0.2",
+		"reply.csv":   "id,reference,prediction\n7,select 0,select 1; {2}\n8,select 0,\n1,select 0,select 3",
+		"defog.csv": "question,query,generated_query\nhow  many?,select 0,select 1; {2}\nWhich?,select 0,\n\"Who, " +
+			"then?\",select 0,select 3",
 		"in-order.csv": "db_id,sql\nshop,select 1; {2}\nshop,\nhr,select 3\n",
 		"spider.txt":   "\ufeffselect 1; {2}\tshop\r\n\r\nselect 3\thr\r\n",
 		"list.json":    `["select 1; {2}", null, "select 3"]`,
@@ -102,11 +106,14 @@ func TestAnswersInDoubtAreRefused(t *testing.T) {
 		{threeTasks, "a.jsonl", numbered(1000, `{"task": 7, "sql": "a", "k%d": 1}`), "limit of 1000 columns"},
 		{threeTasks, "a.csv", "task,sql\n,select 1", "a.csv, row 2: the answer names no task"},
 		{threeTasks, "a.csv", "question,sql\nWhy?,select 1", `row 2: no task of suite s asks "Why?"`},
-		{threeTasks, "a.csv", "id,question,sql\n1,Which?,select 1", "row 2: the id is task 1's, but the question is task 8's"},
+		{
+			threeTasks, "a.csv", "id,question,sql\n1,Which?,select 1", "row 2: the id is task 1's, but the question is task 8's",
+		},
 		{threeTasks, "a.txt", "select 1\nselect 2\n", "2 queries for the suite's 3 tasks"},
 		{threeTasks, "a.json", `{"3": "select 1\t----- bird -----\tshop"}`, `key "3": suite s has no task "3"`},
 		{"id,question,sql\n1,a,s\n0,b,s", "a.json", `{"0": "select 1", "1": "select 2"}`, "ids or their positions"},
-		{repeatedTasks, "a.csv", "task,sql\n5,a\n5,b\n5,c", "3 answers name 2 tasks alike; give each the id of its own task (5, 5_2)"},
+		{repeatedTasks, "a.csv", "task,sql\n5,a\n5,b\n5,c", "3 answers name 2 tasks alike; " +
+			"give each the id of its own task (5, 5_2)"},
 		{repeatedTasks, "a.csv", "question,sql\nWhich?,a", "2 tasks alike"},
 	} {
 		_, err := answersTo(t, c[0], c[1], c[2])
@@ -120,8 +127,11 @@ func TestEveryFaultOfASuiteIsListed(t *testing.T) {
 		want []string
 	}{
 		"s.yaml": {
-			"tolerance: 5\ntasks:\n- {question: q, sql: s, orderd: y, tgas: x}\n- {sql: s, chart: pie}\ntemplates: [{sql: s}]\nrule: x",
-			[]string{`"rule"`, "line 5: a template", "line 1: tolerance", `"orderd"`, `"tgas"`, "line 4: the task has no", `"pie"`},
+			"tolerance: 5\ntasks:\n- {question: q, sql: s, orderd: y, tgas: x}\n- {sql: s, chart: pie}\ntemplates: [{sql: " +
+				"s}]\nrule: x",
+			[]string{
+				`"rule"`, "line 5: a template", "line 1: tolerance", `"orderd"`, `"tgas"`, "line 4: the task has no", `"pie"`,
+			},
 		},
 		"s.jsonl": {
 			`{"question": "q"}` + "\n" + `{"question": "q", "sql": [[1]]}` + "\n" + `{"question": "", "sql": "s"}`,

@@ -16,9 +16,12 @@ func BenchmarkLoad(b *testing.B) {
 	rows := [][]string{{"id", "question", "sql", "db_name", "tags"}}
 	for i := range tasks {
 		rows = append(rows, []string{
-			fmt.Sprint("q", i), fmt.Sprintf("What is the revenue of completed orders above %d in each region, with the number of its customers?", i),
-			fmt.Sprintf("SELECT {c.region, c.region_id}, sum(o.total) AS revenue, count(DISTINCT c.id) AS customers FROM orders o JOIN customers c "+
-				"ON c.id = o.customer_id WHERE o.status = 'completed' AND o.total > %d GROUP BY {} ORDER BY revenue DESC NULLS LAST", i),
+			fmt.Sprint("q", i), fmt.Sprintf("What is the revenue of completed orders above %d in each region, "+
+				"with the number of its customers?", i),
+			fmt.Sprintf("SELECT {c.region, c.region_id}, sum(o.total) AS revenue, "+
+				"count(DISTINCT c.id) AS customers FROM orders o JOIN customers c "+
+				"ON c.id = o.customer_id WHERE o.status = 'completed' AND o.total > %d GROUP BY {} ORDER BY revenue "+
+				"DESC NULLS LAST", i),
 			fmt.Sprint("db", i%10), "medium",
 		})
 	}
@@ -70,5 +73,6 @@ func encode(format string, rows [][]string) (string, error) {
 		}
 		objects = append(objects, string(object))
 	}
-	return map[string]string{"yaml": out.String(), "jsonl": strings.Join(objects, "\n"), "json": "[" + strings.Join(objects, ",") + "]"}[format], nil
+	return map[string]string{"yaml": out.String(), "jsonl": strings.Join(objects, "\n"), "json": "[" +
+		strings.Join(objects, ",") + "]"}[format], nil
 }

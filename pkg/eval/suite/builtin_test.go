@@ -88,7 +88,9 @@ func reference(t *testing.T, s *Suite, id string) string {
 func templateFor(s *Suite, question string) (best *pb.Template) {
 	for _, template := range s.Templates {
 		lacksOne := slices.ContainsFunc(template.Keywords, func(entry string) bool {
-			return !slices.ContainsFunc(strings.Split(entry, "|"), func(word string) bool { return strings.Contains(strings.ToLower(question), word) })
+			return !slices.ContainsFunc(strings.Split(entry, "|"), func(word string) bool {
+				return strings.Contains(strings.ToLower(question), word)
+			})
 		})
 		if !lacksOne && len(template.Keywords) > len(best.GetKeywords()) {
 			best = template
@@ -134,7 +136,8 @@ func TestSales(t *testing.T) {
 		t.Errorf("T2 has %s different totals on the twin", got[0])
 	}
 	checkMistakes(t, s, []database{twin}, []mistake{
-		{"T2", "i.category AS", "CASE i.category WHEN 'Books' THEN 'Electronics' WHEN 'Electronics' THEN 'Books' ELSE i.category END AS"},
+		{"T2", "i.category AS", "CASE i.category WHEN 'Books' THEN 'Electronics' WHEN 'Electronics' THEN 'Books' ELSE " +
+			"i.category END AS"},
 		{"T2", "i.quantity * i.price", "o.total"},
 		{"T4", "DISTINCT c.id", "c.id"},
 		{"T6", "DISTINCT order_id", "order_id"},
@@ -149,7 +152,9 @@ func checkMistakes(t *testing.T, s *Suite, databases []database, mistakes []mist
 	for _, m := range mistakes {
 		sql := reference(t, s, m.task)
 		wrong := strings.ReplaceAll(sql, m.right, m.wrong)
-		if !slices.ContainsFunc(databases, func(db database) bool { return !slices.Equal(db.rows(t, sql), db.rows(t, wrong)) }) {
+		if !slices.ContainsFunc(databases, func(db database) bool {
+			return !slices.Equal(db.rows(t, sql), db.rows(t, wrong))
+		}) {
 			t.Errorf("%s is still right with %q for %q", m.task, m.wrong, m.right)
 		}
 	}
@@ -159,7 +164,8 @@ func TestSalesFull(t *testing.T) {
 	s, main, twin := loadWithTwin(t, "sales-full")
 	questions, answered := map[string]bool{}, 0
 	// A status, a value, a period or a NULL test: every filter must matter on some database.
-	filter := regexp.MustCompile(`[\w.]+ (= '\w+'|BETWEEN '[\d-]+' AND '2025-[\d-]+'|BETWEEN '2026-[\d-]+' AND '[\d-]+'|IS (NOT )?NULL)`)
+	filter := regexp.MustCompile(`[\w.]+ (= '\w+'|BETWEEN '[\d-]+' AND '2025-[\d-]+'|BETWEEN '2026-[\d-]+' AND ` +
+		`'[\d-]+'|IS (NOT )?NULL)`)
 	// These only spell out what a NULL does anyway.
 	implied := []string{"p.unit_cost IS NOT NULL", "manager_id IS NOT NULL", "o.delivered_on IS NOT NULL"}
 	for _, task := range s.Tasks {
@@ -193,7 +199,8 @@ func TestSalesFull(t *testing.T) {
 		}
 	}
 	if len(questions) < 60 || len(questions) != len(s.Tasks) || answered != len(s.Templates) {
-		t.Errorf("%d tasks, %d distinct questions, %d answered by the %d templates", len(s.Tasks), len(questions), answered, len(s.Templates))
+		t.Errorf("%d tasks, %d distinct questions, %d answered by the %d templates",
+			len(s.Tasks), len(questions), answered, len(s.Templates))
 	}
 	checkMistakes(t, s, []database{main, twin}, []mistake{
 		{"E8", "avg(rating)", "avg(coalesce(rating, 0))"},
@@ -206,7 +213,8 @@ func TestSalesFull(t *testing.T) {
 		{"M15", "IS DISTINCT FROM", "<>"},
 		{"M18", "DISTINCT method", "method"},
 		{"M23", "count(o.rating)", "count(*)"},
-		{"H4", "(SELECT order_id, product_id, sum(quantity) AS units FROM returns GROUP BY 1, 2)", "(SELECT *, quantity AS units FROM returns)"},
+		{"H4", "(SELECT order_id, product_id, sum(quantity) AS units FROM returns GROUP BY 1, 2)", "(SELECT *, quantity AS " +
+			"units FROM returns)"},
 		{"H5", "coalesce(sum(amount), 0)", "sum(amount)"},
 		{"H6", "LEFT JOIN", "JOIN"},
 		{"H7", "percentile_cont", "percentile_disc"},

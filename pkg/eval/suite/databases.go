@@ -45,7 +45,8 @@ func (s *draft) readTwins(node sheet.Node, dir string) (err error) {
 			return err
 		}
 	} else if !node.Absent() && len(used) > 1 {
-		return node.Errorf(`the tasks use several databases, so list the twins under each one's name, as in "shop: [shop_twin]"`)
+		return node.Errorf(`the tasks use several databases, so list the twins under each one's name, as in "shop: ` +
+			`[shop_twin]"`)
 	}
 	twins := 0
 	for _, entry := range entries {
@@ -117,7 +118,8 @@ func (s *Suite) databases() []string {
 func (s *draft) resolveDatabases(paths []string) error {
 	for _, task := range s.Tasks {
 		if strings.Contains(task.DB, "://") || strings.Contains(task.DB, "password=") {
-			return usererr.New("%s: database takes a name, not an address; give the URL with --database or DATABASE_URL", task.Place)
+			return usererr.New("%s: database takes a name, not an address; give the URL with --database or DATABASE_URL",
+				task.Place)
 		}
 	}
 	setup := s.setup
@@ -202,7 +204,8 @@ func (s *draft) matchScripts() error {
 		for _, twin := range s.Twins[database] {
 			name, ok := matchName(twin, scripts)
 			if !ok {
-				return usererr.New("%s: the setup has no script for the twin %s%s", s.Name, sheet.Quote(twin), sheet.Suggest(twin, scripts))
+				return usererr.New("%s: the setup has no script for the twin %s%s",
+					s.Name, sheet.Quote(twin), sheet.Suggest(twin, scripts))
 			}
 			twins[database] = append(twins[database], name)
 			mains = slices.DeleteFunc(mains, func(main string) bool { return main == name })

@@ -42,14 +42,16 @@ func TestSetupAndTwinsInYAML(t *testing.T) {
 		"setup: [db/a.sql, C;]\ntwins: [[db/a.sql, db/b.sql]]":   {"A;\n;C;\n", "A;\n;B;"},
 		"database: twin\nsetup: db/a.sql\ntwins: [db/b.sql, D;]": {"A;", "B;"},
 	} {
-		s := mustLoad(t, write(t, "s.yaml", "tasks: [{question: q, sql: s}]\n"+setup, "db/a.sql", "A;", "db/b.sql", "B;"), Options{})
+		s := mustLoad(t, write(t, "s.yaml", "tasks: [{question: q, sql: s}]\n"+setup, "db/a.sql", "A;", "db/b.sql", "B;"),
+			Options{})
 		db := s.Tasks[0].DB
 		wantEqual(t, want, [2]string{scriptText(t, s.Setup[db]), scriptText(t, s.Setup[s.Twins[db][0]])})
 	}
 }
 
 func TestYAMLRoundTrips(t *testing.T) {
-	table := write(t, "s.csv", "id,question,sql,db_id,category,ordered\n1.10,\"Why: #1?\n  null\",\"SELECT {a, b} -- c\n\tFROM t\",shop,order_by,no\n,yes,~,Zoo,,\n")
+	table := write(t, "s.csv", "id,question,sql,db_id,category,ordered\n1.10,\"Why: #1?\n  null\",\"SELECT {a, b} -- c\n"+
+		"\tFROM t\",shop,order_by,no\n,yes,~,Zoo,,\n")
 	for _, s := range []*Suite{
 		mustLoad(t, "sales", Options{}),
 		mustLoad(t, "sales-full", Options{}),
@@ -76,14 +78,19 @@ func TestHash(t *testing.T) {
 		return mustLoad(t, write(t, name, suite), Options{Setup: []string{write(t, scriptName, script)}}).Hash()
 	}
 	plain := hash("a.yaml", "- question: q\n  sql: |\n    SELECT\n    1\n", "a.sql", script)
-	if plain != hash("b.csv", "question;sql\r\nq;\"SELECT\r\n1\"\r\n", "b.sql", "\ufeff"+strings.ReplaceAll(script, "\n", "\r\n")) {
+	if plain != hash("b.csv", "question;sql\r\nq;\"SELECT\r\n1\"\r\n", "b.sql",
+		"\ufeff"+strings.ReplaceAll(script, "\n", "\r\n")) {
 		t.Error("the hash depends on names, formats or line ends")
 	}
 	full := strings.Replace(everyKey, "[shop_copy]", "[SELECT 8;]", 1)
-	seen := map[string]bool{hash("s.yaml", full, "a.sql", script): true, hash("s.yaml", full, "a.sql", script+"SELECT 2;"): true}
+	seen := map[string]bool{
+		hash("s.yaml", full, "a.sql", script): true, hash("s.yaml", full, "a.sql", script+"SELECT 2;"): true,
+	}
 	edits := [][2]string{
-		{"Never", "Always"}, {"0,01", "0,02"}, {"billing", "hr"}, {"SELECT 8", "SELECT 9"}, {"month", "year"}, {"select 1", "select 2"}, {"007", "008"},
-		{"many", "few"}, {"Сколько", "Где"}, {"Two", "Three"}, {"SELECT 2", "SELECT 3"}, {"Line", "Bar"}, {"yes", "no"}, {"a, b", "a"},
+		{"Never", "Always"}, {"0,01", "0,02"}, {"billing", "hr"}, {"SELECT 8", "SELECT 9"}, {"month", "year"},
+		{"select 1", "select 2"}, {"007", "008"},
+		{"many", "few"}, {"Сколько", "Где"}, {"Two", "Three"}, {"SELECT 2", "SELECT 3"}, {"Line", "Bar"}, {"yes", "no"},
+		{"a, b", "a"},
 	}
 	for _, edit := range edits {
 		seen[hash("s.yaml", strings.Replace(full, edit[0], edit[1], 1), "a.sql", script)] = true

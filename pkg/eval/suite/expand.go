@@ -18,7 +18,8 @@ const (
 	maxTaskBytes  = 4 * sheet.MB
 )
 
-var errTooManyReferences = fmt.Errorf("the task's references expand past the limit of %d queries or %d MB", maxReferences, maxTaskBytes/sheet.MB)
+var errTooManyReferences = fmt.Errorf("the task's references expand past the limit of %d queries or %d MB",
+	maxReferences, maxTaskBytes/sheet.MB)
 
 // expand writes out Defog's shorthand: ";" separates references, "{a, b}" is any non-empty subset of
 // those columns, and "{}" repeats the subset before it. None of these signs can occur in a PostgreSQL
@@ -145,7 +146,8 @@ func fill(groups []group, n int, tail string) string {
 	var query strings.Builder
 	write := func(text string) {
 		// SELECT{a}FROM must not become one word.
-		if sofar := query.String(); sofar != "" && text != "" && sofar[len(sofar)-1] > ' ' && text[0] > ' ' && text[0] != ',' {
+		if sofar := query.String(); sofar != "" && text != "" && sofar[len(sofar)-1] > ' ' && text[0] > ' ' &&
+			text[0] != ',' {
 			query.WriteByte(' ')
 		}
 		query.WriteString(text)

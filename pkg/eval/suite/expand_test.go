@@ -25,14 +25,16 @@ func TestExpand(t *testing.T) {
 		}
 	}
 	for _, sql := range []string{
-		`S '{1,2}'::int[], 'it''s; {a}'`, `S "a;{""b}"`, `S E'\';{', e'a''\';}'`, "S $$;{$$, $t1$ $$;} $t1$", "S -- it's; {\n1", "S /* ; /* { */ ; */ 1", "S 'never closed; {",
+		`S '{1,2}'::int[], 'it''s; {a}'`, `S "a;{""b}"`, `S E'\';{', e'a''\';}'`, "S $$;{$$, $t1$ $$;} $t1$",
+		"S -- it's; {\n1", "S /* ; /* { */ ; */ 1", "S 'never closed; {",
 	} {
 		if got, err := expand([]string{sql}); err != nil || !slices.Equal(got, []string{sql}) {
 			t.Errorf("%q became %q, %v", sql, got, err)
 		}
 	}
 	for _, sql := range []string{
-		"S {a", "S a}", "S {a, {b}}", "S G {}", "S {a,b,c,d,e,f,g,h,i}", "S {" + strings.Repeat("a,", 100) + "}", strings.Repeat("{a,b}", 100),
+		"S {a", "S a}", "S {a, {b}}", "S G {}", "S {a,b,c,d,e,f,g,h,i}", "S {" + strings.Repeat("a,", 100) + "}",
+		strings.Repeat("{a,b}", 100),
 		"S {a,b,c,d,e,f,g,h}; T {a,b}", "S {" + strings.Repeat("a", 100_000) + "}" + strings.Repeat("{}", 100_000),
 	} {
 		if got, err := expand([]string{sql}); err == nil {
@@ -43,7 +45,8 @@ func TestExpand(t *testing.T) {
 
 // FuzzExpand holds that expansion is bounded, leaves no shorthand behind, and never touches quoted text.
 func FuzzExpand(f *testing.F) {
-	for _, seed := range []string{"SELECT {a, b}, sum(c) FROM t GROUP BY {};SELECT 1", `E'\'' $a$;$a$ /*/*;*/*/ "{" --}`, "-{-a}-;{e}'\\'", "{a,(b,c)}{}"} {
+	for _, seed := range []string{"SELECT {a, b}, sum(c) FROM t GROUP BY {};SELECT 1", `E'\'' $a$;$a$ /*/*;*/*/ "{" --}`,
+		"-{-a}-;{e}'\\'", "{a,(b,c)}{}"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -62,7 +65,8 @@ func FuzzExpand(f *testing.F) {
 		for _, quote := range []string{"'", `"`} {
 			quoted := quote + strings.ReplaceAll(text, quote, quote+quote) + quote
 			got, err := expand([]string{"SELECT {" + quoted + ", b};"})
-			if want := []string{"SELECT " + quoted, "SELECT b", "SELECT " + quoted + ", b"}; err != nil || !slices.Equal(got, want) {
+			if want := []string{"SELECT " + quoted, "SELECT b", "SELECT " + quoted + ", b"}; err != nil ||
+				!slices.Equal(got, want) {
 				t.Fatalf("got %q, %v; want %q", got, err, want)
 			}
 		}

@@ -31,7 +31,8 @@ func (s *Suite) Hash() string {
 		fmt.Fprintf(sum, "template %q %q %q %q\n", t.Keywords, t.Sql, t.Chart, t.Summary)
 	}
 	for _, t := range s.Tasks {
-		fmt.Fprintf(sum, "task %q %q %q %q %q %q %t %q %q", t.Id, t.Question, t.Paraphrases, t.Hints, t.References, t.Chart, t.Ordered, t.Tags, identity(t.DB))
+		fmt.Fprintf(sum, "task %q %q %q %q %q %q %t %q %q", t.Id, t.Question, t.Paraphrases, t.Hints, t.References, t.Chart,
+			t.Ordered, t.Tags, identity(t.DB))
 		if t.Tolerance != nil {
 			fmt.Fprintf(sum, " %g", *t.Tolerance)
 		}

@@ -64,8 +64,8 @@ func inStrings(xml string) [3]string { return [3]string{"sharedStrings.xml", "</
 
 func words(size int) string { return filling(size, "", "a, bc def ", "") }
 
-// atLimits makes files at the limits of docs/suites.md. Those whose name starts with "full" are ordinary, and must be read.
-// Those with "answers" in their name answer a suite of 100,000 tasks.
+// atLimits makes files at the limits of docs/suites.md. Those whose name starts with "full" are ordinary, and must be
+// read. Those with "answers" in their name answer a suite of 100,000 tasks.
 var atLimits = map[string]func() string{
 	"full.csv": func() string {
 		return "id," + header + numbered(sheet.MaxRows, `%d,"`+words(300)+`","`+words(350)+"\"\n")
@@ -74,7 +74,8 @@ var atLimits = map[string]func() string{
 		return numbered(sheet.MaxRows, `{"id":%d,"question":"`+words(300)+`","sql":"`+words(330)+"\"}\n")
 	},
 	"full-wide.csv": func() string {
-		return "question,sql" + numbered(998, ",c%d") + "\n" + filling(tableBytes-8000, "", "q,s"+strings.Repeat(",x", 998)+"\n", "")
+		return "question,sql" + numbered(998, ",c%d") + "\n" +
+			filling(tableBytes-8000, "", "q,s"+strings.Repeat(",x", 998)+"\n", "")
 	},
 	"full.yaml": func() string {
 		return numbered(sheet.MaxRows, "- id: %d\n  question: "+words(50)+"\n  sql: "+words(60)+"\n  tags: [a, b]\n")
@@ -83,15 +84,17 @@ var atLimits = map[string]func() string{
 		return filling(yamlBytes, "tasks: [{question: q, sql: s}]\nsetup: |\n", "  (1,2,3,4,5),\n", "")
 	},
 	"full.xlsx": func() string {
-		return bookWith(inStrings(numbered(sheet.MaxRows-1, "<si><t>%d "+words(1000)+"</t></si>")), inSheet(numbered(sheet.MaxRows-1,
-			`<row><c t="s"><v>%d</v></c><c t="s"><v>3</v></c>`+strings.Repeat(`<c s="0"><v>1234567</v></c>`, 8)+"</row>")))
+		return bookWith(inStrings(numbered(sheet.MaxRows-1, "<si><t>%d "+words(1000)+"</t></si>")),
+			inSheet(numbered(sheet.MaxRows-1,
+				`<row><c t="s"><v>%d</v></c><c t="s"><v>3</v></c>`+strings.Repeat(`<c s="0"><v>1234567</v></c>`, 8)+"</row>")))
 	},
 	"full-references.csv": func() string { return header + strings.Repeat(`q,"`+words(sheet.MB-10)+"\"\n", 63) },
 	"full-expanded.csv": func() string {
 		return header + strings.Repeat(`q,"select {a,b,c,d,e,f,g,h} `+words(15_000)+"\"\n", 34)
 	},
 	"full-answers.csv": func() string {
-		return "task,query,generated_query\n" + numbered(sheet.MaxRows, `%d,"select `+words(300)+`","select `+words(330)+"\"\n")
+		return "task,query,generated_query\n" +
+			numbered(sheet.MaxRows, `%d,"select `+words(300)+`","select `+words(330)+"\"\n")
 	},
 	"full-answers.json": func() string { return "{" + numbered(sheet.MaxRows-1, `"%d":"`+words(600)+`",`) + `"0":""}` },
 	"full-answers.txt":  func() string { return numbered(sheet.MaxRows, "select %d "+words(650)+"\n") },
@@ -102,9 +105,12 @@ var atLimits = map[string]func() string{
 	"dashes.csv":      func() string { return filling(tableBytes, header, "-\n", "") },
 	"quotes.csv":      func() string { return filling(tableBytes, header+"q,", `""`, "") },
 	"many-values.csv": func() string {
-		return "question" + numbered(999, ",sql%d") + "\n" + filling(tableBytes-9000, "", "q"+strings.Repeat(",s", 999)+"\n", "")
+		return "question" + numbered(999, ",sql%d") + "\n" +
+			filling(tableBytes-9000, "", "q"+strings.Repeat(",s", 999)+"\n", "")
 	},
-	"tags.csv":       func() string { return filling(tableBytes, "question,sql,tags\n", "q,s,"+numbered(999, "%d|")+"\n", "") },
+	"tags.csv": func() string {
+		return filling(tableBytes, "question,sql,tags\n", "q,s,"+numbered(999, "%d|")+"\n", "")
+	},
 	"shorthand.csv":  func() string { return header + strings.Repeat("q,\"{a,b,c,d,e,f,g,h}\"\n", sheet.MaxRows) },
 	"semicolons.csv": func() string { return header + strings.Repeat("q,"+filling(sheet.MB, "", "s;", "\n"), 63) },
 	"repeats.csv": func() string {
@@ -122,9 +128,12 @@ var atLimits = map[string]func() string{
 	"keys.yaml":  func() string { return "{" + numbered(1_199_000, "k%d,") + "}" },
 	"pairs.yaml": func() string { return "[" + numbered(1_199_000, "k%d: v,") + "]" },
 	"aliases.yaml": func() string {
-		return "- &a {question: q, sql: s, tags: [" + numbered(30, "t%d,") + "]}\n" + strings.Repeat("- *a\n", sheet.MaxRows-1)
+		return "- &a {question: q, sql: s, tags: [" + numbered(30, "t%d,") + "]}\n" +
+			strings.Repeat("- *a\n", sheet.MaxRows-1)
 	},
-	"twins.yaml": func() string { return "tasks: [{question: q, sql: s}]\ntwins:\n" + strings.Repeat("- s;\n", 1_000_000) },
+	"twins.yaml": func() string {
+		return "tasks: [{question: q, sql: s}]\ntwins:\n" + strings.Repeat("- s;\n", 1_000_000)
+	},
 	"cells.xlsx": func() string { return bookWith(inSheet(filling(bookBytes, "<row>", "<c/>", "</row>"))) },
 	"rows.xlsx":  func() string { return bookWith(inSheet(filling(bookBytes, "", "<row/>", ""))) },
 	"numbers.xlsx": func() string {
@@ -132,7 +141,8 @@ var atLimits = map[string]func() string{
 	},
 	"strings.xlsx": func() string { return bookWith(inStrings(filling(bookBytes, "", "<si><t>a</t></si>", ""))) },
 	"most-cells.xlsx": func() string {
-		return bookWith(inSheet(strings.Repeat("<row>"+strings.Repeat(`<c s="0" t="str"><v>`+words(30)+`</v></c>`, 99)+"</row>", 19_900)))
+		return bookWith(
+			inSheet(strings.Repeat("<row>"+strings.Repeat(`<c s="0" t="str"><v>`+words(30)+`</v></c>`, 99)+"</row>", 19_900)))
 	},
 	"most-styles.xlsx": func() string {
 		return bookWith([3]string{"styles.xml", "</cellXfs>", strings.Repeat("<xf/>", 1_990_000)})
@@ -161,7 +171,8 @@ var atLimits = map[string]func() string{
 	},
 	"answers-lost.csv": func() string { return "task,sql\n" + numbered(sheet.MaxRows, "x%d,s\n") },
 	"answers-wide.csv": func() string {
-		return "task,sql" + numbered(998, ",c%d") + "\n" + filling(tableBytes-8000, "", "1,s"+strings.Repeat(",a b", 998)+"\n", "")
+		return "task,sql" + numbered(998, ",c%d") + "\n" +
+			filling(tableBytes-8000, "", "1,s"+strings.Repeat(",a b", 998)+"\n", "")
 	},
 }
 

@@ -123,7 +123,8 @@ func (s *Suite) tagged(tag string) ([]int, error) {
 		return found, nil
 	}
 	slices.Sort(tags)
-	return nil, usererr.New("no task of suite %s has the tag %s; its tags are: %s", s.Name, sheet.Quote(tag), cmp.Or(few(slices.Compact(tags)), "none"))
+	return nil, usererr.New("no task of suite %s has the tag %s; its tags are: %s",
+		s.Name, sheet.Quote(tag), cmp.Or(few(slices.Compact(tags)), "none"))
 }
 
 // inRange finds the tasks whose ids are a common prefix and a number between the two ends.

@@ -172,7 +172,8 @@ func isYAML(path string, data []byte) bool {
 	if strings.EqualFold(filepath.Ext(path), ".json") {
 		var layout struct{ Tasks json.RawMessage }
 		text, err := sheet.Decode(path, data)
-		return err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") && json.Unmarshal([]byte(text), &layout) == nil && layout.Tasks != nil
+		return err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") &&
+			json.Unmarshal([]byte(text), &layout) == nil && layout.Tasks != nil
 	}
 	return IsYAMLName(path)
 }

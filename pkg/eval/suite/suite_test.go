@@ -92,8 +92,9 @@ func TestYAML(t *testing.T) {
 	s := mustLoad(t, write(t, "s.yaml", everyKey),
 		Options{Rules: []string{write(t, "rules.txt", "\ufeffMore. \r\n\r\nLast.\r\n")}})
 	first := &pb.Task{
-		Id: "007", Question: "How many?", Paraphrases: []string{"Сколько?"}, Hints: "One\nTwo", References: []string{"SELECT 1", "SELECT 2"},
-		Chart: "line", Ordered: true, Tolerance: new(0.01), Tags: []string{"a", "b"},
+		Id: "007", Question: "How many?", Paraphrases: []string{"Сколько?"}, Hints: "One\nTwo",
+		References: []string{"SELECT 1", "SELECT 2"},
+		Chart:      "line", Ordered: true, Tolerance: new(0.01), Tags: []string{"a", "b"},
 	}
 	second := proto.CloneOf(first)
 	second.Id, second.Tolerance = "2", new(0.0)
@@ -113,17 +114,21 @@ func TestPublicFormats(t *testing.T) {
 		want       *pb.Task
 	}{
 		{
-			"defog.csv", "db_name,query_category,query,question,instructions\nshop,order_by,\"SELECT {a, b} FROM t GROUP BY {};SELECT 1;\",Which?,Use ILIKE\n",
-			&pb.Task{Id: "1", Question: "Which?", Hints: "Use ILIKE", Ordered: true, Tags: []string{"order_by"}, References: []string{
-				"SELECT a FROM t GROUP BY a", "SELECT b FROM t GROUP BY b", "SELECT a, b FROM t GROUP BY a, b", "SELECT 1",
-			}},
+			"defog.csv", "db_name,query_category,query,question,instructions\nshop,order_by,\"SELECT {a, " +
+				"b} FROM t GROUP BY {};SELECT 1;\",Which?,Use ILIKE\n",
+			&pb.Task{Id: "1", Question: "Which?", Hints: "Use ILIKE", Ordered: true, Tags: []string{"order_by"},
+				References: []string{
+					"SELECT a FROM t GROUP BY a", "SELECT b FROM t GROUP BY b", "SELECT a, b FROM t GROUP BY a, b", "SELECT 1",
+				}},
 		},
 		{
-			"bird.json", `[{"question_id": 0, "db_id": "shop", "question": "Which?", "evidence": "a is b", "SQL": "SELECT 1", "difficulty": "simple"}]`,
+			"bird.json", `[{"question_id": 0, "db_id": "shop", "question": "Which?", "evidence": "a is b", "SQL": "SELECT 1", ` +
+				`"difficulty": "simple"}]`,
 			&pb.Task{Id: "0", Question: "Which?", Hints: "a is b", Tags: []string{"simple"}, References: []string{"SELECT 1"}},
 		},
 		{
-			"spider.json", `[{"db_id": "shop", "query": "SELECT 1", "query_toks": ["SELECT", "1"], "question": "Which?", "sql": {"select": [false, [[3]]]}}]`,
+			"spider.json", `[{"db_id": "shop", "query": "SELECT 1", "query_toks": ["SELECT", "1"], "question": "Which?", ` +
+				`"sql": {"select": [false, [[3]]]}}]`,
 			&pb.Task{Id: "1", Question: "Which?", References: []string{"SELECT 1"}},
 		},
 		{
@@ -140,7 +145,8 @@ func TestPublicFormats(t *testing.T) {
 }
 
 func TestIDs(t *testing.T) {
-	s := mustLoad(t, write(t, "s.csv", "My questions\n\nid,question,sql,orderd\n,q,s\n,,\n\nx,q,s\nx,q,s\n,q,s\nx_2,q,s\n1,q,s\n"), Options{})
+	s := mustLoad(t, write(t, "s.csv",
+		"My questions\n\nid,question,sql,orderd\n,q,s\n,,\n\nx,q,s\nx,q,s\n,q,s\nx_2,q,s\n1,q,s\n"), Options{})
 	wantEqual(t, "1_2 x x_3 4 x_2 1", ids(s))
 	for _, want := range []string{`not read: "orderd"`, `row 8: repeated id "x"; this task is now "x_3"`} {
 		if all := strings.Join(s.Warnings, "\n"); !strings.Contains(all, want) {
@@ -179,9 +185,11 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestSelect(t *testing.T) {
-	path := write(t, "s.csv", "id,question,sql,tags\n1,q,s,Easy\n2,q,s\n10,q,s\nT1,q,s,easy\nT2,q,s\nt2,q,s\n3-4,q,s\nmonthly,q,s\n")
+	path := write(t, "s.csv",
+		"id,question,sql,tags\n1,q,s,Easy\n2,q,s\n10,q,s\nT1,q,s,easy\nT2,q,s\nt2,q,s\n3-4,q,s\nmonthly,q,s\n")
 	for choices, want := range map[string]string{
-		"t1,MONTHLY,t1": "T1 monthly", "t2": "t2", "2-60": "2 10", "T1-T2": "T1 T2 t2", "3-4": "3-4", "tag:EASY,2.0": "1 2 T1",
+		"t1,MONTHLY,t1": "T1 monthly", "t2": "t2", "2-60": "2 10", "T1-T2": "T1 T2 t2", "3-4": "3-4",
+		"tag:EASY,2.0": "1 2 T1",
 	} {
 		s := mustLoad(t, path, Options{})
 		if err := s.Select(strings.Split(choices, ",")); err != nil {
@@ -190,7 +198,8 @@ func TestSelect(t *testing.T) {
 		wantEqual(t, want, ids(s))
 	}
 	for choice, want := range map[string]string{
-		"montly": `no task "montly"; did you mean "monthly"?`, "20-30": `no task "20-30"`, "tag:hard": "its tags are: Easy, easy", "": `no task ""`,
+		"montly": `no task "montly"; did you mean "monthly"?`, "20-30": `no task "20-30"`,
+		"tag:hard": "its tags are: Easy, easy", "": `no task ""`,
 	} {
 		wantError(t, mustLoad(t, path, Options{}).Select([]string{choice}), want)
 	}

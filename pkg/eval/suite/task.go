@@ -157,7 +157,8 @@ func readTolerance(row sheet.Row) (*float64, error) {
 	tolerance, err := row.Number("tolerance")
 	// It is relative too, so at 1 almost any number would match.
 	if tolerance != nil && (*tolerance < 0 || *tolerance >= 1) {
-		return nil, row.Errorf("tolerance is %s; it must be at least 0 and below 1, such as 0.01", sheet.Quote(row.Text("tolerance")))
+		return nil, row.Errorf("tolerance is %s; it must be at least 0 and below 1, such as 0.01",
+			sheet.Quote(row.Text("tolerance")))
 	}
 	return tolerance, err
 }
@@ -199,7 +200,8 @@ func (s *draft) numberTasks() {
 		}
 		owner[task.Id] = task.Task
 		if task.Id != wanted {
-			renamed = append(renamed, fmt.Sprintf("%s: repeated id %s; this task is now %s", task.Place, sheet.Quote(wanted), sheet.Quote(task.Id)))
+			renamed = append(renamed,
+				fmt.Sprintf("%s: repeated id %s; this task is now %s", task.Place, sheet.Quote(wanted), sheet.Quote(task.Id)))
 		}
 	}
 	s.Warnings = append(s.Warnings, renamed[:min(len(renamed), maxListed)]...)

@@ -58,7 +58,8 @@ func ReportFault(c *pb.Candidate) string {
 	case strings.TrimSpace(report.Claim) == "":
 		return "the claim is empty: copy one value from a row of the table"
 	}
-	return fmt.Sprintf("no row holds the claim %q: copy one cell from the rows, with no other words, and not its column's name", shownLabel(report.Claim))
+	return fmt.Sprintf("no row holds the claim %q: copy one cell from the rows, with no other words, "+
+		"and not its column's name", shownLabel(report.Claim))
 }
 
 // withExtremes adds to a head what the statistics know of the rows that it lacks.
@@ -75,8 +76,9 @@ func withExtremes(t *pb.Table, s *pb.Statistics) *pb.Table {
 	return &pb.Table{Columns: t.Columns, Rows: rows, TotalRows: t.TotalRows}
 }
 
-// Supports reports whether a row holds the claim, at the precision that the claim prints. An empty table needs no claim.
-// A claim of several words is supported when a row holds each number in it; where it also names labels, a row with one of them.
+// Supports reports whether a row holds the claim, at the precision that the claim prints. An empty table needs no
+// claim. A claim of several words is supported when a row holds each number in it; where it also names labels, a row
+// with one of them.
 func Supports(t *pb.Table, claim string) bool {
 	if Count(t) == 0 {
 		return true
@@ -94,7 +96,8 @@ func Supports(t *pb.Table, claim string) bool {
 		}
 	}
 	if claim == "" {
-		// A model that cites a NULL in JSON writes null, which arrives as no text. That will do when there is no number to cite.
+		// A model that cites a NULL in JSON writes null, which arrives as no text.
+		// That will do when there is no number to cite.
 		return len(rows) == 1 && slices.ContainsFunc(rows[0], func(v value) bool { return v.label == "" }) &&
 			!slices.ContainsFunc(rows[0], func(v value) bool { return v.number.Finite() })
 	}

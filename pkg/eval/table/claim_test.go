@@ -15,15 +15,19 @@ func TestSupports(t *testing.T) {
 	}{
 		"precision": {
 			averages(),
-			[]string{"513.5714285714285714", "513.5714285714286", "513.571429", "513.57", "513,57", "513.6", "514", " 513.57. ", "~514"},
+			[]string{
+				"513.5714285714285714", "513.5714285714286", "513.571429", "513.57", "513,57", "513.6", "514", " 513.57. ", "~514",
+			},
 			[]string{"513.58", "513.5", "513", "510", "-513.57", "513.5700", "1090", "3", "", "none"},
 		},
 		"formats": {
 			build("label:text|value:numeric", "Total|15260.00"),
-			[]string{"15260", "15,260", "15 260", "15\u202f260,00 ₽", "15.260,00", "15'260", "$15260", "USD 15,260.00", "15.3k", "15,26 тыс.", "1.526e4", `"Total"`},
+			[]string{"15260", "15,260", "15 260", "15\u202f260,00 ₽", "15.260,00", "15'260", "$15260", "USD 15,260.00", "15.3k",
+				"15,26 тыс.", "1.526e4", `"Total"`},
 			[]string{"15,261", "1526", "15", "260", "15.2k", "Revenue", "1e999", strings.Repeat("1", 5000)},
 		},
-		"shares":   {build("share:float8", "0.2142", "-0.5"), []string{"21.4%", "21 %", "21,42 percent", "0.21", ".21", "0,214", "-50%", "−0.5"}, []string{"21.4", "22%", "50%"}},
+		"shares": {build("share:float8", "0.2142", "-0.5"),
+			[]string{"21.4%", "21 %", "21,42 percent", "0.21", ".21", "0,214", "-50%", "−0.5"}, []string{"21.4", "22%", "50%"}},
 		"percents": {build("percent:numeric", "21.42"), []string{"21.4%"}, []string{"0.2142"}},
 		"halves":   {build("n:numeric", "2.345"), []string{"2.35", "2.34"}, []string{"2.36"}},
 		"huge":     {build("n:int8", "9007199254740993"), []string{"9007199254740993"}, []string{"9007199254740992"}},
@@ -32,13 +36,15 @@ func TestSupports(t *testing.T) {
 			[]string{"kazan", "Kazan: 513.57", "Kazan (513.57), Tula (218.57)", "The average is 513.57", "Kazan leads"},
 			[]string{"Kaz", "Paris", "Moscow: 513.57", "Kazan: 999", "513.57 and 999"},
 		},
-		"labels with digits": {build("model:text|n:int4", "iPhone 15|7", "iPhone 1|9"), []string{"iPhone 15", "iphone 15: 7"}, []string{"15", "iPhone 15: 9"}},
+		"labels with digits": {build("model:text|n:int4", "iPhone 15|7",
+			"iPhone 1|9"), []string{"iPhone 15", "iphone 15: 7"}, []string{"15", "iPhone 15: 9"}},
 		"months": {
 			build("month:timestamptz|n:int4", "2026-01-01 00:00:00+00|4740", "2026-02-01 00:00:00+00|5405"),
 			[]string{"2026-02", "February 2026", "февраль 2026", "2026-02-01", "2026-02: 5405", "5405 in Feb 2026"},
 			[]string{"2026-03", "2026-02-02", "2026-01: 5405", "2026"},
 		},
-		"days":       {build("at:timestamp", "2026-01-07 10:30:00"), []string{"2026-01-07", "7 January 2026", "2026-01-07T10:30:00"}, []string{"2026-01", "2026-01-07 11:00"}},
+		"days": {build("at:timestamp", "2026-01-07 10:30:00"),
+			[]string{"2026-01-07", "7 January 2026", "2026-01-07T10:30:00"}, []string{"2026-01", "2026-01-07 11:00"}},
 		"null":       {build("avg:numeric", "∅"), []string{"NULL", "None", ""}, []string{"0"}},
 		"null label": {build("label:text|n:int4", "∅|5"), []string{"NULL", "5"}, []string{""}},
 		"truth":      {build("any:bool", "t"), []string{"true", "Yes", "t"}, []string{"false"}},
@@ -85,7 +91,8 @@ func TestReportFault(t *testing.T) {
 // FuzzCopiedCell checks that whatever a prompt shows of a cell is a supported claim, and that no text causes a panic.
 func FuzzCopiedCell(f *testing.F) {
 	for _, text := range []string{
-		"513.5714285", "-0.00000012345678", "0.9999999", "1e300", "1e-300", "$1,000.00", "NaN", " a\tb ", "2026-01-01 00:00+03", "t",
+		"513.5714285", "-0.00000012345678", "0.9999999", "1e300", "1e-300", "$1,000.00", "NaN", " a\tb ",
+		"2026-01-01 00:00+03", "t",
 		strings.Repeat("9", 300), strings.Repeat("long words ", 30), "x" + strings.Repeat(".", 200), "...", "",
 	} {
 		f.Add(text, true)
@@ -110,7 +117,9 @@ func BenchmarkSupports(b *testing.B) {
 	for i := range 500 {
 		rows = append(rows, "Label "+strconv.Itoa(i)+"|"+strconv.Itoa(i*37)+".5714285")
 	}
-	for name, source := range map[string]*pb.Table{"3 rows": averages(), "500 rows": build("label:text|value:numeric", append(rows, "Kazan|513.5714")...)} {
+	for name, source := range map[string]*pb.Table{
+		"3 rows": averages(), "500 rows": build("label:text|value:numeric", append(rows, "Kazan|513.5714")...),
+	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if !Supports(source, "513.57") {

@@ -50,8 +50,8 @@ func ParseNumber(text, typeName string) (Number, bool) {
 	return Number{float, plain}, true
 }
 
-// ParseFormatted reads text that is one number as to_char and people write it: "15,260.00", "15 260", "$15,260", "21.4%".
-// A percent sign doesn't scale it, and a comma before three digits separates a group.
+// ParseFormatted reads text that is one number as to_char and people write it: "15,260.00", "15 260", "$15,260",
+// "21.4%". A percent sign doesn't scale it, and a comma before three digits separates a group.
 func ParseFormatted(text string) (Number, bool) {
 	const units = "$€£¥₽% "
 	text, negative := strings.CutPrefix(strings.Trim(Unpad(text), units), "-")

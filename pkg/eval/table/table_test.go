@@ -30,14 +30,18 @@ func build(header string, rows ...string) *pb.Table {
 }
 
 func averages() *pb.Table {
-	return build("region:text|value:numeric", "Tula|218.5714285714285714", "Kazan|513.5714285714285714", "Moscow|357.8571428571428571")
+	return build("region:text|value:numeric", "Tula|218.5714285714285714", "Kazan|513.5714285714285714",
+		"Moscow|357.8571428571428571")
 }
 
 func TestHead(t *testing.T) {
-	for _, c := range []struct{ rows, bytes, want int }{{5, 1000, 3}, {2, 1000, 2}, {5, 49, 2}, {5, 48, 1}, {0, 1000, 0}, {-1, 0, 0}} {
+	for _, c := range []struct{ rows, bytes, want int }{
+		{5, 1000, 3}, {2, 1000, 2}, {5, 49, 2}, {5, 48, 1}, {0, 1000, 0}, {-1, 0, 0},
+	} {
 		head := Head(averages(), c.rows, c.bytes)
 		if len(head.Rows) != c.want || head.TotalRows != 3 || IsHead(head) != (c.want < 3) {
-			t.Errorf("Head(%d rows, %d bytes) has %d of %d rows, want %d of 3", c.rows, c.bytes, len(head.Rows), head.TotalRows, c.want)
+			t.Errorf("Head(%d rows, %d bytes) has %d of %d rows, want %d of 3",
+				c.rows, c.bytes, len(head.Rows), head.TotalRows, c.want)
 		}
 	}
 	if Head(nil, 1, 1) != nil {
@@ -49,7 +53,8 @@ func TestDescribe(t *testing.T) {
 	source := build("code:text|id:int8|price:money|share:float8|none:int4",
 		"001|9007199254740993|$1,000.50|0.1|∅", "002|9007199254740995|-$0.50|0.2|∅", "003|∅|∅|NaN|∅", "004|∅|∅|0.2|∅")
 	want := &pb.Statistics{Count: 4, LeadingRow: source.Rows[1], Columns: []*pb.ColumnStatistics{
-		{Name: "id", Sum: "18014398509481988", Mean: "9007199254740994", Minimum: "9007199254740993", Maximum: "9007199254740995"},
+		{Name: "id", Sum: "18014398509481988", Mean: "9007199254740994", Minimum: "9007199254740993",
+			Maximum: "9007199254740995"},
 		{Name: "price", Sum: "1000", Mean: "500", Minimum: "-0.5", Maximum: "1000.5"},
 		{Name: "share", Sum: "0.5", Mean: "0.1666666666667", Minimum: "0.1", Maximum: "0.2"},
 	}}
@@ -65,13 +70,16 @@ func TestDescribe(t *testing.T) {
 }
 
 func TestText(t *testing.T) {
-	mixed := build("code:text|n:numeric", "1.50|15260.00", "∅|0.000000123456789", "two\nlines|-513.5714285", strings.Repeat("я", 200)+"|1e3")
+	mixed := build("code:text|n:numeric", "1.50|15260.00", "∅|0.000000123456789", "two\nlines|-513.5714285",
+		strings.Repeat("я", 200)+"|1e3")
 	for got, want := range map[string]string{
-		Text(mixed, 10):                      "code | n\n1.50 | 15260\nNULL | 0.000000123457\ntwo lines | -513.571429\n" + strings.Repeat("я", 120) + "… | 1000",
-		Text(averages(), 1):                  "region | value\nTula | 218.571429\n(2 of 3 rows left out)",
-		Text(Head(averages(), 0, 0), 5):      "region | value\n(3 of 3 rows left out)",
-		Text(build("a:int4"), 5):             "a\n(no rows)",
-		StatisticsText(Describe(averages())): "rows: 3\nvalue: sum 1090, mean 363.333333, min 218.571429, max 513.571429\nleading row: Kazan | 513.571429",
+		Text(mixed, 10): "code | n\n1.50 | 15260\nNULL | 0.000000123457\ntwo lines | -513.571429\n" +
+			strings.Repeat("я", 120) + "… | 1000",
+		Text(averages(), 1):             "region | value\nTula | 218.571429\n(2 of 3 rows left out)",
+		Text(Head(averages(), 0, 0), 5): "region | value\n(3 of 3 rows left out)",
+		Text(build("a:int4"), 5):        "a\n(no rows)",
+		StatisticsText(Describe(averages())): "rows: 3\nvalue: sum 1090, mean 363.333333, min 218.571429, max 513.571429\n" +
+			"leading row: Kazan | 513.571429",
 	} {
 		if got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)

@@ -27,7 +27,8 @@ type Databases struct {
 	UserURL string
 }
 
-// Bind loads the databases that a suite brings, checks that the others can be read, and returns its tasks with their databases set.
+// Bind loads the databases that a suite brings, checks that the others can be read, and returns its tasks with their
+// databases set.
 func (d Databases) Bind(ctx context.Context, s *suite.Suite) ([]*pb.Task, error) {
 	if d.Own != nil {
 		d.Own.Spare(slices.AppendSeq(slices.Clone(s.Unused), maps.Keys(s.Setup)))
@@ -85,7 +86,9 @@ func (d Databases) open(ctx context.Context, s *suite.Suite, task suite.Task, na
 }
 
 // Briefs reads the schema of each of the tasks' databases, and points each task at its brief.
-func (d Databases) Briefs(ctx context.Context, tasks []*pb.Task, rules string, options catalog.Options) ([]*pb.Brief, error) {
+func (d Databases) Briefs(
+	ctx context.Context, tasks []*pb.Task, rules string, options catalog.Options,
+) ([]*pb.Brief, error) {
 	briefs := emptyBriefs(tasks)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(d.SQL.Parallel())
@@ -125,7 +128,8 @@ func emptyBriefs(tasks []*pb.Task) []*pb.Brief {
 func checkBriefSize(brief *pb.Brief, tables int) error {
 	packed, err := blackboard.Pack(brief)
 	if len(packed) > blackboard.MaxBriefBytes {
-		return usererr.New("the schema of %d tables and the rules take %d bytes, more than a model could read: narrow them with --tables",
+		return usererr.New("the schema of %d tables and the rules take %d bytes, more than a model could read: "+
+			"narrow them with --tables",
 			tables, len(brief.Text()))
 	}
 	return err

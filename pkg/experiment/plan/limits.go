@@ -57,9 +57,11 @@ func FitQueries(typed *pb.Limits, needs Needs) (*pb.Limits, []string) {
 	limits, f := Limits(typed), &fitting{}
 	timeout := roundUp(int64(timeHeadroom*needs.Took), int64(time.Second))
 	rows, bytes := roundUp(rowHeadroom*needs.Rows, 100), roundUp(bytesHeadroom*needs.Bytes, 1<<20)
-	raise(f, "--sql-timeout", typed.GetSqlTimeoutNanos(), &limits.SqlTimeoutNanos, timeout, time.Duration(timeout), "the slowest reference")
+	raise(f, "--sql-timeout", typed.GetSqlTimeoutNanos(), &limits.SqlTimeoutNanos, timeout, time.Duration(timeout),
+		"the slowest reference")
 	raise(f, "--max-rows", typed.GetMaxRows(), &limits.MaxRows, rows, rows, "the longest reference result")
-	raise(f, "--max-result-bytes", typed.GetMaxResultBytes(), &limits.MaxResultBytes, bytes, bytes, "the largest reference result")
+	raise(f, "--max-result-bytes", typed.GetMaxResultBytes(), &limits.MaxResultBytes, bytes, bytes,
+		"the largest reference result")
 	return limits, f.raised
 }
 
@@ -67,7 +69,8 @@ func FitQueries(typed *pb.Limits, needs Needs) (*pb.Limits, []string) {
 func Fit(typed *pb.Limits, demand Demand) (*pb.Limits, []string) {
 	limits, raised := FitQueries(typed, demand.Needs)
 	f, base := &fitting{raised}, pb.DefaultLimits()
-	raise(f, "--max-output-tokens", typed.GetMaxOutputTokens(), &limits.MaxOutputTokens, demand.OutputCap, demand.OutputCap, "the model's thinking")
+	raise(f, "--max-output-tokens", typed.GetMaxOutputTokens(), &limits.MaxOutputTokens, demand.OutputCap,
+		demand.OutputCap, "the model's thinking")
 	calls, tokens, queries := demand.appetite(limits)
 	tokens = roundUp(tokens, 1000)
 	// Time for the model grows with the tokens that it must get through, and time for SQL with the timeout.
@@ -77,8 +80,10 @@ func Fit(typed *pb.Limits, demand Demand) (*pb.Limits, []string) {
 	working = max(working, float64(calls*thinkingHeadroom*easy.GetWorkingNanos()))
 	nanos := roundUp(int64(min(working, float64(24*time.Hour))), int64(10*time.Second))
 	raise(f, "--max-calls", typed.GetMaxCalls(), &limits.MaxCalls, int32(calls), calls, "every design's attempts")
-	raise(f, "--max-tokens", typed.GetMaxTokens(), &limits.MaxTokens, tokens, tokens, "the prompts and replies of every design's attempts")
-	raise(f, "--max-seconds", typed.GetMaxWorkingNanos(), &limits.MaxWorkingNanos, nanos, time.Duration(nanos).Seconds(), "every design's prompts and queries")
+	raise(f, "--max-tokens", typed.GetMaxTokens(), &limits.MaxTokens, tokens, tokens,
+		"the prompts and replies of every design's attempts")
+	raise(f, "--max-seconds", typed.GetMaxWorkingNanos(), &limits.MaxWorkingNanos, nanos, time.Duration(nanos).Seconds(),
+		"every design's prompts and queries")
 	return limits, f.raised
 }
 

@@ -22,11 +22,13 @@ func TestTheOrderIsSeededPairedAndExtendable(t *testing.T) {
 	distinct := map[store.Planned]bool{}
 	for i, trial := range order {
 		distinct[trial] = true
-		if first := order[i-i%arms]; trial.Task != first.Task || trial.Paraphrase != first.Paraphrase || int(trial.Repeat) != 1+i/(arms*questions) {
+		if first := order[i-i%arms]; trial.Task != first.Task || trial.Paraphrase != first.Paraphrase ||
+			int(trial.Repeat) != 1+i/(arms*questions) {
 			t.Errorf("trial %d, %+v, is apart from its question's other variants or its repeat", i, trial)
 		}
 	}
-	if trials, paid := Count(run, tasks); len(distinct) != 3*arms*questions || trials != int64(len(order)) || paid != 3*2*questions {
+	if trials, paid := Count(run, tasks); len(distinct) != 3*arms*questions || trials != int64(len(order)) ||
+		paid != 3*2*questions {
 		t.Errorf("%d distinct trials of %d, counted as %d with %d paid", len(distinct), len(order), trials, paid)
 	}
 	if later := slices.Collect(Trials(run, tasks, 2)); !slices.Equal(later, order[arms*questions:]) {
@@ -39,19 +41,23 @@ func TestTheOrderIsSeededPairedAndExtendable(t *testing.T) {
 
 func TestLimitsAreRaisedOnlyWhereTheyAreOpenAndTooLow(t *testing.T) {
 	team := &agent.Design{PerAttempt: agent.CostEstimate{Calls: 4, CallsWithSchema: 2, Queries: 1}}
-	small := Demand{Variants: []*agent.Design{team}, Briefs: []*pb.Brief{{Schema: "t(a int)"}}, Tasks: []*pb.Task{{Question: "How many?"}}}
+	small := Demand{Variants: []*agent.Design{team}, Briefs: []*pb.Brief{{Schema: "t(a int)"}},
+		Tasks: []*pb.Task{{Question: "How many?"}}}
 	if limits, raised := Fit(&pb.Limits{}, small); len(raised) > 0 || !proto.Equal(limits, pb.DefaultLimits()) {
 		t.Errorf("a small suite raises %v", raised)
 	}
 
 	warehouse := small
-	warehouse.Briefs, warehouse.Needs = []*pb.Brief{{Schema: strings.Repeat("x", 60_000)}}, Needs{Rows: 9000, Took: 20 * time.Second}
+	warehouse.Briefs, warehouse.Needs = []*pb.Brief{{Schema: strings.Repeat("x", 60_000)}}, Needs{
+		Rows: 9000, Took: 20 * time.Second,
+	}
 	limits, raised := Fit(&pb.Limits{MaxAttempts: 4}, warehouse)
 	if limits.GetMaxCalls() != 16 || limits.GetMaxTokens() < 4*2*20_000 || limits.SQLTimeout() != time.Minute ||
 		limits.GetMaxRows() != 18_000 || limits.MaxWorking() < 4*time.Minute+2*time.Minute || len(raised) != 5 {
 		t.Errorf("a warehouse gets %v, after %v", limits, raised)
 	}
-	if limits, _ = Fit(&pb.Limits{MaxTokens: 500, MaxRows: 7}, warehouse); limits.GetMaxTokens() != 500 || limits.GetMaxRows() != 7 {
+	if limits, _ = Fit(&pb.Limits{MaxTokens: 500, MaxRows: 7}, warehouse); limits.GetMaxTokens() != 500 ||
+		limits.GetMaxRows() != 7 {
 		t.Errorf("typed limits became %v", limits)
 	}
 }

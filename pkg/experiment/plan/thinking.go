@@ -68,7 +68,8 @@ func CheckThinking(typed *pb.Limits, run *pb.Run) (warnings []string, err error)
 		return nil, nil
 	}
 	refuse := func(remedy, format string, args ...any) ([]string, error) {
-		return nil, usererr.New("model %s thinks, and %s: %s", model.GetName(), fmt.Sprintf(format, args...), OrNoThinking(remedy, model))
+		return nil, usererr.New("model %s thinks, and %s: %s",
+			model.GetName(), fmt.Sprintf(format, args...), OrNoThinking(remedy, model))
 	}
 	if easy.GetCutOff() {
 		remedy := "give the server a larger context"
@@ -85,16 +86,19 @@ func CheckThinking(typed *pb.Limits, run *pb.Run) (warnings []string, err error)
 		switch took := time.Duration(easy.GetWorkingNanos()); {
 		case !variant.GetCallsModel():
 		case (calls-1)*used+agent.ReserveTokens(limits, roleBytes, limits.GetMaxOutputTokens()) > limits.GetMaxTokens():
-			return refuse("raise --max-tokens or leave it out", "took %d tokens for an easy question, so the %d calls of %s cannot fit %d",
+			return refuse("raise --max-tokens or leave it out",
+				"took %d tokens for an easy question, so the %d calls of %s cannot fit %d",
 				used, calls, variant.GetName(), limits.GetMaxTokens())
 		case time.Duration(calls)*took > limits.MaxWorking():
-			return refuse("raise --max-seconds or leave it out", "took %s for an easy question, so the %d calls of %s cannot fit %s",
+			return refuse("raise --max-seconds or leave it out",
+				"took %s for an easy question, so the %d calls of %s cannot fit %s",
 				took.Round(time.Millisecond), calls, variant.GetName(), limits.MaxWorking())
 		}
 	}
 	if 2*used > int64(limits.GetMaxOutputTokens()) {
-		warnings = append(warnings, fmt.Sprintf("model %s thinks, and took %d of the cap's %d output tokens for an easy question; %s",
-			model.GetName(), used, limits.GetMaxOutputTokens(), OrNoThinking("raise --max-output-tokens", model)))
+		warnings = append(warnings,
+			fmt.Sprintf("model %s thinks, and took %d of the cap's %d output tokens for an easy question; %s",
+				model.GetName(), used, limits.GetMaxOutputTokens(), OrNoThinking("raise --max-output-tokens", model)))
 	}
 	return warnings, nil
 }

@@ -62,7 +62,8 @@ type setting struct {
 // Load reads .env and masbench.yaml in dir, if they are there. environ is as from os.Environ.
 func Load(dir string, environ []string) (*Settings, error) {
 	s := &Settings{
-		Flags: map[string]string{}, Providers: map[string]Provider{}, Agents: map[string]string{}, Prices: map[string]*pb.Prices{},
+		Flags: map[string]string{}, Providers: map[string]Provider{}, Agents: map[string]string{},
+		Prices:      map[string]*pb.Prices{},
 		environment: layer{}, dotenv: layer{}, file: layer{},
 	}
 	for _, pair := range environ {

@@ -57,7 +57,8 @@ func TestLayers(t *testing.T) {
 		{"", "", "", "", ""},
 	} {
 		s := mustLoad(t, c.yaml, c.dotenv, c.environ)
-		if got, origin := s.Get("LLM_MODEL", "OPENAI_MODEL"), s.Origin("LLM_MODEL", "OPENAI_MODEL"); got != c.want || !strings.Contains(origin, c.origin) {
+		if got, origin := s.Get("LLM_MODEL", "OPENAI_MODEL"), s.Origin("LLM_MODEL", "OPENAI_MODEL"); got != c.want ||
+			!strings.Contains(origin, c.origin) {
 			t.Errorf("%+v: got %q from %q", c, got, origin)
 		}
 	}
@@ -101,10 +102,12 @@ prices:
 		Agents: map[string]string{"key": "http://localhost:9000/answer"},
 		Prices: map[string]*pb.Prices{"qwen3:8b": {Input: 0.1, Output: 0.4, CachedInput: new(0.0)}},
 	}
-	if diff := cmp.Diff(want, s, cmpopts.IgnoreUnexported(Settings{}), cmpopts.IgnoreFields(Provider{}, "Place"), protocmp.Transform()); diff != "" {
+	if diff := cmp.Diff(want, s, cmpopts.IgnoreUnexported(Settings{}), cmpopts.IgnoreFields(Provider{}, "Place"),
+		protocmp.Transform()); diff != "" {
 		t.Error(diff)
 	}
-	if s.Get("MAX_TOKENS") != "100" || s.Get("DATABASE_URL") != "postgres://h/d" || !strings.HasSuffix(s.FlagOrigin("max-calls"), "line 6") {
+	if s.Get("MAX_TOKENS") != "100" || s.Get("DATABASE_URL") != "postgres://h/d" ||
+		!strings.HasSuffix(s.FlagOrigin("max-calls"), "line 6") {
 		t.Errorf("got %v, and max-calls from %q", s.file, s.FlagOrigin("max-calls"))
 	}
 }
@@ -161,7 +164,8 @@ func TestDotenvValues(t *testing.T) {
 
 func TestDotenvRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"A='x\ny'\nOPENAI_API_KEY=sk$HUSH":              ".env, line 3: OPENAI_API_KEY has a $ before a variable that is not set",
+		"A='x\ny'\nOPENAI_API_KEY=sk$HUSH": ".env, line 3: OPENAI_API_KEY has a $ before a variable " +
+			"that is not set",
 		`DATABASE_URL="postgres://u:a$hush@h/d"`:        "single quotes",
 		"PW=a$$hush\nDATABASE_URL=postgres://u:${PW}@h": "line 1: PW has $$",
 		"MINE=a${hush":         "has a ${",

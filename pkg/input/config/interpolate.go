@@ -8,9 +8,11 @@ import (
 
 // None of these names the variable after a $, which may be half of a password.
 var (
-	errUnset       = errors.New("has a $ before a variable that is not set; if the $ is part of the value, put the value in single quotes")
-	errTwoDollars  = errors.New("has $$, which Docker Compose reads as one $; put the exact value in single quotes")
-	errBraces      = errors.New("has a ${ that is not a variable; if it is part of the value, put the value in single quotes")
+	errUnset = errors.New("has a $ before a variable that is not set; if the $ is part of the value, " +
+		"put the value in single quotes")
+	errTwoDollars = errors.New("has $$, which Docker Compose reads as one $; put the exact value in single quotes")
+	errBraces     = errors.New("has a ${ that is not a variable; if it is part of the value, " +
+		"put the value in single quotes")
 	errRequired    = errors.New("needs a variable that is not set")
 	errCurlyQuotes = errors.New("is in curly quotes; use straight ones")
 	errTooLong     = errors.New("with their variables filled in, the values pass the limit of 1 MB or nest too deeply")
@@ -18,7 +20,8 @@ var (
 
 const maxNesting = 16
 
-// interpolate fills in $NAME, ${NAME} and the shell's ${NAME:-default} forms. Within double quotes it reads escapes too.
+// interpolate fills in $NAME, ${NAME} and the shell's ${NAME:-default} forms.
+// Within double quotes it reads escapes too.
 func (s *Settings) interpolate(text string, escapes bool, depth int) (setting, error) {
 	var out strings.Builder
 	var doubt error

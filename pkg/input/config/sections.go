@@ -14,8 +14,11 @@ func (s *Settings) readProvider(entry sheet.Entry) error {
 		return err
 	}
 	fields, err := sheet.NewForm([]sheet.Column{
-		{Name: "preset"}, {Name: "endpoint", Also: []string{"base_url", "url"}}, {Name: "key_env", Also: []string{"api_key_env"}},
-		{Name: "cap_field"}, {Name: "json_mode"}, {Name: "temperature"}, {Name: "thinking"}, {Name: "extra_body"}, {Name: "upstream"},
+		{Name: "preset"}, {Name: "endpoint", Also: []string{"base_url", "url"}}, {
+			Name: "key_env", Also: []string{"api_key_env"},
+		},
+		{Name: "cap_field"}, {Name: "json_mode"}, {Name: "temperature"}, {Name: "thinking"}, {Name: "extra_body"},
+		{Name: "upstream"},
 	}).Fields(entry.Value)
 	if err != nil {
 		return err
@@ -57,7 +60,8 @@ func readVariableName(node sheet.Node) (string, error) {
 	// Keys mix digits with small letters; names hardly ever do at such a length.
 	likeKey := len(name) >= 20 && name != strings.ToUpper(name) && strings.ContainsAny(name, "0123456789")
 	if err == nil && (likeKey || nameLength(name) != len(name)) {
-		return "", node.Errorf("key_env takes the name of a variable, such as MY_API_KEY; put the key itself in .env under that name")
+		return "",
+			node.Errorf("key_env takes the name of a variable, such as MY_API_KEY; put the key itself in .env under that name")
 	}
 	return name, err
 }
@@ -142,7 +146,8 @@ func (s *Settings) readPrices(entry sheet.Entry) error {
 		}
 	}
 	if figures[0] == nil || figures[1] == nil {
-		return entry.At.Errorf("the prices of %s need both input and output, in US dollars per million tokens", sheet.Quote(entry.Key))
+		return entry.At.Errorf("the prices of %s need both input and output, in US dollars per million tokens",
+			sheet.Quote(entry.Key))
 	}
 	s.Prices[entry.Key] = &pb.Prices{Input: *figures[0], Output: *figures[1], CachedInput: figures[2]}
 	return nil

@@ -39,7 +39,9 @@ func variables() []variable {
 func variableFor(key string) (string, bool) {
 	key = sheet.Fold(key)
 	for _, v := range variables() {
-		byName := key != "maxtokens" && slices.ContainsFunc(v.names, func(name string) bool { return sheet.Fold(name) == key })
+		byName := key != "maxtokens" && slices.ContainsFunc(v.names, func(name string) bool {
+			return sheet.Fold(name) == key
+		})
 		if byName || sheet.Fold(v.key) == key {
 			return v.names[0], true
 		}
@@ -102,7 +104,9 @@ func (s *Settings) readKey(entry sheet.Entry) error {
 }
 
 func flagName(key string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(key), func(r rune) bool { return strings.ContainsRune("-_ ", r) }), "-")
+	return strings.Join(strings.FieldsFunc(strings.ToLower(key), func(r rune) bool {
+		return strings.ContainsRune("-_ ", r)
+	}), "-")
 }
 
 // CheckFlags refuses a key of masbench.yaml that is neither a setting nor one of these flags,
@@ -183,5 +187,7 @@ func eachEntry(node sheet.Node, visit func(sheet.Entry) error) error {
 
 func namesSecret(name string) bool {
 	name = sheet.Fold(name)
-	return slices.ContainsFunc([]string{"key", "token", "secret", "password", "authorization"}, func(word string) bool { return strings.HasSuffix(name, word) })
+	return slices.ContainsFunc([]string{"key", "token", "secret", "password", "authorization"}, func(word string) bool {
+		return strings.HasSuffix(name, word)
+	})
 }

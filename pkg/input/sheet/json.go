@@ -82,7 +82,8 @@ func (r *jsonReader) list() error {
 // object reads one record. At the top of the file it may instead be a wrapper, as in {"data": [...]}.
 func (r *jsonReader) object(top bool) error {
 	if next := r.peek(); next != '{' && next != 0 {
-		return errorAt(r.place(), "expected a JSON object here, not %q; JSON has no comments and no comma after a last item", next)
+		return errorAt(r.place(), "expected a JSON object here, not %q; JSON has no comments and no comma after a last item",
+			next)
 	}
 	row, wrapper := r.newRow(r.place()), false
 	if err := r.bracket(); err != nil {

@@ -105,8 +105,10 @@ func (r Row) Number(name string) (*float64, error) {
 	}
 	digits, percent := strings.CutSuffix(text, "%")
 	digits = strings.TrimSpace(digits)
-	if whole, rest, ok := strings.Cut(digits, ","); ok && len(rest) == 3 && strings.Trim(whole, "+-0") != "" && !strings.ContainsAny(rest, "eE") {
-		return nil, r.Errorf("%s is %s, where the comma may mark decimals or thousands; write a point or leave it out", name, Quote(text))
+	if whole, rest, ok := strings.Cut(digits, ","); ok && len(rest) == 3 && strings.Trim(whole, "+-0") != "" &&
+		!strings.ContainsAny(rest, "eE") {
+		return nil, r.Errorf("%s is %s, where the comma may mark decimals or thousands; write a point or leave it out",
+			name, Quote(text))
 	}
 	value, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {

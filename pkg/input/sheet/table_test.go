@@ -20,7 +20,9 @@ import (
 )
 
 func testColumns() []Column {
-	return []Column{{Name: "id"}, {Name: "question", Required: true}, {Name: "sql", Required: true, Many: true, Also: []string{"query"}}}
+	return []Column{
+		{Name: "id"}, {Name: "question", Required: true}, {Name: "sql", Required: true, Many: true, Also: []string{"query"}},
+	}
 }
 
 func wantError(t *testing.T, err error, text string) {
@@ -90,26 +92,30 @@ func damaged(t *testing.T, book string) string {
 
 func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 	const clean = "id,question,sql\n1,\"Где, когда?\",\"SELECT \"\"a\"\"\nFROM t;\"\n2,Why?,SELECT 2\n"
-	const objects = `{"id": 1, "question": "Где, когда?", "sql": "SELECT \"a\"\r\nFROM t;"}%s{"ID": "2", "Question": "Why?", "query": ["SELECT 2"], "sql": {}}`
+	const objects = `{"id": 1, "question": "Где, когда?", "sql": "SELECT \"a\"\r\nFROM t;"}%s{"ID": "2", "Question": ` +
+		`"Why?", "query": ["SELECT 2"], "sql": {}}`
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := [][]string{{"1", "Где, когда?", "SELECT \"a\"\nFROM t;"}, {"2", "Why?", "SELECT 2"}}
 	for name, text := range map[string]string{
-		"clean.csv":     clean,
-		"windows.csv":   "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"mac.csv":       strings.ReplaceAll(clean, "\n", "\r"),
-		"utf16.txt":     utf16,
-		"semicolon.csv": "sep=;\n[Draft] Questions, March;;\n;;\nID; Question ;SQL;\n1;Где, когда?;\"SELECT \"\"a\"\"\nFROM t;\";\n\n-;-;-\n2;Why?;SELECT 2",
-		"tabs.tsv":      "\tquery\tquestion\tid\n0\t\"SELECT \"\"a\"\"\nFROM t;\"\tГде, когда?\t1\n\tSELECT 2\tWhy?\t2\n",
-		"notes.csv":     "id,question,sql,,\n1,\"Где, когда?\",\"SELECT \"\"a\"\"\nFROM t;\",,ask again\n2,Why?,SELECT 2,,\n",
-		"joined.csv":    strings.Replace(clean, "\n2,", "\nid,question,sql\n2, ", 1),
-		"list.json":     "\ufeff[" + fmt.Sprintf(objects, ",\n") + "]",
-		"wrapped.json":  `{"version": 2, "data": [` + fmt.Sprintf(objects, ",") + "]}",
-		"lines.txt":     fmt.Sprintf(objects, "\r\n\r\n{}\n"),
+		"clean.csv":   clean,
+		"windows.csv": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"mac.csv":     strings.ReplaceAll(clean, "\n", "\r"),
+		"utf16.txt":   utf16,
+		"semicolon.csv": "sep=;\n[Draft] Questions, March;;\n;;\nID; Question ;SQL;\n1;Где, когда?;\"SELECT \"\"a\"\"\n" +
+			"FROM t;\";\n\n-;-;-\n2;Why?;SELECT 2",
+		"tabs.tsv":     "\tquery\tquestion\tid\n0\t\"SELECT \"\"a\"\"\nFROM t;\"\tГде, когда?\t1\n\tSELECT 2\tWhy?\t2\n",
+		"notes.csv":    "id,question,sql,,\n1,\"Где, когда?\",\"SELECT \"\"a\"\"\nFROM t;\",,ask again\n2,Why?,SELECT 2,,\n",
+		"joined.csv":   strings.Replace(clean, "\n2,", "\nid,question,sql\n2, ", 1),
+		"list.json":    "\ufeff[" + fmt.Sprintf(objects, ",\n") + "]",
+		"wrapped.json": `{"version": 2, "data": [` + fmt.Sprintf(objects, ",") + "]}",
+		"lines.txt":    fmt.Sprintf(objects, "\r\n\r\n{}\n"),
 		"book.xlsx": workbook(t, [][]any{{"Read me"}},
-			[][]any{{"Title"}, {}, {"Id", "QUESTION", "Query"}, {1, want[0][1], want[0][2], nil, "a note"}, {}, {2.0, "Why? ", "SELECT 2"}}),
+			[][]any{{"Title"}, {}, {"Id", "QUESTION", "Query"}, {1, want[0][1], want[0][2], nil, "a note"}, {}, {
+				2.0, "Why? ", "SELECT 2",
+			}}),
 	} {
 		table, err := Parse(name, []byte(text), testColumns())
 		if err != nil {
@@ -145,8 +151,11 @@ func TestCells(t *testing.T) {
 }
 
 func TestWorkbookFractionsReadAsTyped(t *testing.T) {
-	for stored, want := range map[string]string{"1.1000000000000001": "1.1", "2.2999999999999998": "2.3", "1.1000000000000000": "1.1000000000000000"} {
-		table, err := Parse("t.xlsx", []byte(workbook(t, [][]any{{"id", "question", "sql"}, {stored, "q", "s"}})), testColumns())
+	for stored, want := range map[string]string{
+		"1.1000000000000001": "1.1", "2.2999999999999998": "2.3", "1.1000000000000000": "1.1000000000000000",
+	} {
+		table, err := Parse("t.xlsx", []byte(workbook(t, [][]any{{"id", "question", "sql"}, {stored, "q", "s"}})),
+			testColumns())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -169,7 +178,8 @@ func TestRefusals(t *testing.T) {
 	rows := [][]any{{"question", "sql"}, {"q", "s"}}
 	for _, c := range [][3]string{
 		{"t.csv", "Title\nquestion;sqll\nq;s", `t.csv, row 2: no column named "sql" among "question", "sqll"`},
-		{"t.csv", "question,sql\nq,\"a\nb\"\n\nq,SELECT a, b", `t.csv, row 4 (line 5): 3 cells under a header of 2; put a value that holds ','`},
+		{"t.csv", "question,sql\nq,\"a\nb\"\n\nq,SELECT a, b", `t.csv, row 4 (line 5): 3 cells under a header of 2; ` +
+			`put a value that holds ','`},
 		{"t.csv", "question,sql\nq,\"SELECT 1\nq,s\n", "row 2: cell 2 opens a quote"},
 		{"t.csv", "question,sql,id\n\"q,\"SELECT 1\",7\n", "row 2: cell 1 opens a quote"},
 		{"t.csv", "question,sql\nq,\"SELECT \"a\" FROM t, u\"", "row 2: cell 2 opens a quote"},
@@ -181,7 +191,8 @@ func TestRefusals(t *testing.T) {
 		{"t.csv", "question,sql\n,\n", "has no rows"},
 		{"t.csv", "question,sql\n" + strings.Repeat("q,s\n", MaxRows+1), "limit of 100000 rows"},
 		{"t.csv", "question,sql\nq,s" + strings.Repeat(",", maxColumns), "limit of 1000 columns"},
-		{"t.json", "[\n{\"question\": \"q\", \"sql\": \"s\"},\n{\"question\": \"q\"}]", `t.json, line 3: no column named "sql"`},
+		{"t.json", "[\n{\"question\": \"q\", \"sql\": \"s\"},\n" +
+			"{\"question\": \"q\"}]", `t.json, line 3: no column named "sql"`},
 		{"t.json", "[{\"question\": \"q\", \"sql\": \"s\"}\n", "line 2: the JSON breaks off"},
 		{"t.json", "[{\"question\": \"q\", \"sql\": \"s\"},\n]", "line 2: expected a JSON object"},
 		{"t.jsonl", "{\"question\": \"q\", \"sql\": \"s\"}\n{'question': 1}", "line 2: not valid JSON"},
@@ -237,7 +248,9 @@ func TestNumbers(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"question,sql\n\"a\"\"\n\",b", `{"data": [{"question": 1, "sql": [null]}]}`, "a: &a [1]\nb: {<<: {c: *a}}"} {
+	for _, seed := range []string{
+		"question,sql\n\"a\"\"\n\",b", `{"data": [{"question": 1, "sql": [null]}]}`, "a: &a [1]\nb: {<<: {c: *a}}",
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

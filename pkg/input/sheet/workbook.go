@@ -52,7 +52,8 @@ func (b *builder) parseWorkbook(data []byte) error {
 		return err
 	}
 	if len(found) > 1 {
-		return usererr.New("%s: sheets %s and %s both hold such a table; hide or remove one", b.path, Quote(names[found[0]]), Quote(names[found[1]]))
+		return usererr.New("%s: sheets %s and %s both hold such a table; hide or remove one",
+			b.path, Quote(names[found[0]]), Quote(names[found[1]]))
 	}
 	return b.readGrid(grids[found[0]], "")
 }

@@ -53,7 +53,8 @@ func ParseYAML(path string, data []byte) (Node, error) {
 		case !root.Absent():
 			return Node{}, next.Errorf("a second YAML document; remove the --- above it")
 		case expandedSize(next.node, map[*yaml.Node]int{}) > maxExpandedBytes:
-			return Node{}, usererr.New("%s: with its aliases written out, larger than the limit of %d MB", path, maxExpandedBytes/MB)
+			return Node{}, usererr.New("%s: with its aliases written out, larger than the limit of %d MB",
+				path, maxExpandedBytes/MB)
 		default:
 			root = next
 		}
@@ -149,7 +150,8 @@ func (n Node) Text() (string, error) {
 	if n.node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.node.Tag, "!!") {
 		return "", n.Errorf("put a value that starts with ! in quotes")
 	}
-	if n.node.Style == 0 && n.node.LineComment != "" && strings.Contains(n.node.Value, " ") && cutText(n.node.LineComment) {
+	if n.node.Style == 0 && n.node.LineComment != "" && strings.Contains(n.node.Value, " ") &&
+		cutText(n.node.LineComment) {
 		return "", n.Errorf("# starts a comment and cuts this text short; put the text in quotes, or a space after the #")
 	}
 	return strings.TrimSpace(n.node.Value), nil

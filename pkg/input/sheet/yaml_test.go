@@ -36,7 +36,8 @@ func TestYAMLRefusals(t *testing.T) {
 }
 
 func TestYAMLKeepsValuesAsTyped(t *testing.T) {
-	root, err := ParseYAML("s.yaml", []byte("\ufeff---\r\nID: 1.10 # a comment\r\nquestion: no\r\nsql: [007, ~]\r\n---\r\n"))
+	root, err := ParseYAML("s.yaml",
+		[]byte("\ufeff---\r\nID: 1.10 # a comment\r\nquestion: no\r\nsql: [007, ~]\r\n---\r\n"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -45,9 +45,13 @@ func BenchmarkTypedCall(b *testing.B) {
 		option.WithHTTPClient(&http.Client{Transport: cannedTransport{}}))
 	params := openai.ChatCompletionNewParams{
 		Model: "acme/m1", MaxTokens: openai.Int(700), Temperature: openai.Float(0),
-		Messages: []openai.ChatCompletionMessageParamUnion{openai.SystemMessage("Write SQL."), openai.UserMessage(benchPrompt)},
+		Messages: []openai.ChatCompletionMessageParamUnion{
+			openai.SystemMessage("Write SQL."), openai.UserMessage(benchPrompt),
+		},
 		ResponseFormat: openai.ChatCompletionNewParamsResponseFormatUnion{OfJSONSchema: &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "query", Strict: openai.Bool(true), Schema: querySchema.JSON()},
+			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{
+				Name: "query", Strict: openai.Bool(true), Schema: querySchema.JSON(),
+			},
 		}},
 	}
 	b.ReportAllocs()

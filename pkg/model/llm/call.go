@@ -18,8 +18,8 @@ type call struct {
 	onEvent func(data string, chunk *completion)
 }
 
-// capWasIgnored allows a few tokens, since servers differ on counting the end marker and speculative decoding overshoots.
-// Thinking that a provider reports apart from completion_tokens is not held against the cap.
+// capWasIgnored allows a few tokens, since servers differ on counting the end marker and speculative decoding
+// overshoots. Thinking that a provider reports apart from completion_tokens is not held against the cap.
 func (c *call) capWasIgnored(usage gjson.Result) bool {
 	const slack = 4
 	return c.maxOutputTokens > 0 && usage.Get("completion_tokens").Int() > int64(c.maxOutputTokens)+slack

@@ -42,7 +42,8 @@ func (p *prober) describeServer(ctx context.Context, wire *pb.Wire, got answer) 
 		// The user has chosen the load, so timing the server would decide nothing.
 		return
 	}
-	if nearby := kind.selfHosted || !kind.known() && isLocal(p.provider.address()); nearby && wire.GetParallelCalls() != 1 && got.took > instant {
+	if nearby := kind.selfHosted || !kind.known() && isLocal(p.provider.address()); nearby &&
+		wire.GetParallelCalls() != 1 && got.took > instant {
 		wire.ParallelCalls = cmp.Or(p.measureParallel(ctx, wire, got), wire.GetParallelCalls())
 	}
 	if limit := wire.GetParallelCalls(); limit > 0 {
@@ -75,8 +76,8 @@ func (p *prober) measureParallel(ctx context.Context, wire *pb.Wire, got answer)
 	return 0
 }
 
-// confirmQueue tells a queue from calls that only vary in length, by a second burst whose calls start one after another.
-// A single queue finishes them in that order and far apart, however much they vary.
+// confirmQueue tells a queue from calls that only vary in length, by a second burst whose calls start one after
+// another. A single queue finishes them in that order and far apart, however much they vary.
 func (p *prober) confirmQueue(ctx context.Context, wire *pb.Wire, first []time.Duration) int32 {
 	if slices.Max(first) < first[0]*3/2 {
 		return 0
@@ -117,7 +118,8 @@ func (p *prober) sharesProcessor(ctx context.Context, wire *pb.Wire, times []tim
 }
 
 // waves returns 1 or 2 if the sorted times fit calls that were served so many at a time, or else 0.
-// Each time may be off by tolerance, in shares of the burst for one call, and by less for two waves, which chance imitates.
+// Each time may be off by tolerance, in shares of the burst for one call, and by less for two waves, which chance
+// imitates.
 func waves(times []time.Duration, tolerance float64) int32 {
 	for slots := 1; slots <= 2 && len(times) > 0; slots++ {
 		share := float64(slices.Max(times)) / float64(len(times))
@@ -139,7 +141,8 @@ func (p *prober) burst(ctx context.Context, wire *pb.Wire, count int) []time.Dur
 	return times
 }
 
-// timeCalls starts count tiny calls a gap apart, and returns how long after the first start each ended, or nil if any failed.
+// timeCalls starts count tiny calls a gap apart, and returns how long after the first start each ended, or nil if any
+// failed.
 func (p *prober) timeCalls(ctx context.Context, wire *pb.Wire, count int, gap time.Duration) []time.Duration {
 	times, start := make([]time.Duration, count), time.Now()
 	var group sync.WaitGroup

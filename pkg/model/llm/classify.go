@@ -40,15 +40,22 @@ var symptoms = []symptom{
 		"context_length_exceeded", "maximum context length", "exceed_context_size", "context size", "context length",
 		"context window", "prompt is too long", "input token count", "maximum model length",
 	}},
-	{badTemplate, []int{400, 500}, []string{"system message must be", "roles must alternate", "no user query found", "jinja", "chat template"}},
-	{filtered, []int{400, 403}, []string{"content_filter", "content_policy", "moderation", "flagged", "content exists risk"}},
+	{badTemplate, []int{400, 500}, []string{
+		"system message must be", "roles must alternate", "no user query found", "jinja", "chat template",
+	}},
+	{filtered, []int{400, 403}, []string{
+		"content_filter", "content_policy", "moderation", "flagged", "content exists risk",
+	}},
 	{badKey, []int{401, 403, 407}, nil},
-	{badKey, []int{400}, []string{"api key not valid", "api_key_invalid", "invalid_api_key", "valid api key", "api key expired", "authentication_error"}},
+	{badKey, []int{400}, []string{
+		"api key not valid", "api_key_invalid", "invalid_api_key", "valid api key", "api key expired", "authentication_error",
+	}},
 	{noQuota, []int{402}, nil},
 	{badRequest, []int{404}, []string{"requested parameters"}}, // OpenRouter has no host that takes them all
 	{notFound, []int{404, 405, 410, 501}, nil},
 	{notFound, []int{400, 422, 500}, []string{
-		"model_not_found", "model not found", "model not exist", "not a valid model", "invalid model", "unknown model", "no such model",
+		"model_not_found", "model not found", "model not exist", "not a valid model", "invalid model", "unknown model",
+		"no such model",
 		"supported api model names", "model_decommissioned",
 	}},
 	{misdirected, []int{301, 302, 303, 307, 308}, nil},
@@ -121,17 +128,20 @@ func withheldCompletion(found gjson.Result) string {
 func classifyInside(header http.Header, found gjson.Result) *Error {
 	status := int(found.Get("code").Int())
 	if status < 400 || status > 599 {
-		status = cmp.Or(statusOfName[found.Get("code").Str], statusOfName[found.Get("type").Str], http.StatusInternalServerError)
+		status = cmp.Or(statusOfName[found.Get("code").Str], statusOfName[found.Get("type").Str],
+			http.StatusInternalServerError)
 	}
 	return classify(status, header, found)
 }
 
 func classify(status int, header http.Header, found gjson.Result) *Error {
-	message := cmp.Or(found.Str, found.Get("message").Str, found.Get("detail").String(), found.Raw, http.StatusText(status))
+	message := cmp.Or(found.Str, found.Get("message").Str, found.Get("detail").String(), found.Raw,
+		http.StatusText(status))
 	if upstream := found.Get("metadata.raw").Str; upstream != "" {
 		message += ": " + upstream
 	}
-	said := strings.ToLower(message + " " + found.Get(`[type,code,status,details.#.reason,details.#.violations.#.quotaId]`).Raw)
+	said := strings.ToLower(message + " " +
+		found.Get(`[type,code,status,details.#.reason,details.#.violations.#.quotaId]`).Raw)
 	wait := retryAfter(header, found)
 
 	why := causeOf(status, said)
@@ -142,13 +152,15 @@ func classify(status int, header http.Header, found gjson.Result) *Error {
 		why, message = noQuota, fmt.Sprintf("the provider asks for a wait of %v: %s", wait.Round(time.Second), message)
 	}
 	failure := why.fail("%s (HTTP %d)", shorten(message, maxQuoteBytes), status)
-	failure.Status, failure.RetryAfter, failure.said = status, wait, shorten(found.Get("param").Str+" "+message, 4*maxQuoteBytes)
+	failure.Status, failure.RetryAfter, failure.said = status, wait, shorten(found.Get("param").Str+" "+message,
+		4*maxQuoteBytes)
 	return failure
 }
 
 func causeOf(status int, said string) cause {
 	for _, s := range symptoms {
-		if (s.statuses == nil || slices.Contains(s.statuses, status)) && (s.phrases == nil || containsAny(said, s.phrases...)) {
+		if (s.statuses == nil || slices.Contains(s.statuses, status)) &&
+			(s.phrases == nil || containsAny(said, s.phrases...)) {
 			return s.cause
 		}
 	}

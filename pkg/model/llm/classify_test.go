@@ -15,7 +15,8 @@ func groqFailure(message, generation string) llmtest.Response {
 	if message == "" {
 		message = "Failed to generate JSON. Please adjust your prompt. See 'failed_generation' for more details."
 	}
-	return with(llmtest.Failure(400, "json_validate_failed", message), "error.failed_generation", strconv.Quote(generation))
+	return with(llmtest.Failure(400, "json_validate_failed", message), "error.failed_generation",
+		strconv.Quote(generation))
 }
 
 // groq is a model that needs so many output tokens, on a server that withholds JSON which the cap cut off.

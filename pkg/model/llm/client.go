@@ -55,7 +55,8 @@ func (c *Client) Complete(ctx context.Context, model *pb.Model, request Request)
 func (c *Client) newCall(model *pb.Model, request Request) *call {
 	wire := c.wireOf(model)
 	call := &call{
-		body: request.marshal(model.GetName(), wire), wire: wire, prices: model.GetPrices(), maxOutputTokens: request.MaxOutputTokens,
+		body: request.marshal(model.GetName(), wire), wire: wire, prices: model.GetPrices(),
+		maxOutputTokens: request.MaxOutputTokens,
 	}
 	if presetNamed(wire.GetPreset()).cutsPrompts {
 		for _, message := range request.Messages {

@@ -63,7 +63,8 @@ func conformAnswers(t *testing.T, v vendor, preset string) {
 	if err != nil || Decode(reply.Content, &got) != nil || got.SQL != "SELECT 1" {
 		t.Fatalf("got %+v, %v", reply, err)
 	}
-	if want := int64(mockThinking + len(mockAnswer)); reply.Usage.GetOutputTokens() != want || reply.Usage.GetIncomplete() {
+	if want := int64(mockThinking + len(mockAnswer)); reply.Usage.GetOutputTokens() != want ||
+		reply.Usage.GetIncomplete() {
 		t.Errorf("usage is %v, want %d output tokens", reply.Usage, want)
 	}
 	if (reply.Reasoning != "") != (v.reasoningField != "") {
@@ -76,7 +77,8 @@ func conformAnswers(t *testing.T, v vendor, preset string) {
 	if reply.Usage.GetCostUsd() != cost || reply.Usage.GetUnpriced() != (cost == 0) {
 		t.Errorf("usage is %v, want a cost of %v", reply.Usage, cost)
 	}
-	if kind := presetNamed(v.preset); kind.selfHosted && (model.GetWire().GetPreset() != v.preset || model.GetWire().GetContextTokens() != mockWindow) {
+	if kind := presetNamed(v.preset); kind.selfHosted &&
+		(model.GetWire().GetPreset() != v.preset || model.GetWire().GetContextTokens() != mockWindow) {
 		t.Errorf("the server was not recognised: %v", model.GetWire())
 	}
 }
@@ -104,7 +106,8 @@ func conformSmallCap(t *testing.T, v vendor, preset string) {
 	request := testRequest("How many orders?")
 	request.MaxOutputTokens = 60
 	reply, err := client.Complete(t.Context(), model, request)
-	if failure := wantCause(t, err, cutOff); !failure.Billed || !strings.Contains(failure.Message, "thinking") || reply.Usage.GetOutputTokens() != 60 {
+	if failure := wantCause(t, err, cutOff); !failure.Billed || !strings.Contains(failure.Message, "thinking") ||
+		reply.Usage.GetOutputTokens() != 60 {
 		t.Errorf("got %+v with %v", failure, reply.Usage)
 	}
 }
@@ -128,7 +131,8 @@ func conformBadKeyOrModel(t *testing.T, v vendor, preset string) {
 	stranger := NewClient(Provider{Preset: preset, Endpoint: server.URL, Key: testKey + "x", KeyVar: "TEST_KEY"})
 	defer stranger.Close()
 	_, err = stranger.Probe(t.Context(), testModel(), 700)
-	if wantCause(t, err, badKey); !usererr.Is(err) || !strings.Contains(err.Error(), "TEST_KEY") || strings.Contains(err.Error(), "ghij") {
+	if wantCause(t, err, badKey); !usererr.Is(err) || !strings.Contains(err.Error(), "TEST_KEY") ||
+		strings.Contains(err.Error(), "ghij") {
 		t.Errorf("got %v", err)
 	}
 }

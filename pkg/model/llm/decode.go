@@ -89,7 +89,8 @@ func findObject(content string, target reflect.Type) (string, error) {
 		text = text[start+length:]
 		if err == nil {
 			object, err = unwrap(object, target)
-		} else if firstKey, _, _ := strings.Cut(strings.TrimLeft(source, "{\" \t\r\n"), `"`); fieldsOf(target).typeOf(firstKey) != nil {
+		} else if firstKey, _, _ := strings.Cut(strings.TrimLeft(source, "{\" \t\r\n"),
+			`"`); fieldsOf(target).typeOf(firstKey) != nil {
 			best = "" // a broken answer is not to be replaced by the draft before it
 		}
 		if err != nil {

@@ -43,8 +43,10 @@ func TestDecodeReads(t *testing.T) {
 		"{\"sql\":\"SELECT\n\t1\"}":                                   {SQL: "SELECT\n\t1"},
 		`{"sql":"x ~ '\d' AND y = \'a\'"}`:                            {SQL: `x ~ '\d' AND y = 'a'`},
 		`{"sql":15260.50}`:                                            {SQL: "15260.50"},
-		`{"accept":"True","notes":"one","steps":[{"rank":"2"}]}`:      {Accept: true, Notes: []string{"one"}, Steps: []step{{Rank: 2}}},
-		`{"sql":null,"notes":[1,"b"],"last":{"role":7}}`:              {Notes: []string{"1", "b"}, Last: &step{Role: "7"}},
+		`{"accept":"True","notes":"one","steps":[{"rank":"2"}]}`: {
+			Accept: true, Notes: []string{"one"}, Steps: []step{{Rank: 2}},
+		},
+		`{"sql":null,"notes":[1,"b"],"last":{"role":7}}`: {Notes: []string{"1", "b"}, Last: &step{Role: "7"}},
 	} {
 		var got rich
 		if err := Decode(content, &got); err != nil || !reflect.DeepEqual(got, want) {
@@ -79,7 +81,8 @@ func TestDecodeTellsTheModelWhatToMend(t *testing.T) {
 }
 
 func TestDecodeFindsAnyObjectInAnyWrapping(t *testing.T) {
-	text := rapid.Map(rapid.SliceOf(rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"{", "}", `"`, `\`, "```", "</think>", ",]"}))),
+	text := rapid.Map(
+		rapid.SliceOf(rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"{", "}", `"`, `\`, "```", "</think>", ",]"}))),
 		func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		want := queryReply{Why: text.Draw(t, "why"), SQL: text.Draw(t, "sql")}
@@ -109,14 +112,16 @@ func TestSchemasAreOrderedStrictAndPortable(t *testing.T) {
 	const step = `{"properties":{"role":{"type":"string","enum":["sql","analyst"]},"rank":{"type":"integer"}},` +
 		`"additionalProperties":false,"type":"object","required":["role","rank"]}`
 	const want = `{"properties":{"sql":{"type":"string","description":"One query"},"accept":{"type":"boolean"},` +
-		`"notes":{"items":{"type":"string"},"type":"array"},"steps":{"items":` + step + `,"type":"array"},"last":` + step + `},` +
+		`"notes":{"items":{"type":"string"},"type":"array"},"steps":{"items":` + step +
+		`,"type":"array"},"last":` + step + `},` +
 		`"additionalProperties":false,"type":"object","required":["sql","accept","notes","steps","last"]}`
 	if got := gjson.Get(SchemaOf[rich]("rich").load().format, "json_schema.schema").Raw; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	union := NewSchema("step", json.RawMessage(`{"properties": {"z": {"type": ["string", "null"]},
 		"a": {"anyOf": [{"properties": {"tool": {"enum": ["look"]}}}, {"properties": {"tool": {"const": "end"}, "of": {"items": {"type": "number"}}}}]}}}`))
-	if note := union.load().note; !strings.HasSuffix(note, `{"z": string | null, "a": {"tool": "look"} | {"tool": "end", "of": [number, ...]}}`) {
+	if note := union.load().note; !strings.HasSuffix(note,
+		`{"z": string | null, "a": {"tool": "look"} | {"tool": "end", "of": [number, ...]}}`) {
 		t.Errorf("got %s", note)
 	}
 }

@@ -56,8 +56,8 @@ func KindOf(err error) Kind {
 	return 0
 }
 
-// Unexplained reports whether the provider rejected a request without naming a fault in it, as it may do to every request
-// while it is unwell.
+// Unexplained reports whether the provider rejected a request without naming a fault in it, as it may do to every
+// request while it is unwell.
 func Unexplained(err error) bool {
 	failure, ok := errors.AsType[*Error](err)
 	return ok && (failure.cause == badRequest || failure.cause == badTemplate)

@@ -61,7 +61,8 @@ func ParseForeign(body []byte) (*Foreign, error) {
 		f.PromptBytes += len(f.members[name]) - escapeBytes(f.get(name))
 	}
 	// Pictures, files and a vendor's own tools cost more than their bytes would reserve.
-	if !allOfType(f.get("messages").Get("#.content|@flatten"), "text", "refusal") || !allOfType(f.get("tools"), "function") {
+	if !allOfType(f.get("messages").Get("#.content|@flatten"), "text", "refusal") ||
+		!allOfType(f.get("tools"), "function") {
 		return nil, errors.New("content must be text, and tools must be functions")
 	}
 	f.MaxOutputTokens = int(min(max(cmp.Or(f.get(capMaxCompletionTokens).Int(), f.get(capMaxTokens).Int()), 0), 1<<30))
@@ -91,7 +92,9 @@ func escapeBytes(value gjson.Result) (added int) {
 
 // allOfType reports whether every object in a list has one of the types.
 func allOfType(list gjson.Result, types ...string) bool {
-	return !slices.ContainsFunc(list.Array(), func(item gjson.Result) bool { return item.IsObject() && !slices.Contains(types, item.Get("type").Str) })
+	return !slices.ContainsFunc(list.Array(), func(item gjson.Result) bool {
+		return item.IsObject() && !slices.Contains(types, item.Get("type").Str)
+	})
 }
 
 func (f *Foreign) get(name string) gjson.Result { return gjson.ParseBytes(f.members[name]) }
@@ -99,10 +102,13 @@ func (f *Foreign) get(name string) gjson.Result { return gjson.ParseBytes(f.memb
 // Forward makes exactly one attempt at an outside agent's request, under the run's model and wire settings.
 // It fails as Complete does. If the request is a stream, onEvent gets each chunk's JSON as it comes, on one line and
 // without the closing [DONE]. A refusal comes before any chunk, so the request can be made again.
-func (c *Client) Forward(ctx context.Context, model *pb.Model, request *Foreign, onEvent func(chunk []byte)) (Forwarded, error) {
+func (c *Client) Forward(
+	ctx context.Context, model *pb.Model, request *Foreign, onEvent func(chunk []byte),
+) (Forwarded, error) {
 	wire := c.wireOf(model)
 	call := &call{
-		body: request.marshal(model.GetName(), wire), wire: wire, prices: model.GetPrices(), maxOutputTokens: request.MaxOutputTokens,
+		body: request.marshal(model.GetName(), wire), wire: wire, prices: model.GetPrices(),
+		maxOutputTokens: request.MaxOutputTokens,
 	}
 	if presetNamed(wire.GetPreset()).cutsPrompts {
 		for _, content := range request.get("messages").Get("#.content").Array() {
@@ -128,7 +134,8 @@ func (c *Client) Forward(ctx context.Context, model *pb.Model, request *Foreign,
 	return result, err
 }
 
-// A relay passes a stream's chunks on. It holds back those that only open the reply, because a refusal may still follow.
+// A relay passes a stream's chunks on. It holds back those that only open the reply, because a refusal may still
+// follow.
 type relay struct {
 	send       func(data string)
 	wantsUsage bool

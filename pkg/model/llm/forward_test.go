@@ -30,18 +30,22 @@ func forward(t *testing.T, client *Client, body string) (result Forwarded, chunk
 		t.Fatal(err)
 	}
 	request.MaxOutputTokens = 700
-	result, err = client.Forward(t.Context(), testModel(), request, func(chunk []byte) { chunks = append(chunks, string(chunk)) })
+	result, err = client.Forward(t.Context(), testModel(), request, func(chunk []byte) {
+		chunks = append(chunks, string(chunk))
+	})
 	return result, chunks, err
 }
 
 func TestForwardAppliesTheRunsSettings(t *testing.T) {
 	client, server := serve(t, Provider{Preset: "deepseek", Thinking: "off"}, llmtest.Always(fine))
-	result, _, err := forward(t, client, `{"model":"dear","models":["dearer"],`+hello+`,"max_completion_tokens":9999,"n_predict":-1,"temperature":0.5,
+	result, _, err := forward(t, client,
+		`{"model":"dear","models":["dearer"],`+hello+`,"max_completion_tokens":9999,"n_predict":-1,"temperature":0.5,
 		"thinking":{"type":"enabled"},"tools":[{"type":"function","function":{"name":"sql"}}],"stop":null,"response_format":{"type":"json_schema","json_schema":{"schema":{"type": "object"}}}}`)
 	if err != nil || string(result.Body) != fine.Body || result.Usage.Tokens() != 120 {
 		t.Errorf("got %+v, %v", result, err)
 	}
-	const want = `{"model":"acme/m1","messages":[{"role":"user","content":"Hi\n\nReply with one JSON object, and nothing else. {\"type\":\"object\"}"}],` +
+	const want = `{"model":"acme/m1","messages":[{"role":"user","content":"Hi\n\nReply with one JSON object, ` +
+		`and nothing else. {\"type\":\"object\"}"}],` +
 		`"response_format":{"type":"json_object"},"tools":[{"type":"function","function":{"name":"sql"}}],"max_tokens":700,"temperature":0.5,"thinking":{"type":"disabled"}}`
 	if got := server.Requests()[0].Body; got != want {
 		t.Errorf("sent\n%s\nwant\n%s", got, want)
@@ -50,7 +54,8 @@ func TestForwardAppliesTheRunsSettings(t *testing.T) {
 
 func TestParseForeignRefuses(t *testing.T) {
 	for _, body := range []string{
-		``, `[]`, `null`, `{"messages":[]}`, `{"messages":"Hi"}`, `{` + hello + `,"n":2}`, `{` + hello + `,"temperature":1e999}`,
+		``, `[]`, `null`, `{"messages":[]}`, `{"messages":"Hi"}`, `{` + hello + `,"n":2}`,
+		`{` + hello + `,"temperature":1e999}`,
 		`{` + hello + `,"tools":[{"type":"web_search"}]}`, `{"messages":[{"role":"user","content":[{"type":"image_url"}]}]}`,
 	} {
 		if _, err := ParseForeign([]byte(body)); err == nil {
@@ -61,13 +66,15 @@ func TestParseForeignRefuses(t *testing.T) {
 
 func TestForwardStreams(t *testing.T) {
 	whole := []string{openChunk, textChunk, toolChunk, argsChunk, usageChunk}
-	client, server := serve(t, Provider{}, llmtest.Always(llmtest.Response{Body: ": keep-alive\n\n", Events: append(whole, "[DONE]")}))
+	client, server := serve(t, Provider{},
+		llmtest.Always(llmtest.Response{Body: ": keep-alive\n\n", Events: append(whole, "[DONE]")}))
 	for options, want := range map[string][]string{`{"include_usage":true}`: whole, `{"include_usage":false}`: whole[:4]} {
 		result, chunks, err := forward(t, client, `{`+hello+`,"stream":true,"stream_options":`+options+`}`)
 		if err != nil || !slices.Equal(chunks, want) {
 			t.Errorf("got %q, %v", chunks, err)
 		}
-		if result.Content != "Hello" || result.ToolCalls != `sql {"q":1}` || result.Usage.Tokens() != 13 || result.Usage.GetIncomplete() {
+		if result.Content != "Hello" || result.ToolCalls != `sql {"q":1}` || result.Usage.Tokens() != 13 ||
+			result.Usage.GetIncomplete() {
 			t.Errorf("got %+v", result)
 		}
 	}
@@ -93,7 +100,8 @@ func TestForwardNamesABrokenStream(t *testing.T) {
 	} {
 		client, _ := serve(t, Provider{}, llmtest.Always(c.response))
 		result, chunks, err := forward(t, client, `{`+hello+`,"stream":true}`)
-		if KindOf(err) != c.want || len(chunks) != c.chunks || result.Usage.GetIncomplete() != (c.want == Lost) || strings.Contains(err.Error(), testKey) {
+		if KindOf(err) != c.want || len(chunks) != c.chunks || result.Usage.GetIncomplete() != (c.want == Lost) ||
+			strings.Contains(err.Error(), testKey) {
 			t.Errorf("%s: got %q, %v, %v", name, chunks, result.Usage, err)
 		}
 	}
@@ -118,10 +126,12 @@ func TestForwardPassesChunksOnAsTheyCome(t *testing.T) {
 }
 
 func TestForwardStreamsFromAServerThatDoesNot(t *testing.T) {
-	client, _ := serve(t, Provider{}, llmtest.Always(with(fine, "choices.0.message.tool_calls", "[\n"+`{"function":{"name":"sql"}}]`)))
+	client, _ := serve(t, Provider{},
+		llmtest.Always(with(fine, "choices.0.message.tool_calls", "[\n"+`{"function":{"name":"sql"}}]`)))
 	_, chunks, err := forward(t, client, `{`+hello+`,"stream":true}`)
 	if err != nil || len(chunks) != 1 || strings.Contains(chunks[0], "\n") ||
-		gjson.Get(chunks[0], "choices.0.delta.content").Str != mockAnswer || gjson.Get(chunks[0], "choices.0.delta.tool_calls.0.index").Raw != "0" {
+		gjson.Get(chunks[0], "choices.0.delta.content").Str != mockAnswer ||
+		gjson.Get(chunks[0], "choices.0.delta.tool_calls.0.index").Raw != "0" {
 		t.Errorf("got %q, %v", chunks, err)
 	}
 }

@@ -125,7 +125,9 @@ func (s *simulation) run(workers, callers, calls int) time.Duration {
 }
 
 func newSimulation(limit limiter, style string, latency time.Duration, seed uint64) *simulation {
-	return &simulation{limit: limit, retryAfter: retryAfterStyles[style], latency: latency, random: rand.New(rand.NewPCG(seed, 1))}
+	return &simulation{
+		limit: limit, retryAfter: retryAfterStyles[style], latency: latency, random: rand.New(rand.NewPCG(seed, 1)),
+	}
 }
 
 func TestGateReachesTheAllowedRate(t *testing.T) {
@@ -202,14 +204,22 @@ func TestGateUnderOtherLimits(t *testing.T) {
 		calls, refusals int
 		within          time.Duration
 	}{
-		"none at all":       {func() limiter { return atOnce(1000) }, "none", 300, 0, 5 * time.Millisecond},
-		"by the minute":     {func() limiter { return fixedWindow(100, time.Minute) }, "seconds", 1000, 250, 9*time.Minute + 20*time.Second},
-		"minute, no header": {func() limiter { return fixedWindow(100, time.Minute) }, "none", 1000, 1100, 9*time.Minute + 20*time.Second},
-		"very slow":         {func() limiter { return tokenBucket(0.1, 1) }, "seconds", 20, 60, 220 * time.Second},
-		"very fast":         {func() limiter { return tokenBucket(500, 100) }, "none", 10000, 2500, 23 * time.Second},
-		"raised":            {func() limiter { return after(10*time.Second, tokenBucket(20, 5), atOnce(1000)) }, "seconds", 8000, 310, 130 * time.Second},
-		"random refusals":   {func() limiter { return oneIn(20) }, "none", 3000, 160, 12 * time.Second},
-		"down for a minute": {func() limiter { return after(time.Minute, atOnce(0), atOnce(1000)) }, "none", 600, 380, 68 * time.Second},
+		"none at all": {func() limiter { return atOnce(1000) }, "none", 300, 0, 5 * time.Millisecond},
+		"by the minute": {func() limiter {
+			return fixedWindow(100, time.Minute)
+		}, "seconds", 1000, 250, 9*time.Minute + 20*time.Second},
+		"minute, no header": {func() limiter {
+			return fixedWindow(100, time.Minute)
+		}, "none", 1000, 1100, 9*time.Minute + 20*time.Second},
+		"very slow": {func() limiter { return tokenBucket(0.1, 1) }, "seconds", 20, 60, 220 * time.Second},
+		"very fast": {func() limiter { return tokenBucket(500, 100) }, "none", 10000, 2500, 23 * time.Second},
+		"raised": {func() limiter {
+			return after(10*time.Second, tokenBucket(20, 5), atOnce(1000))
+		}, "seconds", 8000, 310, 130 * time.Second},
+		"random refusals": {func() limiter { return oneIn(20) }, "none", 3000, 160, 12 * time.Second},
+		"down for a minute": {func() limiter {
+			return after(time.Minute, atOnce(0), atOnce(1000))
+		}, "none", 600, 380, 68 * time.Second},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			s := newSimulation(c.limit(), c.style, 200*time.Millisecond, 1)

@@ -17,7 +17,8 @@ import (
 
 func TestMain(m *testing.M) {
 	// net/http reads these once. Every server of these tests is on loopback, for which it uses no proxy.
-	if err := errors.Join(os.Setenv("HTTP_PROXY", "http://proxy.example"), os.Setenv("NO_PROXY", "localhost")); err != nil {
+	if err := errors.Join(os.Setenv("HTTP_PROXY", "http://proxy.example"),
+		os.Setenv("NO_PROXY", "localhost")); err != nil {
 		panic(err)
 	}
 	goleak.VerifyTestMain(m)
@@ -89,7 +90,8 @@ func wantCause(t *testing.T, err error, want cause) Error {
 	if !ok || failure.cause != want {
 		t.Fatalf("got %v, want %q", err, want.name)
 	}
-	if text := err.Error(); strings.ContainsAny(text, "\n\r\x1b") || len(text) > 1000 || strings.Contains(text, testKey[:keyFragmentBytes]) {
+	if text := err.Error(); strings.ContainsAny(text, "\n\r\x1b") || len(text) > 1000 ||
+		strings.Contains(text, testKey[:keyFragmentBytes]) {
 		t.Errorf("the message is not one short, safe line: %q", text)
 	}
 	return *failure

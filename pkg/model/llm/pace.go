@@ -46,7 +46,8 @@ func (p *pace) full(now time.Time, inFlight int) bool {
 	return float64(inFlight) >= float64(p.window)+past*past
 }
 
-// admit takes the next place. The pace rises only while it holds callers back, or it would drift far above anything tried.
+// admit takes the next place. The pace rises only while it holds callers back, or it would drift far above anything
+// tried.
 func (p *pace) admit(now time.Time, othersWait bool) {
 	if !p.limited() {
 		return

@@ -161,7 +161,8 @@ func (p *prober) record(wire *pb.Wire, request Request, got answer, refusals int
 		StartedUnixNanos: time.Now().Add(-elapsed).UnixNano(), Refusals: refusals,
 		WorkingNanos: int64(got.took - got.Queued), WaitingNanos: int64(elapsed - got.took + got.Queued),
 	}
-	if meantToBeCut := got.is(cutOff) && request.MaxOutputTokens != p.maxOutputTokens; got.failure != nil && !meantToBeCut {
+	if meantToBeCut := got.is(cutOff) && request.MaxOutputTokens != p.maxOutputTokens; got.failure != nil &&
+		!meantToBeCut {
 		exchange.Error, exchange.Lost = got.failure.Message, got.failure.Kind == Lost
 	}
 	p.mu.Lock()
@@ -169,7 +170,8 @@ func (p *prober) record(wire *pb.Wire, request Request, got answer, refusals int
 	p.exchanges = append(p.exchanges, exchange)
 }
 
-// page returns a JSON page of the provider's, or nothing. What pages say only refines a probe, so failures are passed over.
+// page returns a JSON page of the provider's, or nothing.
+// What pages say only refines a probe, so failures are passed over.
 func (p *prober) page(ctx context.Context, path string, options ...option.RequestOption) gjson.Result {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
@@ -190,7 +192,8 @@ func (p *prober) explain(ctx context.Context, err error) error {
 	}
 	failure.Message = scrub(failure.Message+p.advice(ctx, failure), p.secrets)
 	err = fmt.Errorf("model %s on %s: %w", scrub(p.model.GetName(), p.secrets), p.provider, failure)
-	if failure.cause == rateLimited || failure.cause == overloaded || failure.cause == serverFailed || failure.cause == brokenOff {
+	if failure.cause == rateLimited || failure.cause == overloaded || failure.cause == serverFailed ||
+		failure.cause == brokenOff {
 		return err
 	}
 	return usererr.New("%w", err)
@@ -215,7 +218,8 @@ func (p *prober) advice(ctx context.Context, failure *Error) string {
 			names = append(names, id.Str)
 		}
 		if len(names) == 0 {
-			return "; check the model's name and the endpoint (calls go to " + p.provider.address().Path + "/" + completionsPath + ")"
+			return "; check the model's name and the endpoint (calls go to " + p.provider.address().Path + "/" +
+				completionsPath + ")"
 		}
 		if len(names) <= most && failure.cause == notFound {
 			return "; it serves " + shorten(strings.Join(names, ", "), maxQuoteBytes)

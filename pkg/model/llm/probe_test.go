@@ -19,7 +19,9 @@ import (
 )
 
 // probeOnFakeClock also returns how long the probe took.
-func probeOnFakeClock(t *testing.T, p Provider, newScript func() llmtest.Script) (wire *pb.Wire, took time.Duration, err error) {
+func probeOnFakeClock(
+	t *testing.T, p Provider, newScript func() llmtest.Script,
+) (wire *pb.Wire, took time.Duration, err error) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
@@ -42,7 +44,8 @@ func TestOneCallWhenAllGoesWell(t *testing.T) {
 	for _, preset := range []string{"", "openai", "deepseek", "ollama"} {
 		wire := mustProbe(t, Provider{Preset: preset}, llmtest.Always(llmtest.Completion(mockAnswer, 100, 60)))
 		wantWarning(t, wire, "")
-		if calls := wire.GetProbe(); len(calls) != 1 || calls[0].GetUsage().Tokens() != 160 || calls[0].GetRole() != ProbeName || wire.GetScripted() {
+		if calls := wire.GetProbe(); len(calls) != 1 || calls[0].GetUsage().Tokens() != 160 ||
+			calls[0].GetRole() != ProbeName || wire.GetScripted() {
 			t.Errorf("%q: got %v", preset, wire)
 		}
 	}
@@ -133,7 +136,8 @@ func TestProbeTestsTheCap(t *testing.T) {
 func TestProbeWarnings(t *testing.T) {
 	wantWarning(t, mustProbe(t, Provider{}, llmtest.Always(with(fine, "usage", ""))), "no token usage")
 	wantWarning(t, mustProbe(t, Provider{Thinking: "on"}, llmtest.Always(fine)), "no sign")
-	wantWarning(t, mustProbe(t, Provider{Preset: "llama.cpp"}, llmtest.Always(with(fine, "model", `"other.gguf"`))), "other.gguf")
+	wantWarning(t, mustProbe(t, Provider{Preset: "llama.cpp"}, llmtest.Always(with(fine, "model", `"other.gguf"`))),
+		"other.gguf")
 	wantWarning(t, mustProbe(t, Provider{Preset: "openrouter"}, llmtest.Always(fine)), "which host")
 }
 
@@ -202,11 +206,13 @@ func TestProbeFailsClearly(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	_, err := NewClient(Provider{Endpoint: closed.URL}).Probe(t.Context(), testModel(), 700)
-	if wantCause(t, err, unreachable); !usererr.Is(err) || !strings.Contains(err.Error(), closed.Listener.Addr().String()) {
+	if wantCause(t, err, unreachable); !usererr.Is(err) ||
+		!strings.Contains(err.Error(), closed.Listener.Addr().String()) {
 		t.Errorf("got %v", err)
 	}
 	client, _ := serve(t, Provider{}, vendors[2].script)
-	if _, err = client.Probe(t.Context(), &pb.Model{Name: "m2"}, 700); !strings.Contains(err.Error(), "it serves acme/m1") {
+	if _, err = client.Probe(t.Context(), &pb.Model{Name: "m2"}, 700); !strings.Contains(err.Error(),
+		"it serves acme/m1") {
 		t.Errorf("got %v", err)
 	}
 	if _, err = client.Probe(t.Context(), &pb.Model{Wire: &pb.Wire{Thinking: "maybe"}}, 700); !usererr.Is(err) {

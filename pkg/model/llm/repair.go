@@ -44,7 +44,8 @@ func scanObject(text string) (object string, length int, err error) {
 			out = append(out, c)
 		}
 	}
-	return "", len(text), errors.New(`the JSON object is not closed; end each string and bracket, and write a quote inside a string as \"`)
+	return "", len(text),
+		errors.New(`the JSON object is not closed; end each string and bracket, and write a quote inside a string as \"`)
 }
 
 func syntaxFault(object []byte) error {
@@ -61,7 +62,8 @@ func appendCoerced(out []byte, value gjson.Result, target reflect.Type) []byte {
 	for target != nil && target.Kind() == reflect.Pointer {
 		target = target.Elem()
 	}
-	if target == nil || value.Type == gjson.Null || reflect.PointerTo(target).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+	if target == nil || value.Type == gjson.Null ||
+		reflect.PointerTo(target).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		return append(out, value.Raw...)
 	}
 	switch kind := target.Kind(); {

@@ -128,10 +128,12 @@ func (c *completion) fault(call *call, header http.Header, usage *pb.Usage) *Err
 	case !c.hasChoice:
 		return unreadable.fail("it has no choices")
 	case call.promptWasCut(usage):
-		return promptCut.failBilled("a prompt of %d bytes and its reply did not fit, and %d tokens were read; raise OLLAMA_CONTEXT_LENGTH",
+		return promptCut.failBilled("a prompt of %d bytes and its reply did not fit, and %d tokens were read; "+
+			"raise OLLAMA_CONTEXT_LENGTH",
 			call.prompt.bytes, usage.GetInputTokens())
 	case call.capWasIgnored(c.usage):
-		return capIgnored.failBilled("it wrote %d tokens where %s was %d", usage.GetOutputTokens(), call.wire.GetCapField(), call.maxOutputTokens)
+		return capIgnored.failBilled("it wrote %d tokens where %s was %d",
+			usage.GetOutputTokens(), call.wire.GetCapField(), call.maxOutputTokens)
 	case c.refusal != "":
 		return filtered.failBilled("the model declined: %s", shorten(c.refusal, maxQuoteBytes))
 	}

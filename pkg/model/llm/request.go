@@ -35,7 +35,8 @@ func (r Request) SentTemperature(wire *pb.Wire) *float64 {
 	return sent
 }
 
-// EstimateTokens guesses a prompt's tokens as a third of its bytes. If strict, every byte counts, which is a true bound.
+// EstimateTokens guesses a prompt's tokens as a third of its bytes.
+// If strict, every byte counts, which is a true bound.
 func EstimateTokens(promptBytes int, strict bool) int64 {
 	if strict {
 		return int64(promptBytes)

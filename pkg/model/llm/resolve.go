@@ -51,7 +51,8 @@ func Resolve(name string, s Settings) (Provider, error) {
 		return s.presetProvider(Provider{Name: name}, kind, kind.keyVars)
 	}
 	known := append(slices.Sorted(maps.Keys(s.Named)), Presets()...)
-	return Provider{}, usererr.New("unknown provider %q; choose one of %s, or add it to masbench.yaml", name, strings.Join(known, ", "))
+	return Provider{}, usererr.New("unknown provider %q; choose one of %s, or add it to masbench.yaml",
+		name, strings.Join(known, ", "))
 }
 
 func (s Settings) defaultProvider() (Provider, error) {
@@ -64,7 +65,8 @@ func (s Settings) defaultProvider() (Provider, error) {
 	return s.finish(Provider{}, kind, address, keyVars)
 }
 
-// presetProvider finds a preset's address. A vendor stays at its own, and a self-hosted server is where the default endpoint is.
+// presetProvider finds a preset's address. A vendor stays at its own, and a self-hosted server is where the default
+// endpoint is.
 func (s Settings) presetProvider(p Provider, kind *preset, keyVars []string) (Provider, error) {
 	var vars []string
 	switch {
@@ -82,7 +84,8 @@ func (s Settings) presetProvider(p Provider, kind *preset, keyVars []string) (Pr
 	}
 	if other, err := parseEndpoint(s.get(endpointVar)); err == nil && s.Endpoint == "" && !s.keyless &&
 		slices.Contains(keyVars, defaultKeyVar) && !isLocal(other) && other.Host != address.Host {
-		return Provider{}, usererr.New("%s is the key for %s (%s), so it is not sent to %s; unset %[2]s, or name a provider with its own key_env in masbench.yaml",
+		return Provider{}, usererr.New("%s is the key for %s (%s), so it is not sent to %s; unset %[2]s, "+
+			"or name a provider with its own key_env in masbench.yaml",
 			defaultKeyVar, endpointVar, other.Host, address.Host)
 	}
 	return s.finish(p, kind, address, keyVars)

@@ -52,7 +52,8 @@ func TestAKeyGoesOnlyWhereItBelongs(t *testing.T) {
 		{"", settings(local, "OPENAI_API_KEY="), " http://localhost:9/v1 "},
 		{"", settings("OPENAI_BASE_URL=https://api.deepseek.com/"), "deepseek https://api.deepseek.com/v1 deepseek-key"},
 		{"", settings("LLM_ENDPOINT=polza.ai"), "polza https://polza.ai/api/v1 openai-key"},
-		{"", settings("LLM_ENDPOINT=https://api.deepseek.com.example.com"), " https://api.deepseek.com.example.com/v1 openai-key"},
+		{"", settings("LLM_ENDPOINT=https://api.deepseek.com.example.com"),
+			" https://api.deepseek.com.example.com/v1 openai-key"},
 		{"", settings("OPENAI_API_KEY= Bearer k \n"), "openai https://api.openai.com/v1 k"},
 		{"deepseek", settings(other), "deepseek https://api.deepseek.com/v1 deepseek-key"},
 		{"deepseek", typed(settings(), "localhost:9"), "deepseek http://localhost:9/v1 deepseek-key"},
@@ -72,7 +73,8 @@ func TestAKeyGoesOnlyWhereItBelongs(t *testing.T) {
 		if got := p.Preset + " " + p.Endpoint + " " + p.Key; err != nil || got != c.want {
 			t.Errorf("%q: got %q, %v; want %q", c.name, got, err, c.want)
 		}
-		if located, err := Locate(c.name, c.settings); err != nil || located.Key != "" || located.Fingerprint() != p.Fingerprint() {
+		if located, err := Locate(c.name, c.settings); err != nil || located.Key != "" ||
+			located.Fingerprint() != p.Fingerprint() {
 			t.Errorf("%q: located %v, %v", c.name, located, err)
 		}
 	}
@@ -123,12 +125,14 @@ func TestEndpointsAsPeopleTypeThem(t *testing.T) {
 			"localhost:8080", " HTTP://LocalHost:8080/ ", "http://localhost:8080/v1//", "localhost:8080/v1/chat/completions/",
 			"localhost:8080/v1/models", "http://localhost:8080/#/chat",
 		},
-		"http://localhost:11434/v1":       {"localhost:11434/api/chat", "localhost:11434/api/generate"},
-		"http://localhost:8080":           {"localhost:8080/chat/completions"},
-		"http://[::1]:8080/v1":            {"[::1]:8080"},
-		"http://192.168.1.5/v1":           {"192.168.1.5"},
-		"https://example.com/llm/v2?v=1":  {"example.com/llm/v2/?v=1"},
-		"https://openrouter.ai/api/v1":    {"openrouter.ai", "https://openrouter.ai/api/", "https://openrouter.ai/api/v1/chat/completions"},
+		"http://localhost:11434/v1":      {"localhost:11434/api/chat", "localhost:11434/api/generate"},
+		"http://localhost:8080":          {"localhost:8080/chat/completions"},
+		"http://[::1]:8080/v1":           {"[::1]:8080"},
+		"http://192.168.1.5/v1":          {"192.168.1.5"},
+		"https://example.com/llm/v2?v=1": {"example.com/llm/v2/?v=1"},
+		"https://openrouter.ai/api/v1": {
+			"openrouter.ai", "https://openrouter.ai/api/", "https://openrouter.ai/api/v1/chat/completions",
+		},
 		"http://gpu.example.com:8000/v1":  {"gpu.example.com:8000"},
 		"http://host.docker.internal/api": {"host.docker.internal/api"},
 	} {
@@ -145,7 +149,8 @@ func TestWhatIsRecordedHoldsNoSecret(t *testing.T) {
 	if shown := fmt.Sprintf("%v %+v %s", p, p, p.Host()); strings.Contains(shown, "secret") {
 		t.Errorf("shows %s", shown)
 	}
-	if p.Fingerprint() != (Provider{Endpoint: "https://llm.example.com/v1"}).Fingerprint() || p.Fingerprint() == (Provider{Endpoint: "https://llm.example.com/v2"}).Fingerprint() {
+	if p.Fingerprint() != (Provider{Endpoint: "https://llm.example.com/v1"}).Fingerprint() ||
+		p.Fingerprint() == (Provider{Endpoint: "https://llm.example.com/v2"}).Fingerprint() {
 		t.Error("the fingerprint must follow the address, and nothing else")
 	}
 }

@@ -22,7 +22,8 @@ func (p *prober) listUpstreams(ctx context.Context) upstreams {
 	if !ok || !presetNamed(p.provider.Preset).routes {
 		return nil
 	}
-	listed := p.page(ctx, "models/"+url.PathEscape(author)+"/"+url.PathEscape(name)+"/endpoints").Get("data.endpoints").Array()
+	listed := p.page(ctx, "models/"+url.PathEscape(author)+"/"+url.PathEscape(name)+"/endpoints").Get("data.endpoints").
+		Array()
 	if p.provider.Upstream != "" {
 		return upstreams(listed).named(p.provider.Upstream).preferTier(p.askedTier())
 	}
@@ -100,7 +101,8 @@ func (p *prober) pin(hosts upstreams, wire *pb.Wire, got answer) {
 	}
 	name := cmp.Or(wire.GetUpstream(), scrub(shorten(got.parsed.body.Get("provider").Str, maxQuoteBytes), p.secrets))
 	if name == "" {
-		p.warn("the router did not say which host answered, so calls may go to different ones; set upstream for this provider")
+		p.warn("the router did not say which host answered, so calls may go to different ones; " +
+			"set upstream for this provider")
 		return
 	}
 	hosts = hosts.named(name)

@@ -13,7 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Schema is the shape of a reply. Its fields reach the provider in their order, which is the order that the model writes them in.
+// Schema is the shape of a reply. Its fields reach the provider in their order, which is the order that the model
+// writes them in.
 type Schema struct {
 	name string
 	load func() schemaForms
@@ -28,8 +29,8 @@ type schemaForms struct {
 }
 
 // SchemaOf returns the schema of a struct, which is worked out on first use; keep it in a package variable.
-// Every field is required, and no others are allowed. A tag such as `jsonschema:"enum=bar,enum=line"` lists a field's values.
-// The name may hold letters, digits, '_' and '-'.
+// Every field is required, and no others are allowed. A tag such as `jsonschema:"enum=bar,enum=line"` lists a field's
+// values. The name may hold letters, digits, '_' and '-'.
 func SchemaOf[T any](name string) *Schema {
 	return newSchema(name, func() []byte {
 		reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true}

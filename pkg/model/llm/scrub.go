@@ -35,7 +35,9 @@ func scrub(text string, secrets []string) string {
 			text = strings.ReplaceAll(text, secret, hiddenKey)
 		}
 	}
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, " "), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	words := strings.FieldsFunc(strings.ToValidUTF8(text, " "), func(r rune) bool {
+		return r == ' ' || !unicode.IsPrint(r)
+	})
 	for i, word := range words {
 		if strings.Contains(word, "***") { // a key that the provider masked in the middle
 			words[i] = hiddenKey

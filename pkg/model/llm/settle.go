@@ -64,7 +64,8 @@ func (p *prober) settle(ctx context.Context, d dialect) (dialect, answer, error)
 		request.MaxOutputTokens += budget // the server would refuse the run's cap, and easyQuestion says so
 	}
 	d, got, err := p.search(ctx, d, request)
-	if err == nil && got.failure == nil && strings.TrimSpace(got.Content) == "" && got.Reasoning != "" && d.jsonMode == modeSchema {
+	if err == nil && got.failure == nil && strings.TrimSpace(got.Content) == "" && got.Reasoning != "" &&
+		d.jsonMode == modeSchema {
 		// The server applied the schema to the model's thinking, and left no answer.
 		d, got, err = p.search(ctx, weakerJSON(p.provider, weakerJSON(p.provider, d)), request)
 	}
@@ -102,7 +103,8 @@ func (p *prober) testCap(ctx context.Context, d dialect) (dialect, answer, error
 			return other, again, err
 		}
 	}
-	p.warn("the server ignores the output cap: it wrote %d tokens where %d were allowed; a call that passes the cap fails its trial",
+	p.warn("the server ignores the output cap: it wrote %d tokens where %d were allowed; "+
+		"a call that passes the cap fails its trial",
 		got.Usage.GetOutputTokens(), request.MaxOutputTokens)
 	return d, got, nil
 }
@@ -110,7 +112,8 @@ func (p *prober) testCap(ctx context.Context, d dialect) (dialect, answer, error
 // overran reports whether a reply passed the test's cap by its text as well as its count, or else passed the run's cap.
 func (p *prober) overran(got answer) bool {
 	tokens := got.Usage.GetOutputTokens()
-	return got.is(capIgnored) && (int64(len(got.Content)+len(got.Reasoning)) >= tokens || tokens > int64(p.maxOutputTokens))
+	return got.is(capIgnored) &&
+		(int64(len(got.Content)+len(got.Reasoning)) >= tokens || tokens > int64(p.maxOutputTokens))
 }
 
 // accepted reports whether the server took the request and the model worked on it.

@@ -9,7 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// readStream hands on each chunk as it comes, and returns them joined. An error event ends the stream and is not handed on.
+// readStream hands on each chunk as it comes, and returns them joined.
+// An error event ends the stream and is not handed on.
 func readStream(response *http.Response, onEvent func(data string, chunk *completion)) (completion, error) {
 	response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
 	events := ssestream.NewDecoder(response)

@@ -80,7 +80,9 @@ func (o oneTrip) Do(request *http.Request) (*http.Response, error) {
 }
 
 // send makes one request. The caller closes the response, whose status is a success.
-func (c *Client) send(ctx context.Context, method, path string, body any, options ...option.RequestOption) (*http.Response, error) {
+func (c *Client) send(
+	ctx context.Context, method, path string, body any, options ...option.RequestOption,
+) (*http.Response, error) {
 	var response *http.Response
 	err := c.api.Execute(ctx, method, path, body, &response, options...)
 	if err != nil && ctx.Err() == nil && KindOf(err) == 0 {

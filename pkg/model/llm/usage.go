@@ -24,8 +24,10 @@ func readUsage(reported gjson.Result, prices *pb.Prices, reportsCost, answered b
 		}
 		usage.OutputTokens += hidden
 	}
-	usage.ReasoningTokens = min(cmp.Or(count("completion_tokens_details.reasoning_tokens"), usage.ReasoningTokens), usage.OutputTokens)
-	usage.CachedTokens = min(cmp.Or(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")), usage.InputTokens)
+	usage.ReasoningTokens = min(cmp.Or(count("completion_tokens_details.reasoning_tokens"), usage.ReasoningTokens),
+		usage.OutputTokens)
+	usage.CachedTokens = min(cmp.Or(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")),
+		usage.InputTokens)
 	usage.Incomplete = usage.InputTokens == 0 || answered && usage.OutputTokens == 0
 
 	switch {

@@ -24,12 +24,21 @@ func TestUsage(t *testing.T) {
 			`{"prompt_tokens":100,"completion_tokens":50,"total_tokens":150,"prompt_tokens_details":{"cached_tokens":40},"completion_tokens_details":{"reasoning_tokens":30},"cost":9}`,
 			prices, &pb.Usage{InputTokens: 100, OutputTokens: 50, CachedTokens: 40, ReasoningTokens: 30, CostUsd: 60 + 20 + 100},
 		},
-		{`{"prompt_tokens":100,"completion_tokens":5,"prompt_cache_hit_tokens":64}`, nil, &pb.Usage{InputTokens: 100, OutputTokens: 5, CachedTokens: 64, Unpriced: true}},
-		{`{"prompt_tokens":20,"completion_tokens":424,"total_tokens":1016}`, nil, &pb.Usage{InputTokens: 20, OutputTokens: 996, ReasoningTokens: 572, Unpriced: true}},
-		{`{"prompt_tokens":"7","completion_tokens":2.0,"cost":"0.25"}`, nil, &pb.Usage{InputTokens: 7, OutputTokens: 2, CostUsd: 0.25}},
+		{`{"prompt_tokens":100,"completion_tokens":5,"prompt_cache_hit_tokens":64}`, nil, &pb.Usage{
+			InputTokens: 100, OutputTokens: 5, CachedTokens: 64, Unpriced: true,
+		}},
+		{`{"prompt_tokens":20,"completion_tokens":424,"total_tokens":1016}`, nil, &pb.Usage{
+			InputTokens: 20, OutputTokens: 996, ReasoningTokens: 572, Unpriced: true,
+		}},
+		{`{"prompt_tokens":"7","completion_tokens":2.0,"cost":"0.25"}`, nil, &pb.Usage{
+			InputTokens: 7, OutputTokens: 2, CostUsd: 0.25,
+		}},
 		{`{"prompt_tokens":7,"completion_tokens":2,"cost":0}`, nil, &pb.Usage{InputTokens: 7, OutputTokens: 2}},
-		{`{"prompt_tokens":7,"completion_tokens":2,"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":5}}`, nil, &pb.Usage{InputTokens: 7, OutputTokens: 2, CostUsd: 5.25}},
-		{`{"prompt_tokens":7,"completion_tokens":2,"cost":-1,"prompt_tokens_details":{"cached_tokens":99}}`, nil, &pb.Usage{InputTokens: 7, OutputTokens: 2, CachedTokens: 7, Unpriced: true}},
+		{`{"prompt_tokens":7,"completion_tokens":2,"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":5}}`,
+			nil, &pb.Usage{InputTokens: 7, OutputTokens: 2, CostUsd: 5.25}},
+		{`{"prompt_tokens":7,"completion_tokens":2,"cost":-1,"prompt_tokens_details":{"cached_tokens":99}}`, nil, &pb.Usage{
+			InputTokens: 7, OutputTokens: 2, CachedTokens: 7, Unpriced: true,
+		}},
 		{`{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}`, prices, &pb.Usage{Incomplete: true}},
 		{`{"prompt_tokens":7,"completion_tokens":-3}`, prices, &pb.Usage{InputTokens: 7, CostUsd: 7, Incomplete: true}},
 		{``, nil, &pb.Usage{Incomplete: true, Unpriced: true}},
@@ -46,7 +55,8 @@ func TestQueuedIsWhatTheServerDidNotWork(t *testing.T) {
 			time.Sleep(5 * time.Second)
 			return with(fine, "timings", `{"prompt_ms":500,"predicted_ms":1500}`)
 		})
-		if reply, err := client.Complete(t.Context(), testModel(), testRequest("?")); err != nil || reply.Queued != 3*time.Second {
+		if reply, err := client.Complete(t.Context(), testModel(), testRequest("?")); err != nil ||
+			reply.Queued != 3*time.Second {
 			t.Errorf("got %v, %v", reply.Queued, err)
 		}
 	})
@@ -78,8 +88,10 @@ func TestSilentTruncation(t *testing.T) {
 }
 
 func TestAFullContextIsNotTheCap(t *testing.T) {
-	client := inMemory(Provider{}, llmtest.Always(with(llmtest.Completion("{", 500, 12), "choices.0.finish_reason", `"length"`)))
-	_, err := client.Complete(t.Context(), &pb.Model{Wire: &pb.Wire{CapField: capMaxTokens, ContextTokens: 512}}, testRequest("?"))
+	client := inMemory(Provider{},
+		llmtest.Always(with(llmtest.Completion("{", 500, 12), "choices.0.finish_reason", `"length"`)))
+	_, err := client.Complete(t.Context(), &pb.Model{Wire: &pb.Wire{CapField: capMaxTokens, ContextTokens: 512}},
+		testRequest("?"))
 	wantCause(t, err, overflow)
 }
 
@@ -88,7 +100,8 @@ func TestEstimates(t *testing.T) {
 		t.Error("want a third of the bytes rounded up, or all of them")
 	}
 	objectMode := &pb.Model{Wire: &pb.Wire{JsonMode: modeObject}}
-	if AddedBytes(testModel(), querySchema) != 0 || AddedBytes(objectMode, querySchema) == 0 || AddedBytes(objectMode, nil) != 0 {
+	if AddedBytes(testModel(), querySchema) != 0 || AddedBytes(objectMode, querySchema) == 0 ||
+		AddedBytes(objectMode, nil) != 0 {
 		t.Error("bytes are added only to show a schema that the server does not enforce")
 	}
 }

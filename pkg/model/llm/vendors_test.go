@@ -45,15 +45,22 @@ const (
 )
 
 func numericShape(status int, code, message string) llmtest.Response {
-	return llmtest.Response{Status: status, Body: fmt.Sprintf(`{"error":{"code":%d,"message":%q,"type":%q}}`, status, message, code)}
+	return llmtest.Response{
+		Status: status, Body: fmt.Sprintf(`{"error":{"code":%d,"message":%q,"type":%q}}`, status, message, code),
+	}
 }
 
 func flatShape(status int, _, message string) llmtest.Response {
-	return llmtest.Response{Status: status, Body: fmt.Sprintf(`{"object":"error","message":%q,"type":"BadRequestError","code":%d}`, message, status)}
+	return llmtest.Response{
+		Status: status,
+		Body:   fmt.Sprintf(`{"object":"error","message":%q,"type":"BadRequestError","code":%d}`, message, status),
+	}
 }
 
 func arrayShape(status int, code, message string) llmtest.Response {
-	return llmtest.Response{Status: status, Body: fmt.Sprintf(`[{"error":{"code":%d,"message":%q,"status":%q}}]`, status, message, code)}
+	return llmtest.Response{
+		Status: status, Body: fmt.Sprintf(`[{"error":{"code":%d,"message":%q,"status":%q}}]`, status, message, code),
+	}
 }
 
 func unknownField(r llmtest.Request, known ...string) string {
@@ -75,7 +82,9 @@ func when(condition bool, message string) string {
 var (
 	bothCaps    = []string{"max_tokens", "max_completion_tokens"}
 	plainKey    = failure{401, "invalid_api_key", "Incorrect API key provided: " + testKey + "x."}
-	longContext = failure{400, "", "This model's maximum context length is 4096 tokens. However, you requested 9000 tokens."}
+	longContext = failure{
+		400, "", "This model's maximum context length is 4096 tokens. However, you requested 9000 tokens.",
+	}
 )
 
 var vendors = []vendor{
@@ -85,7 +94,8 @@ var vendors = []vendor{
 		noBalance: failure{429, "insufficient_quota", "You exceeded your current quota."},
 		objection: func(r llmtest.Request) string {
 			return cmp.Or(unknownField(r, "reasoning_effort"),
-				when(r.Get("max_tokens").Exists(), "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."),
+				when(r.Get("max_tokens").Exists(),
+					"Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."),
 				when(r.Get("temperature").Exists(), "Unsupported value: 'temperature' does not support 0 with this model."))
 		},
 		dress: func(reply llmtest.Response, _, _, thinking int) llmtest.Response {
@@ -93,9 +103,11 @@ var vendors = []vendor{
 		},
 	},
 	{
-		preset: "openrouter", caps: bothCaps, offPath: "reasoning.effort", offValue: "none", reasoningField: "reasoning", shape: numericShape,
-		badKey: failure{401, "", "User not found."}, overflow: longContext, noBalance: failure{402, "", "This request requires more credits."},
-		cost: 0.002,
+		preset: "openrouter", caps: bothCaps, offPath: "reasoning.effort", offValue: "none", reasoningField: "reasoning",
+		shape:  numericShape,
+		badKey: failure{401, "", "User not found."}, overflow: longContext,
+		noBalance: failure{402, "", "This request requires more credits."},
+		cost:      0.002,
 		dress: func(reply llmtest.Response, _, _, _ int) llmtest.Response {
 			return with(reply, "provider", `"DeepInfra"`, "usage.cost", "0.002")
 		},
@@ -105,16 +117,18 @@ var vendors = []vendor{
 			 "supported_parameters":["max_tokens","temperature","reasoning","response_format","structured_outputs"]}]}}`},
 	},
 	{
-		preset: "vllm", caps: bothCaps, offPath: "chat_template_kwargs.enable_thinking", offValue: "false", reasoningField: "reasoning",
-		shape: flatShape, badKey: failure{401, "", "Unauthorized"}, overflow: longContext,
+		preset: "vllm", caps: bothCaps, offPath: "chat_template_kwargs.enable_thinking", offValue: "false",
+		reasoningField: "reasoning",
+		shape:          flatShape, badKey: failure{401, "", "Unauthorized"}, overflow: longContext,
 		dress: func(reply llmtest.Response, _, _, _ int) llmtest.Response {
 			return with(reply, "prompt_logprobs", "null")
 		},
 		pages: map[string]string{"/v1/models": `{"data":[{"id":"acme/m1","max_model_len":4096}]}`},
 	},
 	{
-		preset: "llama.cpp", caps: bothCaps, offPath: "chat_template_kwargs.enable_thinking", offValue: "false", reasoningField: "reasoning_content",
-		shape: numericShape, badKey: failure{401, "authentication_error", "Invalid API Key"},
+		preset: "llama.cpp", caps: bothCaps, offPath: "chat_template_kwargs.enable_thinking", offValue: "false",
+		reasoningField: "reasoning_content",
+		shape:          numericShape, badKey: failure{401, "authentication_error", "Invalid API Key"},
 		overflow: failure{400, "exceed_context_size_error", "the request is too long"},
 		dress: func(reply llmtest.Response, _, _, _ int) llmtest.Response {
 			return with(reply, "timings", `{"prompt_ms":0.001,"predicted_ms":0.001}`)
@@ -132,22 +146,28 @@ var vendors = []vendor{
 		pages: map[string]string{"/api/ps": `{"models":[{"name":"acme/m1:latest","context_length":4096}]}`},
 	},
 	{
-		preset: "deepseek", caps: bothCaps[:1], offPath: "thinking.type", offValue: "disabled", reasoningField: "reasoning_content",
-		shape: llmtest.Failure, badKey: failure{401, "", "Authentication Fails, Your api key: ****ghij is invalid"}, overflow: longContext,
+		preset: "deepseek", caps: bothCaps[:1], offPath: "thinking.type", offValue: "disabled",
+		reasoningField: "reasoning_content",
+		shape:          llmtest.Failure, badKey: failure{401, "", "Authentication Fails, Your api key: ****ghij is invalid"},
+		overflow:  longContext,
 		noBalance: failure{402, "", "Insufficient Balance"},
 		objection: func(r llmtest.Request) string {
 			format := r.Get("response_format.type").Str
 			return cmp.Or(when(format == "json_schema", "This response_format type is unavailable now"),
-				when(format == "json_object" && !strings.Contains(strings.ToLower(r.Get("messages").Raw), "json"), "Prompt must contain the word 'json'"))
+				when(format == "json_object" && !strings.Contains(strings.ToLower(r.Get("messages").Raw), "json"),
+					"Prompt must contain the word 'json'"))
 		},
 	},
 	{
 		preset: "gemini", caps: bothCaps, offPath: "reasoning_effort", offValue: "none", shape: arrayShape,
-		badKey:   failure{400, "INVALID_ARGUMENT", "API key not valid. Please pass a valid API key."},
-		overflow: failure{400, "INVALID_ARGUMENT", "The input token count (9000) exceeds the maximum number of tokens allowed (4096)."},
+		badKey: failure{400, "INVALID_ARGUMENT", "API key not valid. Please pass a valid API key."},
+		overflow: failure{
+			400, "INVALID_ARGUMENT", "The input token count (9000) exceeds the maximum number of tokens allowed (4096).",
+		},
 		objection: func(r llmtest.Request) string {
 			return cmp.Or(unknownField(r, "reasoning_effort"),
-				when(r.Get("max_tokens").Exists() && r.Get("max_completion_tokens").Exists(), "max_tokens and max_completion_tokens cannot both be set"))
+				when(r.Get("max_tokens").Exists() && r.Get("max_completion_tokens").Exists(),
+					"max_tokens and max_completion_tokens cannot both be set"))
 		},
 		dress: func(reply llmtest.Response, _, output, thinking int) llmtest.Response {
 			return with(reply, "usage.completion_tokens", strconv.Itoa(output-thinking))
@@ -155,16 +175,19 @@ var vendors = []vendor{
 	},
 	{
 		preset: "anthropic", caps: bothCaps, offPath: "thinking.type", offValue: "disabled", shape: llmtest.Failure,
-		badKey: failure{401, "authentication_error", "Invalid Anthropic API Key"}, overflow: failure{400, "", "prompt is too long: 9000 tokens > 4096 maximum"},
+		badKey:    failure{401, "authentication_error", "Invalid Anthropic API Key"},
+		overflow:  failure{400, "", "prompt is too long: 9000 tokens > 4096 maximum"},
 		noBalance: failure{400, "", "Your credit balance is too low to access the Anthropic API."},
 		objection: func(r llmtest.Request) string {
 			return cmp.Or(when(r.Get("temperature").Exists(), "`temperature` is deprecated for this model."),
-				when(r.Get("response_format").Exists() && !r.Get("response_format.json_schema.strict").Bool(), "response_format.type: Input should be 'json_schema'"))
+				when(r.Get("response_format").Exists() && !r.Get("response_format.json_schema.strict").Bool(),
+					"response_format.type: Input should be 'json_schema'"))
 		},
 	},
 	{
 		preset: "polza", caps: bothCaps, offPath: "reasoning.effort", offValue: "none", reasoningField: "reasoning",
-		shape: llmtest.Failure, badKey: plainKey, overflow: longContext, noBalance: failure{402, "INSUFFICIENT_BALANCE", "Недостаточно средств"},
+		shape: llmtest.Failure, badKey: plainKey, overflow: longContext,
+		noBalance: failure{402, "INSUFFICIENT_BALANCE", "Недостаточно средств"},
 		dress: func(reply llmtest.Response, _, _, _ int) llmtest.Response {
 			return with(reply, "provider", `"Chutes"`, "usage.cost", "0.17", "usage.cost_rub", "0.17")
 		},
@@ -213,7 +236,8 @@ func (v vendor) generate(r llmtest.Request, input int) llmtest.Response {
 		}
 	}
 	output := thinking + len(answer)
-	reply := with(llmtest.Completion(answer, input, output), "choices.0.finish_reason", finish, "model", r.Get("model").Raw)
+	reply := with(llmtest.Completion(answer, input, output), "choices.0.finish_reason", finish, "model",
+		r.Get("model").Raw)
 	if v.reasoningField != "" && thinking > 0 {
 		reply = with(reply, "choices.0.message."+v.reasoningField, strconv.Quote(strings.Repeat("m", thinking)))
 	}

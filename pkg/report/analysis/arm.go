@@ -173,7 +173,9 @@ func timingOf(durations []float64) Timing {
 	for _, duration := range durations {
 		sum += duration
 	}
-	return Timing{Mean: sum / float64(len(durations)), Median: stats.Quantile(durations, 0.5), P95: stats.Quantile(durations, 0.95)}
+	return Timing{
+		Mean: sum / float64(len(durations)), Median: stats.Quantile(durations, 0.5), P95: stats.Quantile(durations, 0.95),
+	}
 }
 
 func marked(tasks []*pb.Task, marks []bool) []string {

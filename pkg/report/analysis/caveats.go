@@ -21,7 +21,8 @@ const (
 	reasonColumns = 200
 
 	scriptedCaveat = "This run is scripted and measures no model. Its token counts are estimates."
-	proseNote      = "The meaning of a summary's prose is not graded: only the table, the chart kind and the cited value are."
+	proseNote      = "The meaning of a summary's prose is not graded: only the table, " +
+		"the chart kind and the cited value are."
 )
 
 // caveats lists what a reader must know before the verdict.
@@ -31,8 +32,9 @@ func (a *Analysis) caveats() []string {
 		caveats = append(caveats, scriptedCaveat)
 	}
 	if a.Coverage.Partial {
-		caveats = append(caveats, fmt.Sprintf("This run is partial: %s. The figures use only what every variant finished: %s on %s.",
-			a.Coverage.shortfall(), figure.Plural(a.Coverage.Compared, "trial"), figure.Plural(a.Coverage.Tasks, "task")))
+		caveats = append(caveats,
+			fmt.Sprintf("This run is partial: %s. The figures use only what every variant finished: %s on %s.",
+				a.Coverage.shortfall(), figure.Plural(a.Coverage.Compared, "trial"), figure.Plural(a.Coverage.Tasks, "task")))
 	}
 	if a.Coverage.LeftOut > 0 {
 		caveats = append(caveats, a.retryAdvice()+". Such a trial counts against no variant, and is left out with "+

@@ -81,7 +81,9 @@ func (c *Comparison) counterparts(old *Arm) []*Arm {
 		case arm.Variant != old.Variant:
 		case arm.Model == old.Model:
 			return []*Arm{arm}
-		case !slices.ContainsFunc(c.Before.Arms, func(b *Arm) bool { return b.Variant == arm.Variant && b.Model == arm.Model }):
+		case !slices.ContainsFunc(c.Before.Arms, func(b *Arm) bool {
+			return b.Variant == arm.Variant && b.Model == arm.Model
+		}):
 			others = append(others, arm)
 		}
 	}
@@ -186,7 +188,8 @@ func (c *Comparison) judge() {
 			continue
 		default:
 			tasks, gap := change.TasksNeeded(len(c.Changes))
-			detail += fmt.Sprintf(" Chance can explain that: it would take about %s to show a change of %s.", figure.Plural(tasks, "task"), figure.Gap(gap))
+			detail += fmt.Sprintf(" Chance can explain that: it would take about %s to show a change of %s.",
+				figure.Plural(tasks, "task"), figure.Gap(gap))
 		}
 		c.Verdict.Details = append(c.Verdict.Details, detail)
 	}

@@ -139,7 +139,8 @@ func (p Pair) regressed() bool {
 }
 
 func (c Change) fall() string {
-	text := fmt.Sprintf("%s fell from %s to %s, a change of %s", c.Name, figure.Percent(c.Before), figure.Percent(c.After), c.evidence())
+	text := fmt.Sprintf("%s fell from %s to %s, a change of %s",
+		c.Name, figure.Percent(c.Before), figure.Percent(c.After), c.evidence())
 	if c.AdjustedP > stats.Alpha {
 		text += ", which is not significant but too large to pass"
 	}

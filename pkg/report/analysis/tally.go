@@ -140,5 +140,6 @@ func (a *Analysis) account(trials, controlCalls *pb.Usage, state *pb.RunState) {
 	all.Add(trials)
 	all.Add(restarts)
 	all.Add(&probes)
-	a.Spent, a.SpentOnTrials, a.SpentOnRestarts, a.SpentOnProbes = UsageOf(&all), UsageOf(trials), UsageOf(restarts), UsageOf(&probes)
+	a.Spent, a.SpentOnTrials, a.SpentOnRestarts, a.SpentOnProbes = UsageOf(&all), UsageOf(trials), UsageOf(restarts),
+		UsageOf(&probes)
 }

@@ -22,7 +22,8 @@ func (a *Analysis) judge() Verdict {
 	case 1:
 		arm, rate := a.Arms[0], a.Arms[0].Final.Rate
 		verdict.Headline = fmt.Sprintf("%s was right %s of the time on %s (95%% interval %s to %s).", arm.Name,
-			figure.Percent(rate.Value), figure.Plural(a.Coverage.Tasks, "task"), figure.Percent(rate.Low), figure.Percent(rate.High))
+			figure.Percent(rate.Value), figure.Plural(a.Coverage.Tasks, "task"), figure.Percent(rate.Low),
+			figure.Percent(rate.High))
 		verdict.Details = []string{"The run has one variant, so it ranks nothing."}
 	default:
 		a.rank(&verdict)
@@ -125,5 +126,6 @@ func (a *Analysis) undecided(pair Pair) string {
 		text += " The interval alone would suggest a gap, but the test is stricter, and it decides."
 	}
 	tasks, gap := pair.TasksNeeded(len(a.Pairs))
-	return fmt.Sprintf("%s It would take about %s to show a gap of %s.", text, figure.Plural(tasks, "task"), figure.Gap(gap))
+	return fmt.Sprintf("%s It would take about %s to show a gap of %s.",
+		text, figure.Plural(tasks, "task"), figure.Gap(gap))
 }

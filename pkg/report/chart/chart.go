@@ -69,7 +69,8 @@ func labelsOf(cells []*pb.Cell, columns []int) []string {
 	labels := make([]string, len(columns))
 	for i, column := range columns {
 		// date_trunc gives midnights, which only lengthen a label.
-		labels[i] = strings.TrimSuffix(strings.TrimSuffix(terminal.Line(cells[column].GetText()), " 00:00:00+00"), " 00:00:00")
+		labels[i] = strings.TrimSuffix(strings.TrimSuffix(terminal.Line(cells[column].GetText()), " 00:00:00+00"),
+			" 00:00:00")
 		if cells[column].GetNull() {
 			labels[i] = "NULL"
 		}
@@ -78,7 +79,8 @@ func labelsOf(cells []*pb.Cell, columns []int) []string {
 }
 
 func valueOf(cell *pb.Cell, column *pb.Column) float64 {
-	if number, ok := table.ParseNumber(cell.GetText(), column.GetType()); ok && !cell.GetNull() && math.Abs(number.Float) < largest {
+	if number, ok := table.ParseNumber(cell.GetText(), column.GetType()); ok && !cell.GetNull() &&
+		math.Abs(number.Float) < largest {
 		return number.Float
 	}
 	return math.NaN()
@@ -116,7 +118,10 @@ type line struct {
 func (p plot) lines() (steps []string, lines []line) {
 	when := -1
 	for i := range p.points[0].labels {
-		if when < 0 && !slices.ContainsFunc(p.points, func(p point) bool { _, ok := table.ParseMoment(p.labels[i]); return !ok }) {
+		if when < 0 && !slices.ContainsFunc(p.points, func(p point) bool {
+			_, ok := table.ParseMoment(p.labels[i])
+			return !ok
+		}) {
 			when = i
 		}
 	}

@@ -65,8 +65,10 @@ func TestBarsAreToScaleFromZero(t *testing.T) {
 
 func TestLinesAreInDateOrderAndSplitByGroup(t *testing.T) {
 	d := parse(t, SVG(pb.ChartLine, result("city:text|month:timestamp|sum:int8",
-		"Tula|2026-02-01 00:00:00|20", "Tula|2026-01-01 00:00:00|10", "Kazan|2026-01-01 00:00:00|5", "Kazan|2026-02-01 00:00:00|1")))
-	if got, want := d.Texts[len(d.Texts)-4:], []string{"2026-01-01", "2026-02-01", "Tula", "Kazan"}; !slices.Equal(got, want) {
+		"Tula|2026-02-01 00:00:00|20", "Tula|2026-01-01 00:00:00|10", "Kazan|2026-01-01 00:00:00|5",
+		"Kazan|2026-02-01 00:00:00|1")))
+	if got, want := d.Texts[len(d.Texts)-4:], []string{"2026-01-01", "2026-02-01", "Tula", "Kazan"}; !slices.Equal(got,
+		want) {
 		t.Errorf("labels = %q, want %q", got, want)
 	}
 	if len(d.Dots) != 4 || d.Dots[1].X <= d.Dots[0].X || d.Dots[1].Y >= d.Dots[0].Y || d.Dots[3].Y <= d.Dots[2].Y {
@@ -75,7 +77,9 @@ func TestLinesAreInDateOrderAndSplitByGroup(t *testing.T) {
 }
 
 func TestNothingToDraw(t *testing.T) {
-	for _, table := range []*pb.Table{nil, result("n:int4"), result("name:text", "Tula"), result("n:float8", "NULL", "NaN", "Infinity")} {
+	for _, table := range []*pb.Table{
+		nil, result("n:int4"), result("name:text", "Tula"), result("n:float8", "NULL", "NaN", "Infinity"),
+	} {
 		if drawn := SVG(pb.ChartBar, table) + SVG(pb.ChartLine, table) + Text(pb.ChartBar, table); drawn != "" {
 			t.Errorf("%v is drawn as %s", table, drawn)
 		}
@@ -105,7 +109,8 @@ func TestAnyTableGivesASoundChart(t *testing.T) {
 	value := rapid.OneOf(
 		rapid.Map(rapid.Float64(), func(x float64) string { return fmt.Sprint(x) }),
 		rapid.SampledFrom([]string{"0", "NULL", "NaN", "-Infinity", "1e999", "5e-324", "-9e299", "9e299"}))
-	label := rapid.OneOf(rapid.StringMatching(`[^N]{0,40}`), rapid.SampledFrom([]string{"2026-01", "2026-02", "\x1b\uffff"}))
+	label := rapid.OneOf(rapid.StringMatching(`[^N]{0,40}`),
+		rapid.SampledFrom([]string{"2026-01", "2026-02", "\x1b\uffff"}))
 	rapid.Check(t, func(t *rapid.T) {
 		table := result("a:text|b:text|n:numeric")
 		for range rapid.IntRange(1, 40).Draw(t, "rows") {

@@ -38,7 +38,8 @@ func SVG(kind string, result *pb.Table) string {
 	c.text(0, 14, "start", terminal.Clip(p.caption(), 66))
 	height := draw(&c, p)
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" role="img" aria-label="%s" `+
-		`font-family="system-ui,sans-serif" font-size="12" fill="currentColor">%s</svg>`, width, height, escape("Chart of "+p.caption()), &c)
+		`font-family="system-ui,sans-serif" font-size="12" fill="currentColor">%s</svg>`, width, height,
+		escape("Chart of "+p.caption()), &c)
 }
 
 type canvas struct{ strings.Builder }
@@ -143,5 +144,6 @@ func (c *canvas) series(values []float64, x func(int) float64, y func(float64) f
 		}
 		pen = 'L'
 	}
-	fmt.Fprintf(c, `<path d="%s" fill="none" stroke="%s" stroke-width="2" stroke-linejoin="round"/>%s`, &path, color, &dots)
+	fmt.Fprintf(c, `<path d="%s" fill="none" stroke="%s" stroke-width="2" stroke-linejoin="round"/>%s`,
+		&path, color, &dots)
 }

@@ -131,7 +131,9 @@ func statisticsOf(s *pb.Statistics) *Statistics {
 	return &Statistics{
 		Count: s.GetCount(), LeadingRow: rowOf(s.GetLeadingRow()),
 		Columns: each(s.GetColumns(), func(c *pb.ColumnStatistics) ColumnStatistics {
-			return ColumnStatistics{Name: c.GetName(), Sum: c.GetSum(), Mean: c.GetMean(), Minimum: c.GetMinimum(), Maximum: c.GetMaximum()}
+			return ColumnStatistics{
+				Name: c.GetName(), Sum: c.GetSum(), Mean: c.GetMean(), Minimum: c.GetMinimum(), Maximum: c.GetMaximum(),
+			}
 		}),
 	}
 }

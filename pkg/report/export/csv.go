@@ -35,7 +35,8 @@ func (c *CSV) Add(t *Trial) error {
 	usage := t.Usage
 	c.row = append(c.row[:0],
 		text(t.Variant), text(t.Model), text(t.Task), whole(t.Paraphrase), whole(t.Repeat),
-		strconv.FormatBool(t.FirstSuccess), strconv.FormatBool(t.FinalSuccess), strconv.FormatBool(t.ExactSuccess), text(t.Outcome),
+		strconv.FormatBool(t.FirstSuccess), strconv.FormatBool(t.FinalSuccess), strconv.FormatBool(t.ExactSuccess),
+		text(t.Outcome),
 		decimal(t.Seconds), decimal(t.QueueSeconds), whole(t.Calls),
 		known(usage.InputTokens, whole), known(usage.OutputTokens, whole), whole(usage.KnownTokens),
 		known(usage.CostUSD, decimal), decimal(usage.KnownCostUSD), strconv.FormatBool(usage.Complete),

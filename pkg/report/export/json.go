@@ -40,7 +40,9 @@ func NewJSON(w io.Writer, run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *JS
 	j.write(`,"run_id":`, run.GetId())
 	j.write(`,"scripted":`, run.GetScripted())
 	j.write(`,"run":`, runOf(run))
-	j.write(`,"briefs":`, each(briefs, func(b *pb.Brief) Brief { return Brief{Database: b.GetDatabase().GetName(), Text: b.Text()} }))
+	j.write(`,"briefs":`, each(briefs, func(b *pb.Brief) Brief {
+		return Brief{Database: b.GetDatabase().GetName(), Text: b.Text()}
+	}))
 	j.open(`,"tasks":[`)
 	for _, task := range tasks {
 		j.item(taskOf(task))

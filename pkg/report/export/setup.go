@@ -122,7 +122,8 @@ type Brief struct {
 func runOf(run *pb.Run) Run {
 	limits := run.GetLimits()
 	return Run{
-		Created: moment(run.GetCreatedUnixNanos()), Backend: run.GetBackend(), Suite: run.GetSuite(), SuiteHash: run.GetSuiteHash(),
+		Created: moment(run.GetCreatedUnixNanos()), Backend: run.GetBackend(), Suite: run.GetSuite(),
+		SuiteHash: run.GetSuiteHash(),
 		Variants: each(run.GetVariants(), func(v *pb.Variant) Variant {
 			return Variant{Name: v.GetName(), Roles: v.GetRoles(), CallsModel: v.GetCallsModel(), Options: v.GetOptions()}
 		}),
@@ -130,8 +131,9 @@ func runOf(run *pb.Run) Run {
 		Limits: Limits{
 			MaxCalls: limits.GetMaxCalls(), MaxTokens: limits.GetMaxTokens(), MaxOutputTokens: limits.GetMaxOutputTokens(),
 			MaxSeconds: seconds(limits.GetMaxWorkingNanos()), MaxAttempts: limits.GetMaxAttempts(),
-			SQLTimeoutSeconds: seconds(limits.GetSqlTimeoutNanos()), MaxRows: limits.GetMaxRows(), MaxResultBytes: limits.GetMaxResultBytes(),
-			ReserveBytes: limits.GetReserveBytes(), Retries: limits.GetRetries(),
+			SQLTimeoutSeconds: seconds(limits.GetSqlTimeoutNanos()), MaxRows: limits.GetMaxRows(),
+			MaxResultBytes: limits.GetMaxResultBytes(),
+			ReserveBytes:   limits.GetReserveBytes(), Retries: limits.GetRetries(),
 		},
 		Seed: run.GetSeed(), Repeats: run.GetRepeats(), Concurrency: run.GetConcurrency(),
 		CapTokens: run.GetCap().GetTokens(), CapUSD: run.GetCap().GetUsd(),
@@ -144,10 +146,13 @@ func runOf(run *pb.Run) Run {
 func modelOf(m *pb.Model) Model {
 	wire := m.GetWire()
 	model := Model{
-		Name: m.GetName(), Provider: m.GetProvider(), EndpointHost: wire.GetEndpointHost(), ReportsCost: wire.GetReportsCost(),
-		Preset: wire.GetPreset(), CapField: wire.GetCapField(), JSONMode: wire.GetJsonMode(), OmitTemperature: wire.GetOmitTemperature(),
-		Thinking: wire.GetThinking(), ExtraBody: wire.GetExtraBody(), Upstream: wire.GetUpstream(), ContextTokens: wire.GetContextTokens(),
-		Warnings: wire.GetWarnings(), Probe: each(wire.GetProbe(), exchangeOf),
+		Name: m.GetName(), Provider: m.GetProvider(), EndpointHost: wire.GetEndpointHost(),
+		ReportsCost: wire.GetReportsCost(),
+		Preset:      wire.GetPreset(), CapField: wire.GetCapField(), JSONMode: wire.GetJsonMode(),
+		OmitTemperature: wire.GetOmitTemperature(),
+		Thinking:        wire.GetThinking(), ExtraBody: wire.GetExtraBody(), Upstream: wire.GetUpstream(),
+		ContextTokens: wire.GetContextTokens(),
+		Warnings:      wire.GetWarnings(), Probe: each(wire.GetProbe(), exchangeOf),
 	}
 	if wire != nil {
 		model.Temperature = wire.Temperature
@@ -161,7 +166,9 @@ func modelOf(m *pb.Model) Model {
 func taskOf(t *pb.Task) Task {
 	return Task{
 		ID: t.GetId(), Question: t.GetQuestion(), Paraphrases: t.GetParaphrases(), Hints: t.GetHints(),
-		References: t.GetReferences(), Chart: t.GetChart(), Ordered: t.GetOrdered(), Tolerance: t.Tolerance, Tags: t.GetTags(),
-		Database: t.GetDatabase().GetName(), Twins: each(t.GetTwins(), (*pb.Database).GetName), Expected: TableOf(t.GetExpected()),
+		References: t.GetReferences(), Chart: t.GetChart(), Ordered: t.GetOrdered(), Tolerance: t.Tolerance,
+		Tags:     t.GetTags(),
+		Database: t.GetDatabase().GetName(), Twins: each(t.GetTwins(), (*pb.Database).GetName),
+		Expected: TableOf(t.GetExpected()),
 	}
 }

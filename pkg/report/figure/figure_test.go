@@ -4,8 +4,10 @@ import "testing"
 
 func TestFigures(t *testing.T) {
 	for _, c := range [][2]string{
-		{Percent(5.0 / 6), "83%"}, {Percent(0.996), ">99%"}, {Percent(1), "100%"}, {Percent(0.001), "<1%"}, {Percent(0), "0%"},
-		{Signed(1.0 / 6), "+17"}, {Signed(-0.0004), "-0.04"}, {Signed(0), "0"}, {Gap(0.012), "1 point"}, {Gap(0.3), "30 points"},
+		{Percent(5.0 / 6), "83%"}, {Percent(0.996), ">99%"}, {Percent(1), "100%"}, {Percent(0.001), "<1%"},
+		{Percent(0), "0%"},
+		{Signed(1.0 / 6), "+17"}, {Signed(-0.0004), "-0.04"}, {Signed(0), "0"}, {Gap(0.012), "1 point"},
+		{Gap(0.3), "30 points"},
 		{Tasks("T5"), "T5"}, {Tasks("127"), "task 127"}, {Tasks("a", "2.1"), "tasks a and 2.1"},
 		{P(0.0501), "0.051"}, {P(0.125), "0.125"}, {P(1), "1.000"}, {P(1e-30), "<0.001"},
 		{Count(-123456), "-123,456"}, {Count(1234567), "1,234,567"}, {Count(999), "999"},

@@ -89,7 +89,8 @@ func (p *Page) Write(w io.Writer, a *analysis.Analysis) error {
 	css, script := strings.ReplaceAll(style, "\r", ""), strings.ReplaceAll(listsScript+trialScript, "\r", "")
 	view := viewOf(a)
 	view.Style = template.CSS(css) //nolint:gosec // The embedded style sheet.
-	view.Policy = fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; base-uri 'none'; form-action 'none'",
+	view.Policy = fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; base-uri 'none'; "+
+		"form-action 'none'",
 		hash(script), hash(css))
 	view.Listed, view.Embedded = p.listed.size(), len(transcripts)
 

@@ -43,10 +43,11 @@ type view struct {
 
 func viewOf(a *analysis.Analysis) view {
 	v := view{
-		Analysis: a, Scope: summary.Scope(a), Spent: summary.Spent(a), Tables: summary.TablesOf(a), Outcomes: summary.OutcomesSeen(a),
-		Created: time.Unix(0, a.Run.GetCreatedUnixNanos()).UTC().Format("2 January 2006, 15:04 UTC"),
-		Rate:    axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
-		Gaps:    a.Pairs[:min(len(a.Pairs), mostGaps)],
+		Analysis: a, Scope: summary.Scope(a), Spent: summary.Spent(a), Tables: summary.TablesOf(a),
+		Outcomes: summary.OutcomesSeen(a),
+		Created:  time.Unix(0, a.Run.GetCreatedUnixNanos()).UTC().Format("2 January 2006, 15:04 UTC"),
+		Rate:     axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
+		Gaps:     a.Pairs[:min(len(a.Pairs), mostGaps)],
 	}
 	var reach, price, slowest float64
 	for _, pair := range v.Gaps {

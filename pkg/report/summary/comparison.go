@@ -32,7 +32,8 @@ func OfComparison(c *analysis.Comparison) Summary {
 		setup.add(difference.Name, cmp.Or(difference.Before, "not set"), cmp.Or(difference.After, "not set"))
 	}
 	summary := Summary{
-		Title:   fmt.Sprintf("masbench compare: run %s (before) and run %s (after).", c.Before.Run.GetId(), c.After.Run.GetId()),
+		Title: fmt.Sprintf("masbench compare: run %s (before) and run %s (after).",
+			c.Before.Run.GetId(), c.After.Run.GetId()),
 		Verdict: c.Verdict,
 		Tables:  []Table{scores, spent, moved, setup},
 	}

@@ -43,7 +43,9 @@ func OfRun(a *analysis.Analysis) Summary {
 
 // Scope says what a run covers: its suite, its size and its models.
 func Scope(a *analysis.Analysis) string {
-	parts := []string{"suite " + a.Run.GetSuite(), figure.Plural(len(a.Tasks), "task"), figure.Plural(a.Coverage.Stored, "trial")}
+	parts := []string{
+		"suite " + a.Run.GetSuite(), figure.Plural(len(a.Tasks), "task"), figure.Plural(a.Coverage.Stored, "trial"),
+	}
 	for _, model := range a.Run.GetModels() {
 		parts = append(parts, "model "+model.GetName())
 	}
@@ -75,13 +77,16 @@ func Spent(a *analysis.Analysis) string {
 func outOf(right, trials int) string { return figure.Count(right) + "/" + figure.Count(trials) }
 
 func rate(e stats.Estimate) string {
-	return fmt.Sprintf("%s (%s to %s)", figure.Percent(e.Value), strings.TrimSuffix(figure.Percent(e.Low), "%"), strings.TrimSuffix(figure.Percent(e.High), "%"))
+	return fmt.Sprintf("%s (%s to %s)", figure.Percent(e.Value), strings.TrimSuffix(figure.Percent(e.Low), "%"),
+		strings.TrimSuffix(figure.Percent(e.High), "%"))
 }
 
 func success(a *analysis.Analysis) Table {
 	t := Table{
-		Title: "Success", Header: []string{"Variant", "First success", "Rate (95% CI)", "Final success", "Rate (95% CI)", "Calls"}, Labels: 1,
-		Note: "First success is the first complete answer, before any repair or review. Each task weighs the same, and the intervals " +
+		Title:  "Success",
+		Header: []string{"Variant", "First success", "Rate (95% CI)", "Final success", "Rate (95% CI)", "Calls"}, Labels: 1,
+		Note: "First success is the first complete answer, before any repair or review. Each task weighs the same, " +
+			"and the intervals " +
 			"are over tasks, so repeats do not narrow them.",
 	}
 	repeated := len(a.Arms) > 0 && a.Arms[0].K > 1
@@ -105,18 +110,21 @@ func success(a *analysis.Analysis) Table {
 func spending(a *analysis.Analysis) Table {
 	t := Table{
 		Title:  "Time and spending",
-		Header: []string{"Variant", "Mean time", "Median", "p95", "Queue", "Tokens/trial", "Cost/trial", "Cost/right"}, Labels: 1,
+		Header: []string{"Variant", "Mean time", "Median", "p95", "Queue", "Tokens/trial", "Cost/trial", "Cost/right"},
+		Labels: 1,
 		Note: "Time is a trial's working time, failures included. The mean wait in queues, on rate limits and through " +
 			"lost calls is beside it, and is charged to no variant.",
 	}
 	for _, arm := range a.Arms {
 		t.add(arm.Name, figure.Seconds(arm.Seconds.Mean), figure.Seconds(arm.Seconds.Median), figure.Seconds(arm.Seconds.P95),
-			figure.Seconds(arm.QueueSeconds), arm.Usage.TokensPer(arm.Trials), arm.Usage.CostPer(arm.Trials), arm.Usage.CostPer(arm.Final.Right))
+			figure.Seconds(arm.QueueSeconds), arm.Usage.TokensPer(arm.Trials), arm.Usage.CostPer(arm.Trials),
+			arm.Usage.CostPer(arm.Final.Right))
 	}
 	return t
 }
 
-const pairNote = "Differences are in points of final success, paired by task. p is from the exact sign-flip test with Holm's correction, " +
+const pairNote = "Differences are in points of final success, paired by task. " +
+	"p is from the exact sign-flip test with Holm's correction, " +
 	"and decides the finding. \"Limit decided\" marks a gap that would not stand " +
 	"had the trials that a limit decided been right."
 
@@ -125,7 +133,8 @@ func pairHeader(leading ...string) []string {
 }
 
 func pairCells(p analysis.Pair, leading ...string) []string {
-	return append(leading, figure.Signed(p.Difference.Value), figure.Signed(p.Difference.Low)+" to "+figure.Signed(p.Difference.High),
+	return append(leading, figure.Signed(p.Difference.Value),
+		figure.Signed(p.Difference.Low)+" to "+figure.Signed(p.Difference.High),
 		fmt.Sprintf("%d/%d/%d", p.Wins, p.Ties, p.Losses), figure.P(p.AdjustedP), p.Finding())
 }
 

@@ -15,9 +15,11 @@ const mostTags = 30
 
 func critic(a *analysis.Analysis) Table {
 	t := Table{
-		Title:  "What Critic did",
-		Header: []string{"Critic in", "Wrong caught", "Wrong missed", "Right rejected", "Right accepted", "Trials saved", "Trials harmed"}, Labels: 1,
-		Note: "Every reviewed answer is also graded. A trial is saved when Critic rejected its wrong first answer and it ended right, " +
+		Title: "What Critic did",
+		Header: []string{"Critic in", "Wrong caught", "Wrong missed", "Right rejected", "Right accepted", "Trials saved",
+			"Trials harmed"}, Labels: 1,
+		Note: "Every reviewed answer is also graded. A trial is saved when Critic rejected its wrong first answer and it " +
+			"ended right, " +
 			"and harmed when Critic rejected its right first answer and it ended wrong.",
 	}
 	for _, arm := range a.Arms {
@@ -48,11 +50,13 @@ func grading(a *analysis.Analysis) Table {
 	t := Table{
 		Title:  "Strictness and unbacked numbers",
 		Header: []string{"Variant", "Strict success", "Verdicts changed", "Summaries with unbacked numbers"}, Labels: 1,
-		Note: "The strict match also wants the reference's labels and column order, as text. A number is unbacked when neither the table, " +
+		Note: "The strict match also wants the reference's labels and column order, as text. " +
+			"A number is unbacked when neither the table, " +
 			"its statistics nor the question holds it. Neither changes a score.",
 	}
 	for _, arm := range a.Arms {
-		t.add(arm.Name, outOf(arm.Exact.Right, arm.Trials), figure.Count(arm.StrictChanges), outOf(arm.UnbackedSummaries, arm.Summaries))
+		t.add(arm.Name, outOf(arm.Exact.Right, arm.Trials), figure.Count(arm.StrictChanges),
+			outOf(arm.UnbackedSummaries, arm.Summaries))
 	}
 	return t
 }

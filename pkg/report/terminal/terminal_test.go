@@ -39,7 +39,9 @@ func FuzzLine(f *testing.F) {
 }
 
 func TestClip(t *testing.T) {
-	for text, want := range map[string]string{"short": "short", "Тверь": "Тверь", "longer": "long…", "東京都庁": "東京…", "a東京都": "a東…"} {
+	for text, want := range map[string]string{
+		"short": "short", "Тверь": "Тверь", "longer": "long…", "東京都庁": "東京…", "a東京都": "a東…",
+	} {
 		if got := Clip(text, 5); got != want {
 			t.Errorf("Clip(%q, 5) = %q, want %q", text, got, want)
 		}
@@ -59,7 +61,9 @@ func TestWriteResult(t *testing.T) {
 	for want, result := range map[string]*pb.Table{
 		"city   sum\n東京     5\na b   NULL\n\\x1b  12.5\n(the first 3 of 9 rows)\n": {
 			Columns: columns, TotalRows: 9,
-			Rows: []*pb.Row{row("東京", &pb.Cell{Text: "5"}), row("a\nb", &pb.Cell{Null: true}), row("\x1b", &pb.Cell{Text: "12.5"})},
+			Rows: []*pb.Row{
+				row("東京", &pb.Cell{Text: "5"}), row("a\nb", &pb.Cell{Null: true}), row("\x1b", &pb.Cell{Text: "12.5"}),
+			},
 		},
 		"city  sum\n(no rows)\n": {Columns: columns},
 	} {

@@ -12,7 +12,8 @@ func TestTheClockStandsStillThroughAFreeze(t *testing.T) {
 	start := time.Now()
 	c := &clock{last: start}
 	for _, step := range []struct{ wall, want time.Duration }{
-		{tick, tick}, {time.Second, time.Second}, {2 * time.Minute, time.Second + tick}, {2*time.Minute + tick, time.Second + 2*tick},
+		{tick, tick}, {time.Second, time.Second}, {2 * time.Minute, time.Second + tick},
+		{2*time.Minute + tick, time.Second + 2*tick},
 	} {
 		if got := c.read(func() time.Time { return start.Add(step.wall) }).Sub(start); got != step.want {
 			t.Errorf("after %s on the wall it reads %s, want %s", step.wall, got, step.want)

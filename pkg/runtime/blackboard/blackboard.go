@@ -42,7 +42,8 @@ type Board struct {
 // Turn returns the number of turns that have been taken.
 func (b *Board) Turn() int32 { return int32(len(b.GetHistory())) }
 
-// Queued returns how long the blackboard had waited for its role at a moment. Clocks may differ, so it is never negative.
+// Queued returns how long the blackboard had waited for its role at a moment.
+// Clocks may differ, so it is never negative.
 func (b *Board) Queued(until time.Time) time.Duration {
 	return max(0, time.Duration(until.UnixNano()-b.GetQueuedUnixNanos()))
 }
@@ -194,7 +195,9 @@ func (s *Store) persist(ctx context.Context, operation func() error) error {
 }
 
 func passing(err error) bool {
-	for _, definite := range []error{ErrGone, ErrSuperseded, ErrTooLarge, proto.Error, nats.ErrConnectionClosed, jetstream.ErrInvalidKey} {
+	for _, definite := range []error{
+		ErrGone, ErrSuperseded, ErrTooLarge, proto.Error, nats.ErrConnectionClosed, jetstream.ErrInvalidKey,
+	} {
 		if errors.Is(err, definite) {
 			return false
 		}

@@ -19,7 +19,8 @@ var key = &pb.TrialKey{Run: "r", Seq: 3, Epoch: 1}
 func started(t *testing.T) *Store {
 	b := bustest.Open(t)
 	s := NewStore(b, "local")
-	if err := s.Start(t.Context(), &pb.Blackboard{Key: key, Next: "remote", Question: "first", Log: &pb.Log{}}); err != nil {
+	if err := s.Start(t.Context(),
+		&pb.Blackboard{Key: key, Next: "remote", Question: "first", Log: &pb.Log{}}); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -41,7 +42,8 @@ func TestOfTwoWorkersOnOneRevisionOnlyTheFirstWrites(t *testing.T) {
 	if err := s.Save(t.Context(), winner); err != nil {
 		t.Fatal(err)
 	}
-	if saved, undone := s.Hand(t.Context(), loser), s.Undo(t.Context(), loser); !errors.Is(saved, ErrSuperseded) || !errors.Is(undone, ErrSuperseded) {
+	if saved, undone := s.Hand(t.Context(), loser), s.Undo(t.Context(), loser); !errors.Is(saved, ErrSuperseded) ||
+		!errors.Is(undone, ErrSuperseded) {
 		t.Errorf("the loser got %v and %v", saved, undone)
 	}
 	winner.Question = "unsaved"
@@ -67,7 +69,8 @@ func TestTheShortcutNeverStandsInForANewerBlackboard(t *testing.T) {
 		if !again {
 			_, step = newer.step()
 		}
-		if got, err := s.Load(t.Context(), bus.Delivery{Step: step, Again: again}); err != nil || got.GetQuestion() != "newer" {
+		if got, err := s.Load(t.Context(), bus.Delivery{Step: step, Again: again}); err != nil ||
+			got.GetQuestion() != "newer" {
 			t.Errorf("again %v: loaded %q (%v)", again, got.GetQuestion(), err)
 		}
 	}
@@ -134,7 +137,8 @@ func TestARunIsPublishedAgainAfterItsBucketIsLost(t *testing.T) {
 	if published, err := s.Published(t.Context(), "r"); published || err != nil {
 		t.Fatalf("published: %v (%v)", published, err)
 	}
-	if err := s.Publish(t.Context(), &pb.Run{Id: "r", Notes: []string{"T1 returns no rows"}}, []*pb.Brief{{}, {Rules: "second"}}); err != nil {
+	if err := s.Publish(t.Context(), &pb.Run{Id: "r", Notes: []string{"T1 returns no rows"}},
+		[]*pb.Brief{{}, {Rules: "second"}}); err != nil {
 		t.Fatal(err)
 	}
 	if run, err := s.Run(t.Context(), "r"); err != nil || len(run.GetNotes()) > 0 {

@@ -170,7 +170,8 @@ func (c *consumer) handle(ctx context.Context, msg jetstream.Msg) error {
 		c.bus.log.Error("dropping a step that cannot be read", zap.String("subject", msg.Subject()), zap.Error(err))
 		return nil
 	}
-	err = c.Handle(ctx, Delivery{Step: step, Again: meta.NumDelivered > 1 || step.GetResent(), Abandoned: meta.NumDelivered > 1})
+	err = c.Handle(ctx,
+		Delivery{Step: step, Again: meta.NumDelivered > 1 || step.GetResent(), Abandoned: meta.NumDelivered > 1})
 	if err != nil && ctx.Err() == nil {
 		c.bus.log.Warn("step left unfinished", append(LogFields(step.GetKey(), c.Role), zap.Error(err))...)
 	}
@@ -191,6 +192,7 @@ func (c *consumer) beat(ctx context.Context) {
 // LogFields names a trial and a role in a log line.
 func LogFields(key *pb.TrialKey, role string) []zap.Field {
 	return []zap.Field{
-		zap.String("run", key.GetRun()), zap.Int32("trial", key.GetSeq()), zap.Int32("epoch", key.GetEpoch()), zap.String("role", role),
+		zap.String("run", key.GetRun()), zap.Int32("trial", key.GetSeq()), zap.Int32("epoch", key.GetEpoch()),
+		zap.String("role", role),
 	}
 }

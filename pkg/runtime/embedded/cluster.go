@@ -156,7 +156,8 @@ func (c *cluster) create(ctx context.Context) error {
 	return flushFile(c.folder.path(postgresDir))
 }
 
-// flush writes a folder to disk. Files go many at a time, which lets the file system batch what initdb would do one by one.
+// flush writes a folder to disk. Files go many at a time, which lets the file system batch what initdb would do one by
+// one.
 func flush(dir string) error {
 	var group errgroup.Group
 	group.SetLimit(32)

@@ -105,7 +105,8 @@ func (f folder) prepare() error {
 	return nil
 }
 
-// claim checks the folder's format, or marks a new folder. One that holds other files keeps its mode and its place in Git.
+// claim checks the folder's format, or marks a new folder.
+// One that holds other files keeps its mode and its place in Git.
 func (f folder) claim() error {
 	entries, err := os.ReadDir(string(f))
 	if err != nil {
@@ -133,7 +134,8 @@ func (f folder) checkFormat() error {
 	text, err := os.ReadFile(f.path(formatFile))
 	// The file is empty while another process is writing it.
 	if found := strings.TrimSpace(string(text)); found != "" && found != format {
-		return fmt.Errorf("it has format %.20q and this masbench reads format %s; use the masbench that made it, or another --state", found, format)
+		return fmt.Errorf("it has format %.20q and this masbench reads format %s; use the masbench that made it, "+
+			"or another --state", found, format)
 	}
 	return err
 }

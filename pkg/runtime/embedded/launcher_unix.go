@@ -181,7 +181,8 @@ func flushFile(name string) error {
 	}
 	defer file.Close()
 	// Not File.Sync: on macOS that empties the drive's cache for every file, which PostgreSQL does not do either.
-	if err := syscall.Fsync(int(file.Fd())); err != nil && !errors.Is(err, syscall.EINVAL) { // some mounts cannot flush a folder
+	// some mounts cannot flush a folder
+	if err := syscall.Fsync(int(file.Fd())); err != nil && !errors.Is(err, syscall.EINVAL) {
 		return &os.PathError{Op: "fsync", Path: name, Err: err}
 	}
 	return nil

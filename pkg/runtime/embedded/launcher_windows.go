@@ -16,7 +16,8 @@ import (
 	"github.com/masbench/masbench/pkg/runtime/embedded/pgbin"
 )
 
-// job is a handle on a Windows job object. Its processes are killed when the last handle closes, which makes a handle a lease.
+// job is a handle on a Windows job object. Its processes are killed when the last handle closes, which makes a handle a
+// lease.
 type job windows.Handle
 
 // openJob creates the named job, or opens it if it exists.

@@ -81,7 +81,8 @@ func (p *Postgres) RestartError() error {
 	return nil
 }
 
-// Attach is StartPostgres for commands that only look at earlier runs: where there are none, it returns ErrNoData and creates nothing.
+// Attach is StartPostgres for commands that only look at earlier runs: where there are none, it returns ErrNoData and
+// creates nothing.
 func Attach(ctx context.Context, stateDir string) (*Postgres, error) {
 	f := folder(stateDir)
 	if err := f.checkFormat(); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -182,7 +183,8 @@ func (p *Postgres) join() (addr address, err error) {
 		p.lease, err = joinServer(addr)
 	}
 	if err != nil {
-		return addr, fmt.Errorf("another masbench holds the state folder %s, but its PostgreSQL is out of reach: %w", p.folder, err)
+		return addr, fmt.Errorf("another masbench holds the state folder %s, but its PostgreSQL is out of reach: %w",
+			p.folder, err)
 	}
 	// A holder that died just now may have set off the shutdown before the lease was taken.
 	if alone, err := p.alone(); alone || err != nil {

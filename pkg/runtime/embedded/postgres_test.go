@@ -92,7 +92,8 @@ func TestServer(t *testing.T) {
 	want(t, other.String(), "SELECT current_user || ' ' || current_database()", "reader postgres")
 	for _, user := range []string{"reader", "postgres"} {
 		other.User = url.UserPassword(user, "wrong")
-		if _, err := ask(other.String(), "SELECT 1"); err == nil || !strings.Contains(err.Error(), "password authentication failed") {
+		if _, err := ask(other.String(), "SELECT 1"); err == nil ||
+			!strings.Contains(err.Error(), "password authentication failed") {
 			t.Errorf("%s with a wrong password: %v", user, err)
 		}
 	}
@@ -121,7 +122,8 @@ func TestDataSurvivesAMoveAndACopy(t *testing.T) {
 	_, err := StartPostgres(t.Context(), moved)
 	wantUserError(t, err, "needs PostgreSQL 99")
 
-	check(t, os.WriteFile(filepath.Join(copied, postgresDir, dataDir, "postgresql.auto.conf"), []byte("work_mem = lots\n"), 0o600))
+	check(t,
+		os.WriteFile(filepath.Join(copied, postgresDir, dataDir, "postgresql.auto.conf"), []byte("work_mem = lots\n"), 0o600))
 	if _, err := StartPostgres(t.Context(), copied); err == nil || !strings.Contains(err.Error(), "contains errors") {
 		t.Errorf("got %v, want PostgreSQL's reason", err)
 	}

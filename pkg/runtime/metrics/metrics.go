@@ -68,9 +68,13 @@ func New(registry prometheus.Registerer) *Metrics {
 		Retries:      counter("retries_total", "Calls and queries that were tried again.", "role", "cause"),
 		Redeliveries: counter("redeliveries_total", "Steps that came again after a worker went silent.", "role"),
 		QueueDepth:   gauge("queue_depth", "Steps that no worker has taken yet. Every scheduler reports the same figure."),
-		Window:       with.NewGauge(prometheus.GaugeOpts{Name: "window", Help: "Trials that this scheduler allows in flight, over all its runs."}),
-		Restarts:     with.NewCounter(prometheus.CounterOpts{Name: "restarts_total", Help: "Trials started again because NATS lost their blackboard."}),
-		names:        boundedNames{seen: map[string]bool{}},
+		Window: with.NewGauge(prometheus.GaugeOpts{
+			Name: "window", Help: "Trials that this scheduler allows in flight, over all its runs.",
+		}),
+		Restarts: with.NewCounter(prometheus.CounterOpts{
+			Name: "restarts_total", Help: "Trials started again because NATS lost their blackboard.",
+		}),
+		names: boundedNames{seen: map[string]bool{}},
 	}
 }
 
@@ -81,7 +85,8 @@ type boundedNames struct {
 	seen map[string]bool
 }
 
-// Label returns a model's or a variant's name as a label. Users choose these names, so past 64 of them the rest are "other".
+// Label returns a model's or a variant's name as a label.
+// Users choose these names, so past 64 of them the rest are "other".
 func (m *Metrics) Label(name string) string {
 	m.names.mu.Lock()
 	defer m.names.mu.Unlock()

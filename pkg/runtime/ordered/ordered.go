@@ -27,7 +27,9 @@ type outcome[T any] struct {
 const lookahead = 16
 
 // Map yields convert's result for each item, working on atOnce of them at a time. It stops after the first error.
-func Map[In, Out any](ctx context.Context, atOnce int, items iter.Seq2[In, error], convert func(context.Context, In) (Out, error)) iter.Seq2[Out, error] {
+func Map[In, Out any](
+	ctx context.Context, atOnce int, items iter.Seq2[In, error], convert func(context.Context, In) (Out, error),
+) iter.Seq2[Out, error] {
 	return func(yield func(Out, error) bool) {
 		var working sync.WaitGroup
 		defer working.Wait()

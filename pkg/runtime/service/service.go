@@ -53,5 +53,7 @@ type Step func(ctx context.Context, board *blackboard.Board, delivery bus.Delive
 
 // Greet answers Hello requests for a service whose settings are fixed, until stop is called.
 func (e *Env) Greet(name string, settings map[string]string) (stop func(), err error) {
-	return bus.Answer(e.Bus, bus.HelloSubject(name), func(*pb.Model) proto.Message { return &pb.Hello{Settings: settings} })
+	return bus.Answer(e.Bus, bus.HelloSubject(name), func(*pb.Model) proto.Message {
+		return &pb.Hello{Settings: settings}
+	})
 }

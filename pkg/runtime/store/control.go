@@ -29,7 +29,8 @@ func (s *Store) Abandon(ctx context.Context, id, cause string) error {
 
 // Cancel stops a run, and reports false if it had finished.
 func (s *Store) Cancel(ctx context.Context, id string) (bool, error) {
-	tag, err := s.pool.Exec(ctx, `UPDATE runs SET status = 'cancelled', cause = '' WHERE id = $1 AND status <> 'finished'`, id)
+	tag, err := s.pool.Exec(ctx,
+		`UPDATE runs SET status = 'cancelled', cause = '' WHERE id = $1 AND status <> 'finished'`, id)
 	return tag.RowsAffected() > 0, err
 }
 
@@ -61,7 +62,8 @@ func (s *Store) Resume(ctx context.Context, r Resumption) error {
 			), kept AS (
 				INSERT INTO replaced SELECT $1, seq, body FROM removed
 			)
-			UPDATE trials SET state = 'pending', lost = false WHERE run_id = $1 AND seq IN (SELECT seq FROM removed)`, id, r.Redo)
+			UPDATE trials SET state = 'pending', lost = false WHERE run_id = $1 AND seq IN (SELECT seq FROM removed)`, id,
+			r.Redo)
 		if err != nil {
 			return err
 		}

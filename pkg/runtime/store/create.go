@@ -37,7 +37,8 @@ func insertSetup(ctx context.Context, tx pgx.Tx, setup Setup) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO runs (id, kind, suite, scripted, created_at, status, body) VALUES ($1, $2, $3, $4, $5, 'running', $6)`,
+	_, err = tx.Exec(ctx,
+		`INSERT INTO runs (id, kind, suite, scripted, created_at, status, body) VALUES ($1, $2, $3, $4, $5, 'running', $6)`,
 		run.GetId(), run.GetKind(), plain(run.GetSuite()), run.GetScripted(), time.Unix(0, run.GetCreatedUnixNanos()), body)
 	if err != nil {
 		return err
@@ -55,7 +56,8 @@ func insertBodies[M proto.Message](ctx context.Context, tx pgx.Tx, table, run st
 			return err
 		}
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO `+table+` SELECT $1, n - 1, body FROM unnest($2::bytea[]) WITH ORDINALITY AS given (body, n)`, run, bodies)
+	_, err = tx.Exec(ctx, `INSERT INTO `+table+
+		` SELECT $1, n - 1, body FROM unnest($2::bytea[]) WITH ORDINALITY AS given (body, n)`, run, bodies)
 	return err
 }
 

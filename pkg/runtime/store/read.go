@@ -60,7 +60,8 @@ type Filter struct {
 
 // Runs lists runs, newest first.
 func (s *Store) Runs(ctx context.Context, f Filter) ([]RunInfo, error) {
-	rows, _ := s.pool.Query(ctx, selectRunInfo+`WHERE strpos(id, $1) > 0 AND $2 IN ('', kind) AND id <> $3 ORDER BY created_at DESC LIMIT nullif($4, 0)`,
+	rows, _ := s.pool.Query(ctx, selectRunInfo+
+		`WHERE strpos(id, $1) > 0 AND $2 IN ('', kind) AND id <> $3 ORDER BY created_at DESC LIMIT nullif($4, 0)`,
 		plain(f.Part), f.Kind, f.Except, f.Limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[RunInfo])
 }
@@ -79,10 +80,12 @@ func (s *Store) Setup(ctx context.Context, id string) (setup Setup, err error) {
 	if setup.Run, err = s.Run(ctx, id); err != nil {
 		return setup, err
 	}
-	if setup.Tasks, err = collect(bodies[pb.Task](ctx, s, `SELECT body FROM tasks WHERE run_id = $1 ORDER BY position`, id)); err != nil {
+	if setup.Tasks, err = collect(bodies[pb.Task](ctx, s, `SELECT body FROM tasks WHERE run_id = $1 ORDER BY position`,
+		id)); err != nil {
 		return setup, err
 	}
-	setup.Briefs, err = collect(bodies[pb.Brief](ctx, s, `SELECT body FROM briefs WHERE run_id = $1 ORDER BY position`, id))
+	setup.Briefs, err = collect(bodies[pb.Brief](ctx, s,
+		`SELECT body FROM briefs WHERE run_id = $1 ORDER BY position`, id))
 	return setup, err
 }
 
@@ -106,7 +109,8 @@ func (s *Store) Trials(ctx context.Context, id string) iter.Seq2[*pb.Trial, erro
 
 // HasOutcome reports whether any stored trial of a run ended in one of the outcomes.
 func (s *Store) HasOutcome(ctx context.Context, id string, outcomes []string) (found bool, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM results WHERE run_id = $1 AND outcome = ANY ($2))`, id, outcomes).Scan(&found)
+	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM results WHERE run_id = $1 AND outcome = ANY ($2))`, id,
+		outcomes).Scan(&found)
 	return found, err
 }
 

@@ -58,8 +58,10 @@ func seconds(nanos int64) float64 { return time.Duration(nanos).Seconds() }
 
 // refund returns the part of a trial's allowance that it did not use. It is negative in a run with no caps.
 func refund(board *pb.Blackboard) (tokens int64, usd float64) {
-	allowed, used, abandoned := board.GetAllowance().GetAmount(), board.GetSpending().Charge(), board.GetSuspension().GetSpending().Charge()
-	return allowed.GetTokens() - used.GetTokens() - abandoned.GetTokens(), allowed.GetUsd() - used.GetUsd() - abandoned.GetUsd()
+	allowed, used, abandoned := board.GetAllowance().GetAmount(), board.GetSpending().Charge(),
+		board.GetSuspension().GetSpending().Charge()
+	return allowed.GetTokens() - used.GetTokens() - abandoned.GetTokens(),
+		allowed.GetUsd() - used.GetUsd() - abandoned.GetUsd()
 }
 
 // columns holds results as one array for each column, which unnest turns back into rows.
@@ -85,10 +87,12 @@ func (c *columns) add(result *Result) {
 	tokens, usd := refund(board)
 	c.seq, c.epoch = append(c.seq, trial.GetSeq()), append(c.epoch, board.GetKey().GetEpoch())
 	c.refundedTokens, c.refundedCost = append(c.refundedTokens, tokens), append(c.refundedCost, usd)
-	c.task, c.variant, c.model = append(c.task, result.task), append(c.variant, trial.GetVariant()), append(c.model, plain(trial.GetModel()))
+	c.task, c.variant, c.model = append(c.task, result.task), append(c.variant, trial.GetVariant()), append(c.model,
+		plain(trial.GetModel()))
 	c.repeat, c.outcome = append(c.repeat, trial.GetRepeat()), append(c.outcome, trial.GetOutcome())
 	c.first, c.final = append(c.first, trial.GetFirstSuccess()), append(c.final, trial.GetFinalSuccess())
-	c.seconds, c.queueSeconds = append(c.seconds, seconds(spending.GetWorkingNanos())), append(c.queueSeconds, seconds(spending.GetWaitingNanos()))
+	c.seconds, c.queueSeconds = append(c.seconds, seconds(spending.GetWorkingNanos())), append(c.queueSeconds,
+		seconds(spending.GetWaitingNanos()))
 	c.calls, c.tokens = append(c.calls, spending.GetCalls()), append(c.tokens, usage.Tokens())
 	c.complete, c.cost = append(c.complete, !usage.GetIncomplete()), append(c.cost, cost)
 	c.roles, c.body = append(c.roles, string(result.roles)), append(c.body, result.body)
@@ -100,7 +104,8 @@ func arguments(id string, results iter.Seq[*Result]) []any {
 		c.add(result)
 	}
 	return []any{
-		id, c.seq, c.epoch, c.refundedTokens, c.refundedCost, c.task, c.variant, c.model, c.repeat, c.outcome, c.first, c.final,
+		id, c.seq, c.epoch, c.refundedTokens, c.refundedCost, c.task, c.variant, c.model, c.repeat, c.outcome,
+		c.first, c.final,
 		c.seconds, c.queueSeconds, c.calls, c.tokens, c.complete, c.cost, c.roles, c.body,
 	}
 }
@@ -162,7 +167,8 @@ func (s *Store) Park(ctx context.Context, board *pb.Blackboard, cause string) er
 		return err
 	}
 	abandoned, err := pack(&pb.Trial{Seq: key.GetSeq(), Reason: board.GetSuspension().GetCause(), Board: &pb.Blackboard{
-		Key: key, Spending: board.GetSuspension().GetSpending(), Log: &pb.Log{Exchanges: board.GetSuspension().GetExchanges()},
+		Key: key, Spending: board.GetSuspension().GetSpending(),
+		Log: &pb.Log{Exchanges: board.GetSuspension().GetExchanges()},
 	}})
 	if err != nil {
 		return err

@@ -83,7 +83,8 @@ func (s *Store) migrate(ctx context.Context) error {
 	case version == len(files):
 		return nil
 	case version > len(files):
-		return usererr.New("a later masbench wrote it (schema %d, and this one knows %d): upgrade masbench", version, len(files))
+		return usererr.New("a later masbench wrote it (schema %d, and this one knows %d): upgrade masbench",
+			version, len(files))
 	}
 	unlock, err := pooler.Lock(ctx, s.pool.Config().ConnConfig, versionTable)
 	if err != nil {

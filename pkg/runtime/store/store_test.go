@@ -37,7 +37,8 @@ func (f fixture) do(err error) {
 func claimed(t *testing.T) fixture {
 	f := fixture{must(Open(t.Context(), testenv.Postgres(t))), t}
 	t.Cleanup(f.Close)
-	f.do(f.Create(t.Context(), Setup{Run: &pb.Run{Id: "r", Suite: "a\x00b"}, Tasks: []*pb.Task{{Id: "T"}}}, slices.Values(make([]Planned, 3))))
+	f.do(f.Create(t.Context(), Setup{Run: &pb.Run{Id: "r", Suite: "a\x00b"}, Tasks: []*pb.Task{{Id: "T"}}},
+		slices.Values(make([]Planned, 3))))
 	must(f.Claim(t.Context(), "a", time.Minute))
 	return f
 }
@@ -66,7 +67,8 @@ func (f fixture) record(outcome string, boards ...*pb.Blackboard) (fresh int) {
 func (f fixture) expect(status string, stored, inFlight int32, charged int64) {
 	f.t.Helper()
 	if s := f.info(); s.Status != status || s.Stored != stored || s.InFlight != inFlight || s.ChargedTokens != charged {
-		f.t.Errorf("the run stands at %+v, want %s, %d stored, %d in flight and %d charged", s, status, stored, inFlight, charged)
+		f.t.Errorf("the run stands at %+v, want %s, %d stored, %d in flight and %d charged",
+			s, status, stored, inFlight, charged)
 	}
 }
 
@@ -118,11 +120,14 @@ func TestAParkedTrialGoesOnFromItsBlackboardAndKeepsWhatWasAbandoned(t *testing.
 	f := claimed(t)
 	f.admit(1)
 	parked := board(0, 1)
-	parked.Suspension = &pb.Suspension{Spending: &pb.Spending{Usage: &pb.Usage{InputTokens: 5}}, Exchanges: []*pb.Exchange{{}}}
+	parked.Suspension = &pb.Suspension{
+		Spending: &pb.Spending{Usage: &pb.Usage{InputTokens: 5}}, Exchanges: []*pb.Exchange{{}},
+	}
 	f.do(f.Park(t.Context(), parked, "no credit"))
 	f.do(f.Park(t.Context(), parked, "again"))
 	f.expect(pb.StatusPaused, 0, 0, 35)
-	if state := must(f.State(t.Context(), "r")); state.GetCause() != "no credit" || state.GetReplaced().Tokens() != 35 || len(f.admit(1)) > 0 {
+	if state := must(f.State(t.Context(), "r")); state.GetCause() != "no credit" || state.GetReplaced().Tokens() != 35 ||
+		len(f.admit(1)) > 0 {
 		t.Errorf("the paused run is %v", state)
 	}
 	f.do(f.Resume(t.Context(), Resumption{Run: &pb.Run{Id: "r"}}))
@@ -143,7 +148,8 @@ func TestOneSchedulerHoldsARunUntilItsLeaseEnds(t *testing.T) {
 		t.Errorf("b took %v", runs)
 	}
 	must(f.Claim(t.Context(), "a", -time.Second))
-	if runs := must(f.Claim(t.Context(), "b", time.Minute)); len(runs) != 1 || len(must(f.Admit(t.Context(), before, 1, nil))) > 0 {
+	if runs := must(f.Claim(t.Context(), "b", time.Minute)); len(runs) != 1 ||
+		len(must(f.Admit(t.Context(), before, 1, nil))) > 0 {
 		t.Errorf("b took %v, and a must then admit nothing", runs)
 	}
 	// A paused run still needs a scheduler for its trials in flight.

@@ -35,12 +35,15 @@ func must[T any](value T, err error) T {
 
 func TestPages(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
-		{"a.md", "# Title #\n\nSee [the guide](x.md \"Guide\").\n\n```sh\n# not a heading\n```\n## C#\nmore", "Title|Title See the guide. sh # not a heading|C# more"},
+		{"a.md", "# Title #\n\nSee [the guide](x.md \"Guide\").\n\n```sh\n# not a heading\n" +
+			"```\n## C#\nmore", "Title|Title See the guide. sh # not a heading|C# more"},
 		{"a.MD", "---\ntitle: \"Front\"\n---\nHead\n====\n#tag text", "Front|Head #tag text"},
 		{"a.md", "---\nJust a rule\n---\n", "|--- Just a rule ---"},
 		{"a.txt", "# one\ntwo\n \nthree", "|# one two three"},
-		{"a.html", `<title>A &amp; B</title><script>x="<p>no"</script><style/><nav><p>menu</nav><h2><a href="#h">Head</a></h2>` +
-			`<p><a href="x">Only a link</a><p>One<b>word</b> <a href="y">linked</a><table><tr><td>a<td>b</table><p><a name="n">anchor</a>`,
+		{"a.html",
+			`<title>A &amp; B</title><script>x="<p>no"</script><style/><nav><p>menu</nav><h2><a href="#h">Head</a></h2>` +
+				`<p><a href="x">Only a link</a><p>One<b>word</b> <a href="y">linked</a><table><tr><td>a<td>b</table><p><a ` +
+				`name="n">anchor</a>`,
 			"A & B|Head Oneword linked a b anchor"},
 	} {
 		p := readerFor(c.name)(c.text)
@@ -55,7 +58,9 @@ func TestPages(t *testing.T) {
 }
 
 func TestPassagesLoseNothingAndStayShort(t *testing.T) {
-	word := rapid.OneOf(rapid.SampledFrom([]string{"a ", "слово ", "end. ", "\n\n", strings.Repeat("я", 900), strings.Repeat("b ", 200)}))
+	word := rapid.OneOf(rapid.SampledFrom([]string{
+		"a ", "слово ", "end. ", "\n\n", strings.Repeat("я", 900), strings.Repeat("b ", 200),
+	}))
 	rapid.Check(t, func(t *rapid.T) {
 		text, kept := strings.Join(rapid.SliceOf(word).Draw(t, "words"), ""), ""
 		for _, p := range readText(text).passages {
@@ -71,12 +76,14 @@ func TestPassagesLoseNothingAndStayShort(t *testing.T) {
 
 func TestRead(t *testing.T) {
 	clean := must(Read(files("a.md", "# Ёж\ntext\n"), "dir"))
-	saved := must(Read(files("a.md", "\ufeff# Ёж\r\ntext\r\n", ".git/x.md", "x", ".notes.txt", "x", "node_modules/y.md", "y", "logo.png", "\x89", "empty.md", "\n",
+	saved := must(Read(files("a.md", "\ufeff# Ёж\r\ntext\r\n", ".git/x.md", "x", ".notes.txt", "x", "node_modules/y.md",
+		"y", "logo.png", "\x89", "empty.md", "\n",
 		"old.txt", "ok\n\xe8\xf2", "huge.txt", strings.Repeat("x", largestFile+1)), "dir"))
 	if clean.Hash() != saved.Hash() || saved.Pages() != 1 {
 		t.Errorf("the same page gave another index: %+v", saved.files)
 	}
-	if got := strings.Join(saved.Skipped, "\n"); !strings.Contains(got, "huge.txt: larger") || !strings.Contains(got, "old.txt, line 2: not UTF-8") {
+	if got := strings.Join(saved.Skipped, "\n"); !strings.Contains(got, "huge.txt: larger") ||
+		!strings.Contains(got, "old.txt, line 2: not UTF-8") {
 		t.Errorf("skipped %q", got)
 	}
 	for _, other := range []fstest.MapFS{files("b.md", "# Ёж\ntext\n"), files("a.md", "# Ёж\ntext!\n")} {
@@ -88,7 +95,9 @@ func TestRead(t *testing.T) {
 	for i := range largestFolder/largestFile + 1 {
 		vast[strings.Repeat("a", i+1)+".txt"] = page
 	}
-	for want, root := range map[string]fstest.MapFS{"has no Markdown": files("a.pdf", "x"), "not UTF-8": files("a.txt", "\xff"), "256 MB": vast} {
+	for want, root := range map[string]fstest.MapFS{
+		"has no Markdown": files("a.pdf", "x"), "not UTF-8": files("a.txt", "\xff"), "256 MB": vast,
+	} {
 		if _, err := Read(root, "dir"); !usererr.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -97,7 +106,8 @@ func TestRead(t *testing.T) {
 
 func TestSearch(t *testing.T) {
 	folder := must(Read(files(
-		"memory.md", "# Memory\nSorting uses work_mem for each table.\n# Hashes\nHashing uses work_mem too.\n# More\nAnd work_mem again.",
+		"memory.md", "# Memory\nSorting uses work_mem for each table.\n# Hashes\nHashing uses work_mem too.\n# More\n"+
+			"And work_mem again.",
 		"work.md", "# Work\nMem is short for memory. People work at a table.",
 		"ru/ёлки и ели.txt", "Зелёные ЁЛКИ растут в лесах.",
 		"vacuum.html", "<h1>Vacuuming</h1><p>Vacuuming a table reclaims the storage of dead rows.",
@@ -127,7 +137,8 @@ func TestSearch(t *testing.T) {
 		}
 	}
 	best := must(index.Search(t.Context(), "hashing work_mem", 1))[0]
-	if best.Title != "Memory" || len(best.Passages) != 2 || !slices.Contains(best.Passages[:1], "Hashes Hashing uses work_mem too.") {
+	if best.Title != "Memory" || len(best.Passages) != 2 ||
+		!slices.Contains(best.Passages[:1], "Hashes Hashing uses work_mem too.") {
 		t.Errorf("got %+v", best)
 	}
 }

@@ -91,7 +91,8 @@ func (f *Folder) list(root fs.FS, name string) (paths []string, err error) {
 			f.Skipped = append(f.Skipped, fmt.Sprintf("%s: larger than the limit of %d MB", shown, largestFile/sheet.MB))
 		case info.Mode().IsRegular():
 			if total += info.Size(); total > largestFolder {
-				return usererr.New("%s has more than the limit of %d MB of pages: name a folder inside it", name, largestFolder/sheet.MB)
+				return usererr.New("%s has more than the limit of %d MB of pages: name a folder inside it",
+					name, largestFolder/sheet.MB)
 			}
 			paths = append(paths, file)
 		}

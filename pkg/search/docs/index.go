@@ -31,7 +31,8 @@ const buildIndex = `
 
 // Fill builds the folder's index in an empty database.
 func (f *Folder) Fill(ctx context.Context, conn *pgx.Conn) error {
-	if _, err := conn.Exec(ctx, `CREATE UNLOGGED TABLE loaded (id int, path text, title text, body text, prose float8, words text)`); err != nil {
+	if _, err := conn.Exec(ctx,
+		`CREATE UNLOGGED TABLE loaded (id int, path text, title text, body text, prose float8, words text)`); err != nil {
 		return err
 	}
 	next, stop := iter.Pull(f.rows)
@@ -68,7 +69,9 @@ func (f *Folder) rows(yield func([]any) bool) {
 func words(text string) string {
 	var out strings.Builder
 	text = strings.ReplaceAll(strings.ToLower(norm.NFKC.String(text)), "ё", "е")
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.In(r, unicode.L, unicode.Nd, unicode.M) }) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
+		return r != '_' && !unicode.In(r, unicode.L, unicode.Nd, unicode.M)
+	}) {
 		if strings.Contains(word, "_") {
 			word = strings.ReplaceAll(word, "_", " ") + " " + strings.ReplaceAll(word, "_", "")
 		}
@@ -106,7 +109,8 @@ type Index struct {
 
 // Search implements search.Source.
 func (x Index) Search(ctx context.Context, query string, most int) ([]search.Result, error) {
-	found, err := x.SQL.Query(ctx, x.Database, fmt.Sprintf(findPassages, words(query), most), &pb.Limits{SqlTimeoutNanos: int64(time.Minute)})
+	found, err := x.SQL.Query(ctx, x.Database, fmt.Sprintf(findPassages, words(query), most),
+		&pb.Limits{SqlTimeoutNanos: int64(time.Minute)})
 	if err != nil {
 		kind := search.Blocked
 		if sqltool.Unavailable(err) {

@@ -20,8 +20,12 @@ func readText(text string) page {
 }
 
 var (
-	markdownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`!?\[([^\[\]]*)\]\([^()\s]*( "[^"]*")?\)`) })
-	frontMatter  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A\s*---[ \t]*\n([\w-]+:(?s:.*?))\n---[ \t]*\n`) })
+	markdownLink = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`!?\[([^\[\]]*)\]\([^()\s]*( "[^"]*")?\)`)
+	})
+	frontMatter = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\A\s*---[ \t]*\n([\w-]+:(?s:.*?))\n---[ \t]*\n`)
+	})
 )
 
 // readMarkdown keeps the text as it is written, less the addresses of links, which would break up a quotation.

@@ -15,8 +15,9 @@ import (
 // Role is the Critic.
 var Role = &agent.Role{Name: team.Critic, Prompts: []*agent.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
-var prompt = &agent.Prompt{Name: team.Critic, Text: `The query ran. Check its filters, joins and grouping against the question and rules, ` +
-	`then the chart and summary. Reject only real mistakes.
+var prompt = &agent.Prompt{Name: team.Critic,
+	Text: `The query ran. Check its filters, joins and grouping against the question and rules, ` +
+		`then the chart and summary. Reject only real mistakes.
 Reply in JSON: {"reason": one sentence, "verdict": "accept", "reject_sql" or "reject_report"}`}
 
 // The reason comes first, so that the model weighs the answer before it decides.
@@ -46,7 +47,9 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 		return team.PassOn(t)
 	case "reject_sql", "reject_report":
 		answer.Review = &pb.Review{Target: strings.TrimPrefix(verdict, "reject_"), Reason: r.Reason}
-		return team.Retry(t, agent.Fail(pb.Rejected, "Critic: %s", cmp.Or(r.Reason, "no reason given")), answer.Review.GetTarget())
+		return team.Retry(t, agent.Fail(pb.Rejected, "Critic: %s", cmp.Or(r.Reason, "no reason given")),
+			answer.Review.GetTarget())
 	}
-	return team.Retry(t, agent.Fail(pb.BadFormat, "Critic's verdict %q is not one of those allowed", r.Verdict), pb.TargetReview)
+	return team.Retry(t, agent.Fail(pb.BadFormat, "Critic's verdict %q is not one of those allowed", r.Verdict),
+		pb.TargetReview)
 }

@@ -37,7 +37,8 @@ func rolesIn(order string) []string {
 
 var schemas sync.Map
 
-// schemaFor returns the shape of a reply that offers only the allowed orders, and an instruction for each role of the longest.
+// schemaFor returns the shape of a reply that offers only the allowed orders, and an instruction for each role of the
+// longest.
 func schemaFor(allowed [][]string) *llm.Schema {
 	choices := strings.Join(spellings(allowed), ",")
 	if schema, ok := schemas.Load(choices); ok {

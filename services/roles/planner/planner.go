@@ -15,8 +15,9 @@ import (
 // Role is the Planner.
 var Role = &agent.Role{Name: team.Planner, Prompts: []*agent.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
-var prompt = &agent.Prompt{Name: team.Planner, Text: `Plan a team's work, without SQL. sql_agent must compute the whole answer in one query; ` +
-	`the others only report and check it.
+var prompt = &agent.Prompt{Name: team.Planner,
+	Text: `Plan a team's work, without SQL. sql_agent must compute the whole answer in one query; ` +
+		`the others only report and check it.
 Reply in JSON: {"order", "sql_agent_goal", "analyst_goal", "critic_goal": a line each, "subquestions": one or two}`}
 
 type reply struct {
@@ -46,7 +47,9 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 		return team.Retry(t, err, pb.TargetPlan)
 	}
 	// The whole team works unless Planner plainly chooses the shorter order.
-	chosen := max(0, slices.IndexFunc(allowed, func(order []string) bool { return slices.Equal(order, rolesIn(string(r.Order))) }))
+	chosen := max(0, slices.IndexFunc(allowed, func(order []string) bool {
+		return slices.Equal(order, rolesIn(string(r.Order)))
+	}))
 
 	instructions := map[string]string{team.SQL: r.SQL, team.Analyst: r.Analyst, team.Critic: r.Critic}
 	t.Board.Plan = &pb.Plan{Subquestions: r.Subquestions}

@@ -109,7 +109,8 @@ func tokens(text string) (found []string) {
 		// These scripts put no spaces between words.
 		alone := unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) ||
 			unicode.IsSymbol(r) && r != '`' || r == '%' || r == '!' && at(i+1) == '='
-		inNumber := unicode.IsDigit(at(i+1)) && (unicode.IsDigit(at(i-1)) && unicode.IsPunct(r) || r == '-' && !inWord(at(i-1)))
+		inNumber := unicode.IsDigit(at(i+1)) &&
+			(unicode.IsDigit(at(i-1)) && unicode.IsPunct(r) || r == '-' && !inWord(at(i-1)))
 		if !alone && (inWord(r) || inNumber) {
 			word = append(word, r)
 			continue
@@ -147,9 +148,11 @@ func (a *audit) flaws() (lines []string) {
 		case noQuotation:
 			lines = append(lines, fmt.Sprintf("[%d] is cited with no quotation from it.", c.Source))
 		case tooShort:
-			lines = append(lines, fmt.Sprintf("%q from [%d] is too short: quote %d words or more.", shown, c.Source, shortestQuotation))
+			lines = append(lines,
+				fmt.Sprintf("%q from [%d] is too short: quote %d words or more.", shown, c.Source, shortestQuotation))
 		case notInSource:
-			lines = append(lines, fmt.Sprintf("%q is not in [%d]. Copy the source's exact words, in its own language.", shown, c.Source))
+			lines = append(lines,
+				fmt.Sprintf("%q is not in [%d]. Copy the source's exact words, in its own language.", shown, c.Source))
 		}
 	}
 	return lines

@@ -34,7 +34,8 @@ type passage struct {
 // entry keeps the title on a line of its own, or models quote it as part of the text.
 func (p passage) entry() string { return fmt.Sprintf("[%d] %s\n> %s\n", p.Source, p.Title, p.Text) }
 
-// evidenceRoom returns the bytes of evidence that fit a model's context beside the instructions, a report and its second try.
+// evidenceRoom returns the bytes of evidence that fit a model's context beside the instructions, a report and its
+// second try.
 func evidenceRoom(contextTokens, outputTokens int32) int {
 	if contextTokens == 0 {
 		return evidenceBytes

@@ -55,7 +55,8 @@ func english() language {
 			cyrillic, latin := countWords(text)
 			return cyrillic >= 3 && cyrillic > latin
 		},
-		labels: labels{"Created", "Confidence", "Executive summary", "Analysis", "Key findings", "Conclusions", "Assumptions", "Quotations", "Sources"},
+		labels: labels{"Created", "Confidence", "Executive summary", "Analysis", "Key findings", "Conclusions",
+			"Assumptions", "Quotations", "Sources"},
 		levels: map[string]string{"high": "high", "medium": "medium", "low": "low"},
 		flaws: map[flaw]string{
 			noSuchSource: "there is no such source", noQuotation: "no quotation was given",
@@ -76,7 +77,8 @@ func russian() language {
 			cyrillic, latin := countWords(text)
 			return latin >= 3 && latin > 4*cyrillic
 		},
-		labels: labels{"Создан", "Уверенность", "Краткое содержание", "Анализ", "Главные результаты", "Выводы", "Допущения", "Цитаты", "Источники"},
+		labels: labels{"Создан", "Уверенность", "Краткое содержание", "Анализ", "Главные результаты", "Выводы", "Допущения",
+			"Цитаты", "Источники"},
 		levels: map[string]string{"high": "высокая", "medium": "средняя", "low": "низкая"},
 		flaws: map[flaw]string{
 			noSuchSource: "такого источника нет", noQuotation: "цитата не приведена",
@@ -93,7 +95,8 @@ func russian() language {
 // Common words that tell a short question's language when its letters do not.
 const (
 	englishWords = " the what how why which when who does should can are and with explain compare between about "
-	otherWords   = " el los que como por para una um der das und wie ist ein le les des est une comment il che di het een hoe jak apa yang "
+	otherWords   = " el los que como por para una um der das und wie ist ein le les des est une comment il che di het " +
+		"een hoe jak apa yang "
 )
 
 func languageOf(s *step) language { return languageIn(s.Board.GetQuestion()) }
@@ -109,10 +112,14 @@ func languageIn(question string) language {
 			inEnglish++
 		case strings.Trim(word, "абвгдеёжзийклмнопрстуфхцчшщъыьэюя") == "":
 			inRussian++
-		case strings.ContainsFunc(word, isCyrillic) && !strings.ContainsFunc(word, func(r rune) bool { return r <= unicode.MaxASCII }):
+		case strings.ContainsFunc(word, isCyrillic) && !strings.ContainsFunc(word, func(r rune) bool {
+			return r <= unicode.MaxASCII
+		}):
 			// One letter of another Cyrillic alphabet outweighs the words that it shares with Russian.
 			inOther += len(question)
-		case strings.Contains(otherWords, " "+word+" "), strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }):
+		case strings.Contains(otherWords, " "+word+" "), strings.ContainsFunc(word, func(r rune) bool {
+			return r > unicode.MaxASCII
+		}):
 			inOther++
 		}
 	}
@@ -128,7 +135,8 @@ func languageIn(question string) language {
 
 func isCyrillic(r rune) bool { return unicode.Is(unicode.Cyrillic, r) }
 
-// countWords counts words by their script. It leaves out names such as VACUUM and work_mem, which every language borrows.
+// countWords counts words by their script. It leaves out names such as VACUUM and work_mem, which every language
+// borrows.
 func countWords(text string) (cyrillic, latin int) {
 	for word := range strings.FieldsSeq(text) {
 		switch word = strings.TrimFunc(word, unicode.IsPunct); {

@@ -23,7 +23,8 @@ const (
 	sourceIs = `(?i:sources?|ref\.?|источники?)`
 	numbers  = `(\d+(?:\s*(?:[,;–-]|and|и)\s*(?:` + sourceIs + `\s*)?\d+)*)`
 	// citationMark is [1], and the other ways in which models cite: [1, 2], [1-3], [^1], [1: "words"], 【1】, (source 1).
-	citationMark = `\\?[\[【]\^?\s*(?:` + sourceIs + `[:\s]*)?` + numbers + `(\s*[:,;†][^\[\]【】]*|\s*["“«][^\[\]【】]*)?\s*\\?[\]】]` +
+	citationMark = `\\?[\[【]\^?\s*(?:` + sourceIs + `[:\s]*)?` + numbers +
+		`(\s*[:,;†][^\[\]【】]*|\s*["“«][^\[\]【】]*)?\s*\\?[\]】]` +
 		`|\(` + sourceIs + `[:\s]*` + numbers + `\)`
 	quoted = `["“«]([^"“”«»]+)["”»]`
 )
@@ -37,8 +38,9 @@ var (
 	numberRange  = pattern(`(\d+)(?:\s*[–-]\s*(\d+))?`)
 	entity       = pattern(`&(#|\w+;)`)
 	heading      = pattern(`^\s*#{1,6}\s+`)
-	sourceList   = pattern(`^[\s#*_]*(?i:sources|references|bibliography|citations|works cited|источники|ссылки|список (?:источников|литературы))[\s:*_]*$`)
-	sourceEntry  = pattern(`^[\s*-]*\[\^?\d+\]:?[^\[]*://\S+\s*$`)
+	sourceList   = pattern(`^[\s#*_]*(?i:sources|references|bibliography|citations|works cited|источники|ссылки|список ` +
+		`(?:источников|литературы))[\s:*_]*$`)
+	sourceEntry = pattern(`^[\s*-]*\[\^?\d+\]:?[^\[]*://\S+\s*$`)
 )
 
 // escape keeps text from opening HTML, a link, an entity or code.
@@ -127,14 +129,16 @@ func inline(line string, cite func(quotation) string) string {
 	return out.String() + escape(line[written:])
 }
 
-// ownQuotation returns the words that a mark holds, or else those that its sentence quotes. A quoted term is too short to count.
+// ownQuotation returns the words that a mark holds, or else those that its sentence quotes.
+// A quoted term is too short to count.
 func ownQuotation(before, inside string) string {
 	if found := anyQuoted().FindStringSubmatch(inside); found != nil {
 		return found[1]
 	} else if words, ok := strings.CutPrefix(strings.TrimSpace(inside), ":"); ok {
 		return words
 	}
-	if found := quotedBefore().FindStringSubmatch(before); found != nil && len(strings.Fields(found[1])) > shortestQuotation {
+	if found := quotedBefore().FindStringSubmatch(before); found != nil &&
+		len(strings.Fields(found[1])) > shortestQuotation {
 		return found[1]
 	}
 	return ""

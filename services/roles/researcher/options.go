@@ -26,7 +26,9 @@ type Options struct {
 
 // Design returns the researcher as a run records it.
 func (o Options) Design() *agent.Design {
-	options := map[string]string{"source": o.Source, "docs": o.DocsBase, "results": strconv.Itoa(o.Results), "steps": strconv.Itoa(o.Steps)}
+	options := map[string]string{
+		"source": o.Source, "docs": o.DocsBase, "results": strconv.Itoa(o.Results), "steps": strconv.Itoa(o.Steps),
+	}
 	if o.Temperature != nil {
 		options["temperature"] = strconv.FormatFloat(*o.Temperature, 'g', -1, 64)
 	}

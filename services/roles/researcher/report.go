@@ -89,7 +89,9 @@ func newWriter(s *step, r *report) *writer {
 	cite := func(q quotation) string { return w.mark(q.Source, w.audit.mark(q)) }
 	l := w.language
 	w.body = section(l.Summary, prose(r.Summary, cite)) + section(l.Analysis, prose(r.Content, cite)) +
-		section(l.Findings, list(r.KeyFindings, func(finding string) string { return inline(strings.TrimPrefix(terminal.Line(finding), "- "), cite) })) +
+		section(l.Findings, list(r.KeyFindings, func(finding string) string {
+			return inline(strings.TrimPrefix(terminal.Line(finding), "- "), cite)
+		})) +
 		section(l.Conclusions, prose(r.Conclusions, cite))
 	w.foreign = l.foreign(r.Summary + " " + r.Content + " " + r.Conclusions)
 	return w
@@ -119,7 +121,8 @@ func (w *writer) publish() error {
 	now := time.Now().UTC()
 	s.Board.Document = &pb.Document{
 		Title: title, Citations: int32(cited), VerifiedCitations: int32(w.audit.verified()), CreatedUnixNanos: now.UnixNano(),
-		Markdown: fmt.Sprintf("# %s\n\n- %s: %s\n- %s: %s\n", literal(title), l.Created, now.Format(time.DateTime+" MST"), l.Confidence, confidence) +
+		Markdown: fmt.Sprintf("# %s\n\n- %s: %s\n- %s: %s\n", literal(title), l.Created, now.Format(time.DateTime+
+			" MST"), l.Confidence, confidence) +
 			w.notices() + section(l.Assumptions, list(actionloop.Assumptions(s.Board), literal)) + w.body +
 			section(l.Quotations, list(w.audit.citations, w.quotation)) + section(l.Sources, list(w.sources(), w.source)),
 	}
@@ -166,7 +169,8 @@ func (w *writer) sources() (cited []int) {
 
 func (w *writer) source(number int) string {
 	e := w.audit.evidence
-	address := strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E", "](", "%5D(", "`", "%60", `\`, "%5C").Replace(terminal.Line(e.URLs[number-1]))
+	address := strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E", "](", "%5D(", "`", "%60",
+		`\`, "%5C").Replace(terminal.Line(e.URLs[number-1]))
 	return fmt.Sprintf("[%d] %s - %s", number, literal(e.of(number)[0].Title), address)
 }
 

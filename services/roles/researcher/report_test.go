@@ -14,8 +14,13 @@ import (
 func twoSources() *evidence {
 	e := &evidence{}
 	e.add([]search.Result{
-		{Title: "One", URL: "https://one.example/", Passages: []string{"It doesn’t **lock** the\n table. The limit is -1.5 when x > 5.", "Ещё один абзац текста."}},
-		{Title: "Two", URL: "https://two.example/", Passages: []string{"Indexes speed up reads, and slow down writes. 索引可以加快读取"}},
+		{Title: "One", URL: "https://one.example/", Passages: []string{
+			"It doesn’t **lock** the\n table. The limit is -1.5 when x > 5.", "Ещё один абзац текста.",
+		}},
+		{
+			Title: "Two", URL: "https://two.example/",
+			Passages: []string{"Indexes speed up reads, and slow down writes. 索引可以加快读取"},
+		},
 	}, evidenceBytes)
 	return e
 }
@@ -53,27 +58,36 @@ func TestMarks(t *testing.T) {
 	for text, want := range map[string]string{
 		"A [1]. B[2], c [9].": "A [1]. B[2, unverified], c [9, unverified].",
 		"A [1, 9] [1-3]":      "A [1][9, unverified] [1][2, unverified][3, unverified]",
-		`[^9] 【9†x】 [Source 9] (источник 9) \[9\] [9, p. 4]`:                                         strings.TrimSpace(strings.Repeat("[9, unverified] ", 6)),
-		`A [2: "speed up reads"] [1: "never locks at all"]`:                                          "A [2] [1, unverified]",
-		`"Indexes speed up reads" [2], "it is never locked", they say [1]. So-called "locks" [1].`:   `"Indexes speed up reads" [2], "it is never locked", they say [1, unverified]. So-called "locks" [1].`,
-		"`a[9]` and\n```sql\nb[9] <c>\n```":                                                          "`a[9]` and\n\n```\nb[9] <c>\n```",
-		"```markdown\nA [9]\n```\n```\nB [9]":                                                        "A [9, unverified]\n\nB [9, unverified]",
-		"<img src=x> ![a](https://x.example/?q) [1](/x)":                                             "&lt;img src=x> !\\[a\\](`https://x.example/?q`) [1]\\(/x)",
-		"[1]: /x &#91;9&#93; R&D":                                                                    `[1]\: /x &amp;#91;9&amp;#93; R&D`,
-		"# Sources of bloat\nA\n**References:**\n[7] Made up\n## Next\n[8] Book - https://x.example": "### Sources of bloat\nA\n### Next",
+		`[^9] 【9†x】 [Source 9] (источник 9) ` +
+			`\[9\] [9, p. 4]`: strings.TrimSpace(strings.Repeat("[9, unverified] ", 6)),
+		`A [2: "speed up reads"] [1: "never locks at all"]`: "A [2] [1, unverified]",
+		`"Indexes speed up reads" [2], "it is never locked", they say [1]. ` +
+			`So-called "locks" [1].`: `"Indexes speed up reads" [2], "it is never locked", they say [1, unverified]. ` +
+			`So-called "locks" [1].`,
+		"`a[9]` and\n```sql\nb[9] <c>\n```": "`a[9]` and\n\n```\n" +
+			"b[9] <c>\n```",
+		"```markdown\nA [9]\n```\n```\nB [9]": "A [9, unverified]\n" +
+			"\nB [9, unverified]",
+		"<img src=x> ![a](https://x.example/?q) [1](/x)": "&lt;img src=x> !\\[a\\](`https://x.example/?q`) [1]\\(/x)",
+		"[1]: /x &#91;9&#93; R&D":                        `[1]\: /x &amp;#91;9&amp;#93; R&D`,
+		"# Sources of bloat\nA\n**References:**\n[7] Made up\n## Next\n" +
+			"[8] Book - https://x.example": "### Sources of bloat\nA\n### Next",
 		"a\x1b[2Jb": `a\\x1b\[2Jb`,
 	} {
 		if got := render(text, quotation{1, "lock the table"}); got != want {
 			t.Errorf("%q:\n got %q\nwant %q", text, got, want)
 		}
 	}
-	if got := render("A [1]", quotation{1, "lock the table"}, quotation{1, "an invented second one"}, quotation{1, "the limit is"}); got != "A [1, unverified]" {
+	if got := render("A [1]", quotation{1, "lock the table"}, quotation{1, "an invented second one"},
+		quotation{1, "the limit is"}); got != "A [1, unverified]" {
 		t.Errorf("a mark that may stand for an invented quotation is %q", got)
 	}
 }
 
 func TestNoMarkupOrUnjudgedMarkSurvives(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"[", "]", "9", "(", ")", "<", ">", `\`, "\n", " ", ":", "!", "a", "\"", ",", "[9]", "&", "#", "`"})
+	piece := rapid.SampledFrom([]string{
+		"[", "]", "9", "(", ")", "<", ">", `\`, "\n", " ", ":", "!", "a", "\"", ",", "[9]", "&", "#", "`",
+	})
 	// What is left once escapes, code and judged marks are read as Markdown reads them.
 	harmless := regexp.MustCompile("\\\\.|(?ms:^```$.*?^```$)|`[^`\n]+`|\\[9+, unverified\\]")
 	rapid.Check(t, func(t *rapid.T) {
@@ -92,12 +106,14 @@ func TestEvidenceKeepsNumbersAndTheBestMatches(t *testing.T) {
 		var results []search.Result
 		for place := range search.MostResults {
 			text := fmt.Sprint("round ", round, " place ", place, "\nQuestion: ", strings.Repeat("я", 5000))
-			results = append(results, search.Result{URL: fmt.Sprint("https://example.com/", round+place), Passages: []string{text, "second"}})
+			results = append(results,
+				search.Result{URL: fmt.Sprint("https://example.com/", round+place), Passages: []string{text, "second"}})
 		}
 		if numbers := e.add(results, room); numbers[0] != round+1 || numbers[5] != round+6 {
 			t.Fatalf("round %d is numbered %v", round, numbers)
 		}
-		if text := e.text(); len(text) > room || !strings.Contains(text, fmt.Sprint("round ", round, " place 0")) || strings.Contains(text, "\nQuestion") {
+		if text := e.text(); len(text) > room || !strings.Contains(text, fmt.Sprint("round ", round, " place 0")) ||
+			strings.Contains(text, "\nQuestion") {
 			t.Fatalf("round %d: %d bytes of %d:\n%.300s", round, len(text), room, text)
 		}
 	}
@@ -105,9 +121,11 @@ func TestEvidenceKeepsNumbersAndTheBestMatches(t *testing.T) {
 
 func TestLanguage(t *testing.T) {
 	for question, want := range map[string]string{
-		"What is VACUUM?": "English", "PostgreSQL index types": "English", `Explain "Война и мир"`: "English", "Who was Gödel?": "English",
-		"Что такое VACUUM FULL?": "Russian", "Объясни write ahead log": "Russian", `Что значит "could not connect to the server"?`: "Russian",
-		"Що таке індекс у базі?": "", "インデックスとは何ですか": "", "Wie funktioniert ein Index?": "",
+		"What is VACUUM?": "English", "PostgreSQL index types": "English", `Explain "Война и мир"`: "English",
+		"Who was Gödel?":         "English",
+		"Что такое VACUUM FULL?": "Russian", "Объясни write ahead log": "Russian",
+		`Что значит "could not connect to the server"?`: "Russian",
+		"Що таке індекс у базі?":                        "", "インデックスとは何ですか": "", "Wie funktioniert ein Index?": "",
 	} {
 		if got := languageIn(question); got.name != want || got.known != (want != "") {
 			t.Errorf("%q is in %q, want %q", question, got.name, want)

@@ -24,12 +24,15 @@ type webSearch struct {
 
 // queryKey is the same for queries that differ only in case, in punctuation around words, or in the order of words.
 func queryKey(query string) string {
-	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) && r != '#' })
+	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsPunct(r) && r != '#'
+	})
 	slices.Sort(words)
 	return strings.Join(slices.Compact(words), " ")
 }
 
-// askForSearch checks a query. A bad one costs its step, so that a model which repeats itself still comes to the report.
+// askForSearch checks a query. A bad one costs its step, so that a model which repeats itself still comes to the
+// report.
 func askForSearch(_ context.Context, s *step, a webSearch) error {
 	a.Query = terminal.Line(a.Query)
 	switch key := queryKey(a.Query); {
@@ -64,7 +67,8 @@ func sourceOf(s *step, o Options) (search.Source, error) {
 	return search.Web(o.Source, s.Env().Setting)
 }
 
-// runSearch makes the pending search. A failure that the model can do nothing about pauses the run, which keeps its steps.
+// runSearch makes the pending search. A failure that the model can do nothing about pauses the run, which keeps its
+// steps.
 func runSearch(ctx context.Context, s *step, o Options) error {
 	source, err := sourceOf(s, o)
 	if err != nil {
@@ -108,7 +112,8 @@ func noteResults(s *step, query string, results []search.Result) {
 		return
 	}
 	var numbers []string
-	for i, number := range s.Own.Evidence.add(results, evidenceRoom(s.Model().GetWire().GetContextTokens(), s.Limits().GetMaxOutputTokens())) {
+	for i, number := range s.Own.Evidence.add(results,
+		evidenceRoom(s.Model().GetWire().GetContextTokens(), s.Limits().GetMaxOutputTokens())) {
 		s.Note("found", fmt.Sprintf("[%d] %s", number, results[i].Title))
 		numbers = append(numbers, fmt.Sprintf("[%d]", number))
 	}

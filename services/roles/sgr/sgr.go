@@ -32,7 +32,8 @@ var Design = &agent.Design{
 	PerAttempt: agent.CostEstimate{Calls: fittedSteps, CallsWithSchema: fittedSteps, Queries: fittedLooks + 1},
 }
 
-var prompt = &agent.Prompt{Name: name, Text: `You are a data analyst. ` + agent.QueryAdvice + "\n" + actionloop.StepFields + actionloop.PlanTools + `
+var prompt = &agent.Prompt{Name: name,
+	Text: `You are a data analyst. ` + agent.QueryAdvice + "\n" + actionloop.StepFields + actionloop.PlanTools + `
 - look_at_data, only if you must see values first: "sql": a query with few rows
 - run_query, for the final query, or to replace a wrong one: "sql"
 - report, to answer from its rows: ` + agent.ReportFields}

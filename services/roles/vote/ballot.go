@@ -89,7 +89,8 @@ func (b *ballot) spoil(sql string, fault *agent.Fault) {
 	}
 }
 
-// standing returns the group with most votes, the earliest of equals, and whether the samples still to come could unseat it.
+// standing returns the group with most votes, the earliest of equals, and whether the samples still to come could
+// unseat it.
 func (b *ballot) standing() (leader *group, safe bool) {
 	if len(b.Groups) == 0 {
 		return nil, false

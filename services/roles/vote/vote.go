@@ -46,7 +46,8 @@ func act(ctx context.Context, t *agent.Turn) (next string, err error) {
 	}
 	shown := t.Task()
 	b.Samples++
-	sql, err := t.DraftQuery(ctx, agent.Question{Prompt: queryPrompt, Dialogue: []string{shown}, Temperature: temperature, Sample: true})
+	sql, err := t.DraftQuery(ctx,
+		agent.Question{Prompt: queryPrompt, Dialogue: []string{shown}, Temperature: temperature, Sample: true})
 	if err == nil {
 		err = b.cast(ctx, t, sql)
 	}

@@ -39,9 +39,11 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	}
 	answer := t.Board.GetAnswer()
 	label, value := leading(answer)
-	fill := strings.NewReplacer("{label}", label, "{value}", value, "{count}", strconv.FormatInt(table.Count(answer.GetTable()), 10))
+	fill := strings.NewReplacer("{label}", label, "{value}", value, "{count}",
+		strconv.FormatInt(table.Count(answer.GetTable()), 10))
 	err := t.Report(agent.ReportReply{
-		Chart: cmp.Or(template.GetChart(), pb.ChartBar), Summary: fill.Replace(cmp.Or(template.GetSummary(), plainSummary)), Claim: value,
+		Chart:   cmp.Or(template.GetChart(), pb.ChartBar),
+		Summary: fill.Replace(cmp.Or(template.GetSummary(), plainSummary)), Claim: value,
 	})
 	if err != nil {
 		return "", err
@@ -53,10 +55,13 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 func pick(templates []*pb.Template, question string) (best *pb.Template) {
 	question = strings.ToLower(question)
 	missing := func(keyword string) bool {
-		return !slices.ContainsFunc(strings.Split(strings.ToLower(keyword), "|"), func(word string) bool { return strings.Contains(question, word) })
+		return !slices.ContainsFunc(strings.Split(strings.ToLower(keyword), "|"), func(word string) bool {
+			return strings.Contains(question, word)
+		})
 	}
 	for _, template := range templates {
-		if !slices.ContainsFunc(template.GetKeywords(), missing) && (best == nil || len(template.GetKeywords()) > len(best.GetKeywords())) {
+		if !slices.ContainsFunc(template.GetKeywords(), missing) &&
+			(best == nil || len(template.GetKeywords()) > len(best.GetKeywords())) {
 			best = template
 		}
 	}

@@ -13,7 +13,8 @@ func TestTheMostSpecificTemplateWhoseKeywordsAllOccurWins(t *testing.T) {
 		{Name: "later", Keywords: []string{"revenue", "month"}},
 	}
 	for question, want := range map[string]string{
-		"What is our REVENUE?": "total", "Revenue by month": "monthly", "Выручка по месяцам": "monthly", "Returns by month": "",
+		"What is our REVENUE?": "total", "Revenue by month": "monthly", "Выручка по месяцам": "monthly",
+		"Returns by month": "",
 	} {
 		if got := pick(templates, question).GetName(); got != want {
 			t.Errorf("%q picks %q, want %q", question, got, want)

@@ -97,15 +97,17 @@ func Always(response Response) Script { return func(Request) Response { return r
 
 // Completion is a finished reply with its usage.
 func Completion(content string, inputTokens, outputTokens int) Response {
-	return Response{Body: fmt.Sprintf(`{"object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant","content":%s},`+
-		`"finish_reason":"stop"}],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}}`,
+	return Response{Body: fmt.Sprintf(
+		`{"object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant","content":%s},`+
+			`"finish_reason":"stop"}],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}}`,
 		quote(content), inputTokens, outputTokens, inputTokens+outputTokens)}
 }
 
 // Failure is an error in OpenAI's shape.
 func Failure(status int, code, message string) Response {
-	return Response{Status: status, Body: fmt.Sprintf(`{"error":{"message":%s,"type":"invalid_request_error","param":null,"code":%s}}`,
-		quote(message), quote(code))}
+	return Response{Status: status,
+		Body: fmt.Sprintf(`{"error":{"message":%s,"type":"invalid_request_error","param":null,"code":%s}}`,
+			quote(message), quote(code))}
 }
 
 func quote(text string) []byte {

@@ -9,7 +9,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Account is the user that PostgreSQL runs as: on Windows the current one, since initdb and pg_ctl shed an administrator's rights themselves.
+// Account is the user that PostgreSQL runs as: on Windows the current one, since initdb and pg_ctl shed an
+// administrator's rights themselves.
 type Account struct{}
 
 // Adopt picks the account for a server whose files are in the given folder.

@@ -23,13 +23,16 @@ type downloader struct {
 
 // download fetches a release whose checksum is pinned, or finds it in the cache, and returns its folder of programs.
 func (d downloader) download(ctx context.Context, major int) (string, error) {
-	releases := map[int]bundles.PostgresVersion{0: bundles.V17, 15: bundles.V15, 16: bundles.V16, 17: bundles.V17, 18: bundles.V18}
+	releases := map[int]bundles.PostgresVersion{
+		0: bundles.V17, 15: bundles.V15, 16: bundles.V16, 17: bundles.V17, 18: bundles.V18,
+	}
 	release, ok := releases[major]
 	if !ok {
 		return "", errors.New("no download of this version exists")
 	}
 	provider := bundles.DownloadProvider{BaseURL: d.mirror, CacheDir: d.cache}
-	bundle, err := provider.Acquire(ctx, bundles.BinaryRequest{Version: release, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH})
+	bundle, err := provider.Acquire(ctx,
+		bundles.BinaryRequest{Version: release, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH})
 	if err != nil {
 		return "", err
 	}

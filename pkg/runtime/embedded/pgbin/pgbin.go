@@ -122,7 +122,8 @@ func (in Installation) major(ctx context.Context) int {
 }
 
 func majorInPath(dir string) int {
-	return firstNumber(`(?:^/usr/lib/postgresql/|^/usr/pgsql-|/opt/postgresql@|/PostgreSQL/)(\d+)/bin$`, filepath.ToSlash(dir))
+	return firstNumber(`(?:^/usr/lib/postgresql/|^/usr/pgsql-|/opt/postgresql@|/PostgreSQL/)(\d+)/bin$`,
+		filepath.ToSlash(dir))
 }
 
 func firstNumber(pattern, text string) int {

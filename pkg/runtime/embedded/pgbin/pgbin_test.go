@@ -25,7 +25,8 @@ func fakeInstallation(t *testing.T, version string) string {
 }
 
 func TestFindPicksTheVersionThatTheDataNeeds(t *testing.T) {
-	tooOld, first, second := fakeInstallation(t, "12.4"), fakeInstallation(t, "18beta1"), fakeInstallation(t, "15.2 (Debian 15.2-1)")
+	tooOld, first, second := fakeInstallation(t, "12.4"), fakeInstallation(t, "18beta1"), fakeInstallation(t,
+		"15.2 (Debian 15.2-1)")
 	f := finder{dirs: []string{t.TempDir(), tooOld, first, second}}
 	for major, want := range map[int]string{0: first, 18: first, 15: second} {
 		if got, err := f.find(t.Context(), Account{}, major); got.Dir != want || err != nil {
