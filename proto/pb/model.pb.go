@@ -29,8 +29,10 @@ type Model struct {
 	Provider string `protobuf:"bytes,2,opt,name=provider,proto3" json:"provider,omitempty"`
 	// Unset when the user gave none.
 	Prices *Prices `protobuf:"bytes,3,opt,name=prices,proto3" json:"prices,omitempty"`
-	// Settled before the run, and the same for every variant.
-	Wire          *Wire `protobuf:"bytes,4,opt,name=wire,proto3" json:"wire,omitempty"`
+	// Negotiated with the server before the run.
+	Wire *Wire `protobuf:"bytes,4,opt,name=wire,proto3" json:"wire,omitempty"`
+	// Chosen for a variant or a role. It is sent with every call, in place of the provider's setting and the role's own.
+	Temperature   *float64 `protobuf:"fixed64,5,opt,name=temperature,proto3,oneof" json:"temperature,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -91,6 +93,13 @@ func (x *Model) GetWire() *Wire {
 		return x.Wire
 	}
 	return nil
+}
+
+func (x *Model) GetTemperature() float64 {
+	if x != nil && x.Temperature != nil {
+		return *x.Temperature
+	}
+	return 0
 }
 
 // Prices are in US dollars per million tokens.
@@ -750,12 +759,14 @@ var File_masbench_v1_model_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x17masbench/v1/model.proto\x12\vmasbench.v1\"\x8b\x01\n" +
+	"\x17masbench/v1/model.proto\x12\vmasbench.v1\"\xc2\x01\n" +
 	"\x05Model\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bprovider\x18\x02 \x01(\tR\bprovider\x12+\n" +
 	"\x06prices\x18\x03 \x01(\v2\x13.masbench.v1.PricesR\x06prices\x12%\n" +
-	"\x04wire\x18\x04 \x01(\v2\x11.masbench.v1.WireR\x04wire\"o\n" +
+	"\x04wire\x18\x04 \x01(\v2\x11.masbench.v1.WireR\x04wire\x12%\n" +
+	"\vtemperature\x18\x05 \x01(\x01H\x00R\vtemperature\x88\x01\x01B\x0e\n" +
+	"\f_temperature\"o\n" +
 	"\x06Prices\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\x01R\x05input\x12\x16\n" +
 	"\x06output\x18\x02 \x01(\x01R\x06output\x12&\n" +
@@ -867,6 +878,7 @@ func file_masbench_v1_model_proto_init() {
 	if File_masbench_v1_model_proto != nil {
 		return
 	}
+	file_masbench_v1_model_proto_msgTypes[0].OneofWrappers = []any{}
 	file_masbench_v1_model_proto_msgTypes[1].OneofWrappers = []any{}
 	file_masbench_v1_model_proto_msgTypes[2].OneofWrappers = []any{}
 	file_masbench_v1_model_proto_msgTypes[6].OneofWrappers = []any{}
