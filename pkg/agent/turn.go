@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/pkg/database/baseline"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/proto/pb"
@@ -77,8 +78,5 @@ const (
 )
 
 func clip(text string) string {
-	if len(text) > mostNoteBytes {
-		text = text[:mostNoteBytes] + "…"
-	}
-	return strings.ToValidUTF8(text, "")
+	return strings.ToValidUTF8(textfmt.ClipBytes(text, mostNoteBytes, "…"), "")
 }

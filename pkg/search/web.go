@@ -16,8 +16,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/masbench/masbench/pkg/input/httpproxy"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/report/terminal"
 )
 
 // The names of the web sources.
@@ -148,7 +148,7 @@ func (s service) scrub(text string) string {
 	if s.secret != "" {
 		text = strings.ReplaceAll(text, s.secret, "[hidden]")
 	}
-	return terminal.Clip(terminal.Line(text), 200)
+	return textfmt.Clip(textfmt.Line(text), 200)
 }
 
 // results reads the list that both services send.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/input/secret"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 const (
@@ -138,7 +139,7 @@ func withoutComments(sql string) string {
 func (s secrets) excerpt(body []byte) string {
 	text := s.forRecord(string(body))
 	if len(text) > excerptBytes {
-		return fmt.Sprintf("%q…", text[:excerptBytes])
+		return fmt.Sprintf("%q…", textfmt.ClipBytes(text, excerptBytes, ""))
 	}
 	return fmt.Sprintf("%q", text)
 }

@@ -3,8 +3,9 @@ package gateway
 import (
 	"crypto/rand"
 	"regexp"
-	"strings"
 	"sync"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 const tokenPrefix = "mbt_"
@@ -16,5 +17,5 @@ var anyToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // withoutTokens returns valid UTF-8 with no trial's token in it. JSON stays JSON.
 func withoutTokens(text string) string {
-	return anyToken().ReplaceAllLiteralString(strings.ToValidUTF8(text, "\uFFFD"), "[token]")
+	return anyToken().ReplaceAllLiteralString(textfmt.Valid(text), "[token]")
 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/masbench/masbench/pkg/input/config"
 	"github.com/masbench/masbench/pkg/input/secret"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/services/gateway"
 )
 
@@ -100,7 +100,7 @@ func (a *app) watchSignals() (context.Context, func()) {
 
 // say writes one line to standard error.
 func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, terminal.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.stderr, textfmt.Line(fmt.Sprintf(format, args...)))
 }
 
 // sayAll writes the first few of many lines, each after a label.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/eval/suite"
 	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report/chart"
 	"github.com/masbench/masbench/pkg/report/terminal"
@@ -121,14 +122,14 @@ func (h *host) attendAsk(ctx context.Context, run *pb.Run, asJSON bool) error {
 }
 
 func (a *app) showAnswer(answer *pb.Candidate) error {
-	fmt.Fprintf(a.stdout, "%s\n\n", terminal.Bold.If(a.color()).Paint(terminal.Clean(answer.GetReport().GetSummary())))
+	fmt.Fprintf(a.stdout, "%s\n\n", terminal.Bold.If(a.color()).Paint(textfmt.Clean(answer.GetReport().GetSummary())))
 	if err := terminal.WriteResult(a.stdout, answer.GetTable(), a.color()); err != nil {
 		return err
 	}
 	if drawn := chart.Text(answer.GetReport().GetChart(), answer.GetTable()); drawn != "" {
 		fmt.Fprintf(a.stdout, "\n%s\n", strings.TrimRight(drawn, "\n"))
 	}
-	_, err := fmt.Fprintf(a.stdout, "\n%s\n", terminal.Clean(answer.GetSql()))
+	_, err := fmt.Fprintf(a.stdout, "\n%s\n", textfmt.Clean(answer.GetSql()))
 	return err
 }
 

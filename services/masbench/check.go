@@ -7,8 +7,8 @@ import (
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/eval/grade"
 	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -65,7 +65,7 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	}
 	lines = append(append(lines, run.GetNotes()...), describeLimits(run.GetLimits()), describePlan(run, d.Tasks))
 	for _, line := range lines {
-		if _, err := fmt.Fprintln(a.stdout, terminal.Line(line)); err != nil {
+		if _, err := fmt.Fprintln(a.stdout, textfmt.Line(line)); err != nil {
 			return err
 		}
 	}

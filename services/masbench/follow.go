@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/embedded"
 	"github.com/masbench/masbench/pkg/runtime/retry"
@@ -34,7 +34,7 @@ func (h *host) listen(id string) error {
 	changed := make(chan struct{}, 1)
 	stop, err := bus.Listen(h.bus, bus.ProgressSubject(id), func(progress *pb.Progress) {
 		for _, note := range progress.GetNotes() {
-			h.app.say("%s: %s", note.GetKind(), terminal.Clip(terminal.Line(note.GetText()), 300))
+			h.app.say("%s: %s", note.GetKind(), textfmt.Clip(textfmt.Line(note.GetText()), 300))
 		}
 		if len(progress.GetEnded())+len(progress.GetNotes()) == 0 {
 			select {

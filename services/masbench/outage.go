@@ -13,7 +13,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/runtime/embedded"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 )
@@ -59,7 +59,7 @@ func gist(err error) string {
 	} else if file, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Sprintf("%v in %s", file.Err, filepath.Dir(file.Path))
 	}
-	return terminal.Clip(terminal.Line(err.Error()), 200)
+	return textfmt.Clip(textfmt.Line(err.Error()), 200)
 }
 
 // moved starts the wait anew: whatever is failing, the run gets on.

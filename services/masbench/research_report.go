@@ -13,7 +13,7 @@ import (
 	"unicode"
 
 	"github.com/masbench/masbench/pkg/input/sheet"
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -57,7 +57,7 @@ func (h *host) attendResearch(ctx context.Context, run *pb.Run, dir string) erro
 		return fmt.Errorf("%w; the report is stored, and `%s --out DIR` writes it", err, h.resumeCommand(run.GetId()))
 	}
 	h.app.say("%d of %s verified.", document.GetVerifiedCitations(), counted(int64(document.GetCitations()), "citation"))
-	if _, err := fmt.Fprintln(h.app.stdout, terminal.Clean(path)); err != nil {
+	if _, err := fmt.Fprintln(h.app.stdout, textfmt.Clean(path)); err != nil {
 		return err
 	}
 	return stopped

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/pkg/runtime/embedded"
 	"github.com/masbench/masbench/pkg/runtime/store"
@@ -82,7 +83,7 @@ func statusText(r store.RunInfo) string {
 	case stalled(r):
 		return "stalled: " + causeStalled
 	case r.Cause != "":
-		return r.Status + ": " + terminal.Clip(terminal.Line(r.Cause), 60)
+		return r.Status + ": " + textfmt.Clip(textfmt.Line(r.Cause), 60)
 	}
 	return r.Status
 }

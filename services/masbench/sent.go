@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/runtime/store"
 )
 
@@ -26,7 +26,7 @@ func writeSent(out io.Writer, setup store.Setup) error {
 		}
 	}
 	for i := range texts {
-		if _, err := fmt.Fprintln(out, terminal.Clean(texts[i].String())); err != nil {
+		if _, err := fmt.Fprintln(out, textfmt.Clean(texts[i].String())); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/agent"
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -29,7 +29,7 @@ const (
 // items tidies a list from a model and keeps at most so many entries. Most servers enforce no bounds.
 func items(list []string, most int) (kept []string) {
 	for _, item := range list {
-		if item = terminal.Clip(terminal.Line(item), 400); item != "" && len(kept) < most && !slices.Contains(kept, item) {
+		if item = textfmt.Clip(textfmt.Line(item), 400); item != "" && len(kept) < most && !slices.Contains(kept, item) {
 			kept = append(kept, item)
 		}
 	}
@@ -118,7 +118,7 @@ func Adapt[S any](allowed func(*Step[S]) bool) Action[S] {
 
 func (s *Step[S]) setPlan(kind, goal string, steps []string, title string, details []string) {
 	s.Board.Plan = &pb.Plan{Subquestions: steps}
-	text := terminal.Line(goal) + " (" + strings.Join(steps, "; ") + ")"
+	text := textfmt.Line(goal) + " (" + strings.Join(steps, "; ") + ")"
 	s.Note(kind, text)
 	s.Record("Made a %s: %s %s", kind, text, strings.TrimSpace(agent.Sections(title, strings.Join(details, "; "))))
 }

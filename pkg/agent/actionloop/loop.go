@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/model/llm"
-	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -70,7 +70,7 @@ const longestEntry = 2000
 
 // Record adds an entry to the journal.
 func (s *Step[S]) Record(format string, args ...any) {
-	s.Journal = append(s.Journal, terminal.Clip(fmt.Sprintf(format, args...), longestEntry))
+	s.Journal = append(s.Journal, textfmt.Clip(fmt.Sprintf(format, args...), longestEntry))
 }
 
 // Slip is the fault of a reply that cannot be acted on. It uses up no step.
@@ -125,7 +125,7 @@ func run[S any](ctx context.Context, s *Step[S], offered []Action[S], function s
 	if tool == "" {
 		return Slip(`"function" must be an object that names a "tool"`)
 	} else if chosen < 0 {
-		return Slip("the tool %q is not allowed now", terminal.Clip(tool, 40))
+		return Slip("the tool %q is not allowed now", textfmt.Clip(tool, 40))
 	}
 	err := offered[chosen].do(ctx, s, function)
 	if fault := agent.Repairable(err); fault == nil || fault.Outcome != pb.BadFormat {

@@ -3,6 +3,8 @@ package catalog
 import (
 	"cmp"
 	"strings"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 const maxCommentCharacters = 400
@@ -74,9 +76,5 @@ func shortType(name string) string {
 }
 
 func oneLine(comment string) string {
-	characters := []rune(strings.Join(strings.Fields(comment), " "))
-	if len(characters) > maxCommentCharacters {
-		return string(characters[:maxCommentCharacters]) + "..."
-	}
-	return string(characters)
+	return textfmt.ClipRunes(textfmt.OneLine(comment), maxCommentCharacters, "...")
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/embedded/pgbin"
 )
@@ -59,7 +60,7 @@ func (r *restored) Read(p []byte) (int, error) {
 		return n, err
 	}
 	if r.end = err; r.command.Wait() != nil {
-		cause := strings.Join(strings.Fields(r.messages.String()), " ")
+		cause := textfmt.OneLine(r.messages.String())
 		if strings.Contains(cause, "unsupported version") {
 			cause += "; install a pg_restore as new as the pg_dump that made it, or dump with --format=plain"
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/masbench/masbench/pkg/database/dump"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
@@ -47,7 +48,7 @@ func (l *loader) failure(ctx context.Context, s statement, err error) error {
 			cause += " (" + more + ")"
 		}
 	}
-	cause = strings.Join(strings.Fields(cause), " ")
+	cause = textfmt.OneLine(cause)
 	var advice string
 	if strings.HasPrefix(failure.Code, "42") { // The syntax, or an unknown name.
 		advice = l.dialectAdvice(s)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -49,7 +50,9 @@ func (r *collector) describe(length int) error {
 	}
 	r.columns = make([]*pb.Column, len(description.Fields))
 	for i, field := range description.Fields {
-		r.columns[i] = &pb.Column{Name: validText(string(field.Name)), Type: cmp.Or(r.conn.types[field.DataTypeOID], "text")}
+		r.columns[i] = &pb.Column{
+			Name: textfmt.Valid(string(field.Name)), Type: cmp.Or(r.conn.types[field.DataTypeOID], "text"),
+		}
 	}
 	return nil
 }
@@ -77,7 +80,7 @@ func (r *collector) add(length int) error {
 	cells := make([]pb.Cell, len(r.row.Values))
 	row := &pb.Row{Cells: make([]*pb.Cell, len(cells))}
 	for i, value := range r.row.Values {
-		cells[i].Text, cells[i].Null = validText(string(value)), value == nil
+		cells[i].Text, cells[i].Null = textfmt.Valid(string(value)), value == nil
 		row.Cells[i] = &cells[i]
 	}
 	r.kept = append(r.kept, row)

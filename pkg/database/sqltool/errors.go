@@ -6,10 +6,10 @@ import (
 	"io"
 	"net"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
@@ -121,13 +121,5 @@ func place(sql string, position int) string {
 
 // shorten returns text as one valid line of about limit bytes at most. An error may quote a value of any size.
 func shorten(text string, limit int) string {
-	if len(text) > limit {
-		for limit > 0 && !utf8.RuneStart(text[limit]) {
-			limit--
-		}
-		text = text[:limit] + "..."
-	}
-	return strings.Join(strings.Fields(validText(text)), " ")
+	return textfmt.OneLine(textfmt.Valid(textfmt.ClipBytes(text, limit, "...")))
 }
-
-func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

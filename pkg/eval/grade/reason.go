@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -138,11 +139,7 @@ func cellText(c *column, row int) string {
 	case table.IsNumeric(c.typeName):
 		return numberText(cell)
 	}
-	shown := fmt.Sprintf("%.*q", shownRunes, cell.Text)
-	if len(fmt.Sprintf("%.*s", shownRunes, cell.Text)) < len(cell.Text) {
-		shown += "…"
-	}
-	return shown
+	return textfmt.Quote(cell.Text, shownRunes, "…")
 }
 
 func numberText(cell *pb.Cell) string {

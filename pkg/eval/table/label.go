@@ -3,6 +3,8 @@ package table
 import (
 	"strings"
 	"unicode"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 // Unpad drops the space around a label, and shortens each run of space inside it to one:
@@ -10,7 +12,7 @@ import (
 func Unpad(label string) string {
 	for i := range len(label) {
 		if b := label[i]; b < ' ' || b > '~' || b == ' ' && (i == 0 || i == len(label)-1 || label[i+1] == ' ') {
-			return strings.Join(strings.Fields(label), " ")
+			return textfmt.OneLine(label)
 		}
 	}
 	return label

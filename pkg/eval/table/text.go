@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -67,16 +68,7 @@ func rowText(row *pb.Row, numeric func(column int) bool) string {
 	return strings.Join(cells, " | ")
 }
 
-func shownLabel(text string) string {
-	text = Unpad(text)
-	runes := 0
-	for i := range text {
-		if runes++; runes > shownRunes {
-			return text[:i] + cutMark
-		}
-	}
-	return text
-}
+func shownLabel(text string) string { return textfmt.ClipRunes(Unpad(text), shownRunes, cutMark) }
 
 func shownNumber(text string) string {
 	number, ok := ParseNumber(text, "")

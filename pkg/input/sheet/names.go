@@ -2,11 +2,12 @@ package sheet
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 // Fold reduces a column's or key's name to what tells it apart: "Task ID", task_id and taskId fold alike.
@@ -81,10 +82,4 @@ func editDistance(a, b []rune) int {
 const maxShown = 60
 
 // Quote shows a user's text in a message: short, on one line and with control characters escaped.
-func Quote(text string) string {
-	shown := fmt.Sprintf("%.*q", maxShown, text)
-	if utf8.RuneCountInString(text) > maxShown {
-		shown += "..."
-	}
-	return shown
-}
+func Quote(text string) string { return textfmt.Quote(text, maxShown, "...") }

@@ -10,6 +10,7 @@ import (
 	"github.com/openai/openai-go/v3"
 	"github.com/tidwall/gjson"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -107,7 +108,7 @@ func (c *Client) attempt(ctx context.Context, call *call) (Reply, completion, er
 
 // clean makes a provider's text fit to be stored.
 func (c *Client) clean(text string) string {
-	return hideLongSecrets(strings.ToValidUTF8(text, "\uFFFD"), c.secrets)
+	return hideLongSecrets(textfmt.Valid(text), c.secrets)
 }
 
 func (c *Client) exchange(ctx context.Context, call *call) (completion, http.Header, error) {

@@ -4,7 +4,8 @@ import (
 	"net/url"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 const (
@@ -69,8 +70,5 @@ func shorten(text string, limit int) string {
 	if space := strings.LastIndexAny(text[:limit], " \n\t"); space > 0 {
 		limit = space
 	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
+	return textfmt.ClipBytes(text, limit, "…")
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/masbench/masbench/pkg/eval/stats"
-	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -156,7 +156,7 @@ func scores(tasks []TaskScore, right func(TaskScore) int32) []stats.Score {
 
 // someTrials writes a count of the arm's trials: "3 of 20 trials of mas".
 func (a *Arm) someTrials(n int) string {
-	return figure.Count(n) + " of " + figure.Plural(a.Trials, "trial") + " of " + a.Name
+	return textfmt.Count(n) + " of " + textfmt.Plural(a.Trials, "trial") + " of " + a.Name
 }
 
 func successOf(scores []stats.Score) Success {

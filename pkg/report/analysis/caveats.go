@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -34,7 +34,7 @@ func (a *Analysis) caveats() []string {
 	if a.Coverage.Partial {
 		caveats = append(caveats,
 			fmt.Sprintf("This run is partial: %s. The figures use only what every variant finished: %s on %s.",
-				a.Coverage.shortfall(), figure.Plural(a.Coverage.Compared, "trial"), figure.Plural(a.Coverage.Tasks, "task")))
+				a.Coverage.shortfall(), textfmt.Plural(a.Coverage.Compared, "trial"), textfmt.Plural(a.Coverage.Tasks, "task")))
 	}
 	if a.Coverage.LeftOut > 0 {
 		caveats = append(caveats, a.retryAdvice()+". Such a trial counts against no variant, and is left out with "+
@@ -59,7 +59,7 @@ func (a *Analysis) unseenQueriesCaveat() []string {
 
 // shortfall says how far a partial run got.
 func (c Coverage) shortfall() string {
-	text := fmt.Sprintf("%s of %s finished", figure.Count(c.Finished), figure.Plural(max(c.Planned, c.Stored), "trial"))
+	text := fmt.Sprintf("%s of %s finished", textfmt.Count(c.Finished), textfmt.Plural(max(c.Planned, c.Stored), "trial"))
 	if c.Status != pb.StatusFinished && c.Status != "" {
 		text += " and it is " + c.Status
 	}
@@ -96,9 +96,9 @@ func (a *Analysis) accidentCaveats() []string {
 func (a Accident) particulars() string {
 	switch {
 	case a.Reason != "":
-		return " (the first: " + terminal.Clip(a.Reason, reasonColumns) + ")"
+		return " (the first: " + textfmt.Clip(a.Reason, reasonColumns) + ")"
 	case a.Earlier > 0:
-		return " (" + figure.Count(a.Earlier) + " in an earlier attempt)"
+		return " (" + textfmt.Count(a.Earlier) + " in an earlier attempt)"
 	}
 	return ""
 }
@@ -151,7 +151,7 @@ func (a *Analysis) notes() []string {
 		}
 		if arm.LostCalls > 0 {
 			notes = append(notes, fmt.Sprintf("The figures of %s leave out %s lost in flight, whose cost is unknown and "+
-				"is charged to no variant.", arm.Name, figure.Plural(arm.LostCalls, "call")))
+				"is charged to no variant.", arm.Name, textfmt.Plural(arm.LostCalls, "call")))
 		}
 	}
 	if a.SpentOnTrials.unpriced {

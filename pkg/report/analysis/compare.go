@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/masbench/masbench/pkg/eval/stats"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -189,15 +190,15 @@ func (c *Comparison) judge() {
 		default:
 			tasks, gap := change.TasksNeeded(len(c.Changes))
 			detail += fmt.Sprintf(" Chance can explain that: it would take about %s to show a change of %s.",
-				figure.Plural(tasks, "task"), figure.Gap(gap))
+				textfmt.Plural(tasks, "task"), figure.Gap(gap))
 		}
 		c.Verdict.Details = append(c.Verdict.Details, detail)
 	}
 	switch {
 	case len(findings) > 0:
-		c.Verdict.Headline = fmt.Sprintf("On %s, %s.", figure.Plural(len(c.common), "common task"), figure.List(findings))
+		c.Verdict.Headline = fmt.Sprintf("On %s, %s.", textfmt.Plural(len(c.common), "common task"), figure.List(findings))
 	case len(c.Verdict.Details) == 0:
-		c.Verdict.Headline = fmt.Sprintf("No score changed on %s.", figure.Plural(len(c.common), "common task"))
+		c.Verdict.Headline = fmt.Sprintf("No score changed on %s.", textfmt.Plural(len(c.common), "common task"))
 	default:
 		c.Verdict.Headline = figure.Opening(len(c.common), "common task") + " cannot tell these runs apart."
 	}

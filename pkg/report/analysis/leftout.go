@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -42,7 +42,7 @@ func (t *armTally) addLeftOut(trial *pb.Trial) {
 // retryAdvice opens with the command, so that a terminal does not wrap it.
 func (a *Analysis) retryAdvice() string {
 	return fmt.Sprintf("Run `masbench resume %s --retry-errors` to redo the %s that the provider or the harness "+
-		"kept from being finished", a.Run.GetId(), figure.Plural(a.Coverage.LeftOut, "trial"))
+		"kept from being finished", a.Run.GetId(), textfmt.Plural(a.Coverage.LeftOut, "trial"))
 }
 
 // InComparison reports whether the stored trial with this seq is among those that the figures rest on.

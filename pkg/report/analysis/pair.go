@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/masbench/masbench/pkg/eval/stats"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/figure"
 )
 
@@ -138,5 +139,5 @@ func (p Pair) limitInDoubt(behind string) string {
 		limited += int(task.Limited)
 	}
 	return fmt.Sprintf(" A limit decided %s of %s, and with right answers there the gap would not stand. "+
-		"Raise %s and run again.", figure.Plural(limited, "trial"), behind, p.b.limitFlags())
+		"Raise %s and run again.", textfmt.Plural(limited, "trial"), behind, p.b.limitFlags())
 }

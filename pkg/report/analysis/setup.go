@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -28,8 +28,8 @@ func (a *Analysis) Setup() []Setting {
 	run := a.Run
 	s.add("suite", run.GetSuite())
 	s.add("suite hash", shortHash(run.GetSuiteHash()))
-	s.add("tasks", figure.Count(len(a.Tasks)))
-	s.add("repeats", figure.Count(run.GetRepeats()))
+	s.add("tasks", textfmt.Count(len(a.Tasks)))
+	s.add("repeats", textfmt.Count(run.GetRepeats()))
 	s.add("seed", strconv.FormatInt(run.GetSeed(), 10))
 	s.add("backend", run.GetBackend())
 	var variants []string
@@ -91,23 +91,23 @@ func (s *settings) addModel(name string, model *pb.Model) {
 
 func (s *settings) addLimits(run *pb.Run) {
 	limits := run.GetLimits()
-	s.add("--max-calls", figure.Count(limits.GetMaxCalls()))
-	s.add(tokensFlag, figure.Count(limits.GetMaxTokens()))
-	s.add(outputFlag, figure.Count(limits.GetMaxOutputTokens()))
+	s.add("--max-calls", textfmt.Count(limits.GetMaxCalls()))
+	s.add(tokensFlag, textfmt.Count(limits.GetMaxTokens()))
+	s.add(outputFlag, textfmt.Count(limits.GetMaxOutputTokens()))
 	s.add("--max-seconds", fmt.Sprint(limits.MaxWorking().Seconds()))
-	s.add(attemptsFlag, figure.Count(limits.GetMaxAttempts()))
+	s.add(attemptsFlag, textfmt.Count(limits.GetMaxAttempts()))
 	s.add("--sql-timeout", limits.SQLTimeout().String())
-	s.add("--max-rows", figure.Count(limits.GetMaxRows()))
-	s.add("--max-result-bytes", figure.Count(limits.GetMaxResultBytes()))
-	s.add(retriesFlag, figure.Count(limits.GetRetries()))
+	s.add("--max-rows", textfmt.Count(limits.GetMaxRows()))
+	s.add("--max-result-bytes", textfmt.Count(limits.GetMaxResultBytes()))
+	s.add(retriesFlag, textfmt.Count(limits.GetRetries()))
 	if limits.GetReserveBytes() {
 		s.add("--reserve", "bytes")
 	}
 	if run.GetConcurrency() > 0 {
-		s.add("--concurrency", figure.Count(run.GetConcurrency()))
+		s.add("--concurrency", textfmt.Count(run.GetConcurrency()))
 	}
 	if tokens := run.GetCap().GetTokens(); tokens > 0 {
-		s.add("--max-run-tokens", figure.Count(tokens))
+		s.add("--max-run-tokens", textfmt.Count(tokens))
 	}
 	if dollars := run.GetCap().GetUsd(); dollars > 0 {
 		s.add("--max-run-cost", fmt.Sprintf("$%g", dollars))

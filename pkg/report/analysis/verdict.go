@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/masbench/masbench/pkg/eval/stats"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/figure"
 )
 
@@ -22,7 +23,7 @@ func (a *Analysis) judge() Verdict {
 	case 1:
 		arm, rate := a.Arms[0], a.Arms[0].Final.Rate
 		verdict.Headline = fmt.Sprintf("%s was right %s of the time on %s (95%% interval %s to %s).", arm.Name,
-			figure.Percent(rate.Value), figure.Plural(a.Coverage.Tasks, "task"), figure.Percent(rate.Low),
+			figure.Percent(rate.Value), textfmt.Plural(a.Coverage.Tasks, "task"), figure.Percent(rate.Low),
 			figure.Percent(rate.High))
 		verdict.Details = []string{"The run has one variant, so it ranks nothing."}
 	default:
@@ -41,7 +42,7 @@ func trialsOf(trials int, tasks []string) string {
 	if trials == 0 {
 		return "none"
 	}
-	return figure.Tasks(tasks...) + " (" + figure.Plural(trials, "trial") + ")"
+	return figure.Tasks(tasks...) + " (" + textfmt.Plural(trials, "trial") + ")"
 }
 
 func (a *Analysis) rank(verdict *Verdict) {
@@ -127,5 +128,5 @@ func (a *Analysis) undecided(pair Pair) string {
 	}
 	tasks, gap := pair.TasksNeeded(len(a.Pairs))
 	return fmt.Sprintf("%s It would take about %s to show a gap of %s.",
-		text, figure.Plural(tasks, "task"), figure.Gap(gap))
+		text, textfmt.Plural(tasks, "task"), figure.Gap(gap))
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/table"
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -56,7 +56,7 @@ func read(result *pb.Table, most int) (plot, bool) {
 	if len(labels) == 0 {
 		labels = numeric[:len(numeric)-1]
 	}
-	p := plot{title: terminal.Line(columns[value].GetName()), rows: table.Count(result)}
+	p := plot{title: textfmt.Line(columns[value].GetName()), rows: table.Count(result)}
 	for _, row := range result.GetRows()[:min(len(result.GetRows()), most)] {
 		if cells := row.GetCells(); len(cells) == len(columns) {
 			p.points = append(p.points, point{labels: labelsOf(cells, labels), value: valueOf(cells[value], columns[value])})
@@ -69,7 +69,7 @@ func labelsOf(cells []*pb.Cell, columns []int) []string {
 	labels := make([]string, len(columns))
 	for i, column := range columns {
 		// date_trunc gives midnights, which only lengthen a label.
-		labels[i] = strings.TrimSuffix(strings.TrimSuffix(terminal.Line(cells[column].GetText()), " 00:00:00+00"),
+		labels[i] = strings.TrimSuffix(strings.TrimSuffix(textfmt.Line(cells[column].GetText()), " 00:00:00+00"),
 			" 00:00:00")
 		if cells[column].GetNull() {
 			labels[i] = "NULL"

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -35,7 +36,7 @@ func SVG(kind string, result *pb.Table) string {
 		return ""
 	}
 	var c canvas
-	c.text(0, 14, "start", terminal.Clip(p.caption(), 66))
+	c.text(0, 14, "start", textfmt.Clip(p.caption(), 66))
 	height := draw(&c, p)
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" role="img" aria-label="%s" `+
 		`font-family="system-ui,sans-serif" font-size="12" fill="currentColor">%s</svg>`, width, height,
@@ -82,7 +83,7 @@ func (c *canvas) bars(p plot) float64 {
 		if math.IsNaN(value) {
 			value = 0
 		}
-		c.text(left-8, y+16, "end", terminal.Clip(point.label(), labelColumns))
+		c.text(left-8, y+16, "end", textfmt.Clip(point.label(), labelColumns))
 		c.box(x(min(value, 0)), y+3, math.Abs(x(value)-x(0)), barPitch-7, colors[0])
 		c.text(x(max(value, 0))+6, y+16, "start", number(point.value))
 		y += barPitch
@@ -114,14 +115,14 @@ func (c *canvas) lines(p plot) float64 {
 		return left + inset/2 + float64(step)/float64(len(steps)-1)*(width-left-1.5*inset)
 	}
 	for step := 0; step < len(steps); step += (len(steps) + stepLabels - 1) / stepLabels {
-		c.text(x(step), bottom+18, "middle", terminal.Clip(steps[step], stepColumns))
+		c.text(x(step), bottom+18, "middle", textfmt.Clip(steps[step], stepColumns))
 	}
 	height := bottom + 26
 	for i, line := range lines {
 		c.series(line.values, x, y, colors[i])
 		if line.name != "" {
 			c.box(left, height+3, 10, 10, colors[i])
-			c.text(left+16, height+12, "start", terminal.Clip(line.name, 50))
+			c.text(left+16, height+12, "start", textfmt.Clip(line.name, 50))
 			height += 18
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -27,7 +28,7 @@ func Text(kind string, result *pb.Table) string {
 	if !ok {
 		return ""
 	}
-	return terminal.Clip(p.caption(), 80) + "\n" + draw(p)
+	return textfmt.Clip(p.caption(), 80) + "\n" + draw(p)
 }
 
 func (p plot) textBars() string {
@@ -35,7 +36,7 @@ func (p plot) textBars() string {
 	column := func(value float64) int { return int(math.Round((value - low) / (high - low) * barColumns)) }
 	widest := 0
 	for _, point := range p.points {
-		widest = max(widest, terminal.Width(terminal.Clip(point.label(), labelColumns)))
+		widest = max(widest, terminal.Width(textfmt.Clip(point.label(), labelColumns)))
 	}
 	var out strings.Builder
 	for _, point := range p.points {
@@ -43,7 +44,7 @@ func (p plot) textBars() string {
 		if !math.IsNaN(point.value) {
 			from, to = column(min(point.value, 0)), column(max(point.value, 0))
 		}
-		label := terminal.Clip(point.label(), labelColumns)
+		label := textfmt.Clip(point.label(), labelColumns)
 		out.WriteString(label + strings.Repeat(" ", widest-terminal.Width(label)+1+from))
 		out.WriteString(strings.Repeat("█", to-from) + " " + number(point.value) + "\n")
 	}
@@ -58,7 +59,7 @@ func (p plot) sparklines() string {
 	var out strings.Builder
 	for _, line := range lines {
 		if line.name != "" {
-			out.WriteString(terminal.Clip(line.name, sparkColumns) + "\n")
+			out.WriteString(textfmt.Clip(line.name, sparkColumns) + "\n")
 		}
 		for chunk := range slices.Chunk(line.values, (len(steps)+sparkColumns-1)/sparkColumns) {
 			var sum, count float64
@@ -75,6 +76,6 @@ func (p plot) sparklines() string {
 		}
 		out.WriteByte('\n')
 	}
-	out.WriteString(terminal.Clip(steps[0], labelColumns) + " to " + terminal.Clip(steps[len(steps)-1], labelColumns))
+	out.WriteString(textfmt.Clip(steps[0], labelColumns) + " to " + textfmt.Clip(steps[len(steps)-1], labelColumns))
 	return out.String() + "; ▁ is " + number(low) + ", █ is " + number(high) + "\n"
 }

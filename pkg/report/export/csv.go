@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/analysis"
-	"github.com/masbench/masbench/pkg/report/terminal"
 )
 
 const csvHeader = "variant,model,task,paraphrase,repeat,first_success,final_success,exact_success,outcome," +
@@ -79,7 +79,7 @@ func (c *CSV) Write(w io.Writer, a *analysis.Analysis) error {
 // text keeps a cell on one line and from being read as a formula. A spreadsheet that splits on semicolons
 // would start a cell after each of them, so a formula is disarmed there too.
 func text(cell string) string {
-	parts := strings.Split(terminal.Line(cell), ";")
+	parts := strings.Split(textfmt.Line(cell), ";")
 	for i, part := range parts {
 		if start := strings.TrimLeft(part, ` "`); start != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
 			parts[i] = "'" + part

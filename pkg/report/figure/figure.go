@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 // Percent writes a share as a whole percentage. Only all is 100%, and only none is 0%.
@@ -55,24 +57,15 @@ func P(p float64) string {
 	return strconv.FormatFloat(math.Ceil(p*1000-slack)/1000, 'f', 3, 64)
 }
 
-// Count writes a whole number with its thousands set apart.
-func Count[N int | int32 | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
-
 // Calls writes a count of model calls. Unless it is whole, there may have been more.
 func Calls(n int, whole bool) string {
 	switch {
 	case whole:
-		return Count(n)
+		return textfmt.Count(n)
 	case n == 0:
 		return "unknown"
 	default:
-		return "at least " + Count(n)
+		return "at least " + textfmt.Count(n)
 	}
 }
 
@@ -82,7 +75,7 @@ func Number(x float64) string {
 		return strconv.FormatFloat(x, 'g', 3, 64)
 	}
 	if math.Abs(x) >= 100 {
-		return Count(int64(math.Round(x)))
+		return textfmt.Count(int64(math.Round(x)))
 	}
 	text := strconv.FormatFloat(x, 'f', decimals(x, 3), 64)
 	if strings.Contains(text, ".") {
@@ -125,21 +118,13 @@ func Seconds(seconds float64) string {
 	}
 }
 
-// Plural writes a count with its noun: "1 task", "1,200 tasks".
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return Count(n) + " " + noun + "s"
-}
-
 // Opening is Plural for the start of a sentence, where a small number is spelt out: "Six tasks".
 func Opening(n int, noun string) string {
 	words := [...]string{"No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten"}
 	if n >= len(words) {
-		return Plural(n, noun)
+		return textfmt.Plural(n, noun)
 	}
-	return words[n] + strings.TrimPrefix(Plural(n, noun), Count(n))
+	return words[n] + strings.TrimPrefix(textfmt.Plural(n, noun), textfmt.Count(n))
 }
 
 // List joins items as a sentence does. After the first few, it only counts them.
@@ -149,7 +134,7 @@ func List(items []string) string {
 	case last < 1:
 		return strings.Join(items, "")
 	case last > most:
-		return strings.Join(items[:most], ", ") + " and " + Count(len(items)-most) + " more"
+		return strings.Join(items[:most], ", ") + " and " + textfmt.Count(len(items)-most) + " more"
 	default:
 		return strings.Join(items[:last], ", ") + " and " + items[last]
 	}

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/chart"
 	"github.com/masbench/masbench/pkg/report/export"
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -69,7 +69,7 @@ func (p *Page) listingOf(stored *pb.Trial, trial *export.Trial) listing {
 	return listing{
 		Seq: trial.Seq, Task: stored.GetTask(), Repeat: trial.Repeat, Paraphrase: trial.Paraphrase,
 		Arm:     slices.IndexFunc(p.arms, func(arm analysis.Identity) bool { return arm.Ran(stored) }),
-		Outcome: trial.Outcome, Reason: strings.Clone(terminal.Clip(trial.Reason, textColumns)),
+		Outcome: trial.Outcome, Reason: strings.Clone(textfmt.Clip(trial.Reason, textColumns)),
 		Repaired: trial.FinalSuccess && !trial.FirstSuccess, LeftOut: trial.LeftOut,
 		Calls: figure.Calls(int(trial.Calls), !analysis.PastMeter(stored.GetBoard().GetSpending())),
 		Time:  figure.Seconds(trial.Seconds), Tokens: trial.Usage.TokensPer(1), Cost: trial.Usage.CostPer(1),
@@ -142,7 +142,7 @@ func (p *Page) data(a *analysis.Analysis, transcripts []transcript) data {
 		d.Arms = append(d.Arms, arm.Name)
 	}
 	for i, task := range p.tasks {
-		row := gridRow{ID: task.GetId(), Question: terminal.Clip(task.GetQuestion(), textColumns)}
+		row := gridRow{ID: task.GetId(), Question: textfmt.Clip(task.GetQuestion(), textColumns)}
 		for _, arm := range a.Arms {
 			row.Trials, row.Right = arm.ByTask[i].Trials, append(row.Right, arm.ByTask[i].Final)
 		}

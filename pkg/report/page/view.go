@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/chart"
 	"github.com/masbench/masbench/pkg/report/figure"
@@ -136,7 +137,7 @@ func dots(arms []*analysis.Arm, currency analysis.Currency, price axis) []dot {
 	}
 	placed := make([]dot, len(arms))
 	for i, arm := range arms {
-		name := terminal.Clip(arm.Name, labelColumns)
+		name := textfmt.Clip(arm.Name, labelColumns)
 		x, width := price.share(currency.Spent(arm)), letterWidth*float64(terminal.Width(name)+2)
 		label, left, step := box{x, x + width, 1 - arm.Final.Rate.Value}, x > 0.5, lineHeight
 		if left {
@@ -178,7 +179,7 @@ func (v view) Segments(arm *analysis.Arm) []segment {
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"percent": figure.Percent, "signed": figure.Signed, "seconds": figure.Seconds, "p": figure.P,
-		"count": figure.Count[int], "plural": figure.Plural, "list": figure.List,
+		"count": textfmt.Count[int], "plural": textfmt.Plural[int], "list": figure.List,
 		"task": figure.Tasks, "tasks": func(ids []string) string { return figure.Tasks(ids...) },
 		"hue": func(arm int) string { return "hue" + strconv.Itoa(arm%hues) },
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/stats"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/figure"
-	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -44,7 +44,7 @@ func OfRun(a *analysis.Analysis) Summary {
 // Scope says what a run covers: its suite, its size and its models.
 func Scope(a *analysis.Analysis) string {
 	parts := []string{
-		"suite " + a.Run.GetSuite(), figure.Plural(len(a.Tasks), "task"), figure.Plural(a.Coverage.Stored, "trial"),
+		"suite " + a.Run.GetSuite(), textfmt.Plural(len(a.Tasks), "task"), textfmt.Plural(a.Coverage.Stored, "trial"),
 	}
 	for _, model := range a.Run.GetModels() {
 		parts = append(parts, "model "+model.GetName())
@@ -74,7 +74,7 @@ func Spent(a *analysis.Analysis) string {
 	return text
 }
 
-func outOf(right, trials int) string { return figure.Count(right) + "/" + figure.Count(trials) }
+func outOf(right, trials int) string { return textfmt.Count(right) + "/" + textfmt.Count(trials) }
 
 func rate(e stats.Estimate) string {
 	return fmt.Sprintf("%s (%s to %s)", figure.Percent(e.Value), strings.TrimSuffix(figure.Percent(e.Low), "%"),
@@ -159,7 +159,7 @@ func outcomes(a *analysis.Analysis) Table {
 	for _, arm := range a.Arms {
 		row := []string{arm.Name}
 		for _, outcome := range seen {
-			row = append(row, figure.Count(arm.Outcomes[outcome]))
+			row = append(row, textfmt.Count(arm.Outcomes[outcome]))
 		}
 		t.add(row...)
 	}
@@ -173,8 +173,8 @@ func leftOut(a *analysis.Analysis) Table {
 			"other variants' trials of the same task, paraphrase and repeat are left out with them.",
 	}
 	for _, entry := range a.LeftOut {
-		cause := terminal.Clip(cmp.Or(entry.Reason, "other causes"), causeColumns)
-		t.add(entry.Name, entry.Outcome, cause, figure.Count(entry.Trials))
+		cause := textfmt.Clip(cmp.Or(entry.Reason, "other causes"), causeColumns)
+		t.add(entry.Name, entry.Outcome, cause, textfmt.Count(entry.Trials))
 	}
 	return t
 }

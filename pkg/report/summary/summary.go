@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/terminal"
 )
@@ -136,7 +137,7 @@ func escape(text string) string {
 	// GitHub finds mentions, issue numbers and bare addresses after it has undone escapes, so a word joiner,
 	// which is invisible, breaks those up.
 	const joiner = "&#8288;"
-	text = terminal.Line(text)
+	text = textfmt.Line(text)
 	// Only at the start of a line can a dash, a plus sign or "1." open a list or a rule.
 	opening := len(text) - len(strings.TrimLeft(text, "0123456789"))
 	var out strings.Builder

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/figure"
 )
@@ -24,8 +25,8 @@ func critic(a *analysis.Analysis) Table {
 	}
 	for _, arm := range a.Arms {
 		if c := arm.Critic; c != nil {
-			t.add(arm.Name, figure.Count(c.WrongCaught), figure.Count(c.WrongMissed), figure.Count(c.RightRejected),
-				figure.Count(c.RightAccepted), figure.Count(c.Saved), figure.Count(c.Harmed))
+			t.add(arm.Name, textfmt.Count(c.WrongCaught), textfmt.Count(c.WrongMissed), textfmt.Count(c.RightRejected),
+				textfmt.Count(c.RightAccepted), textfmt.Count(c.Saved), textfmt.Count(c.Harmed))
 		}
 	}
 	return t
@@ -55,7 +56,7 @@ func grading(a *analysis.Analysis) Table {
 			"its statistics nor the question holds it. Neither changes a score.",
 	}
 	for _, arm := range a.Arms {
-		t.add(arm.Name, outOf(arm.Exact.Right, arm.Trials), figure.Count(arm.StrictChanges),
+		t.add(arm.Name, outOf(arm.Exact.Right, arm.Trials), textfmt.Count(arm.StrictChanges),
 			outOf(arm.UnbackedSummaries, arm.Summaries))
 	}
 	return t
@@ -73,12 +74,12 @@ func gradingNotes(a *analysis.Analysis) []string {
 		}
 		if len(examples) > 0 {
 			notes = append(notes, fmt.Sprintf("Summaries of %s with numbers that nothing backs: %s of %s, such as %s.",
-				arm.Name, figure.Count(arm.UnbackedSummaries), figure.Count(arm.Summaries), strings.Join(examples, "; ")))
+				arm.Name, textfmt.Count(arm.UnbackedSummaries), textfmt.Count(arm.Summaries), strings.Join(examples, "; ")))
 		}
 	}
 	if len(a.Arms) > 0 {
 		notes = append(notes, fmt.Sprintf("The strict textual match would change %s of %s.",
-			figure.Count(changes), figure.Plural(a.Coverage.Compared, "verdict")))
+			textfmt.Count(changes), textfmt.Plural(a.Coverage.Compared, "verdict")))
 	}
 	return notes
 }
@@ -99,14 +100,14 @@ func tags(a *analysis.Analysis) Table {
 	names := slices.Sorted(maps.Keys(tagged))
 	slices.SortStableFunc(names, func(x, y string) int { return len(tagged[y]) - len(tagged[x]) })
 	if len(names) > mostTags {
-		t.Note += fmt.Sprintf(" These are the %d commonest of %s.", mostTags, figure.Plural(len(names), "tag"))
+		t.Note += fmt.Sprintf(" These are the %d commonest of %s.", mostTags, textfmt.Plural(len(names), "tag"))
 		names = names[:mostTags]
 	}
 	for _, arm := range a.Arms {
 		t.Header = append(t.Header, arm.Name)
 	}
 	for _, name := range names {
-		row := []string{name, figure.Count(len(tagged[name]))}
+		row := []string{name, textfmt.Count(len(tagged[name]))}
 		for _, arm := range a.Arms {
 			var sum float64
 			for _, task := range tagged[name] {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -31,8 +32,8 @@ func (t Table) Write(w io.Writer) error {
 	for _, row := range slices.Concat([][]string{t.Header}, t.Rows) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = Line(cell); !t.WholeLast || i < len(row)-1 {
-				cells[i] = Clip(cells[i], maxCellWidth)
+			if cells[i] = textfmt.Line(cell); !t.WholeLast || i < len(row)-1 {
+				cells[i] = textfmt.Clip(cells[i], maxCellWidth)
 			}
 			if i == len(widths) {
 				widths = append(widths, 0)

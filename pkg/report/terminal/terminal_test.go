@@ -4,49 +4,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/masbench/masbench/proto/pb"
 )
-
-func TestClean(t *testing.T) {
-	for text, want := range map[string]string{
-		"Выручка 東京 👩‍💻\n\tnext": "Выручка 東京 👩‍💻\n\tnext",
-		"\x1b[2Jgone":                 `\x1b[2Jgone`,
-		"\x1b]0;title\a":              `\x1b]0;title\a`,
-		"right\rwrong\r\n":            "right\\rwrong\n",
-		"\u009b31m \u202egnorw \x7f":  `\u009b31m \u202egnorw \x7f`,
-		"bad \x9b byte, and \x00 too": "bad \uFFFD byte, and \\x00 too",
-	} {
-		if got := Clean(text); got != want {
-			t.Errorf("Clean(%q) = %q, want %q", text, got, want)
-		}
-	}
-}
-
-func FuzzLine(f *testing.F) {
-	f.Add("a\x1b[0m\r\n東京\xff", 3)
-	f.Fuzz(func(t *testing.T, text string, width int) {
-		line := Line(text)
-		if !utf8.ValidString(line) || strings.ContainsFunc(line, unicode.IsControl) {
-			t.Errorf("Line(%q) = %q", text, line)
-		}
-		if clipped := Clip(line, width); width > 0 && Width(clipped) > width {
-			t.Errorf("Clip(%q, %d) = %q", line, width, clipped)
-		}
-	})
-}
-
-func TestClip(t *testing.T) {
-	for text, want := range map[string]string{
-		"short": "short", "Тверь": "Тверь", "longer": "long…", "東京都庁": "東京…", "a東京都": "a東…",
-	} {
-		if got := Clip(text, 5); got != want {
-			t.Errorf("Clip(%q, 5) = %q, want %q", text, got, want)
-		}
-	}
-}
 
 func TestWrap(t *testing.T) {
 	got, want := Wrap("one two\nthree unbreakable 東京 東京 x", 9), []string{"one two", "three", "unbreakable", "東京 東京", "x"}

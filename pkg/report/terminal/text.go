@@ -2,66 +2,22 @@
 package terminal
 
 import (
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
-
-// Clean makes text harmless to a terminal. Line breaks and tabs stay. Every other control character, and each
-// character that reverses the direction of writing, is spelt out as Go would quote it: ESC becomes \x1b.
-func Clean(text string) string {
-	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD")
-	if !strings.ContainsFunc(text, harmful) {
-		return text
-	}
-	var clean strings.Builder
-	for _, r := range text {
-		if harmful(r) {
-			clean.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			clean.WriteRune(r)
-		}
-	}
-	return clean.String()
-}
-
-func harmful(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
-}
-
-// Line is Clean on one line: each run of white space becomes a single space.
-func Line(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }
 
 // Width returns the number of columns that clean text takes.
 func Width(text string) int { return uniseg.StringWidth(text) }
-
-// Clip cuts text to at most width columns, ending it with an ellipsis if anything was cut.
-func Clip(text string, width int) string {
-	if len(text) <= width {
-		return text
-	}
-	used, fits := 0, 0
-	for rest, state := text, -1; rest != ""; {
-		var columns int
-		_, rest, columns, state = uniseg.FirstGraphemeClusterInString(rest, state)
-		if used += columns; used > width {
-			return text[:fits] + "…"
-		}
-		if used < width {
-			fits = len(text) - len(rest)
-		}
-	}
-	return text
-}
 
 // Wrap cleans a paragraph and breaks it between words into lines of at most width columns.
 // A longer word has a line to itself.
 func Wrap(text string, width int) []string {
 	var lines []string
 	used := 0
-	for word := range strings.FieldsSeq(Clean(text)) {
+	for word := range strings.FieldsSeq(textfmt.Clean(text)) {
 		columns := Width(word)
 		if len(lines) == 0 || used+1+columns > width {
 			lines, used = append(lines, word), columns

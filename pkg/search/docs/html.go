@@ -5,6 +5,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 // htmlReader gathers a page's visible text, a paragraph at a time.
@@ -69,7 +71,7 @@ func (r *htmlReader) tag(name atom.Atom, kind html.TokenType, tokens *html.Token
 		r.text.WriteByte(' ')
 	case atom.Title:
 		if kind == html.EndTagToken {
-			r.title = oneLine(r.take())
+			r.title = textfmt.OneLine(r.take())
 		}
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		if kind == html.EndTagToken {

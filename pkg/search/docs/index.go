@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/search"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -52,7 +53,7 @@ func (f *Folder) rows(yield func([]any) bool) {
 	id := 0
 	for _, file := range f.files {
 		page := readerFor(file.path)(file.text)
-		title, _ := cut(cmp.Or(page.title, strings.ToValidUTF8(path.Base(file.path), "\uFFFD")), 200)
+		title, _ := cut(cmp.Or(page.title, textfmt.Valid(path.Base(file.path))), 200)
 		address := (&url.URL{Path: file.path}).EscapedPath()
 		for _, p := range page.passages {
 			id++

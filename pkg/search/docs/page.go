@@ -3,6 +3,8 @@ package docs
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 // passageRunes is the length that passages are cut to: a few paragraphs.
@@ -24,11 +26,9 @@ type passage struct {
 	linked float64
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // addHeading starts a passage. The first heading is the title of a page that has none.
 func (p *page) addHeading(text string) {
-	if text = oneLine(text); text == "" {
+	if text = textfmt.OneLine(text); text == "" {
 		return
 	}
 	p.heading, _ = cut(text, 200)
@@ -41,7 +41,7 @@ func (p *page) addHeading(text string) {
 
 // add adds a paragraph, of which the given share is links.
 func (p *page) add(text string, linkShare float64) {
-	for rest := oneLine(text); rest != ""; {
+	for rest := textfmt.OneLine(text); rest != ""; {
 		var piece string
 		piece, rest = cut(rest, passageRunes)
 		length := utf8.RuneCountInString(piece)

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 func readText(text string) page {
@@ -35,7 +37,7 @@ func readMarkdown(text string) page {
 		text = text[len(found[0]):]
 		for line := range strings.Lines(found[1]) {
 			if title, ok := strings.CutPrefix(line, "title:"); ok {
-				p.title = strings.Trim(oneLine(title), `"'`)
+				p.title = strings.Trim(textfmt.OneLine(title), `"'`)
 			}
 		}
 	}
@@ -57,7 +59,8 @@ func readMarkdown(text string) page {
 			lines = append(lines, strings.Trim(line, "`~"))
 		case line == "":
 			p.add(take(), 0)
-		case !inCode && afterMarks != line && oneLine(afterMarks) != "" && afterMarks != strings.TrimSpace(afterMarks):
+		case !inCode && afterMarks != line && textfmt.OneLine(afterMarks) != "" &&
+			afterMarks != strings.TrimSpace(afterMarks):
 			p.add(take(), 0)
 			p.addHeading(strings.TrimSuffix(afterMarks, " "+line[:len(line)-len(afterMarks)]))
 		case !inCode && len(lines) == 1 && len(line) > 1 && strings.Trim(line, "=-") == "":

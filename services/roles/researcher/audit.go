@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 // shortestQuotation is in words. Fewer occur in any page by chance.
@@ -66,7 +66,7 @@ func (a *audit) mark(q quotation) bool {
 }
 
 func (a *audit) check(q quotation) bool {
-	q.Text = strings.Trim(terminal.Line(q.Text), `"“”«» `)
+	q.Text = strings.Trim(textfmt.Line(q.Text), `"“”«» `)
 	seen := slices.IndexFunc(a.citations, func(c citation) bool { return c.quotation == q })
 	if seen < 0 {
 		seen, a.citations = len(a.citations), append(a.citations, citation{q, a.evidence.judge(q)})
@@ -140,7 +140,7 @@ func (a *audit) flaws() (lines []string) {
 		lines = append(lines, "The text cites nothing. Put a source's number, as in [1], inside each sentence that uses it.")
 	}
 	for _, c := range a.citations {
-		shown := terminal.Clip(c.Text, 100)
+		shown := textfmt.Clip(c.Text, 100)
 		switch c.flaw {
 		case verified:
 		case noSuchSource:

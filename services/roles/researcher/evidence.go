@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/search"
 )
 
@@ -46,7 +46,7 @@ func evidenceRoom(contextTokens, outputTokens int32) int {
 
 // shorten makes retrieved text one line, so that it cannot pass for another part of the prompt, and bounds its bytes.
 func shorten(text string, columns int) string {
-	return terminal.Clip(terminal.Line(strings.ToValidUTF8(text[:min(len(text), 4*columns)], "")), columns)
+	return textfmt.Clip(textfmt.Line(strings.ToValidUTF8(textfmt.ClipBytes(text, 4*columns, ""), "")), columns)
 }
 
 // add takes in one search's results, and returns their numbers.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 // labels are a report's fixed headings.
@@ -24,7 +24,7 @@ type labels struct {
 // or returns a model's labels as text, with ours for those that it left out.
 func (l labels) or(ours labels) labels {
 	pick := func(theirs, ours string) string {
-		return cmp.Or(literal(terminal.Clip(anyMark().ReplaceAllString(theirs, ""), 40)), ours)
+		return cmp.Or(literal(textfmt.Clip(anyMark().ReplaceAllString(theirs, ""), 40)), ours)
 	}
 	return labels{
 		pick(l.Created, ours.Created), pick(l.Confidence, ours.Confidence), pick(l.Summary, ours.Summary),

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 // A page can steer what a model writes, so the model's Markdown keeps its lists, tables, emphasis and code, and
@@ -57,7 +57,7 @@ func escape(text string) string {
 
 // literal writes text on one line, with no markup at all.
 func literal(text string) string {
-	text = strings.NewReplacer("*", `\*`, " _", ` \_`).Replace(escape(" " + terminal.Line(text)))[1:]
+	text = strings.NewReplacer("*", `\*`, " _", ` \_`).Replace(escape(" " + textfmt.Line(text)))[1:]
 	return anyAddress().ReplaceAllStringFunc(text, func(found string) string {
 		// Some viewers make a link of any address.
 		return strings.Replace(strings.Replace(found, "://", `\://`, 1), ".", `\.`, 1)
@@ -67,7 +67,7 @@ func literal(text string) string {
 // prose writes a model's Markdown, with each citation as cite puts it.
 func prose(text string, cite func(quotation) string) string {
 	var out []string
-	lines, inSourceList := strings.Split(terminal.Clean(text), "\n"), false
+	lines, inSourceList := strings.Split(textfmt.Clean(text), "\n"), false
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		if isFence(line) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/actionloop"
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -90,7 +90,7 @@ func newWriter(s *step, r *report) *writer {
 	l := w.language
 	w.body = section(l.Summary, prose(r.Summary, cite)) + section(l.Analysis, prose(r.Content, cite)) +
 		section(l.Findings, list(r.KeyFindings, func(finding string) string {
-			return inline(strings.TrimPrefix(terminal.Line(finding), "- "), cite)
+			return inline(strings.TrimPrefix(textfmt.Line(finding), "- "), cite)
 		})) +
 		section(l.Conclusions, prose(r.Conclusions, cite))
 	w.foreign = l.foreign(r.Summary + " " + r.Content + " " + r.Conclusions)
@@ -112,8 +112,8 @@ func (w *writer) publish() error {
 	if cited == 0 {
 		return agent.Fail(pb.BadReport, "the model's report cites no source, even after it was sent back")
 	}
-	title := terminal.Line(anyMark().ReplaceAllString(strings.TrimLeft(w.report.Title, "# "), ""))
-	title = terminal.Clip(cmp.Or(title, terminal.Line(s.Board.GetQuestion())), 200)
+	title := textfmt.Line(anyMark().ReplaceAllString(strings.TrimLeft(w.report.Title, "# "), ""))
+	title = textfmt.Clip(cmp.Or(title, textfmt.Line(s.Board.GetQuestion())), 200)
 	confidence := l.levels[strings.ToLower(strings.TrimSpace(w.report.Confidence))]
 	if confidence == "" || w.audit.verified() == 0 || w.audit.marks == 0 {
 		confidence = l.levels["low"]
@@ -148,7 +148,7 @@ func (w *writer) notices() (text string) {
 func (w *writer) quotation(c citation) string {
 	text := w.mark(c.Source, c.flaw == verified)
 	if c.Text != "" {
-		text += " " + fmt.Sprintf(w.language.quotes, literal(terminal.Clip(c.Text, longestPassage)))
+		text += " " + fmt.Sprintf(w.language.quotes, literal(textfmt.Clip(c.Text, longestPassage)))
 	}
 	if c.flaw != verified {
 		text += " - " + w.language.flaws[c.flaw]
@@ -170,7 +170,7 @@ func (w *writer) sources() (cited []int) {
 func (w *writer) source(number int) string {
 	e := w.audit.evidence
 	address := strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E", "](", "%5D(", "`", "%60",
-		`\`, "%5C").Replace(terminal.Line(e.URLs[number-1]))
+		`\`, "%5C").Replace(textfmt.Line(e.URLs[number-1]))
 	return fmt.Sprintf("[%d] %s - %s", number, literal(e.of(number)[0].Title), address)
 }
 

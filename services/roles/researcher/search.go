@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/masbench/masbench/pkg/agent"
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/runtime/metrics"
 	"github.com/masbench/masbench/pkg/search"
 	"github.com/masbench/masbench/pkg/search/docs"
@@ -34,7 +34,7 @@ func queryKey(query string) string {
 // askForSearch checks a query. A bad one costs its step, so that a model which repeats itself still comes to the
 // report.
 func askForSearch(_ context.Context, s *step, a webSearch) error {
-	a.Query = terminal.Line(a.Query)
+	a.Query = textfmt.Line(a.Query)
 	switch key := queryKey(a.Query); {
 	case key == "":
 		refuse(s, a.Query, "it is empty")
@@ -55,7 +55,7 @@ func askForSearch(_ context.Context, s *step, a webSearch) error {
 }
 
 func refuse(s *step, query, why string) {
-	text := fmt.Sprintf("The query %q was refused: %s.", terminal.Clip(query, 80), why)
+	text := fmt.Sprintf("The query %q was refused: %s.", textfmt.Clip(query, 80), why)
 	s.Note("sent back", text)
 	s.Record("%s", text)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/actionloop"
 	"github.com/masbench/masbench/pkg/eval/table"
-	"github.com/masbench/masbench/pkg/report/terminal"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -107,7 +107,7 @@ func look(ctx context.Context, s *step, a agent.QueryReply) error {
 	} else if err != nil {
 		return err
 	}
-	s.Record("Looked with %s\n%s", terminal.Clip(a.SQL, 500), seen)
+	s.Record("Looked with %s\n%s", textfmt.Clip(a.SQL, 500), seen)
 	return nil
 }
 
