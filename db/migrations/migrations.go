@@ -1,4 +1,5 @@
 // Package migrations holds the results database's schema. A released migration is never edited.
+// Migrations that rewrite stored messages are Go functions of pkg/runtime/store.
 package migrations
 
 import "embed"

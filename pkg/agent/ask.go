@@ -30,7 +30,9 @@ func (t *Turn) Ask(ctx context.Context, q Question, into any) error {
 		q.Context = Sections("Rules", t.Brief.GetRules()) + q.Context
 	}
 	request := llm.Request{
-		Messages:        []*pb.Message{{Role: "system", Content: q.Context + q.Prompt.In(t.Run), AfterBrief: q.WithBrief}},
+		Messages: []*pb.Message{{
+			Role: "system", Content: q.Context + q.Prompt.In(t.Variant), AfterBrief: q.WithBrief,
+		}},
 		Schema:          q.Schema,
 		Sample:          q.Sample,
 		MaxOutputTokens: int(t.Limits().GetMaxOutputTokens()),

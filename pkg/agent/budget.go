@@ -37,8 +37,8 @@ func ReserveTokens(limits *pb.Limits, promptBytes int, maxOutput int32) int64 {
 	return llm.EstimateTokens(promptBytes, limits.GetReserveBytes()) + reserveMargin + int64(maxOutput)
 }
 
-// Model returns the trial's model.
-func (t *Turn) Model() *pb.Model { return t.Run.ModelAt(t.Board.GetModel()) }
+// Model returns the model that the variant gives this role, or nil if it calls none.
+func (t *Turn) Model() *pb.Model { return t.Run.ModelFor(t.Variant, t.entry.GetRole()) }
 
 func (t *Turn) reserveFor(call *Call) reserve {
 	output := call.Request.GetMaxOutputTokens()

@@ -36,9 +36,9 @@ func (r *Role) callsModel() bool { return r.CallsModel || len(r.Prompts) > 0 }
 // Prompt is a role's standing instruction.
 type Prompt struct{ Name, Text string }
 
-// In returns the text that a run uses: the user's, or else the built-in one.
-func (p *Prompt) In(run *pb.Run) string {
-	if text, ok := run.GetPrompts()[p.Name]; ok {
+// In returns the text that a variant uses: the user's, or else the built-in one.
+func (p *Prompt) In(variant *pb.Variant) string {
+	if text, ok := variant.GetPrompts()[p.Name]; ok {
 		return text
 	}
 	return p.Text
@@ -65,9 +65,9 @@ type CostEstimate struct {
 	Queries         int
 }
 
-// Describe returns the variant as a run records it.
+// Describe returns a variant of the design, under the design's name, with no models, prompts or limits yet.
 func (v *Design) Describe() *pb.Variant {
-	described := &pb.Variant{Name: v.Name, Options: v.Options}
+	described := &pb.Variant{Name: v.Name, BaseName: v.Name, Design: v.Name, Options: v.Options}
 	for _, role := range v.Roles {
 		described.Roles = append(described.Roles, role.Name)
 		described.CallsModel = described.CallsModel || role.callsModel()

@@ -39,8 +39,8 @@ type modelState struct {
 }
 
 type paceKey struct {
-	model, variant int32
-	role, schema   string
+	variant      int32
+	role, schema string
 }
 
 func (s *scope) load(ctx context.Context, env *service.Env, board *pb.Blackboard) (*pb.Run, sharedBrief, error) {
@@ -101,7 +101,7 @@ func (s *scope) model(ctx context.Context, runtime *Runtime, model *pb.Model) (*
 }
 
 func (s *scope) pace(board *pb.Blackboard, role, schema string) *pace {
-	key := paceKey{board.GetModel(), board.GetVariant(), role, schema}
+	key := paceKey{board.GetVariant(), role, schema}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.paces[key] == nil {

@@ -32,12 +32,12 @@ func (s *stepper) step(ctx context.Context, board *blackboard.Board, delivery bu
 		return err
 	}
 	t := &Turn{
-		Board: board.Blackboard, Run: run, Variant: run.GetVariants()[board.GetVariant()], Brief: brief.Brief,
+		Board: board.Blackboard, Run: run, Variant: run.VariantOf(board.Blackboard), Brief: brief.Brief,
 		runtime: s.Runtime, scope: scope, briefText: brief.text, sql: brief.sql, entry: &pb.Entry{Role: s.role.Name},
 	}
 	var fault error
 	if delivery.Again {
-		if delivery.Abandoned && board.GetTakeovers() > 0 && board.GetTakeovers() == run.GetLimits().GetRetries()-1 {
+		if delivery.Abandoned && board.GetTakeovers() > 0 && board.GetTakeovers() == t.Limits().GetRetries()-1 {
 			select {
 			case s.lastChance <- struct{}{}:
 				defer func() { <-s.lastChance }()

@@ -37,7 +37,7 @@ func newRig(t *testing.T, act func(context.Context, *Turn) (string, error)) *rig
 			Ready: func() { close(ready) },
 		}}}
 	run := &pb.Run{
-		Id: "r", Kind: pb.KindExperiment, Variants: []*pb.Variant{{}}, Models: []*pb.Model{{}}, Limits: pb.DefaultLimits(),
+		Id: "r", Kind: pb.KindExperiment, Variants: []*pb.Variant{{Limits: pb.DefaultLimits()}},
 	}
 	r.do(r.Boards.Publish(t.Context(), run, []*pb.Brief{{}}))
 	var running sync.WaitGroup

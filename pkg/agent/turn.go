@@ -45,7 +45,7 @@ type Turn struct {
 func (t *Turn) Env() *service.Env { return t.runtime.Env }
 
 // Limits returns the trial's budget.
-func (t *Turn) Limits() *pb.Limits { return t.Run.GetLimits() }
+func (t *Turn) Limits() *pb.Limits { return t.Variant.GetLimits() }
 
 // Note adds a line to the blackboard's history. Someone who watches the run sees it at once.
 func (t *Turn) Note(kind, text string) {

@@ -56,7 +56,8 @@ func TestFormulasStayText(t *testing.T) {
 		"a;=1": "a;'=1", "a\n=1": "a =1", `"=1"`: `'"=1"`, "T-1; b": "T-1; b",
 	} {
 		f := scored(1, "mas:0")
-		f.Tasks[0].Id, f.trials[0].Reason, f.Run.Models[0].Name, f.trials[0].Model = id, id, id, id
+		f.Tasks[0].Id, f.trials[0].Reason, f.trials[0].Model = id, id, id
+		f.renameModel(id)
 		if row := metrics(t, f.write(t))[0]; row["task"] != want || row["reason"] != want || row["model"] != want {
 			t.Errorf("%q is written as %q, want %q", id, row, want)
 		}
@@ -72,7 +73,8 @@ func hostile() *fixture {
 	f := demo()
 	f.Run.Suite, f.Run.Notes, f.State.Cause, f.Briefs[0].Schema = markup, []string{markup, "- item", "1. item", "---"},
 		markup, markup
-	f.Run.Variants[2].Name, f.Run.Models[0].Name, f.State.Status = markup, markup, pb.StatusPaused
+	f.Run.Variants[2].Name, f.Run.Variants[2].BaseName, f.State.Status = markup, markup, pb.StatusPaused
+	f.renameModel(markup)
 	task := f.Tasks[4]
 	task.Id, task.Question, task.Tags, task.References = markup, markup, []string{markup}, []string{markup}
 	for _, trial := range f.trials {

@@ -67,21 +67,35 @@ func (f *fixture) mas(task int32) *pb.Trial {
 // newFixture has no tasks yet. A variant named workflow calls no model.
 func newFixture(variants ...string) *fixture {
 	run := &pb.Run{
-		Id: "run-1", Backend: "live", Suite: "sales", SuiteHash: "5a1e5", Seed: 42, Repeats: 1, Limits: pb.DefaultLimits(),
+		Id: "run-1", Backend: "live", Suite: "sales", SuiteHash: "5a1e5", Seed: 42, Repeats: 1,
 		CreatedUnixNanos: time.Date(2026, 4, 1, 9, 0, 0, 0, time.UTC).UnixNano(), MasbenchVersion: "test",
 		PostgresVersion: "15.18",
 		Models: []*pb.Model{{
 			Name: "small", Prices: &pb.Prices{Input: 1, Output: 5}, Wire: &pb.Wire{EndpointHost: "localhost"},
 		}},
-		PromptHashes: map[string]string{"critic": strings.Repeat("c0de", 16)},
 	}
 	for _, name := range variants {
-		run.Variants = append(run.Variants, &pb.Variant{Name: name, CallsModel: name != "workflow"})
+		variant := &pb.Variant{Name: name, BaseName: name, Design: name, Roles: []string{name}, Limits: pb.DefaultLimits()}
+		if name != "workflow" {
+			variant.CallsModel, variant.ModelName, variant.Models = true, "small", map[string]int32{name: 0}
+			variant.PromptHashes = map[string]string{"critic": strings.Repeat("c0de", 16)}
+		}
+		run.Variants = append(run.Variants, variant)
 	}
 	return &fixture{Source: report.Source{
 		Run: run, State: &pb.RunState{Status: pb.StatusFinished},
 		Briefs: []*pb.Brief{{Schema: "orders(id int, status text, region text)", Rules: "Count completed orders only."}},
 	}}
+}
+
+// renameModel gives the fixture's one model another name.
+func (f *fixture) renameModel(name string) {
+	f.Run.Models[0].Name = name
+	for _, variant := range f.Run.GetVariants() {
+		if variant.GetCallsModel() {
+			variant.ModelName = name
+		}
+	}
 }
 
 // rows makes a table of "label=value" pairs.

@@ -123,8 +123,11 @@ func TestRegression(t *testing.T) {
 func TestCompareSaysWhatChanged(t *testing.T) {
 	before := scored(1, "workflow:1100000000", "mas:1111111110")
 	after := scored(1, "workflow:0000000011", "mas:0000000001")
-	after.Run.Id, after.Run.Models[0].Name, after.Run.Limits.MaxTokens = "run-2", "tiny", 8000
-	after.Run.PromptHashes["critic"] = "0ther"
+	after.Run.Id = "run-2"
+	after.renameModel("tiny")
+	for _, variant := range after.Run.GetVariants() {
+		variant.Limits.MaxTokens, variant.PromptHashes = 8000, map[string]string{"critic": "0ther"}
+	}
 	for i, task := range after.Tasks {
 		// Tasks are paired by id, not by place.
 		task.Id = before.Tasks[9-i].GetId()

@@ -151,6 +151,17 @@ func TestParaphrasesJoinTheirTask(t *testing.T) {
 func withBigModel(f *fixture) *fixture {
 	const name = "big"
 	f.Run.Models = append(f.Run.Models, &pb.Model{Name: name})
+	var crossed []*pb.Variant
+	for _, variant := range f.Run.GetVariants() {
+		if crossed = append(crossed, variant); variant.GetCallsModel() {
+			other := proto.CloneOf(variant)
+			other.Name, other.ModelName = variant.GetName()+"@"+name, name
+			other.Models[variant.GetBaseName()] = 1
+			variant.Name += "@" + variant.GetModelName()
+			crossed = append(crossed, other)
+		}
+	}
+	f.Run.Variants = crossed
 	for _, trial := range f.trials {
 		if trial.GetModel() != "" {
 			trial = proto.CloneOf(trial)

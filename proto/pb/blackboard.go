@@ -27,14 +27,6 @@ func (t *Task) Wording(paraphrase int32) string {
 	return t.GetParaphrases()[paraphrase-1]
 }
 
-// ModelAt returns the run's model at an index, or nil for a variant that calls none.
-func (r *Run) ModelAt(index int32) *Model {
-	if index < 0 {
-		return nil
-	}
-	return r.GetModels()[index]
-}
-
 // ReservePrices returns the prices that size a reserve in dollars, or nil when there are none.
 // Their Input is the most that an input token can cost, however a cache treats it.
 func (m *Model) ReservePrices() *Prices {

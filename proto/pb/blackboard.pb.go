@@ -26,9 +26,8 @@ const (
 type Blackboard struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   *TrialKey              `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
-	// Indexes into the run's variants and models. model is -1 for a variant that calls none.
+	// Indexes into the run's variants and briefs.
 	Variant  int32  `protobuf:"varint,2,opt,name=variant,proto3" json:"variant,omitempty"`
-	Model    int32  `protobuf:"varint,3,opt,name=model,proto3" json:"model,omitempty"`
 	Brief    int32  `protobuf:"varint,4,opt,name=brief,proto3" json:"brief,omitempty"`
 	Question string `protobuf:"bytes,5,opt,name=question,proto3" json:"question,omitempty"`
 	Hints    string `protobuf:"bytes,6,opt,name=hints,proto3" json:"hints,omitempty"`
@@ -115,13 +114,6 @@ func (x *Blackboard) GetKey() *TrialKey {
 func (x *Blackboard) GetVariant() int32 {
 	if x != nil {
 		return x.Variant
-	}
-	return 0
-}
-
-func (x *Blackboard) GetModel() int32 {
-	if x != nil {
-		return x.Model
 	}
 	return 0
 }
@@ -1452,12 +1444,11 @@ var File_masbench_v1_blackboard_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\n" +
-	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xe8\b\n" +
+	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xd8\b\n" +
 	"\n" +
 	"Blackboard\x12'\n" +
 	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x18\n" +
 	"\avariant\x18\x02 \x01(\x05R\avariant\x12\x14\n" +
-	"\x05model\x18\x03 \x01(\x05R\x05model\x12\x14\n" +
 	"\x05brief\x18\x04 \x01(\x05R\x05brief\x12\x1a\n" +
 	"\bquestion\x18\x05 \x01(\tR\bquestion\x12\x14\n" +
 	"\x05hints\x18\x06 \x01(\tR\x05hints\x12\x12\n" +
@@ -1491,7 +1482,7 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\x06repeat\x18\x1b \x01(\x05R\x06repeat\x12%\n" +
 	"\x0eunseen_queries\x18\x1c \x01(\bR\runseenQueries\x12\x1a\n" +
 	"\brestarts\x18\x1d \x01(\x05R\brestarts\x129\n" +
-	"\ffailed_looks\x18\x1e \x03(\v2\x16.masbench.v1.CandidateR\vfailedLooks\"D\n" +
+	"\ffailed_looks\x18\x1e \x03(\v2\x16.masbench.v1.CandidateR\vfailedLooksJ\x04\b\x03\x10\x04\"D\n" +
 	"\bTrialKey\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x05R\x03seq\x12\x14\n" +

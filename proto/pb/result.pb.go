@@ -36,7 +36,7 @@ type Task struct {
 	Tags       []string    `protobuf:"bytes,9,rep,name=tags,proto3" json:"tags,omitempty"`
 	Database   *Database   `protobuf:"bytes,10,opt,name=database,proto3" json:"database,omitempty"`
 	Twins      []*Database `protobuf:"bytes,11,rep,name=twins,proto3" json:"twins,omitempty"`
-	// Index into the run's briefs.
+	// Index into the run's briefs, for a variant with no rules of its own.
 	Brief int32 `protobuf:"varint,12,opt,name=brief,proto3" json:"brief,omitempty"`
 	// The head of the first reference's result when the run was planned.
 	Expected      *Table `protobuf:"bytes,13,opt,name=expected,proto3" json:"expected,omitempty"`
@@ -331,10 +331,10 @@ type Trial struct {
 	// Index into the run's tasks.
 	Task int32 `protobuf:"varint,2,opt,name=task,proto3" json:"task,omitempty"`
 	// 0 for the task's own question, then its paraphrases.
-	Paraphrase int32  `protobuf:"varint,3,opt,name=paraphrase,proto3" json:"paraphrase,omitempty"`
-	Variant    string `protobuf:"bytes,4,opt,name=variant,proto3" json:"variant,omitempty"`
-	// Empty for a variant that calls no model.
-	Model string `protobuf:"bytes,5,opt,name=model,proto3" json:"model,omitempty"`
+	Paraphrase int32 `protobuf:"varint,3,opt,name=paraphrase,proto3" json:"paraphrase,omitempty"`
+	// Its variant's base_name and model_name.
+	Variant string `protobuf:"bytes,4,opt,name=variant,proto3" json:"variant,omitempty"`
+	Model   string `protobuf:"bytes,5,opt,name=model,proto3" json:"model,omitempty"`
 	// From 1.
 	Repeat       int32  `protobuf:"varint,6,opt,name=repeat,proto3" json:"repeat,omitempty"`
 	Outcome      string `protobuf:"bytes,7,opt,name=outcome,proto3" json:"outcome,omitempty"`
@@ -345,7 +345,9 @@ type Trial struct {
 	// The last blackboard, with its whole log.
 	Board *Blackboard `protobuf:"bytes,12,opt,name=board,proto3" json:"board,omitempty"`
 	// One for each of board.log.candidates.
-	Grades        []*Grade `protobuf:"bytes,13,rep,name=grades,proto3" json:"grades,omitempty"`
+	Grades []*Grade `protobuf:"bytes,13,rep,name=grades,proto3" json:"grades,omitempty"`
+	// Set when the trial was taken from an earlier run, which paid for it.
+	Reused        *Reuse `protobuf:"bytes,14,opt,name=reused,proto3" json:"reused,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -471,6 +473,67 @@ func (x *Trial) GetGrades() []*Grade {
 	return nil
 }
 
+func (x *Trial) GetReused() *Reuse {
+	if x != nil {
+		return x.Reused
+	}
+	return nil
+}
+
+// Reuse says where and when a reused trial ran.
+type Reuse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The run that made its calls, even if it came by way of others.
+	Run           string `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	RanUnixNanos  int64  `protobuf:"varint,2,opt,name=ran_unix_nanos,json=ranUnixNanos,proto3" json:"ran_unix_nanos,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reuse) Reset() {
+	*x = Reuse{}
+	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reuse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reuse) ProtoMessage() {}
+
+func (x *Reuse) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reuse.ProtoReflect.Descriptor instead.
+func (*Reuse) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Reuse) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *Reuse) GetRanUnixNanos() int64 {
+	if x != nil {
+		return x.RanUnixNanos
+	}
+	return 0
+}
+
 // RunState is where a run stands.
 type RunState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -488,7 +551,7 @@ type RunState struct {
 
 func (x *RunState) Reset() {
 	*x = RunState{}
-	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	mi := &file_masbench_v1_result_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -500,7 +563,7 @@ func (x *RunState) String() string {
 func (*RunState) ProtoMessage() {}
 
 func (x *RunState) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	mi := &file_masbench_v1_result_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -513,7 +576,7 @@ func (x *RunState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunState.ProtoReflect.Descriptor instead.
 func (*RunState) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{4}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *RunState) GetStatus() string {
@@ -595,7 +658,7 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\x05Grade\x12\x18\n" +
 	"\aoutcome\x18\x01 \x01(\tR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12(\n" +
-	"\x05match\x18\x03 \x01(\v2\x12.masbench.v1.MatchR\x05match\"\x91\x03\n" +
+	"\x05match\x18\x03 \x01(\v2\x12.masbench.v1.MatchR\x05match\"\xbd\x03\n" +
 	"\x05Trial\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x05R\x03seq\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\x05R\x04task\x12\x1e\n" +
@@ -612,7 +675,11 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	" \x01(\bR\ffinalSuccess\x12#\n" +
 	"\rexact_success\x18\v \x01(\bR\fexactSuccess\x12-\n" +
 	"\x05board\x18\f \x01(\v2\x17.masbench.v1.BlackboardR\x05board\x12*\n" +
-	"\x06grades\x18\r \x03(\v2\x12.masbench.v1.GradeR\x06grades\"\xb7\x01\n" +
+	"\x06grades\x18\r \x03(\v2\x12.masbench.v1.GradeR\x06grades\x12*\n" +
+	"\x06reused\x18\x0e \x01(\v2\x12.masbench.v1.ReuseR\x06reused\"?\n" +
+	"\x05Reuse\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\x12$\n" +
+	"\x0eran_unix_nanos\x18\x02 \x01(\x03R\franUnixNanos\"\xb7\x01\n" +
 	"\bRunState\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x12\x14\n" +
 	"\x05cause\x18\x02 \x01(\tR\x05cause\x12\x18\n" +
@@ -633,32 +700,34 @@ func file_masbench_v1_result_proto_rawDescGZIP() []byte {
 	return file_masbench_v1_result_proto_rawDescData
 }
 
-var file_masbench_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_masbench_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_masbench_v1_result_proto_goTypes = []any{
 	(*Task)(nil),       // 0: masbench.v1.Task
 	(*Match)(nil),      // 1: masbench.v1.Match
 	(*Grade)(nil),      // 2: masbench.v1.Grade
 	(*Trial)(nil),      // 3: masbench.v1.Trial
-	(*RunState)(nil),   // 4: masbench.v1.RunState
-	(*Database)(nil),   // 5: masbench.v1.Database
-	(*Table)(nil),      // 6: masbench.v1.Table
-	(*Blackboard)(nil), // 7: masbench.v1.Blackboard
-	(*Usage)(nil),      // 8: masbench.v1.Usage
+	(*Reuse)(nil),      // 4: masbench.v1.Reuse
+	(*RunState)(nil),   // 5: masbench.v1.RunState
+	(*Database)(nil),   // 6: masbench.v1.Database
+	(*Table)(nil),      // 7: masbench.v1.Table
+	(*Blackboard)(nil), // 8: masbench.v1.Blackboard
+	(*Usage)(nil),      // 9: masbench.v1.Usage
 }
 var file_masbench_v1_result_proto_depIdxs = []int32{
-	5, // 0: masbench.v1.Task.database:type_name -> masbench.v1.Database
-	5, // 1: masbench.v1.Task.twins:type_name -> masbench.v1.Database
-	6, // 2: masbench.v1.Task.expected:type_name -> masbench.v1.Table
-	6, // 3: masbench.v1.Match.expected:type_name -> masbench.v1.Table
+	6, // 0: masbench.v1.Task.database:type_name -> masbench.v1.Database
+	6, // 1: masbench.v1.Task.twins:type_name -> masbench.v1.Database
+	7, // 2: masbench.v1.Task.expected:type_name -> masbench.v1.Table
+	7, // 3: masbench.v1.Match.expected:type_name -> masbench.v1.Table
 	1, // 4: masbench.v1.Grade.match:type_name -> masbench.v1.Match
-	7, // 5: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
+	8, // 5: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
 	2, // 6: masbench.v1.Trial.grades:type_name -> masbench.v1.Grade
-	8, // 7: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	4, // 7: masbench.v1.Trial.reused:type_name -> masbench.v1.Reuse
+	9, // 8: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_result_proto_init() }
@@ -676,7 +745,7 @@ func file_masbench_v1_result_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_masbench_v1_result_proto_rawDesc), len(file_masbench_v1_result_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -35,21 +35,17 @@ type Run struct {
 	Suite     string     `protobuf:"bytes,6,opt,name=suite,proto3" json:"suite,omitempty"`
 	SuiteHash string     `protobuf:"bytes,7,opt,name=suite_hash,json=suiteHash,proto3" json:"suite_hash,omitempty"`
 	Variants  []*Variant `protobuf:"bytes,8,rep,name=variants,proto3" json:"variants,omitempty"`
-	Models    []*Model   `protobuf:"bytes,9,rep,name=models,proto3" json:"models,omitempty"`
-	Limits    *Limits    `protobuf:"bytes,10,opt,name=limits,proto3" json:"limits,omitempty"`
-	Seed      int64      `protobuf:"varint,11,opt,name=seed,proto3" json:"seed,omitempty"`
-	Repeats   int32      `protobuf:"varint,12,opt,name=repeats,proto3" json:"repeats,omitempty"`
+	// Every model that a variant calls. One name may occur more than once, with other settings.
+	Models  []*Model `protobuf:"bytes,9,rep,name=models,proto3" json:"models,omitempty"`
+	Seed    int64    `protobuf:"varint,11,opt,name=seed,proto3" json:"seed,omitempty"`
+	Repeats int32    `protobuf:"varint,12,opt,name=repeats,proto3" json:"repeats,omitempty"`
 	// The most trials in flight; 0 leaves it to the scheduler.
 	Concurrency int32 `protobuf:"varint,13,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
 	// A zero figure has no cap.
-	Cap       *Amount     `protobuf:"bytes,14,opt,name=cap,proto3" json:"cap,omitempty"`
-	Templates []*Template `protobuf:"bytes,15,rep,name=templates,proto3" json:"templates,omitempty"`
-	// Prompts that the user replaced, by name.
-	Prompts map[string]string `protobuf:"bytes,16,rep,name=prompts,proto3" json:"prompts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// The SHA-256 of each prompt in use, by name.
-	PromptHashes    map[string]string `protobuf:"bytes,17,rep,name=prompt_hashes,json=promptHashes,proto3" json:"prompt_hashes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	MasbenchVersion string            `protobuf:"bytes,18,opt,name=masbench_version,json=masbenchVersion,proto3" json:"masbench_version,omitempty"`
-	PostgresVersion string            `protobuf:"bytes,19,opt,name=postgres_version,json=postgresVersion,proto3" json:"postgres_version,omitempty"`
+	Cap             *Amount     `protobuf:"bytes,14,opt,name=cap,proto3" json:"cap,omitempty"`
+	Templates       []*Template `protobuf:"bytes,15,rep,name=templates,proto3" json:"templates,omitempty"`
+	MasbenchVersion string      `protobuf:"bytes,18,opt,name=masbench_version,json=masbenchVersion,proto3" json:"masbench_version,omitempty"`
+	PostgresVersion string      `protobuf:"bytes,19,opt,name=postgres_version,json=postgresVersion,proto3" json:"postgres_version,omitempty"`
 	// What a reader should know: raised limits, variants left out, warnings.
 	Notes []string `protobuf:"bytes,20,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The run whose trials this one scores again.
@@ -59,8 +55,12 @@ type Run struct {
 	// Identifies the user's database without its address or password.
 	DatabaseFingerprint string `protobuf:"bytes,23,opt,name=database_fingerprint,json=databaseFingerprint,proto3" json:"database_fingerprint,omitempty"`
 	// Where the suite and its --setup were read from, so that `regrade` finds mended references. Reports leave them out.
-	SuiteSource   string   `protobuf:"bytes,24,opt,name=suite_source,json=suiteSource,proto3" json:"suite_source,omitempty"`
-	SetupSources  []string `protobuf:"bytes,25,rep,name=setup_sources,json=setupSources,proto3" json:"setup_sources,omitempty"`
+	SuiteSource  string   `protobuf:"bytes,24,opt,name=suite_source,json=suiteSource,proto3" json:"suite_source,omitempty"`
+	SetupSources []string `protobuf:"bytes,25,rep,name=setup_sources,json=setupSources,proto3" json:"setup_sources,omitempty"`
+	// The user's own name for the run.
+	Label string `protobuf:"bytes,26,opt,name=label,proto3" json:"label,omitempty"`
+	// The run whose trials this one takes where variant and task are unchanged.
+	ReuseOf       string `protobuf:"bytes,27,opt,name=reuse_of,json=reuseOf,proto3" json:"reuse_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -158,13 +158,6 @@ func (x *Run) GetModels() []*Model {
 	return nil
 }
 
-func (x *Run) GetLimits() *Limits {
-	if x != nil {
-		return x.Limits
-	}
-	return nil
-}
-
 func (x *Run) GetSeed() int64 {
 	if x != nil {
 		return x.Seed
@@ -196,20 +189,6 @@ func (x *Run) GetCap() *Amount {
 func (x *Run) GetTemplates() []*Template {
 	if x != nil {
 		return x.Templates
-	}
-	return nil
-}
-
-func (x *Run) GetPrompts() map[string]string {
-	if x != nil {
-		return x.Prompts
-	}
-	return nil
-}
-
-func (x *Run) GetPromptHashes() map[string]string {
-	if x != nil {
-		return x.PromptHashes
 	}
 	return nil
 }
@@ -270,14 +249,53 @@ func (x *Run) GetSetupSources() []string {
 	return nil
 }
 
+func (x *Run) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *Run) GetReuseOf() string {
+	if x != nil {
+		return x.ReuseOf
+	}
+	return ""
+}
+
+// Variant is a design with its models, prompts and limits, under a name.
 type Variant struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// The roles that it uses. The first one starts each trial.
+	// Unique in its run: base_name, followed by @ and model_name where --model names several.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The design's roles. The first one starts each trial.
 	Roles      []string `protobuf:"bytes,2,rep,name=roles,proto3" json:"roles,omitempty"`
 	CallsModel bool     `protobuf:"varint,3,opt,name=calls_model,json=callsModel,proto3" json:"calls_model,omitempty"`
-	// Read by the variant's own roles and nothing else.
-	Options       map[string]string `protobuf:"bytes,4,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Read by the design's own roles and nothing else.
+	Options map[string]string `protobuf:"bytes,4,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// A built-in design, or an outside agent.
+	Design string `protobuf:"bytes,5,opt,name=design,proto3" json:"design,omitempty"`
+	// The name that --variant chose.
+	BaseName string `protobuf:"bytes,6,opt,name=base_name,json=baseName,proto3" json:"base_name,omitempty"`
+	// For reports: its model, or "a+b" where its roles use several. Empty if it calls none.
+	ModelName string `protobuf:"bytes,7,opt,name=model_name,json=modelName,proto3" json:"model_name,omitempty"`
+	// Indexes into the run's models, for each role that calls one.
+	Models map[string]int32 `protobuf:"bytes,8,rep,name=models,proto3" json:"models,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Limits *Limits          `protobuf:"bytes,9,opt,name=limits,proto3" json:"limits,omitempty"`
+	// The limits that the user set. The others are zero here, and were fitted to the suite and the models.
+	ChosenLimits *Limits `protobuf:"bytes,10,opt,name=chosen_limits,json=chosenLimits,proto3" json:"chosen_limits,omitempty"`
+	// Prompts that the user replaced, by name.
+	Prompts map[string]string `protobuf:"bytes,11,rep,name=prompts,proto3" json:"prompts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The SHA-256 of each prompt in use, by name.
+	PromptHashes map[string]string `protobuf:"bytes,12,rep,name=prompt_hashes,json=promptHashes,proto3" json:"prompt_hashes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The file that each replaced prompt was read from, without its folder. It may be absent.
+	PromptFiles map[string]string `protobuf:"bytes,13,rep,name=prompt_files,json=promptFiles,proto3" json:"prompt_files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The files of the rules that it has on top of the run's, without their folders.
+	RulesFiles []string `protobuf:"bytes,14,rep,name=rules_files,json=rulesFiles,proto3" json:"rules_files,omitempty"`
+	// Added to a task's brief to find this variant's. It is above 0 for a variant with rules of its own.
+	FirstBrief int32 `protobuf:"varint,15,opt,name=first_brief,json=firstBrief,proto3" json:"first_brief,omitempty"`
+	// A hash of all that could change a reply, apart from the task and its brief. Empty where that cannot be known.
+	Fingerprint   string `protobuf:"bytes,16,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -340,6 +358,151 @@ func (x *Variant) GetOptions() map[string]string {
 	return nil
 }
 
+func (x *Variant) GetDesign() string {
+	if x != nil {
+		return x.Design
+	}
+	return ""
+}
+
+func (x *Variant) GetBaseName() string {
+	if x != nil {
+		return x.BaseName
+	}
+	return ""
+}
+
+func (x *Variant) GetModelName() string {
+	if x != nil {
+		return x.ModelName
+	}
+	return ""
+}
+
+func (x *Variant) GetModels() map[string]int32 {
+	if x != nil {
+		return x.Models
+	}
+	return nil
+}
+
+func (x *Variant) GetLimits() *Limits {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
+func (x *Variant) GetChosenLimits() *Limits {
+	if x != nil {
+		return x.ChosenLimits
+	}
+	return nil
+}
+
+func (x *Variant) GetPrompts() map[string]string {
+	if x != nil {
+		return x.Prompts
+	}
+	return nil
+}
+
+func (x *Variant) GetPromptHashes() map[string]string {
+	if x != nil {
+		return x.PromptHashes
+	}
+	return nil
+}
+
+func (x *Variant) GetPromptFiles() map[string]string {
+	if x != nil {
+		return x.PromptFiles
+	}
+	return nil
+}
+
+func (x *Variant) GetRulesFiles() []string {
+	if x != nil {
+		return x.RulesFiles
+	}
+	return nil
+}
+
+func (x *Variant) GetFirstBrief() int32 {
+	if x != nil {
+		return x.FirstBrief
+	}
+	return 0
+}
+
+func (x *Variant) GetFingerprint() string {
+	if x != nil {
+		return x.Fingerprint
+	}
+	return ""
+}
+
+// RunSchema1 has the fields of Run that results database schema 1 held for all variants. Only its migration reads it.
+type RunSchema1 struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Limits        *Limits                `protobuf:"bytes,10,opt,name=limits,proto3" json:"limits,omitempty"`
+	Prompts       map[string]string      `protobuf:"bytes,16,rep,name=prompts,proto3" json:"prompts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	PromptHashes  map[string]string      `protobuf:"bytes,17,rep,name=prompt_hashes,json=promptHashes,proto3" json:"prompt_hashes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunSchema1) Reset() {
+	*x = RunSchema1{}
+	mi := &file_masbench_v1_run_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunSchema1) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunSchema1) ProtoMessage() {}
+
+func (x *RunSchema1) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_run_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunSchema1.ProtoReflect.Descriptor instead.
+func (*RunSchema1) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_run_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *RunSchema1) GetLimits() *Limits {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
+func (x *RunSchema1) GetPrompts() map[string]string {
+	if x != nil {
+		return x.Prompts
+	}
+	return nil
+}
+
+func (x *RunSchema1) GetPromptHashes() map[string]string {
+	if x != nil {
+		return x.PromptHashes
+	}
+	return nil
+}
+
 // Limits is the budget of one trial.
 type Limits struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
@@ -360,7 +523,7 @@ type Limits struct {
 
 func (x *Limits) Reset() {
 	*x = Limits{}
-	mi := &file_masbench_v1_run_proto_msgTypes[2]
+	mi := &file_masbench_v1_run_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -372,7 +535,7 @@ func (x *Limits) String() string {
 func (*Limits) ProtoMessage() {}
 
 func (x *Limits) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_run_proto_msgTypes[2]
+	mi := &file_masbench_v1_run_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -385,7 +548,7 @@ func (x *Limits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Limits.ProtoReflect.Descriptor instead.
 func (*Limits) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_run_proto_rawDescGZIP(), []int{2}
+	return file_masbench_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Limits) GetMaxCalls() int32 {
@@ -474,7 +637,7 @@ type Template struct {
 
 func (x *Template) Reset() {
 	*x = Template{}
-	mi := &file_masbench_v1_run_proto_msgTypes[3]
+	mi := &file_masbench_v1_run_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -486,7 +649,7 @@ func (x *Template) String() string {
 func (*Template) ProtoMessage() {}
 
 func (x *Template) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_run_proto_msgTypes[3]
+	mi := &file_masbench_v1_run_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -499,7 +662,7 @@ func (x *Template) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Template.ProtoReflect.Descriptor instead.
 func (*Template) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_masbench_v1_run_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Template) GetName() string {
@@ -537,7 +700,7 @@ func (x *Template) GetSummary() string {
 	return ""
 }
 
-// Brief is what every variant is told about one database.
+// Brief is what a variant is told about one database. Variants with the same rules share it.
 type Brief struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Database *Database              `protobuf:"bytes,1,opt,name=database,proto3" json:"database,omitempty"`
@@ -553,7 +716,7 @@ type Brief struct {
 
 func (x *Brief) Reset() {
 	*x = Brief{}
-	mi := &file_masbench_v1_run_proto_msgTypes[4]
+	mi := &file_masbench_v1_run_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -565,7 +728,7 @@ func (x *Brief) String() string {
 func (*Brief) ProtoMessage() {}
 
 func (x *Brief) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_run_proto_msgTypes[4]
+	mi := &file_masbench_v1_run_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -578,7 +741,7 @@ func (x *Brief) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Brief.ProtoReflect.Descriptor instead.
 func (*Brief) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_run_proto_rawDescGZIP(), []int{4}
+	return file_masbench_v1_run_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Brief) GetDatabase() *Database {
@@ -637,7 +800,7 @@ type TableState struct {
 
 func (x *TableState) Reset() {
 	*x = TableState{}
-	mi := &file_masbench_v1_run_proto_msgTypes[5]
+	mi := &file_masbench_v1_run_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +812,7 @@ func (x *TableState) String() string {
 func (*TableState) ProtoMessage() {}
 
 func (x *TableState) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_run_proto_msgTypes[5]
+	mi := &file_masbench_v1_run_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,7 +825,7 @@ func (x *TableState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableState.ProtoReflect.Descriptor instead.
 func (*TableState) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_run_proto_rawDescGZIP(), []int{5}
+	return file_masbench_v1_run_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *TableState) GetSchema() string {
@@ -718,7 +881,7 @@ var File_masbench_v1_run_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x15masbench/v1/run.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xa0\b\n" +
+	"\x15masbench/v1/run.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xb7\x06\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12,\n" +
@@ -729,16 +892,12 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"suite_hash\x18\a \x01(\tR\tsuiteHash\x120\n" +
 	"\bvariants\x18\b \x03(\v2\x14.masbench.v1.VariantR\bvariants\x12*\n" +
-	"\x06models\x18\t \x03(\v2\x12.masbench.v1.ModelR\x06models\x12+\n" +
-	"\x06limits\x18\n" +
-	" \x01(\v2\x13.masbench.v1.LimitsR\x06limits\x12\x12\n" +
+	"\x06models\x18\t \x03(\v2\x12.masbench.v1.ModelR\x06models\x12\x12\n" +
 	"\x04seed\x18\v \x01(\x03R\x04seed\x12\x18\n" +
 	"\arepeats\x18\f \x01(\x05R\arepeats\x12 \n" +
 	"\vconcurrency\x18\r \x01(\x05R\vconcurrency\x12%\n" +
 	"\x03cap\x18\x0e \x01(\v2\x13.masbench.v1.AmountR\x03cap\x123\n" +
-	"\ttemplates\x18\x0f \x03(\v2\x15.masbench.v1.TemplateR\ttemplates\x127\n" +
-	"\aprompts\x18\x10 \x03(\v2\x1d.masbench.v1.Run.PromptsEntryR\aprompts\x12G\n" +
-	"\rprompt_hashes\x18\x11 \x03(\v2\".masbench.v1.Run.PromptHashesEntryR\fpromptHashes\x12)\n" +
+	"\ttemplates\x18\x0f \x03(\v2\x15.masbench.v1.TemplateR\ttemplates\x12)\n" +
 	"\x10masbench_version\x18\x12 \x01(\tR\x0fmasbenchVersion\x12)\n" +
 	"\x10postgres_version\x18\x13 \x01(\tR\x0fpostgresVersion\x12\x14\n" +
 	"\x05notes\x18\x14 \x03(\tR\x05notes\x12\x1d\n" +
@@ -747,20 +906,57 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\vinteractive\x18\x16 \x01(\bR\vinteractive\x121\n" +
 	"\x14database_fingerprint\x18\x17 \x01(\tR\x13databaseFingerprint\x12!\n" +
 	"\fsuite_source\x18\x18 \x01(\tR\vsuiteSource\x12#\n" +
-	"\rsetup_sources\x18\x19 \x03(\tR\fsetupSources\x1a:\n" +
-	"\fPromptsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a?\n" +
-	"\x11PromptHashesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xcd\x01\n" +
+	"\rsetup_sources\x18\x19 \x03(\tR\fsetupSources\x12\x14\n" +
+	"\x05label\x18\x1a \x01(\tR\x05label\x12\x19\n" +
+	"\breuse_of\x18\x1b \x01(\tR\areuseOfJ\x04\b\n" +
+	"\x10\vJ\x04\b\x10\x10\x11J\x04\b\x11\x10\x12\"\xf2\a\n" +
 	"\aVariant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x12\x1f\n" +
 	"\vcalls_model\x18\x03 \x01(\bR\n" +
 	"callsModel\x12;\n" +
-	"\aoptions\x18\x04 \x03(\v2!.masbench.v1.Variant.OptionsEntryR\aoptions\x1a:\n" +
+	"\aoptions\x18\x04 \x03(\v2!.masbench.v1.Variant.OptionsEntryR\aoptions\x12\x16\n" +
+	"\x06design\x18\x05 \x01(\tR\x06design\x12\x1b\n" +
+	"\tbase_name\x18\x06 \x01(\tR\bbaseName\x12\x1d\n" +
+	"\n" +
+	"model_name\x18\a \x01(\tR\tmodelName\x128\n" +
+	"\x06models\x18\b \x03(\v2 .masbench.v1.Variant.ModelsEntryR\x06models\x12+\n" +
+	"\x06limits\x18\t \x01(\v2\x13.masbench.v1.LimitsR\x06limits\x128\n" +
+	"\rchosen_limits\x18\n" +
+	" \x01(\v2\x13.masbench.v1.LimitsR\fchosenLimits\x12;\n" +
+	"\aprompts\x18\v \x03(\v2!.masbench.v1.Variant.PromptsEntryR\aprompts\x12K\n" +
+	"\rprompt_hashes\x18\f \x03(\v2&.masbench.v1.Variant.PromptHashesEntryR\fpromptHashes\x12H\n" +
+	"\fprompt_files\x18\r \x03(\v2%.masbench.v1.Variant.PromptFilesEntryR\vpromptFiles\x12\x1f\n" +
+	"\vrules_files\x18\x0e \x03(\tR\n" +
+	"rulesFiles\x12\x1f\n" +
+	"\vfirst_brief\x18\x0f \x01(\x05R\n" +
+	"firstBrief\x12 \n" +
+	"\vfingerprint\x18\x10 \x01(\tR\vfingerprint\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
+	"\vModelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a:\n" +
+	"\fPromptsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a?\n" +
+	"\x11PromptHashesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a>\n" +
+	"\x10PromptFilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc6\x02\n" +
+	"\n" +
+	"RunSchema1\x12+\n" +
+	"\x06limits\x18\n" +
+	" \x01(\v2\x13.masbench.v1.LimitsR\x06limits\x12>\n" +
+	"\aprompts\x18\x10 \x03(\v2$.masbench.v1.RunSchema1.PromptsEntryR\aprompts\x12N\n" +
+	"\rprompt_hashes\x18\x11 \x03(\v2).masbench.v1.RunSchema1.PromptHashesEntryR\fpromptHashes\x1a:\n" +
+	"\fPromptsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a?\n" +
+	"\x11PromptHashesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xef\x02\n" +
 	"\x06Limits\x12\x1b\n" +
@@ -810,37 +1006,48 @@ func file_masbench_v1_run_proto_rawDescGZIP() []byte {
 	return file_masbench_v1_run_proto_rawDescData
 }
 
-var file_masbench_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_masbench_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_masbench_v1_run_proto_goTypes = []any{
 	(*Run)(nil),        // 0: masbench.v1.Run
 	(*Variant)(nil),    // 1: masbench.v1.Variant
-	(*Limits)(nil),     // 2: masbench.v1.Limits
-	(*Template)(nil),   // 3: masbench.v1.Template
-	(*Brief)(nil),      // 4: masbench.v1.Brief
-	(*TableState)(nil), // 5: masbench.v1.TableState
-	nil,                // 6: masbench.v1.Run.PromptsEntry
-	nil,                // 7: masbench.v1.Run.PromptHashesEntry
-	nil,                // 8: masbench.v1.Variant.OptionsEntry
-	(*Model)(nil),      // 9: masbench.v1.Model
-	(*Amount)(nil),     // 10: masbench.v1.Amount
-	(*Database)(nil),   // 11: masbench.v1.Database
+	(*RunSchema1)(nil), // 2: masbench.v1.RunSchema1
+	(*Limits)(nil),     // 3: masbench.v1.Limits
+	(*Template)(nil),   // 4: masbench.v1.Template
+	(*Brief)(nil),      // 5: masbench.v1.Brief
+	(*TableState)(nil), // 6: masbench.v1.TableState
+	nil,                // 7: masbench.v1.Variant.OptionsEntry
+	nil,                // 8: masbench.v1.Variant.ModelsEntry
+	nil,                // 9: masbench.v1.Variant.PromptsEntry
+	nil,                // 10: masbench.v1.Variant.PromptHashesEntry
+	nil,                // 11: masbench.v1.Variant.PromptFilesEntry
+	nil,                // 12: masbench.v1.RunSchema1.PromptsEntry
+	nil,                // 13: masbench.v1.RunSchema1.PromptHashesEntry
+	(*Model)(nil),      // 14: masbench.v1.Model
+	(*Amount)(nil),     // 15: masbench.v1.Amount
+	(*Database)(nil),   // 16: masbench.v1.Database
 }
 var file_masbench_v1_run_proto_depIdxs = []int32{
 	1,  // 0: masbench.v1.Run.variants:type_name -> masbench.v1.Variant
-	9,  // 1: masbench.v1.Run.models:type_name -> masbench.v1.Model
-	2,  // 2: masbench.v1.Run.limits:type_name -> masbench.v1.Limits
-	10, // 3: masbench.v1.Run.cap:type_name -> masbench.v1.Amount
-	3,  // 4: masbench.v1.Run.templates:type_name -> masbench.v1.Template
-	6,  // 5: masbench.v1.Run.prompts:type_name -> masbench.v1.Run.PromptsEntry
-	7,  // 6: masbench.v1.Run.prompt_hashes:type_name -> masbench.v1.Run.PromptHashesEntry
-	8,  // 7: masbench.v1.Variant.options:type_name -> masbench.v1.Variant.OptionsEntry
-	11, // 8: masbench.v1.Brief.database:type_name -> masbench.v1.Database
-	5,  // 9: masbench.v1.Brief.baseline:type_name -> masbench.v1.TableState
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	14, // 1: masbench.v1.Run.models:type_name -> masbench.v1.Model
+	15, // 2: masbench.v1.Run.cap:type_name -> masbench.v1.Amount
+	4,  // 3: masbench.v1.Run.templates:type_name -> masbench.v1.Template
+	7,  // 4: masbench.v1.Variant.options:type_name -> masbench.v1.Variant.OptionsEntry
+	8,  // 5: masbench.v1.Variant.models:type_name -> masbench.v1.Variant.ModelsEntry
+	3,  // 6: masbench.v1.Variant.limits:type_name -> masbench.v1.Limits
+	3,  // 7: masbench.v1.Variant.chosen_limits:type_name -> masbench.v1.Limits
+	9,  // 8: masbench.v1.Variant.prompts:type_name -> masbench.v1.Variant.PromptsEntry
+	10, // 9: masbench.v1.Variant.prompt_hashes:type_name -> masbench.v1.Variant.PromptHashesEntry
+	11, // 10: masbench.v1.Variant.prompt_files:type_name -> masbench.v1.Variant.PromptFilesEntry
+	3,  // 11: masbench.v1.RunSchema1.limits:type_name -> masbench.v1.Limits
+	12, // 12: masbench.v1.RunSchema1.prompts:type_name -> masbench.v1.RunSchema1.PromptsEntry
+	13, // 13: masbench.v1.RunSchema1.prompt_hashes:type_name -> masbench.v1.RunSchema1.PromptHashesEntry
+	16, // 14: masbench.v1.Brief.database:type_name -> masbench.v1.Database
+	6,  // 15: masbench.v1.Brief.baseline:type_name -> masbench.v1.TableState
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_run_proto_init() }
@@ -857,7 +1064,7 @@ func file_masbench_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_masbench_v1_run_proto_rawDesc), len(file_masbench_v1_run_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -15,8 +15,9 @@ func (s *lazySetup) checkFailures(ctx context.Context, task *pb.Task, board *pb.
 	if board.GetRestarts() >= pb.MostRestarts || board.GetFailure().GetOutcome() == pb.Cancelled {
 		return nil
 	}
+	limits := s.Run.VariantOf(board).GetLimits()
 	for _, candidate := range slices.Concat(board.GetLog().GetCandidates(), board.GetFailedLooks()) {
-		if recovered, err := s.judge.Recovered(ctx, task, s.Run.GetLimits(), candidate); err != nil {
+		if recovered, err := s.judge.Recovered(ctx, task, limits, candidate); err != nil {
 			return err
 		} else if recovered {
 			return errRecovered
@@ -33,9 +34,9 @@ func restarted(run *pb.Run, board *pb.Blackboard, cause string) *pb.Blackboard {
 	return &pb.Blackboard{
 		Key: board.GetKey(), Generation: board.GetGeneration(), Allowance: board.GetAllowance(),
 		Task: board.GetTask(), Paraphrase: board.GetParaphrase(), Repeat: board.GetRepeat(),
-		Variant: board.GetVariant(), Model: board.GetModel(), Brief: board.GetBrief(),
+		Variant: board.GetVariant(), Brief: board.GetBrief(),
 		Question: board.GetQuestion(), Hints: board.GetHints(),
-		Next: run.GetVariants()[board.GetVariant()].GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
+		Next: run.VariantOf(board).GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
 		Restarts:   board.GetRestarts() + 1,
 		Suspension: &pb.Suspension{Cause: cause, Spending: spent, Exchanges: board.GetLog().GetExchanges()},
 	}

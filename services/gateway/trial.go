@@ -47,16 +47,16 @@ type trial struct {
 }
 
 func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
-	if name := turn.Variant.GetName(); g.agents[name] == nil {
+	if name := turn.Variant.GetDesign(); g.agents[name] == nil {
 		return "", agent.Pause("a gateway worker has no agent %s", name)
 	}
-	t := &trial{Turn: turn, gateway: g, queue: g.queues[turn.Variant.GetName()]}
-	t.secrets = secretsOf(g.agents[turn.Variant.GetName()],
+	t := &trial{Turn: turn, gateway: g, queue: g.queues[turn.Variant.GetDesign()]}
+	t.secrets = secretsOf(g.agents[turn.Variant.GetDesign()],
 		t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), t.Model().GetName())
 	next, err := t.run(ctx)
 	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == t.OutOfTime().Flag &&
 		t.doubtful > t.Limits().MaxWorking()/20 {
-		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.Variant.GetName()), err)
+		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.Variant.GetDesign()), err)
 	}
 	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && !t.stoppedAtMeter {
 		// Whatever the agent used, it was not the meter.
@@ -121,7 +121,7 @@ func (t *trial) excused(err error) error {
 // afterGivingUp has the trial done again for as long as an outage may last, or a few times where each try is paid for.
 func (t *trial) afterGivingUp() error {
 	const cause = "agent %s gave up on a request that was waiting for the provider or the database"
-	name := t.Variant.GetName()
+	name := t.Variant.GetDesign()
 	switch leftOut := agent.Fail(pb.HarnessError, cause, name); {
 	case t.queue.noteGivingUp() > t.Env().Patience:
 		return t.Redo(agent.Pause(cause, name), leftOut)

@@ -53,10 +53,10 @@ func (t *trial) deliver(ctx context.Context) ([]byte, error) {
 			absentSince = awake.Now()
 		}
 		if away.refused && tries > t.Limits().GetRetries() || t.queue.unansweredSince(absentSince) > t.Env().Patience {
-			leftOut := agent.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetName(), err)
+			leftOut := agent.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetDesign(), err)
 			return nil, t.Redo(agent.Pause("%v", leftOut), leftOut)
 		}
-		t.Env().WarnOfOutage("agent "+t.Variant.GetName(), err)
+		t.Env().WarnOfOutage("agent "+t.Variant.GetDesign(), err)
 		pause := time.Duration(min(tries, 8)) * absencePause
 		t.Spend(0, pause)
 		retry.Sleep(ctx, pause)
@@ -94,7 +94,7 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 		return nil, errCrowded
 	}
 	if agent.Repairable(err) != nil && r.status == 0 && t.isGone(ctx) {
-		return nil, t.Redo(agent.Again("agent %s has stopped", t.Variant.GetName()), err)
+		return nil, t.Redo(agent.Again("agent %s has stopped", t.Variant.GetDesign()), err)
 	}
 	if err == nil && r.status/100 != 2 {
 		err = agent.Fail(pb.BadFormat, "the agent answered %s", r.describe(t.secrets))
@@ -120,7 +120,7 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 // isGone reports whether the agent takes no connection, as when its process was stopped or another trial crashed it.
 func (t *trial) isGone(ctx context.Context) bool {
 	defer t.Wait()(0)
-	conn, err := dial(ctx, t.gateway.agents[t.Variant.GetName()])
+	conn, err := dial(ctx, t.gateway.agents[t.Variant.GetDesign()])
 	if err == nil {
 		conn.Close()
 	}
@@ -134,7 +134,7 @@ func (t *trial) connect(ctx context.Context, solo bool) (*place, net.Conn, error
 		return nil, nil, err
 	}
 	place.before = t.crowdedFor
-	conn, err := dial(ctx, t.gateway.agents[t.Variant.GetName()])
+	conn, err := dial(ctx, t.gateway.agents[t.Variant.GetDesign()])
 	if err != nil {
 		place.leave()
 		return nil, nil, absent{cause: causeOf(err)}
@@ -163,7 +163,7 @@ func (s *session) await(run context.Context, conn net.Conn) (r reply, err error)
 		defer hangUp()
 		defer conn.Close()
 		var got result
-		got.reply, got.err = post(posting, conn, s.gateway.agents[s.Variant.GetName()], body, s.secrets)
+		got.reply, got.err = post(posting, conn, s.gateway.agents[s.Variant.GetDesign()], body, s.secrets)
 		if got.err == nil && got.status/100 == 2 && !s.gateway.sessions.used(s) {
 			got.charge = s.place.showLife(byReply, s.left)
 		} else if !s.place.wasCrowded() && !got.turnedAway() {

@@ -80,7 +80,7 @@ func (a *app) chooseWithAgents(ctx context.Context, flag outsideFlag, names []st
 func agentsOf(run *pb.Run) (names []string) {
 	for _, variant := range run.GetVariants() {
 		if slices.Contains(variant.GetRoles(), gateway.Name) {
-			names = append(names, variant.GetName())
+			names = slices.Compact(append(names, variant.GetDesign()))
 		}
 	}
 	return names

@@ -63,7 +63,8 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 		// The plan is counted for one model.
 		run.Models, run.Notes = []*pb.Model{{}}, append(run.Notes, d.raised...)
 	}
-	lines = append(append(lines, run.GetNotes()...), describeLimits(run.GetLimits()), describePlan(run, d.Tasks))
+	lines = append(append(lines, run.GetNotes()...), describeLimits(run.GetVariants()[0].GetLimits()),
+		describePlan(run, d.Tasks))
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(a.stdout, textfmt.Line(line)); err != nil {
 			return err

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/eval/grade"
@@ -72,7 +74,31 @@ func (d *draft) enterModels(a *app) (err error) {
 	if run.Models, err = d.flags.models(a, run.GetBackend()); err != nil {
 		return err
 	}
+	crossModels(run)
 	return a.resolveProviders(run, d.flags.providers(a))
+}
+
+// crossModels gives each variant that calls a model each of the run's models in turn.
+func crossModels(run *pb.Run) {
+	var crossed []*pb.Variant
+	for _, base := range run.GetVariants() {
+		if !base.GetCallsModel() {
+			crossed = append(crossed, base)
+			continue
+		}
+		for i, model := range run.GetModels() {
+			variant := proto.CloneOf(base)
+			variant.ModelName, variant.Models = model.GetName(), map[string]int32{}
+			for _, role := range variant.GetRoles() {
+				variant.Models[role] = int32(i)
+			}
+			if len(run.GetModels()) > 1 {
+				variant.Name += "@" + model.GetName()
+			}
+			crossed = append(crossed, variant)
+		}
+	}
+	run.Variants = crossed
 }
 
 func (d *draft) enterVariants(chosen []*agent.Design) error {

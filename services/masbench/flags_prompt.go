@@ -33,14 +33,14 @@ func promptsOf(roles []*agent.Role) map[string]*agent.Prompt {
 // record puts the replaced prompts in a run, and the hash of every prompt that its roles use.
 func (f promptFlag) record(run *pb.Run, roles []*agent.Role) error {
 	prompts := promptsOf(roles)
-	run.Prompts = map[string]string{}
+	replaced := map[string]string{}
 	for _, choice := range f.Prompt {
 		name, path, ok := strings.Cut(choice, "=")
 		if !ok || prompts[name] == nil {
 			return usererr.New("--prompt %s: give ROLE=FILE for one of this run's roles (%s)", choice,
 				strings.Join(slices.Sorted(maps.Keys(prompts)), ", "))
 		}
-		if run.Prompts[name] != "" {
+		if replaced[name] != "" {
 			return usererr.New("--prompt gives %s two prompts, and a run has one for each role: "+
 				"make a run with each, then `masbench compare` them", name)
 		}
@@ -48,18 +48,28 @@ func (f promptFlag) record(run *pb.Run, roles []*agent.Role) error {
 		if err != nil {
 			return fmt.Errorf("--prompt: %w", err)
 		}
-		if run.Prompts[name] = strings.TrimSpace(text); run.Prompts[name] == "" {
+		if replaced[name] = strings.TrimSpace(text); replaced[name] == "" {
 			return usererr.New("--prompt: %s is empty", path)
 		}
 	}
-	run.PromptHashes = promptHashes(run, roles)
+	for _, variant := range run.GetVariants() {
+		variant.Prompts = maps.Clone(replaced)
+		maps.DeleteFunc(variant.Prompts, func(name, _ string) bool { return promptsIn(variant)[name] == nil })
+		variant.PromptHashes = promptHashes(variant)
+	}
 	return nil
 }
 
-func promptHashes(run *pb.Run, roles []*agent.Role) map[string]string {
+func promptsIn(variant *pb.Variant) map[string]*agent.Prompt {
+	return promptsOf(slices.DeleteFunc(allRoles(), func(role *agent.Role) bool {
+		return !slices.Contains(variant.GetRoles(), role.Name)
+	}))
+}
+
+func promptHashes(variant *pb.Variant) map[string]string {
 	hashes := map[string]string{}
-	for name, prompt := range promptsOf(roles) {
-		sum := sha256.Sum256([]byte(prompt.In(run)))
+	for name, prompt := range promptsIn(variant) {
+		sum := sha256.Sum256([]byte(prompt.In(variant)))
 		hashes[name] = hex.EncodeToString(sum[:])
 	}
 	return hashes

@@ -142,7 +142,7 @@ type fitter func(context.Context, prober) ([]string, error)
 
 // settleModels probes each of a run's models, and records how every variant will call it.
 func (a *app) settleModels(ctx context.Context, run *pb.Run, probe prober, fit fitter) error {
-	if err := probeModels(ctx, run, probe, run.GetLimits().GetMaxOutputTokens()); err != nil {
+	if err := probeModels(ctx, run, probe, run.GetVariants()[0].GetLimits().GetMaxOutputTokens()); err != nil {
 		return err
 	}
 	warnings, err := fit(ctx, probe)

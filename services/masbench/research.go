@@ -74,7 +74,8 @@ func (c *researchCmd) draft(ctx context.Context, a *app) (*inquiry, error) {
 	q := &inquiry{run: newRun(pb.KindResearch, backend)}
 	run := q.run
 	run.Interactive, run.Scripted = a.interactive(), backend == backendDemo
-	if q.options, run.Limits, err = a.researchSettings(); err != nil {
+	var limits *pb.Limits
+	if q.options, limits, err = a.researchSettings(); err != nil {
 		return nil, err
 	}
 	if run.Models, err = c.models(a, backend); err != nil {
@@ -82,6 +83,9 @@ func (c *researchCmd) draft(ctx context.Context, a *app) (*inquiry, error) {
 	} else if len(run.GetModels()) > 1 {
 		return nil, usererr.New("research takes one model")
 	}
+	run.Variants = []*pb.Variant{q.options.Design().Describe()}
+	run.Variants[0].Limits = limits
+	crossModels(run)
 	if err := c.record(run, []*agent.Role{researcher.Role}); err != nil {
 		return nil, err
 	}
@@ -214,7 +218,7 @@ func (c *researchCmd) ground(ctx context.Context, h *host, q *inquiry) (store.Se
 			q.options.Source, err = c.webSource(problems, " for the researcher service (see the stack's .env)")
 		}
 	}
-	q.run.Suite, q.run.Variants = q.options.Source, []*pb.Variant{q.options.Design().Describe()}
+	q.run.Suite, q.run.Variants[0].Options = q.options.Source, q.options.Design().Options
 	task := &pb.Task{Id: "question", Question: q.question, Database: brief.GetDatabase()}
 	return store.Setup{Run: q.run, Tasks: []*pb.Task{task}, Briefs: []*pb.Brief{brief}}, err
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/model/llm"
@@ -137,10 +136,9 @@ func (c *resumeCmd) reconnect(ctx context.Context, h *host, setup store.Setup) e
 	if err := h.reopenDatabases(ctx, setup, c.url(h.app)); err != nil {
 		return err
 	}
-	roles := slices.DeleteFunc(allRoles(), func(role *agent.Role) bool {
-		return !slices.Contains(roleNames(run), role.Name)
-	})
-	if !maps.Equal(promptHashes(run, roles), run.GetPromptHashes()) {
+	if slices.ContainsFunc(run.GetVariants(), func(v *pb.Variant) bool {
+		return !maps.Equal(promptHashes(v), v.GetPromptHashes())
+	}) {
 		run.Notes = appendOnce(run.GetNotes(),
 			"It was resumed by masbench "+versionText()+", whose built-in prompts differ from those it began with.")
 	}
@@ -168,7 +166,7 @@ func (c *resumeCmd) reconnect(ctx context.Context, h *host, setup store.Setup) e
 
 // reprobe finds a bad key before trials meet it. The run keeps its own wire settings, and the probe's spending.
 func (h *host) reprobe(ctx context.Context, run *pb.Run, model *pb.Model) error {
-	wire, err := h.probeByWorker(run).wire(ctx, run, model, run.GetLimits().GetMaxOutputTokens())
+	wire, err := h.probeByWorker(run).wire(ctx, run, model, run.GetVariants()[0].GetLimits().GetMaxOutputTokens())
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/experiment/plan"
@@ -131,16 +132,19 @@ func (h *host) attendExperiment(ctx context.Context, run *pb.Run, out *outDir, f
 
 // describePlan says how many trials a run has, and the most that they can spend.
 func describePlan(run *pb.Run, tasks []*pb.Task) string {
-	trials, paid := plan.Count(run, tasks)
+	var trials, paid int64
+	each, most := plan.TrialsPerVariant(run, tasks), &pb.Amount{}
 	var names []string
 	for _, variant := range run.GetVariants() {
-		names = append(names, variant.GetName())
+		names, trials = slices.Compact(append(names, variant.GetBaseName())), trials+each
+		if own := plan.MostPerTrial(run, variant); variant.GetCallsModel() {
+			paid, most = paid+each, &pb.Amount{Tokens: own.GetTokens(), Usd: max(most.GetUsd(), own.GetUsd())}
+		}
 	}
 	text := fmt.Sprintf("%s of %s on %s of %s.",
 		counted(trials, "trial"), strings.Join(names, ", "), counted(int64(len(tasks)), "task"), run.GetSuite())
-	most := plan.MostPerTrial(run)
 	spending := fmt.Sprintf(" They can spend at most %s and %s",
-		counted(paid*int64(run.GetLimits().GetMaxCalls()), "call"), counted(paid*most.GetTokens(), "token"))
+		counted(paid*int64(run.GetVariants()[0].GetLimits().GetMaxCalls()), "call"), counted(paid*most.GetTokens(), "token"))
 	switch {
 	case paid == 0:
 		return text + " They call no model."

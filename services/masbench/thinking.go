@@ -25,14 +25,14 @@ func probeModels(ctx context.Context, run *pb.Run, probe prober, maxOutputTokens
 
 // outputCapFor returns the cap that the run's models need to think in, once their providers have taken it.
 func outputCapFor(ctx context.Context, run *pb.Run, probe prober, typed *pb.Limits) (int32, error) {
-	taken, refused := run.GetLimits().GetMaxOutputTokens(), int32(0)
+	taken, refused := run.GetVariants()[0].GetLimits().GetMaxOutputTokens(), int32(0)
 	for {
 		want := plan.ThinkingCap(typed, run.GetModels())
 		if refused > 0 {
 			want = min(want, refused/2)
 		}
 		if want <= taken {
-			return max(want, run.GetLimits().GetMaxOutputTokens()), nil
+			return max(want, run.GetVariants()[0].GetLimits().GetMaxOutputTokens()), nil
 		}
 		switch err := probeModels(ctx, run, probe, want); {
 		case usererr.Is(err):
@@ -48,12 +48,15 @@ func outputCapFor(ctx context.Context, run *pb.Run, probe prober, typed *pb.Limi
 // fitLimits sets the run's limits. A built-in suite keeps the default ones, unless its replies need more room.
 func (d *draft) fitLimits() {
 	typed := d.flags.typed()
-	d.Run.Limits = plan.Limits(typed)
+	limits := plan.Limits(typed)
 	if longReplies := typed.GetMaxOutputTokens() > pb.DefaultLimits().GetMaxOutputTokens(); !d.suite.BuiltIn ||
 		longReplies || plan.Thinks(d.demand.Models) {
-		d.Run.Limits, d.raised = plan.Fit(typed, d.demand)
+		limits, d.raised = plan.Fit(typed, d.demand)
 	}
-	d.flags.setRetries(d.Run.GetLimits())
+	d.flags.setRetries(limits)
+	for _, variant := range d.Run.GetVariants() {
+		variant.Limits = limits
+	}
 }
 
 // fitModels is the draft's fitter.
@@ -81,7 +84,8 @@ func checkResearchCap(run *pb.Run) fitter {
 	return func(context.Context, prober) ([]string, error) {
 		if model := run.GetModels()[0]; model.GetWire().GetEasyQuestion().GetCutOff() {
 			return nil, usererr.New("model %s thinks, and could not answer an easy question in %d output tokens: %s",
-				model.GetName(), run.GetLimits().GetMaxOutputTokens(), plan.OrNoThinking("raise MAX_TOKENS", model))
+				model.GetName(), run.GetVariants()[0].GetLimits().GetMaxOutputTokens(),
+				plan.OrNoThinking("raise MAX_TOKENS", model))
 		}
 		return nil, nil
 	}

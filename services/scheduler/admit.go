@@ -45,8 +45,8 @@ func (d *driver) firstBoard(trial store.Admitted, g grant) *pb.Blackboard {
 	if board == nil {
 		task := d.setup.Tasks[trial.Task]
 		board = &pb.Blackboard{
-			Task: trial.Task, Paraphrase: trial.Paraphrase, Repeat: trial.Repeat, Variant: trial.Variant, Model: trial.Model,
-			Brief: task.GetBrief(), Question: task.Wording(trial.Paraphrase), Hints: task.GetHints(),
+			Task: trial.Task, Paraphrase: trial.Paraphrase, Repeat: trial.Repeat, Variant: trial.Variant,
+			Brief: variant.GetFirstBrief() + task.GetBrief(), Question: task.Wording(trial.Paraphrase), Hints: task.GetHints(),
 			Next: variant.GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
 		}
 	}

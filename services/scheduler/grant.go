@@ -19,7 +19,7 @@ type grant struct {
 // grantFor sets a whole allowance aside for each trial, so that an admitted trial can always finish. When less than
 // that is left, trials go one at a time with the remainder, and the run gets close to its cap without passing it.
 func grantFor(run *pb.Run, info store.RunInfo, wanted int) grant {
-	caps, budget, probes := run.GetCap(), plan.Allowance(run), plan.SpentOnProbes(run)
+	caps, budget, probes := run.GetCap(), plan.Allowance(run), run.SpentOnProbes()
 	g := grant{count: wanted, each: &pb.Amount{}}
 	share := func(flag string, left, whole float64) float64 {
 		if left <= 0 {

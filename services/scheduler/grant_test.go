@@ -10,7 +10,10 @@ import (
 
 func TestAGrantNeverPassesWhatIsLeftOfACap(t *testing.T) {
 	probed := &pb.Model{Wire: &pb.Wire{Probe: []*pb.Exchange{{Usage: &pb.Usage{InputTokens: 70}}}}}
-	run := &pb.Run{Limits: &pb.Limits{MaxTokens: 100, MaxCalls: 1}, Models: []*pb.Model{probed}}
+	variant := &pb.Variant{
+		Roles: []string{"r"}, Models: map[string]int32{"r": 0}, Limits: &pb.Limits{MaxTokens: 100, MaxCalls: 1},
+	}
+	run := &pb.Run{Variants: []*pb.Variant{variant}, Models: []*pb.Model{probed}}
 	// The cases count in hundredths of an allowance.
 	unit := func(hundredths int64) int64 { return plan.Allowance(run).GetTokens() * hundredths / 100 }
 	run.Cap = &pb.Amount{Tokens: unit(1000) + 70}

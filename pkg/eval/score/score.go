@@ -12,10 +12,10 @@ type Grader func(context.Context, *pb.Task, *pb.Limits, *pb.Candidate) (*pb.Grad
 
 // Unscored returns a blackboard's trial, with no outcome yet.
 func Unscored(run *pb.Run, board *pb.Blackboard) *pb.Trial {
+	variant := run.VariantOf(board)
 	return &pb.Trial{
 		Seq: board.GetKey().GetSeq(), Task: board.GetTask(), Paraphrase: board.GetParaphrase(), Repeat: board.GetRepeat(),
-		Variant: run.GetVariants()[board.GetVariant()].GetName(),
-		Model:   run.ModelAt(board.GetModel()).GetName(), Board: board,
+		Variant: variant.GetBaseName(), Model: variant.GetModelName(), Board: board,
 	}
 }
 
@@ -28,7 +28,7 @@ func Trial(ctx context.Context, grade Grader, run *pb.Run, task *pb.Task, board 
 		last = &pb.Grade{Outcome: pb.HarnessError, Reason: "the trial ended with neither an answer nor a failure"}
 		for _, candidate := range board.GetLog().GetCandidates() {
 			var err error
-			if last, err = grade(ctx, task, run.GetLimits(), candidate); err != nil {
+			if last, err = grade(ctx, task, run.VariantOf(board).GetLimits(), candidate); err != nil {
 				return nil, err
 			}
 			trial.Grades = append(trial.Grades, last)

@@ -17,7 +17,7 @@ const mostTrials = 10_000_000
 
 // CheckSize refuses a run with more trials than masbench plans.
 func CheckSize(run *pb.Run, tasks []*pb.Task) error {
-	if trials, _ := Count(run, tasks); trials > mostTrials {
+	if trials := TrialsPerVariant(run, tasks) * int64(len(run.GetVariants())); trials > mostTrials {
 		return usererr.New("that makes %d trials, and a run holds at most %d: lower --repeat", trials, mostTrials)
 	}
 	return nil
@@ -38,11 +38,14 @@ func Trials(run *pb.Run, tasks []*pb.Task, firstRepeat int32) iter.Seq[store.Pla
 		for repeat := firstRepeat; repeat <= run.GetRepeats(); repeat++ {
 			// A repeat's order depends on the seed alone, so a run that is extended is the run that would have been planned.
 			random := mathrand.New(mathrand.NewPCG(uint64(run.GetSeed()), uint64(repeat)))
-			questions, arms := questionsOf(tasks), armsOf(run)
+			questions, variants := questionsOf(tasks), make([]store.Planned, len(run.GetVariants()))
+			for i := range variants {
+				variants[i].Variant = int32(i)
+			}
 			shuffle(random, questions)
 			for _, question := range questions {
-				shuffle(random, arms)
-				for _, trial := range arms {
+				shuffle(random, variants)
+				for _, trial := range variants {
 					trial.Task, trial.Paraphrase, trial.Repeat = question.Task, question.Paraphrase, repeat
 					if !yield(trial) {
 						return
@@ -53,16 +56,9 @@ func Trials(run *pb.Run, tasks []*pb.Task, firstRepeat int32) iter.Seq[store.Pla
 	}
 }
 
-// Count returns the number of a run's trials, and how many of them call a model.
-func Count(run *pb.Run, tasks []*pb.Task) (trials, paid int64) {
-	each := int64(len(questionsOf(tasks))) * int64(run.GetRepeats())
-	for _, arm := range armsOf(run) {
-		trials += each
-		if arm.Model >= 0 {
-			paid += each
-		}
-	}
-	return trials, paid
+// TrialsPerVariant returns how many trials each variant of a run has.
+func TrialsPerVariant(run *pb.Run, tasks []*pb.Task) int64 {
+	return int64(len(questionsOf(tasks))) * int64(run.GetRepeats())
 }
 
 func shuffle(random *mathrand.Rand, trials []store.Planned) {
@@ -76,17 +72,4 @@ func questionsOf(tasks []*pb.Task) (questions []store.Planned) {
 		}
 	}
 	return questions
-}
-
-func armsOf(run *pb.Run) (arms []store.Planned) {
-	for v, variant := range run.GetVariants() {
-		if !variant.GetCallsModel() {
-			arms = append(arms, store.Planned{Variant: int32(v), Model: -1})
-			continue
-		}
-		for m := range run.GetModels() {
-			arms = append(arms, store.Planned{Variant: int32(v), Model: int32(m)})
-		}
-	}
-	return arms
 }

@@ -14,24 +14,23 @@ import (
 )
 
 func TestTheOrderIsSeededPairedAndExtendable(t *testing.T) {
-	run := &pb.Run{Seed: 42, Repeats: 3, Variants: []*pb.Variant{{}, {CallsModel: true}}, Models: []*pb.Model{{}, {}}}
+	run := &pb.Run{Seed: 42, Repeats: 3, Variants: []*pb.Variant{{}, {}, {}}}
 	tasks := []*pb.Task{{}, {Paraphrases: []string{"again"}}, {}, {}, {}}
-	const arms, questions = 3, 6
+	const variants, questions = 3, 6
 	order := slices.Collect(Trials(run, tasks, 1))
 
 	distinct := map[store.Planned]bool{}
 	for i, trial := range order {
 		distinct[trial] = true
-		if first := order[i-i%arms]; trial.Task != first.Task || trial.Paraphrase != first.Paraphrase ||
-			int(trial.Repeat) != 1+i/(arms*questions) {
+		if first := order[i-i%variants]; trial.Task != first.Task || trial.Paraphrase != first.Paraphrase ||
+			int(trial.Repeat) != 1+i/(variants*questions) {
 			t.Errorf("trial %d, %+v, is apart from its question's other variants or its repeat", i, trial)
 		}
 	}
-	if trials, paid := Count(run, tasks); len(distinct) != 3*arms*questions || trials != int64(len(order)) ||
-		paid != 3*2*questions {
-		t.Errorf("%d distinct trials of %d, counted as %d with %d paid", len(distinct), len(order), trials, paid)
+	if each := TrialsPerVariant(run, tasks); len(distinct) != 3*variants*questions || variants*each != int64(len(order)) {
+		t.Errorf("%d distinct trials of %d, counted as %d for each variant", len(distinct), len(order), each)
 	}
-	if later := slices.Collect(Trials(run, tasks, 2)); !slices.Equal(later, order[arms*questions:]) {
+	if later := slices.Collect(Trials(run, tasks, 2)); !slices.Equal(later, order[variants*questions:]) {
 		t.Error("extending a pilot gives another order than planning it whole")
 	}
 	if run.Seed++; slices.Equal(order, slices.Collect(Trials(run, tasks, 1))) {

@@ -5,30 +5,29 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// MostPerTrial returns what one trial's whole budget comes to, on the run's dearest model.
+// MostPerTrial returns what the whole budget of a variant's trial comes to, on its dearest model.
 // The cost leaves out a model with no prices.
-func MostPerTrial(run *pb.Run) *pb.Amount { return priced(run, run.GetLimits().GetMaxTokens()) }
+func MostPerTrial(run *pb.Run, variant *pb.Variant) *pb.Amount {
+	return priced(run, variant, variant.GetLimits().GetMaxTokens())
+}
 
-// Allowance returns the share of a run's caps that is set aside for a trial in flight. It holds under any tokenizer.
-func Allowance(run *pb.Run) *pb.Amount { return priced(run, agent.AllowanceTokens(run.GetLimits())) }
-
-func priced(run *pb.Run, tokens int64) *pb.Amount {
-	most := &pb.Amount{Tokens: tokens}
-	for _, model := range run.GetModels() {
-		most.Usd = max(most.GetUsd(), agent.MostCost(run.GetLimits(), tokens, model.ReservePrices()))
+// Allowance returns the share of a run's caps that is set aside for a trial in flight. It holds for any variant, under
+// any tokenizer.
+func Allowance(run *pb.Run) *pb.Amount {
+	most := &pb.Amount{}
+	for _, variant := range run.GetVariants() {
+		own := priced(run, variant, agent.AllowanceTokens(variant.GetLimits()))
+		most.Tokens, most.Usd = max(most.GetTokens(), own.GetTokens()), max(most.GetUsd(), own.GetUsd())
 	}
 	return most
 }
 
-// SpentOnProbes returns the known usage of the calls that tried a run's models.
-func SpentOnProbes(run *pb.Run) *pb.Usage {
-	spent := &pb.Usage{}
-	for _, model := range run.GetModels() {
-		for _, exchange := range model.GetWire().GetProbe() {
-			spent.Add(exchange.GetUsage())
-		}
+func priced(run *pb.Run, variant *pb.Variant, tokens int64) *pb.Amount {
+	most := &pb.Amount{Tokens: tokens}
+	for _, model := range run.ModelsOf(variant) {
+		most.Usd = max(most.GetUsd(), agent.MostCost(variant.GetLimits(), tokens, model.ReservePrices()))
 	}
-	return spent
+	return most
 }
 
 // Unpriced returns a model of the run whose cost cannot be known before a call, or nil.

@@ -63,7 +63,7 @@ func ThinkingCap(typed *pb.Limits, models []*pb.Model) int32 {
 // and warns of a cap that a harder one may not fit.
 func CheckThinking(typed *pb.Limits, run *pb.Run) (warnings []string, err error) {
 	easy, model := easyQuestion(run.GetModels())
-	limits, used := run.GetLimits(), easy.GetOutputTokens()
+	limits, used := run.GetVariants()[0].GetLimits(), easy.GetOutputTokens()
 	if easy == nil {
 		return nil, nil
 	}

@@ -12,22 +12,10 @@ import (
 // unbackedExamples is how many summaries with unbacked numbers are named for each arm.
 const unbackedExamples = 10
 
-// ArmsOf lists a run's arms: each variant with each model, or once if it calls none.
-func ArmsOf(run *pb.Run) []Identity {
-	var arms []Identity
-	for _, variant := range run.GetVariants() {
-		name := variant.GetName()
-		if !variant.GetCallsModel() {
-			arms = append(arms, Identity{Name: name, Variant: name})
-			continue
-		}
-		for _, model := range run.GetModels() {
-			arm := Identity{Name: name, Variant: name, Model: model.GetName()}
-			if len(run.GetModels()) > 1 {
-				arm.Name += "@" + arm.Model
-			}
-			arms = append(arms, arm)
-		}
+// ArmsOf lists a run's variants.
+func ArmsOf(run *pb.Run) (arms []Identity) {
+	for _, v := range run.GetVariants() {
+		arms = append(arms, Identity{Name: v.GetName(), Variant: v.GetBaseName(), Model: v.GetModelName()})
 	}
 	return arms
 }

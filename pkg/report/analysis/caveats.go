@@ -121,7 +121,7 @@ func (a *Analysis) explain(cause Accident) (subject, remedy string) {
 		return "Truncated replies", raise
 	case cause.Flag == "":
 		return "The budget", "The trial list names each limit"
-	case cause.Flag == tokensFlag && a.Run.GetLimits().GetReserveBytes():
+	case cause.Flag == tokensFlag && a.Run.GetVariants()[0].GetLimits().GetReserveBytes():
 		return "The token limit, with a reserve of a token a byte,", raise + ", or drop --reserve bytes"
 	case cause.Flag == tokensFlag:
 		return "The token limit, with its reserve for the next call,", raise

@@ -34,9 +34,9 @@ func (a *Analysis) Setup() []Setting {
 	s.add("backend", run.GetBackend())
 	var variants []string
 	for _, variant := range run.GetVariants() {
-		variants = append(variants, variant.GetName())
+		variants = append(variants, variant.GetBaseName())
 	}
-	s.add("variants", strings.Join(variants, ", "))
+	s.add("variants", strings.Join(slices.Compact(variants), ", "))
 	for _, variant := range run.GetVariants() {
 		for _, name := range slices.Sorted(maps.Keys(variant.GetOptions())) {
 			s.add(variant.GetName()+" "+name, variant.GetOptions()[name])
@@ -54,8 +54,12 @@ func (a *Analysis) Setup() []Setting {
 	s.add("masbench", run.GetMasbenchVersion())
 	s.add("PostgreSQL", run.GetPostgresVersion())
 	s.add("regrade of", run.GetRegradeOf())
-	for _, name := range slices.Sorted(maps.Keys(run.GetPromptHashes())) {
-		s.add("prompt "+name, shortHash(run.GetPromptHashes()[name]))
+	hashes := map[string]string{}
+	for _, variant := range run.GetVariants() {
+		maps.Copy(hashes, variant.GetPromptHashes())
+	}
+	for _, name := range slices.Sorted(maps.Keys(hashes)) {
+		s.add("prompt "+name, shortHash(hashes[name]))
 	}
 	return s
 }
@@ -90,7 +94,7 @@ func (s *settings) addModel(name string, model *pb.Model) {
 }
 
 func (s *settings) addLimits(run *pb.Run) {
-	limits := run.GetLimits()
+	limits := run.GetVariants()[0].GetLimits()
 	s.add("--max-calls", textfmt.Count(limits.GetMaxCalls()))
 	s.add(tokensFlag, textfmt.Count(limits.GetMaxTokens()))
 	s.add(outputFlag, textfmt.Count(limits.GetMaxOutputTokens()))

@@ -57,7 +57,7 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 		arm.addLeftOut(trial)
 	case trial.GetOutcome() != pb.Cancelled:
 		t.finished++
-		f = factsOf(trial, t.run.GetLimits())
+		f = factsOf(trial, t.run.GetVariants()[at].GetLimits())
 	}
 
 	key := cell{task, trial.GetParaphrase(), trial.GetRepeat()}
@@ -132,11 +132,7 @@ func (a *Analysis) account(trials, controlCalls *pb.Usage, state *pb.RunState) {
 	var probes, all pb.Usage
 	restarts := state.GetReplaced()
 	probes.Add(controlCalls)
-	for _, model := range a.Run.GetModels() {
-		for _, exchange := range model.GetWire().GetProbe() {
-			probes.Add(exchange.GetUsage())
-		}
-	}
+	probes.Add(a.Run.SpentOnProbes())
 	all.Add(trials)
 	all.Add(restarts)
 	all.Add(&probes)

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"maps"
 	"time"
 
 	"github.com/masbench/masbench/proto/pb"
@@ -120,7 +121,11 @@ type Brief struct {
 }
 
 func runOf(run *pb.Run) Run {
-	limits := run.GetLimits()
+	limits, hashes, prompts := run.GetVariants()[0].GetLimits(), map[string]string{}, map[string]string{}
+	for _, variant := range run.GetVariants() {
+		maps.Copy(hashes, variant.GetPromptHashes())
+		maps.Copy(prompts, variant.GetPrompts())
+	}
 	return Run{
 		Created: moment(run.GetCreatedUnixNanos()), Backend: run.GetBackend(), Suite: run.GetSuite(),
 		SuiteHash: run.GetSuiteHash(),
@@ -137,7 +142,7 @@ func runOf(run *pb.Run) Run {
 		},
 		Seed: run.GetSeed(), Repeats: run.GetRepeats(), Concurrency: run.GetConcurrency(),
 		CapTokens: run.GetCap().GetTokens(), CapUSD: run.GetCap().GetUsd(),
-		PromptHashes: run.GetPromptHashes(), Prompts: run.GetPrompts(),
+		PromptHashes: hashes, Prompts: prompts,
 		MasbenchVersion: run.GetMasbenchVersion(), PostgresVersion: run.GetPostgresVersion(),
 		DatabaseFingerprint: run.GetDatabaseFingerprint(), RegradeOf: run.GetRegradeOf(),
 	}

@@ -14,7 +14,7 @@ import (
 // MaxBriefBytes is the most that a run or a brief may take in the bucket: NATS's default max_payload, less headers.
 const MaxBriefBytes = 1<<20 - 1<<10
 
-func runKey(run string) string { return run + ".run" }
+func runKey(run string) string { return run + ".setup" }
 
 func briefKey(run string, index int32) string { return run + ".brief." + strconv.Itoa(int(index)) }
 

@@ -44,8 +44,8 @@ func (s *Store) Copy(ctx context.Context, from string, setup Setup, results iter
 		}
 		_, err := tx.Exec(ctx, `
 			WITH copied AS (
-				INSERT INTO trials (run_id, seq, task, paraphrase, variant, model, repeat, state, epoch)
-				SELECT $1, seq, task, paraphrase, variant, model, repeat,
+				INSERT INTO trials (run_id, seq, task, paraphrase, variant, repeat, state, epoch)
+				SELECT $1, seq, task, paraphrase, variant, repeat,
 					CASE WHEN EXISTS (SELECT FROM results r WHERE r.run_id = $1 AND r.seq = t.seq) THEN 'stored' ELSE 'pending' END, epoch
 				FROM trials t WHERE run_id = $2
 				RETURNING state

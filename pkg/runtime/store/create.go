@@ -18,8 +18,8 @@ type Setup struct {
 	Briefs []*pb.Brief
 }
 
-// Planned is a trial's place in a run. Task, Variant and Model are indexes, and Model is -1 where none is called.
-type Planned struct{ Task, Paraphrase, Variant, Model, Repeat int32 }
+// Planned is a trial's place in a run. Task and Variant are indexes.
+type Planned struct{ Task, Paraphrase, Variant, Repeat int32 }
 
 // Create stores a run with its trials in the order of admission, ready for a scheduler to take up.
 func (s *Store) Create(ctx context.Context, setup Setup, trials iter.Seq[Planned]) error {
@@ -65,14 +65,14 @@ func addTrials(ctx context.Context, tx pgx.Tx, run string, seq int32, trials ite
 	next, stop := iter.Pull(trials)
 	defer stop()
 	added, err := tx.CopyFrom(ctx, pgx.Identifier{"trials"},
-		[]string{"run_id", "seq", "task", "paraphrase", "variant", "model", "repeat"},
+		[]string{"run_id", "seq", "task", "paraphrase", "variant", "repeat"},
 		pgx.CopyFromFunc(func() ([]any, error) {
 			trial, ok := next()
 			if !ok {
 				return nil, nil
 			}
 			seq++
-			return []any{run, seq - 1, trial.Task, trial.Paraphrase, trial.Variant, trial.Model, trial.Repeat}, nil
+			return []any{run, seq - 1, trial.Task, trial.Paraphrase, trial.Variant, trial.Repeat}, nil
 		}))
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ func TestALargeRunReadsOnlyTheTrialsThatItWorksOn(t *testing.T) {
 	for name, statistics := range map[string]string{
 		"from the start": "SELECT",
 		"none":           "DELETE FROM pg_statistic WHERE starelid = 'trials'::regclass",
-		"among finished runs": `INSERT INTO trials SELECT 'old' || n / 100, n % 100, 0, 0, 0, 0, 0, 'stored'
+		"among finished runs": `INSERT INTO trials SELECT 'old' || n / 100, n % 100, 0, 0, 0, 0, 'stored'
 			FROM generate_series(1, 20000) n; ANALYZE trials`,
 		"from mid-run": "UPDATE trials SET state = 'stored' WHERE seq < 2000; ANALYZE trials",
 	} {

@@ -51,11 +51,11 @@ func (s *Store) Admit(ctx context.Context, info RunInfo, count int, allowance *p
 			UPDATE runs SET in_flight = in_flight + n, charged_tokens = charged_tokens + n * $5::bigint, charged_usd = charged_usd + n * $6::float8
 			FROM (SELECT count(*) AS n FROM admitted) AS total WHERE id = $1 AND n > 0
 		)
-		SELECT task, paraphrase, variant, model, repeat, seq, epoch, lost, body FROM admitted ORDER BY seq`,
+		SELECT task, paraphrase, variant, repeat, seq, epoch, lost, body FROM admitted ORDER BY seq`,
 		info.ID, info.Scheduler, info.Generation, count, allowance.GetTokens(), allowance.GetUsd())
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (a Admitted, err error) {
 		var parked []byte
-		err = row.Scan(&a.Task, &a.Paraphrase, &a.Variant, &a.Model, &a.Repeat, &a.Seq, &a.Epoch, &a.Lost, &parked)
+		err = row.Scan(&a.Task, &a.Paraphrase, &a.Variant, &a.Repeat, &a.Seq, &a.Epoch, &a.Lost, &parked)
 		if err == nil && parked != nil {
 			a.Parked, err = unpack[pb.Blackboard](parked)
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -13,12 +12,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/klauspost/compress/snappy"
-	"github.com/pressly/goose/v3"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/masbench/masbench/db/migrations"
 	"github.com/masbench/masbench/pkg/database/pooler"
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
@@ -69,42 +65,6 @@ func (s *Store) ClaimOnly(id string) { s.only = id }
 
 // Close closes every connection.
 func (s *Store) Close() { s.pool.Close() }
-
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Glob(migrations.Files, "*.sql")
-	if err != nil {
-		return err
-	}
-	var version int
-	err = s.pool.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM "+versionTable).Scan(&version)
-	switch {
-	case err != nil && code(err) != undefinedTable:
-		return err
-	case version == len(files):
-		return nil
-	case version > len(files):
-		return usererr.New("a later masbench wrote it (schema %d, and this one knows %d): upgrade masbench",
-			version, len(files))
-	}
-	unlock, err := pooler.Lock(ctx, s.pool.Config().ConnConfig, versionTable)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	db := stdlib.OpenDBFromPool(s.pool.Pool)
-	defer db.Close()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Files, goose.WithTableName(versionTable))
-	if err != nil {
-		return err
-	}
-	_, err = provider.Up(ctx)
-	return err
-}
-
-const (
-	versionTable   = "masbench_migrations"
-	undefinedTable = "42P01"
-)
 
 func code(err error) string {
 	var refusal *pgconn.PgError

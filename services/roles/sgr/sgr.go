@@ -76,7 +76,7 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	if hasRows(s) {
 		present = t.Result()
 	}
-	size := len(prompt.In(t.Run)) + len(t.Task()) + len(strings.Join(s.Journal, "\n")) + len(present) + framingBytes
+	size := len(prompt.In(t.Variant)) + len(t.Task()) + len(strings.Join(s.Journal, "\n")) + len(present) + framingBytes
 	s.Left = t.CallsLeft(size)
 	if later := int(t.Limits().GetMaxAttempts() - t.Board.GetAttempts() - 1); !hasRows(s) && later > 0 {
 		// Steps are set aside for another attempt, so that one long attempt cannot use them up.

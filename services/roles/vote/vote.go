@@ -59,7 +59,7 @@ func act(ctx context.Context, t *agent.Turn) (next string, err error) {
 	}
 
 	// Another sample needs room for itself and for the report.
-	if !b.decided() && t.CallsLeft(len(queryPrompt.In(t.Run))+len(shown)+max(rowsBytes, b.shownBytes())) >= 2 {
+	if !b.decided() && t.CallsLeft(len(queryPrompt.In(t.Variant))+len(shown)+max(rowsBytes, b.shownBytes())) >= 2 {
 		t.Board.Scratch, err = json.Marshal(b)
 		return name, err
 	}
