@@ -97,37 +97,21 @@ func readAnswer(body []byte, hide secrets) (answer, error) {
 
 // rows is the SQL tool's reply. A query that failed has only Error and Text.
 type rows struct {
-	Columns []column    `json:"columns"`
-	Rows    [][]*string `json:"rows"`
-	Error   *string     `json:"error"`
+	Columns []table.Column `json:"columns"`
+	Rows    [][]*string    `json:"rows"`
+	Error   *string        `json:"error"`
 	// Text is what the built-in variants show their model.
 	Text string `json:"text"`
 }
 
-type column struct {
-	Name string `json:"name"`
-	Type string `json:"type"`
-}
-
 func rowsOf(result *pb.Table) rows {
-	r := rows{Columns: []column{}, Rows: make([][]*string, len(result.GetRows()))}
-	r.Text = agent.Rows(result, table.Describe(result))
-	for _, c := range result.GetColumns() {
-		r.Columns = append(r.Columns, column{c.GetName(), c.GetType()})
-	}
-	for i, row := range result.GetRows() {
-		r.Rows[i] = make([]*string, len(row.GetCells()))
-		for j, cell := range row.GetCells() {
-			if !cell.GetNull() {
-				r.Rows[i][j] = &cell.Text
-			}
-		}
-	}
-	return r
+	t := table.JSON(result)
+	return rows{Columns: t.Columns, Rows: t.Rows, Text: agent.Rows(result, table.Describe(result))}
 }
 
 func rowsOfFault(fault *agent.Fault) rows {
 	return rows{
-		Columns: []column{}, Rows: [][]*string{}, Error: &fault.Reason, Text: agent.Sections("What went wrong", fault.Reason),
+		Columns: []table.Column{}, Rows: [][]*string{}, Error: &fault.Reason,
+		Text: agent.Sections("What went wrong", fault.Reason),
 	}
 }

@@ -7,9 +7,9 @@ import (
 
 // Candidate is one attempt at an answer, with its review and its grade.
 type Candidate struct {
-	SQL        string      `json:"sql"`
-	Table      *Table      `json:"table,omitempty"`
-	Statistics *Statistics `json:"statistics,omitempty"`
+	SQL        string       `json:"sql"`
+	Table      *table.Table `json:"table,omitempty"`
+	Statistics *Statistics  `json:"statistics,omitempty"`
 	// bar or line.
 	Chart   string `json:"chart,omitempty"`
 	Summary string `json:"summary,omitempty"`
@@ -21,20 +21,6 @@ type Candidate struct {
 	Failure string  `json:"failure,omitempty"`
 	Review  *Review `json:"review,omitempty"`
 	Grade   *Grade  `json:"grade,omitempty"`
-}
-
-// Table is a query's result. Each value is in PostgreSQL's text form, so none is rounded.
-type Table struct {
-	Columns []Column    `json:"columns"`
-	Rows    [][]*string `json:"rows"`
-	// More than the rows given when only the head was kept.
-	TotalRows int64 `json:"total_rows"`
-}
-
-// Column is a column's name and its PostgreSQL type.
-type Column struct {
-	Name string `json:"name"`
-	Type string `json:"type"`
 }
 
 // Statistics describes a whole table. Code computed it, not a model.
@@ -70,7 +56,7 @@ type Grade struct {
 	// It also has the reference's labels and column order, as text.
 	TableExact bool `json:"table_exact"`
 	// For a wrong table, the head of the nearest reference's result.
-	Expected *Table `json:"expected,omitempty"`
+	Expected *table.Table `json:"expected,omitempty"`
 	// Indexes of the expected rows that the answer lacks.
 	MissingRows []int32 `json:"missing_rows,omitempty"`
 	// Indexes of the answer's rows that are not expected.
@@ -82,7 +68,7 @@ type Grade struct {
 func candidatesOf(trial *pb.Trial) []Candidate {
 	candidates := each(trial.GetBoard().GetLog().GetCandidates(), func(c *pb.Candidate) Candidate {
 		candidate := Candidate{
-			SQL: c.GetSql(), Table: TableOf(c.GetTable()), Statistics: statisticsOf(c.GetStatistics()),
+			SQL: c.GetSql(), Table: table.JSON(c.GetTable()), Statistics: statisticsOf(c.GetStatistics()),
 			Chart: c.GetReport().GetChart(), Summary: c.GetReport().GetSummary(), Claim: c.GetReport().GetClaim(),
 			Withdrawn: c.GetWithdrawn(), Failure: c.GetFailure().GetReason(),
 		}
@@ -96,32 +82,11 @@ func candidatesOf(trial *pb.Trial) []Candidate {
 		match := grade.GetMatch()
 		candidates[i].Grade = &Grade{
 			Outcome: grade.GetOutcome(), Reason: grade.GetReason(),
-			TableCorrect: match.GetCorrect(), TableExact: match.GetExact(), Expected: TableOf(match.GetExpected()),
+			TableCorrect: match.GetCorrect(), TableExact: match.GetExact(), Expected: table.JSON(match.GetExpected()),
 			MissingRows: match.GetMissingRows(), ExtraRows: match.GetExtraRows(), ColumnMap: match.GetColumnMap(),
 		}
 	}
 	return candidates
-}
-
-// TableOf describes a table. It returns nil for none.
-func TableOf(t *pb.Table) *Table {
-	if t == nil {
-		return nil
-	}
-	return &Table{
-		Columns:   each(t.GetColumns(), func(c *pb.Column) Column { return Column{Name: c.GetName(), Type: c.GetType()} }),
-		Rows:      each(t.GetRows(), rowOf),
-		TotalRows: table.Count(t),
-	}
-}
-
-func rowOf(row *pb.Row) []*string {
-	return each(row.GetCells(), func(cell *pb.Cell) *string {
-		if cell.GetNull() {
-			return nil
-		}
-		return &cell.Text
-	})
 }
 
 func statisticsOf(s *pb.Statistics) *Statistics {
@@ -129,7 +94,7 @@ func statisticsOf(s *pb.Statistics) *Statistics {
 		return nil
 	}
 	return &Statistics{
-		Count: s.GetCount(), LeadingRow: rowOf(s.GetLeadingRow()),
+		Count: s.GetCount(), LeadingRow: table.JSONRow(s.GetLeadingRow()),
 		Columns: each(s.GetColumns(), func(c *pb.ColumnStatistics) ColumnStatistics {
 			return ColumnStatistics{
 				Name: c.GetName(), Sum: c.GetSum(), Mean: c.GetMean(), Minimum: c.GetMinimum(), Maximum: c.GetMaximum(),

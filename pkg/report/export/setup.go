@@ -4,6 +4,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -110,7 +111,7 @@ type Task struct {
 	Database    string   `json:"database,omitempty"`
 	Twins       []string `json:"twins,omitempty"`
 	// The head of the first reference's result when the run was planned.
-	Expected *Table `json:"expected,omitempty"`
+	Expected *table.Table `json:"expected,omitempty"`
 }
 
 // Brief is what every variant was told about one database.
@@ -174,6 +175,6 @@ func taskOf(t *pb.Task) Task {
 		References: t.GetReferences(), Chart: t.GetChart(), Ordered: t.GetOrdered(), Tolerance: t.Tolerance,
 		Tags:     t.GetTags(),
 		Database: t.GetDatabase().GetName(), Twins: each(t.GetTwins(), (*pb.Database).GetName),
-		Expected: TableOf(t.GetExpected()),
+		Expected: table.JSON(t.GetExpected()),
 	}
 }

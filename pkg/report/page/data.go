@@ -93,7 +93,7 @@ func transcriptOf(stored *pb.Trial, trial export.Trial, task *pb.Task) (transcri
 			t.parts = append(t.parts, message.Parts...)
 		}
 	}
-	head := func(t *pb.Table) *export.Table { return export.TableOf(table.Head(t, tableRows, tableBytes)) }
+	head := func(t *pb.Table) *table.Table { return table.JSON(table.Head(t, tableRows, tableBytes)) }
 	trial.Candidates = slices.Clone(trial.Candidates)
 	for i, candidate := range stored.GetBoard().GetLog().GetCandidates() {
 		shown := &trial.Candidates[i]
@@ -108,9 +108,9 @@ func transcriptOf(stored *pb.Trial, trial export.Trial, task *pb.Task) (transcri
 	var err error
 	t.json, err = json.Marshal(struct {
 		export.Trial
-		Expected      *export.Table `json:"expected,omitempty"`
-		ExpectedChart string        `json:"expected_chart,omitempty"`
-		References    []string      `json:"references,omitempty"`
+		Expected      *table.Table `json:"expected,omitempty"`
+		ExpectedChart string       `json:"expected_chart,omitempty"`
+		References    []string     `json:"references,omitempty"`
 	}{trial, head(task.GetExpected()), task.GetChart(), task.GetReferences()})
 	return t, err
 }
