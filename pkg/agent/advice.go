@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/sheet"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -38,7 +38,7 @@ type failedQuery struct {
 func advice(message, sql string, brief *pb.Brief) string {
 	for _, a := range advisers() {
 		if found := a.pattern.FindStringSubmatch(message); found != nil {
-			return strings.TrimRight("\n"+a.advise(failedQuery{brief, sqltool.NamesOfTables(sql)}, found[1:]), "\n ")
+			return strings.TrimRight("\n"+a.advise(failedQuery{brief, syntax.TableAliases(sql)}, found[1:]), "\n ")
 		}
 	}
 	return ""

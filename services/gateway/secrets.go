@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/secret"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 )
@@ -127,11 +127,11 @@ func (s secrets) query(sql string) string {
 
 // withoutComments returns sql in a standard form, or "" if it does not parse.
 func withoutComments(sql string) string {
-	tree, err := sqltool.Parse(sql)
+	tree, err := syntax.Parse(sql)
 	if err != nil {
 		return ""
 	}
-	bare, _ := sqltool.Deparse(tree) // It is "" on an error.
+	bare, _ := syntax.Deparse(tree) // It is "" on an error.
 	return bare
 }
 

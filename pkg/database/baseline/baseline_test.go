@@ -131,7 +131,7 @@ func TestAChangeUnderAQueryIsToldFromItsOwnFault(t *testing.T) {
 				tool := NewTool(s.tool, patience, []*pb.Brief{brief}, tasks)
 				_, err := tool.Query(t.Context(), nil, c.sql, nil)
 				alone = append(alone, owner(err))
-				inSnapshot = append(inSnapshot, owner(tool.Snapshot(t.Context(), nil, func(run runner) error {
+				inSnapshot = append(inSnapshot, owner(tool.Snapshot(t.Context(), nil, func(run sqltool.QueryFunc) error {
 					_, err := run(c.sql, nil)
 					return err
 				})))

@@ -65,10 +65,6 @@ type relation struct {
 	kept, counted bool
 }
 
-func limits(timeout time.Duration) *pb.Limits {
-	return &pb.Limits{SqlTimeoutNanos: int64(timeout), MaxRows: 1 << 20, MaxResultBytes: 128 << 20}
-}
-
 // Read returns the state of a brief's tables, and of those that the references read. It refuses a reader from whom
 // row-level security hides every row of one of the latter, since any query would then be right.
 func Read(ctx context.Context, tool *sqltool.Tool, brief *pb.Brief, references []string) ([]*pb.TableState, error) {
@@ -106,8 +102,8 @@ func Read(ctx context.Context, tool *sqltool.Tool, brief *pb.Brief, references [
 	return states, refuseHidden(relations)
 }
 
-func list(query runner) ([]*relation, error) {
-	result, err := query(relationsQuery, limits(time.Minute))
+func list(query sqltool.QueryFunc) ([]*relation, error) {
+	result, err := query(relationsQuery, sqltool.CatalogLimits(time.Minute))
 	if err != nil {
 		return nil, err
 	}
@@ -179,12 +175,12 @@ func (r *relation) bound() int32 {
 }
 
 // count records the relations' rows. One that cannot be read is left uncounted.
-func count(query runner, batch []*relation) error {
+func count(query sqltool.QueryFunc, batch []*relation) error {
 	counts := make([]string, len(batch))
 	for i, r := range batch {
 		counts[i] = countOf(r.GetWritten(), r.bound())
 	}
-	result, err := query("SELECT "+strings.Join(counts, ", "), limits(2*time.Second))
+	result, err := query("SELECT "+strings.Join(counts, ", "), sqltool.CatalogLimits(2*time.Second))
 	switch _, failed := errors.AsType[*sqltool.QueryError](err); {
 	case failed && len(batch) == 1:
 		return nil

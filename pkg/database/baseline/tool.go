@@ -15,21 +15,12 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-type runner = func(sql string, limits *pb.Limits) (sqltool.Result, error)
-
 // Tool is the SQL tool, with an error that is sqltool.Unavailable in place of a failure or a result that comes from a
 // table being missing or reloaded. It is safe for concurrent use.
 type Tool struct {
 	*sqltool.Tool
-	databases map[databaseKey]*database
+	databases map[pb.DatabaseKey]*database
 }
-
-type databaseKey struct {
-	own  bool
-	name string
-}
-
-func keyOf(db *pb.Database) databaseKey { return databaseKey{db.GetOwn(), db.GetName()} }
 
 // database is one database's baseline, and what has been seen to differ from it.
 type database struct {
@@ -51,7 +42,7 @@ type change struct{ kind, subject string }
 // NewTool returns a tool that holds the briefs' databases to their baselines, and the tasks' references to their
 // expected results. A change that may only be data that moved is accepted after a tenth of patience.
 func NewTool(tool *sqltool.Tool, patience time.Duration, briefs []*pb.Brief, tasks []*pb.Task) *Tool {
-	t := &Tool{Tool: tool, databases: map[databaseKey]*database{}}
+	t := &Tool{Tool: tool, databases: map[pb.DatabaseKey]*database{}}
 	for _, brief := range briefs {
 		d := &database{
 			patience: patience, tables: brief.GetBaseline(), byName: map[string]*pb.TableState{},
@@ -65,10 +56,10 @@ func NewTool(tool *sqltool.Tool, patience time.Duration, briefs []*pb.Brief, tas
 		for shown := range brief.Tables() {
 			d.columns[shown.Name] = shown.Columns
 		}
-		t.databases[keyOf(brief.GetDatabase())] = d
+		t.databases[brief.GetDatabase().Key()] = d
 	}
 	for _, task := range tasks {
-		if d := t.databases[keyOf(task.GetDatabase())]; d != nil && !table.Blank(task.GetExpected()) {
+		if d := t.databases[task.GetDatabase().Key()]; d != nil && !table.Blank(task.GetExpected()) {
 			d.findsRows[task.GetReferences()[0]] = task.GetId()
 		}
 	}
@@ -78,11 +69,11 @@ func NewTool(tool *sqltool.Tool, patience time.Duration, briefs []*pb.Brief, tas
 // Query looks at the tables only if the query fails, or finds nothing but NULLs and zeros.
 func (t *Tool) Query(ctx context.Context, db *pb.Database, sql string, limits *pb.Limits) (sqltool.Result, error) {
 	result, err := t.Tool.Query(ctx, db, sql, limits)
-	d := t.databases[keyOf(db)]
+	d := t.databases[db.Key()]
 	if d == nil || !suspect(result, err) || len(d.named(sql)) == 0 {
 		return result, err
 	}
-	err = t.Tool.Snapshot(ctx, db, func(run runner) (err error) {
+	err = t.Tool.Snapshot(ctx, db, func(run sqltool.QueryFunc) (err error) {
 		result, err = d.again(run, sql, limits)
 		return err
 	})
@@ -90,12 +81,12 @@ func (t *Tool) Query(ctx context.Context, db *pb.Database, sql string, limits *p
 }
 
 // Snapshot looks at the tables of every query, in the same snapshot.
-func (t *Tool) Snapshot(ctx context.Context, db *pb.Database, use func(runner) error) error {
-	d := t.databases[keyOf(db)]
+func (t *Tool) Snapshot(ctx context.Context, db *pb.Database, use func(sqltool.QueryFunc) error) error {
+	d := t.databases[db.Key()]
 	if d == nil {
 		return t.Tool.Snapshot(ctx, db, use)
 	}
-	return t.Tool.Snapshot(ctx, db, func(run runner) error {
+	return t.Tool.Snapshot(ctx, db, func(run sqltool.QueryFunc) error {
 		return use(func(sql string, limits *pb.Limits) (sqltool.Result, error) {
 			result, err := run(sql, limits)
 			if suspect(result, err) {
@@ -118,7 +109,7 @@ func suspect(result sqltool.Result, err error) bool {
 
 // again runs a suspect query between checks of its tables. What it gave is its own only if it gives it again after
 // they were found well, since they may have come back in the meantime.
-func (d *database) again(run runner, sql string, limits *pb.Limits) (sqltool.Result, error) {
+func (d *database) again(run sqltool.QueryFunc, sql string, limits *pb.Limits) (sqltool.Result, error) {
 	named := d.named(sql)
 	if err := d.checkReadable(run, named, strings.ToLower(sql)); err != nil {
 		return sqltool.Result{}, err
@@ -133,7 +124,7 @@ func (d *database) again(run runner, sql string, limits *pb.Limits) (sqltool.Res
 	return result, d.checkResult(run, sql, result.Table)
 }
 
-func (d *database) checkResult(run runner, sql string, result *pb.Table) error {
+func (d *database) checkResult(run sqltool.QueryFunc, sql string, result *pb.Table) error {
 	bulkLoss, err := d.checkRows(run, d.named(sql))
 	if err != nil {
 		return err
@@ -158,14 +149,14 @@ func (d *database) named(sql string) (tables []*pb.TableState) {
 const checkTimeout = 30 * time.Second
 
 // checkReadable tries each table with those of its columns that the query's text may mean.
-func (d *database) checkReadable(run runner, tables []*pb.TableState, sql string) error {
+func (d *database) checkReadable(run sqltool.QueryFunc, tables []*pb.TableState, sql string) error {
 	for _, state := range tables {
 		columns := slices.DeleteFunc(strings.Split(d.columns[state.GetWritten()], ", "), func(column string) bool {
 			// A quoted name that holds the separator is in pieces.
 			return strings.Count(column, `"`)%2 == 1 || !strings.Contains(sql, strings.ToLower(strings.Trim(column, `"`)))
 		})
 		_, err := run(fmt.Sprintf("SELECT %s FROM %s LIMIT 0", strings.Join(columns, ", "), state.GetWritten()),
-			limits(checkTimeout))
+			sqltool.CatalogLimits(checkTimeout))
 		if err != nil && !isQueryError(err) {
 			return err
 		}
@@ -189,7 +180,7 @@ const bulkRows = 20
 
 // checkRows looks for a table that has lost all its rows, or more than half of them. Where such a loss has lasted,
 // bulkLoss says whether it is of a table too large for that to be everyday change.
-func (d *database) checkRows(run runner, named []*pb.TableState) (bulkLoss bool, err error) {
+func (d *database) checkRows(run sqltool.QueryFunc, named []*pb.TableState) (bulkLoss bool, err error) {
 	var tables []*pb.TableState
 	var counts []string
 	add := func(state *pb.TableState) {
@@ -206,7 +197,7 @@ func (d *database) checkRows(run runner, named []*pb.TableState) (bulkLoss bool,
 	if len(tables) == 0 {
 		return false, nil
 	}
-	result, err := run("SELECT "+strings.Join(counts, ", "), limits(checkTimeout))
+	result, err := run("SELECT "+strings.Join(counts, ", "), sqltool.CatalogLimits(checkTimeout))
 	if isQueryError(err) {
 		// A table behind a view may be gone for good while the view still works.
 		if d.unsettled(change{"uncounted", tables[0].GetWritten()}, true) {

@@ -55,9 +55,6 @@ type source struct {
 	inView        bool
 }
 
-// queryFunc runs a query in the snapshot.
-type queryFunc = func(sql string, limits *pb.Limits) (sqltool.Result, error)
-
 // Options narrow what is told of a database. The zero value tells of all that the reader may read.
 type Options struct {
 	// Tables are patterns: a name or schema.name in any letter case, where * and ? are wildcards.
@@ -69,7 +66,7 @@ type Options struct {
 // Read describes a database's tables.
 func Read(ctx context.Context, tool *sqltool.Tool, database *pb.Database, options Options) (Schema, error) {
 	var relations []*relation
-	err := tool.Snapshot(ctx, database, func(query queryFunc) (err error) {
+	err := tool.Snapshot(ctx, database, func(query sqltool.QueryFunc) (err error) {
 		if relations, err = readRelations(query); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -53,14 +54,14 @@ type sample struct {
 }
 
 type sampler struct {
-	query queryFunc
+	query sqltool.QueryFunc
 	rows  int
 	// spent counts against patience.
 	spent  time.Duration
 	failed bool
 }
 
-func addExamples(query queryFunc, relations []*relation) error {
+func addExamples(query sqltool.QueryFunc, relations []*relation) error {
 	var tables, views []sample
 	columns := 0
 	for _, r := range relations {
@@ -88,7 +89,7 @@ func addExamples(query queryFunc, relations []*relation) error {
 		return nil
 	}
 	// A slow or locked table only goes without examples, but a lost connection must not pass for that.
-	_, err := query("SELECT", catalogLimits())
+	_, err := query("SELECT", sqltool.CatalogLimits(time.Minute))
 	return err
 }
 
@@ -138,9 +139,8 @@ func (s *sampler) run(samples []sample, timeout time.Duration) (took time.Durati
 	for i, table := range samples {
 		selections[i] = s.selection(i, table)
 	}
-	limits := catalogLimits()
-	limits.SqlTimeoutNanos = int64(timeout)
-	result, err := s.query(fmt.Sprintf(samplesQuery, strings.Join(selections, " UNION ALL "), maxDistinct), limits)
+	sql := fmt.Sprintf(samplesQuery, strings.Join(selections, " UNION ALL "), maxDistinct)
+	result, err := s.query(sql, sqltool.CatalogLimits(timeout))
 	s.failed = s.failed || err != nil
 	for _, row := range result.Table.GetRows() {
 		s.keep(samples, row)
@@ -156,7 +156,7 @@ type frequency struct {
 
 // keep gives a column its examples, if its values look like categories and none looks private.
 func (s *sampler) keep(samples []sample, row *pb.Row) {
-	v := texts(row)
+	v := row.Texts()
 	number := func(i int) int {
 		n, _ := strconv.Atoi(v[i])
 		return n

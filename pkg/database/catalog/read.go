@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/masbench/masbench/proto/pb"
+	"github.com/masbench/masbench/pkg/database/sqltool"
 )
 
 // relationsQuery leaves out what belongs to PostgreSQL or an extension, and partitions that can be read through a
@@ -62,34 +62,21 @@ JOIN pg_attribute a ON (a.attrelid, a.attnum) = (used.relation, used.attribute)`
 	relationsPerQuery = 4000
 )
 
-func catalogLimits() *pb.Limits {
-	return &pb.Limits{SqlTimeoutNanos: int64(time.Minute), MaxRows: 1 << 20, MaxResultBytes: 128 << 20}
-}
-
-// texts returns a row's values, with "" for NULL.
-func texts(row *pb.Row) []string {
-	values := make([]string, len(row.GetCells()))
-	for i, cell := range row.GetCells() {
-		values[i] = cell.GetText()
-	}
-	return values
-}
-
-func readRelations(query queryFunc) ([]*relation, error) {
-	result, err := query(relationsQuery, catalogLimits())
+func readRelations(query sqltool.QueryFunc) ([]*relation, error) {
+	result, err := query(relationsQuery, sqltool.CatalogLimits(time.Minute))
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the tables: %w", err)
 	}
 	var relations []*relation
 	for _, row := range result.Table.GetRows() {
-		v := texts(row)
+		v := row.Texts()
 		relations = append(relations,
 			&relation{oid: v[0], schema: v[1], name: v[2], written: v[3], kind: v[4], comment: v[5]})
 	}
 	return relations, nil
 }
 
-func readDetails(query queryFunc, relations []*relation) error {
+func readDetails(query sqltool.QueryFunc, relations []*relation) error {
 	byOID := make(map[string]*relation, len(relations))
 	var all, views []string
 	for _, r := range relations {
@@ -115,12 +102,12 @@ func readDetails(query queryFunc, relations []*relation) error {
 		}},
 	} {
 		for oids := range slices.Chunk(step.oids, relationsPerQuery) {
-			result, err := query(fmt.Sprintf(step.sql, strings.Join(oids, ",")), catalogLimits())
+			result, err := query(fmt.Sprintf(step.sql, strings.Join(oids, ",")), sqltool.CatalogLimits(time.Minute))
 			if err != nil {
 				return fmt.Errorf("cannot read the schema: %w", err)
 			}
 			for _, row := range result.Table.GetRows() {
-				v := texts(row)
+				v := row.Texts()
 				step.add(byOID[v[0]], v[1:])
 			}
 		}

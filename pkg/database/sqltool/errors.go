@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
@@ -40,6 +41,19 @@ func (e *QueryError) Error() string { return e.Message }
 // Flag names the flag of the limit that stopped the query, or is empty.
 func (e *QueryError) Flag() string {
 	return map[Kind]string{TooSlow: "--sql-timeout", TooManyRows: "--max-rows", TooLarge: "--max-result-bytes"}[e.Kind]
+}
+
+// AsQueryError returns the query's own fault, which may come from package syntax. It returns nil if err is nil, or is
+// the database's or the harness's.
+func AsQueryError(err error) *QueryError {
+	if failure, ok := errors.AsType[*syntax.Error](err); ok {
+		if failure.Refused {
+			return fault(Refused, "%s", failure.Message)
+		}
+		return fault(Failed, "%s", explain(failure.SQL, failure.Position, failure.Message, "", ""))
+	}
+	own, _ := errors.AsType[*QueryError](err)
+	return own
 }
 
 func fault(kind Kind, format string, args ...any) *QueryError {

@@ -1,56 +1,58 @@
 package sqltool
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/masbench/masbench/pkg/database/syntax"
 )
 
-// guard refuses all but one query that only reads. It returns the relations that the query names, as "name" or
-// "schema.name", and its functions as "name()".
-//
-// It reads the parser's JSON, which is several times cheaper to get than the protobuf tree.
-func guard(sql string) ([]string, error) {
-	tree, err := parseBounded(sql)
+// names are what a query reads and calls.
+type names struct {
+	// relations are written "name" or "schema.name". functions have no schema.
+	relations, functions []string
+}
+
+// guard returns a *QueryError unless sql is one query that only reads.
+func guard(sql string) (names, error) {
+	tree, err := syntax.ParseJSON(sql)
 	if err != nil {
-		return nil, err
+		return names{}, AsQueryError(err)
 	}
 	statements := gjson.Get(tree, "stmts").Array()
 	switch {
 	case len(statements) == 0:
-		return nil, fault(Refused, "the query is empty: write one SELECT")
+		return names{}, fault(Refused, "the query is empty: write one SELECT")
 	case len(statements) > 1:
-		return nil, fault(Refused,
+		return names{}, fault(Refused,
 			"only one statement may run, and this text has %d: write one SELECT, with WITH for its steps", len(statements))
 	}
 	if !statements[0].Get("stmt.SelectStmt").Exists() {
-		return nil, fault(Refused, "only a query that reads may run: write one SELECT")
+		return names{}, fault(Refused, "only a query that reads may run: write one SELECT")
 	}
-	var w walker
-	for m := range members(tree) {
-		if err := w.visit(m); err != nil {
-			return nil, err
+	var found names
+	for m := range syntax.Members(tree) {
+		if err := found.visit(m); err != nil {
+			return names{}, err
 		}
 	}
-	return w.names, nil
+	return found, nil
 }
 
 // Relations returns the tables and views that a query names, as "name" or "schema.name".
-// One that the tool refuses names none.
+// It returns none for a query that the tool refuses.
 func Relations(sql string) []string {
-	names, _ := guard(sql)
-	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "()") })
+	found, _ := guard(sql)
+	return found.relations
 }
 
-type walker struct{ names []string }
-
-// visit judges one member of the tree. Its key is a node's type or a field's name.
-func (w *walker) visit(m member) error {
-	switch m.key {
+// visit refuses one member of the tree, or records the name in it.
+func (n *names) visit(m syntax.Member) error {
+	switch m.Key {
 	case "InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt":
 		return fault(Refused, "%s changes data, and the database is read-only: use only SELECT, inside WITH too",
-			strings.ToUpper(strings.TrimSuffix(m.key, "Stmt")))
+			strings.ToUpper(strings.TrimSuffix(m.Key, "Stmt")))
 	case "intoClause":
 		return fault(Refused, "SELECT INTO creates a table, and the database is read-only: remove INTO")
 	case "lockingClause":
@@ -58,24 +60,24 @@ func (w *walker) visit(m member) error {
 	case "ParamRef":
 		return fault(Refused, "the query has a parameter such as $1, and nothing fills it: write the value itself")
 	case "RangeVar":
-		name := gjson.Get(m.value, "relname").Str
+		name := gjson.Get(m.Value, "relname").Str
 		if showsQueryText(name) {
 			return errQueryText(name)
 		}
-		if schema := gjson.Get(m.value, "schemaname").Str; schema != "" {
+		if schema := gjson.Get(m.Value, "schemaname").Str; schema != "" {
 			name = schema + "." + name
 		}
-		w.names = append(w.names, name)
+		n.relations = append(n.relations, name)
 	case "funcname":
-		parts := gjson.Parse(m.value).Array()
-		return w.call(nameOf(parts[len(parts)-1]))
+		parts := gjson.Parse(m.Value).Array()
+		return n.call(nameOf(parts[len(parts)-1]))
 	case "fields":
-		if parts := gjson.Parse(m.value).Array(); len(parts) > 1 {
-			return w.attribute(parts[len(parts)-1])
+		if parts := gjson.Parse(m.Value).Array(); len(parts) > 1 {
+			return n.attribute(parts[len(parts)-1])
 		}
 	case "indirection":
-		for _, part := range gjson.Parse(m.value).Array() {
-			if err := w.attribute(part); err != nil {
+		for _, part := range gjson.Parse(m.Value).Array() {
+			if err := n.attribute(part); err != nil {
 				return err
 			}
 		}
@@ -83,19 +85,19 @@ func (w *walker) visit(m member) error {
 	return nil
 }
 
-// attribute judges the f of x.f, which PostgreSQL reads as f(x) when x has no column f.
+// attribute checks the f of x.f, which PostgreSQL reads as f(x) when x has no column f.
 // Only names that no ordinary column has are taken for calls.
-func (w *walker) attribute(part gjson.Result) error {
+func (n *names) attribute(part gjson.Result) error {
 	if name := nameOf(part); listed(callableAsAttribute, name) {
-		return w.call(name)
+		return n.call(name)
 	}
 	return nil
 }
 
 func nameOf(part gjson.Result) string { return part.Get("String.sval").Str }
 
-func (w *walker) call(name string) error {
-	w.names = append(w.names, name+"()")
+func (n *names) call(name string) error {
+	n.functions = append(n.functions, name)
 	if showsQueryText(name) {
 		return errQueryText(name)
 	}

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/masbench/masbench/pkg/database/syntax"
 )
 
 func TestGuardPassesQueries(t *testing.T) {
@@ -43,7 +45,8 @@ func TestGuardRefuses(t *testing.T) {
 		"SELECT 1 INTO t UNION SELECT 2":                         "remove INTO",
 		"SELECT * FROM (SELECT * FROM t FOR KEY SHARE) s":        "lock rows",
 		"SELECT 1" + strings.Repeat("/*", 30_000):                "operator characters",
-		"SELECT $1": "parameter",
+		"SELECT $1":                                             "parameter",
+		"SELECT 1" + strings.Repeat("+1", 2000):                 "nested too deeply",
 		"SELECT PG_CATALOG.SET_CONFIG('a', 'b', false)":         "changes a setting",
 		`SELECT U&"set\005fconfig"('a', 'b', false)`:            "changes a setting",
 		"SELECT 1 FROM t ORDER BY nextval('s')":                 "sequence",
@@ -62,41 +65,10 @@ func TestGuardRefuses(t *testing.T) {
 		"SELECT * FROM ext.pg_stat_statements":                  "other connections",
 		"SELECT 1\x00; DELETE FROM t":                           "NUL",
 		"SELECT '\xff'":                                         "UTF-8",
-		"SELECT '" + strings.Repeat("x", maxQueryBytes) + "'":   "longer than",
+		"SELECT '" + strings.Repeat("x", 64<<10) + "'":          "longer than",
 	} {
 		if _, err := guard(sql); kindOf(err) != Refused || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want a refusal with %q", sql, err, want)
-		}
-	}
-}
-
-func TestDeepNestingIsRefused(t *testing.T) {
-	for _, shape := range [][2]string{
-		{"", "+1"}, {"", "::a"}, {"(", ")"}, {"(SELECT ", ")"}, {"NOT ", ""}, {"+", ""}, {"f(", ")"}, {"", " UNION SELECT"},
-		{"", " ISNULL"},
-		{"", "+t.or"}, {"", " BETWEEN a AND b ISNULL"}, {"CASE WHEN a THEN ", " END"}, {"", " UNION SELECT a, b"},
-	} {
-		most := (maxQueryBytes - 20) / len(shape[0]+shape[1])
-		if operators := countOperators(shape[0] + shape[1]); operators > 0 {
-			most = min(most, maxOperators/operators)
-		}
-		sql := "SELECT " + strings.Repeat(shape[0], most) + "a" + strings.Repeat(shape[1], most)
-		_, guardErr := guard(sql)
-		_, parseErr := Parse(sql)
-		if kindOf(guardErr) != Refused || kindOf(parseErr) != Refused {
-			t.Errorf("%q: got %v and %v", shape, guardErr, parseErr)
-		}
-	}
-}
-
-func TestWhatParsesCanBeDeparsedOrIsRefused(t *testing.T) {
-	for depth := 10; depth < 500; depth += 60 {
-		tree, err := Parse("SELECT 1" + strings.Repeat(" + 1", depth))
-		if err == nil {
-			_, err = Deparse(tree)
-		}
-		if err != nil && (depth == 10 || kindOf(err) != Refused) {
-			t.Errorf("depth %d: %v", depth, err)
 		}
 	}
 }
@@ -105,16 +77,6 @@ func TestSyntaxErrorNamesItsPlace(t *testing.T) {
 	_, err := guard("SELECT 'я'\nFROM t WHERE ORDER BY 1")
 	if want := `syntax error at or near "ORDER" (line 2, at: ORDER BY 1)`; kindOf(err) != Failed || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
-	}
-}
-
-func TestDeparseUndoesParse(t *testing.T) {
-	tree, err := Parse("select a from t order by 1 desc;")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if sql, err := Deparse(tree); sql != "SELECT a FROM t ORDER BY 1 DESC" {
-		t.Errorf("got %q, %v", sql, err)
 	}
 }
 
@@ -156,7 +118,7 @@ func FuzzGuard(f *testing.F) {
 			}
 			return
 		}
-		tree, err := Parse(sql)
+		tree, err := syntax.Parse(sql)
 		if err != nil || len(tree.GetStmts()) != 1 || tree.GetStmts()[0].GetStmt().GetSelectStmt() == nil {
 			t.Fatalf("passed what is not one SELECT: %v", err)
 		}

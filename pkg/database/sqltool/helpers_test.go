@@ -2,7 +2,6 @@ package sqltool
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"strings"
@@ -120,7 +119,7 @@ func (f *fixture) want(t testing.TB, sql, want string) {
 }
 
 func kindOf(err error) Kind {
-	if fault, ok := errors.AsType[*QueryError](err); ok {
+	if fault := AsQueryError(err); fault != nil {
 		return fault.Kind
 	}
 	return 0

@@ -107,6 +107,21 @@ func (c *conn) inspect(ctx context.Context, config *pgconn.Config) error {
 	return err
 }
 
+// refuseLeaks returns a *QueryError if one of the names shows the queries of other connections.
+func (c *conn) refuseLeaks(used names) error {
+	for _, name := range used.relations {
+		if c.leaks[name] {
+			return errQueryText(name)
+		}
+	}
+	for _, name := range used.functions {
+		if c.leaks[name+"()"] {
+			return errQueryText(name + "()")
+		}
+	}
+	return nil
+}
+
 func (c *conn) catalogRows(ctx context.Context, sql string) ([][]string, error) {
 	result := collector{conn: c, bounds: bounds{rows: math.MaxInt64, bytes: math.MaxInt64}}
 	err := c.commandWith(ctx, begin+"; SET LOCAL jit = off; "+sql+"; ROLLBACK", result.handle)
@@ -115,9 +130,7 @@ func (c *conn) catalogRows(ctx context.Context, sql string) ([][]string, error) 
 	}
 	rows := make([][]string, len(result.kept))
 	for i, row := range result.kept {
-		for _, cell := range row.GetCells() {
-			rows[i] = append(rows[i], cell.GetText())
-		}
+		rows[i] = row.Texts()
 	}
 	return rows, nil
 }

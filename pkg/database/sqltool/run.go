@@ -47,7 +47,7 @@ var (
 
 type query struct {
 	sql   string
-	names []string
+	names names
 	bounds
 }
 
@@ -67,10 +67,8 @@ func boundsOf(limits *pb.Limits) bounds {
 
 // run runs a query and undoes its effects, in one round trip.
 func (c *conn) run(ctx context.Context, f frame, q query) (Result, error) {
-	for _, name := range q.names {
-		if c.leaks[name] {
-			return Result{}, errQueryText(name)
-		}
+	if err := c.refuseLeaks(q.names); err != nil {
+		return Result{}, err
 	}
 	start := time.Now()
 	rows := collector{conn: c, bounds: q.bounds, preamble: len(f.before)}
@@ -84,7 +82,7 @@ func (c *conn) run(ctx context.Context, f frame, q query) (Result, error) {
 		}
 		return err
 	})
-	result := Result{Working: time.Since(start)}
+	result := Result{Relations: q.names.relations, Working: time.Since(start)}
 	if afterFailure != nil {
 		// A cancel request may have hit the rollback. If it fails again, the connection is left broken.
 		_ = c.command(ctx, f.after)

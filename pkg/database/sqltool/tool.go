@@ -26,16 +26,26 @@ type Config struct {
 // Tool is safe for concurrent use.
 type Tool struct {
 	user, own *pool
-	guard     func(sql string) (names []string, err error)
+	guard     func(sql string) (names, error)
 }
 
 // Result is a query's table and times. The times are set when the query fails, too.
 type Result struct {
 	Table *pb.Table
+	// Relations is what the function Relations returns. It is set if the query reached the server, even if it failed.
+	Relations []string
 	// Bytes is the size that counts against MaxResultBytes: each value's length, plus four.
 	Bytes int64
 	// Working is the query's own time. Waiting is the time spent on getting a turn and a connection.
 	Working, Waiting time.Duration
+}
+
+// QueryFunc runs a query within the limits, as Tool.Query does, on a database that is already chosen.
+type QueryFunc = func(sql string, limits *pb.Limits) (Result, error)
+
+// CatalogLimits returns limits for masbench's own queries about a schema, with room for the largest.
+func CatalogLimits(timeout time.Duration) *pb.Limits {
+	return &pb.Limits{SqlTimeoutNanos: int64(timeout), MaxRows: 1 << 20, MaxResultBytes: 128 << 20}
 }
 
 // New returns a tool that connects when it is first used.
@@ -79,9 +89,7 @@ func (t *Tool) Query(ctx context.Context, database *pb.Database, sql string, lim
 
 // Snapshot calls use with a function whose queries all see the same data and the same now().
 // A query that fails does not spoil the later ones. The snapshot holds one turn, so use must not call the tool.
-func (t *Tool) Snapshot(ctx context.Context, database *pb.Database,
-	use func(query func(sql string, limits *pb.Limits) (Result, error)) error,
-) error {
+func (t *Tool) Snapshot(ctx context.Context, database *pb.Database, use func(QueryFunc) error) error {
 	start := time.Now()
 	c, err := t.pool(database).acquire(ctx, database.GetName(), func(c *conn) error {
 		return c.command(ctx, beginSnapshot)

@@ -97,7 +97,7 @@ func TestHugeValueIsNotHeld(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	_, alone := f.tool.Query(t.Context(), nil, huge, limits)
-	shared := f.tool.Snapshot(t.Context(), nil, func(query func(string, *pb.Limits) (Result, error)) error {
+	shared := f.tool.Snapshot(t.Context(), nil, func(query QueryFunc) error {
 		_, err := query(huge, limits)
 		return err
 	})
@@ -121,7 +121,7 @@ func TestQueryThatOutlivesItsTimeoutIsStopped(t *testing.T) {
 
 func TestSnapshotOutlivesFailedQueries(t *testing.T) {
 	f := newFixture(t)
-	err := f.tool.Snapshot(t.Context(), nil, func(query func(string, *pb.Limits) (Result, error)) error {
+	err := f.tool.Snapshot(t.Context(), nil, func(query QueryFunc) error {
 		const probe = "SELECT now(), count(*), current_setting('DateStyle') FROM orders"
 		first := text(query(probe, nil))
 		f.exec(t, "INSERT INTO orders DEFAULT VALUES")
@@ -143,7 +143,7 @@ func TestSnapshotOutlivesFailedQueries(t *testing.T) {
 
 func TestSecondLayerHoldsWithoutTheGuard(t *testing.T) {
 	f := newFixture(t)
-	f.tool.guard = func(string) ([]string, error) { return nil, nil }
+	f.tool.guard = func(string) (names, error) { return names{}, nil }
 	statements := []string{
 		"DELETE FROM orders", "COMMIT; DELETE FROM orders", "WITH d AS (DELETE FROM orders RETURNING 1) TABLE d",
 		"SELECT 1 INTO made", "CREATE TEMP TABLE made ()", "SELECT nextval('orders_id_seq')",
@@ -156,7 +156,7 @@ func TestSecondLayerHoldsWithoutTheGuard(t *testing.T) {
 	}
 	for _, sql := range statements {
 		_, _ = f.tool.Query(t.Context(), nil, sql, nil)
-		err := f.tool.Snapshot(t.Context(), nil, func(query func(string, *pb.Limits) (Result, error)) error {
+		err := f.tool.Snapshot(t.Context(), nil, func(query QueryFunc) error {
 			_, _ = query(sql, nil)
 			_, err := query("DELETE FROM orders", nil)
 			return err
@@ -173,7 +173,7 @@ func TestSecondLayerHoldsWithoutTheGuard(t *testing.T) {
 
 func TestRunningQueryIsHiddenFromItsOwnRole(t *testing.T) {
 	f := newFixture(t)
-	f.tool.guard = func(string) ([]string, error) { return nil, nil }
+	f.tool.guard = func(string) (names, error) { return names{}, nil }
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() {
@@ -260,7 +260,7 @@ func TestTurnsAreSharedByAllDatabases(t *testing.T) {
 	var holders sync.WaitGroup
 	for _, name := range []string{"postgres", f.admin.Config().Database} {
 		holders.Go(func() {
-			_ = tool.Snapshot(t.Context(), &pb.Database{Name: name}, func(func(string, *pb.Limits) (Result, error)) error {
+			_ = tool.Snapshot(t.Context(), &pb.Database{Name: name}, func(QueryFunc) error {
 				holding <- true
 				<-finish
 				return nil

@@ -75,7 +75,7 @@ func (in inspection) reference(ctx context.Context) (*reference, error) {
 		return r, nil // another task has the same reference
 	}
 	repeats := true
-	err := in.tool.Snapshot(ctx, in.db, func(run func(string, *pb.Limits) (sqltool.Result, error)) (err error) {
+	err := in.tool.Snapshot(ctx, in.db, func(run sqltool.QueryFunc) (err error) {
 		if r, err = runReference(run, key, in.ceiling, r); err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (in inspection) underCeiling(r *reference) bool {
 		r.took <= in.ceiling.SQLTimeout()
 }
 
-func (in inspection) warnings(run runner, r *reference) (warnings []string, err error) {
+func (in inspection) warnings(run sqltool.QueryFunc, r *reference) (warnings []string, err error) {
 	if len(r.Rows) == 0 && !in.isTwin {
 		warnings = append(warnings, warnEmpty)
 	} else if table.Blank(r.Table) && !in.isTwin {

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -25,7 +26,7 @@ type window struct {
 
 // cutsTie reports whether a LIMIT or OFFSET anywhere in a reference keeps one row and drops a different one that is
 // tied with it. A subquery that can't run by itself is passed over.
-func cutsTie(run runner, sql string, result *pb.Table, ceiling *pb.Limits) (bool, error) {
+func cutsTie(run sqltool.QueryFunc, sql string, result *pb.Table, ceiling *pb.Limits) (bool, error) {
 	lower := strings.ToLower(sql)
 	if !strings.Contains(lower, "limit") && !strings.Contains(lower, "fetch") && !strings.Contains(lower, "offset") {
 		return false, nil
@@ -42,7 +43,7 @@ func cutsTie(run runner, sql string, result *pb.Table, ceiling *pb.Limits) (bool
 			}
 		}
 		cuts, err := w.cutsTie(run, tree.Version, names, ceiling)
-		if cuts || err != nil && faultOf(err) == nil {
+		if cuts || err != nil && sqltool.AsQueryError(err) == nil {
 			return cuts, err
 		}
 	}
@@ -92,14 +93,14 @@ func windowOf(stmt *pg.SelectStmt, with []*pg.WithClause) (window, bool) {
 	return window{stmt, with, int(offset), int(limit)}, limit > 0 || offset > 0 && limit < 0
 }
 
-func (w window) cutsTie(run runner, version int32, names []string, ceiling *pb.Limits) (bool, error) {
+func (w window) cutsTie(run sqltool.QueryFunc, version int32, names []string, ceiling *pb.Limits) (bool, error) {
 	before := min(w.offset, lookAround)
 	stmt := w.standalone()
 	stmt.LimitOption = pg.LimitOption_LIMIT_OPTION_COUNT
 	stmt.LimitOffset = pg.MakeAConstIntNode(int64(w.offset-before), -1)
 	stmt.LimitCount = pg.MakeAConstIntNode(int64(before+max(w.limit, 1)+lookAround), -1)
 	keys := new(keySelector).selectKeys(stmt, names)
-	sql, err := sqltool.Deparse(&pg.ParseResult{
+	sql, err := syntax.Deparse(&pg.ParseResult{
 		Version: version,
 		Stmts:   []*pg.RawStmt{{Stmt: &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: stmt}}}},
 	})

@@ -67,7 +67,7 @@ func (r *round) play(ctx context.Context) (*sqltool.QueryError, error) {
 		}
 	}
 	var fault *sqltool.QueryError
-	err := r.tool.Snapshot(ctx, r.db, func(run func(string, *pb.Limits) (sqltool.Result, error)) (err error) {
+	err := r.tool.Snapshot(ctx, r.db, func(run sqltool.QueryFunc) (err error) {
 		fault, err = r.againstFresh(run)
 		return err
 	})
@@ -87,7 +87,7 @@ func (r *round) againstKept(ctx context.Context) error {
 	moved := false
 	err := r.compareWith(answer, func(key referenceKey) (*reference, error) {
 		kept, err := r.references.get(ctx, key, func() (loaded *reference, err error) {
-			err = r.tool.Snapshot(ctx, r.db, func(run func(string, *pb.Limits) (sqltool.Result, error)) error {
+			err = r.tool.Snapshot(ctx, r.db, func(run sqltool.QueryFunc) error {
 				loaded, err = runReference(run, key, generous(r.limits), nil)
 				return err
 			})
@@ -115,7 +115,7 @@ func (r *round) hasMoved(key referenceKey, kept *reference) bool {
 	return table.Blank(kept.Table) && !table.Blank(planned)
 }
 
-func (r *round) againstFresh(run runner) (*sqltool.QueryError, error) {
+func (r *round) againstFresh(run sqltool.QueryFunc) (*sqltool.QueryError, error) {
 	fresh := map[referenceKey]*reference{}
 	fetch := func(key referenceKey) (_ *reference, err error) {
 		if fresh[key] == nil {
@@ -131,7 +131,7 @@ func (r *round) againstFresh(run runner) (*sqltool.QueryError, error) {
 		return nil, referenceError(r.task, r.standing[0], r.db, err)
 	}
 	ran, err := run(r.sql, r.limits)
-	if fault := faultOf(err); fault != nil && fault.Kind == sqltool.TooSlow && r.stored != nil &&
+	if fault := sqltool.AsQueryError(err); fault != nil && fault.Kind == sqltool.TooSlow && r.stored != nil &&
 		first.took > r.limits.SQLTimeout() {
 		return nil, sqltool.Outage("%s now takes longer than --sql-timeout", referenceName(r.task, r.standing[0], r.db))
 	} else if err != nil {
@@ -142,7 +142,7 @@ func (r *round) againstFresh(run runner) (*sqltool.QueryError, error) {
 
 // sortError tells the answer's own fault from the harness's.
 func sortError(err error) (*sqltool.QueryError, error) {
-	if fault := faultOf(err); fault != nil {
+	if fault := sqltool.AsQueryError(err); fault != nil {
 		return fault, nil
 	}
 	return nil, fmt.Errorf("running the answer: %w", err)

@@ -24,9 +24,7 @@ type Judge struct {
 type Tool interface {
 	Parallel() int
 	Query(ctx context.Context, db *pb.Database, sql string, limits *pb.Limits) (sqltool.Result, error)
-	Snapshot(
-		ctx context.Context, db *pb.Database, use func(query func(string, *pb.Limits) (sqltool.Result, error)) error,
-	) error
+	Snapshot(ctx context.Context, db *pb.Database, use func(sqltool.QueryFunc) error) error
 }
 
 // NewJudge returns a Judge that runs its queries with tool.

@@ -20,7 +20,7 @@ func (j *Judge) Recovered(ctx context.Context, task *pb.Task, limits *pb.Limits,
 		forReferences.SqlTimeoutNanos = limits.GetSqlTimeoutNanos()
 	}
 	recovered := false
-	err := j.tool.Snapshot(ctx, task.GetDatabase(), func(run func(string, *pb.Limits) (sqltool.Result, error)) error {
+	err := j.tool.Snapshot(ctx, task.GetDatabase(), func(run sqltool.QueryFunc) error {
 		if _, err := run(task.GetReferences()[0], forReferences); err != nil {
 			return referenceError(task, 0, task.GetDatabase(), err)
 		}

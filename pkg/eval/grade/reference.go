@@ -10,12 +10,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
-
-// runner runs queries on one database, each by itself or all in one snapshot.
-type runner func(sql string, limits *pb.Limits) (sqltool.Result, error)
 
 // reference is a reference query's result on one database. It doesn't change once it is made.
 type reference struct {
@@ -47,7 +45,7 @@ func generous(trial *pb.Limits) *pb.Limits {
 }
 
 // runReference runs a reference as it is written. An earlier run of it, if there is one, saves parsing it again.
-func runReference(run runner, key referenceKey, limits *pb.Limits, earlier *reference) (*reference, error) {
+func runReference(run sqltool.QueryFunc, key referenceKey, limits *pb.Limits, earlier *reference) (*reference, error) {
 	ran, err := run(key.sql, limits)
 	if err != nil {
 		return nil, err
@@ -74,14 +72,14 @@ func analyse(key referenceKey, columns []string) (*analysis, error) {
 	if key.ordered {
 		var selector keySelector
 		if a.keys = selector.selectKeys(stmt, columns); len(a.keys) > 0 && selector.added > 0 {
-			a.keyQuery, err = sqltool.Deparse(tree)
+			a.keyQuery, err = syntax.Deparse(tree)
 		}
 	}
 	return a, err
 }
 
 func parseSelect(sql string) (*pg.ParseResult, *pg.SelectStmt, error) {
-	tree, err := sqltool.Parse(sql)
+	tree, err := syntax.Parse(sql)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -110,11 +108,11 @@ func withTrueCaptions(origins []origin, t *pb.Table) []origin {
 
 // findTies ranks the rows by their sort keys.
 // Where the keys can't be found, rows must come as the reference returned them.
-func (r *reference) findTies(run runner, limits *pb.Limits) ([]uint64, error) {
+func (r *reference) findTies(run sqltool.QueryFunc, limits *pb.Limits) ([]uint64, error) {
 	keyed := r.Table
 	if len(r.Rows) > 1 && r.analysis.keyQuery != "" {
 		ran, err := run(r.analysis.keyQuery, generous(limits))
-		if err != nil && faultOf(err) == nil {
+		if err != nil && sqltool.AsQueryError(err) == nil {
 			return nil, err
 		}
 		keyed = ran.Table
@@ -134,12 +132,6 @@ func (r *reference) size() int64 {
 	return overhead + perColumn*columns + int64(len(r.Rows))*(perRow+perCell*columns) + r.bytes
 }
 
-// faultOf returns the query's own fault, or nil when err is the database's or the harness's.
-func faultOf(err error) *sqltool.QueryError {
-	fault, _ := errors.AsType[*sqltool.QueryError](err)
-	return fault
-}
-
 // referenceName names a reference for a message, and the database when it is a twin.
 func referenceName(task *pb.Task, index int, db *pb.Database) string {
 	name := "the reference"
@@ -154,7 +146,7 @@ func referenceName(task *pb.Task, index int, db *pb.Database) string {
 
 // referenceError names the reference that could not be run. A broken one is the user's to mend.
 func referenceError(task *pb.Task, index int, db *pb.Database, err error) error {
-	if faultOf(err) != nil {
+	if sqltool.AsQueryError(err) != nil {
 		return usererr.New("%s fails: %w", referenceName(task, index, db), err)
 	}
 	return fmt.Errorf("%s could not be run: %w", referenceName(task, index, db), err)

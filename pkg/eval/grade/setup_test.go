@@ -124,9 +124,9 @@ func (c counting) Query(ctx context.Context, db *pb.Database, sql string, limits
 }
 
 func (c counting) Snapshot(
-	ctx context.Context, db *pb.Database, use func(func(string, *pb.Limits) (sqltool.Result, error)) error,
+	ctx context.Context, db *pb.Database, use func(sqltool.QueryFunc) error,
 ) error {
-	return c.tool.Snapshot(ctx, db, func(run func(string, *pb.Limits) (sqltool.Result, error)) error {
+	return c.tool.Snapshot(ctx, db, func(run sqltool.QueryFunc) error {
 		return use(func(sql string, limits *pb.Limits) (sqltool.Result, error) {
 			c.queries.Add(1)
 			return run(sql, limits)

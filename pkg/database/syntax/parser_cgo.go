@@ -1,13 +1,13 @@
 //go:build cgo
 
-package sqltool
+package syntax
 
 import (
 	pg_query "github.com/pganalyze/pg_query_go/v6"
 	"github.com/pganalyze/pg_query_go/v6/parser"
 )
 
-type syntaxError = parser.Error
+type parserError = parser.Error
 
 var (
 	parseToJSON = pg_query.ParseToJSON

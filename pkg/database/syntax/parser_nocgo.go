@@ -1,6 +1,6 @@
 //go:build !cgo
 
-package sqltool
+package syntax
 
 import (
 	"sync"
@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-type syntaxError = parser.Error
+type parserError = parser.Error
 
 // These keep the WebAssembly parser within its small stack, whose overflow corrupts it.
 const (
@@ -31,7 +31,7 @@ func parseToJSON(sql string) (string, error) {
 		return "", err
 	}
 	if tokenDepth(scanned.GetTokens()) > maxTokenDepth {
-		return "", &syntaxError{Message: "stack depth limit exceeded"}
+		return "", &parserError{Message: "stack depth limit exceeded"}
 	}
 	return wasm.ParseToJSON(sql)
 }
