@@ -112,7 +112,8 @@ func TestComposeKeepsSecretsAndPortsToItself(t *testing.T) {
 func TestComposePassesOnEveryPresetsKey(t *testing.T) {
 	t.Parallel()
 	passed := readCompose(t)["single"].Environment
-	for _, key := range regexp.MustCompile(`[A-Z_]+_API_KEY`).FindAllString(readFile(t, "pkg/model/llm/preset.go"), -1) {
+	for _, key := range regexp.MustCompile(`[A-Z_]+_API_KEY`).FindAllString(readFile(t, "pkg/model/endpoints/preset.go"),
+		-1) {
 		if _, ok := passed[key]; !ok {
 			t.Errorf("workers are not given %s", key)
 		}

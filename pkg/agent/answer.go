@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/table"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -38,7 +38,7 @@ type QueryReply struct {
 	SQL string `json:"sql"`
 }
 
-var querySchema = llm.SchemaOf[QueryReply]("query")
+var querySchema = structured.SchemaOf[QueryReply]("query")
 
 // QueryAdvice tells a model how to write a query, in the same words for every variant.
 const QueryAdvice = `Write one PostgreSQL SELECT that answers the question and obeys the rules. ` +
@@ -77,7 +77,7 @@ type ReportReply struct {
 }
 
 // ReportSchema is the shape of a ReportReply.
-var ReportSchema = llm.SchemaOf[ReportReply]("report")
+var ReportSchema = structured.SchemaOf[ReportReply]("report")
 
 // ReportFields tells a model what a ReportReply holds, in the same words for every variant.
 const ReportFields = `"chart": "bar" or "line", "summary": one or two sentences in the question's language, ` +

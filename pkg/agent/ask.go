@@ -3,7 +3,8 @@ package agent
 import (
 	"context"
 
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/chat"
+	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -17,7 +18,7 @@ type Question struct {
 	Context string
 	// Dialogue alternates between the user and the model, and starts and ends with the user.
 	Dialogue []string
-	Schema   *llm.Schema
+	Schema   *structured.Schema
 	// Temperature is 0 unless it is set, or is left to the provider with NoTemperature. A provider's own
 	// setting replaces it, unless that is lower and Sample says that replies are meant to differ.
 	Temperature           float64
@@ -29,7 +30,7 @@ func (t *Turn) Ask(ctx context.Context, q Question, into any) error {
 	if !q.WithBrief {
 		q.Context = Sections("Rules", t.Brief.GetRules()) + q.Context
 	}
-	request := llm.Request{
+	request := chat.Request{
 		Messages: []*pb.Message{{
 			Role: "system", Content: q.Context + q.Prompt.In(t.Variant), AfterBrief: q.WithBrief,
 		}},
@@ -50,18 +51,18 @@ func (t *Turn) Ask(ctx context.Context, q Question, into any) error {
 	if err != nil {
 		return err
 	}
-	if err := llm.Decode(reply.Content, into); err != nil {
+	if err := structured.Decode(reply.Content, into); err != nil {
 		return Fail(pb.BadFormat, "%v", err)
 	}
 	return nil
 }
 
-func completion(model *pb.Model, request llm.Request) *Call {
-	size := len(request.Brief) + llm.AddedBytes(model, request.Schema)
+func completion(model *pb.Model, request chat.Request) *Call {
+	size := len(request.Brief) + chat.AddedBytes(model, request.Schema)
 	for _, message := range request.Messages {
 		size += len(message.GetContent())
 	}
-	send := func(ctx context.Context, client *llm.Client) (llm.Reply, error) {
+	send := func(ctx context.Context, client *chat.Client) (chat.Reply, error) {
 		return client.Complete(ctx, model, request)
 	}
 	return &Call{
@@ -69,6 +70,6 @@ func completion(model *pb.Model, request llm.Request) *Call {
 			Messages: request.Messages, SchemaName: request.Schema.Name(), MaxOutputTokens: int32(request.MaxOutputTokens),
 			Temperature: request.SentTemperature(model.GetWire()),
 		},
-		PromptBytes: size, FormatBytes: llm.FormatBytes(model, request.Schema), Send: send, Again: send,
+		PromptBytes: size, FormatBytes: chat.FormatBytes(model, request.Schema), Send: send, Again: send,
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/pkg/runtime/awake"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -34,7 +34,7 @@ type reserve struct {
 
 // ReserveTokens returns the tokens of a trial's budget that are set aside for a call.
 func ReserveTokens(limits *pb.Limits, promptBytes int, maxOutput int32) int64 {
-	return llm.EstimateTokens(promptBytes, limits.GetReserveBytes()) + reserveMargin + int64(maxOutput)
+	return chat.EstimateTokens(promptBytes, limits.GetReserveBytes()) + reserveMargin + int64(maxOutput)
 }
 
 // Model returns the model that the variant gives this role, or nil if it calls none.
@@ -42,7 +42,7 @@ func (t *Turn) Model() *pb.Model { return t.Run.ModelFor(t.Variant, t.entry.GetR
 
 func (t *Turn) reserveFor(call *Call) reserve {
 	output := call.Request.GetMaxOutputTokens()
-	input := llm.EstimateTokens(call.PromptBytes+call.FormatBytes, true) + reserveMargin
+	input := chat.EstimateTokens(call.PromptBytes+call.FormatBytes, true) + reserveMargin
 	return reserve{
 		ReserveTokens(t.Limits(), call.PromptBytes, output),
 		amount{input + int64(output), t.Model().ReservePrices().Cost(input, 0, int64(output))},

@@ -5,7 +5,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/metrics"
 	"github.com/masbench/masbench/proto/pb"
@@ -18,7 +18,7 @@ type Call struct {
 	// PromptBytes is what the model reads. FormatBytes is a schema beside it, which some providers bill as input.
 	PromptBytes, FormatBytes int
 	// Send makes one attempt. Again sends the same request for another trial, and has no other effect.
-	Send, Again func(context.Context, *llm.Client) (llm.Reply, error)
+	Send, Again func(context.Context, *chat.Client) (chat.Reply, error)
 	// Begun, if set, is the context of an attempt once it is sent, so that it can be read to its usage.
 	Begun context.Context
 	// Spoken, if set, reports whether part of a reply has been passed on, so that a lost call cannot be made again.
@@ -27,19 +27,19 @@ type Call struct {
 
 // Call makes a model call within the trial's budget, and records it. It waits out refusals and outages, and makes a
 // lost call again. It is safe for concurrent use.
-func (t *Turn) Call(ctx context.Context, call *Call) (llm.Reply, error) {
+func (t *Turn) Call(ctx context.Context, call *Call) (chat.Reply, error) {
 	m, err := t.scope.model(ctx, t.runtime, t.Model())
 	if err != nil {
-		return llm.Reply{}, err
+		return chat.Reply{}, err
 	}
 	r, tries := t.reserveFor(call), &tries{Turn: t, model: m, call: call}
 	for {
 		if err := t.admit(ctx, r); err != nil {
-			return llm.Reply{}, err
+			return chat.Reply{}, err
 		}
 		reply, exchange, failure := tries.send(ctx)
 		again, err := tries.again(ctx, failure)
-		if llm.Unexplained(failure) && (again || err != nil) {
+		if chat.Unexplained(failure) && (again || err != nil) {
 			exchange.Lost = true
 		}
 		t.settle(r, exchange)
@@ -49,7 +49,7 @@ func (t *Turn) Call(ctx context.Context, call *Call) (llm.Reply, error) {
 		case again:
 			t.retrying(metrics.RetryLost)
 			continue
-		case failure == nil || llm.KindOf(failure) == llm.Truncated:
+		case failure == nil || chat.KindOf(failure) == chat.Truncated:
 			if _, err := t.TimeLeft(); err != nil {
 				return reply, err
 			}
@@ -60,14 +60,14 @@ func (t *Turn) Call(ctx context.Context, call *Call) (llm.Reply, error) {
 
 // explain turns a call's error into what it means for the trial.
 func (t *Turn) explain(ctx context.Context, err error) error {
-	switch kind := llm.KindOf(err); {
+	switch kind := chat.KindOf(err); {
 	case err == nil:
 		return nil
-	case kind == llm.Truncated:
+	case kind == chat.Truncated:
 		return &Fault{Outcome: pb.Truncated, Reason: err.Error(), Flag: "--max-output-tokens"}
-	case kind == llm.Fatal:
+	case kind == chat.Fatal:
 		return Pause("%v", err)
-	case kind == llm.Refused:
+	case kind == chat.Refused:
 		return Pause("the provider has refused every call for %s: %v", t.runtime.Patience, err)
 	case kind != 0:
 		return Fail(pb.ProviderError, "%v", err)

@@ -6,7 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/chat"
+	"github.com/masbench/masbench/pkg/model/probing"
 	"github.com/masbench/masbench/pkg/runtime/awake"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/proto/pb"
@@ -94,7 +95,7 @@ func (t *Turn) awaitProvider(
 			return nil
 		case failingFor > t.runtime.Patience && m.unwellWithin(t.runtime.Patience):
 			return errOutageLasts
-		case control == nil && llm.Unexplained(failure):
+		case control == nil && chat.Unexplained(failure):
 			control = t.smallCall()
 		case control == nil:
 			control = failed
@@ -111,7 +112,7 @@ func (t *Turn) awaitProvider(
 }
 
 func (t *Turn) smallCall() *Call {
-	return completion(t.Model(), llm.ControlRequest(t.Model(), int(t.Limits().GetMaxOutputTokens())))
+	return completion(t.Model(), probing.ControlRequest(t.Model(), int(t.Limits().GetMaxOutputTokens())))
 }
 
 // control sends a request only to see whether it is answered. What it spends is the run's, and not the variant's.
@@ -125,7 +126,7 @@ func (t *Turn) control(ctx context.Context, m *modelState, call *Call) (answered
 	}
 	usage := &pb.Usage{}
 	defer func() { t.bookControl(most, usage) }()
-	if m.client.Turn(ctx) != nil {
+	if m.client.Wait(ctx) != nil {
 		return false, context.Cause(ctx)
 	}
 	sent := awake.Now()
@@ -133,10 +134,10 @@ func (t *Turn) control(ctx context.Context, m *modelState, call *Call) (answered
 	defer cancel()
 	reply, err := call.Again(attempt, m.client)
 	usage = reply.Usage
-	switch kind := llm.KindOf(err); {
-	case ctx.Err() != nil || kind == llm.Fatal:
+	switch kind := chat.KindOf(err); {
+	case ctx.Err() != nil || kind == chat.Fatal:
 		return false, t.explain(ctx, err)
-	case err != nil && kind != llm.Truncated:
+	case err != nil && kind != chat.Truncated:
 		return false, nil
 	}
 	m.noteAnswer(nil, sent)

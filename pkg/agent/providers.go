@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/chat"
+	"github.com/masbench/masbench/pkg/model/endpoints"
+	"github.com/masbench/masbench/pkg/model/probing"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/proto/pb"
@@ -23,15 +25,15 @@ const (
 // Providers holds a process's model clients, one for each provider, so that its roles share a rate limit.
 type Providers struct {
 	bus      *bus.Bus
-	settings llm.Settings
+	settings endpoints.Settings
 
 	mu      sync.Mutex
-	clients map[string]*llm.Client
+	clients map[string]*chat.Client
 }
 
 // NewProviders returns the providers that settings define.
-func NewProviders(b *bus.Bus, settings llm.Settings) *Providers {
-	return &Providers{bus: b, settings: settings, clients: map[string]*llm.Client{}}
+func NewProviders(b *bus.Bus, settings endpoints.Settings) *Providers {
+	return &Providers{bus: b, settings: settings, clients: map[string]*chat.Client{}}
 }
 
 // Close drops idle connections.
@@ -43,25 +45,26 @@ func (p *Providers) Close() {
 	}
 }
 
-func (p *Providers) resolve(ctx context.Context, name string) (llm.Provider, error) {
+func (p *Providers) resolve(ctx context.Context, name string) (endpoints.Provider, error) {
 	if name != DemoProvider {
-		return llm.Resolve(name, p.settings)
+		return endpoints.Resolve(name, p.settings)
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	hello := &pb.Hello{}
 	if err := p.bus.Ask(ctx, bus.HelloSubject(DemoService), &pb.Model{}, hello); err != nil {
-		return llm.Provider{}, fmt.Errorf("find the demo's model (start it with `masbench serve %s`): %w", DemoService, err)
+		return endpoints.Provider{}, fmt.Errorf("find the demo's model (start it with `masbench serve %s`): %w",
+			DemoService, err)
 	}
-	return llm.Provider{Name: DemoProvider, Endpoint: hello.GetSettings()[service.SettingEndpoint]}, nil
+	return endpoints.Provider{Name: DemoProvider, Endpoint: hello.GetSettings()[service.SettingEndpoint]}, nil
 }
 
-func (p *Providers) client(provider llm.Provider) *llm.Client {
+func (p *Providers) client(provider endpoints.Provider) *chat.Client {
 	name := provider.Name + " " + provider.Endpoint
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.clients[name] == nil {
-		p.clients[name] = llm.NewClient(provider)
+		p.clients[name] = chat.NewClient(provider)
 	}
 	return p.clients[name]
 }
@@ -71,7 +74,7 @@ func (p *Providers) Probe(ctx context.Context, request *pb.Probe) *pb.ProbeReply
 	reply := &pb.ProbeReply{}
 	provider, err := p.resolve(ctx, request.GetModel().GetProvider())
 	if err == nil {
-		reply.Wire, err = p.client(provider).Probe(ctx, request.GetModel(), int(request.GetMaxOutputTokens()))
+		reply.Wire, err = probing.Run(ctx, p.client(provider), request.GetModel(), int(request.GetMaxOutputTokens()))
 	}
 	if err != nil {
 		return &pb.ProbeReply{Error: clip(err.Error()), BadSettings: usererr.Is(err)}

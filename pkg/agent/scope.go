@@ -7,7 +7,8 @@ import (
 
 	"github.com/masbench/masbench/pkg/database/baseline"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/chat"
+	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/proto/pb"
@@ -33,7 +34,7 @@ type sharedBrief struct {
 }
 
 type modelState struct {
-	client *llm.Client
+	client *chat.Client
 	health
 	slowdown slowdown
 }
@@ -74,7 +75,7 @@ func (s *scope) model(ctx context.Context, runtime *Runtime, model *pb.Model) (*
 	if known != nil {
 		return known, nil
 	}
-	var provider llm.Provider
+	var provider endpoints.Provider
 	began := time.Now()
 	err := retry.While(ctx, func(err error) bool {
 		return !usererr.Is(err) && time.Since(began) < runtime.Patience

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/metrics"
@@ -32,7 +32,7 @@ func newRig(t *testing.T, act func(context.Context, *Turn) (string, error)) *rig
 	b := bustest.Open(t)
 	ready := make(chan struct{})
 	r := &rig{t: t, collected: make(chan *pb.Blackboard, 10),
-		Runtime: &Runtime{Providers: NewProviders(b, llm.Settings{}), Env: &service.Env{
+		Runtime: &Runtime{Providers: NewProviders(b, endpoints.Settings{}), Env: &service.Env{
 			Bus: b, Boards: blackboard.NewStore(b), Metrics: metrics.New(prometheus.NewRegistry()), Log: zap.NewNop(), Slots: 4,
 			Ready: func() { close(ready) },
 		}}}

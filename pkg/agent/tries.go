@@ -9,7 +9,7 @@ import (
 	"go.uber.org/zap"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/pkg/runtime/awake"
 	"github.com/masbench/masbench/pkg/runtime/metrics"
 	"github.com/masbench/masbench/pkg/runtime/retry"
@@ -38,8 +38,8 @@ type tries struct {
 // again decides whether to make the call again after an attempt, and waits until that is worth it. A call is given up
 // only when it fails between requests that the provider answers.
 func (t *tries) again(ctx context.Context, failure error) (bool, error) {
-	lost, now := llm.KindOf(failure) == llm.Lost, awake.Now()
-	if !lost && !llm.Unexplained(failure) || t.call.Spoken != nil && t.call.Spoken() {
+	lost, now := chat.KindOf(failure) == chat.Lost, awake.Now()
+	if !lost && !chat.Unexplained(failure) || t.call.Spoken != nil && t.call.Spoken() {
 		return false, nil
 	}
 	t.model.noteFailure(now)
@@ -76,27 +76,27 @@ func (t *tries) again(ctx context.Context, failure error) (bool, error) {
 }
 
 // send tries until the provider takes the call. The exchange is nil if it never did.
-func (t *tries) send(ctx context.Context) (llm.Reply, *pb.Exchange, error) {
+func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 	s, client := t.begin(), t.model.client
 	pace := t.scope.pace(t.Board, t.entry.GetRole(), t.call.Request.GetSchemaName())
 	for refusals := int32(0); ; refusals++ {
 		var left time.Duration
-		err := client.Turn(ctx)
+		err := client.Wait(ctx)
 		if err == nil {
 			left, err = t.TimeLeft()
 		}
 		if err != nil {
 			t.end(s, 0, 0)
-			return llm.Reply{}, nil, err
+			return chat.Reply{}, nil, err
 		}
 		started, sent := time.Now(), awake.Now()
 		reply, err := t.attempt(cmp.Or(t.call.Begun, ctx), pace, left)
-		kind := llm.KindOf(err)
+		kind := chat.KindOf(err)
 		switch {
-		case kind == llm.Refused && min(client.RefusedFor(), awake.Since(s.began)) < t.runtime.Patience:
+		case kind == chat.Refused && min(client.RefusedFor(), awake.Since(s.began)) < t.runtime.Patience:
 			t.retrying(metrics.RetryRefused)
 			continue
-		case kind == llm.Refused, kind == llm.Fatal:
+		case kind == chat.Refused, kind == chat.Fatal:
 			t.end(s, 0, 0)
 			return reply, nil, err
 		}
@@ -105,10 +105,10 @@ func (t *tries) send(ctx context.Context) (llm.Reply, *pb.Exchange, error) {
 		timed.input, timed.output = tokensOf(t.call, reply)
 		var working time.Duration
 		switch {
-		case err == nil || kind == llm.Truncated:
+		case err == nil || kind == chat.Truncated:
 			working = pace.answered(timed, &t.model.slowdown)
 			t.noteAnswer(sent)
-		case kind == llm.Lost:
+		case kind == chat.Lost:
 			reply.Usage.Incomplete = true
 		default:
 			working = pace.working(timed)
@@ -120,7 +120,7 @@ func (t *tries) send(ctx context.Context) (llm.Reply, *pb.Exchange, error) {
 		exchange := &pb.Exchange{
 			Reply: reply.Content, Reasoning: reply.Reasoning, FinishReason: reply.FinishReason, Usage: reply.Usage,
 			StartedUnixNanos: started.UnixNano(), WorkingNanos: int64(working), WaitingNanos: int64(waiting),
-			StalledNanos: int64(timed.took - working), Refusals: refusals, Lost: kind == llm.Lost,
+			StalledNanos: int64(timed.took - working), Refusals: refusals, Lost: kind == chat.Lost,
 		}
 		proto.Merge(exchange, t.call.Request)
 		if err != nil {
@@ -146,9 +146,9 @@ func (t *tries) noteAnswer(sent time.Time) {
 var errNoReply = errors.New("no reply came")
 
 // attempt sends the call once. One with no reply in the time that the longest could take is lost.
-func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (llm.Reply, error) {
+func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (chat.Reply, error) {
 	largest := timedCall{
-		input: llm.EstimateTokens(t.call.PromptBytes, false), output: int64(t.call.Request.GetMaxOutputTokens()),
+		input: chat.EstimateTokens(t.call.PromptBytes, false), output: int64(t.call.Request.GetMaxOutputTokens()),
 	}
 	var least time.Duration
 	if t.stalled {
@@ -166,13 +166,13 @@ func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (ll
 	defer stop()
 	reply, err := t.call.Send(attempt, t.model.client)
 	if err != nil && errors.Is(context.Cause(attempt), errNoReply) {
-		t.stalled, err = true, llm.Stalled(awake.Since(sent))
+		t.stalled, err = true, chat.Stalled(awake.Since(sent))
 	}
 	return reply, err
 }
 
 // tokensOf returns a call's tokens, with estimates for those that the provider did not report.
-func tokensOf(call *Call, reply llm.Reply) (input, output int64) {
-	return cmp.Or(reply.Usage.GetInputTokens(), llm.EstimateTokens(call.PromptBytes, false)),
-		cmp.Or(reply.Usage.GetOutputTokens(), llm.EstimateTokens(len(reply.Content)+len(reply.Reasoning), false))
+func tokensOf(call *Call, reply chat.Reply) (input, output int64) {
+	return cmp.Or(reply.Usage.GetInputTokens(), chat.EstimateTokens(call.PromptBytes, false)),
+		cmp.Or(reply.Usage.GetOutputTokens(), chat.EstimateTokens(len(reply.Content)+len(reply.Reasoning), false))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 const key = "tvly-secret-key"
@@ -29,10 +29,10 @@ func settings(pairs ...string) func(...string) string {
 }
 
 // serve returns a source whose service gives the replies in turn, and the last one from then on.
-func serve(t *testing.T, name string, replies ...llmtest.Response) (Source, *llmtest.Server) {
+func serve(t *testing.T, name string, replies ...chattest.Response) (Source, *chattest.Server) {
 	t.Helper()
-	var server *llmtest.Server
-	server = llmtest.Start(t, func(llmtest.Request) llmtest.Response {
+	var server *chattest.Server
+	server = chattest.Start(t, func(chattest.Request) chattest.Response {
 		return replies[min(len(server.Requests()), len(replies))-1]
 	})
 	source, err := Web(name,
@@ -43,17 +43,17 @@ func serve(t *testing.T, name string, replies ...llmtest.Response) (Source, *llm
 	return source, server
 }
 
-func tavilyError(status int, text string) llmtest.Response {
-	return llmtest.Response{
+func tavilyError(status int, text string) chattest.Response {
+	return chattest.Response{
 		Status: status, Header: http.Header{"Retry-After": {"0"}}, Body: fmt.Sprintf(`{"detail":{"error":%q}}`, text),
 	}
 }
 
-var onePage = llmtest.Response{Body: `{"results":[{"title":"A","url":"https://a.example/","content":"text"}]}`}
+var onePage = chattest.Response{Body: `{"results":[{"title":"A","url":"https://a.example/","content":"text"}]}`}
 
 func TestTavily(t *testing.T) {
 	source, server := serve(t, Tavily,
-		llmtest.Response{Body: `{"query":"q","answer":null,"images":[],"response_time":"1.1","results":[
+		chattest.Response{Body: `{"query":"q","answer":null,"images":[],"response_time":"1.1","results":[
 		{"title":"A","url":"https://user:pw@a.example/x#part","content":"one [...] two","score":0.9,"raw_content":null},
 		{"title":"Script","url":"javascript:alert(1)","content":"text"},
 		{"title":"","url":"https://b.example/","content":"three"},
@@ -74,7 +74,7 @@ func TestTavily(t *testing.T) {
 
 func TestSearXNG(t *testing.T) {
 	source, server := serve(t, SearXNG,
-		llmtest.Response{Body: `{"query":"q","answers":[],"unresponsive_engines":[["brave","timeout"]],"results":[
+		chattest.Response{Body: `{"query":"q","answers":[],"unresponsive_engines":[["brave","timeout"]],"results":[
 		{"title":"No address","url":null,"content":"text"},{"title":"No text","url":"https://a.example/","content":""},
 		{"title":"B","url":"https://b.example/","content":"text","engines":["x"],"score":4.5,"publishedDate":null}]}`})
 	got, err := source.Search(t.Context(), "!!g :ru <3 a&b\x1f!wp c", 5)
@@ -89,43 +89,43 @@ func TestSearXNG(t *testing.T) {
 }
 
 func TestFailures(t *testing.T) {
-	elsewhere := llmtest.Start(t, llmtest.Always(onePage))
+	elsewhere := chattest.Start(t, chattest.Always(onePage))
 	for name, c := range map[string]struct {
 		source   string
-		replies  []llmtest.Response
+		replies  []chattest.Response
 		kind     Kind
 		requests int
 		says     string
 	}{
-		"429 passes":   {Tavily, []llmtest.Response{tavilyError(429, "slow down"), onePage}, 0, 2, ""},
-		"502 passes":   {Tavily, []llmtest.Response{{Status: 502, Body: "<html>Bad Gateway</html>"}, onePage}, 0, 2, ""},
-		"reset passes": {Tavily, []llmtest.Response{{Body: `{"res`, Drop: true}, onePage}, 0, 2, ""},
-		"502 stays":    {Tavily, []llmtest.Response{tavilyError(502, "down")}, Passing, mostTries, "502 (down)"},
+		"429 passes":   {Tavily, []chattest.Response{tavilyError(429, "slow down"), onePage}, 0, 2, ""},
+		"502 passes":   {Tavily, []chattest.Response{{Status: 502, Body: "<html>Bad Gateway</html>"}, onePage}, 0, 2, ""},
+		"reset passes": {Tavily, []chattest.Response{{Body: `{"res`, Drop: true}, onePage}, 0, 2, ""},
+		"502 stays":    {Tavily, []chattest.Response{tavilyError(502, "down")}, Passing, mostTries, "502 (down)"},
 		"long wait": {
-			Tavily, []llmtest.Response{{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}}, Passing, 1, "1h0m0s",
+			Tavily, []chattest.Response{{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}}, Passing, 1, "1h0m0s",
 		},
 		"432": {
-			Tavily, []llmtest.Response{tavilyError(432, "over the plan")}, Blocked, 1, "432 (over the plan): the limit",
+			Tavily, []chattest.Response{tavilyError(432, "over the plan")}, Blocked, 1, "432 (over the plan): the limit",
 		},
-		"433": {Tavily, []llmtest.Response{tavilyError(433, "")}, Blocked, 1, "pay-as-you-go"},
+		"433": {Tavily, []chattest.Response{tavilyError(433, "")}, Blocked, 1, "pay-as-you-go"},
 		"401": {
-			Tavily, []llmtest.Response{tavilyError(401, "bad key "+key+"\x1b[2J")}, Blocked, 1, "TAVILY_API_KEY",
+			Tavily, []chattest.Response{tavilyError(401, "bad key "+key+"\x1b[2J")}, Blocked, 1, "TAVILY_API_KEY",
 		},
-		"400": {Tavily, []llmtest.Response{tavilyError(400, "Query is missing.")}, BadQuery, 1, "Query is missing."},
+		"400": {Tavily, []chattest.Response{tavilyError(400, "Query is missing.")}, BadQuery, 1, "Query is missing."},
 		"422": {
-			Tavily, []llmtest.Response{{Status: 422, Body: `{"detail":[{"msg":"too long"}]}`}}, BadQuery, 1, "too long",
+			Tavily, []chattest.Response{{Status: 422, Body: `{"detail":[{"msg":"too long"}]}`}}, BadQuery, 1, "too long",
 		},
-		"error in 200": {Tavily, []llmtest.Response{{Body: `{"error":"x"}`}}, Blocked, 1, "other than search results"},
+		"error in 200": {Tavily, []chattest.Response{{Body: `{"error":"x"}`}}, Blocked, 1, "other than search results"},
 		"403": {
-			SearXNG, []llmtest.Response{{Status: 403, Body: "<title>403 Forbidden</title>"}}, Blocked, 1, "search.formats",
+			SearXNG, []chattest.Response{{Status: 403, Body: "<title>403 Forbidden</title>"}}, Blocked, 1, "search.formats",
 		},
-		"a page": {SearXNG, []llmtest.Response{{Body: "<html>"}}, Blocked, 1, "other than search results"},
-		"redirect": {SearXNG, []llmtest.Response{{Status: 302, Header: http.Header{"Location": {elsewhere.URL}}}},
+		"a page": {SearXNG, []chattest.Response{{Body: "<html>"}}, Blocked, 1, "other than search results"},
+		"redirect": {SearXNG, []chattest.Response{{Status: 302, Header: http.Header{"Location": {elsewhere.URL}}}},
 			Blocked, 1, "redirects"},
-		"nothing": {SearXNG, []llmtest.Response{{Body: `{"results":[],"unresponsive_engines":[]}`}}, 0, 1, ""},
+		"nothing": {SearXNG, []chattest.Response{{Body: `{"results":[],"unresponsive_engines":[]}`}}, 0, 1, ""},
 		"no engine": {
 			SearXNG,
-			[]llmtest.Response{{Body: `{"results":[],"unresponsive_engines":[["google","CAPTCHA"],["bing","timeout"]]}`}},
+			[]chattest.Response{{Body: `{"results":[],"unresponsive_engines":[["google","CAPTCHA"],["bing","timeout"]]}`}},
 			Unanswered, 1, "google: CAPTCHA, bing: timeout",
 		},
 	} {
@@ -147,7 +147,7 @@ func TestFailures(t *testing.T) {
 }
 
 func TestCancelEndsAWait(t *testing.T) {
-	source, _ := serve(t, Tavily, llmtest.Response{Status: 429, Header: http.Header{"Retry-After": {"59"}}})
+	source, _ := serve(t, Tavily, chattest.Response{Status: 429, Header: http.Header{"Retry-After": {"59"}}})
 	ctx, cancel := context.WithCancel(t.Context())
 	if _, err := Patiently(ctx, source, "q", 3, func(error, time.Duration) { cancel() }); err == nil || KindOf(err) != 0 {
 		t.Errorf("got %v, want the cancellation", err)

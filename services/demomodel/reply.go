@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/probing"
 )
 
 const runesPerChunk = 24
@@ -26,7 +26,7 @@ func (r reply) write(w http.ResponseWriter, req *request) {
 	usage := object{"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output}
 	body := object{
 		"id": "chatcmpl-demo", "object": "chat.completion", "created": time.Now().Unix(),
-		"model": cmp.Or(req.Model, Model), "system_fingerprint": llm.DemoFingerprint,
+		"model": cmp.Or(req.Model, Model), "system_fingerprint": probing.DemoFingerprint,
 	}
 	if req.Stream {
 		r.stream(w, req, body, usage)

@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/probing"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 )
 
@@ -35,7 +35,7 @@ func Handler(latency time.Duration) http.Handler {
 			refuse(w, err.Error())
 			return
 		}
-		if latency == 0 || req.ResponseFormat.JSONSchema.Name == llm.ProbeName || retry.Sleep(r.Context(), latency) {
+		if latency == 0 || req.ResponseFormat.JSONSchema.Name == probing.Name || retry.Sleep(r.Context(), latency) {
 			said.write(w, &req)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/agent"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -30,7 +30,7 @@ func (s *session) complete(w http.ResponseWriter, r *http.Request) {
 	// A token that the model never reads is one that it cannot repeat.
 	c := &call{session: s, w: w, body: s.secrets.harmless(string(body))}
 	if err == nil {
-		c.request, err = llm.ParseForeign([]byte(c.body))
+		c.request, err = chat.ParseForwardRequest([]byte(c.body))
 	}
 	if err != nil {
 		invalid(err.Error()).write(w)
@@ -44,10 +44,10 @@ type call struct {
 	*session
 	w       http.ResponseWriter
 	body    string
-	request *llm.Foreign
+	request *chat.ForwardRequest
 
 	// forwarded and failure are what came of the last try.
-	forwarded llm.Forwarded
+	forwarded chat.Forwarded
 	failure   error
 	streaming bool
 }
@@ -63,7 +63,7 @@ func (c *call) forward(request context.Context) error {
 	_, err := c.Call(wanted, &agent.Call{
 		Request: &pb.Exchange{
 			RawRequest: c.secrets.forRecord(c.body), MaxOutputTokens: int32(c.request.MaxOutputTokens),
-			Temperature: llm.SentTemperature(c.Model().GetWire(), c.request.Temperature),
+			Temperature: chat.SentTemperature(c.Model().GetWire(), c.request.Temperature),
 		},
 		PromptBytes: c.request.PromptBytes,
 		Send:        c.send, Again: again(c.Model(), c.request), Begun: c.ctx,
@@ -77,14 +77,14 @@ func (c *call) forward(request context.Context) error {
 	return err
 }
 
-func again(model *pb.Model, request *llm.Foreign) func(context.Context, *llm.Client) (llm.Reply, error) {
-	return func(ctx context.Context, client *llm.Client) (llm.Reply, error) {
+func again(model *pb.Model, request *chat.ForwardRequest) func(context.Context, *chat.Client) (chat.Reply, error) {
+	return func(ctx context.Context, client *chat.Client) (chat.Reply, error) {
 		forwarded, err := client.Forward(ctx, model, request, func([]byte) {})
 		return forwarded.Reply, err
 	}
 }
 
-func (c *call) send(ctx context.Context, client *llm.Client) (llm.Reply, error) {
+func (c *call) send(ctx context.Context, client *chat.Client) (chat.Reply, error) {
 	c.addCalling(1)
 	defer c.addCalling(-1)
 	c.forwarded, c.failure = client.Forward(ctx, c.Model(), c.request, c.event)
@@ -138,7 +138,7 @@ func (c *call) conclude(err error) {
 	switch {
 	case err == nil, outcome == pb.Truncated && c.request.MaxOutputTokens < int(c.Limits().GetMaxOutputTokens()):
 		c.excuse = nil
-	case outcome == pb.Truncated, outcome == pb.ProviderError && llm.KindOf(c.failure) == llm.Rejected:
+	case outcome == pb.Truncated, outcome == pb.ProviderError && chat.KindOf(c.failure) == chat.Rejected:
 		c.excuse, c.brokenStream = err, false
 	case outcome == pb.ProviderError && c.streaming:
 		// Only the agent can make this call again.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 var streamed = []string{
@@ -26,24 +26,24 @@ var streamed = []string{
 }
 
 // byWord is a model that does what the question says.
-func byWord() llmtest.Script {
+func byWord() chattest.Script {
 	var lost atomic.Bool
-	return func(request llmtest.Request) llmtest.Response {
+	return func(request chattest.Request) chattest.Response {
 		switch word := strings.TrimPrefix(request.Get("messages.0.content").Str, "Question: "); {
 		case word == "lose once" && !lost.Swap(true), word == "lose":
-			return llmtest.Response{Drop: true}
+			return chattest.Response{Drop: true}
 		case word == "break off":
-			return llmtest.Response{Events: streamed[:1], Drop: true}
+			return chattest.Response{Events: streamed[:1], Drop: true}
 		case word == "no usage":
-			return llmtest.Response{Body: `{"choices":[{"message":{"content":"hi"},"finish_reason":"stop"}]}`}
+			return chattest.Response{Body: `{"choices":[{"message":{"content":"hi"},"finish_reason":"stop"}]}`}
 		case word == "cut":
-			return llmtest.Response{Body: strings.Replace(llmtest.Completion("hi", 100, 700).Body, `"stop"`, `"length"`, 1)}
+			return chattest.Response{Body: strings.Replace(chattest.Completion("hi", 100, 700).Body, `"stop"`, `"length"`, 1)}
 		case word == "overflow":
-			return llmtest.Failure(http.StatusBadRequest, "context_length_exceeded", "Too long for "+agentsProviderKey)
+			return chattest.Failure(http.StatusBadRequest, "context_length_exceeded", "Too long for "+agentsProviderKey)
 		case request.Get("stream").Bool():
-			return llmtest.Response{Events: streamed}
+			return chattest.Response{Events: streamed}
 		}
-		return llmtest.Completion("hi", 1009, 23)
+		return chattest.Completion("hi", 1009, 23)
 	}
 }
 
@@ -121,10 +121,10 @@ func TestAStreamThatTheAgentDropsIsMeteredOrMarked(t *testing.T) {
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if r.Body = io.NopCloser(strings.NewReader(string(body))); !gjson.GetBytes(body, "stream").Bool() {
-			llmtest.Script(scripted).ServeHTTP(w, r)
+			chattest.Script(scripted).ServeHTTP(w, r)
 			return
 		}
-		llmtest.Always(llmtest.Response{Events: streamed[:1]}).ServeHTTP(w, r)
+		chattest.Always(chattest.Response{Events: streamed[:1]}).ServeHTTP(w, r)
 		if strings.Contains(string(body), "never ends") {
 			<-r.Context().Done()
 			return
@@ -173,16 +173,16 @@ func atOnce(v visit, calls int, text string) int {
 func TestTheBudgetHoldsUnderParallelCalls(t *testing.T) {
 	var dense sync.WaitGroup
 	dense.Add(2)
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+	model := startModel(t, func(request chattest.Request) chattest.Response {
 		switch {
 		case strings.Contains(request.Body, "dear"):
-			return llmtest.Completion("hi", 200, 700)
+			return chattest.Completion("hi", 200, 700)
 		case strings.Contains(request.Body, "dense"):
 			dense.Done()
 			dense.Wait()
-			return llmtest.Completion("hi", 3000, 1)
+			return chattest.Completion("hi", 3000, 1)
 		}
-		return llmtest.Completion("hi", 10, 1)
+		return chattest.Completion("hi", 10, 1)
 	})
 	answers := func(calls int, text string, want int) func(visit) string {
 		return func(v visit) string {
@@ -216,11 +216,11 @@ func TestTheBudgetHoldsUnderParallelCalls(t *testing.T) {
 func TestWaitingOnARateLimitIsNotTheAgentsTime(t *testing.T) {
 	const limit = 2
 	var refused atomic.Bool
-	model := startModel(t, func(llmtest.Request) llmtest.Response {
+	model := startModel(t, func(chattest.Request) chattest.Response {
 		if refused.Swap(true) {
-			return llmtest.Completion("hi", 10, 1)
+			return chattest.Completion("hi", 10, 1)
 		}
-		refusal := llmtest.Failure(http.StatusTooManyRequests, "rate_limit_exceeded", "Slow down.")
+		refusal := chattest.Failure(http.StatusTooManyRequests, "rate_limit_exceeded", "Slow down.")
 		refusal.Header = http.Header{"Retry-After": {strconv.Itoa(limit + 1)}}
 		return refusal
 	})

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 func TestAnAgentHasTheAttemptsAndTheToolOfTheOthers(t *testing.T) {
@@ -117,8 +117,8 @@ func TestAnAgentAtAWrongAddressPausesTheRunAndIsLeftOutIfItStaysThere(t *testing
 }
 
 func TestATokenEndsWithItsTrialAndIsNeverRecorded(t *testing.T) {
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
-		return llmtest.Completion(request.Body, 10, 1)
+	model := startModel(t, func(request chattest.Request) chattest.Response {
+		return chattest.Completion(request.Body, 10, 1)
 	})
 	var earlier atomic.Pointer[visit]
 	agent := startAgent(t, func(v visit) string {
@@ -159,11 +159,11 @@ func TestATokenEndsWithItsTrialAndIsNeverRecorded(t *testing.T) {
 
 func TestAPauseParksAnAgentsTrialAndResumeTakesItsURL(t *testing.T) {
 	var badKey atomic.Bool
-	model := startModel(t, func(llmtest.Request) llmtest.Response {
+	model := startModel(t, func(chattest.Request) chattest.Response {
 		if badKey.Load() {
-			return llmtest.Failure(http.StatusUnauthorized, "invalid_api_key", "Revoked.")
+			return chattest.Failure(http.StatusUnauthorized, "invalid_api_key", "Revoked.")
 		}
-		return llmtest.Completion("hi", 100, 1)
+		return chattest.Completion("hi", 100, 1)
 	})
 	agent := "mine=" + startAgent(t, func(v visit) string {
 		if status, reply := v.chat("a", ""); status != http.StatusOK {

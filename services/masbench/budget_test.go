@@ -8,23 +8,23 @@ import (
 	"testing"
 	"time"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 // switchable is a model whose script each case replaces. The script is told which of its calls this is, from 1.
 type switchable struct {
 	mu     sync.Mutex
 	calls  int
-	script func(call int, request llmtest.Request) llmtest.Response
+	script func(call int, request chattest.Request) chattest.Response
 }
 
-func (m *switchable) use(script func(int, llmtest.Request) llmtest.Response) {
+func (m *switchable) use(script func(int, chattest.Request) chattest.Response) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.calls, m.script = 0, script
 }
 
-func (m *switchable) answer(request llmtest.Request) llmtest.Response {
+func (m *switchable) answer(request chattest.Request) chattest.Response {
 	m.mu.Lock()
 	m.calls++
 	call, script := m.calls, m.script
@@ -36,8 +36,8 @@ func (m *switchable) answer(request llmtest.Request) llmtest.Response {
 }
 
 // at answers the calls up to and including last with a response, and the others as the demo does.
-func at(first, last int, response llmtest.Response) func(int, llmtest.Request) llmtest.Response {
-	return func(call int, request llmtest.Request) llmtest.Response {
+func at(first, last int, response chattest.Response) func(int, chattest.Request) chattest.Response {
+	return func(call int, request chattest.Request) chattest.Response {
 		if first <= call && call <= last {
 			return response
 		}
@@ -45,9 +45,9 @@ func at(first, last int, response llmtest.Response) func(int, llmtest.Request) l
 	}
 }
 
-func says(content string) llmtest.Response { return llmtest.Completion(content, 100, 10) }
+func says(content string) chattest.Response { return chattest.Completion(content, 100, 10) }
 
-func edited(response llmtest.Response, old, replacement string) llmtest.Response {
+func edited(response chattest.Response, old, replacement string) chattest.Response {
 	response.Body = strings.Replace(response.Body, old, replacement, 1)
 	return response
 }
@@ -62,7 +62,7 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 	)
 	for name, c := range map[string]struct {
 		args   string
-		script func(int, llmtest.Request) llmtest.Response
+		script func(int, chattest.Request) chattest.Response
 		want   []string
 	}{
 		"wrong table": {"single", at(1, 1, says(wrongSQL)), []string{"outcome", "wrong_table", "calls", "2"}},
@@ -75,7 +75,7 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 			"single", at(2, 3, says(inventClaim)), []string{"outcome", "bad_report", "calls", "3"},
 		},
 		"the agent withdraws its own query": {
-			"single", func(call int, request llmtest.Request) llmtest.Response {
+			"single", func(call int, request chattest.Request) chattest.Response {
 				if call == 2 {
 					return says(`{"query_is": "wrong", "corrected_sql": "SELECT to_char(date, 'YYYY-MM'), ` +
 						`sum(total) FROM orders WHERE status = 'completed' GROUP BY 1"}`)
@@ -94,7 +94,7 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 			[]string{"outcome", "truncated", "known_tokens", "220"},
 		},
 		"an unreadable reply is named, and no empty query is put in the agent's mouth": {
-			"single", func(call int, request llmtest.Request) llmtest.Response {
+			"single", func(call int, request chattest.Request) chattest.Response {
 				if call == 2 && (request.Get("messages.#").Int() != 2 || !strings.Contains(request.Body, "What went wrong")) {
 					return says(`{"sql": ""}`)
 				}
@@ -102,7 +102,7 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 			}, []string{"outcome", "success", "first_success", "false", "calls", "3"},
 		},
 		"Critic rejects a right answer twice": {
-			"mas", func(_ int, request llmtest.Request) llmtest.Response {
+			"mas", func(_ int, request chattest.Request) chattest.Response {
 				if asked(request) == "review" {
 					return says(rejectSQL)
 				}
@@ -110,7 +110,7 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 			}, []string{"outcome", "rejected", "first_success", "true", "final_success", "false", "calls", "8"},
 		},
 		"Planner skips SQL when only the report needs repair": {
-			"mas", func(call int, request llmtest.Request) llmtest.Response {
+			"mas", func(call int, request chattest.Request) chattest.Response {
 				if call == 4 {
 					return says(`{"subquestions": [], "order": "Analyst -> Critic"}`)
 				}
@@ -122,7 +122,7 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 			[]string{"first_success", "true", "calls", "4"},
 		},
 		"Critic alone is asked again for a reply that was cut off, and is told why": {
-			"mas", func(call int, request llmtest.Request) llmtest.Response {
+			"mas", func(call int, request chattest.Request) chattest.Response {
 				if call == 4 || asked(request) == "review" && !strings.Contains(request.Body, "write much less") {
 					return edited(says(`{"reason": "Well`), `"stop"`, `"length"`)
 				}
@@ -141,13 +141,13 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 			"single --max-tokens 2000 --reserve bytes", nil, []string{"outcome", "budget"},
 		},
 		"a model that is always slow runs out of time": {
-			"single --max-seconds 0.2", func(_ int, request llmtest.Request) llmtest.Response {
+			"single --max-seconds 0.2", func(_ int, request chattest.Request) chattest.Response {
 				time.Sleep(300 * time.Millisecond)
 				return scripted(request)
 			}, []string{"outcome", "budget", "calls", "1"},
 		},
 		"no usage is unknown, and the trial goes on": {
-			"mas --input-price 1 --output-price 1", func(call int, request llmtest.Request) llmtest.Response {
+			"mas --input-price 1 --output-price 1", func(call int, request chattest.Request) chattest.Response {
 				if call == 2 {
 					return edited(scripted(request), `"usage"`, `"other"`)
 				}
@@ -156,21 +156,21 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 				"usage_complete", "false"},
 		},
 		"replies with no usage count against the limit by their size": {
-			"mas --max-tokens 2000", func(_ int, request llmtest.Request) llmtest.Response {
+			"mas --max-tokens 2000", func(_ int, request chattest.Request) chattest.Response {
 				return edited(scripted(request), `"usage"`, `"other"`)
 			}, []string{"outcome", "budget", "known_tokens", "0"},
 		},
 		"refusals are no calls": {
 			"single --max-calls 2 --max-seconds 1",
-			at(1, 2, llmtest.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"0.6"}}}),
+			at(1, 2, chattest.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"0.6"}}}),
 			[]string{"outcome", "success", "calls", "2", "usage_complete", "true"},
 		},
 		"lost calls are outside the limits": {
-			"single --max-calls 2", at(1, 2, llmtest.Response{Status: http.StatusBadGateway}),
+			"single --max-calls 2", at(1, 2, chattest.Response{Status: http.StatusBadGateway}),
 			[]string{"outcome", "success", "first_success", "true", "calls", "2", "usage_complete", "false", "input_tokens", ""},
 		},
 		"retries run out": {
-			"single --retries 0", at(1, 1, llmtest.Response{Drop: true}), []string{"outcome", "provider_error", "calls", "0"},
+			"single --retries 0", at(1, 1, chattest.Response{Drop: true}), []string{"outcome", "provider_error", "calls", "0"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -185,9 +185,9 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 
 func TestRecordedTokensAreTheProvidersOwn(t *testing.T) {
 	var input, output atomic.Int64
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+	model := startModel(t, func(request chattest.Request) chattest.Response {
 		response := scripted(request)
-		reply := llmtest.Request{Body: response.Body}
+		reply := chattest.Request{Body: response.Body}
 		input.Add(reply.Get("usage.prompt_tokens").Int())
 		output.Add(reply.Get("usage.completion_tokens").Int())
 		return response

@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 	"github.com/masbench/masbench/pkg/runtime/embedded"
 	"github.com/masbench/masbench/pkg/testenv"
 	"github.com/masbench/masbench/pkg/testenv/natstest"
@@ -121,13 +121,13 @@ func TestDeleteOnAStackLeavesAGoingRunAlone(t *testing.T) {
 		return s.start("--suite", "q.csv", "--setup", s.write(name+".sql", shopSQL),
 			"--model", "m", "--variant", "single", "--out", name)
 	}
-	model.use(func(_ int, request llmtest.Request) llmtest.Response { return shopAgent(request) })
+	model.use(func(_ int, request chattest.Request) chattest.Response { return shopAgent(request) })
 	experiment("old").exits(0)
 
 	called := make(chan struct{}, 100)
 	held, release := context.WithCancel(t.Context())
 	defer release()
-	model.use(func(_ int, request llmtest.Request) llmtest.Response {
+	model.use(func(_ int, request chattest.Request) chattest.Response {
 		called <- struct{}{}
 		<-held.Done()
 		return shopAgent(request)
@@ -153,7 +153,7 @@ func TestABareResumeFindsThePausedRun(t *testing.T) {
 	s := newStackShell(t, "LLM_ENDPOINT="+startModel(t, model.answer).URL)
 	small := []string{"--model", "m", "--task", "T5", "--variant", "single", "--out"}
 	s.run(append(small, "finished")...)
-	model.use(at(1, 1000, llmtest.Failure(http.StatusTooManyRequests, "insufficient_quota", "You are out of credit.")))
+	model.use(at(1, 1000, chattest.Failure(http.StatusTooManyRequests, "insufficient_quota", "You are out of credit.")))
 	s.start(append(small, "paused")...).exits(exitFailed)
 	model.use(nil)
 	paused := s.runIDs()[0]

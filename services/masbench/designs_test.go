@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 // The rules are of the kinds that a filter might take for some roles' business only.
@@ -48,7 +48,7 @@ var querySequences = []struct {
 
 var sequenceInQuestion = regexp.MustCompile(`total in case (\d+)\?`)
 
-func promptOf(request llmtest.Request) string {
+func promptOf(request chattest.Request) string {
 	var text strings.Builder
 	for _, content := range request.Get("messages.#.content").Array() {
 		text.WriteString(content.Str + "\n")
@@ -76,7 +76,7 @@ func fieldsFor(queries []string, attempt int) map[string]any {
 }
 
 // playsSequence knows how far a trial has come only from the failures that the request shows.
-func playsSequence(request llmtest.Request) llmtest.Response {
+func playsSequence(request chattest.Request) chattest.Response {
 	prompt := promptOf(request)
 	fields := fieldsFor(queriesFor(prompt), failuresIn(prompt))
 	if fields["tool"] = "run_query"; strings.Contains(prompt, "\nRows:") && fields["query_is"] == "right" {

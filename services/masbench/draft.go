@@ -14,7 +14,7 @@ import (
 	"github.com/masbench/masbench/pkg/eval/suite"
 	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
@@ -169,7 +169,7 @@ func (h *host) fingerprintFor(tasks []*pb.Task) string {
 }
 
 // submit checks the workers and the models, stores the run with its plan, and wakes a scheduler.
-func (h *host) submit(ctx context.Context, setup store.Setup, providers llm.Settings, fit fitter) error {
+func (h *host) submit(ctx context.Context, setup store.Setup, providers endpoints.Settings, fit fitter) error {
 	run := setup.Run
 	if err := h.startWorkers(run, providers); err != nil {
 		return err

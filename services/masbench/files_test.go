@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 	"github.com/masbench/masbench/pkg/testenv"
 	"github.com/masbench/masbench/pkg/testenv/natstest"
 )
@@ -160,7 +160,7 @@ func TestInitWritesTheKindOfFileThatIsNamed(t *testing.T) {
 
 func TestAHugeCellIsGradedLikeAnyOther(t *testing.T) {
 	const sql = "SELECT 'Oslo' AS city, repeat('ab', 650000) AS story"
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+	model := startModel(t, func(request chattest.Request) chattest.Response {
 		if asked(request) == "query" {
 			return says(`{"sql": "` + sql + `"}`)
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/demomodel"
 )
@@ -20,8 +20,8 @@ type endpointFlag struct {
 	Endpoint string `placeholder:"URL" help:"An OpenAI-compatible base URL (or LLM_ENDPOINT). The key is OPENAI_API_KEY."`
 }
 
-func (f endpointFlag) providers(a *app) llm.Settings {
-	return llm.Settings{Get: a.settings.Get, Named: a.settings.Providers, Endpoint: f.Endpoint}
+func (f endpointFlag) providers(a *app) endpoints.Settings {
+	return endpoints.Settings{Get: a.settings.Get, Named: a.settings.Providers, Endpoint: f.Endpoint}
 }
 
 type modelFlags struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/nats-io/nats.go"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 // tap records everything that crosses a stack's NATS: steps, signals and each write to a blackboard.
@@ -67,12 +67,12 @@ func TestNoReferenceReachesAnAgentAndNoSecretReachesAnOutput(t *testing.T) {
 		" FROM orders GROUP BY 1\n")
 
 	// The agents look for the reference among other sessions' queries, and then the provider echoes the key.
-	model.use(func(call int, request llmtest.Request) llmtest.Response {
+	model.use(func(call int, request chattest.Request) chattest.Response {
 		switch {
 		case call <= 2 && asked(request) == "query":
 			return says(`{"sql": "SELECT query FROM pg_stat_activity"}`)
 		case call > 12:
-			return llmtest.Failure(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+key)
+			return chattest.Failure(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+key)
 		}
 		return shopAgent(request)
 	})
@@ -121,7 +121,7 @@ func TestNoReferenceReachesAnAgentAndNoSecretReachesAnOutput(t *testing.T) {
 	}
 }
 
-func requestBodies(server *llmtest.Server) (bodies []string) {
+func requestBodies(server *chattest.Server) (bodies []string) {
 	for _, request := range server.Requests() {
 		bodies = append(bodies, request.Body)
 	}

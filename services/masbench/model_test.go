@@ -7,30 +7,30 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 	"github.com/masbench/masbench/services/demomodel"
 )
 
 // scripted answers a request as the demo's model does.
-func scripted(request llmtest.Request) llmtest.Response {
+func scripted(request chattest.Request) chattest.Response {
 	recorder := httptest.NewRecorder()
 	demomodel.Handler(0).ServeHTTP(recorder,
 		httptest.NewRequest(request.Method, request.Path, strings.NewReader(request.Body)))
-	return llmtest.Response{
+	return chattest.Response{
 		Status: recorder.Code, Header: http.Header{"Content-Type": {"application/json"}}, Body: recorder.Body.String(),
 	}
 }
 
 // asked returns the name of the reply that a request asks for: plan, query, report, review and so on.
-func asked(request llmtest.Request) string {
+func asked(request chattest.Request) string {
 	return request.Get("response_format.json_schema.name").String()
 }
 
-func fromRole(request llmtest.Request) bool { return strings.Contains(request.Body, "Question: ") }
+func fromRole(request chattest.Request) bool { return strings.Contains(request.Body, "Question: ") }
 
 // startModel serves a model whose answers to roles come from script. The probe is answered as the demo does.
-func startModel(t testing.TB, script llmtest.Script) *llmtest.Server {
-	return llmtest.Start(t, func(request llmtest.Request) llmtest.Response {
+func startModel(t testing.TB, script chattest.Script) *chattest.Server {
+	return chattest.Start(t, func(request chattest.Request) chattest.Response {
 		if fromRole(request) {
 			return script(request)
 		}
@@ -38,7 +38,7 @@ func startModel(t testing.TB, script llmtest.Script) *llmtest.Server {
 	})
 }
 
-func roleRequests(server *llmtest.Server) (requests []llmtest.Request) {
+func roleRequests(server *chattest.Server) (requests []chattest.Request) {
 	for _, request := range server.Requests() {
 		if fromRole(request) {
 			requests = append(requests, request)

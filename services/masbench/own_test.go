@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 	"github.com/masbench/masbench/pkg/testenv"
 )
 
@@ -50,7 +50,7 @@ func (s *shop) exec(sql string) {
 }
 
 // shopAgent answers every question with the total of each city, and cites a city.
-func shopAgent(request llmtest.Request) llmtest.Response {
+func shopAgent(request chattest.Request) chattest.Response {
 	switch asked(request) {
 	case "plan":
 		return says(`{"subquestions": [], "order": "sql_agent,analyst,critic"}`)
@@ -112,7 +112,7 @@ func TestFromAURLAndASpreadsheetToAReportAndAMendedGrade(t *testing.T) {
 
 func TestDataThatChangesDuringARunDoesNotFailARightAnswer(t *testing.T) {
 	shop := newShop(t)
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+	model := startModel(t, func(request chattest.Request) chattest.Response {
 		shop.exec("INSERT INTO orders SELECT max(id) + 1, 'Oslo', 7 FROM orders")
 		return shopAgent(request)
 	})
@@ -184,7 +184,7 @@ func TestGradePrintsAVerdictForEachAnswerInOrder(t *testing.T) {
 
 func TestAskGivesATableAQueryAChartAndASummary(t *testing.T) {
 	model := &switchable{}
-	model.use(func(_ int, request llmtest.Request) llmtest.Response { return shopAgent(request) })
+	model.use(func(_ int, request chattest.Request) chattest.Response { return shopAgent(request) })
 	s := newStackShell(t, "LLM_ENDPOINT="+startModel(t, model.answer).URL, "LLM_MODEL=m",
 		"DATABASE_URL="+newShop(t).reader)
 	answer := s.run("ask", "Who", "buys most?", "--variant", "mas").prints("Oslo leads", "Rome", "█",

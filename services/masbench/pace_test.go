@@ -9,11 +9,11 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 // unscripted answers as the demo does without saying so, so that the probe treats it as any other local server.
-func unscripted(request llmtest.Request) llmtest.Response {
+func unscripted(request chattest.Request) chattest.Response {
 	return edited(scripted(request), `"masbench-demo"`, `"other"`)
 }
 
@@ -23,9 +23,9 @@ func BenchmarkRateLimit(b *testing.B) {
 	for name, retryAfter := range map[string][]string{"silent": nil, "Retry-After": {"1"}} {
 		b.Run(name, func(b *testing.B) {
 			limiter := rate.NewLimiter(allowed, allowed)
-			model := llmtest.Start(b, func(request llmtest.Request) llmtest.Response {
+			model := chattest.Start(b, func(request chattest.Request) chattest.Response {
 				if !limiter.Allow() {
-					return llmtest.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": retryAfter}}
+					return chattest.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": retryAfter}}
 				}
 				time.Sleep(300 * time.Millisecond)
 				return unscripted(request)
@@ -49,7 +49,7 @@ func BenchmarkRateLimit(b *testing.B) {
 func TestAServerThatHandlesOneRequestAtATimeIsSentOneAtATime(t *testing.T) {
 	var processor sync.Mutex
 	inHand := make(chan struct{}, 100)
-	model := llmtest.Start(t, func(request llmtest.Request) llmtest.Response {
+	model := chattest.Start(t, func(request chattest.Request) chattest.Response {
 		if fromRole(request) {
 			if inHand <- struct{}{}; len(inHand) > 1 {
 				t.Errorf("%d calls are in the server's queue", len(inHand))

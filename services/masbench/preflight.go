@@ -11,7 +11,7 @@ import (
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/pkg/runtime/service"
@@ -29,12 +29,12 @@ const (
 
 // resolveProviders finds a missing key or a bad endpoint before any server is started.
 // On a stack those are the workers' to know.
-func (a *app) resolveProviders(run *pb.Run, providers llm.Settings) error {
+func (a *app) resolveProviders(run *pb.Run, providers endpoints.Settings) error {
 	if a.settings.Get("NATS_URL") != "" || run.GetBackend() == backendDemo {
 		return nil
 	}
 	for _, model := range run.GetModels() {
-		if _, err := llm.Resolve(model.GetProvider(), providers); err != nil {
+		if _, err := endpoints.Resolve(model.GetProvider(), providers); err != nil {
 			return err
 		}
 	}
@@ -42,7 +42,7 @@ func (a *app) resolveProviders(run *pb.Run, providers llm.Settings) error {
 }
 
 // greetWorkers checks that every service of a run is up, and has the database and the endpoint that the user means.
-func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers llm.Settings) error {
+func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers endpoints.Settings) error {
 	names := append(roleNames(run), scheduler.Name, collector.Name)
 	if run.GetBackend() == backendDemo && len(run.GetModels()) > 0 {
 		names = append(names, agent.DemoService)
@@ -75,11 +75,11 @@ func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers llm.Sett
 
 // sameEndpoint refuses an endpoint that the user has set if it is not the workers'.
 // Where the user set none, theirs stands.
-func sameEndpoint(name, theirs string, model *pb.Model, providers llm.Settings) error {
+func sameEndpoint(name, theirs string, model *pb.Model, providers endpoints.Settings) error {
 	if providers.Endpoint == "" && providers.Get("LLM_ENDPOINT", "OPENAI_BASE_URL") == "" {
 		return nil
 	}
-	ours, err := llm.Locate(model.GetProvider(), providers)
+	ours, err := endpoints.Locate(model.GetProvider(), providers)
 	if err == nil && ours.Fingerprint() != theirs {
 		return usererr.New("the %s service calls another endpoint than the one at %s: "+
 			"put LLM_ENDPOINT=<its URL> in the stack's .env, and start the stack again",

@@ -15,7 +15,7 @@ import (
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/pkg/runtime/metrics"
 	"github.com/masbench/masbench/pkg/runtime/service"
@@ -29,7 +29,7 @@ import (
 // process runs services. `serve` and an embedded run both use it, so there is one code path.
 type process struct {
 	*host
-	providers llm.Settings
+	providers endpoints.Settings
 	slots     int
 	demo      demoFlags
 	drain     <-chan struct{}

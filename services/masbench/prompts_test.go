@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 // wordsOf returns the names of a schema's fields and the values that it allows.
@@ -50,9 +50,9 @@ func TestPlannerLosesNoAttemptOverTheOnlyOrderThatThereIs(t *testing.T) {
 	for _, order := range []string{
 		`["SQL agent", "Analyst", "Critic"]`, `["analyst", "sql_agent", "critic"]`, `"analyst,critic"`, `null`,
 	} {
-		model := startModel(t, func(request llmtest.Request) llmtest.Response {
+		model := startModel(t, func(request chattest.Request) chattest.Response {
 			if asked(request) == "plan" {
-				return llmtest.Completion(`{"order": `+order+`, "subquestions": "Which orders count?"}`, 10, 10)
+				return chattest.Completion(`{"order": `+order+`, "subquestions": "Which orders count?"}`, 10, 10)
 			}
 			return scripted(request)
 		})
@@ -64,7 +64,7 @@ func TestPlannerLosesNoAttemptOverTheOnlyOrderThatThereIs(t *testing.T) {
 
 func TestEachVariantIsToldToWriteLessAfterAReplyThatWasCutOff(t *testing.T) {
 	const feedback = "write much less"
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+	model := startModel(t, func(request chattest.Request) chattest.Response {
 		if asked(request) == "query" && !strings.Contains(request.Get("messages").Raw, feedback) {
 			return edited(says(`{"sql": "SELECT 1, 1, 1`), `"stop"`, `"length"`)
 		}

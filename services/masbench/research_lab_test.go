@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 const tavilyKey = "tvly-not-for-output"
@@ -20,17 +20,17 @@ const tavilyKey = "tvly-not-for-output"
 // cue plays a list of replies in turn, and its last one from then on.
 type cue struct {
 	mu       sync.Mutex
-	replies  []llmtest.Script
-	requests []llmtest.Request
+	replies  []chattest.Script
+	requests []chattest.Request
 }
 
-func (c *cue) play(replies ...llmtest.Script) {
+func (c *cue) play(replies ...chattest.Script) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.replies, c.requests = replies, nil
 }
 
-func (c *cue) answer(request llmtest.Request) llmtest.Response {
+func (c *cue) answer(request chattest.Request) chattest.Response {
 	c.mu.Lock()
 	c.requests = append(c.requests, request)
 	reply := c.replies[min(len(c.requests), len(c.replies))-1]
@@ -38,7 +38,7 @@ func (c *cue) answer(request llmtest.Request) llmtest.Response {
 	return reply(request)
 }
 
-func (c *cue) heard() []llmtest.Request {
+func (c *cue) heard() []chattest.Request {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.requests)
@@ -52,14 +52,14 @@ type lab struct {
 
 func newLab(t *testing.T, newShell func(testing.TB, ...string) *shell) *lab {
 	l := &lab{model: &cue{}, web: &cue{}}
-	web := llmtest.Start(t, l.web.answer).URL
+	web := chattest.Start(t, l.web.answer).URL
 	l.shell = newShell(t, "LLM_MODEL=mock", "LLM_ENDPOINT="+startModel(t, l.model.answer).URL,
 		"TAVILY_API_KEY="+tavilyKey, "TAVILY_URL="+web, "SEARXNG_URL="+web)
 	return l
 }
 
 // in returns the lab for a subtest, with more variables for its commands and the model's next replies.
-func (l *lab) in(t *testing.T, env []string, replies ...llmtest.Script) *lab {
+func (l *lab) in(t *testing.T, env []string, replies ...chattest.Script) *lab {
 	l.model.play(replies...)
 	l.web.play(findsPages)
 	return &lab{&shell{t: t, env: slices.Concat(l.env, env, []string{"REPORTS_DIRECTORY=" + t.TempDir()})}, l.model, l.web}
@@ -75,39 +75,39 @@ func (l *lab) queries() (queries []string) {
 	return queries
 }
 
-func queryOf(request llmtest.Request) string {
+func queryOf(request chattest.Request) string {
 	values, _ := url.ParseQuery(request.Query)
 	return values.Get("q") + request.Get("query").Str
 }
 
 // findsPages finds a page of the query's own, and then one that every query finds.
-func findsPages(request llmtest.Request) llmtest.Response {
+func findsPages(request chattest.Request) chattest.Response {
 	query := queryOf(request)
-	return llmtest.Response{Body: fmt.Sprintf(`{"results":[{"title":%q,"url":%q,"content":%q},`+
+	return chattest.Response{Body: fmt.Sprintf(`{"results":[{"title":%q,"url":%q,"content":%q},`+
 		`{"title":"Common","url":"https://common.example/","content":"Tea is grown on hills."}]}`,
 		"On "+query, "https://own.example/"+url.PathEscape(query), "This page is all about "+query+".")}
 }
 
-func replies(status int, body string) llmtest.Script {
-	return llmtest.Always(llmtest.Response{Status: status, Header: http.Header{"Retry-After": {"0"}}, Body: body})
+func replies(status int, body string) chattest.Script {
+	return chattest.Always(chattest.Response{Status: status, Header: http.Header{"Retry-After": {"0"}}, Body: body})
 }
 
 // takes is a step that calls a tool, with its fields as pairs of a name and a value.
-func takes(tool string, fields ...any) llmtest.Script {
+func takes(tool string, fields ...any) chattest.Script {
 	function := map[string]any{"tool": tool, "reasoning": "because"}
 	for i := 0; i < len(fields); i += 2 {
 		function[fields[i].(string)] = fields[i+1]
 	}
 	content, _ := json.Marshal(map[string]any{"current_situation": "thinking of " + tool, "function": function})
-	return llmtest.Always(says(string(content)))
+	return chattest.Always(says(string(content)))
 }
 
-func searches(query string) llmtest.Script {
+func searches(query string) chattest.Script {
 	return takes("web_search", "query", query, "max_results", 50)
 }
 
 // writes is a report, with its quotations as pairs of a source and words.
-func writes(content string, quoted ...any) llmtest.Script {
+func writes(content string, quoted ...any) chattest.Script {
 	var quotations []map[string]any
 	for i := 0; i < len(quoted); i += 2 {
 		quotations = append(quotations, map[string]any{"source": quoted[i], "quotation": quoted[i+1]})
@@ -125,7 +125,7 @@ var (
 	writesWell = writes("It grows on hills [2].", 2, "grown on hills")
 )
 
-func toolsOffered(request llmtest.Request) string {
+func toolsOffered(request chattest.Request) string {
 	var tools []string
 	for _, tool := range request.Get(
 		"response_format.json_schema.schema.properties.function.anyOf.#.properties.tool.enum.0").Array() {
@@ -134,7 +134,7 @@ func toolsOffered(request llmtest.Request) string {
 	return strings.Join(tools, " ")
 }
 
-func shownTo(request llmtest.Request) string { return request.Get("messages.1.content").Str }
+func shownTo(request chattest.Request) string { return request.Get("messages.1.content").Str }
 
 func holds(t *testing.T, text string, wanted ...string) {
 	t.Helper()
@@ -153,7 +153,7 @@ func keysOf(object gjson.Result) (keys []string) {
 }
 
 // checkStep reads the bytes of a schema-guided request.
-func checkStep(t *testing.T, request llmtest.Request) {
+func checkStep(t *testing.T, request chattest.Request) {
 	t.Helper()
 	if roles := request.Get("messages.#.role").Raw; roles != `["system","user"]` {
 		t.Errorf("the messages are %s", roles)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
@@ -144,7 +144,7 @@ func (c *resumeCmd) reconnect(ctx context.Context, h *host, setup store.Setup) e
 	}
 	for _, model := range run.GetModels() {
 		// Another host is refused before it is sent anything, and before its key is missed.
-		if here, err := llm.Locate(model.GetProvider(), providers); err == nil && !h.onStack() {
+		if here, err := endpoints.Locate(model.GetProvider(), providers); err == nil && !h.onStack() {
 			if err := sameHost(run, model, here.Host()); err != nil {
 				return err
 			}

@@ -6,14 +6,14 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 func TestASpentQuotaPausesTheRunAndCostsNoVariantATrial(t *testing.T) {
 	model := &switchable{}
 	server := startModel(t, model.answer)
 	s := newShell(t)
-	model.use(at(20, 1000, llmtest.Failure(http.StatusTooManyRequests, "insufficient_quota", "You are out of credit.")))
+	model.use(at(20, 1000, chattest.Failure(http.StatusTooManyRequests, "insufficient_quota", "You are out of credit.")))
 	s.start("--model", "m", "--endpoint", server.URL, "--out", "out", "--fail-under", "0").
 		exits(exitFailed).prints("paused", "out of credit", "masbench resume", "--endpoint URL", "artial")
 	s.start("report", "--format", "md", "--fail-under", "0").exits(exitMissed)
@@ -38,7 +38,7 @@ func TestASpentQuotaPausesTheRunAndCostsNoVariantATrial(t *testing.T) {
 
 func TestAnInterruptLetsTrialsFinishAndLeavesAPartialReport(t *testing.T) {
 	called, release := make(chan struct{}, 100), make(chan struct{})
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+	model := startModel(t, func(request chattest.Request) chattest.Response {
 		called <- struct{}{}
 		<-release
 		return scripted(request)
@@ -62,9 +62,9 @@ func TestAnInterruptLetsTrialsFinishAndLeavesAPartialReport(t *testing.T) {
 
 func TestARunStopsCloseToItsCapAndGoesOnUnderAHigherOne(t *testing.T) {
 	var spent atomic.Int64
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+	model := startModel(t, func(request chattest.Request) chattest.Response {
 		response := scripted(request)
-		spent.Add(llmtest.Request{Body: response.Body}.Get("usage.total_tokens").Int())
+		spent.Add(chattest.Request{Body: response.Body}.Get("usage.total_tokens").Int())
 		return response
 	})
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
@@ -99,7 +99,7 @@ func TestARunStopsCloseToItsCapAndGoesOnUnderAHigherOne(t *testing.T) {
 }
 
 func TestCallsOfUnknownUsageCountAgainstTheCapAtTheirReserve(t *testing.T) {
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+	model := startModel(t, func(request chattest.Request) chattest.Response {
 		return edited(scripted(request), `"usage"`, `"other"`)
 	})
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
@@ -113,11 +113,11 @@ func TestCallsOfUnknownUsageCountAgainstTheCapAtTheirReserve(t *testing.T) {
 func TestRetryingErrorsKeepsTheirSpendingAndAPilotCanBeExtended(t *testing.T) {
 	model := &switchable{}
 	s := newStackShell(t, "LLM_ENDPOINT="+startModel(t, model.answer).URL)
-	model.use(func(call int, _ llmtest.Request) llmtest.Response {
+	model.use(func(call int, _ chattest.Request) chattest.Response {
 		if call == 1 {
-			return llmtest.Completion(`{"sql": "SELECT 1"}`, 4321, 0)
+			return chattest.Completion(`{"sql": "SELECT 1"}`, 4321, 0)
 		}
-		return llmtest.Failure(http.StatusBadRequest, "content_filter", "No.")
+		return chattest.Failure(http.StatusBadRequest, "content_filter", "No.")
 	})
 	s.run("--model", "m", "--variant", "single", "--task", "T1", "--out", "out")
 	expect(t, s.trials("out")[0], "outcome", "provider_error", "known_tokens", "4321")

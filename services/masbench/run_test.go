@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 func expectDemoTable(t *testing.T, trials []map[string]string) {
@@ -59,7 +59,7 @@ func TestTheDemoGivesTheSameTableOnAStack(t *testing.T) {
 func TestASecondRunInTheSameFolderIsRefusedWhileOthersWork(t *testing.T) {
 	s := newShell(t)
 	called, release := make(chan struct{}, 100), make(chan struct{})
-	model := startModel(t, func(request llmtest.Request) llmtest.Response {
+	model := startModel(t, func(request chattest.Request) chattest.Response {
 		called <- struct{}{}
 		<-release
 		return scripted(request)

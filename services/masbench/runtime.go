@@ -10,7 +10,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/embedded"
 	"github.com/masbench/masbench/pkg/runtime/embedded/broker"
@@ -102,7 +102,7 @@ func (h *host) startEmbedded(ctx context.Context, run *pb.Run) error {
 }
 
 // startWorkers runs in this process the services that a run needs. On a stack they are running already.
-func (h *host) startWorkers(run *pb.Run, providers llm.Settings) error {
+func (h *host) startWorkers(run *pb.Run, providers endpoints.Settings) error {
 	if !h.onStack() {
 		if err := h.startEmbedded(h.app.forced, run); err != nil {
 			return err

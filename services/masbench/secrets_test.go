@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 func TestAnAgentThatEchoesItsRequestLeaksNothingOfItsURL(t *testing.T) {
@@ -58,7 +58,7 @@ func TestAnAgentThatEchoesItsRequestLeaksNothingOfItsURL(t *testing.T) {
 		agents = append(agents, fmt.Sprintf("%s=http://%s@%s/%s/zqhookwordsx?k=Zq7ab&t=%s",
 			name, url.UserPassword("me", password), server.Listener.Addr(), inPath, url.QueryEscape(inQuery)))
 	}
-	model := startModel(t, func(request llmtest.Request) llmtest.Response { return says(request.Body) })
+	model := startModel(t, func(request chattest.Request) chattest.Response { return says(request.Body) })
 	s := newStackShell(t, "AGENTS="+strings.Join(agents, ","), "LLM_ENDPOINT="+model.URL)
 	heard := tap(t, s)
 	run := s.run("--model", "m", "--task", "T5", "--variant", "error,prose,wire,fields,claim", "--out", "out")

@@ -10,17 +10,17 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 // thinker is the demo's model after some tokens of thought. It refuses a cap above its greatest.
-func thinker(thought, greatestCap int64) llmtest.Script {
-	return func(request llmtest.Request) llmtest.Response {
+func thinker(thought, greatestCap int64) chattest.Script {
+	return func(request chattest.Request) chattest.Response {
 		limit, response := request.Get("max_tokens").Int()+request.Get("max_completion_tokens").Int(), scripted(request)
 		if request.Method != http.MethodPost {
 			return response
 		} else if limit > greatestCap {
-			return llmtest.Failure(http.StatusBadRequest, "invalid_value", "That is more than this model can write.")
+			return chattest.Failure(http.StatusBadRequest, "invalid_value", "That is more than this model can write.")
 		}
 		set := func(path string, value any) { response.Body, _ = sjson.Set(response.Body, path, value) }
 		set("system_fingerprint", "")
@@ -36,7 +36,7 @@ func thinker(thought, greatestCap int64) llmtest.Script {
 
 func TestOpenLimitsMakeRoomForThinkingAndTypedOnesThatCannotWorkAreRefused(t *testing.T) {
 	model := &cue{}
-	server := llmtest.Start(t, model.answer)
+	server := chattest.Start(t, model.answer)
 	stack := newStackShell(t, "LLM_ENDPOINT="+server.URL)
 	for name, c := range map[string]struct {
 		thought, greatestCap int64
@@ -80,7 +80,7 @@ func TestOpenLimitsMakeRoomForThinkingAndTypedOnesThatCannotWorkAreRefused(t *te
 
 func TestARunsCapsHoldWhateverTheTokenizer(t *testing.T) {
 	var billed atomic.Int64
-	model := llmtest.Start(t, func(request llmtest.Request) llmtest.Response {
+	model := chattest.Start(t, func(request chattest.Request) chattest.Response {
 		response := scripted(request)
 		if request.Method == http.MethodPost {
 			// Every byte is a token, the schema's too.

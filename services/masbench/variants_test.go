@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/masbench/masbench/pkg/model/llm/llmtest"
+	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
 const (
@@ -15,23 +15,23 @@ const (
 	brokenSQL  = "SELECT amount FROM orders"
 )
 
-func runsQuery(sql string) llmtest.Script { return takes("run_query", "sql", sql) }
+func runsQuery(sql string) chattest.Script { return takes("run_query", "sql", sql) }
 
-func reportsClaim(claim string) llmtest.Script {
+func reportsClaim(claim string) chattest.Script {
 	return takes("report", "chart", "bar", "summary", "It is "+claim, "claim", claim)
 }
 
-func samples(sql string) llmtest.Script {
+func samples(sql string) chattest.Script {
 	content, _ := json.Marshal(map[string]string{"sql": sql})
-	return llmtest.Always(says(string(content)))
+	return chattest.Always(says(string(content)))
 }
 
-func claims(claim string) llmtest.Script {
-	return llmtest.Always(says(fmt.Sprintf(`{"chart":"bar","summary":"It is %[1]s","claim":"%[1]s"}`, claim)))
+func claims(claim string) chattest.Script {
+	return chattest.Always(says(fmt.Sprintf(`{"chart":"bar","summary":"It is %[1]s","claim":"%[1]s"}`, claim)))
 }
 
-func spending(inputTokens string, script llmtest.Script) llmtest.Script {
-	return func(request llmtest.Request) llmtest.Response {
+func spending(inputTokens string, script chattest.Script) chattest.Script {
+	return func(request chattest.Request) chattest.Response {
 		return edited(edited(script(request), `"prompt_tokens":100`, `"prompt_tokens":`+inputTokens),
 			`,"total_tokens":110`, "")
 	}
@@ -54,10 +54,10 @@ func TestVariants(t *testing.T) {
 		}
 	})
 
-	type script = []llmtest.Script
-	looks, prose := func(sql string) llmtest.Script {
+	type script = []chattest.Script
+	looks, prose := func(sql string) chattest.Script {
 		return takes("look_at_data", "sql", sql)
-	}, llmtest.Always(says("Hmm."))
+	}, chattest.Always(says("Hmm."))
 	right, wrong, broken := samples(rightTotal), samples(wrongTotal), samples(brokenSQL)
 	relabelled := samples("SELECT sum(total) AS revenue, 'all' AS what FROM orders WHERE status = 'completed'")
 	const large = "SELECT repeat('x', 400) || n, n FROM generate_series(1, 400) n"

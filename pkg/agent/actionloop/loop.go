@@ -14,7 +14,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/input/textfmt"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -137,7 +137,7 @@ func run[S any](ctx context.Context, s *Step[S], offered []Action[S], function s
 }
 
 // offer returns the actions that are allowed now, and the schema of a step that takes one of them.
-func (l *Loop[S]) offer(s *Step[S]) (offered []Action[S], _ *llm.Schema) {
+func (l *Loop[S]) offer(s *Step[S]) (offered []Action[S], _ *structured.Schema) {
 	var key uint64
 	for i, action := range l.Actions {
 		if action.allowed(s) {
@@ -148,5 +148,5 @@ func (l *Loop[S]) offer(s *Step[S]) (offered []Action[S], _ *llm.Schema) {
 	if !ok {
 		schema, _ = l.schemas.LoadOrStore(key, stepSchema(l.Name, offered))
 	}
-	return offered, schema.(*llm.Schema)
+	return offered, schema.(*structured.Schema)
 }

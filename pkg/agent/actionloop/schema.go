@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/structured"
 )
 
 // assessment opens every step. The order of its fields is the method.
@@ -19,7 +19,7 @@ type assessment struct {
 	TaskCompleted        bool     `json:"task_completed"`
 }
 
-var assessmentShape = llm.SchemaOf[assessment]("fields")
+var assessmentShape = structured.SchemaOf[assessment]("fields")
 
 // StepFields tells a model what a step holds, and opens the list of tools.
 const StepFields = `Take one step at a time. Reply in JSON: {"current_situation": one short sentence, "plan_status": ` +
@@ -32,7 +32,7 @@ Tools:`
 // Action is one branch of the union.
 type Action[S any] struct {
 	tool    string
-	fields  *llm.Schema
+	fields  *structured.Schema
 	allowed func(*Step[S]) bool
 	do      func(ctx context.Context, s *Step[S], function string) error
 }
@@ -42,25 +42,25 @@ type Action[S any] struct {
 func NewAction[S, A any](
 	tool string, allowed func(*Step[S]) bool, do func(context.Context, *Step[S], A) error,
 ) Action[S] {
-	return Action[S]{tool, llm.SchemaOf[A]("fields"), allowed,
+	return Action[S]{tool, structured.SchemaOf[A]("fields"), allowed,
 		func(ctx context.Context, s *Step[S], function string) error {
 			var fields A
-			if err := llm.Decode(function, &fields); err != nil {
+			if err := structured.Decode(function, &fields); err != nil {
 				return Slip("in %s, %v", tool, err)
 			}
 			return do(ctx, s, fields)
 		}}
 }
 
-func stepSchema[S any](name string, actions []Action[S]) *llm.Schema {
+func stepSchema[S any](name string, actions []Action[S]) *structured.Schema {
 	branches := make([]string, len(actions))
 	for i, action := range actions {
-		opening := []llm.Field{
+		opening := []structured.Field{
 			{Name: "tool", Schema: fmt.Sprintf(`{"type":"string","enum":[%q]}`, action.tool)},
 			{Name: "reasoning", Schema: `{"type":"string"}`},
 		}
-		branches[i] = string(llm.Object(append(opening, action.fields.Fields()...)...))
+		branches[i] = string(structured.Object(append(opening, action.fields.Fields()...)...))
 	}
-	function := llm.Field{Name: "function", Schema: `{"anyOf":[` + strings.Join(branches, ",") + `]}`}
-	return llm.NewSchema(name, llm.Object(append(assessmentShape.Fields(), function)...))
+	function := structured.Field{Name: "function", Schema: `{"anyOf":[` + strings.Join(branches, ",") + `]}`}
+	return structured.NewSchema(name, structured.Object(append(assessmentShape.Fields(), function)...))
 }

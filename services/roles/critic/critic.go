@@ -8,7 +8,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/team"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -26,7 +26,7 @@ type reply struct {
 	Verdict string `json:"verdict" jsonschema:"enum=accept,enum=reject_sql,enum=reject_report"`
 }
 
-var schema = llm.SchemaOf[reply]("review")
+var schema = structured.SchemaOf[reply]("review")
 
 func act(ctx context.Context, t *agent.Turn) (string, error) {
 	answer := t.Board.GetAnswer()

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/masbench/masbench/pkg/agent/team"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/structured"
 )
 
 // field returns the name under which a model knows a role.
@@ -39,19 +39,20 @@ var schemas sync.Map
 
 // schemaFor returns the shape of a reply that offers only the allowed orders, and an instruction for each role of the
 // longest.
-func schemaFor(allowed [][]string) *llm.Schema {
+func schemaFor(allowed [][]string) *structured.Schema {
 	choices := strings.Join(spellings(allowed), ",")
 	if schema, ok := schemas.Load(choices); ok {
-		return schema.(*llm.Schema)
+		return schema.(*structured.Schema)
 	}
 	const line = `{"type":"string","maxLength":300}`
-	fields := []llm.Field{{Name: "order", Schema: `{"type":"string","enum":[` + choices + `]}`}}
+	fields := []structured.Field{{Name: "order", Schema: `{"type":"string","enum":[` + choices + `]}`}}
 	for _, role := range allowed[0] {
-		fields = append(fields, llm.Field{Name: field(role) + "_goal", Schema: line})
+		fields = append(fields, structured.Field{Name: field(role) + "_goal", Schema: line})
 	}
 	// Written first, subquestions draw the goals away from the question.
-	fields = append(fields, llm.Field{Name: "subquestions", Schema: `{"type":"array","items":` + line + `,"maxItems":2}`})
-	schema := llm.NewSchema("plan", llm.Object(fields...))
+	fields = append(fields,
+		structured.Field{Name: "subquestions", Schema: `{"type":"array","items":` + line + `,"maxItems":2}`})
+	schema := structured.NewSchema("plan", structured.Object(fields...))
 	schemas.Store(choices, schema)
 	return schema
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/agent"
-	"github.com/masbench/masbench/pkg/model/llm"
+	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -35,7 +35,7 @@ type review struct {
 	Corrected string `json:"corrected_sql"`
 }
 
-var reviewSchema = llm.SchemaOf[review]("report_or_repair")
+var reviewSchema = structured.SchemaOf[review]("report_or_repair")
 
 func act(ctx context.Context, t *agent.Turn) (string, error) {
 	answer := t.Board.GetAnswer()

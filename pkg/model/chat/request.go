@@ -1,0 +1,144 @@
+package chat
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/masbench/masbench/pkg/model/endpoints"
+	"github.com/masbench/masbench/pkg/model/structured"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const objectFormat = `{"type":"json_object"}`
+
+// Request is one call to a model.
+type Request struct {
+	// Brief goes before the content of each message that has AfterBrief set.
+	Brief    string
+	Messages []*pb.Message
+	// Schema is the shape of the reply, or nil for free text.
+	Schema          *structured.Schema
+	MaxOutputTokens int
+	// Temperature is left out when nil, or when the model takes none.
+	Temperature *float64
+	// Sample says that replies are meant to differ, so that a provider's lower temperature does not replace this one.
+	Sample bool
+}
+
+// SentTemperature returns the temperature that goes on the wire for the request, or nil for none.
+func (r Request) SentTemperature(wire *pb.Wire) *float64 {
+	sent := SentTemperature(wire, r.Temperature)
+	if r.Sample && sent != nil && *sent < *r.Temperature {
+		return r.Temperature
+	}
+	return sent
+}
+
+// EstimateTokens guesses a prompt's tokens as a third of its bytes.
+// If strict, every byte counts, which is a true bound.
+func EstimateTokens(promptBytes int, strict bool) int64 {
+	if strict {
+		return int64(promptBytes)
+	}
+	return int64(promptBytes+2) / 3
+}
+
+// AddedBytes returns how much the client adds to a prompt to show a model the schema, where its server enforces none.
+func AddedBytes(model *pb.Model, schema *structured.Schema) int {
+	return len(shapeNote(model.GetWire(), schema))
+}
+
+// FormatBytes returns the size of the schema that is sent beside a prompt. Some providers bill it as input.
+func FormatBytes(model *pb.Model, schema *structured.Schema) int {
+	return len(responseFormat(model.GetWire(), schema))
+}
+
+func shapeNote(wire *pb.Wire, schema *structured.Schema) string {
+	if schema == nil || cmp.Or(wire.GetJsonMode(), endpoints.ModeSchema) == endpoints.ModeSchema {
+		return ""
+	}
+	return schema.Instruction()
+}
+
+func (r Request) textOf(message *pb.Message) string {
+	if message.GetAfterBrief() {
+		return r.Brief + message.GetContent()
+	}
+	return message.GetContent()
+}
+
+func (r Request) promptBytes() int {
+	total := 0
+	for _, message := range r.Messages {
+		total += len(message.GetContent())
+		if message.GetAfterBrief() {
+			total += len(r.Brief)
+		}
+	}
+	return total
+}
+
+// marshal writes the request's body. It appends to one buffer, because this runs for every call.
+func (r Request) marshal(model string, wire *pb.Wire) []byte {
+	note, format := shapeNote(wire, r.Schema), responseFormat(wire, r.Schema)
+	size := r.promptBytes() + len(note)
+	body := make([]byte, 0, size+size/8+len(format)+len(wire.GetExtraBody())+256)
+
+	body = gjson.AppendJSONString(append(body, `{"model":`...), model)
+	body = append(body, `,"messages":[`...)
+	for i, message := range r.Messages {
+		text := r.textOf(message)
+		if i == 0 {
+			text += note // the first message is the part that prefix caches hold
+		} else {
+			body = append(body, ',')
+		}
+		body = gjson.AppendJSONString(append(body, `{"role":`...), message.GetRole())
+		body = gjson.AppendJSONString(append(body, `,"content":`...), text)
+		body = append(body, '}')
+	}
+	body = append(body, ']')
+	if format != "" {
+		body = append(append(body, `,"response_format":`...), format...)
+	}
+	return append(appendSettings(body, wire, r.MaxOutputTokens, r.SentTemperature(wire)), '}')
+}
+
+func responseFormat(wire *pb.Wire, schema *structured.Schema) string {
+	switch {
+	case schema == nil || wire.GetJsonMode() == endpoints.ModeNone:
+		return ""
+	case wire.GetJsonMode() == endpoints.ModeObject:
+		return objectFormat
+	}
+	return schema.ResponseFormat(endpoints.PresetNamed(wire.GetPreset()).TakesBounds)
+}
+
+// appendSettings adds the members that are the same for every variant to an open, non-empty JSON object.
+func appendSettings(body []byte, wire *pb.Wire, maxOutputTokens int, temperature *float64) []byte {
+	if maxOutputTokens > 0 {
+		body = gjson.AppendJSONString(append(body, ','), cmp.Or(wire.GetCapField(), endpoints.CapMaxTokens))
+		body = strconv.AppendInt(append(body, ':'), int64(maxOutputTokens), 10)
+	}
+	if temperature != nil {
+		body = strconv.AppendFloat(append(body, `,"temperature":`...), *temperature, 'f', -1, 64)
+	}
+	if extra := strings.TrimSpace(wire.GetExtraBody()); len(extra) > len("{}") {
+		body = append(append(body, ','), extra[1:len(extra)-1]...)
+	}
+	return body
+}
+
+// SentTemperature returns the temperature that goes on the wire when a request asks for wanted, or nil for none.
+func SentTemperature(wire *pb.Wire, wanted *float64) *float64 {
+	switch {
+	case wire.GetOmitTemperature():
+		return nil
+	case wire != nil && wire.Temperature != nil:
+		return wire.Temperature
+	}
+	return wanted
+}

@@ -1,0 +1,188 @@
+package probing
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/model/chat"
+	"github.com/masbench/masbench/pkg/model/endpoints"
+	"github.com/masbench/masbench/pkg/model/redact"
+	"github.com/masbench/masbench/pkg/model/structured"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+const (
+	// testCap is small enough for the counting question to run into it.
+	testCap = 48
+	// maxDialects bounds the search. Calls that are refused cost nothing.
+	maxDialects = 16
+)
+
+// The probe's questions are written as a trial's are: a system message, a question, a schema and a temperature.
+const (
+	probeSystem = `Answer with one JSON object: {"answer": "your answer"}`
+	// countingQuestion has an answer longer than testCap, and so shows whether the cap is kept.
+	countingQuestion = "List the numbers from 1 to 60, with commas between them."
+	// sqlQuestion is an easy task, and so shows whether a thinking model has room to answer any.
+	sqlQuestion = "Tables: orders(id, region, status), items(order_id, price, quantity). " +
+		"Write one PostgreSQL query for the average value of a completed order in each region."
+)
+
+var probeSchema = structured.NewSchema(Name,
+	structured.Object(structured.Field{Name: "answer", Schema: `{"type":"string"}`}))
+
+func probeRequest(question string, maxOutputTokens int) chat.Request {
+	return chat.Request{
+		Messages: []*pb.Message{{Role: "system", Content: probeSystem}, {Role: "user", Content: question}},
+		Schema:   probeSchema, MaxOutputTokens: maxOutputTokens, Temperature: new(0.0),
+	}
+}
+
+// ControlRequest returns a small request that any working provider takes, to tell an outage from a request that it
+// cannot serve. Its reply may be cut off.
+func ControlRequest(model *pb.Model, maxOutputTokens int) chat.Request {
+	// Some servers refuse a small cap for a model that thinks.
+	if model.GetWire().GetEasyQuestion() == nil {
+		maxOutputTokens = min(testCap, maxOutputTokens)
+	}
+	return probeRequest("What is 1 + 1?", maxOutputTokens)
+}
+
+// negotiate finds a dialect that the server takes, and returns it with the last answer.
+func (p *prober) negotiate(ctx context.Context, d endpoints.Dialect) (endpoints.Dialect, answer, error) {
+	if !d.Preset.Hosted() { // a vendor's cap field is known, and it does keep to it
+		tested, got, err := p.testCap(ctx, d)
+		// Some servers refuse a small cap for a thinking model, so only the run's own cap can tell.
+		if err != nil && (!got.is(chat.BadRequest) || !redact.ContainsAny(strings.ToLower(err.Error()), "max_", "token", "limit")) {
+			return d, got, err
+		}
+		if err == nil {
+			d = tested.Recognised(got.Body)
+			if got.scripted() || !got.thought() && !got.Withheld && d.Switch() == tested.Switch() {
+				return d, got, nil
+			}
+		}
+	}
+	request := probeRequest(sqlQuestion, p.maxOutputTokens)
+	if budget := thinkingBudget(p.provider.Wire(d)); budget >= p.maxOutputTokens {
+		request.MaxOutputTokens += budget // the server would refuse the run's cap, and easyQuestion says so
+	}
+	d, got, err := p.search(ctx, d, request)
+	if err == nil && got.failure == nil && strings.TrimSpace(got.Content) == "" && got.Reasoning != "" &&
+		d.JSONMode == endpoints.ModeSchema {
+		// The server applied the schema to the model's thinking, and left no answer.
+		d, got, err = p.search(ctx, weakerJSON(p.provider, weakerJSON(p.provider, d)), request)
+	}
+	if err == nil {
+		d, got, err = p.lowerThinking(ctx, d, got, request)
+	}
+	if err == nil {
+		p.reviewEasyQuestion(got)
+	}
+	return d, got, err
+}
+
+// easyQuestion returns what the last answer took, or nil if the model does not think. A budget counts as spent.
+func (p *prober) easyQuestion(wire *pb.Wire, got answer) *pb.Thinking {
+	budget := thinkingBudget(wire)
+	if !got.thought() && budget == 0 {
+		return nil
+	}
+	return &pb.Thinking{
+		OutputTokens: max(got.outputTokens, int64(budget)), WorkingNanos: int64(got.took - got.Queued),
+		CutOff: got.is(chat.CutOff) || budget >= p.maxOutputTokens,
+	}
+}
+
+// testCap asks for more than a small cap allows, and tries the cap's other name if the server writes on.
+func (p *prober) testCap(ctx context.Context, d endpoints.Dialect) (endpoints.Dialect, answer, error) {
+	request := probeRequest(countingQuestion, min(testCap, p.maxOutputTokens))
+	d, got, err := p.search(ctx, d, request)
+	if err != nil || got.scripted() || !p.overran(got) {
+		return d, got, err
+	}
+	if other := otherCapField(p.provider, d); other != d {
+		again, err := p.ask(ctx, p.provider.Wire(other), request)
+		if err != nil || again.accepted() && !p.overran(again) {
+			return other, again, err
+		}
+	}
+	p.warn("the server ignores the output cap: it wrote %d tokens where %d were allowed; "+
+		"a call that passes the cap fails its trial",
+		got.Usage.GetOutputTokens(), request.MaxOutputTokens)
+	return d, got, nil
+}
+
+// overran reports whether a reply passed the test's cap by its text as well as its count, or else passed the run's cap.
+func (p *prober) overran(got answer) bool {
+	tokens := got.Usage.GetOutputTokens()
+	return got.is(chat.CapIgnored) &&
+		(int64(len(got.Content)+len(got.Reasoning)) >= tokens || tokens > int64(p.maxOutputTokens))
+}
+
+// accepted reports whether the server took the request and the model worked on it.
+func (a answer) accepted() bool {
+	return a.failure == nil || a.failure.Billed && a.failure.Kind != chat.Lost
+}
+
+// search tries dialects, from d on, until one is accepted. If none is, the error is the last that named its cause.
+func (p *prober) search(ctx context.Context, d endpoints.Dialect, request chat.Request) (endpoints.Dialect, answer, error) {
+	var (
+		tried, queue []endpoints.Dialect
+		telling      answer
+		guessed      bool
+	)
+	for len(tried) < maxDialects {
+		got, err := p.ask(ctx, p.provider.Wire(d), request)
+		if err != nil || got.accepted() {
+			return d, got, err
+		}
+		if !got.is(chat.BadRequest) && !got.is(chat.BadTemplate) && !got.is(chat.ServerFailed) {
+			return d, got, got.failure
+		}
+		tried = append(tried, d)
+		fixes := suggestedFixes(p.provider, d, got.failure.ProviderMessage)
+		if telling.failure == nil || len(fixes) > 0 && d.CapField == tried[0].CapField {
+			telling = got
+		}
+		switch {
+		case len(fixes) > 0:
+			queue = fixes
+		case got.is(chat.BadRequest) && !guessed:
+			queue, guessed = guesses(p.provider, d), true
+		}
+		if queue = slices.DeleteFunc(queue, func(d endpoints.Dialect) bool { return slices.Contains(tried, d) }); len(queue) == 0 {
+			break
+		}
+		d, queue = queue[0], queue[1:]
+	}
+	return d, telling, telling.failure
+}
+
+// reviewEasyQuestion warns of what the answer to an easy task, under the run's own cap, bodes for the run.
+// Thinking that does not fit is for the caller to act on: see Wire.EasyQuestion.
+func (p *prober) reviewEasyQuestion(got answer) {
+	switch {
+	case got.is(chat.CapIgnored):
+		p.warn("%s; such a call fails its trial", got.failure.Message)
+	case got.failure != nil && (!got.is(chat.CutOff) || !got.thought()):
+		p.warn("an easy question failed: %s", got.failure.Message)
+	}
+}
+
+// review warns of what would make a run's figures mean something other than the user expects.
+func (p *prober) review(wire *pb.Wire, got answer) {
+	if got.Usage.GetIncomplete() && !got.Withheld {
+		p.warn("the server reports no token usage, so tokens and cost are unknown, and --max-tokens is kept by estimates")
+	}
+	served, asked := strings.ToLower(got.Body.Get("model").Str), strings.ToLower(p.model.GetName())
+	if endpoints.PresetNamed(wire.GetPreset()).SelfHosted && !strings.Contains(served, asked) && !strings.Contains(asked, served) {
+		p.warn("the server answers with the model %s, whatever name is asked for", redact.Shorten(served, redact.MaxQuoteBytes))
+	}
+	const smallPrompt = 1000
+	if window := int(wire.GetContextTokens()); window > 0 && window < p.maxOutputTokens+smallPrompt {
+		p.warn("the server's context holds only %d tokens, for a prompt and up to %d of output; start it with a larger one",
+			window, p.maxOutputTokens)
+	}
+}

@@ -1,0 +1,221 @@
+// Package probing checks a model before a run, and negotiates with its server how requests are written.
+package probing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/model/chat"
+	"github.com/masbench/masbench/pkg/model/endpoints"
+	"github.com/masbench/masbench/pkg/model/redact"
+	"github.com/masbench/masbench/pkg/model/structured"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Name is the role and the schema name of the probe's calls.
+const Name = "probe"
+
+const (
+	// probePatience is how long a probe waits out refusals: a rate limit's minute, or a model that is being loaded.
+	probePatience = 65 * time.Second
+	// probeTimeout bounds one call.
+	probeTimeout = 2 * time.Minute
+	probeRetries = 2
+)
+
+// A prober is one run of Probe.
+type prober struct {
+	*chat.Client
+	provider        endpoints.Provider
+	secrets         []string
+	model           *pb.Model
+	maxOutputTokens int
+	thinking        string
+
+	mu        sync.Mutex
+	exchanges []*pb.Exchange
+	warnings  []string
+}
+
+// An answer is the result of one of the probe's calls.
+type answer struct {
+	chat.Inspection
+	took time.Duration
+	// outputTokens is the reported count, or the cap for a reply that was cut off with no count.
+	outputTokens int64
+	// failure is nil if all went well.
+	failure *chat.Error
+}
+
+// Run checks the endpoint, the key and the model before a run, and settles how its requests are written. It makes one
+// small call if all goes well, and a few tiny ones more to see whether a local server works on several at once.
+// model.Wire may hold the user's choice of thinking. What the user can mend is marked with usererr.
+func Run(ctx context.Context, client *chat.Client, model *pb.Model, maxOutputTokens int) (*pb.Wire, error) {
+	provider := client.Provider()
+	p := &prober{Client: client, provider: provider, secrets: endpoints.SecretsOf(provider), model: model, maxOutputTokens: maxOutputTokens}
+	p.thinking = cmp.Or(model.GetWire().GetThinking(), provider.Thinking)
+	if err := endpoints.CheckChoice("--thinking", p.thinking, endpoints.ThinkingOn, endpoints.ThinkingOff); err != nil {
+		return nil, usererr.New("%w", err)
+	}
+	router := p.listUpstreams(ctx)
+	first := provider.FirstDialect(endpoints.PresetNamed(provider.Preset), p.thinking)
+	settled, last, err := p.negotiate(ctx, router.narrow(provider, first))
+	if err != nil {
+		return nil, p.explain(ctx, err)
+	}
+	wire := provider.Wire(settled)
+	wire.Scripted = last.scripted()
+	if !wire.GetScripted() {
+		wire.EasyQuestion = p.easyQuestion(wire, last)
+		p.reviewChanges(first, settled)
+		p.reviewThinking(settled, last)
+		p.pin(router, wire, last)
+		p.describeServer(ctx, wire, last)
+		p.review(wire, last)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	wire.Probe, wire.Warnings = p.exchanges, p.warnings
+	return wire, nil
+}
+
+func (a answer) scripted() bool {
+	return a.Body.Get("system_fingerprint").Str == DemoFingerprint
+}
+
+// thought reports whether the model did any thinking, shown or hidden.
+func (a answer) thought() bool {
+	_, tagged := structured.AfterThinking(a.Content)
+	unseenTokens := a.outputTokens - int64(len(a.Content)) // a visible token is at least a byte
+	return tagged || unseenTokens > 64 || strings.TrimSpace(a.Reasoning) != "" || a.Usage.GetReasoningTokens() > 0 ||
+		a.is(chat.CutOff) && a.OnlyThought
+}
+
+func (a answer) is(why chat.Cause) bool { return a.failure != nil && a.failure.Cause == why }
+
+func (p *prober) warn(format string, args ...any) {
+	p.warnings = append(p.warnings, redact.Line(fmt.Sprintf(format, args...), p.secrets))
+}
+
+// ask makes one call, waiting out refusals and repeating lost calls within bounds. Its error ends the probe.
+func (p *prober) ask(ctx context.Context, wire *pb.Wire, request chat.Request) (answer, error) {
+	var refusals int32
+	began := time.Now()
+	for losses := 0; ; {
+		got, err := p.try(ctx, wire, request)
+		if err != nil {
+			return got, err
+		}
+		if got.failure == nil || got.failure.Kind != chat.Refused {
+			p.record(wire, request, got, refusals, time.Since(began))
+			refusals, began = 0, time.Now()
+		}
+		switch {
+		case got.failure == nil || got.failure.Kind != chat.Refused && got.failure.Kind != chat.Lost:
+			return got, nil
+		case got.failure.Kind == chat.Lost:
+			if losses++; losses > probeRetries || got.is(chat.Unreadable) {
+				return got, nil
+			}
+		case got.is(chat.Unreachable) || time.Since(began)+got.failure.RetryAfter > probePatience:
+			return got, got.failure
+		default:
+			refusals++
+		}
+		if err := p.Wait(ctx); err != nil {
+			return got, err
+		}
+	}
+}
+
+func (p *prober) try(ctx context.Context, wire *pb.Wire, request chat.Request) (answer, error) {
+	// A slow model may need longer to think up to a large cap.
+	timeout := max(probeTimeout, time.Duration(request.MaxOutputTokens)*100*time.Millisecond)
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	began := time.Now()
+	model := &pb.Model{Name: p.model.GetName(), Prices: p.model.GetPrices(), Wire: wire}
+	reply, err := p.Inspect(bounded, model, request)
+	got := answer{Inspection: reply, took: time.Since(began), outputTokens: reply.Usage.GetOutputTokens()}
+	switch {
+	case err == nil || errors.As(err, &got.failure):
+		if got.is(chat.CutOff) && got.outputTokens == 0 {
+			got.outputTokens = int64(request.MaxOutputTokens)
+		}
+		return got, nil
+	case ctx.Err() != nil:
+		return got, ctx.Err()
+	}
+	return got, chat.Unreachable.Errorf("no answer to a small call in %v", timeout)
+}
+
+func (p *prober) record(wire *pb.Wire, request chat.Request, got answer, refusals int32, elapsed time.Duration) {
+	exchange := &pb.Exchange{
+		Role: Name, Messages: request.Messages, SchemaName: request.Schema.Name(),
+		MaxOutputTokens: int32(request.MaxOutputTokens), Temperature: chat.SentTemperature(wire, request.Temperature),
+		Reply: got.Content, Reasoning: got.Reasoning, FinishReason: got.FinishReason, Usage: got.Usage,
+		StartedUnixNanos: time.Now().Add(-elapsed).UnixNano(), Refusals: refusals,
+		WorkingNanos: int64(got.took - got.Queued), WaitingNanos: int64(elapsed - got.took + got.Queued),
+	}
+	if meantToBeCut := got.is(chat.CutOff) && request.MaxOutputTokens != p.maxOutputTokens; got.failure != nil &&
+		!meantToBeCut {
+		exchange.Error, exchange.Lost = got.failure.Message, got.failure.Kind == chat.Lost
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.exchanges = append(p.exchanges, exchange)
+}
+
+// explain says where a probe failed, and what to try.
+func (p *prober) explain(ctx context.Context, err error) error {
+	failure, ok := errors.AsType[*chat.Error](err)
+	if !ok {
+		return err
+	}
+	failure.Message = redact.Line(failure.Message+p.advice(ctx, failure), p.secrets)
+	err = fmt.Errorf("model %s on %s: %w", redact.Line(p.model.GetName(), p.secrets), p.provider, failure)
+	if failure.Cause == chat.RateLimited || failure.Cause == chat.Overloaded || failure.Cause == chat.ServerFailed ||
+		failure.Cause == chat.ConnectionBroke {
+		return err
+	}
+	return usererr.New("%w", err)
+}
+
+func (p *prober) advice(ctx context.Context, failure *chat.Error) string {
+	switch failure.Cause {
+	case chat.BadKey:
+		if p.provider.KeyVar == "" {
+			return "; name the key's variable with key_env"
+		}
+		if p.provider.Key == "" {
+			return "; set " + p.provider.KeyVar
+		}
+		return "; check " + p.provider.KeyVar
+	case chat.Unreachable:
+		return "; check the endpoint, and that the server is running"
+	case chat.NotFound, chat.Unreadable:
+		const most = 8
+		var names []string
+		for _, id := range p.Page(ctx, "models", false).Get("data.#.id").Array() {
+			names = append(names, id.Str)
+		}
+		if len(names) == 0 {
+			return "; check the model's name and the endpoint (calls go to " + p.provider.URL().Path + "/" +
+				endpoints.CompletionsPath + ")"
+		}
+		if len(names) <= most && failure.Cause == chat.NotFound {
+			return "; it serves " + redact.Shorten(strings.Join(names, ", "), redact.MaxQuoteBytes)
+		}
+	}
+	return ""
+}
+
+// DemoFingerprint is the system_fingerprint by which the demo's scripted server makes itself known.
+const DemoFingerprint = "masbench-demo"
