@@ -75,8 +75,8 @@ type generated struct {
 	*fixture
 	// limited holds the trials that a limit decided.
 	limited []*pb.Trial
-	// These hold the arms with a trial that a limit or a failed request decided, and those of unknown cost.
-	struck, unknown map[string]bool
+	// These hold the variants with a trial that a limit or a failed request decided, and those of unknown cost.
+	affected, unknown map[string]bool
 }
 
 func generate(random *rand.Rand, tasks, repeats int, variants []string, twoModels bool) generated {
@@ -94,29 +94,29 @@ func generate(random *rand.Rand, tasks, repeats int, variants []string, twoModel
 		}
 		scores = append(scores, variant+":"+digits)
 	}
-	g := generated{fixture: scored(repeats, scores...), struck: map[string]bool{}, unknown: map[string]bool{}}
+	g := generated{fixture: scored(repeats, scores...), affected: map[string]bool{}, unknown: map[string]bool{}}
 	if twoModels {
 		withBigModel(g.fixture)
 	}
 	ways := []string{"budget", "truncated", "timeout", "an earlier attempt", "a review cut off"}
-	for _, arm := range analysis.ArmsOf(g.Run) {
+	for _, variant := range analysis.Identities(g.Run) {
 		trouble, way := random.IntN(12), limits[ways[random.IntN(len(ways))]]
 		chance := []float64{0.05, 0.5, 1}[random.IntN(3)]
 		for _, trial := range g.trials {
 			switch {
-			case !arm.Ran(trial), arm.Model == "", random.Float64() >= chance:
+			case !variant.Ran(trial), variant.Model == "", random.Float64() >= chance:
 			case trouble < 3:
 				way(trial)
-				g.limited, g.struck[arm.Name] = append(g.limited, trial), true
+				g.limited, g.affected[variant.Name] = append(g.limited, trial), true
 			case trouble == 3:
 				refuse(trial)
-				g.struck[arm.Name] = true
+				g.affected[variant.Name] = true
 			case trouble == 4:
 				bypass(trial)
-				g.unknown[arm.Name] = true
+				g.unknown[variant.Name] = true
 			case trouble == 5:
 				trial.Board.Spending.Usage.Incomplete, trial.Board.Log.Exchanges[0].Usage.Incomplete = true, true
-				g.unknown[arm.Name] = true
+				g.unknown[variant.Name] = true
 			case trouble == 6:
 				loseCall(trial, "the connection broke")
 			}
@@ -157,9 +157,11 @@ func TestGeneratedRunsKeepTheRulesOfAdviceAndHeadline(t *testing.T) {
 			check("calls are no price", !strings.Contains(detail, " calls a trial") &&
 				!strings.Contains(detail, " calls against"))
 			if m := advised.FindStringSubmatch(detail); m != nil {
-				arm := a.Arms[slices.IndexFunc(a.Arms, func(arm *analysis.Arm) bool { return arm.Name == m[1] })]
-				check("no limit or fault decided the advised variant's trials", !g.struck[m[1]] && !g.struck[m[2]])
-				check("the advised variant has a right answer", arm.Final.Right > 0)
+				variant := a.Variants[slices.IndexFunc(a.Variants, func(variant *analysis.Variant) bool {
+					return variant.Name == m[1]
+				})]
+				check("no limit or fault decided the advised variant's trials", !g.affected[m[1]] && !g.affected[m[2]])
+				check("the advised variant has a right answer", variant.Final.Right > 0)
 				check("the advice ranks known costs", !g.unknown[m[1]] && !g.unknown[m[2]] && !strings.Contains(detail, "at least"))
 			}
 			if m := against.FindStringSubmatch(detail); m != nil {
@@ -182,17 +184,19 @@ func TestGeneratedRunsKeepTheRulesOfAdviceAndHeadline(t *testing.T) {
 				check("no limit decided a gap that is called better", stands(m[1], loser))
 			}
 		}
-		for _, arm := range a.Arms {
-			if verdict.Best != "" && arm.Name != verdict.Best {
-				check("no limit decided the best variant's gaps", stands(verdict.Best, arm.Name))
+		for _, variant := range a.Variants {
+			if verdict.Best != "" && variant.Name != verdict.Best {
+				check("no limit decided the best variant's gaps", stands(verdict.Best, variant.Name))
 			}
 		}
 		// Saying nothing would keep all the rules above.
 		found := slices.ContainsFunc(a.Pairs, func(p analysis.Pair) bool { return p.Significant })
-		neverRight := slices.ContainsFunc(a.Arms, func(arm *analysis.Arm) bool { return arm.Final.Right == 0 })
+		neverRight := slices.ContainsFunc(a.Variants, func(variant *analysis.Variant) bool {
+			return variant.Final.Right == 0
+		})
 		if found && len(g.limited) == 0 {
 			check("a gap with no limit in it is called better", strings.Contains(verdict.Headline, "better"))
-		} else if !found && len(g.struck)+len(g.unknown) == 0 && !neverRight {
+		} else if !found && len(g.affected)+len(g.unknown) == 0 && !neverRight {
 			check("an open race of sound variants gets advice", advised.MatchString(strings.Join(verdict.Details, " ")))
 		}
 	}

@@ -174,7 +174,7 @@ func filters(p *tab) {
 	p.press("#filter-text", "RETURN share")
 	p.shows("#list tbody", "T6", "!T5")
 	p.click("#filter-clear")
-	p.press("#filter-arm", "mas")
+	p.press("#filter-variant", "mas")
 	p.shows("#list-pager", "6 trials")
 	p.press("#filter-task", "t3")
 	p.shows("#list tbody", "T3 mas success Right after a repair", "!T5", "!single")

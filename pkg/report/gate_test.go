@@ -29,8 +29,8 @@ func changed(f *fixture, change func(*fixture)) *fixture {
 
 func TestParseThreshold(t *testing.T) {
 	for text, want := range map[string]report.Threshold{
-		"0.8": {Rate: 0.8}, "80%": {Rate: 0.8}, "mas = 80 %": {Arm: "mas", Rate: 0.8},
-		"mas@a/b=c=1": {Arm: "mas@a/b=c", Rate: 1},
+		"0.8": {Rate: 0.8}, "80%": {Rate: 0.8}, "mas = 80 %": {Variant: "mas", Rate: 0.8},
+		"mas@a/b=c=1": {Variant: "mas@a/b=c", Rate: 1},
 	} {
 		if got, err := report.ParseThreshold(text); got != want || err != nil {
 			t.Errorf("ParseThreshold(%q) = %v, %v", text, got, err)
@@ -41,7 +41,7 @@ func TestParseThreshold(t *testing.T) {
 			t.Errorf("ParseThreshold(%q) gave %v", text, err)
 		}
 	}
-	if err := (report.Threshold{Arm: "team"}).Check(demo().Run); !usererr.Is(err) {
+	if err := (report.Threshold{Variant: "team"}).Check(demo().Run); !usererr.Is(err) {
 		t.Errorf("an unknown variant gave %v", err)
 	}
 }

@@ -115,7 +115,7 @@ func TestAFewErrorsAreACaveatOnlyWhenTheyExplainAGap(t *testing.T) {
 	}
 }
 
-func TestAPartialRunComparesOnlyWhatEveryArmFinished(t *testing.T) {
+func TestAPartialRunComparesOnlyWhatEveryVariantFinished(t *testing.T) {
 	f := demo()
 	stop(f.mas(5), pb.Cancelled, "")
 	f.trials = f.trials[:17]
@@ -141,9 +141,10 @@ func TestParaphrasesJoinTheirTask(t *testing.T) {
 		trial.Paraphrase = paraphrase + 1
 		f.add(trial)
 	}
-	if a := f.analyze(t); a.Coverage.Tasks != 2 || a.Arms[0].Final.Right != 9 || a.Arms[0].Final.Rate.Value != 0.5 ||
+	if a := f.analyze(t); a.Coverage.Tasks != 2 || a.Variants[0].Final.Right != 9 ||
+		a.Variants[0].Final.Rate.Value != 0.5 ||
 		a.Coverage.Partial {
-		t.Errorf("got %+v and %+v", a.Coverage, a.Arms[0].Final)
+		t.Errorf("got %+v and %+v", a.Coverage, a.Variants[0].Final)
 	}
 }
 
@@ -175,8 +176,8 @@ func withBigModel(f *fixture) *fixture {
 
 func TestModelsCrossWithVariants(t *testing.T) {
 	a := withBigModel(demo()).analyze(t)
-	if len(a.Arms) != 5 || len(a.Pairs) != 10 || a.Coverage.Partial {
-		t.Fatalf("got %d arms, %d pairs and %+v", len(a.Arms), len(a.Pairs), a.Coverage)
+	if len(a.Variants) != 5 || len(a.Pairs) != 10 || a.Coverage.Partial {
+		t.Fatalf("got %d variants, %d pairs and %+v", len(a.Variants), len(a.Pairs), a.Coverage)
 	}
 	says(t, printed(t, a), "workflow 5/6", "mas@small 5 s 4 s 7.5 s 500 ms 2,500 $0.0050",
 		"mas@big 5 s 4 s 7.5 s 500 ms 2,500 $0.050")
@@ -250,7 +251,7 @@ func TestCriticIsJudgedByItsReviews(t *testing.T) {
 		WrongCaught: 3, WrongMissed: 2, RightRejected: 3, RightAccepted: 3,
 		Saved: 1, SavedTasks: []string{"T1"}, Harmed: 1, HarmedTasks: []string{"T2"},
 	}
-	if diff := cmp.Diff(want, f.analyze(t).Arms[0].Critic); diff != "" {
+	if diff := cmp.Diff(want, f.analyze(t).Variants[0].Critic); diff != "" {
 		t.Error(diff)
 	}
 }

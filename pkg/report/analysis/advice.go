@@ -9,84 +9,85 @@ import (
 	"github.com/masbench/masbench/pkg/report/figure"
 )
 
-// advice names the cheapest of the arms that may be best, and those that cannot be weighed. If the cheapest calls
+// advice names the cheapest of the variants that may be best, and those that cannot be priced. If the cheapest calls
 // no model, it also names the cheapest that does, since a reader may need one that answers new questions.
-func (a *Analysis) advice(ranked []*Arm) []string {
-	contenders := slices.DeleteFunc(slices.Clone(ranked), func(arm *Arm) bool {
-		return slices.ContainsFunc(a.Pairs, func(p Pair) bool { return p.Shown() && p.b == arm })
+func (a *Analysis) advice(ranked []*Variant) []string {
+	contenders := slices.DeleteFunc(slices.Clone(ranked), func(variant *Variant) bool {
+		return slices.ContainsFunc(a.Pairs, func(p Pair) bool { return p.Shown() && p.b == variant })
 	})
 	if len(contenders) < 2 {
 		return nil
 	}
-	weighed, objections := weighable(contenders)
-	if len(weighed) < 2 {
-		return []string{"No variant is advised on price: " + strings.Join(objections, "; ") + "."}
+	priced, exclusions := comparableOnPrice(contenders)
+	if len(priced) < 2 {
+		return []string{"No variant is advised on price: " + strings.Join(exclusions, "; ") + "."}
 	}
 	var advice []string
 	opening, cheapest := "If you must choose now,", "is the cheapest"
-	if len(contenders) < len(a.Arms) {
+	if len(contenders) < len(a.Variants) {
 		opening = "Of the variants that may be best,"
 	}
-	if len(objections) > 0 {
-		advice, cheapest = []string{"Not weighed on price: " + strings.Join(objections, "; ") + "."}, cheapest+" of the rest"
+	if len(exclusions) > 0 {
+		advice, cheapest = []string{"Not weighed on price: " + strings.Join(exclusions, "; ") + "."}, cheapest+" of the rest"
 	}
-	advice = append(advice, opening+" "+a.choose(cheapest, weighed, contenders))
-	callsNoModel := func(arm *Arm) bool { return arm.Model == "" }
-	if agents := slices.DeleteFunc(slices.Clone(weighed), callsNoModel); len(agents) > 1 && len(agents) < len(weighed) {
+	advice = append(advice, opening+" "+a.choose(cheapest, priced, contenders))
+	callsNoModel := func(variant *Variant) bool { return variant.Model == "" }
+	if agents := slices.DeleteFunc(slices.Clone(priced), callsNoModel); len(agents) > 1 && len(agents) < len(priced) {
 		rivals := slices.DeleteFunc(contenders, callsNoModel)
 		advice = append(advice, "Of those that call a model, "+a.choose(cheapest, agents, rivals))
 	}
 	return advice
 }
 
-// weighable returns the arms that may be advised on their price, and says of each other arm why it may not.
-func weighable(arms []*Arm) (weighed []*Arm, objections []string) {
-	sound := slices.DeleteFunc(slices.Clone(arms), func(arm *Arm) bool {
-		return arm.accidentTrials() > 0 || arm.Final.Right == 0
+// comparableOnPrice returns the variants that may be advised on their price, and says of each other variant why it may
+// not.
+func comparableOnPrice(variants []*Variant) (priced []*Variant, exclusions []string) {
+	sound := slices.DeleteFunc(slices.Clone(variants), func(variant *Variant) bool {
+		return variant.forcedTrials() > 0 || variant.Final.Right == 0
 	})
-	for _, arm := range arms {
+	for _, variant := range variants {
 		switch {
-		case arm.accidentTrials() > 0:
-			objections = append(objections, "a limit or a failed request decided "+arm.someTrials(arm.accidentTrials()))
-		case arm.Final.Right == 0:
-			objections = append(objections, arm.Name+" had no right answer")
-		case !arm.costRanksAmong(sound...):
-			objections = append(objections, "the cost of "+arm.Name+" is unknown")
+		case variant.forcedTrials() > 0:
+			exclusions = append(exclusions, "a limit or a failed request decided "+variant.trialsPhrase(variant.forcedTrials()))
+		case variant.Final.Right == 0:
+			exclusions = append(exclusions, variant.Name+" had no right answer")
+		case !variant.costComparable(sound...):
+			exclusions = append(exclusions, "the cost of "+variant.Name+" is unknown")
 		default:
-			weighed = append(weighed, arm)
+			priced = append(priced, variant)
 		}
 	}
-	return weighed, objections
+	return priced, exclusions
 }
 
-// choose names the one of the weighed arms that spends least, and the most that it could lose to any of its rivals.
-func (a *Analysis) choose(claim string, weighed, rivals []*Arm) string {
-	currency := CurrencyOf(weighed...)
-	weighed = slices.Clone(weighed)
-	slices.SortStableFunc(weighed, func(x, y *Arm) int { return cmp.Compare(currency.Spent(x), currency.Spent(y)) })
-	choice, next := weighed[0], weighed[1]
-	loss := map[*Arm]float64{}
+// choose names the one of the priced variants that spends least, and the most that it could lose to any of its rivals.
+func (a *Analysis) choose(claim string, priced, rivals []*Variant) string {
+	unit := CostUnitOf(priced...)
+	priced = slices.Clone(priced)
+	slices.SortStableFunc(priced, func(x, y *Variant) int { return cmp.Compare(unit.Spent(x), unit.Spent(y)) })
+	choice, next := priced[0], priced[1]
+	loss := map[*Variant]float64{}
 	for _, rival := range rivals {
 		if rival != choice {
 			// The rival's score may be low only for its limits.
-			loss[rival] = 0 - a.pair(choice, rival).limitsLifted().Difference.Low
+			loss[rival] = 0 - a.pair(choice, rival).withoutLimits().Difference.Low
 		}
 	}
-	strongest := func(arms []*Arm) *Arm {
-		others := slices.DeleteFunc(slices.Clone(arms), func(arm *Arm) bool { return arm == choice })
-		return slices.MaxFunc(others, func(x, y *Arm) int { return cmp.Compare(loss[x], loss[y]) })
+	strongest := func(variants []*Variant) *Variant {
+		others := slices.DeleteFunc(slices.Clone(variants), func(variant *Variant) bool { return variant == choice })
+		return slices.MaxFunc(others, func(x, y *Variant) int { return cmp.Compare(loss[x], loss[y]) })
 	}
 	switch {
 	case choice.Model == "":
 		claim += ": it calls no model"
-	case currency.Spent(choice) == currency.Spent(next):
-		claim = fmt.Sprintf("spends the same as %s: %s a trial", next.Name, currency.Amount(choice))
+	case unit.Spent(choice) == unit.Spent(next):
+		claim = fmt.Sprintf("spends the same as %s: %s a trial", next.Name, unit.Amount(choice))
 	default:
-		if currency != Dollars {
-			claim += " in " + currency.String()
+		if unit != Dollars {
+			claim += " in " + unit.String()
 		}
-		other := strongest(weighed)
-		claim += fmt.Sprintf(": %s a trial, against %s for %s", currency.Amount(choice), currency.Amount(other), other.Name)
+		other := strongest(priced)
+		claim += fmt.Sprintf(": %s a trial, against %s for %s", unit.Amount(choice), unit.Amount(other), other.Name)
 	}
 	rival := strongest(rivals)
 	if loss[rival] <= 0 {

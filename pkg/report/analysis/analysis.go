@@ -14,23 +14,24 @@ type Analysis struct {
 
 	Verdict  Verdict  `json:"verdict"`
 	Coverage Coverage `json:"coverage"`
-	// Figures over the compared trials. Empty when no task was finished by every arm.
-	Arms []*Arm `json:"arms"`
-	// Every two arms, on final success.
+	// Figures over the compared trials. Empty when no task was finished by every variant.
+	Variants []*Variant `json:"arms"`
+	// Every two variants, on final success.
 	Pairs []Pair `json:"pairs"`
-	// Trials that the provider or the harness kept from being finished, by arm and cause. They count against no arm.
+	// Trials that the provider or the harness kept from being finished, by variant and cause.
+	// They count against no variant.
 	LeftOut []LeftOut `json:"left_out"`
-	// The seq of each stored trial that is in no figure: some arm did not finish its task, paraphrase and repeat.
+	// The seq of each stored trial that is in no figure: some variant did not finish its task, paraphrase and repeat.
 	Uncompared []int32 `json:"uncompared_trials,omitempty"`
-	// Every stored trial of each arm, compared or not.
+	// Every stored trial of each variant, compared or not.
 	Totals []Total `json:"totals"`
 	// All that the run spent: the three usages below together.
 	Spent Usage `json:"spent"`
 	// What the stored trials spent, lost calls included.
 	SpentOnTrials Usage `json:"spent_on_trials"`
-	// What attempts that were later run again spent. It is charged to no arm.
+	// What attempts that were later run again spent. It is charged to no variant.
 	SpentOnRestarts Usage `json:"spent_on_restarts"`
-	// What probing the provider spent, before the run and during it. It is charged to no arm.
+	// What probing the provider spent, before the run and during it. It is charged to no variant.
 	SpentOnProbes Usage `json:"spent_on_probes"`
 	// The run's own notes, its providers' warnings, and what is not graded.
 	Notes []string `json:"notes"`
@@ -50,22 +51,22 @@ type Coverage struct {
 	Finished int `json:"finished_trials"`
 	// Stored trials that the provider or the harness kept from being finished.
 	LeftOut int `json:"left_out_trials"`
-	// Trials whose task, paraphrase and repeat every arm finished.
+	// Trials whose task, paraphrase and repeat every variant finished.
 	Compared int `json:"compared_trials"`
 	// Tasks with a compared trial: the sample size of every interval and test.
 	Tasks int `json:"compared_tasks"`
 }
 
-// Identity names an arm: a variant with a model.
+// Identity names a variant: a variant with a model.
 type Identity struct {
 	// The variant's name, followed by @model in a run with several models.
-	Name    string `json:"name"`
-	Variant string `json:"variant"`
+	Name     string `json:"name"`
+	BaseName string `json:"variant"`
 	// Empty for a variant that calls no model.
 	Model string `json:"model"`
 }
 
-// Total counts an arm's stored trials.
+// Total counts a variant's stored trials.
 type Total struct {
 	Identity
 	Trials int `json:"trials"`
@@ -75,8 +76,8 @@ type Total struct {
 	Usage   Usage `json:"usage"`
 }
 
-// Arm holds an arm's figures over the compared trials.
-type Arm struct {
+// Variant holds a variant's figures over the compared trials.
+type Variant struct {
 	Identity
 	Trials int     `json:"trials"`
 	First  Success `json:"first_success"`
@@ -95,10 +96,10 @@ type Arm struct {
 	// Calls that went through masbench's meter.
 	Calls int `json:"calls"`
 	// Trials that may have called a model past the meter, as an outside agent can. Their calls are unknown.
-	PastMeter int `json:"trials_past_meter,omitempty"`
+	BypassedMeter int `json:"trials_past_meter,omitempty"`
 	// Calls lost in flight and made again. They are not among calls.
 	LostCalls int `json:"lost_calls"`
-	// What the calls spent. Lost calls are charged to no arm.
+	// What the calls spent. Lost calls are charged to no variant.
 	Usage Usage `json:"usage"`
 	// Trials with some of that usage missing.
 	Unmetered int `json:"unmetered_trials"`
@@ -109,7 +110,7 @@ type Arm struct {
 	// Trials by outcome.
 	Outcomes map[string]int `json:"outcomes"`
 	// Failed trials that a limit or a failed request decided, most first.
-	Accidents []Accident `json:"accidents,omitempty"`
+	Forced []ForcedFailure `json:"accidents,omitempty"`
 	// In the order of their first turns.
 	Roles []Role `json:"roles,omitempty"`
 	// Absent when no candidate was reviewed.
@@ -125,7 +126,7 @@ type Arm struct {
 	ByTask []TaskScore `json:"-"`
 }
 
-// TaskScore counts an arm's compared trials of one task.
+// TaskScore counts a variant's compared trials of one task.
 type TaskScore struct {
 	Trials, First, Final, Exact int32
 	// Limited counts the failed trials that a limit decided.
@@ -146,7 +147,7 @@ type Timing struct {
 	P95    float64 `json:"p95"`
 }
 
-// Role holds a role's totals over an arm's compared trials.
+// Role holds a role's totals over a variant's compared trials.
 type Role struct {
 	Name    string  `json:"name"`
 	Calls   int     `json:"calls"`
@@ -154,7 +155,7 @@ type Role struct {
 	Usage   Usage   `json:"usage"`
 }
 
-// Critic sets an arm's reviews against the grades of the same candidates.
+// Critic sets a variant's reviews against the grades of the same candidates.
 type Critic struct {
 	WrongCaught   int `json:"wrong_caught"`
 	WrongMissed   int `json:"wrong_missed"`
@@ -182,6 +183,6 @@ type Verdict struct {
 	Headline string   `json:"headline"`
 	// The evidence, and what to choose.
 	Details []string `json:"details,omitempty"`
-	// The arm that is shown to be better than every other, if one is and no limit decided a gap.
+	// The variant that is shown to be better than every other, if one is and no limit decided a gap.
 	Best string `json:"best,omitempty"`
 }

@@ -15,8 +15,8 @@ const (
 	retriesFlag  = "--retries"
 	tokensFlag   = "--max-tokens"
 
-	// manyTrials is the share of an arm's trials from which limits and failed requests colour its figures.
-	manyTrials = 0.1
+	// caveatShare is the share of a variant's trials from which limits and failed requests colour its figures.
+	caveatShare = 0.1
 	// reasonColumns bounds a reason that a caveat quotes.
 	reasonColumns = 200
 
@@ -34,20 +34,20 @@ func (a *Analysis) caveats() []string {
 	if a.Coverage.Partial {
 		caveats = append(caveats,
 			fmt.Sprintf("This run is partial: %s. The figures use only what every variant finished: %s on %s.",
-				a.Coverage.shortfall(), textfmt.Plural(a.Coverage.Compared, "trial"), textfmt.Plural(a.Coverage.Tasks, "task")))
+				a.Coverage.progress(), textfmt.Plural(a.Coverage.Compared, "trial"), textfmt.Plural(a.Coverage.Tasks, "task")))
 	}
 	if a.Coverage.LeftOut > 0 {
 		caveats = append(caveats, a.retryAdvice()+". Such a trial counts against no variant, and is left out with "+
 			"the others of its task, paraphrase and repeat.")
 	}
-	return slices.Concat(caveats, a.accidentCaveats(), a.unseenQueriesCaveat())
+	return slices.Concat(caveats, a.forcedCaveats(), a.unseenQueriesCaveat())
 }
 
 func (a *Analysis) unseenQueriesCaveat() []string {
 	var unseen []string
-	for _, arm := range a.Arms {
-		if arm.UnseenQueries > 0 {
-			unseen = append(unseen, arm.someTrials(arm.UnseenQueries))
+	for _, variant := range a.Variants {
+		if variant.UnseenQueries > 0 {
+			unseen = append(unseen, variant.trialsPhrase(variant.UnseenQueries))
 		}
 	}
 	if unseen == nil {
@@ -57,8 +57,8 @@ func (a *Analysis) unseenQueriesCaveat() []string {
 		"connection of its own, its queries there were neither limited nor counted, as other variants' are."}
 }
 
-// shortfall says how far a partial run got.
-func (c Coverage) shortfall() string {
+// progress says how far a partial run got.
+func (c Coverage) progress() string {
 	text := fmt.Sprintf("%s of %s finished", textfmt.Count(c.Finished), textfmt.Plural(max(c.Planned, c.Stored), "trial"))
 	if c.Status != pb.StatusFinished && c.Status != "" {
 		text += " and it is " + c.Status
@@ -69,31 +69,32 @@ func (c Coverage) shortfall() string {
 	return text
 }
 
-// accidentCaveats has a sentence for each limit, and for failed requests, where they colour an arm's score.
-func (a *Analysis) accidentCaveats() []string {
-	var causes []Accident
-	var struck [][]string
-	for _, arm := range a.Arms {
-		if !a.colouredByAccidents(arm) {
+// forcedCaveats has a sentence for each limit, and for failed requests, where they colour a variant's score.
+func (a *Analysis) forcedCaveats() []string {
+	var causes []ForcedFailure
+	var affected [][]string
+	for _, variant := range a.Variants {
+		if !a.forcedFailuresMatter(variant) {
 			continue
 		}
-		for _, accident := range arm.Accidents {
-			at := slices.IndexFunc(causes, accident.sameCause)
+		for _, forced := range variant.Forced {
+			at := slices.IndexFunc(causes, forced.sameCause)
 			if at < 0 {
-				at, causes, struck = len(causes), append(causes, accident), append(struck, nil)
+				at, causes, affected = len(causes), append(causes, forced), append(affected, nil)
 			}
-			struck[at] = append(struck[at], arm.someTrials(accident.Trials)+accident.particulars())
+			affected[at] = append(affected[at], variant.trialsPhrase(forced.Trials)+forced.details())
 		}
 	}
 	caveats := make([]string, len(causes))
 	for i, cause := range causes {
 		subject, remedy := a.explain(cause)
-		caveats[i] = fmt.Sprintf("%s decided %s. Such trials count as failures. %s.", subject, figure.List(struck[i]), remedy)
+		caveats[i] = fmt.Sprintf("%s decided %s. Such trials count as failures. %s.",
+			subject, figure.List(affected[i]), remedy)
 	}
 	return caveats
 }
 
-func (a Accident) particulars() string {
+func (a ForcedFailure) details() string {
 	switch {
 	case a.Reason != "":
 		return " (the first: " + textfmt.Clip(a.Reason, reasonColumns) + ")"
@@ -103,16 +104,16 @@ func (a Accident) particulars() string {
 	return ""
 }
 
-// colouredByAccidents reports whether accidents decided many of an arm's trials, or a gap by which it was behind,
+// forcedFailuresMatter reports whether accidents decided many of a variant's trials, or a gap by which it was behind,
 // or enough of its trials to make up half of one.
-func (a *Analysis) colouredByAccidents(arm *Arm) bool {
-	share := float64(arm.accidentTrials()) / float64(arm.Trials)
-	return share >= manyTrials || slices.ContainsFunc(a.Pairs, func(p Pair) bool {
-		return p.Significant && p.b == arm && (p.DecidedByLimit || share >= p.Difference.Value/2)
+func (a *Analysis) forcedFailuresMatter(variant *Variant) bool {
+	share := float64(variant.forcedTrials()) / float64(variant.Trials)
+	return share >= caveatShare || slices.ContainsFunc(a.Pairs, func(p Pair) bool {
+		return p.Significant && p.b == variant && (p.DecidedByLimit || share >= p.Difference.Value/2)
 	})
 }
 
-func (a *Analysis) explain(cause Accident) (subject, remedy string) {
+func (a *Analysis) explain(cause ForcedFailure) (subject, remedy string) {
 	raise := "Raise " + cause.Flag
 	switch {
 	case cause.Outcome == pb.ProviderError:
@@ -144,14 +145,14 @@ func (a *Analysis) notes() []string {
 			notes = append(notes, model.GetName()+": "+warning)
 		}
 	}
-	for _, arm := range a.Arms {
-		if arm.Unmetered > 0 {
-			notes = append(notes, "Usage is missing from "+arm.someTrials(arm.Unmetered)+
+	for _, variant := range a.Variants {
+		if variant.Unmetered > 0 {
+			notes = append(notes, "Usage is missing from "+variant.trialsPhrase(variant.Unmetered)+
 				", so its tokens and cost are lower bounds.")
 		}
-		if arm.LostCalls > 0 {
+		if variant.LostCalls > 0 {
 			notes = append(notes, fmt.Sprintf("The figures of %s leave out %s lost in flight, whose cost is unknown and "+
-				"is charged to no variant.", arm.Name, textfmt.Plural(arm.LostCalls, "call")))
+				"is charged to no variant.", variant.Name, textfmt.Plural(variant.LostCalls, "call")))
 		}
 	}
 	if a.SpentOnTrials.unpriced {

@@ -20,8 +20,8 @@ type Comparison struct {
 
 	// common holds each common task's index in Before and in After.
 	common [][2]int
-	// lostTasks and lostArms have figures in Before and no counterpart in After.
-	lostTasks, lostArms []string
+	// lostTasks and lostVariants have figures in Before and no counterpart in After.
+	lostTasks, lostVariants []string
 }
 
 // Change compares one variant across the runs, on their common tasks. Its Pair is after less before.
@@ -42,19 +42,19 @@ func Compare(before, after *Analysis) *Comparison {
 			c.Changes = append(c.Changes, c.change(pair))
 		}
 	}
-	for _, arm := range before.Arms {
-		if len(c.counterparts(arm)) == 0 {
-			c.lostArms = append(c.lostArms, arm.Name)
+	for _, variant := range before.Variants {
+		if len(c.counterparts(variant)) == 0 {
+			c.lostVariants = append(c.lostVariants, variant.Name)
 		}
 	}
 	c.Verdict = Verdict{Caveats: c.caveats()}
-	c.judge()
+	c.writeVerdict()
 	return c
 }
 
 // Compared reports whether the task at an index has figures.
 func (a *Analysis) Compared(task int) bool {
-	return len(a.Arms) > 0 && a.Arms[0].ByTask[task].Trials > 0
+	return len(a.Variants) > 0 && a.Variants[0].ByTask[task].Trials > 0
 }
 
 func (c *Comparison) matchTasks() {
@@ -73,41 +73,41 @@ func (c *Comparison) matchTasks() {
 	}
 }
 
-// counterparts returns the later arms that a baseline arm is set against: the same variant with the same model,
+// counterparts returns the later variants that a baseline variant is set against: the same variant with the same model,
 // or else the same variant with each model that is new.
-func (c *Comparison) counterparts(old *Arm) []*Arm {
-	var others []*Arm
-	for _, arm := range c.After.Arms {
+func (c *Comparison) counterparts(old *Variant) []*Variant {
+	var others []*Variant
+	for _, variant := range c.After.Variants {
 		switch {
-		case arm.Variant != old.Variant:
-		case arm.Model == old.Model:
-			return []*Arm{arm}
-		case !slices.ContainsFunc(c.Before.Arms, func(b *Arm) bool {
-			return b.Variant == arm.Variant && b.Model == arm.Model
+		case variant.BaseName != old.BaseName:
+		case variant.Model == old.Model:
+			return []*Variant{variant}
+		case !slices.ContainsFunc(c.Before.Variants, func(b *Variant) bool {
+			return b.BaseName == variant.BaseName && b.Model == variant.Model
 		}):
-			others = append(others, arm)
+			others = append(others, variant)
 		}
 	}
 	return others
 }
 
-// pairs compares every baseline arm with its counterparts.
+// pairs compares every baseline variant with its counterparts.
 func (c *Comparison) pairs() []Pair {
 	var pairs []Pair
-	for _, old := range c.Before.Arms {
-		for _, arm := range c.counterparts(old) {
-			pairs = append(pairs, newPair(arm, old, c.commonTasks(arm, 1), c.commonTasks(old, 0)))
+	for _, old := range c.Before.Variants {
+		for _, variant := range c.counterparts(old) {
+			pairs = append(pairs, newPair(variant, old, c.commonTasks(variant, 1), c.commonTasks(old, 0)))
 		}
 	}
 	testPairs(pairs)
 	return pairs
 }
 
-// commonTasks returns an arm's scores on the common tasks. The baseline is side 0.
-func (c *Comparison) commonTasks(arm *Arm, side int) []TaskScore {
+// commonTasks returns a variant's scores on the common tasks. The baseline is side 0.
+func (c *Comparison) commonTasks(variant *Variant, side int) []TaskScore {
 	tasks := make([]TaskScore, len(c.common))
 	for i, indexes := range c.common {
-		tasks[i] = arm.ByTask[indexes[side]]
+		tasks[i] = variant.ByTask[indexes[side]]
 	}
 	return tasks
 }
@@ -116,7 +116,7 @@ func (c *Comparison) change(pair Pair) Change {
 	before, after := scores(pair.bTasks, finalRight), scores(pair.aTasks, finalRight)
 	change := Change{Pair: pair, Name: pair.A, Before: stats.Rate(before).Value, After: stats.Rate(after).Value}
 	if pair.a.Model != pair.b.Model {
-		change.Name = fmt.Sprintf("%s (%s → %s)", pair.a.Variant, pair.b.Model, pair.a.Model)
+		change.Name = fmt.Sprintf("%s (%s → %s)", pair.a.BaseName, pair.b.Model, pair.a.Model)
 	}
 	for i, indexes := range c.common {
 		switch id := c.Before.Tasks[indexes[0]].GetId(); {
@@ -129,8 +129,8 @@ func (c *Comparison) change(pair Pair) Change {
 	return change
 }
 
-// Arms returns the two arms that a change compares.
-func (c Change) Arms() (before, after *Arm) { return c.b, c.a }
+// Variants returns the two variants that a change compares.
+func (c Change) Variants() (before, after *Variant) { return c.b, c.a }
 
 func (c *Comparison) caveats() []string {
 	var caveats []string
@@ -150,7 +150,7 @@ func (c *Comparison) caveats() []string {
 		names []string
 	}{
 		{"Paired by id, although the question or its grading differs between the runs", edited},
-		{"Left out, since the second run has no result for them", slices.Concat(c.lostArms, c.lostTasks)},
+		{"Left out, since the second run has no result for them", slices.Concat(c.lostVariants, c.lostTasks)},
 	} {
 		if len(gap.names) > 0 {
 			caveats = append(caveats, gap.what+": "+figure.List(gap.names)+".")
@@ -165,7 +165,7 @@ func sameTask(a, b *pb.Task) bool {
 		slices.Equal(a.GetParaphrases(), b.GetParaphrases()) && slices.Equal(a.GetReferences(), b.GetReferences())
 }
 
-func (c *Comparison) judge() {
+func (c *Comparison) writeVerdict() {
 	if len(c.Changes) == 0 {
 		c.Verdict.Headline = "The runs cannot be compared: " + c.nothingInCommon() + "."
 		return
@@ -181,10 +181,10 @@ func (c *Comparison) judge() {
 				direction, behind = "lower", c.After
 			}
 			findings = append(findings, change.Name+" scored "+direction+" (a limit decided the gap)")
-			detail += change.limitInDoubt("it in run " + behind.Run.GetId())
+			detail += change.limitNote("it in run " + behind.Run.GetId())
 		case change.Significant:
 			findings = append(findings, change.Name+" got "+change.Finding())
-			detail += change.sizeInDoubt()
+			detail += change.wideIntervalNote()
 		case change.Wins+change.Losses == 0:
 			continue
 		default:

@@ -18,15 +18,15 @@ import (
 const (
 	// largeDrop is a fall in success that is a regression even where the tasks are too few for the test to show it.
 	largeDrop = 0.2
-	// slack keeps a rate that equals a bound from missing it through rounding.
-	slack = 1e-9
+	// epsilon keeps a rate that equals a bound from missing it through rounding.
+	epsilon = 1e-9
 )
 
 // Threshold is the least final success that passes.
 type Threshold struct {
-	// Arm is a variant's name or variant@model. Empty stands for every arm.
-	Arm  string
-	Rate float64
+	// Variant is a variant's name or variant@model. Empty stands for every variant.
+	Variant string
+	Rate    float64
 }
 
 // ParseThreshold reads 0.8, 80%, mas=0.8 or mas@model=80%.
@@ -34,14 +34,14 @@ func ParseThreshold(text string) (Threshold, error) {
 	var threshold Threshold
 	equals := strings.LastIndex(text, "=")
 	if equals >= 0 {
-		threshold.Arm = strings.TrimSpace(text[:equals])
+		threshold.Variant = strings.TrimSpace(text[:equals])
 	}
 	number, percent := strings.CutSuffix(strings.TrimSpace(text[equals+1:]), "%")
 	rate, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	if percent {
 		rate /= 100
 	}
-	if inRange := rate >= 0 && rate <= 1; err != nil || !inRange || equals >= 0 && threshold.Arm == "" {
+	if inRange := rate >= 0 && rate <= 1; err != nil || !inRange || equals >= 0 && threshold.Variant == "" {
 		return Threshold{}, usererr.New("--fail-under %q: give a share from 0 to 1, as in 0.8, 80%% or mas=0.8", text)
 	}
 	threshold.Rate = rate
@@ -51,22 +51,22 @@ func ParseThreshold(text string) (Threshold, error) {
 // Check fails when the threshold names something that the run does not have. It needs no trials.
 func (t Threshold) Check(run *pb.Run) error {
 	var names []string
-	for _, arm := range ArmsOf(run) {
-		if t.precision(arm) > 0 {
+	for _, variant := range Identities(run) {
+		if t.specificity(variant) > 0 {
 			return nil
 		}
-		names = append(names, arm.Name)
+		names = append(names, variant.Name)
 	}
-	return usererr.New("--fail-under names %q, and the run has %s", t.Arm, figure.List(names))
+	return usererr.New("--fail-under names %q, and the run has %s", t.Variant, figure.List(names))
 }
 
-// precision is 0 for an arm that the threshold does not cover, and otherwise greater the more closely it names it.
-func (t Threshold) precision(arm Identity) int {
-	return slices.Index([]string{"", arm.Variant, arm.Variant + "@" + arm.Model}, t.Arm) + 1
+// specificity is 0 for a variant that the threshold does not cover, and otherwise greater the more closely it names it.
+func (t Threshold) specificity(variant Identity) int {
+	return slices.Index([]string{"", variant.BaseName, variant.BaseName + "@" + variant.Model}, t.Variant) + 1
 }
 
-// FailUnder says which arms' final success is under its threshold: the one that names it most closely.
-// A partial run passes none, so trials that were left out neither help nor harm an arm.
+// FailUnder says which variants' final success is under its threshold: the one that names it most closely.
+// A partial run passes none, so trials that were left out neither help nor harm a variant.
 func (a *Analysis) FailUnder(thresholds ...Threshold) error {
 	if len(thresholds) == 0 {
 		return nil
@@ -80,8 +80,8 @@ func (a *Analysis) FailUnder(thresholds ...Threshold) error {
 	missed := a.missingData()
 	if missed == "" {
 		var misses []string
-		for _, arm := range a.Arms {
-			if miss := arm.miss(thresholds); miss != "" {
+		for _, variant := range a.Variants {
+			if miss := variant.miss(thresholds); miss != "" {
 				misses = append(misses, miss)
 			}
 		}
@@ -97,24 +97,24 @@ func (a *Analysis) missingData() string {
 	if !a.Coverage.Partial {
 		return ""
 	}
-	text := fmt.Sprintf("run %s is partial (%s), so it passes no gate", a.Run.GetId(), a.Coverage.shortfall())
+	text := fmt.Sprintf("run %s is partial (%s), so it passes no gate", a.Run.GetId(), a.Coverage.progress())
 	if a.Coverage.LeftOut > 0 {
 		text += ". " + a.retryAdvice()
 	}
 	return text
 }
 
-// miss says how an arm falls short of its threshold, or returns "".
-func (a *Arm) miss(thresholds []Threshold) string {
+// miss says how a variant falls short of its threshold, or returns "".
+func (a *Variant) miss(thresholds []Threshold) string {
 	threshold := slices.MaxFunc(thresholds, func(x, y Threshold) int {
-		return cmp.Or(x.precision(a.Identity)-y.precision(a.Identity), cmp.Compare(x.Rate, y.Rate))
+		return cmp.Or(x.specificity(a.Identity)-y.specificity(a.Identity), cmp.Compare(x.Rate, y.Rate))
 	})
 	rate := a.Final.Rate.Value
-	if threshold.precision(a.Identity) == 0 || rate >= threshold.Rate-slack {
+	if threshold.specificity(a.Identity) == 0 || rate >= threshold.Rate-epsilon {
 		return ""
 	}
 	return fmt.Sprintf("%s has %.4g%% final success, under %.6g%%",
-		a.Name, math.Floor(rate*1e4+slack)/100, threshold.Rate*100)
+		a.Name, math.Floor(rate*1e4+epsilon)/100, threshold.Rate*100)
 }
 
 // Regression says which variants got worse: significantly, or by 20 points or more. It also fails when missing
@@ -135,7 +135,7 @@ func (c *Comparison) Regression() error {
 }
 
 func (p Pair) regressed() bool {
-	return p.Difference.Value < 0 && p.Significant || p.Difference.Value <= -largeDrop+slack
+	return p.Difference.Value < 0 && p.Significant || p.Difference.Value <= -largeDrop+epsilon
 }
 
 func (c Change) fall() string {
@@ -158,7 +158,7 @@ func (c *Comparison) missingData() []string {
 	if c.Before.Run.GetScripted() != c.After.Run.GetScripted() {
 		problems = append(problems, "one run is scripted and measures no model")
 	}
-	switch lost := slices.Concat(c.lostArms, c.lostTasks); {
+	switch lost := slices.Concat(c.lostVariants, c.lostTasks); {
 	case len(c.Changes) == 0:
 		problems = append(problems, "the runs cannot be compared: "+c.nothingInCommon())
 	case len(lost) > 0:

@@ -8,34 +8,35 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// mostReasons is how many reasons are told apart for one arm and outcome. Reasons that hold a request's id all differ.
-const mostReasons = 3
+// maxReasons is how many reasons are told apart for one variant and outcome.
+// Reasons that hold a request's id all differ.
+const maxReasons = 3
 
-// LeftOut counts the trials of one arm that the provider or the harness kept from being finished, for one cause.
+// LeftOut counts the trials of one variant that the provider or the harness kept from being finished, for one cause.
 type LeftOut struct {
 	Identity
 	// provider_error or harness_error.
 	Outcome string `json:"outcome"`
-	// Empty in the entry that gathers all reasons after an arm's first three for the outcome.
+	// Empty in the entry that gathers all reasons after a variant's first three for the outcome.
 	Reason string `json:"reason"`
 	Trials int    `json:"trials"`
 }
 
-func (t *armTally) addLeftOut(trial *pb.Trial) {
+func (t *variantTally) addLeftOut(trial *pb.Trial) {
 	reason, reasons := trial.GetReason(), 0
 	for i := range t.leftOut {
 		if entry := &t.leftOut[i]; entry.Outcome == trial.GetOutcome() {
 			// The entry after the named reasons takes all others.
-			if reasons++; entry.Reason == reason || reasons > mostReasons {
+			if reasons++; entry.Reason == reason || reasons > maxReasons {
 				entry.Trials++
 				return
 			}
 		}
 	}
-	if reasons == mostReasons {
+	if reasons == maxReasons {
 		reason = ""
 	}
-	entry := LeftOut{Identity: t.arm.Identity, Outcome: trial.GetOutcome(), Reason: reason, Trials: 1}
+	entry := LeftOut{Identity: t.variant.Identity, Outcome: trial.GetOutcome(), Reason: reason, Trials: 1}
 	t.leftOut = append(t.leftOut, entry)
 }
 

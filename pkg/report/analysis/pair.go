@@ -18,7 +18,7 @@ const (
 	cannotTell   = "cannot tell"
 )
 
-// Pair compares two arms by task: A less B.
+// Pair compares two variants by task: A less B.
 type Pair struct {
 	A string `json:"a"`
 	B string `json:"b"`
@@ -30,12 +30,12 @@ type Pair struct {
 	// The gap is significant, and would not be had the trials that a limit decided gone the other way.
 	DecidedByLimit bool `json:"decided_by_limit"`
 
-	a, b *Arm
+	a, b *Variant
 	// aTasks and bTasks score the same tasks, in the same order.
 	aTasks, bTasks []TaskScore
 }
 
-// Shown reports whether the pair shows one arm to be better than the other.
+// Shown reports whether the pair shows one variant to be better than the other.
 func (p Pair) Shown() bool { return p.Significant && !p.DecidedByLimit }
 
 // Finding says in a word or two how A stands against B.
@@ -52,13 +52,13 @@ func (p Pair) Finding() string {
 	}
 }
 
-// pairUp compares every two arms, the one that did better first, and lists the largest gaps first.
-func pairUp(arms []*Arm) []Pair {
+// pairUp compares every two variants, the one that did better first, and lists the largest gaps first.
+func pairUp(variants []*Variant) []Pair {
 	pairs := []Pair{}
-	tasks := make([][]TaskScore, len(arms))
-	for i, a := range arms {
+	tasks := make([][]TaskScore, len(variants))
+	for i, a := range variants {
 		tasks[i] = a.comparedTasks()
-		for j, b := range arms[:i] {
+		for j, b := range variants[:i] {
 			pairs = append(pairs, newPair(a, b, tasks[i], tasks[j]).leaderFirst())
 		}
 	}
@@ -67,7 +67,7 @@ func pairUp(arms []*Arm) []Pair {
 	return pairs
 }
 
-func newPair(a, b *Arm, aTasks, bTasks []TaskScore) Pair {
+func newPair(a, b *Variant, aTasks, bTasks []TaskScore) Pair {
 	return Pair{
 		A: a.Name, B: b.Name, Paired: stats.Pair(scores(aTasks, finalRight), scores(bTasks, finalRight)),
 		a: a, b: b, aTasks: aTasks, bTasks: bTasks,
@@ -97,15 +97,15 @@ func testPairs(pairs []Pair) {
 		if pair.AdjustedP, pair.Significant = adjusted, adjusted <= stats.Alpha; !pair.Significant {
 			continue
 		}
-		lifted, family := pair.leaderFirst().limitsLifted(), slices.Clone(p)
+		lifted, family := pair.leaderFirst().withoutLimits(), slices.Clone(p)
 		family[i] = lifted.P
 		pair.DecidedByLimit = lifted.Difference.Value <= 0 || stats.Holm(family)[i] > stats.Alpha
 	}
 }
 
-// limitsLifted compares the pair as if B's trials that a limit decided had been right. A's count as right only as
+// withoutLimits compares the pair as if B's trials that a limit decided had been right. A's count as right only as
 // far as they match those on the same task, so A gains nothing from answers that it never gave.
-func (p Pair) limitsLifted() stats.Paired {
+func (p Pair) withoutLimits() stats.Paired {
 	a := scores(p.aTasks, finalRight)
 	for i, b := range p.bTasks {
 		a[i].Right += min(int(p.aTasks[i].Limited), int(b.Limited)*a[i].Trials/int(b.Trials))
@@ -123,16 +123,16 @@ func (p Pair) evidence() string {
 		figure.Gap(p.Difference.Value), figure.Signed(p.Difference.Low), figure.Signed(p.Difference.High), significance)
 }
 
-// sizeInDoubt explains a significant pair whose interval, which is cautious on few tasks, still holds zero.
-func (p Pair) sizeInDoubt() string {
+// wideIntervalNote explains a significant pair whose interval, which is cautious on few tasks, still holds zero.
+func (p Pair) wideIntervalNote() string {
 	if p.Difference.Low > 0 || p.Difference.High < 0 {
 		return ""
 	}
 	return " The direction is consistent, but the tasks are too few to say how large the gap is."
 }
 
-// limitInDoubt explains a gap that a limit decided. behind names the side with the lower score.
-func (p Pair) limitInDoubt(behind string) string {
+// limitNote explains a gap that a limit decided. behind names the side with the lower score.
+func (p Pair) limitNote(behind string) string {
 	p = p.leaderFirst()
 	var limited int
 	for _, task := range p.bTasks {

@@ -10,29 +10,29 @@ import (
 	"github.com/masbench/masbench/pkg/report/figure"
 )
 
-// mostFindings is how many significant pairs the verdict spells out. The table of pairs has them all.
-const mostFindings = 3
+// maxFindings is how many significant pairs the verdict spells out. The table of pairs has them all.
+const maxFindings = 3
 
-// judge writes the verdict. It says "better" only of a pair that is significant after Holm's correction,
+// writeVerdict writes the verdict. It says "better" only of a pair that is significant after Holm's correction,
 // and whose gap no limit decided.
-func (a *Analysis) judge() Verdict {
+func (a *Analysis) writeVerdict() Verdict {
 	verdict := Verdict{Caveats: a.caveats()}
-	switch len(a.Arms) {
+	switch len(a.Variants) {
 	case 0:
 		verdict.Headline = "No task was finished by every variant, so this run cannot tell anything yet."
 	case 1:
-		arm, rate := a.Arms[0], a.Arms[0].Final.Rate
-		verdict.Headline = fmt.Sprintf("%s was right %s of the time on %s (95%% interval %s to %s).", arm.Name,
+		variant, rate := a.Variants[0], a.Variants[0].Final.Rate
+		verdict.Headline = fmt.Sprintf("%s was right %s of the time on %s (95%% interval %s to %s).", variant.Name,
 			figure.Percent(rate.Value), textfmt.Plural(a.Coverage.Tasks, "task"), figure.Percent(rate.Low),
 			figure.Percent(rate.High))
 		verdict.Details = []string{"The run has one variant, so it ranks nothing."}
 	default:
 		a.rank(&verdict)
 	}
-	for _, arm := range a.Arms {
-		if critic := arm.Critic; critic != nil && critic.Saved+critic.Harmed > 0 {
+	for _, variant := range a.Variants {
+		if critic := variant.Critic; critic != nil && critic.Saved+critic.Harmed > 0 {
 			verdict.Details = append(verdict.Details, fmt.Sprintf("In %s, Critic saved %s and harmed %s.",
-				arm.Name, trialsOf(critic.Saved, critic.SavedTasks), trialsOf(critic.Harmed, critic.HarmedTasks)))
+				variant.Name, trialsOf(critic.Saved, critic.SavedTasks), trialsOf(critic.Harmed, critic.HarmedTasks)))
 		}
 	}
 	return verdict
@@ -46,42 +46,44 @@ func trialsOf(trials int, tasks []string) string {
 }
 
 func (a *Analysis) rank(verdict *Verdict) {
-	ranked := slices.Clone(a.Arms)
-	slices.SortStableFunc(ranked, func(x, y *Arm) int { return cmp.Compare(0, a.pair(x, y).Difference.Value) })
+	ranked := slices.Clone(a.Variants)
+	slices.SortStableFunc(ranked, func(x, y *Variant) int { return cmp.Compare(0, a.pair(x, y).Difference.Value) })
 	leader := ranked[0]
 	var significant []Pair
-	standing := map[string][]string{}
-	for i, arm := range ranked[1:] {
-		finding := a.pair(leader, arm).Finding()
-		standing[finding] = append(standing[finding], arm.Name)
+	byFinding := map[string][]string{}
+	for i, variant := range ranked[1:] {
+		finding := a.pair(leader, variant).Finding()
+		byFinding[finding] = append(byFinding[finding], variant.Name)
 		for _, lower := range ranked[i+1:] {
 			if pair := a.pair(ranked[i], lower); pair.Significant {
 				significant = append(significant, pair)
 			}
 		}
 	}
-	if len(standing[better]) == len(ranked)-1 {
+	if len(byFinding[better]) == len(ranked)-1 {
 		verdict.Best = leader.Name
 	}
-	verdict.Headline = a.headline(leader.Name, standing, significant)
-	for _, pair := range significant[:min(len(significant), mostFindings)] {
+	verdict.Headline = a.headline(leader.Name, byFinding, significant)
+	for _, pair := range significant[:min(len(significant), maxFindings)] {
 		detail := fmt.Sprintf("%s beats %s by %s.%s %s",
-			pair.A, pair.B, pair.evidence(), pair.sizeInDoubt(), price(pair.a, pair.b))
+			pair.A, pair.B, pair.evidence(), pair.wideIntervalNote(), priceSentence(pair.a, pair.b))
 		if pair.DecidedByLimit {
-			detail = fmt.Sprintf("%s scored above %s by %s.%s", pair.A, pair.B, pair.evidence(), pair.limitInDoubt(pair.B))
+			detail = fmt.Sprintf("%s scored above %s by %s.%s", pair.A, pair.B, pair.evidence(), pair.limitNote(pair.B))
 		}
 		verdict.Details = append(verdict.Details, detail)
 	}
-	if at := slices.IndexFunc(ranked[1:], func(arm *Arm) bool { return !a.pair(leader, arm).Significant }); at >= 0 {
+	if at := slices.IndexFunc(ranked[1:], func(variant *Variant) bool {
+		return !a.pair(leader, variant).Significant
+	}); at >= 0 {
 		verdict.Details = append(verdict.Details, a.undecided(a.pair(leader, ranked[at+1])))
 		verdict.Details = append(verdict.Details, a.advice(ranked)...)
 	}
 }
 
-// headline says how the leader stands. standing names the other arms by the leader's finding against them.
-func (a *Analysis) headline(leader string, standing map[string][]string, significant []Pair) string {
-	beaten, rivals := figure.List(standing[better]), figure.List(standing[cannotTell])
-	limited := figure.List(standing[limitDecided])
+// headline says how the leader stands. byFinding names the other variants by the leader's finding against them.
+func (a *Analysis) headline(leader string, byFinding map[string][]string, significant []Pair) string {
+	beaten, rivals := figure.List(byFinding[better]), figure.List(byFinding[cannotTell])
+	limited := figure.List(byFinding[limitDecided])
 	shown := slices.IndexFunc(significant, Pair.Shown)
 	switch {
 	case limited != "":
@@ -105,8 +107,8 @@ func (a *Analysis) headline(leader string, standing map[string][]string, signifi
 	}
 }
 
-// pair returns x less y. An arm against itself is a tie.
-func (a *Analysis) pair(x, y *Arm) Pair {
+// pair returns x less y. A variant against itself is a tie.
+func (a *Analysis) pair(x, y *Variant) Pair {
 	for _, pair := range a.Pairs {
 		switch {
 		case pair.a == x && pair.b == y:

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	mostBars   = 30
-	mostPoints = 500
-	mostLines  = 6
+	maxBars   = 30
+	maxPoints = 500
+	maxLines  = 6
 	// largest keeps the span of an axis finite.
 	largest = 1e300
 )
@@ -154,7 +154,7 @@ func (p plot) grouped(when int) (steps []string, lines []line) {
 			at, lines = len(lines), append(lines, line{name, slices.Repeat([]float64{math.NaN()}, len(steps))})
 		}
 		value := &lines[at].values[slices.Index(steps, p.labels[when])]
-		if len(lines) > mostLines || !math.IsNaN(*value) {
+		if len(lines) > maxLines || !math.IsNaN(*value) {
 			return nil, nil
 		}
 		*value = p.value

@@ -22,14 +22,14 @@ const (
 )
 
 // colors stand out on a light and on a dark ground.
-var colors = [mostLines]string{"#3b7ddd", "#d9730d", "#12997f", "#a560e0", "#d6457a", "#8a8f2a"}
+var colors = [maxLines]string{"#3b7ddd", "#d9730d", "#12997f", "#a560e0", "#d6457a", "#8a8f2a"}
 
 // SVG draws a result as a line chart if kind is "line", and otherwise as a bar chart. It returns "" when the
 // result holds no number. The SVG has no script or style, and its text takes the colour of the page around it.
 func SVG(kind string, result *pb.Table) string {
-	draw, most := (*canvas).bars, mostBars
+	draw, most := (*canvas).bars, maxBars
 	if kind == pb.ChartLine {
-		draw, most = (*canvas).lines, mostPoints
+		draw, most = (*canvas).lines, maxPoints
 	}
 	p, ok := read(result, most)
 	if !ok {

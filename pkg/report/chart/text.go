@@ -20,9 +20,9 @@ const (
 // Text draws a result for a terminal of 80 columns: a bar for each row, or for a line chart with more rows than
 // that allows, a sparkline for each series. It returns "" when the result holds no number.
 func Text(kind string, result *pb.Table) string {
-	draw, most := plot.textBars, mostBars
-	if kind == pb.ChartLine && len(result.GetRows()) > mostBars {
-		draw, most = plot.sparklines, mostPoints
+	draw, most := plot.textBars, maxBars
+	if kind == pb.ChartLine && len(result.GetRows()) > maxBars {
+		draw, most = plot.sparklines, maxPoints
 	}
 	p, ok := read(result, most)
 	if !ok {

@@ -12,12 +12,12 @@ import (
 type Run struct {
 	Created time.Time `json:"created"`
 	// demo or live.
-	Backend   string    `json:"backend"`
-	Suite     string    `json:"suite"`
-	SuiteHash string    `json:"suite_hash"`
-	Variants  []Variant `json:"variants"`
-	Models    []Model   `json:"models"`
-	Limits    Limits    `json:"limits"`
+	Backend   string        `json:"backend"`
+	Suite     string        `json:"suite"`
+	SuiteHash string        `json:"suite_hash"`
+	Variants  []BaseVariant `json:"variants"`
+	Models    []Model       `json:"models"`
+	Limits    Limits        `json:"limits"`
 	// It fixes the order of the trials, not a model's replies.
 	Seed    int64 `json:"seed"`
 	Repeats int32 `json:"repeats"`
@@ -39,8 +39,8 @@ type Run struct {
 	RegradeOf string `json:"regrade_of,omitempty"`
 }
 
-// Variant is a design under test.
-type Variant struct {
+// BaseVariant is a design under test.
+type BaseVariant struct {
 	Name       string            `json:"name"`
 	Roles      []string          `json:"roles,omitempty"`
 	CallsModel bool              `json:"calls_model"`
@@ -130,8 +130,8 @@ func runOf(run *pb.Run) Run {
 	return Run{
 		Created: moment(run.GetCreatedUnixNanos()), Backend: run.GetBackend(), Suite: run.GetSuite(),
 		SuiteHash: run.GetSuiteHash(),
-		Variants: each(run.GetVariants(), func(v *pb.Variant) Variant {
-			return Variant{Name: v.GetName(), Roles: v.GetRoles(), CallsModel: v.GetCallsModel(), Options: v.GetOptions()}
+		Variants: each(run.GetVariants(), func(v *pb.Variant) BaseVariant {
+			return BaseVariant{Name: v.GetName(), Roles: v.GetRoles(), CallsModel: v.GetCallsModel(), Options: v.GetOptions()}
 		}),
 		Models: each(run.GetModels(), modelOf),
 		Limits: Limits{

@@ -15,8 +15,8 @@ const (
 	shortestPart, usualPart = 256, 1 << 10
 	// cutWindow is how many bytes before a place decide whether a text is cut there.
 	cutWindow = 64
-	// mostParts bounds the memory of Texts. Past it, parts are forgotten and stored anew.
-	mostParts = 1 << 17
+	// maxParts bounds the memory of Texts. Past it, parts are forgotten and stored anew.
+	maxParts = 1 << 17
 )
 
 // Texts stores once what the requests of many trials repeat, such as a schema, its outline or the rules.
@@ -52,7 +52,7 @@ func (t *Texts) split(text string, trial *Trial) (numbers []int) {
 		key := sha256.Sum256([]byte(part))
 		number, known := t.numbers[key]
 		if !known {
-			if t.numbers == nil || len(t.numbers) == mostParts {
+			if t.numbers == nil || len(t.numbers) == maxParts {
 				t.numbers = map[[sha256.Size]byte]int{}
 			}
 			if trial.Texts == nil {

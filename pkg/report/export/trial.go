@@ -7,7 +7,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Trial is one task, paraphrase, arm and repeat, with everything that happened in it.
+// Trial is one task, paraphrase, variant and repeat, with everything that happened in it.
 type Trial struct {
 	// Its place in the run's shuffled order, from 0.
 	Seq  int32  `json:"seq"`

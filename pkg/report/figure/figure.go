@@ -50,11 +50,11 @@ func Gap(difference float64) string {
 
 // P writes a p-value. It is rounded up, so it never looks stronger than it is.
 func P(p float64) string {
-	const slack = 1e-9 // keeps 0.125 from becoming 0.126 through a last-bit error
+	const epsilon = 1e-9 // keeps 0.125 from becoming 0.126 through a last-bit error
 	if p < 0.001 {
 		return "<0.001"
 	}
-	return strconv.FormatFloat(math.Ceil(p*1000-slack)/1000, 'f', 3, 64)
+	return strconv.FormatFloat(math.Ceil(p*1000-epsilon)/1000, 'f', 3, 64)
 }
 
 // Calls writes a count of model calls. Unless it is whole, there may have been more.

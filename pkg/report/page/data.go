@@ -52,7 +52,7 @@ func (s *sample[T]) all() []T { return slices.Concat(s.failures, s.successes) }
 type listing struct {
 	Seq        int32  `json:"seq"`
 	Task       int32  `json:"task"`
-	Arm        int    `json:"arm"`
+	Variant    int    `json:"variant"`
 	Repeat     int32  `json:"repeat"`
 	Paraphrase int32  `json:"paraphrase,omitempty"`
 	Outcome    string `json:"outcome"`
@@ -68,10 +68,10 @@ type listing struct {
 func (p *Page) listingOf(stored *pb.Trial, trial *export.Trial) listing {
 	return listing{
 		Seq: trial.Seq, Task: stored.GetTask(), Repeat: trial.Repeat, Paraphrase: trial.Paraphrase,
-		Arm:     slices.IndexFunc(p.arms, func(arm analysis.Identity) bool { return arm.Ran(stored) }),
+		Variant: slices.IndexFunc(p.variants, func(variant analysis.Identity) bool { return variant.Ran(stored) }),
 		Outcome: trial.Outcome, Reason: strings.Clone(textfmt.Clip(trial.Reason, textColumns)),
 		Repaired: trial.FinalSuccess && !trial.FirstSuccess, LeftOut: trial.LeftOut,
-		Calls: figure.Calls(int(trial.Calls), !analysis.PastMeter(stored.GetBoard().GetSpending())),
+		Calls: figure.Calls(int(trial.Calls), !analysis.BypassedMeter(stored.GetBoard().GetSpending())),
 		Time:  figure.Seconds(trial.Seconds), Tokens: trial.Usage.TokensPer(1), Cost: trial.Usage.CostPer(1),
 	}
 }
@@ -117,9 +117,9 @@ func transcriptOf(stored *pb.Trial, trial export.Trial, task *pb.Task) (transcri
 
 // data is the script's Data.
 type data struct {
-	Arms   []string  `json:"arms"`
-	Tasks  []gridRow `json:"tasks"`
-	Trials []listing `json:"trials,omitempty"`
+	Variants []string  `json:"variants"`
+	Tasks    []gridRow `json:"tasks"`
+	Trials   []listing `json:"trials,omitempty"`
 	// Briefs and Texts hold those that an embedded trial uses.
 	Briefs map[int32]string `json:"briefs"`
 	Texts  map[int]string   `json:"texts"`
@@ -128,23 +128,23 @@ type data struct {
 type gridRow struct {
 	ID       string `json:"id"`
 	Question string `json:"question"`
-	// Trials is the number of compared trials of each arm, and Right how many of them each arm got right.
+	// Trials is the number of compared trials of each variant, and Right how many of them each variant got right.
 	Trials int32   `json:"trials"`
 	Right  []int32 `json:"right,omitempty"`
 }
 
 func (p *Page) data(a *analysis.Analysis, transcripts []transcript) data {
 	d := data{
-		Arms: []string{}, Tasks: make([]gridRow, len(p.tasks)), Trials: p.listed.all(),
+		Variants: []string{}, Tasks: make([]gridRow, len(p.tasks)), Trials: p.listed.all(),
 		Briefs: map[int32]string{}, Texts: map[int]string{},
 	}
-	for _, arm := range p.arms {
-		d.Arms = append(d.Arms, arm.Name)
+	for _, variant := range p.variants {
+		d.Variants = append(d.Variants, variant.Name)
 	}
 	for i, task := range p.tasks {
 		row := gridRow{ID: task.GetId(), Question: textfmt.Clip(task.GetQuestion(), textColumns)}
-		for _, arm := range a.Arms {
-			row.Trials, row.Right = arm.ByTask[i].Trials, append(row.Right, arm.ByTask[i].Final)
+		for _, variant := range a.Variants {
+			row.Trials, row.Right = variant.ByTask[i].Trials, append(row.Right, variant.ByTask[i].Final)
 		}
 		d.Tasks[i] = row
 	}

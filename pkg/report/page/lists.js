@@ -3,11 +3,11 @@
 // Text only ever enters the page as a text node.
 
 /**
- * @typedef {{seq: number, task: number, arm: number, repeat: number, paraphrase?: number, outcome: string,
+ * @typedef {{seq: number, task: number, variant: number, repeat: number, paraphrase?: number, outcome: string,
  *   reason?: string, repaired?: boolean, left_out?: boolean, calls: string, time: string,
  *   tokens: string, cost: string}} Listing
  * @typedef {{id: string, question: string, trials: number, right: number[]}} GridRow
- * @typedef {{arms: string[], tasks: GridRow[], trials?: Listing[], briefs: Record<number, string>,
+ * @typedef {{variants: string[], tasks: GridRow[], trials?: Listing[], briefs: Record<number, string>,
  *   texts: Record<number, string>}} Data
  * @typedef {Node | string | false | undefined} Child
  */
@@ -24,7 +24,7 @@ const count = (n) => n.toLocaleString("en");
 /** @type {Data} */
 const data = JSON.parse(byId("data").textContent ?? "");
 const trials = (data.trials ?? []).sort((a, b) =>
-  a.task - b.task || a.arm - b.arm || (a.paraphrase ?? 0) - (b.paraphrase ?? 0) || a.repeat - b.repeat);
+  a.task - b.task || a.variant - b.variant || (a.paraphrase ?? 0) - (b.paraphrase ?? 0) || a.repeat - b.repeat);
 const repeated = trials.some((trial) => trial.repeat > 1);
 
 /**
@@ -86,7 +86,7 @@ function listRow(trial) {
   const link = el("a", data.tasks[trial.task].id);
   link.setAttribute("href", `#trial-${trial.seq}`);
   const row = el("tr",
-    el("td", link, " ", el("small", which(trial))), el("td", data.arms[trial.arm]), el("td", badge(trial.outcome)),
+    el("td", link, " ", el("small", which(trial))), el("td", data.variants[trial.variant]), el("td", badge(trial.outcome)),
     el("td.reason.wide", trial.left_out && el("b", "Left out: "),
       trial.repaired ? "Right after a repair" : trial.reason),
     ...[trial.calls, trial.tokens, trial.cost].map((text) => el("td.number.wide", text)), el("td.number", trial.time));
@@ -97,38 +97,38 @@ function listRow(trial) {
 const showTrials = paged("list", "trial", listRow);
 
 function filterTrials() {
-  const [text, task, arm, outcome] = ["text", "task", "arm", "outcome"].map((name) => field(`filter-${name}`).value.trim().toLowerCase());
+  const [text, task, variant, outcome] = ["text", "task", "variant", "outcome"].map((name) => field(`filter-${name}`).value.trim().toLowerCase());
   const found = trials.filter((trial) => {
     const { id, question } = data.tasks[trial.task];
     const failure = trial.left_out ? "left out" : trial.outcome !== "success" && "failed";
     const kinds = ["", trial.outcome, failure, trial.repaired && "repaired"];
-    return kinds.includes(outcome) && (!arm || trial.arm === Number(arm)) && (!task || id.toLowerCase() === task) &&
-      (!text || [id, question, data.arms[trial.arm], trial.outcome, trial.reason].join("\n").toLowerCase().includes(text));
+    return kinds.includes(outcome) && (!variant || trial.variant === Number(variant)) && (!task || id.toLowerCase() === task) &&
+      (!text || [id, question, data.variants[trial.variant], trial.outcome, trial.reason].join("\n").toLowerCase().includes(text));
   });
   showTrials(found);
 }
 
-/** @param {string} task @param {string} arm */
-function filterBy(task, arm) {
+/** @param {string} task @param {string} variant */
+function filterBy(task, variant) {
   /** @type {HTMLFormElement} */ (byId("filters")).reset();
   field("filter-task").value = task;
-  field("filter-arm").value = arm;
+  field("filter-variant").value = variant;
   filterTrials();
 }
 
 /** @param {GridRow} task */
 function gridRow(task) {
-  const cells = task.right.map((right, arm) => {
+  const cells = task.right.map((right, variant) => {
     const [kind, sign] = right === task.trials ? ["success", "✓"] : right === 0 ? ["wrong_table", "✗"] : ["budget", ""];
     const button = el(`button.${kind}`, `${sign} ${right}/${task.trials}`);
-    button.ariaLabel = `${task.id}, ${data.arms[arm]}: ${right} of ${task.trials} right`;
+    button.ariaLabel = `${task.id}, ${data.variants[variant]}: ${right} of ${task.trials} right`;
     button.onclick = () => {
-      const own = trials.filter((trial) => data.tasks[trial.task] === task && trial.arm === arm);
+      const own = trials.filter((trial) => data.tasks[trial.task] === task && trial.variant === variant);
       if (own.length === 1) {
         location.hash = `trial-${own[0].seq}`;
         return;
       }
-      filterBy(task.id, String(arm));
+      filterBy(task.id, String(variant));
       byId("trials").scrollIntoView();
       field("filter-task").focus({ preventScroll: true });
     };
@@ -153,7 +153,7 @@ function startGrid() {
   sort();
 }
 
-byId("filter-arm").append(...data.arms.map((name, i) => new Option(name, String(i))));
+byId("filter-variant").append(...data.variants.map((name, i) => new Option(name, String(i))));
 byId("filter-outcome").append(...[...new Set(trials.map((trial) => trial.outcome))].sort().map((name) => new Option(name)));
 byId("filters").oninput = filterTrials;
 byId("filters").onsubmit = (event) => event.preventDefault();

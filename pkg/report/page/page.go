@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	mostTranscripts = 500
-	mostListed      = 10_000
+	maxTranscripts = 500
+	maxListed      = 10_000
 )
 
 var (
@@ -37,7 +37,7 @@ var (
 
 // Page gathers the trials that report.html will show. What it holds is bounded.
 type Page struct {
-	arms        []analysis.Identity
+	variants    []analysis.Identity
 	tasks       []*pb.Task
 	briefs      []*pb.Brief
 	listed      sample[listing]
@@ -50,8 +50,8 @@ type Page struct {
 // New starts a run's page.
 func New(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Page {
 	return &Page{
-		arms: analysis.ArmsOf(run), tasks: tasks, briefs: briefs, parts: map[int]string{},
-		listed: sample[listing]{limit: mostListed}, transcripts: sample[transcript]{limit: mostTranscripts},
+		variants: analysis.Identities(run), tasks: tasks, briefs: briefs, parts: map[int]string{},
+		listed: sample[listing]{limit: maxListed}, transcripts: sample[transcript]{limit: maxTranscripts},
 	}
 }
 

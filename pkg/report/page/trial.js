@@ -144,7 +144,7 @@ function openTrial() {
   const trial = source ? JSON.parse(source) : undefined;
   const task = listed && data.tasks[listed.task];
   const reason = trial?.reason ?? listed?.reason;
-  byId("trial-title").textContent = listed ? [task?.id, data.arms[listed.arm], which(listed)].filter(Boolean).join(" · ") : `Trial ${seq}`;
+  byId("trial-title").textContent = listed ? [task?.id, data.variants[listed.variant], which(listed)].filter(Boolean).join(" · ") : `Trial ${seq}`;
   byId("trial-body").replaceChildren(el("div",
     el("p.question", trial?.question || task?.question),
     listed && el("p", el("b", badge(listed.outcome)), reason && `: ${reason}`, !!trial?.flag && ` (${trial.flag})`),

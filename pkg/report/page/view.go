@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// hues is the number of colours that page.css has for arms.
+	// hues is the number of colours that page.css has for variants.
 	hues = 8
-	// mostGaps is how many pairs the chart of differences draws. The table has them all.
-	mostGaps = 8
+	// maxGaps is how many pairs the chart of differences draws. The table has them all.
+	maxGaps = 8
 )
 
 // view is what page.html shows.
@@ -35,10 +35,10 @@ type view struct {
 
 	// The axes of the charts.
 	Rate, Gap, Price, Time axis
-	Currency               analysis.Currency
+	CostUnit               analysis.CostUnit
 	Gaps                   []analysis.Pair
 	Dots                   []dot
-	// Unplotted names the arms that have no dot, since some of their usage is unknown.
+	// Unplotted names the variants that have no dot, since some of their usage is unknown.
 	Unplotted []string
 }
 
@@ -48,33 +48,33 @@ func viewOf(a *analysis.Analysis) view {
 		Outcomes: summary.OutcomesSeen(a),
 		Created:  time.Unix(0, a.Run.GetCreatedUnixNanos()).UTC().Format("2 January 2006, 15:04 UTC"),
 		Rate:     axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
-		Gaps:     a.Pairs[:min(len(a.Pairs), mostGaps)],
+		Gaps:     a.Pairs[:min(len(a.Pairs), maxGaps)],
 	}
 	var reach, price, slowest float64
 	for _, pair := range v.Gaps {
 		reach = max(reach, pair.Difference.High, pair.Difference.Value, -pair.Difference.Low)
 	}
-	var metered []*analysis.Arm
-	for _, arm := range a.Arms {
-		if slowest = max(slowest, arm.Seconds.P95, arm.Seconds.Mean); arm.Usage.Complete {
-			metered = append(metered, arm)
+	var metered []*analysis.Variant
+	for _, variant := range a.Variants {
+		if slowest = max(slowest, variant.Seconds.P95, variant.Seconds.Mean); variant.Usage.Complete {
+			metered = append(metered, variant)
 		} else {
-			v.Unplotted = append(v.Unplotted, arm.Name)
+			v.Unplotted = append(v.Unplotted, variant.Name)
 		}
 	}
-	v.Currency = analysis.CurrencyOf(metered...)
-	for _, arm := range metered {
-		price = max(price, v.Currency.Spent(arm))
+	v.CostUnit = analysis.CostUnitOf(metered...)
+	for _, variant := range metered {
+		price = max(price, v.CostUnit.Spent(variant))
 	}
 	reach = max(math.Ceil(reach*10)/10, 0.1)
 	v.Gap = axis{[]float64{-reach, -reach / 2, 0, reach / 2, reach}, figure.Signed}
 	v.Time = axisTo(slowest, figure.Seconds)
-	if v.Price = axisTo(price, figure.Number); v.Currency == analysis.Dollars {
+	if v.Price = axisTo(price, figure.Number); v.CostUnit == analysis.Dollars {
 		v.Price.write = func(dollars float64) string { return "$" + figure.Number(dollars) }
 	}
-	v.Dots = dots(metered, v.Currency, v.Price)
+	v.Dots = dots(metered, v.CostUnit, v.Price)
 	for i := range v.Dots {
-		v.Dots[i].Index = slices.Index(a.Arms, v.Dots[i].Arm)
+		v.Dots[i].Index = slices.Index(a.Variants, v.Dots[i].Variant)
 	}
 	return v
 }
@@ -116,10 +116,10 @@ func (a axis) Ticks() []tick {
 
 func length(share float64) string { return strconv.FormatFloat(share*100, 'f', 2, 64) + "%" }
 
-// dot is an arm in the chart of quality against cost.
+// dot is a variant in the chart of quality against cost.
 type dot struct {
-	*analysis.Arm
-	// Index is the arm's place in the run, which gives its colour.
+	*analysis.Variant
+	// Index is the variant's place in the run, which gives its colour.
 	Index            int
 	Label, X, LabelY string
 	// Left puts the label on the dot's left.
@@ -127,19 +127,19 @@ type dot struct {
 }
 
 // dots moves a label down, or up near the floor, until it is clear of the dots and of the labels before it.
-func dots(arms []*analysis.Arm, currency analysis.Currency, price axis) []dot {
+func dots(variants []*analysis.Variant, unit analysis.CostUnit, price axis) []dot {
 	const lineHeight, letterWidth, labelColumns = 0.08, 0.02, 26
 	type box struct{ from, to, y float64 }
 	var taken []box
-	for _, arm := range arms {
-		x := price.share(currency.Spent(arm))
-		taken = append(taken, box{x, x, 1 - arm.Final.Rate.Value})
+	for _, variant := range variants {
+		x := price.share(unit.Spent(variant))
+		taken = append(taken, box{x, x, 1 - variant.Final.Rate.Value})
 	}
-	placed := make([]dot, len(arms))
-	for i, arm := range arms {
-		name := textfmt.Clip(arm.Name, labelColumns)
-		x, width := price.share(currency.Spent(arm)), letterWidth*float64(terminal.Width(name)+2)
-		label, left, step := box{x, x + width, 1 - arm.Final.Rate.Value}, x > 0.5, lineHeight
+	placed := make([]dot, len(variants))
+	for i, variant := range variants {
+		name := textfmt.Clip(variant.Name, labelColumns)
+		x, width := price.share(unit.Spent(variant)), letterWidth*float64(terminal.Width(name)+2)
+		label, left, step := box{x, x + width, 1 - variant.Final.Rate.Value}, x > 0.5, lineHeight
 		if left {
 			label.from, label.to = x-width, x
 		}
@@ -152,23 +152,23 @@ func dots(arms []*analysis.Arm, currency analysis.Currency, price axis) []dot {
 			label.y += step
 		}
 		taken = append(taken, label)
-		placed[i] = dot{Arm: arm, Label: name, X: length(x), LabelY: length(label.y), Left: left}
+		placed[i] = dot{Variant: variant, Label: name, X: length(x), LabelY: length(label.y), Left: left}
 	}
 	return placed
 }
 
-// segment is one outcome's part of an arm's bar.
+// segment is one outcome's part of a variant's bar.
 type segment struct {
 	Outcome, From, Width string
 	Trials               int
 }
 
-// Segments splits an arm's trials by outcome.
-func (v view) Segments(arm *analysis.Arm) []segment {
+// Segments splits a variant's trials by outcome.
+func (v view) Segments(variant *analysis.Variant) []segment {
 	var segments []segment
-	before, all := 0, float64(arm.Trials)
+	before, all := 0, float64(variant.Trials)
 	for _, outcome := range v.Outcomes {
-		if trials := arm.Outcomes[outcome]; trials > 0 {
+		if trials := variant.Outcomes[outcome]; trials > 0 {
 			segments = append(segments, segment{outcome, length(float64(before) / all), length(float64(trials) / all), trials})
 			before += trials
 		}
@@ -181,6 +181,6 @@ func functions() template.FuncMap {
 		"percent": figure.Percent, "signed": figure.Signed, "seconds": figure.Seconds, "p": figure.P,
 		"count": textfmt.Count[int], "plural": textfmt.Plural[int], "list": figure.List,
 		"task": figure.Tasks, "tasks": func(ids []string) string { return figure.Tasks(ids...) },
-		"hue": func(arm int) string { return "hue" + strconv.Itoa(arm%hues) },
+		"hue": func(variant int) string { return "hue" + strconv.Itoa(variant%hues) },
 	}
 }

@@ -18,7 +18,7 @@ func OfComparison(c *analysis.Comparison) Summary {
 	moved := Table{Title: "Tasks that moved", Header: []string{"Variant", "Worse on", "Better on"}, Labels: 3}
 	for _, change := range c.Changes {
 		scores.add(pairCells(change.Pair, change.Name, figure.Percent(change.Before), figure.Percent(change.After))...)
-		before, after := change.Arms()
+		before, after := change.Variants()
 		spent.add(change.Name,
 			figure.Seconds(before.Seconds.Median)+" → "+figure.Seconds(after.Seconds.Median),
 			before.Usage.TokensPer(before.Trials)+" → "+after.Usage.TokensPer(after.Trials),

@@ -89,18 +89,19 @@ func success(a *analysis.Analysis) Table {
 			"and the intervals " +
 			"are over tasks, so repeats do not narrow them.",
 	}
-	repeated := len(a.Arms) > 0 && a.Arms[0].K > 1
+	repeated := len(a.Variants) > 0 && a.Variants[0].K > 1
 	if repeated {
-		t.Header = append(t.Header, fmt.Sprintf("pass^%d", a.Arms[0].K))
-		t.Note += fmt.Sprintf(" pass^%[1]d is the chance that %[1]d trials of a task are all right.", a.Arms[0].K)
+		t.Header = append(t.Header, fmt.Sprintf("pass^%d", a.Variants[0].K))
+		t.Note += fmt.Sprintf(" pass^%[1]d is the chance that %[1]d trials of a task are all right.", a.Variants[0].K)
 	}
-	for _, arm := range a.Arms {
+	for _, variant := range a.Variants {
 		row := []string{
-			arm.Name, outOf(arm.First.Right, arm.Trials), rate(arm.First.Rate),
-			outOf(arm.Final.Right, arm.Trials), rate(arm.Final.Rate), figure.Calls(arm.Calls, arm.PastMeter == 0),
+			variant.Name, outOf(variant.First.Right, variant.Trials), rate(variant.First.Rate),
+			outOf(variant.Final.Right, variant.Trials), rate(variant.Final.Rate),
+			figure.Calls(variant.Calls, variant.BypassedMeter == 0),
 		}
 		if repeated {
-			row = append(row, figure.Percent(arm.PassK))
+			row = append(row, figure.Percent(variant.PassK))
 		}
 		t.add(row...)
 	}
@@ -115,10 +116,11 @@ func spending(a *analysis.Analysis) Table {
 		Note: "Time is a trial's working time, failures included. The mean wait in queues, on rate limits and through " +
 			"lost calls is beside it, and is charged to no variant.",
 	}
-	for _, arm := range a.Arms {
-		t.add(arm.Name, figure.Seconds(arm.Seconds.Mean), figure.Seconds(arm.Seconds.Median), figure.Seconds(arm.Seconds.P95),
-			figure.Seconds(arm.QueueSeconds), arm.Usage.TokensPer(arm.Trials), arm.Usage.CostPer(arm.Trials),
-			arm.Usage.CostPer(arm.Final.Right))
+	for _, variant := range a.Variants {
+		t.add(variant.Name, figure.Seconds(variant.Seconds.Mean), figure.Seconds(variant.Seconds.Median),
+			figure.Seconds(variant.Seconds.P95),
+			figure.Seconds(variant.QueueSeconds), variant.Usage.TokensPer(variant.Trials), variant.Usage.CostPer(variant.Trials),
+			variant.Usage.CostPer(variant.Final.Right))
 	}
 	return t
 }
@@ -149,17 +151,17 @@ func pairs(a *analysis.Analysis) Table {
 // OutcomesSeen lists the outcomes that some compared trial had.
 func OutcomesSeen(a *analysis.Analysis) []string {
 	return slices.DeleteFunc(slices.Clone(pb.Outcomes), func(outcome string) bool {
-		return !slices.ContainsFunc(a.Arms, func(arm *analysis.Arm) bool { return arm.Outcomes[outcome] > 0 })
+		return !slices.ContainsFunc(a.Variants, func(variant *analysis.Variant) bool { return variant.Outcomes[outcome] > 0 })
 	})
 }
 
 func outcomes(a *analysis.Analysis) Table {
 	seen := OutcomesSeen(a)
 	t := Table{Title: "Outcomes", Header: append([]string{"Variant"}, seen...), Labels: 1}
-	for _, arm := range a.Arms {
-		row := []string{arm.Name}
+	for _, variant := range a.Variants {
+		row := []string{variant.Name}
 		for _, outcome := range seen {
-			row = append(row, textfmt.Count(arm.Outcomes[outcome]))
+			row = append(row, textfmt.Count(variant.Outcomes[outcome]))
 		}
 		t.add(row...)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/masbench/masbench/pkg/report/figure"
 )
 
-// mostTags bounds the table of tags. The commonest are shown.
-const mostTags = 30
+// maxTags bounds the table of tags. The commonest are shown.
+const maxTags = 30
 
 func critic(a *analysis.Analysis) Table {
 	t := Table{
@@ -23,9 +23,9 @@ func critic(a *analysis.Analysis) Table {
 			"ended right, " +
 			"and harmed when Critic rejected its right first answer and it ended wrong.",
 	}
-	for _, arm := range a.Arms {
-		if c := arm.Critic; c != nil {
-			t.add(arm.Name, textfmt.Count(c.WrongCaught), textfmt.Count(c.WrongMissed), textfmt.Count(c.RightRejected),
+	for _, variant := range a.Variants {
+		if c := variant.Critic; c != nil {
+			t.add(variant.Name, textfmt.Count(c.WrongCaught), textfmt.Count(c.WrongMissed), textfmt.Count(c.RightRejected),
 				textfmt.Count(c.RightAccepted), textfmt.Count(c.Saved), textfmt.Count(c.Harmed))
 		}
 	}
@@ -37,11 +37,11 @@ func roles(a *analysis.Analysis) Table {
 		Title: "Tokens and time by role", Header: []string{"Variant", "Role", "Calls", "Tokens", "Cost", "Time"}, Labels: 2,
 		Note: "Means for a trial.",
 	}
-	for _, arm := range a.Arms {
-		trials := float64(arm.Trials)
-		for _, role := range arm.Roles {
-			t.add(arm.Name, role.Name, figure.Number(float64(role.Calls)/trials),
-				role.Usage.TokensPer(arm.Trials), role.Usage.CostPer(arm.Trials), figure.Seconds(role.Seconds/trials))
+	for _, variant := range a.Variants {
+		trials := float64(variant.Trials)
+		for _, role := range variant.Roles {
+			t.add(variant.Name, role.Name, figure.Number(float64(role.Calls)/trials),
+				role.Usage.TokensPer(variant.Trials), role.Usage.CostPer(variant.Trials), figure.Seconds(role.Seconds/trials))
 		}
 	}
 	return t
@@ -55,9 +55,9 @@ func grading(a *analysis.Analysis) Table {
 			"A number is unbacked when neither the table, " +
 			"its statistics nor the question holds it. Neither changes a score.",
 	}
-	for _, arm := range a.Arms {
-		t.add(arm.Name, outOf(arm.Exact.Right, arm.Trials), textfmt.Count(arm.StrictChanges),
-			outOf(arm.UnbackedSummaries, arm.Summaries))
+	for _, variant := range a.Variants {
+		t.add(variant.Name, outOf(variant.Exact.Right, variant.Trials), textfmt.Count(variant.StrictChanges),
+			outOf(variant.UnbackedSummaries, variant.Summaries))
 	}
 	return t
 }
@@ -66,18 +66,19 @@ func grading(a *analysis.Analysis) Table {
 func gradingNotes(a *analysis.Analysis) []string {
 	var notes []string
 	changes := 0
-	for _, arm := range a.Arms {
-		changes += arm.StrictChanges
+	for _, variant := range a.Variants {
+		changes += variant.StrictChanges
 		var examples []string
-		for _, example := range arm.Unbacked[:min(len(arm.Unbacked), 3)] {
+		for _, example := range variant.Unbacked[:min(len(variant.Unbacked), 3)] {
 			examples = append(examples, figure.List(example.Numbers)+" in "+figure.Tasks(example.Task))
 		}
 		if len(examples) > 0 {
 			notes = append(notes, fmt.Sprintf("Summaries of %s with numbers that nothing backs: %s of %s, such as %s.",
-				arm.Name, textfmt.Count(arm.UnbackedSummaries), textfmt.Count(arm.Summaries), strings.Join(examples, "; ")))
+				variant.Name, textfmt.Count(variant.UnbackedSummaries), textfmt.Count(variant.Summaries),
+				strings.Join(examples, "; ")))
 		}
 	}
-	if len(a.Arms) > 0 {
+	if len(a.Variants) > 0 {
 		notes = append(notes, fmt.Sprintf("The strict textual match would change %s of %s.",
 			textfmt.Count(changes), textfmt.Plural(a.Coverage.Compared, "verdict")))
 	}
@@ -99,19 +100,19 @@ func tags(a *analysis.Analysis) Table {
 	}
 	names := slices.Sorted(maps.Keys(tagged))
 	slices.SortStableFunc(names, func(x, y string) int { return len(tagged[y]) - len(tagged[x]) })
-	if len(names) > mostTags {
-		t.Note += fmt.Sprintf(" These are the %d commonest of %s.", mostTags, textfmt.Plural(len(names), "tag"))
-		names = names[:mostTags]
+	if len(names) > maxTags {
+		t.Note += fmt.Sprintf(" These are the %d commonest of %s.", maxTags, textfmt.Plural(len(names), "tag"))
+		names = names[:maxTags]
 	}
-	for _, arm := range a.Arms {
-		t.Header = append(t.Header, arm.Name)
+	for _, variant := range a.Variants {
+		t.Header = append(t.Header, variant.Name)
 	}
 	for _, name := range names {
 		row := []string{name, textfmt.Count(len(tagged[name]))}
-		for _, arm := range a.Arms {
+		for _, variant := range a.Variants {
 			var sum float64
 			for _, task := range tagged[name] {
-				sum += float64(arm.ByTask[task].Final) / float64(arm.ByTask[task].Trials)
+				sum += float64(variant.ByTask[task].Final) / float64(variant.ByTask[task].Trials)
 			}
 			row = append(row, figure.Percent(sum/float64(len(tagged[name]))))
 		}

@@ -9,20 +9,20 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// unbackedExamples is how many summaries with unbacked numbers are named for each arm.
+// unbackedExamples is how many summaries with unbacked numbers are named for each variant.
 const unbackedExamples = 10
 
-// ArmsOf lists a run's variants.
-func ArmsOf(run *pb.Run) (arms []Identity) {
+// Identities lists a run's variants.
+func Identities(run *pb.Run) (variants []Identity) {
 	for _, v := range run.GetVariants() {
-		arms = append(arms, Identity{Name: v.GetName(), Variant: v.GetBaseName(), Model: v.GetModelName()})
+		variants = append(variants, Identity{Name: v.GetName(), BaseName: v.GetBaseName(), Model: v.GetModelName()})
 	}
-	return arms
+	return variants
 }
 
-// armTally gathers one arm's trials.
-type armTally struct {
-	arm           Arm
+// variantTally gathers one variant's trials.
+type variantTally struct {
+	variant       Variant
 	usage         pb.Usage
 	seconds       []float64
 	waitingNanos  int64
@@ -36,43 +36,43 @@ type armTally struct {
 	leftOut    []LeftOut
 }
 
-func newArmTally(identity Identity, tasks int) *armTally {
-	return &armTally{
-		arm:    Arm{Identity: identity, Outcomes: map[string]int{}, ByTask: make([]TaskScore, tasks)},
-		saved:  make([]bool, tasks),
-		harmed: make([]bool, tasks),
-		total:  Total{Identity: identity},
+func newVariantTally(identity Identity, tasks int) *variantTally {
+	return &variantTally{
+		variant: Variant{Identity: identity, Outcomes: map[string]int{}, ByTask: make([]TaskScore, tasks)},
+		saved:   make([]bool, tasks),
+		harmed:  make([]bool, tasks),
+		total:   Total{Identity: identity},
 	}
 }
 
-func (t *armTally) addCompared(f *facts, task int32, id string) {
-	arm := &t.arm
-	arm.Trials++
-	arm.Outcomes[f.outcome]++
-	arm.StrictChanges += one(f.final != f.exact)
-	score := &arm.ByTask[task]
+func (t *variantTally) addCompared(f *digest, task int32, id string) {
+	variant := &t.variant
+	variant.Trials++
+	variant.Outcomes[f.outcome]++
+	variant.StrictChanges += one(f.final != f.exact)
+	score := &variant.ByTask[task]
 	score.Trials++
 	score.First += int32(one(f.first))
 	score.Final += int32(one(f.final))
 	score.Exact += int32(one(f.exact))
-	score.Limited += int32(one(f.accident.byLimit()))
-	arm.addAccident(f.accident)
-	arm.UnseenQueries += one(f.unseenQueries)
-	arm.Summaries += one(f.checked)
+	score.Limited += int32(one(f.forced.byLimit()))
+	variant.addForced(f.forced)
+	variant.UnseenQueries += one(f.unseenQueries)
+	variant.Summaries += one(f.checked)
 	if len(f.unbacked) > 0 {
-		if arm.UnbackedSummaries++; len(arm.Unbacked) < unbackedExamples {
-			arm.Unbacked = append(arm.Unbacked, Unbacked{Seq: f.seq, Task: id, Numbers: f.unbacked})
+		if variant.UnbackedSummaries++; len(variant.Unbacked) < unbackedExamples {
+			variant.Unbacked = append(variant.Unbacked, Unbacked{Seq: f.seq, Task: id, Numbers: f.unbacked})
 		}
 	}
 	t.addSpending(f)
 	t.addReviews(f.critic, task)
 }
 
-func (t *armTally) addSpending(f *facts) {
-	t.arm.Calls += int(f.spending.GetCalls())
-	t.arm.LostCalls += int(f.spending.GetLostCalls())
-	t.arm.PastMeter += one(PastMeter(f.spending))
-	t.arm.Unmetered += one(f.usage.GetIncomplete())
+func (t *variantTally) addSpending(f *digest) {
+	t.variant.Calls += int(f.spending.GetCalls())
+	t.variant.LostCalls += int(f.spending.GetLostCalls())
+	t.variant.BypassedMeter += one(BypassedMeter(f.spending))
+	t.variant.Unmetered += one(f.usage.GetIncomplete())
 	t.usage.Add(f.usage)
 	t.seconds = append(t.seconds, seconds(f.spending.GetWorkingNanos()))
 	t.waitingNanos += f.spending.GetWaitingNanos()
@@ -84,7 +84,7 @@ func (t *armTally) addSpending(f *facts) {
 	}
 }
 
-func (t *armTally) addReviews(reviews Critic, task int32) {
+func (t *variantTally) addReviews(reviews Critic, task int32) {
 	t.critic.WrongCaught += reviews.WrongCaught
 	t.critic.WrongMissed += reviews.WrongMissed
 	t.critic.RightRejected += reviews.RightRejected
@@ -95,41 +95,42 @@ func (t *armTally) addReviews(reviews Critic, task int32) {
 	t.harmed[task] = t.harmed[task] || reviews.Harmed > 0
 }
 
-// finish works out the figures of an arm that has compared trials.
-func (t *armTally) finish(tasks []*pb.Task, repeats int) *Arm {
-	arm := t.arm
-	compared := arm.comparedTasks()
+// finish works out the figures of a variant that has compared trials.
+func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
+	variant := t.variant
+	compared := variant.comparedTasks()
 	final := scores(compared, finalRight)
-	arm.First = successOf(scores(compared, func(s TaskScore) int32 { return s.First }))
-	arm.Final = successOf(final)
-	arm.Exact = successOf(scores(compared, func(s TaskScore) int32 { return s.Exact }))
-	arm.K = max(repeats, 1)
+	variant.First = successOf(scores(compared, func(s TaskScore) int32 { return s.First }))
+	variant.Final = successOf(final)
+	variant.Exact = successOf(scores(compared, func(s TaskScore) int32 { return s.Exact }))
+	variant.K = max(repeats, 1)
 	for _, score := range final {
-		arm.K = min(arm.K, score.Trials)
+		variant.K = min(variant.K, score.Trials)
 	}
-	arm.PassK = stats.PassK(final, arm.K)
-	arm.Seconds = timingOf(t.seconds)
-	arm.QueueSeconds = seconds(t.waitingNanos) / float64(arm.Trials)
-	arm.Usage = UsageOf(&t.usage)
-	if arm.Usage.CostUSD != nil && arm.Final.Right > 0 {
-		arm.CostPerRight = new(*arm.Usage.CostUSD / float64(arm.Final.Right))
+	variant.PassK = stats.PassK(final, variant.K)
+	variant.Seconds = timingOf(t.seconds)
+	variant.QueueSeconds = seconds(t.waitingNanos) / float64(variant.Trials)
+	variant.Usage = UsageOf(&t.usage)
+	if variant.Usage.CostUSD != nil && variant.Final.Right > 0 {
+		variant.CostPerRight = new(*variant.Usage.CostUSD / float64(variant.Final.Right))
 	}
-	slices.SortFunc(arm.Accidents, func(a, b Accident) int {
+	slices.SortFunc(variant.Forced, func(a, b ForcedFailure) int {
 		return cmp.Or(b.Trials-a.Trials, cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.Flag, b.Flag))
 	})
 	for _, r := range t.roles {
-		arm.Roles = append(arm.Roles, Role{Name: r.name, Calls: r.calls, Seconds: seconds(r.nanos), Usage: UsageOf(&r.usage)})
+		variant.Roles = append(variant.Roles,
+			Role{Name: r.name, Calls: r.calls, Seconds: seconds(r.nanos), Usage: UsageOf(&r.usage)})
 	}
 	if critic := t.critic; critic.reviews() > 0 {
 		critic.SavedTasks, critic.HarmedTasks = marked(tasks, t.saved), marked(tasks, t.harmed)
-		arm.Critic = &critic
+		variant.Critic = &critic
 	}
-	return &arm
+	return &variant
 }
 
 func finalRight(s TaskScore) int32 { return s.Final }
 
-func (a *Arm) comparedTasks() []TaskScore {
+func (a *Variant) comparedTasks() []TaskScore {
 	return slices.DeleteFunc(slices.Clone(a.ByTask), func(task TaskScore) bool { return task.Trials == 0 })
 }
 
@@ -142,8 +143,8 @@ func scores(tasks []TaskScore, right func(TaskScore) int32) []stats.Score {
 	return all
 }
 
-// someTrials writes a count of the arm's trials: "3 of 20 trials of mas".
-func (a *Arm) someTrials(n int) string {
+// trialsPhrase writes a count of the variant's trials: "3 of 20 trials of mas".
+func (a *Variant) trialsPhrase(n int) string {
 	return textfmt.Count(n) + " of " + textfmt.Plural(a.Trials, "trial") + " of " + a.Name
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// facts is the little of a trial that is held until the other arms have finished the same cell.
-type facts struct {
+// digest is the little of a trial that is held until the other variants have finished the same cell.
+type digest struct {
 	seq int32
 	// finished is false for a trial that was cancelled or left out, which has no other facts.
 	finished            bool
@@ -19,10 +19,10 @@ type facts struct {
 	spending            *pb.Spending
 	// usage is what the variant is charged with.
 	usage *pb.Usage
-	// accident has no trials when the trial's own answers decided it.
-	accident Accident
-	roles    []*roleTally
-	critic   Critic
+	// forced has no trials when the trial's own answers decided it.
+	forced ForcedFailure
+	roles  []*roleTally
+	critic Critic
 	// checked is set when the answer's summary was searched for unbacked numbers.
 	checked  bool
 	unbacked []string
@@ -44,9 +44,9 @@ func role(roles *[]*roleTally, name string) *roleTally {
 	return (*roles)[at]
 }
 
-func factsOf(trial *pb.Trial, limits *pb.Limits) *facts {
+func digestOf(trial *pb.Trial, limits *pb.Limits) *digest {
 	board := trial.GetBoard()
-	f := &facts{
+	f := &digest{
 		seq:      trial.GetSeq(),
 		finished: true,
 		outcome:  trial.GetOutcome(),
@@ -55,7 +55,7 @@ func factsOf(trial *pb.Trial, limits *pb.Limits) *facts {
 		exact:    trial.GetExactSuccess(),
 		spending: board.GetSpending(),
 		usage:    chargedUsage(board),
-		accident: accidentOf(trial, limits),
+		forced:   forcedFailureOf(trial, limits),
 		critic:   reviewsOf(trial),
 
 		unseenQueries: board.GetUnseenQueries(),
@@ -77,7 +77,7 @@ func factsOf(trial *pb.Trial, limits *pb.Limits) *facts {
 // chargedUsage returns a trial's usage without that of its lost calls, which are not the variant's doing.
 func chargedUsage(board *pb.Blackboard) *pb.Usage {
 	spending := board.GetSpending()
-	if spending.GetLostCalls() == 0 || PastMeter(spending) {
+	if spending.GetLostCalls() == 0 || BypassedMeter(spending) {
 		return spending.GetUsage()
 	}
 	usage := &pb.Usage{}
@@ -89,8 +89,8 @@ func chargedUsage(board *pb.Blackboard) *pb.Usage {
 	return usage
 }
 
-// PastMeter reports whether a trial's calls are unknown: none was answered through the meter, yet usage is missing.
-func PastMeter(spending *pb.Spending) bool {
+// BypassedMeter reports whether a trial's calls are unknown: none was answered through the meter, yet usage is missing.
+func BypassedMeter(spending *pb.Spending) bool {
 	return spending.GetCalls() == 0 && spending.GetUsage().GetIncomplete()
 }
 
