@@ -52,8 +52,9 @@ const (
 
 func (q failedQuery) missingColumn(parts []string) string {
 	alias, column := parts[0], parts[1]
-	if table, ok := q.tableCalled(alias); ok && len(table.Columns) <= mostColumnBytes {
-		return table.Name + " has only " + table.Columns + ". " + q.whereIs(column, alias)
+	table, ok := q.tableCalled(alias)
+	if columns := strings.Join(table.GetColumns(), ", "); ok && len(columns) <= mostColumnBytes {
+		return table.Name + " has only " + columns + ". " + q.whereIs(column, alias)
 	}
 	return q.whereIs(column, alias)
 }
@@ -64,7 +65,7 @@ func (q failedQuery) missingAlias(parts []string) string {
 
 func (q failedQuery) missingTable(parts []string) string {
 	var names []string
-	for table := range q.brief.Tables() {
+	for _, table := range q.brief.AllTables() {
 		names = append(names, table.Name)
 	}
 	return "Use only the schema's tables" + cmp.Or(sheet.Suggest(parts[0], names), ".")
@@ -97,12 +98,12 @@ func (failedQuery) missingFunction(parts []string) string {
 // whereIs says how to reach a column: by the name that the query has for its table, or else by a join.
 func (q failedQuery) whereIs(column, failedAlias string) string {
 	var atHand, elsewhere []string
-	for table := range q.brief.Tables() {
-		for name := range strings.SplitSeq(table.Columns, ", ") {
+	for _, table := range q.brief.AllTables() {
+		for _, name := range table.Columns {
 			if !strings.EqualFold(strings.Trim(name, `"`), column) {
 				continue
 			}
-			if called := q.called[table.Bare()]; len(called) > 0 && called[0] != failedAlias {
+			if called := q.called[table.BareName]; len(called) > 0 && called[0] != failedAlias {
 				atHand = append(atHand, called[0]+"."+name)
 			} else {
 				elsewhere = append(elsewhere, table.Name+"."+name)
@@ -121,10 +122,10 @@ func (q failedQuery) whereIs(column, failedAlias string) string {
 }
 
 // tableCalled returns the table that the query knows by a name, if just one fits.
-func (q failedQuery) tableCalled(name string) (called pb.BriefTable, ok bool) {
+func (q failedQuery) tableCalled(name string) (called *pb.BriefTable, ok bool) {
 	fits := 0
-	for table := range q.brief.Tables() {
-		if slices.Contains(q.called[table.Bare()], name) {
+	for _, table := range q.brief.AllTables() {
+		if slices.Contains(q.called[table.BareName], name) {
 			called, fits = table, fits+1
 		}
 	}

@@ -1,7 +1,7 @@
 package pb
 
 import (
-	"iter"
+	"cmp"
 	"strings"
 )
 
@@ -14,30 +14,41 @@ func (b *Brief) Text() string {
 	return text + "\n"
 }
 
-// BriefTable is one table or view of a brief.
-type BriefTable struct {
-	// Name is as a query must write it. Columns has their names, likewise, with ", " between them.
-	Name, Columns string
-	// Line is all that the schema says of the table.
-	Line string
-}
-
-// Tables returns the brief's tables. Its schema and its outline each have a line for every table, in the same order.
-func (b *Brief) Tables() iter.Seq[BriefTable] {
-	return func(yield func(BriefTable) bool) {
-		schema := b.GetSchema()
-		for outline := range strings.Lines(b.GetOutline()) {
-			var table BriefTable
-			table.Name, table.Columns, _ = strings.Cut(strings.TrimSuffix(strings.TrimSpace(outline), ")"), "(")
-			table.Line, schema, _ = strings.Cut(schema, "\n")
-			if !yield(table) {
-				return
-			}
-		}
+// AllTables returns the brief's tables and views, whichever version stored it.
+func (b *Brief) AllTables() []*BriefTable {
+	if len(b.GetTables()) == 0 {
+		return b.tablesOfOldBrief()
 	}
+	return b.GetTables()
 }
 
-// Bare returns the table's name in lower case, with no schema and no quotes.
-func (t BriefTable) Bare() string {
-	return strings.ToLower(strings.Trim(t.Name[strings.LastIndexByte(t.Name, '.')+1:], `"`))
+// tablesOfOldBrief parses a brief that has only a schema and an outline, each with one line for a table.
+func (b *Brief) tablesOfOldBrief() (tables []*BriefTable) {
+	schema, start := b.GetSchema(), 0
+	for outline := range strings.Lines(b.GetOutline()) {
+		name, columns, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(outline), ")"), "(")
+		var line string
+		line, schema, _ = strings.Cut(schema, "\n")
+		tables = append(tables, &BriefTable{
+			Name: name, BareName: strings.ToLower(strings.Trim(name[strings.LastIndexByte(name, '.')+1:], `"`)),
+			Columns: strings.Split(columns, ", "), SchemaStart: int32(start), SchemaEnd: int32(start + len(line)),
+		})
+		start += len(line) + 1
+	}
+	return tables
+}
+
+// SchemaOf returns all that the schema says of one of the brief's tables.
+func (b *Brief) SchemaOf(table *BriefTable) string {
+	end := min(int(table.GetSchemaEnd()), len(b.GetSchema()))
+	return b.GetSchema()[min(int(table.GetSchemaStart()), end):end]
+}
+
+// OutlineText returns a line for each table with only its name and its columns' names, for a role that writes no SQL.
+func (b *Brief) OutlineText() string {
+	lines := make([]string, len(b.GetTables()))
+	for i, table := range b.GetTables() {
+		lines[i] = table.GetName() + "(" + strings.Join(table.GetColumns(), ", ") + ")"
+	}
+	return cmp.Or(strings.Join(lines, "\n"), b.GetOutline())
 }

@@ -706,10 +706,12 @@ type Brief struct {
 	Database *Database              `protobuf:"bytes,1,opt,name=database,proto3" json:"database,omitempty"`
 	Schema   string                 `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
 	Rules    string                 `protobuf:"bytes,3,opt,name=rules,proto3" json:"rules,omitempty"`
-	// The schema's table and column names alone, for a role that writes no SQL.
+	// What a research run searches. Runs stored before `tables` existed have their table and column names here.
 	Outline string `protobuf:"bytes,4,opt,name=outline,proto3" json:"outline,omitempty"`
 	// The tables as they were when the run was planned. No agent is shown them.
-	Baseline      []*TableState `protobuf:"bytes,5,rep,name=baseline,proto3" json:"baseline,omitempty"`
+	Baseline []*TableState `protobuf:"bytes,5,rep,name=baseline,proto3" json:"baseline,omitempty"`
+	// The schema's tables and views, in its order. Go code reads them with AllTables.
+	Tables        []*BriefTable `protobuf:"bytes,6,rep,name=tables,proto3" json:"tables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -779,6 +781,94 @@ func (x *Brief) GetBaseline() []*TableState {
 	return nil
 }
 
+func (x *Brief) GetTables() []*BriefTable {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+// BriefTable is one table or view of a brief.
+type BriefTable struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name as a query must write it.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The name in lower case, with no schema and no quotes.
+	BareName string `protobuf:"bytes,2,opt,name=bare_name,json=bareName,proto3" json:"bare_name,omitempty"`
+	// The columns' names as a query must write them.
+	Columns []string `protobuf:"bytes,3,rep,name=columns,proto3" json:"columns,omitempty"`
+	// Where the brief's schema describes the table, in bytes.
+	SchemaStart   int32 `protobuf:"varint,4,opt,name=schema_start,json=schemaStart,proto3" json:"schema_start,omitempty"`
+	SchemaEnd     int32 `protobuf:"varint,5,opt,name=schema_end,json=schemaEnd,proto3" json:"schema_end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BriefTable) Reset() {
+	*x = BriefTable{}
+	mi := &file_masbench_v1_run_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BriefTable) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BriefTable) ProtoMessage() {}
+
+func (x *BriefTable) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_run_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BriefTable.ProtoReflect.Descriptor instead.
+func (*BriefTable) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_run_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *BriefTable) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *BriefTable) GetBareName() string {
+	if x != nil {
+		return x.BareName
+	}
+	return ""
+}
+
+func (x *BriefTable) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *BriefTable) GetSchemaStart() int32 {
+	if x != nil {
+		return x.SchemaStart
+	}
+	return 0
+}
+
+func (x *BriefTable) GetSchemaEnd() int32 {
+	if x != nil {
+		return x.SchemaEnd
+	}
+	return 0
+}
+
 // TableState is what shows, later in a run, that a table or view is missing or being reloaded.
 type TableState struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -800,7 +890,7 @@ type TableState struct {
 
 func (x *TableState) Reset() {
 	*x = TableState{}
-	mi := &file_masbench_v1_run_proto_msgTypes[6]
+	mi := &file_masbench_v1_run_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -812,7 +902,7 @@ func (x *TableState) String() string {
 func (*TableState) ProtoMessage() {}
 
 func (x *TableState) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_run_proto_msgTypes[6]
+	mi := &file_masbench_v1_run_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -825,7 +915,7 @@ func (x *TableState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableState.ProtoReflect.Descriptor instead.
 func (*TableState) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_run_proto_rawDescGZIP(), []int{6}
+	return file_masbench_v1_run_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *TableState) GetSchema() string {
@@ -977,13 +1067,22 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\bkeywords\x18\x02 \x03(\tR\bkeywords\x12\x10\n" +
 	"\x03sql\x18\x03 \x01(\tR\x03sql\x12\x14\n" +
 	"\x05chart\x18\x04 \x01(\tR\x05chart\x12\x18\n" +
-	"\asummary\x18\x05 \x01(\tR\asummary\"\xb7\x01\n" +
+	"\asummary\x18\x05 \x01(\tR\asummary\"\xe8\x01\n" +
 	"\x05Brief\x121\n" +
 	"\bdatabase\x18\x01 \x01(\v2\x15.masbench.v1.DatabaseR\bdatabase\x12\x16\n" +
 	"\x06schema\x18\x02 \x01(\tR\x06schema\x12\x14\n" +
 	"\x05rules\x18\x03 \x01(\tR\x05rules\x12\x18\n" +
 	"\aoutline\x18\x04 \x01(\tR\aoutline\x123\n" +
-	"\bbaseline\x18\x05 \x03(\v2\x17.masbench.v1.TableStateR\bbaseline\"\xb2\x01\n" +
+	"\bbaseline\x18\x05 \x03(\v2\x17.masbench.v1.TableStateR\bbaseline\x12/\n" +
+	"\x06tables\x18\x06 \x03(\v2\x17.masbench.v1.BriefTableR\x06tables\"\x99\x01\n" +
+	"\n" +
+	"BriefTable\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
+	"\tbare_name\x18\x02 \x01(\tR\bbareName\x12\x18\n" +
+	"\acolumns\x18\x03 \x03(\tR\acolumns\x12!\n" +
+	"\fschema_start\x18\x04 \x01(\x05R\vschemaStart\x12\x1d\n" +
+	"\n" +
+	"schema_end\x18\x05 \x01(\x05R\tschemaEnd\"\xb2\x01\n" +
 	"\n" +
 	"TableState\x12\x16\n" +
 	"\x06schema\x18\x01 \x01(\tR\x06schema\x12\x12\n" +
@@ -1006,7 +1105,7 @@ func file_masbench_v1_run_proto_rawDescGZIP() []byte {
 	return file_masbench_v1_run_proto_rawDescData
 }
 
-var file_masbench_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_masbench_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_masbench_v1_run_proto_goTypes = []any{
 	(*Run)(nil),        // 0: masbench.v1.Run
 	(*Variant)(nil),    // 1: masbench.v1.Variant
@@ -1014,40 +1113,42 @@ var file_masbench_v1_run_proto_goTypes = []any{
 	(*Limits)(nil),     // 3: masbench.v1.Limits
 	(*Template)(nil),   // 4: masbench.v1.Template
 	(*Brief)(nil),      // 5: masbench.v1.Brief
-	(*TableState)(nil), // 6: masbench.v1.TableState
-	nil,                // 7: masbench.v1.Variant.OptionsEntry
-	nil,                // 8: masbench.v1.Variant.ModelsEntry
-	nil,                // 9: masbench.v1.Variant.PromptsEntry
-	nil,                // 10: masbench.v1.Variant.PromptHashesEntry
-	nil,                // 11: masbench.v1.Variant.PromptFilesEntry
-	nil,                // 12: masbench.v1.RunSchema1.PromptsEntry
-	nil,                // 13: masbench.v1.RunSchema1.PromptHashesEntry
-	(*Model)(nil),      // 14: masbench.v1.Model
-	(*Amount)(nil),     // 15: masbench.v1.Amount
-	(*Database)(nil),   // 16: masbench.v1.Database
+	(*BriefTable)(nil), // 6: masbench.v1.BriefTable
+	(*TableState)(nil), // 7: masbench.v1.TableState
+	nil,                // 8: masbench.v1.Variant.OptionsEntry
+	nil,                // 9: masbench.v1.Variant.ModelsEntry
+	nil,                // 10: masbench.v1.Variant.PromptsEntry
+	nil,                // 11: masbench.v1.Variant.PromptHashesEntry
+	nil,                // 12: masbench.v1.Variant.PromptFilesEntry
+	nil,                // 13: masbench.v1.RunSchema1.PromptsEntry
+	nil,                // 14: masbench.v1.RunSchema1.PromptHashesEntry
+	(*Model)(nil),      // 15: masbench.v1.Model
+	(*Amount)(nil),     // 16: masbench.v1.Amount
+	(*Database)(nil),   // 17: masbench.v1.Database
 }
 var file_masbench_v1_run_proto_depIdxs = []int32{
 	1,  // 0: masbench.v1.Run.variants:type_name -> masbench.v1.Variant
-	14, // 1: masbench.v1.Run.models:type_name -> masbench.v1.Model
-	15, // 2: masbench.v1.Run.cap:type_name -> masbench.v1.Amount
+	15, // 1: masbench.v1.Run.models:type_name -> masbench.v1.Model
+	16, // 2: masbench.v1.Run.cap:type_name -> masbench.v1.Amount
 	4,  // 3: masbench.v1.Run.templates:type_name -> masbench.v1.Template
-	7,  // 4: masbench.v1.Variant.options:type_name -> masbench.v1.Variant.OptionsEntry
-	8,  // 5: masbench.v1.Variant.models:type_name -> masbench.v1.Variant.ModelsEntry
+	8,  // 4: masbench.v1.Variant.options:type_name -> masbench.v1.Variant.OptionsEntry
+	9,  // 5: masbench.v1.Variant.models:type_name -> masbench.v1.Variant.ModelsEntry
 	3,  // 6: masbench.v1.Variant.limits:type_name -> masbench.v1.Limits
 	3,  // 7: masbench.v1.Variant.chosen_limits:type_name -> masbench.v1.Limits
-	9,  // 8: masbench.v1.Variant.prompts:type_name -> masbench.v1.Variant.PromptsEntry
-	10, // 9: masbench.v1.Variant.prompt_hashes:type_name -> masbench.v1.Variant.PromptHashesEntry
-	11, // 10: masbench.v1.Variant.prompt_files:type_name -> masbench.v1.Variant.PromptFilesEntry
+	10, // 8: masbench.v1.Variant.prompts:type_name -> masbench.v1.Variant.PromptsEntry
+	11, // 9: masbench.v1.Variant.prompt_hashes:type_name -> masbench.v1.Variant.PromptHashesEntry
+	12, // 10: masbench.v1.Variant.prompt_files:type_name -> masbench.v1.Variant.PromptFilesEntry
 	3,  // 11: masbench.v1.RunSchema1.limits:type_name -> masbench.v1.Limits
-	12, // 12: masbench.v1.RunSchema1.prompts:type_name -> masbench.v1.RunSchema1.PromptsEntry
-	13, // 13: masbench.v1.RunSchema1.prompt_hashes:type_name -> masbench.v1.RunSchema1.PromptHashesEntry
-	16, // 14: masbench.v1.Brief.database:type_name -> masbench.v1.Database
-	6,  // 15: masbench.v1.Brief.baseline:type_name -> masbench.v1.TableState
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	13, // 12: masbench.v1.RunSchema1.prompts:type_name -> masbench.v1.RunSchema1.PromptsEntry
+	14, // 13: masbench.v1.RunSchema1.prompt_hashes:type_name -> masbench.v1.RunSchema1.PromptHashesEntry
+	17, // 14: masbench.v1.Brief.database:type_name -> masbench.v1.Database
+	7,  // 15: masbench.v1.Brief.baseline:type_name -> masbench.v1.TableState
+	6,  // 16: masbench.v1.Brief.tables:type_name -> masbench.v1.BriefTable
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_run_proto_init() }
@@ -1064,7 +1165,7 @@ func file_masbench_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_masbench_v1_run_proto_rawDesc), len(file_masbench_v1_run_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -67,7 +67,7 @@ func (s *shop) exec(sql string) {
 func (s *shop) read(references ...string) (*pb.Brief, error) {
 	schema, err := catalog.Read(s.t.Context(), s.tool, nil, catalog.Options{})
 	s.must(err)
-	brief := &pb.Brief{Schema: schema.Text, Outline: schema.Outline}
+	brief := &pb.Brief{Schema: schema.Text, Tables: schema.Tables}
 	brief.Baseline, err = Read(s.t.Context(), s.tool, brief, references)
 	return brief, err
 }

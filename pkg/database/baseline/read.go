@@ -134,7 +134,7 @@ func list(query sqltool.QueryFunc) ([]*relation, error) {
 // choose keeps the relations that agents are shown or references read, with the tables behind them.
 func choose(relations []*relation, brief *pb.Brief, references []string) []*relation {
 	shown, read := map[string]bool{}, map[string]bool{}
-	for table := range brief.Tables() {
+	for _, table := range brief.AllTables() {
 		shown[table.Name] = true
 	}
 	for _, sql := range references {

@@ -28,7 +28,7 @@ type database struct {
 	tables   []*pb.TableState
 	byName   map[string]*pb.TableState
 	// columns has the names that agents are shown, by the table's written name.
-	columns map[string]string
+	columns map[string][]string
 	// findsRows maps each reference that gave more than NULLs and zeros to its task.
 	findsRows map[string]string
 
@@ -46,14 +46,14 @@ func NewTool(tool *sqltool.Tool, patience time.Duration, briefs []*pb.Brief, tas
 	for _, brief := range briefs {
 		d := &database{
 			patience: patience, tables: brief.GetBaseline(), byName: map[string]*pb.TableState{},
-			columns: map[string]string{}, findsRows: map[string]string{}, since: map[change]time.Time{},
+			columns: map[string][]string{}, findsRows: map[string]string{}, since: map[change]time.Time{},
 		}
 		for _, state := range d.tables {
 			for _, name := range namesOf(state) {
 				d.byName[name] = state
 			}
 		}
-		for shown := range brief.Tables() {
+		for _, shown := range brief.AllTables() {
 			d.columns[shown.Name] = shown.Columns
 		}
 		t.databases[brief.GetDatabase().Key()] = d
@@ -151,8 +151,8 @@ const checkTimeout = 30 * time.Second
 // checkReadable tries each table with those of its columns that the query's text may mean.
 func (d *database) checkReadable(run sqltool.QueryFunc, tables []*pb.TableState, sql string) error {
 	for _, state := range tables {
-		columns := slices.DeleteFunc(strings.Split(d.columns[state.GetWritten()], ", "), func(column string) bool {
-			// A quoted name that holds the separator is in pieces.
+		columns := slices.DeleteFunc(slices.Clone(d.columns[state.GetWritten()]), func(column string) bool {
+			// In the brief of an old run, a quoted name that holds a comma is in pieces.
 			return strings.Count(column, `"`)%2 == 1 || !strings.Contains(sql, strings.ToLower(strings.Trim(column, `"`)))
 		})
 		_, err := run(fmt.Sprintf("SELECT %s FROM %s LIMIT 0", strings.Join(columns, ", "), state.GetWritten()),

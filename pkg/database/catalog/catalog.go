@@ -17,9 +17,8 @@ import (
 type Schema struct {
 	// Text has a line for each table, with types, keys, comments and example values.
 	Text string
-	// Outline has only the names of tables and columns.
-	Outline string
-	Tables  int
+	// Tables point into Text.
+	Tables []*pb.BriefTable
 }
 
 type relation struct {

@@ -9,10 +9,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/testenv"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -45,8 +47,8 @@ func setUp(t testing.TB, scripts ...string) (*sqltool.Tool, *pgx.Conn) {
 func wantText(t *testing.T, tool *sqltool.Tool, want ...string) {
 	t.Helper()
 	schema, err := Read(t.Context(), tool, nil, Options{})
-	if diff := cmp.Diff(want, strings.Split(schema.Text, "\n")); diff != "" || schema.Tables != len(want) {
-		t.Errorf("%d tables, error %v (-want +got):\n%s", schema.Tables, err, diff)
+	if diff := cmp.Diff(want, strings.Split(schema.Text, "\n")); diff != "" || len(schema.Tables) != len(want) {
+		t.Errorf("%d tables, error %v (-want +got):\n%s", len(schema.Tables), err, diff)
 	}
 }
 
@@ -82,6 +84,38 @@ func TestSchemaIsWhatTheReaderSees(t *testing.T) {
 		`view totals(count bigint)`)
 }
 
+func TestAnOldBriefGivesTheSameTables(t *testing.T) {
+	tool, _ := setUp(t, shop)
+	schema, err := Read(t.Context(), tool, nil, Options{})
+	old := &pb.Brief{Schema: schema.Text, Outline: (&pb.Brief{Tables: schema.Tables}).OutlineText()}
+	if diff := cmp.Diff(schema.Tables, old.AllTables(), protocmp.Transform()); diff != "" || err != nil {
+		t.Errorf("error %v (-new +old):\n%s", err, diff)
+	}
+	if old.OutlineText() != old.Outline {
+		t.Errorf("got the outline %q", old.OutlineText())
+	}
+}
+
+func TestNamesMayHoldTheSchemasPunctuation(t *testing.T) {
+	tool, _ := setUp(t, `CREATE TABLE "Sales (v1.2)" ("a, b" int, "two`+"\n"+`lines" int); CREATE TABLE z (n int)`)
+	schema, err := Read(t.Context(), tool, nil, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	brief := &pb.Brief{Schema: schema.Text, Tables: schema.Tables}
+	var got [][]string
+	for _, table := range brief.AllTables() {
+		got = append(got, append([]string{brief.SchemaOf(table), table.Name, table.BareName}, table.Columns...))
+	}
+	want := [][]string{
+		{"\"Sales (v1.2)\"(\"a, b\" int, \"two\nlines\" int)", `"Sales (v1.2)"`, "sales (v1.2)", `"a, b"`, "\"two\nlines\""},
+		{"z(n int)", "z", "z", "n"},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestPatterns(t *testing.T) {
 	tool, _ := setUp(t, shop)
 	const lines, customers = `"Back"."Order Lines"("order", day, at)`, "customers(id, region, mood)"
@@ -91,9 +125,9 @@ func TestPatterns(t *testing.T) {
 		`"Back"."Order Lines",* lines`: lines,
 		"t*":                           "totals(count)",
 	} {
-		if schema, err := Read(t.Context(), tool, nil,
-			Options{Tables: strings.Split(patterns, ",")}); schema.Outline != want {
-			t.Errorf("%s: got %s, %v", patterns, schema.Outline, err)
+		schema, err := Read(t.Context(), tool, nil, Options{Tables: strings.Split(patterns, ",")})
+		if outline := (&pb.Brief{Tables: schema.Tables}).OutlineText(); outline != want {
+			t.Errorf("%s: got %s, %v", patterns, outline, err)
 		}
 	}
 	for _, pattern := range []string{"denied", "order", "pub*", "[(", ""} {
@@ -149,7 +183,7 @@ func BenchmarkRead(b *testing.B) {
 			for b.Loop() {
 				schema, err := Read(b.Context(), tool, nil, Options{})
 				if err != nil || strings.Count(schema.Text, "['s0','s1','s2'") != tables-1 {
-					b.Fatalf("%d tables: %v", schema.Tables, err)
+					b.Fatalf("%d tables: %v", len(schema.Tables), err)
 				}
 			}
 		})

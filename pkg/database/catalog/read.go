@@ -149,10 +149,10 @@ func (r *relation) addKey(primary bool, columns []*column, target *relation, tar
 	case primary && len(columns) == 1:
 		columns[0].primary = true
 	case primary:
-		r.keys = append(r.keys, "PK("+names(columns)+")")
+		r.keys = append(r.keys, "PK("+nameList(columns)+")")
 	case len(columns) == 1:
 		columns[0].references = append(columns[0].references, target.written+"."+targets[0].written)
 	default:
-		r.keys = append(r.keys, "("+names(columns)+") -> "+target.written+"("+names(targets)+")")
+		r.keys = append(r.keys, "("+nameList(columns)+") -> "+target.written+"("+nameList(targets)+")")
 	}
 }

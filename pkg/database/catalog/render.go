@@ -5,25 +5,34 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 const maxCommentCharacters = 400
 
 func render(relations []*relation) Schema {
-	text, outline := make([]string, len(relations)), make([]string, len(relations))
+	var text strings.Builder
+	tables := make([]*pb.BriefTable, len(relations))
 	for i, r := range relations {
-		text[i], outline[i] = r.line(), r.written+"("+names(r.columns)+")"
+		start, line := text.Len(), r.line()
+		text.WriteString(line + "\n")
+		tables[i] = &pb.BriefTable{
+			Name: r.written, BareName: strings.ToLower(r.name), Columns: writtenNames(r.columns),
+			SchemaStart: int32(start), SchemaEnd: int32(start + len(line)),
+		}
 	}
-	return Schema{Text: strings.Join(text, "\n"), Outline: strings.Join(outline, "\n"), Tables: len(relations)}
+	return Schema{Text: strings.TrimSpace(text.String()), Tables: tables}
 }
 
-func names(columns []*column) string {
+func writtenNames(columns []*column) []string {
 	written := make([]string, len(columns))
 	for i, c := range columns {
 		written[i] = c.written
 	}
-	return strings.Join(written, ", ")
+	return written
 }
+
+func nameList(columns []*column) string { return strings.Join(writtenNames(columns), ", ") }
 
 func (r *relation) line() string {
 	parts := make([]string, len(r.columns))

@@ -99,8 +99,8 @@ func (d Databases) Briefs(
 			if err != nil {
 				return err
 			}
-			brief.Schema, brief.Outline = strings.TrimSpace(schema.Text), strings.TrimSpace(schema.Outline)
-			return checkBriefSize(brief, schema.Tables)
+			brief.Schema, brief.Tables = schema.Text, schema.Tables
+			return checkBriefSize(brief, len(schema.Tables))
 		})
 	}
 	return briefs, group.Wait()

@@ -91,7 +91,7 @@ func Fit(typed *pb.Limits, demand Demand) (*pb.Limits, []string) {
 func (d Demand) appetite(limits *pb.Limits) (calls, tokens, queries int64) {
 	var brief, outline, question, rows int
 	for _, b := range d.Briefs {
-		brief, outline = max(brief, len(b.Text())), max(outline, len(b.GetOutline())+len(b.GetRules()))
+		brief, outline = max(brief, len(b.Text())), max(outline, len(b.OutlineText())+len(b.GetRules()))
 	}
 	for _, task := range d.Tasks {
 		for paraphrase := range len(task.GetParaphrases()) + 1 {

@@ -11,10 +11,10 @@ import (
 func tablesFor(brief *pb.Brief, sql string) (used, others string) {
 	sql = strings.ToLower(sql)
 	var lines, names []string
-	for table := range brief.Tables() {
+	for _, table := range brief.AllTables() {
 		// A match inside a longer word only shows a table too many.
-		if strings.Contains(sql, table.Bare()) {
-			lines = append(lines, table.Line)
+		if strings.Contains(sql, table.BareName) {
+			lines = append(lines, brief.SchemaOf(table))
 		} else {
 			names = append(names, table.Name)
 		}

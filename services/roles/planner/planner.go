@@ -40,7 +40,7 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 
 	var r reply
 	err := t.Ask(ctx, agent.Question{
-		Prompt: prompt, Context: agent.Sections("Tables", t.Brief.GetOutline()),
+		Prompt: prompt, Context: agent.Sections("Tables", t.Brief.OutlineText()),
 		Dialogue: []string{shown}, Schema: schemaFor(allowed),
 	}, &r)
 	if err != nil {
