@@ -13,7 +13,7 @@ func DefaultLimits() *Limits {
 		SqlTimeoutNanos: int64(2 * time.Second),
 		MaxRows:         500,
 		MaxResultBytes:  1 << 20,
-		Retries:         2,
+		Retries:         new(int32(2)),
 	}
 }
 

@@ -515,8 +515,8 @@ type Limits struct {
 	MaxRows         int64                  `protobuf:"varint,7,opt,name=max_rows,json=maxRows,proto3" json:"max_rows,omitempty"`
 	MaxResultBytes  int64                  `protobuf:"varint,8,opt,name=max_result_bytes,json=maxResultBytes,proto3" json:"max_result_bytes,omitempty"`
 	// Reserve a token for every byte of a prompt, not for every third.
-	ReserveBytes  bool  `protobuf:"varint,9,opt,name=reserve_bytes,json=reserveBytes,proto3" json:"reserve_bytes,omitempty"`
-	Retries       int32 `protobuf:"varint,10,opt,name=retries,proto3" json:"retries,omitempty"`
+	ReserveBytes  *bool  `protobuf:"varint,9,opt,name=reserve_bytes,json=reserveBytes,proto3,oneof" json:"reserve_bytes,omitempty"`
+	Retries       *int32 `protobuf:"varint,10,opt,name=retries,proto3,oneof" json:"retries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -608,15 +608,15 @@ func (x *Limits) GetMaxResultBytes() int64 {
 }
 
 func (x *Limits) GetReserveBytes() bool {
-	if x != nil {
-		return x.ReserveBytes
+	if x != nil && x.ReserveBytes != nil {
+		return *x.ReserveBytes
 	}
 	return false
 }
 
 func (x *Limits) GetRetries() int32 {
-	if x != nil {
-		return x.Retries
+	if x != nil && x.Retries != nil {
+		return *x.Retries
 	}
 	return 0
 }
@@ -1048,7 +1048,7 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a?\n" +
 	"\x11PromptHashesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xef\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x97\x03\n" +
 	"\x06Limits\x12\x1b\n" +
 	"\tmax_calls\x18\x01 \x01(\x05R\bmaxCalls\x12\x1d\n" +
 	"\n" +
@@ -1058,10 +1058,13 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\fmax_attempts\x18\x05 \x01(\x05R\vmaxAttempts\x12*\n" +
 	"\x11sql_timeout_nanos\x18\x06 \x01(\x03R\x0fsqlTimeoutNanos\x12\x19\n" +
 	"\bmax_rows\x18\a \x01(\x03R\amaxRows\x12(\n" +
-	"\x10max_result_bytes\x18\b \x01(\x03R\x0emaxResultBytes\x12#\n" +
-	"\rreserve_bytes\x18\t \x01(\bR\freserveBytes\x12\x18\n" +
+	"\x10max_result_bytes\x18\b \x01(\x03R\x0emaxResultBytes\x12(\n" +
+	"\rreserve_bytes\x18\t \x01(\bH\x00R\freserveBytes\x88\x01\x01\x12\x1d\n" +
 	"\aretries\x18\n" +
-	" \x01(\x05R\aretries\"|\n" +
+	" \x01(\x05H\x01R\aretries\x88\x01\x01B\x10\n" +
+	"\x0e_reserve_bytesB\n" +
+	"\n" +
+	"\b_retries\"|\n" +
 	"\bTemplate\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bkeywords\x18\x02 \x03(\tR\bkeywords\x12\x10\n" +
@@ -1159,6 +1162,7 @@ func file_masbench_v1_run_proto_init() {
 	file_masbench_v1_blackboard_proto_init()
 	file_masbench_v1_model_proto_init()
 	file_masbench_v1_table_proto_init()
+	file_masbench_v1_run_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -15,44 +15,28 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Name is the service's name, and the one role of every outside agent.
-const Name = "gateway"
-
-// ReachSubject takes a pb.Variant that names an agent, and answers with a pb.ProbeReply that says if it cannot be
-// reached.
-var ReachSubject = bus.HelloSubject(Name + ".agent")
-
-// role lacks what only a serving process has.
-var role = agent.Role{Name: Name, CallsModel: true, ManyCalls: true}
-
-// Design returns an outside agent as a design under test. Its address is the gateway's setting, and no part of a run.
-func Design(name string) *agent.Design {
-	return &agent.Design{
-		Name: name, Roles: []*agent.Role{&role}, PerAttempt: agent.CostEstimate{Calls: 3, CallsWithSchema: 3, Queries: 2},
-	}
-}
-
 type gateway struct {
-	Settings
+	outside.Settings
 	listening *net.TCPAddr
 	sessions  sessions
 	queues    map[string]*queue
 }
 
 // Serve runs outside agents' trials until the process drains or ctx ends.
-func Serve(ctx context.Context, runtime *agent.Runtime, settings Settings) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.listen)
+func Serve(ctx context.Context, runtime *agent.Runtime, settings outside.Settings) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen)
 	if err != nil {
 		return usererr.New("GATEWAY_LISTEN: %w", err)
 	}
 	g := &gateway{Settings: settings, listening: listener.Addr().(*net.TCPAddr), queues: map[string]*queue{}}
-	for name := range g.agents {
+	for name := range g.URLs {
 		g.queues[name] = &queue{}
 	}
 	server := &http.Server{
@@ -62,7 +46,7 @@ func Serve(ctx context.Context, runtime *agent.Runtime, settings Settings) error
 	go func() { _ = server.Serve(listener) }() // It ends only by Close.
 	defer server.Close()
 
-	stop, err := bus.Answer(runtime.Bus, ReachSubject, func(agent *pb.Variant) proto.Message {
+	stop, err := bus.Answer(runtime.Bus, outside.ReachSubject, func(agent *pb.Variant) proto.Message {
 		if err := g.reach(ctx, agent.GetName()); err != nil {
 			return &pb.ProbeReply{Error: err.Error()}
 		}
@@ -72,11 +56,11 @@ func Serve(ctx context.Context, runtime *agent.Runtime, settings Settings) error
 		return err
 	}
 	defer stop()
-	runtime.Log.Info("the gateway is listening", zap.String("role", Name), zap.Stringer("address", g.listening),
+	runtime.Log.Info("the gateway is listening", zap.String("role", outside.Gateway), zap.Stringer("address", g.listening),
 		zap.Strings("agents", g.Names()))
 
-	serving := role
-	serving.Act, serving.Hello = g.act, func(*service.Env) map[string]string { return g.hello() }
+	serving := outside.Role
+	serving.Act, serving.Hello = g.act, func(*service.Env) map[string]string { return g.Hello() }
 	return runtime.Serve(ctx, &serving)
 }
 
@@ -88,7 +72,7 @@ func (g *gateway) reach(ctx context.Context, name string) error {
 	}
 	defer conn.Close()
 	here, there := conn.LocalAddr().(*net.TCPAddr).IP, conn.RemoteAddr().(*net.TCPAddr).IP
-	if g.advertise == "" && g.listening.IP.IsLoopback() && !there.IsLoopback() && !there.Equal(here) {
+	if g.Advertise == "" && g.listening.IP.IsLoopback() && !there.IsLoopback() && !there.Equal(here) {
 		return fmt.Errorf("agent %s is on another machine, and could not call back a gateway on loopback: "+
 			"set GATEWAY_LISTEN=0.0.0.0:8090", name)
 	}
@@ -97,8 +81,8 @@ func (g *gateway) reach(ctx context.Context, name string) error {
 
 // address returns where the agent at the other end of a connection finds this very replica.
 func (g *gateway) address(toAgent net.Conn) string {
-	if g.advertise != "" {
-		return strings.TrimRight(g.advertise, "/")
+	if g.Advertise != "" {
+		return strings.TrimRight(g.Advertise, "/")
 	}
 	ip := g.listening.IP
 	if ip.IsUnspecified() {

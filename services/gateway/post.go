@@ -2,62 +2,27 @@ package gateway
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/masbench/masbench/pkg/agent"
-	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 const (
-	dialTimeout   = 10 * time.Second
 	largestHeader = 64 << 10
 	// largestAnswer also bounds a request to the SQL tool. It leaves a blackboard room for several attempts.
 	largestAnswer = 128 << 10
 )
 
-// Connect opens a connection to an agent. Its error is for the user, and names the agent's host.
-func (s Settings) Connect(ctx context.Context, name string) (net.Conn, error) {
-	address := s.agents[name]
-	if address == nil {
-		return nil, usererr.New("nothing says where agent %s is: give --agent %s=URL", name, name)
-	}
-	conn, err := dial(ctx, address)
-	if err != nil {
-		return nil, usererr.New("agent %s cannot be reached at %s (%s): start it, or correct its URL",
-			name, address.Host, causeOf(err))
-	}
-	return conn, nil
-}
-
-func dial(ctx context.Context, address *url.URL) (net.Conn, error) {
-	dialer := &net.Dialer{Timeout: dialTimeout}
-	if address.Scheme == "https" {
-		return (&tls.Dialer{NetDialer: dialer}).DialContext(ctx, "tcp",
-			net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "443")))
-	}
-	return dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "80")))
-}
-
-// causeOf returns the words of a network error, without the addresses around them.
-func causeOf(err error) string {
-	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-		return lookup.Err
-	}
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return withoutTokens(err.Error())
-}
+// causeOf returns the words of a network error, without addresses or tokens.
+func causeOf(err error) string { return withoutTokens(outside.Cause(err)) }
 
 // reply is an agent's HTTP response.
 type reply struct {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -47,11 +48,11 @@ type trial struct {
 }
 
 func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
-	if name := turn.Variant.GetDesign(); g.agents[name] == nil {
+	if name := turn.Variant.GetDesign(); g.URLs[name] == nil {
 		return "", agent.Pause("a gateway worker has no agent %s", name)
 	}
 	t := &trial{Turn: turn, gateway: g, queue: g.queues[turn.Variant.GetDesign()]}
-	t.secrets = secretsOf(g.agents[turn.Variant.GetDesign()],
+	t.secrets = secretsOf(g.URLs[turn.Variant.GetDesign()],
 		t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), t.Model().GetName())
 	next, err := t.run(ctx)
 	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == t.OutOfTime().Flag &&
@@ -78,7 +79,7 @@ func (t *trial) run(ctx context.Context) (string, error) {
 			t.queue.noteAnswer()
 			return t.Finish()
 		}
-		if _, err := t.Retry(err, target, Name); err != nil {
+		if _, err := t.Retry(err, target, outside.Gateway); err != nil {
 			return "", err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/runtime/awake"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/proto/pb"
@@ -120,7 +121,7 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 // isGone reports whether the agent takes no connection, as when its process was stopped or another trial crashed it.
 func (t *trial) isGone(ctx context.Context) bool {
 	defer t.Wait()(0)
-	conn, err := dial(ctx, t.gateway.agents[t.Variant.GetDesign()])
+	conn, err := outside.Dial(ctx, t.gateway.URLs[t.Variant.GetDesign()])
 	if err == nil {
 		conn.Close()
 	}
@@ -134,7 +135,7 @@ func (t *trial) connect(ctx context.Context, solo bool) (*place, net.Conn, error
 		return nil, nil, err
 	}
 	place.before = t.crowdedFor
-	conn, err := dial(ctx, t.gateway.agents[t.Variant.GetDesign()])
+	conn, err := outside.Dial(ctx, t.gateway.URLs[t.Variant.GetDesign()])
 	if err != nil {
 		place.leave()
 		return nil, nil, absent{cause: causeOf(err)}
@@ -163,7 +164,7 @@ func (s *session) await(run context.Context, conn net.Conn) (r reply, err error)
 		defer hangUp()
 		defer conn.Close()
 		var got result
-		got.reply, got.err = post(posting, conn, s.gateway.agents[s.Variant.GetDesign()], body, s.secrets)
+		got.reply, got.err = post(posting, conn, s.gateway.URLs[s.Variant.GetDesign()], body, s.secrets)
 		if got.err == nil && got.status/100 == 2 && !s.gateway.sessions.used(s) {
 			got.charge = s.place.showLife(byReply, s.left)
 		} else if !s.place.wasCrowded() && !got.turnedAway() {

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/proto/pb"
-	"github.com/masbench/masbench/services/gateway"
 )
 
 // The gateway gives up on a connection sooner than this.
@@ -24,7 +24,7 @@ type outsideFlag struct {
 
 // readAgents settles where outside agents are, for this process.
 func (f outsideFlag) readAgents(a *app) (err error) {
-	a.gateway, err = gateway.ReadSettings(a.settings, f.Agent, append(variantNames(), "all"))
+	a.gateway, err = outside.ReadSettings(a.settings, f.Agent, append(variantNames(), "all"))
 	return err
 }
 
@@ -44,15 +44,15 @@ func (a *app) outsideVariants(ctx context.Context) (agents []*agent.Design, err 
 		defer cancel()
 		hello := &pb.Hello{}
 		// A stack need not have a gateway.
-		if err := h.bus.Ask(ctx, bus.HelloSubject(gateway.Name), &pb.Model{}, hello); err != nil &&
+		if err := h.bus.Ask(ctx, bus.HelloSubject(outside.Gateway), &pb.Model{}, hello); err != nil &&
 			!errors.Is(err, bus.ErrNobody) {
 			return nil, err
 		}
-		names = append(names, gateway.NamesIn(hello.GetSettings())...)
+		names = append(names, outside.NamesIn(hello.GetSettings())...)
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		agents = append(agents, gateway.Design(name))
+		agents = append(agents, outside.Design(name))
 	}
 	return agents, nil
 }
@@ -79,7 +79,7 @@ func (a *app) chooseWithAgents(ctx context.Context, flag outsideFlag, names []st
 // agentsOf returns the names of a run's outside agents.
 func agentsOf(run *pb.Run) (names []string) {
 	for _, variant := range run.GetVariants() {
-		if slices.Contains(variant.GetRoles(), gateway.Name) {
+		if slices.Contains(variant.GetRoles(), outside.Gateway) {
 			names = slices.Compact(append(names, variant.GetDesign()))
 		}
 	}
@@ -90,7 +90,7 @@ func agentsOf(run *pb.Run) (names []string) {
 func (h *host) greetAgents(ctx context.Context, run *pb.Run) error {
 	for _, name := range agentsOf(run) {
 		if h.onStack() {
-			hello, err := h.hello(ctx, gateway.Name, &pb.Model{})
+			hello, err := h.hello(ctx, outside.Gateway, &pb.Model{})
 			if err != nil {
 				return err
 			}
@@ -111,7 +111,7 @@ func (h *host) reachAgent(ctx context.Context, name string) error {
 	ctx, cancel := context.WithTimeout(ctx, reachPatience)
 	defer cancel()
 	reply := &pb.ProbeReply{}
-	if err := h.bus.Ask(ctx, gateway.ReachSubject, &pb.Variant{Name: name}, reply); err != nil || reply.GetError() == "" {
+	if err := h.bus.Ask(ctx, outside.ReachSubject, &pb.Variant{Name: name}, reply); err != nil || reply.GetError() == "" {
 		return err
 	}
 	return usererr.New("%s", reply.GetError())

@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/input/config"
 	"github.com/masbench/masbench/pkg/input/secret"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/services/gateway"
 )
 
 // app is one invocation's surroundings. They are injected, so that whole commands can be tested in-process.
@@ -31,7 +31,7 @@ type app struct {
 
 	settings *config.Settings
 	// gateway is set by the commands that take outside agents.
-	gateway gateway.Settings
+	gateway outside.Settings
 	// forced ends at the second signal. The context that commands are given ends at the first.
 	forced context.Context
 	// hungUp is set once the terminal has closed.

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/input/sheet"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/services/gateway"
 	"github.com/masbench/masbench/services/roles/analyst"
 	"github.com/masbench/masbench/services/roles/critic"
 	"github.com/masbench/masbench/services/roles/planner"
@@ -37,7 +37,7 @@ func teamOf(name string, roles ...*agent.Role) *agent.Design {
 }
 
 // everyDesign returns the built-in designs and an outside agent.
-func everyDesign() []*agent.Design { return append(slices.Clip(variants), gateway.Design("")) }
+func everyDesign() []*agent.Design { return append(slices.Clip(variants), outside.Design("")) }
 
 func variantNames(agents ...*agent.Design) (names []string) {
 	for _, variant := range slices.Concat(variants, agents) {

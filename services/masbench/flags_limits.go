@@ -108,16 +108,9 @@ func (f limitFlags) typed() *pb.Limits {
 	limits := f.queryLimitFlags.typed()
 	limits.MaxCalls, limits.MaxTokens, limits.MaxOutputTokens = int32(f.MaxCalls), int64(f.MaxTokens),
 		int32(f.MaxOutputTokens)
-	limits.MaxWorkingNanos, limits.MaxAttempts, limits.ReserveBytes = int64(f.MaxSeconds), int32(f.MaxAttempts),
-		f.Reserve == "bytes"
+	limits.MaxWorkingNanos, limits.MaxAttempts, limits.Retries = int64(f.MaxSeconds), int32(f.MaxAttempts), f.Retries
+	limits.ReserveBytes = new(f.Reserve == "bytes")
 	return limits
-}
-
-// setRetries is apart from typed because zero retries is a choice.
-func (f limitFlags) setRetries(limits *pb.Limits) {
-	if f.Retries != nil {
-		limits.Retries = *f.Retries
-	}
 }
 
 type paceFlags struct {

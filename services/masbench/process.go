@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/model/endpoints"
@@ -44,7 +45,7 @@ func serviceNames() []string {
 	for _, role := range allRoles() {
 		names = append(names, role.Name)
 	}
-	return append(names, gateway.Name, agent.DemoService)
+	return append(names, outside.Gateway, agent.DemoService)
 }
 
 // roleNames returns the roles that a run uses, each once.
@@ -65,7 +66,7 @@ func (p *process) serve(ctx context.Context, name string) error {
 		return scheduler.Serve(ctx, p.runtime.Env, p.db)
 	case collector.Name:
 		return collector.Serve(ctx, p.runtime.Env, p.db)
-	case gateway.Name:
+	case outside.Gateway:
 		return gateway.Serve(ctx, p.runtime, p.app.gateway)
 	}
 	for _, role := range allRoles() {

@@ -17,11 +17,11 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/input/sheet"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/services/collector"
-	"github.com/masbench/masbench/services/gateway"
 	"github.com/masbench/masbench/services/scheduler"
 )
 
@@ -50,7 +50,7 @@ func (c *serveCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	if slices.Contains(names, gateway.Name) {
+	if slices.Contains(names, outside.Gateway) {
 		if err := c.readAgents(a); err != nil {
 			return err
 		}

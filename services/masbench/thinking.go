@@ -53,7 +53,6 @@ func (d *draft) fitLimits() {
 		longReplies || plan.Thinks(d.demand.Models) {
 		limits, d.raised = plan.Fit(typed, d.demand)
 	}
-	d.flags.setRetries(limits)
 	for _, variant := range d.Run.GetVariants() {
 		variant.Limits = limits
 	}

@@ -13,10 +13,12 @@ import (
 // The memo is emptied when it holds this many grades.
 const mostRemembered = 20_000
 
-// Memo returns a Grader that grades equal candidates for one task once. Repeats of a trial often give the same one.
+// Memo returns a Grader that grades equal candidates for one task and variant once.
+// Repeats of a trial often give the same one.
 func Memo(grade Grader) Grader {
 	type key struct {
 		task      *pb.Task
+		limits    *pb.Limits
 		candidate [sha256.Size]byte
 	}
 	var mu sync.Mutex
@@ -26,7 +28,7 @@ func Memo(grade Grader) Grader {
 		if err != nil {
 			return nil, err
 		}
-		k := key{task, sha256.Sum256(encoded)}
+		k := key{task, limits, sha256.Sum256(encoded)}
 		mu.Lock()
 		found := known[k]
 		mu.Unlock()

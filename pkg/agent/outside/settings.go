@@ -1,4 +1,4 @@
-package gateway
+package outside
 
 import (
 	"cmp"
@@ -27,17 +27,21 @@ type Settings struct {
 	// Typed names the agents that were given by --agent, in their order.
 	Typed []string
 
-	agents            map[string]*url.URL
-	listen, advertise string
+	// URLs has each agent's address, by its name.
+	URLs map[string]*url.URL
+	// Listen is where the gateway listens. Advertise, if set, is the base URL at which agents reach it.
+	Listen, Advertise string
 }
 
 // ReadSettings takes each agent from the typed NAME=URL pairs, else from AGENTS, else from masbench.yaml.
 // taken are the names that an agent must not have.
 func ReadSettings(from *config.Settings, typed, taken []string) (Settings, error) {
-	s := Settings{agents: map[string]*url.URL{}, listen: cmp.Or(from.Get("GATEWAY_LISTEN"),
-		"127.0.0.1:0"), advertise: from.Get("GATEWAY_ADVERTISE")}
-	if s.advertise != "" {
-		if address, err := parseURL(s.advertise); err != nil || !strings.Contains(s.advertise, "://") ||
+	s := Settings{
+		URLs:   map[string]*url.URL{},
+		Listen: cmp.Or(from.Get("GATEWAY_LISTEN"), "127.0.0.1:0"), Advertise: from.Get("GATEWAY_ADVERTISE"),
+	}
+	if s.Advertise != "" {
+		if address, err := parseURL(s.Advertise); err != nil || !strings.Contains(s.Advertise, "://") ||
 			address.RawQuery != "" {
 			return s, usererr.New("%s must be a base URL, such as http://host.docker.internal:8090",
 				from.Origin("GATEWAY_ADVERTISE"))
@@ -73,7 +77,7 @@ func (s Settings) define(place string, pairs, taken []string) (names []string, e
 		case slices.Contains(names, name):
 			return nil, usererr.New("%s names %s twice", place, name)
 		}
-		if s.agents[name], err = parseURL(address); err != nil {
+		if s.URLs[name], err = parseURL(address); err != nil {
 			return nil, usererr.New("%s: the address of %s %w", place, name, err)
 		}
 		names = append(names, name)
@@ -99,11 +103,12 @@ func parseURL(text string) (*url.URL, error) {
 }
 
 // Names returns the agents' names, sorted.
-func (s Settings) Names() []string { return slices.Sorted(maps.Keys(s.agents)) }
+func (s Settings) Names() []string { return slices.Sorted(maps.Keys(s.URLs)) }
 
-func (s Settings) hello() map[string]string {
+// Hello returns a fingerprint of each agent's address, for the gateway's Hello.
+func (s Settings) Hello() map[string]string {
 	hello := map[string]string{}
-	for name, address := range s.agents {
+	for name, address := range s.URLs {
 		// A password could be guessed from its hash.
 		sum := sha256.Sum256([]byte(address.Scheme + "://" + strings.ToLower(address.Host) + cmp.Or(address.Path, "/")))
 		hello[helloPrefix+name] = fmt.Sprintf("%x", sum[:8])
@@ -124,13 +129,13 @@ func NamesIn(hello map[string]string) (names []string) {
 // AgreeWith refuses an agent that a stack's gateway lacks, or has at another address than these settings.
 func (s Settings) AgreeWith(hello map[string]string, name string) error {
 	const advice = "put AGENTS=%s=<its URL> in the stack's .env, and start the stack again"
-	ours, theirs := s.hello()[helloPrefix+name], hello[helloPrefix+name]
+	ours, theirs := s.Hello()[helloPrefix+name], hello[helloPrefix+name]
 	switch {
 	case theirs == "":
 		return usererr.New("the gateway service has no agent %s: "+advice, name, name)
 	case ours != "" && ours != theirs:
 		return usererr.New("the gateway service has agent %s at another address than the one at %s: "+advice, name,
-			s.agents[name].Host, name)
+			s.URLs[name].Host, name)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
-package gateway
+package outside
 
 import (
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,12 +33,12 @@ func TestAFlagBeatsTheVariableWhichBeatsTheFile(t *testing.T) {
 	for name, want := range map[string]string{
 		"a": "http://file", "b": "http://variable", "c": "http://flag:8000/answer?x=1,2",
 	} {
-		if got := s.agents[name].String(); got != want {
+		if got := s.URLs[name].String(); got != want {
 			t.Errorf("%s is at %s, want %s", name, got, want)
 		}
 	}
-	if !slices.Equal(s.Typed, []string{"c"}) || !slices.Equal(NamesIn(s.hello()), []string{"a", "b", "c"}) {
-		t.Errorf("typed %v, and the hello is %v", s.Typed, s.hello())
+	if !slices.Equal(s.Typed, []string{"c"}) || !slices.Equal(NamesIn(s.Hello()), []string{"a", "b", "c"}) {
+		t.Errorf("typed %v, and the hello is %v", s.Typed, s.Hello())
 	}
 }
 
@@ -61,29 +60,6 @@ func TestABadAgentIsRefusedWithoutItsSecret(t *testing.T) {
 		_, err := read(t, "", nil, "twice=host", typed)
 		if !usererr.Is(err) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %q", typed, err, want)
-		}
-	}
-}
-
-type connFrom struct {
-	net.Conn
-	ip string
-}
-
-func (c connFrom) LocalAddr() net.Addr { return &net.TCPAddr{IP: net.ParseIP(c.ip), Port: 50000} }
-
-func TestAReplicaTellsTheAddressThatTheAgentKnowsItBy(t *testing.T) {
-	for _, c := range []struct{ listen, advertise, from, want string }{
-		{"127.0.0.1", "", "::1", "http://127.0.0.1:8090"},
-		{"::", "", "172.18.0.7", "http://172.18.0.7:8090"},
-		{"0.0.0.0", "", "::1", "http://[::1]:8090"},
-		{"0.0.0.0", "http://front/", "172.18.0.7", "http://front"},
-	} {
-		g := &gateway{
-			Settings: Settings{advertise: c.advertise}, listening: &net.TCPAddr{IP: net.ParseIP(c.listen), Port: 8090},
-		}
-		if got := g.address(connFrom{ip: c.from}); got != c.want {
-			t.Errorf("%+v: got %s", c, got)
 		}
 	}
 }
