@@ -14,6 +14,8 @@ import (
 type Shell struct {
 	Dir string
 	Env []string // for the commands that are started from now on
+	// Program is the masbench to run. Empty means the one that is built from this checkout.
+	Program string
 
 	t testing.TB
 }
@@ -32,7 +34,10 @@ func (s *Shell) Start(args ...string) *Process {
 // StartWith is Start with more variables, for this command alone.
 func (s *Shell) StartWith(more []string, args ...string) *Process {
 	s.t.Helper()
-	program, env := Binary(s.t), slices.Concat(s.Env, more)
+	program, env := s.Program, slices.Concat(s.Env, more)
+	if program == "" {
+		program = Binary(s.t)
+	}
 	return Start(s.t, "masbench "+strings.Join(args, " "), func() *exec.Cmd {
 		cmd := exec.Command(program, args...)
 		cmd.Dir, cmd.Env = s.Dir, env

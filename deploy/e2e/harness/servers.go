@@ -22,7 +22,8 @@ import (
 type NATS struct {
 	*Process
 	URL string
-	dir string
+	// Dir holds the streams.
+	Dir string
 }
 
 // StartNATS runs the version of nats-server that the product's go.mod names.
@@ -31,8 +32,8 @@ func StartNATS(t testing.TB, args ...string) *NATS {
 	program := build(t, "nats-server", "github.com/nats-io/nats-server/v2")
 	address := FreeAddress(t)
 	host, port, _ := net.SplitHostPort(address)
-	n := &NATS{URL: "nats://" + address, dir: filepath.Join(t.TempDir(), "nats")}
-	args = append([]string{"--jetstream", "--store_dir", n.dir, "--addr", host, "--port", port}, args...)
+	n := &NATS{URL: "nats://" + address, Dir: filepath.Join(t.TempDir(), "nats")}
+	args = append([]string{"--jetstream", "--store_dir", n.Dir, "--addr", host, "--port", port}, args...)
 	n.Process = launch(&Process{
 		t: t, name: "nats-server", quit: syscall.SIGKILL,
 		command: func() *exec.Cmd { return exec.Command(program, args...) },
@@ -51,7 +52,7 @@ func StartNATS(t testing.TB, args ...string) *NATS {
 func (n *NATS) Wipe() {
 	n.t.Helper()
 	n.Kill()
-	must(n.t, os.RemoveAll(n.dir))
+	must(n.t, os.RemoveAll(n.Dir))
 	n.Restart()
 }
 
