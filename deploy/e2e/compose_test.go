@@ -123,8 +123,8 @@ func TestComposePassesOnEveryPresetsKey(t *testing.T) {
 func TestTheExampleListsEverySettingOfCompose(t *testing.T) {
 	t.Parallel()
 	example := readFile(t, ".env.example")
-	for _, use := range regexp.MustCompile(`(?m)\$\{([A-Z_]+)|^ +([A-Z_]+):\r?$`).FindAllStringSubmatch(readFile(t,
-		"compose.yaml"), -1) {
+	variable := regexp.MustCompile(`(?m)\$\{([A-Z_]+)|^ +([A-Z_]+):\r?$`)
+	for _, use := range variable.FindAllStringSubmatch(readFile(t, "compose.yaml"), -1) {
 		if name := use[1] + use[2]; !regexp.MustCompile(`\b` + name + `\b`).MatchString(example) {
 			t.Errorf(".env.example lacks %s", name)
 		}

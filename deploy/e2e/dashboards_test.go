@@ -73,7 +73,7 @@ func TestEveryOperationsPanelHasDataAfterTheDemo(t *testing.T) {
 	prometheus.await("the first scrapes", "sum(up) == 2", func([]series) bool { return true })
 	// The demo falls between two scrapes, so its counters are never seen to rise.
 	prometheus.Freeze()
-	s.Run(strings.Fields("run" + patient)...)
+	s.Run(strings.Fields("run" + longLimits)...)
 	prometheus.Thaw()
 	for _, panel := range board.Panels {
 		for _, target := range panel.Targets {
@@ -154,7 +154,7 @@ func TestEveryExperimentPanelHasDataAfterTheDemo(t *testing.T) {
 	s, board := newStack(t), readDashboard(t, "experiment")
 	s.serve("all", "scheduler collector workflow single planner sql-agent analyst critic")
 	reader := connectAsGrafana(t, s.Postgres.URL)
-	s.Run(strings.Fields("run --out out" + patient)...)
+	s.Run(strings.Fields("run --out out" + longLimits)...)
 	id := readTrials(t, s.Dir, "out")[0]["run"]
 	show := func(query, run string) string {
 		t.Helper()

@@ -16,7 +16,7 @@ func TestDemoWithEveryServiceInAProcessOfItsOwn(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)
 	s.serveEach()
-	s.Run(strings.Fields("run --out out" + patient)...)
+	s.Run(strings.Fields("run --out out" + longLimits)...)
 	equalMaps(t, "the table", tallies(readTrials(t, s.Dir, "out")), demoTable)
 	s.awaitEmpty()
 }
@@ -25,7 +25,7 @@ func TestTheCommandStandsInOnlyForAStackWithNoWorkers(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, "STAND_IN=true")
 	s.serve("scheduler", "scheduler")
-	s.Run(strings.Fields("run --out alone" + patient)...)
+	s.Run(strings.Fields("run --out alone" + longLimits)...)
 	equalMaps(t, "the table", tallies(readTrials(t, s.Dir, "alone")), demoTable)
 
 	s.serve("collector", "collector")
@@ -46,7 +46,7 @@ func TestTheArchiveRunsTheDemoOutsideTheCheckout(t *testing.T) {
 	run(t, shell.Dir, shell.Env, "tar", "-xzf", archives[0], "--strip-components=1")
 	check(t, os.Remove(archives[0]))
 
-	run(t, shell.Dir, shell.Env, "./masbench", strings.Fields("--out out"+patient)...)
+	run(t, shell.Dir, shell.Env, "./masbench", strings.Fields("--out out"+longLimits)...)
 	equalMaps(t, "the table", tallies(readTrials(t, shell.Dir, "out")), demoTable)
 }
 

@@ -24,7 +24,7 @@ func startEmbedded(t *testing.T) (*harness.Shell, *harness.Model, *harness.Proce
 	model.Hold(everyCall)
 	model.Allow(16)
 	shell.Env = append(shell.Env, "LLM_ENDPOINT="+model.URL)
-	p := shell.Start(strings.Fields("run --model scripted --variant mas --concurrency 1 --out out" + patient)...)
+	p := shell.Start(strings.Fields("run --model scripted --variant mas --concurrency 1 --out out" + longLimits)...)
 	model.AwaitHeld(1)
 	return shell, model, p
 }

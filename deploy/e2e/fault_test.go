@@ -70,7 +70,7 @@ func TestNoFaultLosesATrial(t *testing.T) {
 
 	storm := readTrials(t, s.Dir, "storm")
 	wantVerdicts(t, storm, calm)
-	wantHonestUsage(t, storm, s.model.Calls()[calmCalls:])
+	wantLostCallsMarked(t, storm, s.model.Calls()[calmCalls:])
 	if s.count("SELECT count(*) FROM trials WHERE epoch > 1") == 0 {
 		t.Error("the wipe hit no trial")
 	}
@@ -81,9 +81,8 @@ func (s *stack) faults(workers map[string]*worker) (faults []func()) {
 	for _, name := range slices.Sorted(maps.Keys(workers)) {
 		faults = append(faults, workers[name].Restart)
 	}
-	return append(faults, s.NATS.Restart, s.Postgres.Restart, func() {
-		s.freezePastAckTime(workers["single"])
-	}, s.NATS.Wipe)
+	freeze := func() { s.freezePastAckTime(workers["single"]) }
+	return append(faults, s.NATS.Restart, s.Postgres.Restart, freeze, s.NATS.Wipe)
 }
 
 // freezePastAckTime thaws a worker only after another has taken over a step that it holds.
@@ -133,8 +132,8 @@ func wantVerdicts(t *testing.T, storm, calm []trial) {
 
 func (r trial) name() string { return r["variant"] + " " + r["task"] + " " + r["paraphrase"] }
 
-// wantHonestUsage checks that a trial for which the model got more calls than are on record says so.
-func wantHonestUsage(t *testing.T, storm []trial, calls []harness.Call) {
+// wantLostCallsMarked checks that a trial for which the model got more calls than are on record says so.
+func wantLostCallsMarked(t *testing.T, storm []trial, calls []harness.Call) {
 	t.Helper()
 	received := map[string]int{}
 	for _, call := range calls {

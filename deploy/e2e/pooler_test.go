@@ -26,7 +26,7 @@ func TestAStackWorksThroughPgBouncer(t *testing.T) {
 	}
 	services.AwaitOutput(`"serving"`)
 
-	s.Run(strings.Fields("run --out out" + patient)...)
+	s.Run(strings.Fields("run --out out" + longLimits)...)
 	equalMaps(t, "the table", tallies(readTrials(t, s.Dir, "out")), demoTable)
 	s.Run("resume", "--repeat", "2")
 	s.Run("regrade", "latest", "--out", "again")

@@ -71,13 +71,13 @@ func callsBy(name string) func(harness.Call) bool {
 	return func(call harness.Call) bool { return strings.HasPrefix(call.Key, keyOf(name)) }
 }
 
-// patient are flags that keep a busy machine, or a held call, from deciding a trial.
-const patient = " --max-seconds 900 --sql-timeout 60s"
+// longLimits are flags that keep a busy machine, or a held call, from deciding a trial.
+const longLimits = " --max-seconds 900 --sql-timeout 60s"
 
 // submit starts a run that calls the test's model.
 func (s *stack) submit(args string) *harness.Process {
 	s.t.Helper()
-	return s.Start(strings.Fields("run --model scripted " + args + patient)...)
+	return s.Start(strings.Fields("run --model scripted " + args + longLimits)...)
 }
 
 func succeeds(t *testing.T, p *harness.Process) {

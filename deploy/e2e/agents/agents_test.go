@@ -23,15 +23,14 @@ func startExample(t *testing.T, folder string, command ...string) string {
 	_, port, _ := net.SplitHostPort(address)
 	harness.Start(t, folder+" example", func() *exec.Cmd {
 		cmd := exec.Command(command[0], command[1:]...)
-		cmd.Dir, cmd.Env = filepath.Join(harness.Root(), "examples", folder), []string{
-			"PATH=" + os.Getenv("PATH"), "PORT=" + port,
-		}
+		cmd.Dir = filepath.Join(harness.Root(), "examples", folder)
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "PORT=" + port}
 		return cmd
 	}).AwaitOutput("listening")
 	return "http://" + address + "/answer"
 }
 
-// expectScores checks a demo run. The script has both examples play the single agent's part, with its two mistakes.
+// expectScores checks a demo run. The script gives both examples the single agent's replies, with its two mistakes.
 // They meet the first in a look at the data, so it costs them no attempt.
 func expectScores(t *testing.T, printed, out string) {
 	t.Helper()
@@ -43,8 +42,10 @@ func expectScores(t *testing.T, printed, out string) {
 			return n
 		}
 		s := got[trial["variant"]]
-		got[trial["variant"]] = score{s.first + count("first_success"), s.final + count("final_success"), s.calls +
-			count("calls"), s.metered + count("usage_complete")}
+		got[trial["variant"]] = score{
+			s.first + count("first_success"), s.final + count("final_success"),
+			s.calls + count("calls"), s.metered + count("usage_complete"),
+		}
 	}
 	for variant, want := range map[string]score{
 		"single": {4, 5, 13, 6}, "mas": {4, 6, 30, 6}, "langgraph": {5, 5, 13, 6}, "sdk": {5, 5, 13, 6},
@@ -57,8 +58,8 @@ func expectScores(t *testing.T, printed, out string) {
 
 func buildExamples(t *testing.T) {
 	t.Helper()
-	if out, err := exec.CommandContext(t.Context(), "make", "-C", harness.Root(),
-		"examples").CombinedOutput(); err != nil {
+	cmd := exec.CommandContext(t.Context(), "make", "-C", harness.Root(), "examples")
+	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("make examples: %v\n%s", err, out)
 	}
 }

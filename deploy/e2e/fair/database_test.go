@@ -89,7 +89,8 @@ func TestADatabaseThatIsSlowForAWhileCostsNoQueryOrLook(t *testing.T) {
 	e := onDatabase(t)
 	e.sqlTimeout = time.Second
 	e.exec(`ALTER TABLE orders RENAME TO stored; CREATE TABLE delay AS SELECT 0 AS seconds;
-		CREATE VIEW orders AS SELECT * FROM stored WHERE (SELECT pg_sleep(seconds) FROM delay) IS NOT NULL; GRANT SELECT ON orders TO reader`)
+		CREATE VIEW orders AS SELECT * FROM stored WHERE (SELECT pg_sleep(seconds) FROM delay) IS NOT NULL;
+		GRANT SELECT ON orders TO reader`)
 	// This agent takes its claim from its look.
 	e.agentURL = serve(t, func(w http.ResponseWriter, r *http.Request) { answerAsAgent(w, r, true) })
 	run := e.startToMidRun()

@@ -36,7 +36,7 @@ func smallDisk(t *testing.T) string {
 	return fmt.Sprintf("/proc/%d/root%s", pid, dir)
 }
 
-// fill takes up all of a small disk, and any room that is made on it, until free is called.
+// fill takes up all of a small disk, and any space that is freed on it, until free is called.
 func fill(t *testing.T, disk string) (free func()) {
 	t.Helper()
 	file, err := os.Create(filepath.Join(disk, "filler"))

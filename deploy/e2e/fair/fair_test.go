@@ -483,7 +483,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// This run is the measure of the others: it shows that the verdicts which they expect are those of no fault at all.
+// This run has no fault, so it confirms the verdicts that the other tests expect.
 func TestAnUndisturbedRunNamesNoWinner(t *testing.T) {
 	t.Parallel()
 	e := onDatabase(t)

@@ -132,8 +132,8 @@ func TestAFrozenProcessChargesNobody(t *testing.T) {
 	e.wantFinished(run)
 }
 
-// impatientAgent waits a second for the model, and counts the times that it gave up.
-func impatientAgent(gaveUp *atomic.Int32) http.HandlerFunc {
+// agentWithTimeout waits a second for the model, and counts the times that it gave up.
+func agentWithTimeout(gaveUp *atomic.Int32) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), time.Second+2**latency)
 		defer cancel()
@@ -157,7 +157,7 @@ func longReply(w http.ResponseWriter, _ *http.Request, _ int) bool {
 func TestAnAgentThatGivesUpOnALongReplyFailsByItself(t *testing.T) {
 	t.Parallel()
 	e := onSetup(t)
-	e.agentURL = serve(t, impatientAgent(new(atomic.Int32)))
+	e.agentURL = serve(t, agentWithTimeout(new(atomic.Int32)))
 	e.model.intercept(only(longReply, `"content":"What is the revenue of store 3?"`))
 	if status := e.wait(e.start()); status != 0 || e.coverage()["partial"] != false {
 		t.Fatalf("exit status %d and coverage %v, want a whole run", status, e.coverage())
@@ -193,7 +193,7 @@ func TestAnAgentThatGivesUpDuringAnOutageIsPostedAgain(t *testing.T) {
 	t.Parallel()
 	e := onSetup(t)
 	var gaveUp atomic.Int32
-	e.agentURL = serve(t, impatientAgent(&gaveUp))
+	e.agentURL = serve(t, agentWithTimeout(&gaveUp))
 	e.model.intercept(fails(http.StatusBadGateway))
 	run := e.start()
 	for deadline := time.Now().Add(time.Minute); gaveUp.Load() == 0; time.Sleep(20 * time.Millisecond) {

@@ -18,8 +18,8 @@ import (
 	"time"
 )
 
-// patience bounds every wait. It is long because the machine may be busy.
-const patience = 2 * time.Minute
+// waitLimit bounds every wait. It is long because the machine may be busy.
+const waitLimit = 2 * time.Minute
 
 // built holds the programs of this test run.
 var built struct {
@@ -90,7 +90,7 @@ func FreeAddress(t testing.TB) string {
 // Await repeats check until it returns nil. If that takes too long, the test fails with the last error.
 func Await(t testing.TB, what string, check func(context.Context) error) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 	defer cancel()
 	for err := check(ctx); err != nil; err = check(ctx) {
 		select {

@@ -27,8 +27,8 @@ type Call struct {
 	Body string
 }
 
-// Model stands between workers and a scripted model. It counts their calls and can hold them back,
-// so that a test decides where a run stands, however fast the machine is. Probes pass unseen.
+// Model is a proxy between workers and a scripted model. It records their calls and can hold them back, so that a
+// test decides how far a run gets, however fast the machine is. The probe's calls are neither recorded nor held.
 type Model struct {
 	URL string
 

@@ -128,7 +128,7 @@ func (p *Process) Thaw() { p.Signal(syscall.SIGCONT) }
 // Wait returns the exit status, or -1 if a signal ended the program.
 func (p *Process) Wait() int {
 	p.t.Helper()
-	return p.WaitUpTo(patience)
+	return p.WaitUpTo(waitLimit)
 }
 
 // WaitUpTo is Wait for a program that needs longer than two minutes.

@@ -99,8 +99,8 @@ func initCluster(t testing.TB, password string) (programs pgbin.Installation, da
 	must(t, err)
 	programs, err = pgbin.Find(t.Context(), account, 0)
 	must(t, err)
-	if out, err := programs.Command(t.Context(), "initdb", pgbin.InitArgs(data, passwordFile)...).
-		CombinedOutput(); err != nil {
+	initdb := programs.Command(t.Context(), "initdb", pgbin.InitArgs(data, passwordFile)...)
+	if out, err := initdb.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
 	return programs, data
