@@ -59,7 +59,7 @@ func readVariableName(node sheet.Node) (string, error) {
 	name = strings.Trim(name, "${}")
 	// Keys mix digits with small letters; names hardly ever do at such a length.
 	likeKey := len(name) >= 20 && name != strings.ToUpper(name) && strings.ContainsAny(name, "0123456789")
-	if err == nil && (likeKey || nameLength(name) != len(name)) {
+	if err == nil && (likeKey || !isVariableName(name)) {
 		return "",
 			node.Errorf("key_env takes the name of a variable, such as MY_API_KEY; put the key itself in .env under that name")
 	}
