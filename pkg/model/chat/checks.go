@@ -6,7 +6,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// A call is one request body and what its reply is checked against.
+// A call is a request's body, with the settings that its reply is checked against.
 type call struct {
 	body            []byte
 	wire            *pb.Wire
@@ -18,8 +18,8 @@ type call struct {
 	onEvent func(data string, chunk *completion)
 }
 
-// capWasIgnored allows a few tokens, since servers differ on counting the end marker and speculative decoding
-// overshoots. Thinking that a provider reports apart from completion_tokens is not held against the cap.
+// capWasIgnored reports whether completion_tokens passed the cap. A few more are allowed, since servers differ on
+// counting the end marker and speculative decoding overshoots. Thinking that is reported apart does not count.
 func (c *call) capWasIgnored(usage gjson.Result) bool {
 	const slack = 4
 	return c.maxOutputTokens > 0 && usage.Get("completion_tokens").Int() > int64(c.maxOutputTokens)+slack
@@ -45,7 +45,7 @@ func (c *call) promptWasCut(usage *pb.Usage) bool {
 	return usage.Tokens() > window || tooFew && c.prompt.bytes > 2*window
 }
 
-// promptSize holds a prompt's bytes, and a count that no tokenizer in common use goes below.
+// promptSize holds a prompt's bytes, and a lower bound on its tokens under any common tokenizer.
 type promptSize struct{ bytes, leastTokens int64 }
 
 // add counts the pieces that tokenizers split text into before they merge bytes: words, groups of up to three digits,

@@ -18,7 +18,7 @@ import (
 	"github.com/masbench/masbench/pkg/model/redact"
 )
 
-// maxRetryAfter is the longest wait that a run sits out. A longer one pauses it.
+// maxRetryAfter is the longest wait that is waited out. A longer one counts as a spent quota.
 const maxRetryAfter = 5 * time.Minute
 
 // A errorPattern matches an error that has one of the statuses (any, if none is listed) and one of the phrases (likewise).
@@ -57,8 +57,7 @@ var errorPatterns = []errorPattern{
 	{NotFound, []int{404, 405, 410, 501}, nil},
 	{NotFound, []int{400, 422, 500}, []string{
 		"model_not_found", "model not found", "model not exist", "not a valid model", "invalid model", "unknown model",
-		"no such model",
-		"supported api model names", "model_decommissioned",
+		"no such model", "supported api model names", "model_decommissioned",
 	}},
 	{WrongEndpoint, []int{301, 302, 303, 307, 308}, nil},
 	{WrongEndpoint, []int{400}, []string{"http request to an https server", "plain http request was sent to https"}},
@@ -87,7 +86,7 @@ func errorIn(body gjson.Result) gjson.Result {
 	return gjson.Result{}
 }
 
-// classifyStatus names the failure behind a status other than 200.
+// classifyStatus returns the Error for a response whose status is not a success.
 func classifyStatus(status int, header http.Header, body string) *Error {
 	if location := header.Get("Location"); location != "" {
 		target, _, _ := strings.Cut(location, "?")
@@ -126,8 +125,8 @@ func withheldCompletion(found gjson.Result) string {
 		`"message":{"role":"assistant","content":%s}}]}`, finish, gjson.AppendJSONString(nil, content))
 }
 
-// classifyInside names an error that arrived with status 200, in the body or in a stream.
-func classifyInside(header http.Header, found gjson.Result) *Error {
+// classifyEmbedded returns the Error for one that arrived with status 200, in the body or in a stream.
+func classifyEmbedded(header http.Header, found gjson.Result) *Error {
 	status := int(found.Get("code").Int())
 	if status < 400 || status > 599 {
 		status = cmp.Or(statusOfName[found.Get("code").Str], statusOfName[found.Get("type").Str],
@@ -162,7 +161,7 @@ func classify(status int, header http.Header, found gjson.Result) *Error {
 func causeOf(status int, said string) Cause {
 	for _, s := range errorPatterns {
 		if (s.statuses == nil || slices.Contains(s.statuses, status)) &&
-			(s.phrases == nil || redact.ContainsAny(said, s.phrases...)) {
+			(s.phrases == nil || containsAny(said, s.phrases...)) {
 			return s.cause
 		}
 	}
@@ -200,7 +199,7 @@ func parseWait(text string, unit time.Duration) (time.Duration, bool) {
 	return time.Duration(min(count*float64(unit), float64(24*time.Hour))), true
 }
 
-// classifyTransport names a failure to get any response. sent says that a connection was made.
+// classifyTransport returns the Error for a request that got no response. sent says that a connection was made.
 func classifyTransport(err error, sent bool) *Error {
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
@@ -216,4 +215,8 @@ func classifyTransport(err error, sent bool) *Error {
 		return Unreachable.Errorf("%v", err)
 	}
 	return ConnectionBroke.Errorf("%v", err)
+}
+
+func containsAny(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

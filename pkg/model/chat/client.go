@@ -21,7 +21,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Client calls one provider. It is safe for concurrent use, and callers should share it, so that they share its gate.
+// Client calls one provider. It is safe for concurrent use, and callers should share it, and so its rate limit.
 type Client struct {
 	provider  endpoints.Provider
 	defaults  *pb.Wire
@@ -38,8 +38,8 @@ func NewClient(p endpoints.Provider) *Client { return NewClientWithTransport(p, 
 func NewClientWithTransport(p endpoints.Provider, transport http.RoundTripper) *Client {
 	return &Client{
 		provider:  p,
-		defaults:  p.Wire(p.FirstDialect(endpoints.PresetNamed(p.Preset), p.Thinking)),
-		secrets:   endpoints.SecretsOf(p),
+		defaults:  p.DefaultDialect("").Wire(),
+		secrets:   p.Secrets(),
 		transport: transport,
 		api:       newAPI(p, transport),
 		limiter:   pacing.NewLimiter(),
@@ -96,7 +96,7 @@ func (c *Client) newCall(model *pb.Model, request Request) *call {
 	return call
 }
 
-// wireOf returns the model's settled wire, or the provider's defaults if it was never probed.
+// wireOf returns the model's negotiated wire, or the provider's defaults if it was never probed.
 func (c *Client) wireOf(model *pb.Model) *pb.Wire {
 	if wire := model.GetWire(); wire.GetCapField() != "" {
 		return wire
@@ -104,13 +104,13 @@ func (c *Client) wireOf(model *pb.Model) *pb.Wire {
 	return c.defaults
 }
 
-// attempt sends a call, and tells the gate how it went.
+// attempt sends a call, and tells the limiter how it went.
 func (c *Client) attempt(ctx context.Context, call *call) (Reply, completion, error) {
 	if err := ctx.Err(); err != nil {
 		return Reply{Usage: &pb.Usage{}}, completion{}, err
 	}
 	ticket, started := c.limiter.Begin(), time.Now()
-	parsed, header, err := c.exchange(ctx, call)
+	parsed, header, err := c.roundTrip(ctx, call)
 	reply := Reply{
 		Content: c.clean(parsed.content), Reasoning: c.clean(parsed.reasoning), FinishReason: c.clean(parsed.finishReason),
 		Usage:  readUsage(parsed.usage, call.prices, call.wire.GetReportsCost(), parsed.answered()),
@@ -150,12 +150,12 @@ func outcomeOf(err error) (_ pacing.Outcome, retryAfter time.Duration) {
 	return pacing.Answered, 0
 }
 
-// clean makes a provider's text fit to be stored.
+// clean makes a provider's text valid UTF-8 and hides keys in it.
 func (c *Client) clean(text string) string {
 	return redact.Text(textfmt.Valid(text), c.secrets)
 }
 
-func (c *Client) exchange(ctx context.Context, call *call) (completion, http.Header, error) {
+func (c *Client) roundTrip(ctx context.Context, call *call) (completion, http.Header, error) {
 	response, err := c.send(ctx, http.MethodPost, endpoints.CompletionsPath, call.body)
 	if failure, ok := errors.AsType[*Error](err); ok && failure.withheld != "" {
 		parsed := parseCompletion(failure.withheld)

@@ -13,7 +13,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Reply is what came of one attempt. It comes with an error too, since a reply that was cut off is still billed.
+// Reply is the result of one attempt. It is also returned with an error, since a reply that was cut off is still billed.
 type Reply struct {
 	Content, Reasoning, FinishReason string
 	// Usage is never nil. It is zero and complete for an attempt that was not billed.
@@ -111,13 +111,13 @@ func (c *completion) queued(elapsed time.Duration) time.Duration {
 	return elapsed - time.Duration(worked*float64(time.Millisecond))
 }
 
-// check names what is wrong with a completion that came with status 200, or returns nil.
+// check returns the Error, if any, in a completion that came with status 200.
 func (c *completion) check(call *call, header http.Header, usage *pb.Usage) *Error {
 	switch {
 	case c.failure.Exists():
-		failure := classifyInside(header, c.failure)
+		failure := classifyEmbedded(header, c.failure)
 		if usage.Tokens() > 0 || c.answered() {
-			// Work was done, so this is no refusal to be waited out for free.
+			// The model did work, so the call is billed and cannot count as refused.
 			failure.Billed = true
 			if failure.Kind == Refused {
 				failure.Kind = Lost
@@ -150,7 +150,7 @@ func (c *completion) checkFinish(call *call, usage *pb.Usage) *Error {
 			return CutOff.billedErrorf("the model spent the cap of %d output tokens on thinking", call.maxOutputTokens)
 		}
 		return CutOff.billedErrorf("it reached the cap of %d output tokens", call.maxOutputTokens)
-	case redact.ContainsAny(reason, "content_filter", "safety", "recitation", "refusal", "prohibited"):
+	case containsAny(reason, "content_filter", "safety", "recitation", "refusal", "prohibited"):
 		return Filtered.billedErrorf("finish reason %s", redact.Shorten(reason, redact.MaxQuoteBytes))
 	case reason == "error" || reason == "abort" || reason == "aborted" || reason == "insufficient_system_resource":
 		return ServerFailed.Errorf("finish reason %s", reason)

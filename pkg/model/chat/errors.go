@@ -32,14 +32,13 @@ type Error struct {
 	Kind Kind
 	// Message is one short line with no key in it.
 	Message string
-	// RetryAfter is the wait that the provider asked for, or 0. Turn honours it.
+	// RetryAfter is the wait that the provider asked for, or 0. Client.Wait honours it.
 	RetryAfter time.Duration
 	// Billed says that the provider did, or may have done, work that it charges for. The reply's usage says how much.
 	Billed bool
 	// Status is the HTTP status, or the code of an error inside a 200, or 0.
 	Status int
-
-	Cause Cause
+	Cause  Cause
 	// ProviderMessage is the provider's own message, for the probe.
 	ProviderMessage string
 	// withheld is the completion that the provider sent this error in place of, or "".
@@ -57,7 +56,7 @@ func KindOf(err error) Kind {
 }
 
 // Unexplained reports whether the provider rejected a request without naming a fault in it, as it may do to every
-// request while it is unwell.
+// request during an outage.
 func Unexplained(err error) bool {
 	failure, ok := errors.AsType[*Error](err)
 	return ok && (failure.Cause == BadRequest || failure.Cause == BadTemplate)
@@ -74,6 +73,7 @@ type Cause struct {
 	name string
 }
 
+// The causes of failure. Each message begins with its cause's words.
 var (
 	RateLimited     = Cause{Refused, "rate limited"}
 	Overloaded      = Cause{Refused, "the provider is overloaded"}
@@ -96,7 +96,7 @@ var (
 	BadRequest      = Cause{Rejected, "the request was refused"}
 )
 
-// Errorf returns an unbilled failure, except that a lost call may always have been billed.
+// Errorf returns an Error with this cause. It is Billed only if it is Lost.
 func (c Cause) Errorf(format string, args ...any) *Error {
 	return &Error{Kind: c.Kind, Message: c.name + ": " + fmt.Sprintf(format, args...), Billed: c.Kind == Lost, Cause: c}
 }

@@ -37,7 +37,7 @@ type ForwardRequest struct {
 	wantsUsage bool
 }
 
-// Forwarded is what came of forwarding a request.
+// Forwarded is the result of forwarding a request.
 type Forwarded struct {
 	Reply
 	// ToolCalls lists the model's calls for the record, one name and its arguments a line.

@@ -117,7 +117,7 @@ func responseFormat(wire *pb.Wire, schema *structured.Schema) string {
 	return schema.ResponseFormat(endpoints.PresetNamed(wire.GetPreset()).TakesBounds)
 }
 
-// appendSettings adds the members that are the same for every variant to an open, non-empty JSON object.
+// appendSettings adds the output cap, the temperature and the extra body to an open, non-empty JSON object.
 func appendSettings(body []byte, wire *pb.Wire, maxOutputTokens int, temperature *float64) []byte {
 	if maxOutputTokens > 0 {
 		body = gjson.AppendJSONString(append(body, ','), cmp.Or(wire.GetCapField(), endpoints.CapMaxTokens))

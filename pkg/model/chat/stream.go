@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// readStream hands on each chunk as it comes, and returns them joined.
-// An error event ends the stream and is not handed on.
+// readStream passes each chunk to onEvent as it comes, and returns them joined.
+// An error event ends the stream and is not passed on.
 func readStream(response *http.Response, onEvent func(data string, chunk *completion)) (completion, error) {
 	response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
 	events := ssestream.NewDecoder(response)
@@ -51,7 +51,7 @@ func (j *joinedChunks) add(chunk *completion) {
 	j.finishReason = cmp.Or(chunk.finishReason, j.finishReason)
 	j.hasChoice = j.hasChoice || chunk.hasChoice
 	j.failure = chunk.failure
-	// Servers that repeat usage in every chunk give running totals, so the last one stands.
+	// Servers that repeat usage in every chunk give running totals, so the last one is kept.
 	if chunk.usage.IsObject() {
 		j.usage = chunk.usage
 	}

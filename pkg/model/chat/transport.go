@@ -78,7 +78,7 @@ func (o singleAttempt) Do(request *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status stands without its body
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status is enough without the body
 	return nil, classifyStatus(response.StatusCode, response.Header, string(body))
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 )
 
+// CompletionsPath is where calls go, below an endpoint.
 const CompletionsPath = "chat/completions"
 
 // parseEndpoint turns an address as people type it into the base URL of the API.

@@ -14,8 +14,8 @@ import (
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
-// ownFields are the members of a request that masbench writes, or that would get round its budget.
-var ownFields = []string{
+// reservedFields are the members of a request that masbench writes, or that would get round its budget.
+var reservedFields = []string{
 	"model", "models", "messages", "stream", "stream_options", "n", "response_format", "temperature",
 	CapMaxTokens, CapMaxCompletionTokens,
 }
@@ -34,8 +34,8 @@ func (s Settings) declaredProvider(name string, declared config.Provider) (Provi
 		return Provider{}, err
 	}
 	p.Name = name
-	kind := presetTyped(cmp.Or(declared.Preset, name))
-	keyVars := kind.keyVars
+	preset := presetByLooseName(cmp.Or(declared.Preset, name))
+	keyVars := preset.keyVars
 	if declared.KeyEnv != "" {
 		if s.get(declared.KeyEnv) == "" && !s.keyless {
 			return Provider{}, missingKeyVar(declared.KeyEnv)
@@ -43,10 +43,10 @@ func (s Settings) declaredProvider(name string, declared config.Provider) (Provi
 		keyVars = []string{declared.KeyEnv}
 	}
 	switch {
-	case !kind.Known() && declared.Preset != "":
+	case !preset.Known() && declared.Preset != "":
 		return Provider{}, fmt.Errorf("unknown preset %q; choose one of %s", declared.Preset, strings.Join(PresetNames(), ", "))
-	case declared.Endpoint == "" && kind.Known():
-		return s.presetProvider(p, kind, keyVars)
+	case declared.Endpoint == "" && preset.Known():
+		return s.presetProvider(p, preset, keyVars)
 	case declared.Endpoint == "" && s.Endpoint == "":
 		return Provider{}, errors.New("it needs an endpoint or a preset")
 	}
@@ -56,14 +56,14 @@ func (s Settings) declaredProvider(name string, declared config.Provider) (Provi
 		return Provider{}, fmt.Errorf("its endpoint %w", err)
 	}
 	vendor := vendorAt(address)
-	if !kind.Known() {
-		kind = vendor
+	if !preset.Known() {
+		preset = vendor
 	}
-	if declared.KeyEnv == "" && !kind.SelfHosted {
+	if declared.KeyEnv == "" && !preset.SelfHosted {
 		// A vendor's preset may describe another server's dialect, and that server gets no key unless it is named one.
 		keyVars = vendor.keyVars
 	}
-	return s.withKey(p, kind, address, keyVars)
+	return s.withKey(p, preset, address, keyVars)
 }
 
 // missingKeyVar names the variable only if it looks like one, since people paste the key itself there.
@@ -89,14 +89,19 @@ func overrides(declared config.Provider) (Provider, error) {
 		p.Temperature = &temperature
 	}
 	return p, cmp.Or(
-		CheckChoice("cap_field", p.CapField, CapMaxTokens, CapMaxCompletionTokens),
-		CheckChoice("json_mode", p.JSONMode, ModeSchema, ModeObject, ModeNone),
-		CheckChoice("thinking", p.Thinking, ThinkingOn, ThinkingOff),
+		oneOf("cap_field", p.CapField, CapMaxTokens, CapMaxCompletionTokens),
+		oneOf("json_mode", p.JSONMode, ModeSchema, ModeObject, ModeNone),
+		CheckThinking("thinking", p.Thinking),
 		checkExtraBody(p.ExtraBody),
 	)
 }
 
-func CheckChoice(setting, value string, allowed ...string) error {
+// CheckThinking returns an error, which names the setting, unless value is ThinkingOn, ThinkingOff or empty.
+func CheckThinking(setting, value string) error {
+	return oneOf(setting, value, ThinkingOn, ThinkingOff)
+}
+
+func oneOf(setting, value string, allowed ...string) error {
 	if value == "" || slices.Contains(allowed, value) {
 		return nil
 	}
@@ -108,7 +113,7 @@ func checkExtraBody(body string) error {
 		return errors.New("extra_body must be an object")
 	}
 	for name := range gjson.Parse(body).ForEach {
-		if slices.Contains(ownFields, name.Str) {
+		if slices.Contains(reservedFields, name.Str) {
 			return fmt.Errorf("extra_body cannot set %s, which the run or another setting decides", name.Str)
 		}
 	}

@@ -19,14 +19,16 @@ const (
 	ModeNone   = "none"
 )
 
+const presetOpenAI = "openai"
+
+// The choices of thinking, beside "" for the model's default.
 const (
-	presetOpenAI = "openai"
-	ThinkingOn   = "on"
-	ThinkingOff  = "off"
+	ThinkingOn  = "on"
+	ThinkingOff = "off"
 )
 
-// A preset is what is known of one kind of server. Vendors differ in this table and nowhere else.
-type preset struct {
+// A Preset is what is known of one kind of server. Vendors differ in this table and nowhere else.
+type Preset struct {
 	name     string
 	endpoint string
 	keyVars  []string
@@ -40,7 +42,7 @@ type preset struct {
 	// body is a JSON object that is merged into each request.
 	body string
 	// thinkOn and thinkOff are the switches that the probe tries, in order.
-	thinkOn, thinkOff []thinkingSwitch
+	thinkOn, thinkOff []ThinkingSwitch
 
 	// costInUSD says that usage.cost is in US dollars. Polza has the same field, in roubles.
 	costInUSD bool
@@ -49,13 +51,14 @@ type preset struct {
 	// CutsPrompts says that a prompt past the context window is shortened with no error.
 	CutsPrompts bool
 
-	// A self-hosted server is known by a reply in which signPath starts with sign, or just exists if sign is empty.
+	// A self-hosted server is recognised by a reply whose value at signaturePath exists and starts with signature.
 	signaturePath, signature string
-	// StatusPage is a page, beside /v1, where the server describes itself. The paths select its figures; %q is the model.
+	// StatusPage is where, beside /v1, the server describes itself.
+	// The gjson paths select its figures; %q is the model.
 	StatusPage, SlotsPath, ContextPath string
 }
 
-var presets = []preset{
+var presets = []Preset{
 	{
 		name: presetOpenAI, endpoint: "https://api.openai.com/v1", keyVars: []string{defaultKeyVar},
 		capField: CapMaxCompletionTokens, jsonMode: ModeSchema, thinkOn: effortOn, thinkOff: effortOff,
@@ -92,8 +95,8 @@ var presets = []preset{
 	{
 		name: "deepseek", endpoint: "https://api.deepseek.com/v1", keyVars: []string{"DEEPSEEK_API_KEY"},
 		capField: CapMaxTokens, jsonMode: ModeObject,
-		thinkOn:  []thinkingSwitch{{Body: `{"thinking":{"type":"enabled"}}`}},
-		thinkOff: []thinkingSwitch{{Body: `{"thinking":{"type":"disabled"}}`}},
+		thinkOn:  []ThinkingSwitch{{Body: `{"thinking":{"type":"enabled"}}`}},
+		thinkOff: []ThinkingSwitch{{Body: `{"thinking":{"type":"disabled"}}`}},
 	},
 	{
 		name: "gemini", endpoint: "https://generativelanguage.googleapis.com/v1beta/openai",
@@ -104,8 +107,8 @@ var presets = []preset{
 		name: "anthropic", endpoint: "https://api.anthropic.com/v1", keyVars: []string{"ANTHROPIC_API_KEY"},
 		capField: CapMaxTokens, jsonMode: ModeSchema,
 		// 1024 is the least budget. The type "adaptive" is refused by this endpoint.
-		thinkOn: []thinkingSwitch{{Body: `{"thinking":{"type":"enabled","budget_tokens":1024}}`}},
-		thinkOff: []thinkingSwitch{
+		thinkOn: []ThinkingSwitch{{Body: `{"thinking":{"type":"enabled","budget_tokens":1024}}`}},
+		thinkOff: []ThinkingSwitch{
 			{Body: `{"thinking":{"type":"disabled"}}`}, {Body: `{"thinking":{"type":"between_tools"}}`},
 		},
 	},
@@ -116,7 +119,7 @@ var presets = []preset{
 }
 
 // unknownServer is where the probe starts when no preset applies.
-var unknownServer = preset{
+var unknownServer = Preset{
 	capField: CapMaxTokens, jsonMode: ModeSchema,
 	thinkOn: slices.Concat(templateOn, effortOn), thinkOff: slices.Concat(templateOff, effortOff),
 }
@@ -130,31 +133,33 @@ func PresetNames() []string {
 	return names
 }
 
-// PresetNamed returns the preset with exactly this name, or unknownServer.
-func PresetNamed(name string) *preset {
-	return findPreset(func(p *preset) bool { return p.name == name })
+// PresetNamed returns the preset with exactly this name, or else one that is not Known.
+func PresetNamed(name string) *Preset {
+	return findPreset(func(p *Preset) bool { return p.name == name })
 }
 
-// presetTyped is presetNamed for a name as people type it: "OpenAI", "llamacpp", "llama-cpp".
-func presetTyped(name string) *preset {
+// presetByLooseName is PresetNamed for a name as people type it: "OpenAI", "llamacpp", "llama-cpp".
+func presetByLooseName(name string) *Preset {
 	plain := strings.NewReplacer(".", "", "-", "", "_", "", " ", "")
-	return findPreset(func(p *preset) bool { return strings.EqualFold(plain.Replace(p.name), plain.Replace(name)) })
+	return findPreset(func(p *Preset) bool { return strings.EqualFold(plain.Replace(p.name), plain.Replace(name)) })
 }
 
 // vendorAt returns the hosted preset that lives at an address, or unknownServer.
-func vendorAt(address *url.URL) *preset {
-	return findPreset(func(p *preset) bool {
+func vendorAt(address *url.URL) *Preset {
+	return findPreset(func(p *Preset) bool {
 		return !p.SelfHosted && strings.HasPrefix(p.endpoint, "https://"+address.Hostname()+"/")
 	})
 }
 
-func findPreset(matches func(*preset) bool) *preset {
-	if i := slices.IndexFunc(presets, func(p preset) bool { return matches(&p) }); i >= 0 {
+func findPreset(matches func(*Preset) bool) *Preset {
+	if i := slices.IndexFunc(presets, func(p Preset) bool { return matches(&p) }); i >= 0 {
 		return &presets[i]
 	}
 	return &unknownServer
 }
 
-func (p *preset) Known() bool { return p != &unknownServer }
+// Known reports whether p is a built-in preset, and not the default for a server of unknown kind.
+func (p *Preset) Known() bool { return p != &unknownServer }
 
-func (p *preset) Hosted() bool { return p.Known() && !p.SelfHosted }
+// Hosted reports whether p is a vendor's service.
+func (p *Preset) Hosted() bool { return p.Known() && !p.SelfHosted }

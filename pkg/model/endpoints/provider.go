@@ -8,12 +8,8 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
-	"maps"
 	"net/url"
-	"strings"
-
-	"github.com/masbench/masbench/pkg/model/redact"
+	"regexp"
 )
 
 // Provider is where a worker sends calls, and with which key. It never leaves the worker.
@@ -54,6 +50,7 @@ func (p Provider) String() string {
 	return p.Host()
 }
 
+// URL returns a parsed copy of the endpoint. Its query may hold secrets.
 func (p Provider) URL() *url.URL {
 	address, err := url.Parse(p.Endpoint)
 	if err != nil {
@@ -62,34 +59,13 @@ func (p Provider) URL() *url.URL {
 	return address
 }
 
-// mergeObjects lays JSON objects over one another, member by member. Empty ones are skipped, and null removes a member.
-func mergeObjects(objects ...string) string {
-	merged := map[string]json.RawMessage{}
-	for _, object := range objects {
-		var members map[string]json.RawMessage
-		if json.Unmarshal([]byte(object), &members) != nil {
-			continue
-		}
-		for name, value := range members {
-			if value[0] == '{' {
-				value = json.RawMessage(cmp.Or(mergeObjects(string(merged[name]), string(value)), "{}"))
-			}
-			merged[name] = value
-		}
-	}
-	maps.DeleteFunc(merged, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
-	if len(merged) == 0 {
-		return ""
-	}
-	text, _ := json.Marshal(merged) // every value came from a decoder
-	return string(text)
-}
+var secretParameter = regexp.MustCompile(`(?i)key|token|secret|sig|code|pass|auth`)
 
-// SecretsOf returns what must never be shown of a provider, in each form that a server may echo.
-func SecretsOf(p Provider) []string {
+// Secrets returns the key and any credentials in the endpoint's query, in each form that a server may echo.
+func (p Provider) Secrets() []string {
 	secrets := []string{p.Key, url.QueryEscape(p.Key)}
 	for name, values := range p.URL().Query() {
-		if redact.ContainsAny(strings.ToLower(name), "key", "token", "secret", "sig", "code", "pass", "auth") {
+		if secretParameter.MatchString(name) {
 			secrets = append(secrets, values...)
 		}
 	}

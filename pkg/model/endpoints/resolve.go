@@ -18,14 +18,14 @@ const (
 	endpointOption = "--endpoint"
 )
 
-// Settings are a worker's settings that bear on providers.
+// Settings are the variables, flags and named providers that Resolve reads.
 type Settings struct {
 	// Get returns the value of the first of the variables that is set.
 	Get func(names ...string) string
 	// Named holds the providers of masbench.yaml.
 	Named map[string]config.Provider
-	// Endpoint is an address typed together with the provider's name. It moves that provider, key and all,
-	// which a variable never does: a variable may have been set for another one.
+	// Endpoint is the --endpoint flag. It redirects the provider, and so its key. A variable never redirects a vendor's
+	// own key, since it may have been set for another provider.
 	Endpoint string
 
 	// keyless says that no call will be made, so keys are neither read nor needed.
@@ -47,8 +47,8 @@ func Resolve(name string, s Settings) (Provider, error) {
 	if declared, ok := s.Named[name]; ok {
 		return s.namedProvider(name, declared)
 	}
-	if kind := presetTyped(name); kind.Known() {
-		return s.presetProvider(Provider{Name: name}, kind, kind.keyVars)
+	if preset := presetByLooseName(name); preset.Known() {
+		return s.presetProvider(Provider{Name: name}, preset, preset.keyVars)
 	}
 	known := append(slices.Sorted(maps.Keys(s.Named)), PresetNames()...)
 	return Provider{}, usererr.New("unknown provider %q; choose one of %s, or add it to masbench.yaml",
@@ -60,24 +60,24 @@ func (s Settings) defaultProvider() (Provider, error) {
 	if err != nil {
 		return Provider{}, err
 	}
-	kind := vendorAt(address)
-	keyVars := slices.Compact(append(slices.Clone(kind.keyVars), defaultKeyVar))
-	return s.withKey(Provider{}, kind, address, keyVars)
+	preset := vendorAt(address)
+	keyVars := slices.Compact(append(slices.Clone(preset.keyVars), defaultKeyVar))
+	return s.withKey(Provider{}, preset, address, keyVars)
 }
 
-// presetProvider finds a preset's address. A vendor stays at its own, and a self-hosted server is where the default
-// endpoint is.
-func (s Settings) presetProvider(p Provider, kind *preset, keyVars []string) (Provider, error) {
+// presetProvider resolves a preset. A vendor keeps its own address.
+// A self-hosted server follows the endpoint variables.
+func (s Settings) presetProvider(p Provider, preset *Preset, keyVars []string) (Provider, error) {
 	var vars []string
 	switch {
-	case kind.SelfHosted:
+	case preset.SelfHosted:
 		vars = []string{endpointVar, openAIBaseVar}
 	case slices.Contains(keyVars, defaultKeyVar):
-		vars = []string{openAIBaseVar} // the usual companion of that key
+		vars = []string{openAIBaseVar} // people set it together with that key
 	}
-	address, err := s.endpoint(kind.endpoint, vars...)
-	if err == nil && kind.SelfHosted && s.Endpoint == "" && vendorAt(address).Known() {
-		address, err = s.endpoint(kind.endpoint)
+	address, err := s.endpoint(preset.endpoint, vars...)
+	if err == nil && preset.SelfHosted && s.Endpoint == "" && vendorAt(address).Known() {
+		address, err = s.endpoint(preset.endpoint)
 	}
 	if err != nil {
 		return Provider{}, err
@@ -88,7 +88,7 @@ func (s Settings) presetProvider(p Provider, kind *preset, keyVars []string) (Pr
 			"or name a provider with its own key_env in masbench.yaml",
 			defaultKeyVar, endpointVar, other.Host, address.Host)
 	}
-	return s.withKey(p, kind, address, keyVars)
+	return s.withKey(p, preset, address, keyVars)
 }
 
 // endpoint returns the typed address, or else that of the first of vars that is set, or else the fallback.
@@ -106,8 +106,8 @@ func (s Settings) endpoint(fallback string, vars ...string) (*url.URL, error) {
 }
 
 // withKey gives a provider its address and the key in the first of keyVars that is set.
-func (s Settings) withKey(p Provider, kind *preset, address *url.URL, keyVars []string) (Provider, error) {
-	p.Preset, p.Endpoint = kind.name, address.String()
+func (s Settings) withKey(p Provider, preset *Preset, address *url.URL, keyVars []string) (Provider, error) {
+	p.Preset, p.Endpoint = preset.name, address.String()
 	if s.keyless {
 		return p, nil
 	}
@@ -122,10 +122,10 @@ func (s Settings) withKey(p Provider, kind *preset, address *url.URL, keyVars []
 	if strings.ContainsFunc(p.Key, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return Provider{}, usererr.New("%s holds a character that no key has; paste it again", p.KeyVar)
 	}
-	needsKey := !kind.SelfHosted && !IsLocal(address) && address.Scheme == "https"
+	needsKey := !preset.SelfHosted && !IsLocal(address) && address.Scheme == "https"
 	if p.Key == "" && needsKey && len(keyVars) > 0 {
 		hint := ""
-		if !kind.Known() {
+		if !preset.Known() {
 			hint = " (to any text, if that server takes no key)"
 		}
 		return Provider{}, usererr.New("no key for %s: set %s%s", address.Host, strings.Join(keyVars, " or "), hint)

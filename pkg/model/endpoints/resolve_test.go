@@ -7,7 +7,6 @@ import (
 
 	"github.com/masbench/masbench/pkg/input/config"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/redact"
 )
 
 // settings has a key for OpenAI and DeepSeek, and the variables given as NAME=value. Resolving does no I/O.
@@ -114,7 +113,8 @@ func TestBadSettingsGetOneClearLine(t *testing.T) {
 		{"x", named(config.Provider{Preset: "vllm", ExtraBody: `{"max_tokens":9999}`}), "cannot set max_tokens"},
 	} {
 		_, err := Resolve(c.name, c.settings)
-		if !usererr.Is(err) || !strings.Contains(err.Error(), c.want) || redact.ContainsAny(err.Error(), "secret", "\n") {
+		if !usererr.Is(err) || !strings.Contains(err.Error(), c.want) ||
+			strings.Contains(err.Error(), "secret") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

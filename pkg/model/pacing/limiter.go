@@ -12,12 +12,13 @@ const (
 	minBackoff, maxBackoff = 100 * time.Millisecond, 2 * time.Second
 	// claimTimeout is how long a place is kept for a caller that was let through and has not begun.
 	claimTimeout = 100 * time.Millisecond
-	// forgetAfter is how long the gate remembers a limit that it no longer meets.
+	// forgetAfter is how long the limiter remembers a limit that it no longer meets.
 	forgetAfter = time.Minute
 )
 
-// A Limiter holds back a provider's callers, first come first served. It is open until something is refused.
-// From then on it keeps out of each Retry-After, and otherwise lets callers through as its pace allows.
+// A Limiter delays calls to one provider. It delays nothing until a call fails. From then on it waits out each
+// Retry-After, and admits callers in order at the rate and concurrency that it has learned.
+// For each attempt call Wait, Begin and End. It is safe for concurrent use.
 type Limiter struct {
 	// head is held by the caller whose turn is next, so only one timer runs however many wait.
 	head chan struct{}
@@ -26,7 +27,7 @@ type Limiter struct {
 
 	mu     sync.Mutex
 	limits rateModel
-	// waiting counts the callers in wait, claimed those let through, and inFlight those that have begun.
+	// waiting counts the callers in Wait, claimed those let through, and inFlight those that have begun.
 	waiting, claimed, inFlight int
 	lastClaim                  time.Time
 	pausedUntil                time.Time
@@ -34,35 +35,37 @@ type Limiter struct {
 	lastLoss, refusedSince     time.Time
 }
 
-// A ticket records the circumstances in which an attempt began.
-type ticket struct {
+// A Ticket records the circumstances in which an attempt began.
+type Ticket struct {
 	at time.Time
 	// level counts the calls in flight, with this one.
 	level int
-	// highest says that hardly any earlier call of its round had reached that level.
-	highest bool
-	round   *round
+	// atPeak says that the call was among the first few of its round to reach that level.
+	atPeak bool
+	round  *round
 }
 
+// NewLimiter returns a limiter that knows of no limit yet.
 func NewLimiter() *Limiter {
 	return &Limiter{head: make(chan struct{}, 1), changed: make(chan struct{}, 1), limits: rateModel{round: &round{}}}
 }
 
-func (g *Limiter) Wait(ctx context.Context) error {
-	if err := ctx.Err(); err != nil || !g.join() {
+// Wait blocks until the caller may make an attempt. Its only error is the context's.
+func (l *Limiter) Wait(ctx context.Context) error {
+	if err := ctx.Err(); err != nil || !l.join() {
 		return err
 	}
-	defer g.leave()
+	defer l.leave()
 	select {
-	case g.head <- struct{}{}:
-		defer func() { <-g.head }()
+	case l.head <- struct{}{}:
+		defer func() { <-l.head }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	for delay := g.claim(); delay > 0; delay = g.claim() {
+	for delay := l.claim(); delay > 0; delay = l.claim() {
 		select {
 		case <-time.After(delay):
-		case <-g.changed:
+		case <-l.changed:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -70,56 +73,57 @@ func (g *Limiter) Wait(ctx context.Context) error {
 	return nil
 }
 
-// join adds a caller to the queue, unless the gate is open.
-func (g *Limiter) join() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+// join adds a caller to the queue, or reports false if nothing is being delayed.
+func (l *Limiter) join() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	now := time.Now()
-	if g.limits.limited() && g.waiting == 0 && g.idle(now) {
-		g.limits = rateModel{round: &round{}}
+	if l.limits.limited() && l.waiting == 0 && l.idle(now) {
+		l.limits = rateModel{round: &round{}}
 	}
-	if !g.limits.limited() && !now.Before(g.pausedUntil) {
+	if !l.limits.limited() && !now.Before(l.pausedUntil) {
 		return false
 	}
-	g.waiting++
+	l.waiting++
 	return true
 }
 
-func (g *Limiter) leave() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.waiting--
+func (l *Limiter) leave() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.waiting--
 }
 
 // idle reports whether the last failure, and any wait that it asked for, is long past.
-func (g *Limiter) idle(now time.Time) bool { return now.Sub(g.pausedUntil) > forgetAfter }
+func (l *Limiter) idle(now time.Time) bool { return now.Sub(l.pausedUntil) > forgetAfter }
 
 // claim lets the first caller through, or says how long it must wait before it asks again.
-func (g *Limiter) claim() time.Duration {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+func (l *Limiter) claim() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	now := time.Now()
-	if now.Sub(g.lastClaim) >= claimTimeout {
-		g.claimed = 0
+	if now.Sub(l.lastClaim) >= claimTimeout {
+		l.claimed = 0
 	}
-	if delay := max(g.pausedUntil.Sub(now), g.limits.next.Sub(now)); delay > 0 {
+	if delay := max(l.pausedUntil.Sub(now), l.limits.next.Sub(now)); delay > 0 {
 		return delay
 	}
-	if g.limits.full(now, g.inFlight+g.claimed) {
+	if l.limits.full(now, l.inFlight+l.claimed) {
 		return claimTimeout
 	}
-	g.limits.admit(now, g.waiting > 1)
-	g.claimed++
-	g.lastClaim = now
+	l.limits.admit(now, l.waiting > 1)
+	l.claimed++
+	l.lastClaim = now
 	return 0
 }
 
-func (g *Limiter) Begin() ticket {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.claimed = max(g.claimed-1, 0)
-	g.inFlight++
-	return g.limits.begin(time.Now(), g.inFlight)
+// Begin records that an attempt is being sent. Pass the ticket to End.
+func (l *Limiter) Begin() Ticket {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.claimed = max(l.claimed-1, 0)
+	l.inFlight++
+	return l.limits.begin(time.Now(), l.inFlight)
 }
 
 // An Outcome is how an attempt ended.
@@ -135,56 +139,57 @@ const (
 )
 
 // End records how an attempt ended, and the wait that the provider asked for, if any.
-func (g *Limiter) End(t ticket, result Outcome, retryAfter time.Duration) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.inFlight--
+func (l *Limiter) End(t Ticket, result Outcome, retryAfter time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.inFlight--
 	switch result {
 	case Refused:
-		g.refused(t, retryAfter)
+		l.refused(t, retryAfter)
 	case Lost:
-		g.lost(t, retryAfter)
+		l.lost(t, retryAfter)
 	case Answered:
-		g.refusedSince, g.backoff = time.Time{}, 0
+		l.refusedSince, l.backoff = time.Time{}, 0
 	}
 	select {
-	case g.changed <- struct{}{}:
+	case l.changed <- struct{}{}:
 	default:
 	}
 }
 
-func (g *Limiter) refused(t ticket, retryAfter time.Duration) {
+func (l *Limiter) refused(t Ticket, retryAfter time.Duration) {
 	now := time.Now()
-	if g.refusedSince.IsZero() || g.idle(now) {
-		g.refusedSince = now
+	if l.refusedSince.IsZero() || l.idle(now) {
+		l.refusedSince = now
 	}
-	outage := g.limits.refused(t, now, retryAfter, g.inFlight)
-	g.pause(now, max(retryAfter, min(outage/2, maxBackoff)))
+	outage := l.limits.refused(t, now, retryAfter, l.inFlight)
+	l.pause(now, max(retryAfter, min(outage/2, maxBackoff)))
 }
 
 // lost backs off from a server that fails one call after another, so that a restart does not use up every retry.
-func (g *Limiter) lost(t ticket, retryAfter time.Duration) {
+func (l *Limiter) lost(t Ticket, retryAfter time.Duration) {
 	now := time.Now()
-	g.refusedSince = time.Time{}
-	g.pause(now, retryAfter)
-	if !t.at.Before(g.lastLoss) { // calls that were in flight together count once
-		g.pause(now, g.backoff)
-		g.lastLoss, g.backoff = now, min(max(2*g.backoff, minBackoff), maxBackoff)
+	l.refusedSince = time.Time{}
+	l.pause(now, retryAfter)
+	if !t.at.Before(l.lastLoss) { // calls that were in flight together count once
+		l.pause(now, l.backoff)
+		l.lastLoss, l.backoff = now, min(max(2*l.backoff, minBackoff), maxBackoff)
 	}
 }
 
-func (g *Limiter) pause(now time.Time, length time.Duration) {
-	if until := now.Add(length); until.After(g.pausedUntil) {
-		g.pausedUntil = until
+func (l *Limiter) pause(now time.Time, length time.Duration) {
+	if until := now.Add(length); until.After(l.pausedUntil) {
+		l.pausedUntil = until
 	}
 }
 
-func (g *Limiter) RefusedFor() time.Duration {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+// RefusedFor returns how long the provider has refused every attempt, or 0.
+func (l *Limiter) RefusedFor() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	now := time.Now()
-	if g.refusedSince.IsZero() || g.idle(now) {
+	if l.refusedSince.IsZero() || l.idle(now) {
 		return 0
 	}
-	return now.Sub(g.refusedSince)
+	return now.Sub(l.refusedSince)
 }

@@ -62,7 +62,7 @@ var retryAfterStyles = map[string]func(time.Duration) time.Duration{
 	"seconds": func(wait time.Duration) time.Duration { return time.Duration(math.Ceil(wait.Seconds())) * time.Second },
 }
 
-// A simulation is a provider on a fake clock, and callers that retry through gates as the runtime does.
+// A simulation is a provider on a fake clock, and callers that retry through limiters as the runtime does.
 type simulation struct {
 	limit      limiter
 	retryAfter func(time.Duration) time.Duration
@@ -99,23 +99,23 @@ func (s *simulation) serve() (Outcome, time.Duration) {
 
 // run returns how long the provider took to accept all the calls.
 func (s *simulation) run(workers, callers, calls int) time.Duration {
-	gates := make([]*Limiter, workers)
-	for i := range gates {
-		gates[i] = NewLimiter()
+	limiters := make([]*Limiter, workers)
+	for i := range limiters {
+		limiters[i] = NewLimiter()
 	}
 	start := time.Now()
 	var made atomic.Int64
 	var group sync.WaitGroup
 	for i := range callers {
-		g := gates[i%workers]
+		l := limiters[i%workers]
 		group.Go(func() {
 			for made.Add(1) <= int64(calls) {
 				for result := Refused; result != Answered; {
-					_ = g.Wait(context.Background())
-					t := g.Begin()
+					_ = l.Wait(context.Background())
+					t := l.Begin()
 					var retryAfter time.Duration
 					result, retryAfter = s.serve()
-					g.End(t, result, retryAfter)
+					l.End(t, result, retryAfter)
 				}
 			}
 		})
@@ -130,7 +130,7 @@ func newSimulation(limit limiter, style string, latency time.Duration, seed uint
 	}
 }
 
-func TestGateReachesTheAllowedRate(t *testing.T) {
+func TestLimiterReachesTheAllowedRate(t *testing.T) {
 	const rate, calls = 20, 1200 // about what 500 trials make
 	const ms = time.Millisecond
 	limits := []struct {
@@ -173,7 +173,7 @@ func TestGateReachesTheAllowedRate(t *testing.T) {
 	}
 }
 
-func TestGatesOfSeveralWorkersShareALimit(t *testing.T) {
+func TestLimitersOfSeveralWorkersShareALimit(t *testing.T) {
 	for style := range retryAfterStyles {
 		synctest.Test(t, func(t *testing.T) {
 			s := newSimulation(tokenBucket(20, 20), style, 200*time.Millisecond, 1)
@@ -184,7 +184,7 @@ func TestGatesOfSeveralWorkersShareALimit(t *testing.T) {
 	}
 }
 
-func TestGateUnderOtherLimits(t *testing.T) {
+func TestLimiterUnderOtherLimits(t *testing.T) {
 	after := func(delay time.Duration, first, then limiter) limiter {
 		change := time.Now().Add(delay)
 		return func(now time.Time, busy int) (bool, time.Duration) {
@@ -230,23 +230,23 @@ func TestGateUnderOtherLimits(t *testing.T) {
 	}
 }
 
-func TestGateHonoursRetryAfterAndLetsNoHerdThrough(t *testing.T) {
+func TestLimiterHonoursRetryAfterAndLetsNoHerdThrough(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g, start := NewLimiter(), time.Now()
-		g.End(g.Begin(), Refused, 7*time.Second)
+		l, start := NewLimiter(), time.Now()
+		l.End(l.Begin(), Refused, 7*time.Second)
 		ctx, cancel := context.WithCancel(t.Context())
 		var passed atomic.Int32
 		var group sync.WaitGroup
 		for range 100 {
 			group.Go(func() {
-				if g.Wait(ctx) == nil {
+				if l.Wait(ctx) == nil {
 					passed.Add(1)
 				}
 			})
 		}
 		time.Sleep(7*time.Second - time.Millisecond)
-		if passed.Load() != 0 || g.RefusedFor() != time.Since(start) {
-			t.Errorf("%d passed early; refused for %v", passed.Load(), g.RefusedFor())
+		if passed.Load() != 0 || l.RefusedFor() != time.Since(start) {
+			t.Errorf("%d passed early; refused for %v", passed.Load(), l.RefusedFor())
 		}
 		time.Sleep(100 * time.Millisecond)
 		cancel()
@@ -254,26 +254,26 @@ func TestGateHonoursRetryAfterAndLetsNoHerdThrough(t *testing.T) {
 			t.Errorf("%d passed at once", passed.Load())
 		}
 
-		g.End(g.Begin(), Answered, 0)
-		if g.RefusedFor() != 0 {
+		l.End(l.Begin(), Answered, 0)
+		if l.RefusedFor() != 0 {
 			t.Error("an answer ends the refusals")
 		}
-		g.End(g.Begin(), Refused, 0)
+		l.End(l.Begin(), Refused, 0)
 		time.Sleep(2 * forgetAfter)
-		if g.RefusedFor() != 0 || g.join() {
+		if l.RefusedFor() != 0 || l.join() {
 			t.Error("a refusal long past still counts")
 		}
 	})
 }
 
-func TestGateBacksOffFromRepeatedLosses(t *testing.T) {
+func TestLimiterBacksOffFromRepeatedLosses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g, start := NewLimiter(), time.Now()
+		l, start := NewLimiter(), time.Now()
 		for range 4 {
-			_ = g.Wait(t.Context())
-			g.End(g.Begin(), Lost, 0)
+			_ = l.Wait(t.Context())
+			l.End(l.Begin(), Lost, 0)
 		}
-		if took := time.Since(start); took != 3*minBackoff || g.RefusedFor() != 0 {
+		if took := time.Since(start); took != 3*minBackoff || l.RefusedFor() != 0 {
 			t.Errorf("took %v", took)
 		}
 	})

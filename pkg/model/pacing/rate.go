@@ -6,15 +6,15 @@ import (
 )
 
 const (
-	// minRate is the slowest pace, in calls a second. Lower limits are met by Retry-After and the gate's backoff.
+	// minRate is the lowest rate, in calls a second. Lower limits are met by Retry-After and the limiter's backoff.
 	minRate = 4.0
-	// Where refusals ask for no wait they cost little, so the pace stays this far above what was lately accepted.
+	// Refusals with no Retry-After cost little, so the rate is set to this multiple of what the last second accepted.
 	overshoot = 1.1
-	// Where each refusal stops everyone for a Retry-After, the pace settles this far below the rate that was refused,
-	// and tries that rate again after holdPauses times as long as the stop.
+	// A Retry-After stops every caller, so after one the rate is held margin below the one that was refused.
+	// That one is tried again after holdPauses times the Retry-After.
 	margin, holdPauses = 0.07, 25
 	minHold, maxHold   = time.Second / 2, 30 * time.Second
-	// timerSlack lets a fast pace make up for timers that fire late.
+	// timerSlack lets a high rate make up for timers that fire late.
 	timerSlack = 2 * time.Millisecond
 )
 
@@ -46,8 +46,8 @@ func (p *rateModel) full(now time.Time, inFlight int) bool {
 	return float64(inFlight) >= float64(p.window)+past*past
 }
 
-// admit takes the next place. The pace rises only while it holds callers back, or it would drift far above anything
-// tried.
+// admit records that a caller was let through, and sets when the next may be. The rate rises only while it delays
+// callers, or it would drift far above anything tried.
 func (p *rateModel) admit(now time.Time, othersWait bool) {
 	if !p.limited() {
 		return
@@ -65,14 +65,14 @@ func (p *rateModel) admit(now time.Time, othersWait bool) {
 	}
 }
 
-func (p *rateModel) begin(now time.Time, level int) ticket {
+func (p *rateModel) begin(now time.Time, level int) Ticket {
 	p.accepted.add(now, 1)
-	return ticket{at: now, level: level, highest: p.round.start(level), round: p.round}
+	return Ticket{at: now, level: level, atPeak: p.round.start(level), round: p.round}
 }
 
-// refused sets the pace anew from all that is known of the refused call's round. others are the calls still in flight.
+// refused sets the rate and the window from the refused call's round. others are the calls still in flight.
 // It returns how long the provider has been out of service, if it is.
-func (p *rateModel) refused(t ticket, now time.Time, retryAfter time.Duration, others int) (outage time.Duration) {
+func (p *rateModel) refused(t Ticket, now time.Time, retryAfter time.Duration, others int) (outage time.Duration) {
 	r := t.round
 	p.accepted.add(t.at, -1)
 	if r == p.round {
@@ -80,26 +80,26 @@ func (p *rateModel) refused(t ticket, now time.Time, retryAfter time.Duration, o
 	}
 	r.refuse(t, others)
 	if r.next != p.round {
-		return 0 // a later round has been heard from
+		return 0 // a later round has already set the limits
 	}
 
-	lately := p.accepted.count(r.ended)
+	recent := p.accepted.count(r.ended)
 	p.hold = min(max(holdPauses*retryAfter, minHold), maxHold)
 	p.base, p.queued, p.window = 0, 0, 0
 	switch {
 	case r.rate == 0:
-		p.rate = lately
+		p.rate = recent
 	case r.metWindow():
 		p.rate, p.window, p.windowUntil = r.rate, r.lowest.level-1, now.Add(p.hold)
 	case retryAfter == 0:
-		p.rate = overshoot * lately
+		p.rate = overshoot * recent
 	case r.accepted() == 0: // which says nothing of the rate
 		p.rate = r.rate
 		if r.held {
 			p.base = r.rate
 		}
 	default:
-		p.rate = r.safeRate(lately)
+		p.rate = r.safeRate(recent)
 		p.base = max(p.rate, minRate)
 	}
 	p.rate = max(p.rate, minRate)

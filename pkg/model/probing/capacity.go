@@ -25,22 +25,22 @@ const (
 
 // describeServer records the server's context window, and how many calls it works on at once.
 func (p *prober) describeServer(ctx context.Context, wire *pb.Wire, got answer) {
-	kind := endpoints.PresetNamed(wire.GetPreset())
-	if kind.StatusPage != "" {
-		page := p.Page(ctx, kind.StatusPage, true)
+	preset := endpoints.PresetNamed(wire.GetPreset())
+	if preset.StatusPage != "" {
+		page := p.Page(ctx, preset.StatusPage, true)
 		figure := func(path, model string) int32 {
 			path = strings.ReplaceAll(path, "%q", fmt.Sprintf("%q", model))
 			return int32(min(max(page.Get(path).Int(), 0), math.MaxInt32))
 		}
 		name := p.model.GetName()
-		wire.ContextTokens = cmp.Or(figure(kind.ContextPath, name), figure(kind.ContextPath, name+":latest"))
-		wire.ParallelCalls = figure(kind.SlotsPath, name)
+		wire.ContextTokens = cmp.Or(figure(preset.ContextPath, name), figure(preset.ContextPath, name+":latest"))
+		wire.ParallelCalls = figure(preset.SlotsPath, name)
 	}
 	if p.model.GetWire().GetParallelCalls() > 0 {
 		// The user has chosen the load, so timing the server would decide nothing.
 		return
 	}
-	if nearby := kind.SelfHosted || !kind.Known() && endpoints.IsLocal(p.provider.URL()); nearby &&
+	if nearby := preset.SelfHosted || !preset.Known() && endpoints.IsLocal(p.provider.URL()); nearby &&
 		wire.GetParallelCalls() != 1 && got.took > instant {
 		wire.ParallelCalls = cmp.Or(p.measureParallel(ctx, wire, got), wire.GetParallelCalls())
 	}

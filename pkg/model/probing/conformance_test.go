@@ -1,6 +1,7 @@
 package probing
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +10,6 @@ import (
 	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/pkg/model/chattest"
 	"github.com/masbench/masbench/pkg/model/endpoints"
-	"github.com/masbench/masbench/pkg/model/redact"
 	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -52,9 +52,10 @@ func probed(t *testing.T, v vendor, preset, thinking string, maxOutputTokens int
 // wantOnlyChanges checks that each warning tells of something that the probe changed, and none of a fault.
 func wantOnlyChanges(t *testing.T, wire *pb.Wire) {
 	t.Helper()
+	change := regexp.MustCompile("did not work on this server|takes no temperature|the usual switch|" +
+		"every call goes to|calls at once are limited")
 	for _, warning := range wire.GetWarnings() {
-		if !redact.ContainsAny(warning, "did not work on this server", "takes no temperature", "the usual switch",
-			"every call goes to", "calls at once are limited") {
+		if !change.MatchString(warning) {
 			t.Errorf("it warns: %s", warning)
 		}
 	}

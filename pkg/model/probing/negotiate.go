@@ -2,6 +2,7 @@ package probing
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ const (
 	probeSystem = `Answer with one JSON object: {"answer": "your answer"}`
 	// countingQuestion has an answer longer than testCap, and so shows whether the cap is kept.
 	countingQuestion = "List the numbers from 1 to 60, with commas between them."
-	// sqlQuestion is an easy task, and so shows whether a thinking model has room to answer any.
+	// sqlQuestion is an easy task, and so shows whether a thinking model can answer within the cap.
 	sqlQuestion = "Tables: orders(id, region, status), items(order_id, price, quantity). " +
 		"Write one PostgreSQL query for the average value of a completed order in each region."
 )
@@ -49,12 +50,14 @@ func ControlRequest(model *pb.Model, maxOutputTokens int) chat.Request {
 	return probeRequest("What is 1 + 1?", maxOutputTokens)
 }
 
+var mentionsCap = regexp.MustCompile(`(?i)max_|token|limit`)
+
 // negotiate finds a dialect that the server takes, and returns it with the last answer.
 func (p *prober) negotiate(ctx context.Context, d endpoints.Dialect) (endpoints.Dialect, answer, error) {
 	if !d.Preset.Hosted() { // a vendor's cap field is known, and it does keep to it
-		tested, got, err := p.testCap(ctx, d)
+		tested, got, err := p.checkCap(ctx, d)
 		// Some servers refuse a small cap for a thinking model, so only the run's own cap can tell.
-		if err != nil && (!got.is(chat.BadRequest) || !redact.ContainsAny(strings.ToLower(err.Error()), "max_", "token", "limit")) {
+		if err != nil && (!got.is(chat.BadRequest) || !mentionsCap.MatchString(err.Error())) {
 			return d, got, err
 		}
 		if err == nil {
@@ -65,20 +68,20 @@ func (p *prober) negotiate(ctx context.Context, d endpoints.Dialect) (endpoints.
 		}
 	}
 	request := probeRequest(sqlQuestion, p.maxOutputTokens)
-	if budget := thinkingBudget(p.provider.Wire(d)); budget >= p.maxOutputTokens {
+	if budget := thinkingBudget(d.Wire()); budget >= p.maxOutputTokens {
 		request.MaxOutputTokens += budget // the server would refuse the run's cap, and easyQuestion says so
 	}
 	d, got, err := p.search(ctx, d, request)
 	if err == nil && got.failure == nil && strings.TrimSpace(got.Content) == "" && got.Reasoning != "" &&
 		d.JSONMode == endpoints.ModeSchema {
 		// The server applied the schema to the model's thinking, and left no answer.
-		d, got, err = p.search(ctx, weakerJSON(p.provider, weakerJSON(p.provider, d)), request)
+		d, got, err = p.search(ctx, d.WeakerJSON().WeakerJSON(), request)
 	}
 	if err == nil {
 		d, got, err = p.lowerThinking(ctx, d, got, request)
 	}
 	if err == nil {
-		p.reviewEasyQuestion(got)
+		p.warnOfEasyQuestion(got)
 	}
 	return d, got, err
 }
@@ -95,15 +98,15 @@ func (p *prober) easyQuestion(wire *pb.Wire, got answer) *pb.Thinking {
 	}
 }
 
-// testCap asks for more than a small cap allows, and tries the cap's other name if the server writes on.
-func (p *prober) testCap(ctx context.Context, d endpoints.Dialect) (endpoints.Dialect, answer, error) {
+// checkCap asks for more than a small cap allows, and tries the cap's other name if the server writes on.
+func (p *prober) checkCap(ctx context.Context, d endpoints.Dialect) (endpoints.Dialect, answer, error) {
 	request := probeRequest(countingQuestion, min(testCap, p.maxOutputTokens))
 	d, got, err := p.search(ctx, d, request)
 	if err != nil || got.scripted() || !p.overran(got) {
 		return d, got, err
 	}
-	if other := otherCapField(p.provider, d); other != d {
-		again, err := p.ask(ctx, p.provider.Wire(other), request)
+	if other := d.OtherCapField(); other != d {
+		again, err := p.ask(ctx, other.Wire(), request)
 		if err != nil || again.accepted() && !p.overran(again) {
 			return other, again, err
 		}
@@ -114,7 +117,8 @@ func (p *prober) testCap(ctx context.Context, d endpoints.Dialect) (endpoints.Di
 	return d, got, nil
 }
 
-// overran reports whether a reply passed the test's cap by its text as well as its count, or else passed the run's cap.
+// overran reports whether the server ignored testCap. Hidden thinking can explain a high count of tokens, so the text
+// must be as long, unless the count also passed the run's cap.
 func (p *prober) overran(got answer) bool {
 	tokens := got.Usage.GetOutputTokens()
 	return got.is(chat.CapIgnored) &&
@@ -130,11 +134,11 @@ func (a answer) accepted() bool {
 func (p *prober) search(ctx context.Context, d endpoints.Dialect, request chat.Request) (endpoints.Dialect, answer, error) {
 	var (
 		tried, queue []endpoints.Dialect
-		telling      answer
+		clearest     answer
 		guessed      bool
 	)
 	for len(tried) < maxDialects {
-		got, err := p.ask(ctx, p.provider.Wire(d), request)
+		got, err := p.ask(ctx, d.Wire(), request)
 		if err != nil || got.accepted() {
 			return d, got, err
 		}
@@ -142,27 +146,27 @@ func (p *prober) search(ctx context.Context, d endpoints.Dialect, request chat.R
 			return d, got, got.failure
 		}
 		tried = append(tried, d)
-		fixes := suggestedFixes(p.provider, d, got.failure.ProviderMessage)
-		if telling.failure == nil || len(fixes) > 0 && d.CapField == tried[0].CapField {
-			telling = got
+		suggested := suggestedFixes(d, got.failure.ProviderMessage)
+		if clearest.failure == nil || len(suggested) > 0 && d.CapField == tried[0].CapField {
+			clearest = got
 		}
 		switch {
-		case len(fixes) > 0:
-			queue = fixes
+		case len(suggested) > 0:
+			queue = suggested
 		case got.is(chat.BadRequest) && !guessed:
-			queue, guessed = guesses(p.provider, d), true
+			queue, guessed = guesses(d), true
 		}
 		if queue = slices.DeleteFunc(queue, func(d endpoints.Dialect) bool { return slices.Contains(tried, d) }); len(queue) == 0 {
 			break
 		}
 		d, queue = queue[0], queue[1:]
 	}
-	return d, telling, telling.failure
+	return d, clearest, clearest.failure
 }
 
-// reviewEasyQuestion warns of what the answer to an easy task, under the run's own cap, bodes for the run.
+// warnOfEasyQuestion warns if the easy question failed under the run's own cap.
 // Thinking that does not fit is for the caller to act on: see Wire.EasyQuestion.
-func (p *prober) reviewEasyQuestion(got answer) {
+func (p *prober) warnOfEasyQuestion(got answer) {
 	switch {
 	case got.is(chat.CapIgnored):
 		p.warn("%s; such a call fails its trial", got.failure.Message)
@@ -171,8 +175,8 @@ func (p *prober) reviewEasyQuestion(got answer) {
 	}
 }
 
-// review warns of what would make a run's figures mean something other than the user expects.
-func (p *prober) review(wire *pb.Wire, got answer) {
+// warnOfServer warns if the server reports no usage, serves another model, or has a small context.
+func (p *prober) warnOfServer(wire *pb.Wire, got answer) {
 	if got.Usage.GetIncomplete() && !got.Withheld {
 		p.warn("the server reports no token usage, so tokens and cost are unknown, and --max-tokens is kept by estimates")
 	}

@@ -2,7 +2,6 @@
 package probing
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,22 +20,23 @@ import (
 // Name is the role and the schema name of the probe's calls.
 const Name = "probe"
 
+// DemoFingerprint is the system_fingerprint by which the demo's scripted server makes itself known.
+const DemoFingerprint = "masbench-demo"
+
 const (
-	// probePatience is how long a probe waits out refusals: a rate limit's minute, or a model that is being loaded.
-	probePatience = 65 * time.Second
-	// probeTimeout bounds one call.
-	probeTimeout = 2 * time.Minute
-	probeRetries = 2
+	// patience is how long a probe waits out refusals: a rate limit's minute, or a model that is being loaded.
+	patience = 65 * time.Second
+	// callTimeout bounds one call.
+	callTimeout = 2 * time.Minute
+	lostRetries = 2
 )
 
-// A prober is one run of Probe.
+// A prober is one call of Run.
 type prober struct {
 	*chat.Client
 	provider        endpoints.Provider
-	secrets         []string
 	model           *pb.Model
 	maxOutputTokens int
-	thinking        string
 
 	mu        sync.Mutex
 	exchanges []*pb.Exchange
@@ -58,26 +58,25 @@ type answer struct {
 // model.Wire may hold the user's choice of thinking. What the user can mend is marked with usererr.
 func Run(ctx context.Context, client *chat.Client, model *pb.Model, maxOutputTokens int) (*pb.Wire, error) {
 	provider := client.Provider()
-	p := &prober{Client: client, provider: provider, secrets: endpoints.SecretsOf(provider), model: model, maxOutputTokens: maxOutputTokens}
-	p.thinking = cmp.Or(model.GetWire().GetThinking(), provider.Thinking)
-	if err := endpoints.CheckChoice("--thinking", p.thinking, endpoints.ThinkingOn, endpoints.ThinkingOff); err != nil {
+	p := &prober{Client: client, provider: provider, model: model, maxOutputTokens: maxOutputTokens}
+	first := provider.DefaultDialect(model.GetWire().GetThinking())
+	if err := endpoints.CheckThinking("--thinking", first.Thinking); err != nil {
 		return nil, usererr.New("%w", err)
 	}
 	router := p.listUpstreams(ctx)
-	first := provider.FirstDialect(endpoints.PresetNamed(provider.Preset), p.thinking)
-	settled, last, err := p.negotiate(ctx, router.narrow(provider, first))
+	agreed, last, err := p.negotiate(ctx, router.narrow(first))
 	if err != nil {
-		return nil, p.explain(ctx, err)
+		return nil, p.describeFailure(ctx, err)
 	}
-	wire := provider.Wire(settled)
+	wire := agreed.Wire()
 	wire.Scripted = last.scripted()
 	if !wire.GetScripted() {
 		wire.EasyQuestion = p.easyQuestion(wire, last)
-		p.reviewChanges(first, settled)
-		p.reviewThinking(settled, last)
+		p.warnOfChanges(first, agreed)
+		p.warnOfThinking(agreed, last)
 		p.pin(router, wire, last)
 		p.describeServer(ctx, wire, last)
-		p.review(wire, last)
+		p.warnOfServer(wire, last)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -101,7 +100,7 @@ func (a answer) thought() bool {
 func (a answer) is(why chat.Cause) bool { return a.failure != nil && a.failure.Cause == why }
 
 func (p *prober) warn(format string, args ...any) {
-	p.warnings = append(p.warnings, redact.Line(fmt.Sprintf(format, args...), p.secrets))
+	p.warnings = append(p.warnings, redact.Line(fmt.Sprintf(format, args...), p.provider.Secrets()))
 }
 
 // ask makes one call, waiting out refusals and repeating lost calls within bounds. Its error ends the probe.
@@ -121,10 +120,10 @@ func (p *prober) ask(ctx context.Context, wire *pb.Wire, request chat.Request) (
 		case got.failure == nil || got.failure.Kind != chat.Refused && got.failure.Kind != chat.Lost:
 			return got, nil
 		case got.failure.Kind == chat.Lost:
-			if losses++; losses > probeRetries || got.is(chat.Unreadable) {
+			if losses++; losses > lostRetries || got.is(chat.Unreadable) {
 				return got, nil
 			}
-		case got.is(chat.Unreachable) || time.Since(began)+got.failure.RetryAfter > probePatience:
+		case got.is(chat.Unreachable) || time.Since(began)+got.failure.RetryAfter > patience:
 			return got, got.failure
 		default:
 			refusals++
@@ -137,7 +136,7 @@ func (p *prober) ask(ctx context.Context, wire *pb.Wire, request chat.Request) (
 
 func (p *prober) try(ctx context.Context, wire *pb.Wire, request chat.Request) (answer, error) {
 	// A slow model may need longer to think up to a large cap.
-	timeout := max(probeTimeout, time.Duration(request.MaxOutputTokens)*100*time.Millisecond)
+	timeout := max(callTimeout, time.Duration(request.MaxOutputTokens)*100*time.Millisecond)
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	began := time.Now()
@@ -173,14 +172,15 @@ func (p *prober) record(wire *pb.Wire, request chat.Request, got answer, refusal
 	p.exchanges = append(p.exchanges, exchange)
 }
 
-// explain says where a probe failed, and what to try.
-func (p *prober) explain(ctx context.Context, err error) error {
+// describeFailure adds the model, the provider and advice to a failure.
+// All but temporary faults are marked with usererr.
+func (p *prober) describeFailure(ctx context.Context, err error) error {
 	failure, ok := errors.AsType[*chat.Error](err)
 	if !ok {
 		return err
 	}
-	failure.Message = redact.Line(failure.Message+p.advice(ctx, failure), p.secrets)
-	err = fmt.Errorf("model %s on %s: %w", redact.Line(p.model.GetName(), p.secrets), p.provider, failure)
+	failure.Message = redact.Line(failure.Message+p.advice(ctx, failure), p.provider.Secrets())
+	err = fmt.Errorf("model %s on %s: %w", redact.Line(p.model.GetName(), p.provider.Secrets()), p.provider, failure)
 	if failure.Cause == chat.RateLimited || failure.Cause == chat.Overloaded || failure.Cause == chat.ServerFailed ||
 		failure.Cause == chat.ConnectionBroke {
 		return err
@@ -216,6 +216,3 @@ func (p *prober) advice(ctx context.Context, failure *chat.Error) string {
 	}
 	return ""
 }
-
-// DemoFingerprint is the system_fingerprint by which the demo's scripted server makes itself known.
-const DemoFingerprint = "masbench-demo"

@@ -69,25 +69,25 @@ func TestProbeGivesUpNoMoreThanItMust(t *testing.T) {
 	has := func(path string) func(chattest.Request) bool {
 		return func(r chattest.Request) bool { return r.Get(path).Exists() }
 	}
-	type settled struct {
+	type agreed struct {
 		capField, jsonMode string
 		omitTemperature    bool
 	}
 	for _, c := range []struct {
 		refuses func(chattest.Request) bool
 		message string
-		want    settled
+		want    agreed
 	}{
-		{schema, "Bad request", settled{endpoints.CapMaxTokens, endpoints.ModeObject, false}},
-		{has("response_format"), "Bad request", settled{endpoints.CapMaxTokens, endpoints.ModeNone, false}},
-		{has("response_format"), "response_format is not supported", settled{endpoints.CapMaxTokens, endpoints.ModeNone, false}},
-		{has("temperature"), "Bad request", settled{endpoints.CapMaxTokens, endpoints.ModeSchema, true}},
-		{has("temperature"), "temperature cannot be used with JSON output", settled{endpoints.CapMaxTokens, endpoints.ModeSchema, true}},
-		{has("temperature"), `Invalid JSON payload. Unknown name "temperature"`, settled{endpoints.CapMaxTokens, endpoints.ModeSchema, true}},
-		{has("max_tokens"), "Bad request", settled{endpoints.CapMaxCompletionTokens, endpoints.ModeSchema, false}},
+		{schema, "Bad request", agreed{endpoints.CapMaxTokens, endpoints.ModeObject, false}},
+		{has("response_format"), "Bad request", agreed{endpoints.CapMaxTokens, endpoints.ModeNone, false}},
+		{has("response_format"), "response_format is not supported", agreed{endpoints.CapMaxTokens, endpoints.ModeNone, false}},
+		{has("temperature"), "Bad request", agreed{endpoints.CapMaxTokens, endpoints.ModeSchema, true}},
+		{has("temperature"), "temperature cannot be used with JSON output", agreed{endpoints.CapMaxTokens, endpoints.ModeSchema, true}},
+		{has("temperature"), `Invalid JSON payload. Unknown name "temperature"`, agreed{endpoints.CapMaxTokens, endpoints.ModeSchema, true}},
+		{has("max_tokens"), "Bad request", agreed{endpoints.CapMaxCompletionTokens, endpoints.ModeSchema, false}},
 		{func(r chattest.Request) bool {
 			return r.Get("max_tokens").Int() < 100 && has("max_tokens")(r) || has(endpoints.CapMaxCompletionTokens)(r)
-		}, "max_tokens was reached", settled{endpoints.CapMaxTokens, endpoints.ModeSchema, false}},
+		}, "max_tokens was reached", agreed{endpoints.CapMaxTokens, endpoints.ModeSchema, false}},
 	} {
 		wire := mustProbe(t, endpoints.Provider{}, func(r chattest.Request) chattest.Response {
 			if c.refuses(r) {
@@ -95,7 +95,7 @@ func TestProbeGivesUpNoMoreThanItMust(t *testing.T) {
 			}
 			return chattest.OK
 		})
-		if got := (settled{wire.GetCapField(), wire.GetJsonMode(), wire.GetOmitTemperature()}); got != c.want {
+		if got := (agreed{wire.GetCapField(), wire.GetJsonMode(), wire.GetOmitTemperature()}); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", c.message, got, c.want)
 		}
 		for said, changed := range map[string]bool{
@@ -199,7 +199,7 @@ func TestProbeWaitsOutAShortLimitOnly(t *testing.T) {
 	}
 	for _, seconds := range []string{"", "200"} {
 		_, took, err = probeOnFakeClock(t, endpoints.Provider{}, limitedFor(seconds, 1000))
-		if chattest.WantCause(t, err, chat.RateLimited); took > probePatience+2*time.Second || usererr.Is(err) {
+		if chattest.WantCause(t, err, chat.RateLimited); took > patience+2*time.Second || usererr.Is(err) {
 			t.Errorf("got %v after %v", err, took)
 		}
 	}

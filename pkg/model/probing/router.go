@@ -46,7 +46,7 @@ func (p *prober) askedTier() string {
 	return cmp.Or(tierOf(p.provider.Upstream), tiers[gjson.Get(p.provider.ExtraBody, "service_tier").Str])
 }
 
-// preferTier keeps the hosts of one tier, if there are any. A vendor lists its slow and its dear tier under one name.
+// preferTier keeps the hosts of one tier, if there are any. A vendor lists its slow and its costly tier under one name.
 func (u upstreams) preferTier(tier string) upstreams {
 	if kept := u.where(func(host gjson.Result) bool { return tierOf(host.Get("tag").Str) == tier }); len(kept) > 0 {
 		return kept
@@ -67,8 +67,8 @@ func (u upstreams) named(name string) upstreams {
 	})...)
 }
 
-// taking keeps the hosts that take a parameter, or that do not say which they take.
-func (u upstreams) taking(parameter string) upstreams {
+// supporting keeps the hosts that support a parameter, or that list none.
+func (u upstreams) supporting(parameter string) upstreams {
 	return u.where(func(host gjson.Result) bool {
 		taken := host.Get("supported_parameters")
 		return !taken.IsArray() || taken.Get(fmt.Sprintf("#(==%q)", parameter)).Exists()
@@ -78,21 +78,21 @@ func (u upstreams) taking(parameter string) upstreams {
 // modeParameter is a router's name for support of each JSON mode.
 var modeParameter = map[string]string{endpoints.ModeSchema: "structured_outputs", endpoints.ModeObject: "response_format"}
 
-// narrow leaves out of a dialect what no host takes, because the router's own refusal does not say what that is.
-func (u upstreams) narrow(p endpoints.Provider, d endpoints.Dialect) endpoints.Dialect {
+// narrow removes from a dialect what no host supports, because the router's own refusal does not say what that is.
+func (u upstreams) narrow(d endpoints.Dialect) endpoints.Dialect {
 	if len(u) == 0 {
 		return d
 	}
 	for range 2 {
-		if d.JSONMode != endpoints.ModeNone && len(u.taking(modeParameter[d.JSONMode])) == 0 {
-			d = weakerJSON(p, d)
+		if d.JSONMode != endpoints.ModeNone && len(u.supporting(modeParameter[d.JSONMode])) == 0 {
+			d = d.WeakerJSON()
 		}
 	}
-	if len(u.taking("temperature")) == 0 {
-		d = noTemperature(p, d)
+	if len(u.supporting("temperature")) == 0 {
+		d = d.WithoutTemperature()
 	}
-	if len(u.taking("reasoning")) == 0 {
-		d = noThinkingSwitch(d)
+	if len(u.supporting("reasoning")) == 0 {
+		d = d.WithoutSwitch()
 	}
 	return d
 }
@@ -102,7 +102,7 @@ func (p *prober) pin(hosts upstreams, wire *pb.Wire, got answer) {
 	if !endpoints.PresetNamed(wire.GetPreset()).Routes {
 		return
 	}
-	name := cmp.Or(wire.GetUpstream(), redact.Line(redact.Shorten(got.Body.Get("provider").Str, redact.MaxQuoteBytes), p.secrets))
+	name := cmp.Or(wire.GetUpstream(), redact.Line(redact.Shorten(got.Body.Get("provider").Str, redact.MaxQuoteBytes), p.provider.Secrets()))
 	if name == "" {
 		p.warn("the router did not say which host answered, so calls may go to different ones; " +
 			"set upstream for this provider")
@@ -110,10 +110,10 @@ func (p *prober) pin(hosts upstreams, wire *pb.Wire, got answer) {
 	}
 	hosts = hosts.named(name)
 	if parameter := modeParameter[wire.GetJsonMode()]; parameter != "" {
-		hosts = hosts.taking(parameter)
+		hosts = hosts.supporting(parameter)
 	}
 	if !wire.GetOmitTemperature() {
-		hosts = hosts.taking("temperature")
+		hosts = hosts.supporting("temperature")
 	}
 	if hosts = hosts.preferTier(p.askedTier()); len(hosts) > 0 {
 		name = cmp.Or(redact.Line(hosts[0].Get("tag").Str, nil), name)

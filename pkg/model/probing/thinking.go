@@ -10,16 +10,6 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-func otherThinkingSwitch(_ endpoints.Provider, d endpoints.Dialect) endpoints.Dialect {
-	d.SwitchIndex = min(d.SwitchIndex+1, len(d.Switches()))
-	return d
-}
-
-func noThinkingSwitch(d endpoints.Dialect) endpoints.Dialect {
-	d.SwitchIndex = len(d.Switches())
-	return d
-}
-
 // thinkingBudget returns the output tokens that a wire sets aside for thinking. A call's cap must be larger.
 func thinkingBudget(wire *pb.Wire) int {
 	if thinking := gjson.Get(wire.GetExtraBody(), "thinking"); thinking.Get("type").Str == "enabled" {
@@ -38,7 +28,7 @@ func (p *prober) lowerThinking(ctx context.Context, d endpoints.Dialect, got ans
 		if next.Switch().Body == "" {
 			break
 		}
-		again, err := p.ask(ctx, p.provider.Wire(next), request)
+		again, err := p.ask(ctx, next.Wire(), request)
 		if err != nil || again.accepted() && (!again.thought() || next.Switch().Effort != "") {
 			return next, again, err
 		}
@@ -48,15 +38,15 @@ func (p *prober) lowerThinking(ctx context.Context, d endpoints.Dialect, got ans
 
 // laterSwitches returns the dialect with each switch after its own, and last with none.
 func laterSwitches(d endpoints.Dialect) (later []endpoints.Dialect) {
-	for d.SwitchIndex < len(d.Switches()) {
-		d.SwitchIndex++
+	for d.NextSwitch() != d {
+		d = d.NextSwitch()
 		later = append(later, d)
 	}
 	return later
 }
 
-// reviewThinking says where the model does not think as the user asked, and which switch is sent if not the usual one.
-func (p *prober) reviewThinking(d endpoints.Dialect, got answer) {
+// warnOfThinking warns if the model does not think as the user asked, and which switch is sent if not the usual one.
+func (p *prober) warnOfThinking(d endpoints.Dialect, got answer) {
 	sent := d.Switch()
 	switch {
 	case d.Thinking == "":

@@ -2,7 +2,6 @@
 package redact
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -15,7 +14,7 @@ const (
 	hiddenKey     = "[key]"
 	// Shorter keys are placeholders such as "x", and hiding them would only garble the text.
 	minSecretBytes = 4
-	// keyFragmentBytes is how much of a key's start gives away a quotation that was cut short.
+	// keyFragmentBytes is the length of a key's prefix by which Line finds a key that was quoted in part.
 	keyFragmentBytes = 12
 )
 
@@ -42,7 +41,8 @@ func Line(text string, secrets []string) string {
 	return strings.Join(words, " ")
 }
 
-// Text hides keys in a model's text, which a placeholder key such as "ollama" must not alter.
+// Text hides secrets in a model's text and changes nothing else.
+// It leaves short ones, such as the placeholder "ollama".
 func Text(text string, secrets []string) string {
 	for _, secret := range secrets {
 		if len(secret) > keyFragmentBytes {
@@ -61,8 +61,4 @@ func Shorten(text string, limit int) string {
 		limit = space
 	}
 	return textfmt.ClipBytes(text, limit, "…")
-}
-
-func ContainsAny(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

@@ -14,7 +14,7 @@ import (
 const maxCandidates = 64
 
 // Decode reads the JSON object in a model's reply into a pointer to a struct. It passes over thinking, code fences and
-// prose, and forgives slips whose meaning is plain, such as a number for a string or a line break inside one.
+// prose, and accepts small mistakes, such as a number for a string or a line break inside one.
 // Missing fields are left for the caller to judge. The error is worded for the model.
 func Decode(content string, into any) error {
 	target := reflect.TypeOf(into).Elem()

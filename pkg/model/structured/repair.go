@@ -15,7 +15,7 @@ import (
 )
 
 // scanObject reads the object that text starts with, and returns it as valid JSON with the length that it took.
-// It mends raw control characters and stray backslashes in strings, and commas before a closing bracket.
+// It repairs raw control characters and stray backslashes in strings, and commas before a closing bracket.
 func scanObject(text string) (object string, length int, err error) {
 	var out []byte
 	depth, inString := 0, false

@@ -40,7 +40,7 @@ func SchemaOf[T any](name string) *Schema {
 		makePortable(schema)
 		text, err := json.Marshal(schema)
 		if err != nil {
-			panic(fmt.Sprintf("llm: schema %s: %v", name, err))
+			panic(fmt.Sprintf("schema %s: %v", name, err))
 		}
 		return text
 	})
@@ -55,7 +55,7 @@ func newSchema(name string, build func() []byte) *Schema {
 	return &Schema{name: name, load: sync.OnceValue(func() schemaForms {
 		var compact bytes.Buffer
 		if err := json.Compact(&compact, build()); err != nil {
-			panic(fmt.Sprintf("llm: schema %s: %v", name, err))
+			panic(fmt.Sprintf("schema %s: %v", name, err))
 		}
 		const format = `{"type":"json_schema","json_schema":{"name":%q,"strict":true,"schema":%s}}`
 		text := regexp.MustCompile(`,"(minItems|maxItems|maxLength)":\d+`).ReplaceAllString(compact.String(), "")
