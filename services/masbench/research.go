@@ -12,6 +12,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/pkg/input/config"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/pkg/search"
@@ -119,14 +120,12 @@ func (a *app) researchSettings() (o researcher.Options, _ *pb.Limits, _ error) {
 		}
 		*setting.into = n
 	}
-	if text := cmp.Or(strings.TrimSpace(a.settings.Get("TEMPERATURE")), "0.4"); !strings.EqualFold(text, "none") {
-		temperature, err := parseAmount(text)
-		if err != nil || temperature > 2 {
-			return o, nil, usererr.New("%s must be a number from 0 to 2, or none, not %q",
-				a.settings.Origin("TEMPERATURE"), text)
-		}
-		o.Temperature = &temperature
+	text := cmp.Or(strings.TrimSpace(a.settings.Get("TEMPERATURE")), "0.4")
+	temperature, err := config.ParseTemperature(text)
+	if err != nil {
+		return o, nil, usererr.New("%s %v, not %q", a.settings.Origin("TEMPERATURE"), err, text)
 	}
+	o.Temperature = temperature
 	return o, o.Limits(int32(outputTokens)), nil
 }
 

@@ -67,16 +67,13 @@ func readVariableName(node sheet.Node) (string, error) {
 }
 
 func readTemperature(node sheet.Node) (string, error) {
-	if word, err := readWord(node); err != nil || word == "none" || word == "" {
+	word, err := readWord(node)
+	if err != nil || word == "none" || word == "" {
 		return word, err
 	}
-	row, err := node.Row("temperature")
+	value, err := ParseTemperature(word)
 	if err != nil {
-		return "", err
-	}
-	value, err := row.Number("temperature")
-	if err != nil || *value < 0 {
-		return "", node.Errorf("temperature takes a number from 0, or none")
+		return "", node.Errorf("temperature %v", err)
 	}
 	return strconv.FormatFloat(*value, 'g', -1, 64), nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/masbench/masbench/pkg/input/config"
 	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/model/redact"
 	"github.com/masbench/masbench/proto/pb"
@@ -69,10 +70,10 @@ func ParseForwardRequest(body []byte) (*ForwardRequest, error) {
 	}
 	f.MaxOutputTokens = int(min(max(cmp.Or(f.get(endpoints.CapMaxCompletionTokens).Int(), f.get(endpoints.CapMaxTokens).Int()), 0), 1<<30))
 	if temperature := f.get("temperature"); temperature.Type == gjson.Number {
-		if temperature.Num < 0 || temperature.Num > 2 {
-			return nil, errors.New("temperature must be from 0 to 2")
+		var err error
+		if f.Temperature, err = config.ParseTemperature(temperature.Raw); err != nil {
+			return nil, fmt.Errorf("temperature %w", err)
 		}
-		f.Temperature = &temperature.Num
 	}
 	f.Stream, f.wantsUsage = f.get("stream").Bool(), f.get("stream_options").Get("include_usage").Bool()
 	return &f, nil

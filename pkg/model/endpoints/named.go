@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -79,14 +78,13 @@ func overrides(declared config.Provider) (Provider, error) {
 	p := Provider{
 		CapField: strings.ToLower(declared.CapField), JSONMode: strings.ToLower(declared.JSONMode),
 		Thinking: strings.ToLower(declared.Thinking), Upstream: declared.Upstream, ExtraBody: declared.ExtraBody,
-		OmitTemperature: strings.EqualFold(declared.Temperature, "none"),
 	}
-	if declared.Temperature != "" && !p.OmitTemperature {
-		temperature, err := strconv.ParseFloat(declared.Temperature, 64)
-		if inRange := temperature >= 0 && temperature <= 2; err != nil || !inRange {
-			return p, fmt.Errorf("temperature is %q; give a number from 0 to 2, or none", declared.Temperature)
+	if declared.Temperature != "" {
+		temperature, err := config.ParseTemperature(declared.Temperature)
+		if err != nil {
+			return p, fmt.Errorf("temperature %w", err)
 		}
-		p.Temperature = &temperature
+		p.Temperature, p.OmitTemperature = temperature, temperature == nil
 	}
 	return p, cmp.Or(
 		oneOf("cap_field", p.CapField, CapMaxTokens, CapMaxCompletionTokens),
