@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -14,9 +15,8 @@ const (
 	// A call has stalled if it takes this many times as long as is usual for its size, and noticeably more.
 	stallFactor = 3
 	noticeable  = 500 * time.Millisecond
-	// A reply of this many times the usual length may take slowToken for each token, however quick short ones are.
+	// A reply of this many times the usual length may take chat.SlowToken for each token, however quick short ones are.
 	longFactor = 4
-	slowToken  = 100 * time.Millisecond
 	// shortestWait is how long a reply is waited for at the least, if its trial has that long left.
 	shortestWait = 30 * time.Second
 )
@@ -91,7 +91,7 @@ func (p *pace) working(c timedCall) time.Duration {
 	}
 	perWork, output, known := p.usual()
 	usual := perWork * time.Duration(c.work())
-	long := c.output >= longFactor*output && c.took <= time.Duration(c.output)*slowToken
+	long := c.output >= longFactor*output && c.took <= time.Duration(c.output)*chat.SlowToken
 	if !known || long || c.took <= stallFactor*usual+noticeable {
 		return c.took
 	}

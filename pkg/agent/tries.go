@@ -153,7 +153,7 @@ func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (ch
 	var least time.Duration
 	if t.stalled {
 		// The first reply may only have been long.
-		least = max(left, min(time.Duration(largest.output)*slowToken, t.runtime.Patience))
+		least = max(left, min(time.Duration(largest.output)*chat.SlowToken, t.runtime.Patience))
 	}
 	sent, soonest := awake.Now(), min(left, shortestWait)
 	attempt, stop := awake.WithLimit(ctx, func() time.Duration {

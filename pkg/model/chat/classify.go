@@ -153,8 +153,8 @@ func classify(status int, header http.Header, found gjson.Result) *Error {
 		why, message = NoQuota, fmt.Sprintf("the provider asks for a wait of %v: %s", wait.Round(time.Second), message)
 	}
 	failure := why.Errorf("%s (HTTP %d)", redact.Shorten(message, redact.MaxQuoteBytes), status)
-	failure.Status, failure.RetryAfter, failure.ProviderMessage = status, wait, redact.Shorten(found.Get("param").Str+" "+message,
-		4*redact.MaxQuoteBytes)
+	failure.RetryAfter = wait
+	failure.ProviderMessage = redact.Shorten(found.Get("param").Str+" "+message, 4*redact.MaxQuoteBytes)
 	return failure
 }
 

@@ -142,7 +142,7 @@ func (c *completion) check(call *call, header http.Header, usage *pb.Usage) *Err
 func (c *completion) checkFinish(call *call, usage *pb.Usage) *Error {
 	reason := strings.ToLower(c.finishReason)
 	switch {
-	case reason == "length" || reason == "max_tokens" || reason == "model_length":
+	case (&pb.Exchange{FinishReason: reason}).CutOff():
 		if call.filledContext(usage) {
 			return Overflow.billedErrorf("prompt and reply filled the server's context of %d tokens", call.wire.GetContextTokens())
 		}

@@ -36,8 +36,6 @@ type Error struct {
 	RetryAfter time.Duration
 	// Billed says that the provider did, or may have done, work that it charges for. The reply's usage says how much.
 	Billed bool
-	// Status is the HTTP status, or the code of an error inside a 200, or 0.
-	Status int
 	Cause  Cause
 	// ProviderMessage is the provider's own message, for the probe.
 	ProviderMessage string

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -11,6 +12,9 @@ import (
 	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
+
+// SlowToken is the longest that a slow but working model is expected to take for an output token.
+const SlowToken = 100 * time.Millisecond
 
 const objectFormat = `{"type":"json_object"}`
 

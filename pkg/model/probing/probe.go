@@ -136,7 +136,7 @@ func (p *prober) ask(ctx context.Context, wire *pb.Wire, request chat.Request) (
 
 func (p *prober) try(ctx context.Context, wire *pb.Wire, request chat.Request) (answer, error) {
 	// A slow model may need longer to think up to a large cap.
-	timeout := max(callTimeout, time.Duration(request.MaxOutputTokens)*100*time.Millisecond)
+	timeout := max(callTimeout, time.Duration(request.MaxOutputTokens)*chat.SlowToken)
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	began := time.Now()

@@ -47,15 +47,11 @@ func forcedFailureOf(trial *pb.Trial, limits *pb.Limits) ForcedFailure {
 	}
 	// A review or a sample that was cut off leaves no failed candidate. An outside agent may set a lower cap of its own.
 	if slices.ContainsFunc(log.GetExchanges(), func(call *pb.Exchange) bool {
-		return cutOff(call) && call.GetMaxOutputTokens() >= limits.GetMaxOutputTokens()
+		return call.CutOff() && call.GetMaxOutputTokens() >= limits.GetMaxOutputTokens()
 	}) {
 		return ForcedFailure{Outcome: pb.Truncated, Flag: outputFlag, Trials: 1, Earlier: 1}
 	}
 	return ForcedFailure{}
-}
-
-func cutOff(call *pb.Exchange) bool {
-	return slices.Contains([]string{"length", "max_tokens", "model_length"}, strings.ToLower(call.GetFinishReason()))
 }
 
 // limitMet returns one trial's forced if a failure with this outcome and flag is a limit's doing.
