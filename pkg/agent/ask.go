@@ -68,7 +68,7 @@ func completion(model *pb.Model, request chat.Request) *Call {
 	return &Call{
 		Request: &pb.Exchange{
 			Messages: request.Messages, SchemaName: request.Schema.Name(), MaxOutputTokens: int32(request.MaxOutputTokens),
-			Temperature: request.SentTemperature(model.GetWire()),
+			Temperature: request.SentTemperature(model),
 		},
 		PromptBytes: size, FormatBytes: chat.FormatBytes(model, request.Schema), Send: send, Again: send,
 	}

@@ -63,7 +63,7 @@ func (c *call) forward(request context.Context) error {
 	_, err := c.Call(wanted, &agent.Call{
 		Request: &pb.Exchange{
 			RawRequest: c.secrets.forRecord(c.body), MaxOutputTokens: int32(c.request.MaxOutputTokens),
-			Temperature: chat.SentTemperature(c.Model().GetWire(), c.request.Temperature),
+			Temperature: chat.SentTemperature(c.Model(), c.request.Temperature),
 		},
 		PromptBytes: c.request.PromptBytes,
 		Send:        c.send, Again: again(c.Model(), c.request), Begun: c.ctx,

@@ -9,8 +9,7 @@ import (
 // A call is a request's body, with the settings that its reply is checked against.
 type call struct {
 	body            []byte
-	wire            *pb.Wire
-	prices          *pb.Prices
+	model           *pb.Model
 	maxOutputTokens int
 	// prompt is measured only for a server that cuts prompts in silence.
 	prompt promptSize
@@ -27,14 +26,14 @@ func (c *call) capWasIgnored(usage gjson.Result) bool {
 
 // filledContext reports whether a reply stopped short of the cap because the server's context was full.
 func (c *call) filledContext(usage *pb.Usage) bool {
-	window := int64(c.wire.GetContextTokens())
+	window := int64(c.model.GetWire().GetContextTokens())
 	return window > 0 && usage.Tokens() >= window-1 && usage.GetOutputTokens() < int64(c.maxOutputTokens)
 }
 
 // promptWasCut reports whether the server dropped part of the prompt. It may cut tokens to fit its window, drop whole
 // messages, or shift the window while it writes, and only the count of tokens shows it.
 func (c *call) promptWasCut(usage *pb.Usage) bool {
-	read, window := usage.GetInputTokens(), int64(c.wire.GetContextTokens())
+	read, window := usage.GetInputTokens(), int64(c.model.GetWire().GetContextTokens())
 	tooFew := read < c.prompt.leastTokens*9/10
 	switch {
 	case c.prompt.bytes == 0 || read == 0:

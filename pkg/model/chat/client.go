@@ -13,6 +13,7 @@ import (
 
 	"github.com/openai/openai-go/v3"
 	"github.com/tidwall/gjson"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/model/endpoints"
@@ -24,7 +25,6 @@ import (
 // Client calls one provider. It is safe for concurrent use, and callers should share it, and so its rate limit.
 type Client struct {
 	provider  endpoints.Provider
-	defaults  *pb.Wire
 	secrets   []string
 	transport http.RoundTripper
 	api       openai.Client
@@ -38,7 +38,6 @@ func NewClient(p endpoints.Provider) *Client { return NewClientWithTransport(p, 
 func NewClientWithTransport(p endpoints.Provider, transport http.RoundTripper) *Client {
 	return &Client{
 		provider:  p,
-		defaults:  p.DefaultDialect("").Wire(),
 		secrets:   p.Secrets(),
 		transport: transport,
 		api:       newAPI(p, transport),
@@ -83,12 +82,9 @@ func (c *Client) Inspect(ctx context.Context, model *pb.Model, request Request) 
 }
 
 func (c *Client) newCall(model *pb.Model, request Request) *call {
-	wire := c.wireOf(model)
-	call := &call{
-		body: request.marshal(model.GetName(), wire), wire: wire, prices: model.GetPrices(),
-		maxOutputTokens: request.MaxOutputTokens,
-	}
-	if endpoints.PresetNamed(wire.GetPreset()).CutsPrompts {
+	model = c.withWire(model)
+	call := &call{body: request.marshal(model), model: model, maxOutputTokens: request.MaxOutputTokens}
+	if endpoints.PresetNamed(model.GetWire().GetPreset()).CutsPrompts {
 		for _, message := range request.Messages {
 			call.prompt.add(request.textOf(message))
 		}
@@ -96,12 +92,14 @@ func (c *Client) newCall(model *pb.Model, request Request) *call {
 	return call
 }
 
-// wireOf returns the model's negotiated wire, or the provider's defaults if it was never probed.
-func (c *Client) wireOf(model *pb.Model) *pb.Wire {
-	if wire := model.GetWire(); wire.GetCapField() != "" {
-		return wire
+// withWire returns a probed model as it is, and any other with the provider's default dialect.
+func (c *Client) withWire(model *pb.Model) *pb.Model {
+	if model.GetWire().GetCapField() != "" {
+		return model
 	}
-	return c.defaults
+	model = proto.CloneOf(model)
+	model.Wire = c.provider.DefaultDialect(model.GetWire().GetThinking()).Wire()
+	return model
 }
 
 // attempt sends a call, and tells the limiter how it went.
@@ -113,7 +111,7 @@ func (c *Client) attempt(ctx context.Context, call *call) (Reply, completion, er
 	parsed, header, err := c.roundTrip(ctx, call)
 	reply := Reply{
 		Content: c.clean(parsed.content), Reasoning: c.clean(parsed.reasoning), FinishReason: c.clean(parsed.finishReason),
-		Usage:  readUsage(parsed.usage, call.prices, call.wire.GetReportsCost(), parsed.answered()),
+		Usage:  readUsage(parsed.usage, call.model.GetPrices(), call.model.GetWire().GetReportsCost(), parsed.answered()),
 		Queued: parsed.queued(time.Since(started)),
 	}
 	// A stream that broke off may have reported only its usage so far.

@@ -132,7 +132,7 @@ func (c *completion) check(call *call, header http.Header, usage *pb.Usage) *Err
 			call.prompt.bytes, usage.GetInputTokens())
 	case call.capWasIgnored(c.usage):
 		return CapIgnored.billedErrorf("it wrote %d tokens where %s was %d",
-			usage.GetOutputTokens(), call.wire.GetCapField(), call.maxOutputTokens)
+			usage.GetOutputTokens(), call.model.GetWire().GetCapField(), call.maxOutputTokens)
 	case c.refusal != "":
 		return Filtered.billedErrorf("the model declined: %s", redact.Shorten(c.refusal, redact.MaxQuoteBytes))
 	}
@@ -144,7 +144,7 @@ func (c *completion) checkFinish(call *call, usage *pb.Usage) *Error {
 	switch {
 	case (&pb.Exchange{FinishReason: reason}).CutOff():
 		if call.filledContext(usage) {
-			return Overflow.billedErrorf("prompt and reply filled the server's context of %d tokens", call.wire.GetContextTokens())
+			return Overflow.billedErrorf("prompt and reply filled the server's context of %d tokens", call.model.GetWire().GetContextTokens())
 		}
 		if c.onlyThought(usage) {
 			return CutOff.billedErrorf("the model spent the cap of %d output tokens on thinking", call.maxOutputTokens)

@@ -108,12 +108,9 @@ func (f *ForwardRequest) get(name string) gjson.Result { return gjson.ParseBytes
 func (c *Client) Forward(
 	ctx context.Context, model *pb.Model, request *ForwardRequest, onEvent func(chunk []byte),
 ) (Forwarded, error) {
-	wire := c.wireOf(model)
-	call := &call{
-		body: request.marshal(model.GetName(), wire), wire: wire, prices: model.GetPrices(),
-		maxOutputTokens: request.MaxOutputTokens,
-	}
-	if endpoints.PresetNamed(wire.GetPreset()).CutsPrompts {
+	model = c.withWire(model)
+	call := &call{body: request.marshal(model), model: model, maxOutputTokens: request.MaxOutputTokens}
+	if endpoints.PresetNamed(model.GetWire().GetPreset()).CutsPrompts {
 		for _, content := range request.get("messages").Get("#.content").Array() {
 			call.prompt.add(content.Str)
 		}
@@ -171,9 +168,10 @@ func asChunk(body gjson.Result) string {
 	return chunk
 }
 
-func (f *ForwardRequest) marshal(model string, wire *pb.Wire) []byte {
+func (f *ForwardRequest) marshal(model *pb.Model) []byte {
+	wire := model.GetWire()
 	messages, format := f.fitFormat(wire)
-	body := gjson.AppendJSONString([]byte(`{"model":`), model)
+	body := gjson.AppendJSONString([]byte(`{"model":`), model.GetName())
 	body = append(append(body, `,"messages":`...), messages...)
 	if format != "" {
 		body = append(append(body, `,"response_format":`...), format...)
@@ -186,7 +184,7 @@ func (f *ForwardRequest) marshal(model string, wire *pb.Wire) []byte {
 	if f.Stream {
 		body = append(body, `,"stream":true,"stream_options":{"include_usage":true}`...)
 	}
-	return append(appendSettings(body, wire, f.MaxOutputTokens, SentTemperature(wire, f.Temperature)), '}')
+	return append(appendSettings(body, wire, f.MaxOutputTokens, SentTemperature(model, f.Temperature)), '}')
 }
 
 // fitFormat weakens the agent's response_format to what the server takes, and then tells the model the shape in words.

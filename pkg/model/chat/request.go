@@ -26,19 +26,28 @@ type Request struct {
 	// Schema is the shape of the reply, or nil for free text.
 	Schema          *structured.Schema
 	MaxOutputTokens int
-	// Temperature is left out when nil, or when the model takes none.
+	// Temperature may be nil, and may be replaced: see SentTemperature.
 	Temperature *float64
 	// Sample says that replies are meant to differ, so that a provider's lower temperature does not replace this one.
 	Sample bool
 }
 
-// SentTemperature returns the temperature that goes on the wire for the request, or nil for none.
-func (r Request) SentTemperature(wire *pb.Wire) *float64 {
-	sent := SentTemperature(wire, r.Temperature)
-	if r.Sample && sent != nil && *sent < *r.Temperature {
+// SentTemperature returns the temperature that is sent with the request, or nil for none.
+func (r Request) SentTemperature(model *pb.Model) *float64 {
+	sent := SentTemperature(model, r.Temperature)
+	if r.Sample && model.Temperature == nil && sent != nil && *sent < *r.Temperature {
 		return r.Temperature
 	}
 	return sent
+}
+
+// SentTemperature returns the temperature that is sent when a caller asks for wanted, or nil for none.
+// The model's own comes first, then the provider's setting, then wanted.
+func SentTemperature(model *pb.Model, wanted *float64) *float64 {
+	if model.GetWire().GetOmitTemperature() {
+		return model.Temperature
+	}
+	return cmp.Or(model.Temperature, cmp.Or(model.Wire, &pb.Wire{}).Temperature, wanted)
 }
 
 // EstimateTokens guesses a prompt's tokens as a third of its bytes.
@@ -86,12 +95,13 @@ func (r Request) promptBytes() int {
 }
 
 // marshal writes the request's body. It appends to one buffer, because this runs for every call.
-func (r Request) marshal(model string, wire *pb.Wire) []byte {
+func (r Request) marshal(model *pb.Model) []byte {
+	wire := model.GetWire()
 	note, format := shapeNote(wire, r.Schema), responseFormat(wire, r.Schema)
 	size := r.promptBytes() + len(note)
 	body := make([]byte, 0, size+size/8+len(format)+len(wire.GetExtraBody())+256)
 
-	body = gjson.AppendJSONString(append(body, `{"model":`...), model)
+	body = gjson.AppendJSONString(append(body, `{"model":`...), model.GetName())
 	body = append(body, `,"messages":[`...)
 	for i, message := range r.Messages {
 		text := r.textOf(message)
@@ -108,7 +118,7 @@ func (r Request) marshal(model string, wire *pb.Wire) []byte {
 	if format != "" {
 		body = append(append(body, `,"response_format":`...), format...)
 	}
-	return append(appendSettings(body, wire, r.MaxOutputTokens, r.SentTemperature(wire)), '}')
+	return append(appendSettings(body, wire, r.MaxOutputTokens, r.SentTemperature(model)), '}')
 }
 
 func responseFormat(wire *pb.Wire, schema *structured.Schema) string {
@@ -134,15 +144,4 @@ func appendSettings(body []byte, wire *pb.Wire, maxOutputTokens int, temperature
 		body = append(append(body, ','), extra[1:len(extra)-1]...)
 	}
 	return body
-}
-
-// SentTemperature returns the temperature that goes on the wire when a request asks for wanted, or nil for none.
-func SentTemperature(wire *pb.Wire, wanted *float64) *float64 {
-	switch {
-	case wire.GetOmitTemperature():
-		return nil
-	case wire != nil && wire.Temperature != nil:
-		return wire.Temperature
-	}
-	return wanted
 }

@@ -46,6 +46,8 @@ type Preset struct {
 
 	// costInUSD says that usage.cost is in US dollars. Polza has the same field, in roubles.
 	costInUSD bool
+	// ThinkingIgnoresTemperature says that a temperature is accepted, but has no effect, while the model thinks.
+	ThinkingIgnoresTemperature bool
 	// Routes says that one model name stands for several upstream hosts.
 	Routes bool
 	// CutsPrompts says that a prompt past the context window is shortened with no error.
@@ -94,7 +96,7 @@ var presets = []Preset{
 	},
 	{
 		name: "deepseek", endpoint: "https://api.deepseek.com/v1", keyVars: []string{"DEEPSEEK_API_KEY"},
-		capField: CapMaxTokens, jsonMode: ModeObject,
+		capField: CapMaxTokens, jsonMode: ModeObject, ThinkingIgnoresTemperature: true,
 		thinkOn:  []ThinkingSwitch{{Body: `{"thinking":{"type":"enabled"}}`}},
 		thinkOff: []ThinkingSwitch{{Body: `{"thinking":{"type":"disabled"}}`}},
 	},

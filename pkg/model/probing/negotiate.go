@@ -130,6 +130,29 @@ func (a answer) accepted() bool {
 	return a.failure == nil || a.failure.Billed && a.failure.Kind != chat.Lost
 }
 
+// mayBeDialect reports whether the call failed in a way that another dialect might not.
+func (a answer) mayBeDialect() bool {
+	return a.is(chat.BadRequest) || a.is(chat.BadTemplate) || a.is(chat.ServerFailed)
+}
+
+// checkTemperature asks again with the model's own temperature, which the search left out. The search may have changed
+// several things at once, so only this shows whether the server refuses it.
+func (p *prober) checkTemperature(ctx context.Context, wire *pb.Wire) error {
+	got, err := p.ask(ctx, wire, probeRequest(sqlQuestion, p.maxOutputTokens+thinkingBudget(wire)))
+	switch {
+	case err != nil || got.accepted():
+		return err
+	case got.mayBeDialect():
+		return p.temperatureRefused(got.failure.ProviderMessage)
+	}
+	return got.failure
+}
+
+func (p *prober) temperatureRefused(why string) error {
+	return chat.BadRequest.Errorf("it does not take the temperature %g (%s); "+
+		"change or remove the temperature of the variant or role", p.model.GetTemperature(), strings.TrimSpace(why))
+}
+
 // search tries dialects, from d on, until one is accepted. If none is, the error is the last that named its cause.
 func (p *prober) search(ctx context.Context, d endpoints.Dialect, request chat.Request) (endpoints.Dialect, answer, error) {
 	var (
@@ -142,7 +165,7 @@ func (p *prober) search(ctx context.Context, d endpoints.Dialect, request chat.R
 		if err != nil || got.accepted() {
 			return d, got, err
 		}
-		if !got.is(chat.BadRequest) && !got.is(chat.BadTemplate) && !got.is(chat.ServerFailed) {
+		if !got.mayBeDialect() {
 			return d, got, got.failure
 		}
 		tried = append(tried, d)

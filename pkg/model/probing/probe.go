@@ -2,6 +2,7 @@
 package probing
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,20 +56,33 @@ type answer struct {
 
 // Run checks the endpoint, the key and the model before a run, and settles how its requests are written. It makes one
 // small call if all goes well, and a few tiny ones more to see whether a local server works on several at once.
-// model.Wire may hold the user's choice of thinking. What the user can mend is marked with usererr.
+// model.Wire may hold the user's choice of thinking. If model.Temperature is set, a server that refuses it is an
+// error. Errors that the user can fix are marked with usererr.
 func Run(ctx context.Context, client *chat.Client, model *pb.Model, maxOutputTokens int) (*pb.Wire, error) {
 	provider := client.Provider()
+	if model.Temperature != nil {
+		provider.Temperature, provider.OmitTemperature = nil, false
+	}
 	p := &prober{Client: client, provider: provider, model: model, maxOutputTokens: maxOutputTokens}
 	first := provider.DefaultDialect(model.GetWire().GetThinking())
 	if err := endpoints.CheckThinking("--thinking", first.Thinking); err != nil {
 		return nil, usererr.New("%w", err)
 	}
 	router := p.listUpstreams(ctx)
-	agreed, last, err := p.negotiate(ctx, router.narrow(first))
+	supported := router.narrow(first)
+	if model.Temperature != nil && supported.OmitTemperature {
+		return nil, p.describeFailure(ctx, p.temperatureRefused("the router lists no host that takes one"))
+	}
+	agreed, last, err := p.negotiate(ctx, supported)
+	if err == nil && model.Temperature != nil && agreed.OmitTemperature {
+		agreed.OmitTemperature = false
+		err = p.checkTemperature(ctx, agreed.Wire())
+	}
 	if err != nil {
 		return nil, p.describeFailure(ctx, err)
 	}
 	wire := agreed.Wire()
+	wire.Temperature = cmp.Or(model.Temperature, wire.Temperature)
 	wire.Scripted = last.scripted()
 	if !wire.GetScripted() {
 		wire.EasyQuestion = p.easyQuestion(wire, last)
@@ -134,14 +148,22 @@ func (p *prober) ask(ctx context.Context, wire *pb.Wire, request chat.Request) (
 	}
 }
 
+// modelWith returns the model under a wire. If that has no temperature, not even the model's own is sent.
+func (p *prober) modelWith(wire *pb.Wire) *pb.Model {
+	model := &pb.Model{Name: p.model.GetName(), Prices: p.model.GetPrices(), Wire: wire}
+	if !wire.GetOmitTemperature() {
+		model.Temperature = p.model.Temperature
+	}
+	return model
+}
+
 func (p *prober) try(ctx context.Context, wire *pb.Wire, request chat.Request) (answer, error) {
 	// A slow model may need longer to think up to a large cap.
 	timeout := max(callTimeout, time.Duration(request.MaxOutputTokens)*chat.SlowToken)
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	began := time.Now()
-	model := &pb.Model{Name: p.model.GetName(), Prices: p.model.GetPrices(), Wire: wire}
-	reply, err := p.Inspect(bounded, model, request)
+	reply, err := p.Inspect(bounded, p.modelWith(wire), request)
 	got := answer{Inspection: reply, took: time.Since(began), outputTokens: reply.Usage.GetOutputTokens()}
 	switch {
 	case err == nil || errors.As(err, &got.failure):
@@ -158,7 +180,7 @@ func (p *prober) try(ctx context.Context, wire *pb.Wire, request chat.Request) (
 func (p *prober) record(wire *pb.Wire, request chat.Request, got answer, refusals int32, elapsed time.Duration) {
 	exchange := &pb.Exchange{
 		Role: Name, Messages: request.Messages, SchemaName: request.Schema.Name(),
-		MaxOutputTokens: int32(request.MaxOutputTokens), Temperature: chat.SentTemperature(wire, request.Temperature),
+		MaxOutputTokens: int32(request.MaxOutputTokens), Temperature: request.SentTemperature(p.modelWith(wire)),
 		Reply: got.Content, Reasoning: got.Reasoning, FinishReason: got.FinishReason, Usage: got.Usage,
 		StartedUnixNanos: time.Now().Add(-elapsed).UnixNano(), Refusals: refusals,
 		WorkingNanos: int64(got.took - got.Queued), WaitingNanos: int64(elapsed - got.took + got.Queued),

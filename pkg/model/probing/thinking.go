@@ -47,6 +47,10 @@ func laterSwitches(d endpoints.Dialect) (later []endpoints.Dialect) {
 
 // warnOfThinking warns if the model does not think as the user asked, and which switch is sent if not the usual one.
 func (p *prober) warnOfThinking(d endpoints.Dialect, got answer) {
+	if p.model.Temperature != nil && d.Preset.ThinkingIgnoresTemperature && got.thought() {
+		p.warn("this provider ignores the temperature %g while the model thinks; turn thinking off",
+			p.model.GetTemperature())
+	}
 	sent := d.Switch()
 	switch {
 	case d.Thinking == "":
