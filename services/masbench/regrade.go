@@ -79,7 +79,7 @@ func (h *host) regrade(
 	ctx context.Context, from string, setup store.Setup, judge *grade.Judge,
 ) (changed int64, err error) {
 	var count atomic.Int64
-	grader := score.Memo(judge.Again)
+	grader := score.Memo(judge.Regrade)
 	results := ordered.Map(ctx, judge.Parallel(), h.db.Trials(ctx, from),
 		func(ctx context.Context, old *pb.Trial) (*store.Result, error) {
 			task := setup.Tasks[old.GetTask()]

@@ -51,9 +51,9 @@ func (j *Judge) Candidate(ctx context.Context, task *pb.Task, limits *pb.Limits,
 	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable()}).grade(ctx, c)
 }
 
-// Again is Candidate for a stored attempt. It trusts no earlier result: the answer and the references run in one
+// Regrade is Candidate for a stored attempt. It trusts no earlier result: the answer and the references run in one
 // snapshot.
-func (j *Judge) Again(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
+func (j *Judge) Regrade(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
 	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable(), afresh: true}).grade(
 		ctx, c)
 }
@@ -72,7 +72,7 @@ func (h *hearing) grade(ctx context.Context, c *pb.Candidate) (*pb.Grade, error)
 }
 
 func outcome(task *pb.Task, c *pb.Candidate, match *pb.Match) (outcome, reason string) {
-	chart, wanted := table.Fold(c.GetReport().GetChart()), table.Fold(task.Chart)
+	chart, wanted := table.NormalizeLabel(c.GetReport().GetChart()), table.NormalizeLabel(task.Chart)
 	switch {
 	case c.GetFailure() != nil:
 		return c.Failure.Outcome, c.Failure.Reason

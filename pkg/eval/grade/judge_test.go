@@ -125,7 +125,7 @@ func TestDataAndClocksMove(t *testing.T) {
 	early, lucky := c.answer(db, "SELECT sum(t.n) FROM t"), c.answer(db, "SELECT 1")
 	c.grade(task, early)
 	c.change(db, "INSERT INTO t VALUES (2)")
-	if got, err := c.Again(t.Context(), task, pb.DefaultLimits(), lucky); err != nil || got.Outcome != pb.WrongTable {
+	if got, err := c.Regrade(t.Context(), task, pb.DefaultLimits(), lucky); err != nil || got.Outcome != pb.WrongTable {
 		t.Errorf("a regrade trusted old results: %v, %v", got, err)
 	}
 	c.change(db, "INSERT INTO t VALUES (3)")
@@ -178,7 +178,7 @@ func TestErrorsAreNotVerdicts(t *testing.T) {
 	judge, task := NewJudge(away), c.task("SELECT 1")
 	_, queryErr := judge.Query(t.Context(), task, pb.DefaultLimits(), "SELECT 1")
 	_, candidateErr := judge.Candidate(t.Context(), task, pb.DefaultLimits(), c.answer(c.sales, "SELECT 1"))
-	_, againErr := judge.Again(t.Context(), task, pb.DefaultLimits(), c.answer(c.sales, "SELECT 1"))
+	_, againErr := judge.Regrade(t.Context(), task, pb.DefaultLimits(), c.answer(c.sales, "SELECT 1"))
 	_, checkErr := judge.Check(t.Context(), task, pb.DefaultLimits())
 	for _, err := range []error{queryErr, candidateErr, againErr, checkErr} {
 		if !sqltool.Unavailable(err) {

@@ -10,7 +10,7 @@ func (c *column) readLabels(v *view, r reading) {
 	loose := func(text string) uint64 {
 		moment, ok := table.ParseMoment(text)
 		if !ok {
-			return keyOf(asLabel, table.Fold(text))
+			return keyOf(asLabel, table.NormalizeLabel(text))
 		}
 		v.hasZones = v.hasZones || moment.Zoned
 		if r == asInstant {

@@ -136,7 +136,7 @@ func isBareJSON(text string) bool {
 	bare := true
 	whole.ForEach(func(key, value gjson.Result) bool {
 		values++
-		name := sheet.Fold(key.Str)
+		name := sheet.NormalizeName(key.Str)
 		bare = value.Type != gjson.JSON && !namesTask(name) && !slices.Contains(queryNames, name) &&
 			!slices.Contains(questionTitles, name)
 		return bare && values <= sheet.MaxRows

@@ -51,7 +51,7 @@ func (r *answerReader) survey(titles []string, rows []sheet.Row) []*column {
 	byName, byTitle := map[string]*column{}, map[string]*column{}
 	find := func(title string) *column {
 		if byTitle[title] == nil {
-			name := sheet.Fold(title)
+			name := sheet.NormalizeName(title)
 			if byName[name] == nil {
 				byName[name] = &column{title: title, name: name}
 				columns = append(columns, byName[name])
@@ -61,7 +61,7 @@ func (r *answerReader) survey(titles []string, rows []sheet.Row) []*column {
 		return byTitle[title]
 	}
 	for _, title := range titles {
-		if !namesTask(title) && !slices.Contains(databaseNames, sheet.Fold(title)) {
+		if !namesTask(title) && !slices.Contains(databaseNames, sheet.NormalizeName(title)) {
 			find(title)
 		}
 	}

@@ -38,7 +38,8 @@ func suggestsQueries(name string) bool {
 }
 
 func namesTask(title string) bool {
-	return slices.Contains(idNames, sheet.Fold(title)) || slices.Contains(questionNames, sheet.Fold(title))
+	return slices.Contains(idNames, sheet.NormalizeName(title)) ||
+		slices.Contains(questionNames, sheet.NormalizeName(title))
 }
 
 // readTable reads a table whose rows name their tasks, or else one that has a row for each task.

@@ -40,7 +40,7 @@ func (s *draft) readTable(path string, data []byte) error {
 	}
 	s.Warnings, s.titles = append(s.Warnings, table.Warnings...), map[string]bool{}
 	for _, title := range table.Titles {
-		s.titles[sheet.Fold(title)] = true
+		s.titles[sheet.NormalizeName(title)] = true
 	}
 	for _, row := range table.Rows {
 		// A cell has no lists, so each of its lines is a paraphrase.
@@ -144,7 +144,7 @@ func (s *draft) readReferences(row sheet.Row) ([]string, error) {
 }
 
 func readChart(row sheet.Row) (string, error) {
-	switch kind := strings.TrimSuffix(sheet.Fold(row.Text("chart")), "chart"); kind {
+	switch kind := strings.TrimSuffix(sheet.NormalizeName(row.Text("chart")), "chart"); kind {
 	case pb.ChartBar, pb.ChartLine:
 		return kind, nil
 	case "", "any", "none":

@@ -19,7 +19,7 @@ type value struct {
 }
 
 func readCell(cell *pb.Cell, typeName string) value {
-	v := value{null: cell.GetNull(), label: Fold(cell.GetText())}
+	v := value{null: cell.GetNull(), label: NormalizeLabel(cell.GetText())}
 	v.number, _ = ParseNumber(cell.GetText(), typeName)
 	if !IsNumeric(typeName) {
 		v.moment, v.isMoment = ParseMoment(cell.GetText())
@@ -46,7 +46,7 @@ func (v value) isWording() bool { return v.label != "" && !v.number.Finite() }
 // It returns "" for a valid report. It doesn't know which chart the task asks for.
 func ReportFault(c *pb.Candidate) string {
 	report := c.GetReport()
-	switch chart := Fold(report.GetChart()); {
+	switch chart := NormalizeLabel(report.GetChart()); {
 	case report == nil:
 		return "there is no report: give a chart kind, a summary and a claim"
 	case chart != pb.ChartBar && chart != pb.ChartLine:
@@ -83,7 +83,7 @@ func Supports(t *pb.Table, claim string) bool {
 	if Count(t) == 0 {
 		return true
 	}
-	claim = Fold(claim)
+	claim = NormalizeLabel(claim)
 	bare := strings.Trim(claim, "\"'`*«»“”. ")
 	moment, isMoment := ParseMoment(bare)
 	rows := make([][]value, len(t.Rows))

@@ -18,15 +18,15 @@ func Unpad(label string) string {
 	return label
 }
 
-// Fold returns a label with neither padding nor letter case.
-func Fold(label string) string {
+// NormalizeLabel returns a label with neither padding nor letter case.
+func NormalizeLabel(label string) string {
 	// Through upper case, since some letters have two lower-case forms.
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, Unpad(label))
 }
 
 // ParseBool reads the usual spellings of a truth value.
 func ParseBool(text string) (value, ok bool) {
-	switch Fold(text) {
+	switch NormalizeLabel(text) {
 	case "t", "true", "yes", "да":
 		return true, true
 	case "f", "false", "no", "нет":

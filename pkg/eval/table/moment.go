@@ -78,7 +78,7 @@ func hasYear(text string) bool {
 // ParseClock reads a time of day, with or without a zone, as a moment on the first day of 1970.
 func ParseClock(text string) (Moment, bool) {
 	moment := Moment{Grain: Instant}
-	text = Fold(text)
+	text = NormalizeLabel(text)
 	end := strings.IndexFunc(text, func(r rune) bool { return r != ':' && r != '.' && (r < '0' || r > '9') })
 	if end < 0 {
 		end = len(text)

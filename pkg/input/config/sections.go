@@ -103,7 +103,7 @@ func readJSON(node sheet.Node) (string, error) {
 		return "", node.Errorf(advice)
 	}
 	for key := range body {
-		if name := sheet.Fold(key); strings.HasSuffix(name, "apikey") || name == "authorization" {
+		if name := sheet.NormalizeName(key); strings.HasSuffix(name, "apikey") || name == "authorization" {
 			return "", node.Errorf("extra_body is recorded with each run, so it must not hold a key; put that in .env")
 		}
 	}

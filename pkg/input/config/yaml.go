@@ -37,12 +37,12 @@ func variables() []variable {
 
 // variableFor returns the variable that a key sets. The variable's own name serves as a key too.
 func variableFor(key string) (string, bool) {
-	key = sheet.Fold(key)
+	key = sheet.NormalizeName(key)
 	for _, v := range variables() {
 		byName := key != "maxtokens" && slices.ContainsFunc(v.names, func(name string) bool {
-			return sheet.Fold(name) == key
+			return sheet.NormalizeName(name) == key
 		})
-		if byName || sheet.Fold(v.key) == key {
+		if byName || sheet.NormalizeName(v.key) == key {
 			return v.names[0], true
 		}
 	}
@@ -60,7 +60,7 @@ func (s *Settings) readYAML(path string, data []byte) error {
 // readKeys reads the top level, or the "run" section, which only groups keys.
 func (s *Settings) readKeys(node sheet.Node) error {
 	return eachEntry(node, func(entry sheet.Entry) error {
-		switch sheet.Fold(entry.Key) {
+		switch sheet.NormalizeName(entry.Key) {
 		case "run":
 			return s.readKeys(entry.Value)
 		case "providers":
@@ -114,7 +114,9 @@ func flagName(key string) string {
 func (s *Settings) CheckFlags(known []string) error {
 	var faults sheet.Faults
 	for _, entry := range s.flagKeys {
-		i := slices.IndexFunc(known, func(flag string) bool { return sheet.Fold(flag) == sheet.Fold(entry.Key) })
+		i := slices.IndexFunc(known, func(flag string) bool {
+			return sheet.NormalizeName(flag) == sheet.NormalizeName(entry.Key)
+		})
 		if i < 0 {
 			keys := []string{"run", "providers", "agents", "prices"}
 			for _, v := range variables() {
@@ -139,7 +141,7 @@ func (s *Settings) CheckFlags(known []string) error {
 // FlagOrigin names the file and line that give a flag its default, or is empty.
 func (s *Settings) FlagOrigin(flag string) string {
 	for _, entry := range s.flagKeys {
-		if sheet.Fold(entry.Key) == sheet.Fold(flag) {
+		if sheet.NormalizeName(entry.Key) == sheet.NormalizeName(flag) {
 			return origin(entry.Key, entry.At.Place())
 		}
 	}
@@ -149,7 +151,7 @@ func (s *Settings) FlagOrigin(flag string) string {
 // FlagList returns the values of a flag's default one by one, as kong takes a list.
 func (s *Settings) FlagList(flag string) (values []any) {
 	for _, entry := range s.flagKeys {
-		if sheet.Fold(entry.Key) == sheet.Fold(flag) {
+		if sheet.NormalizeName(entry.Key) == sheet.NormalizeName(flag) {
 			texts, _ := entry.Value.Texts() // readKey has checked them.
 			for _, text := range texts {
 				values = append(values, text)
@@ -186,7 +188,7 @@ func eachEntry(node sheet.Node, visit func(sheet.Entry) error) error {
 }
 
 func namesSecret(name string) bool {
-	name = sheet.Fold(name)
+	name = sheet.NormalizeName(name)
 	return slices.ContainsFunc([]string{"key", "token", "secret", "password", "authorization"}, func(word string) bool {
 		return strings.HasSuffix(name, word)
 	})

@@ -132,7 +132,7 @@ func (r *jsonReader) object(top bool) error {
 }
 
 func wrapsRows(key string) bool {
-	switch Fold(key) {
+	switch NormalizeName(key) {
 	case "data", "rows", "items", "records", "tasks", "questions", "answers", "examples":
 		return true
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
-// Fold reduces a column's or key's name to what tells it apart: "Task ID", task_id and taskId fold alike.
-func Fold(name string) string {
+// NormalizeName reduces a column's or key's name to what tells it apart: "Task ID", task_id and taskId fold alike.
+func NormalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if isAlphanumeric(r) {
 			return unicode.ToLower(r)
@@ -32,10 +32,10 @@ func Suggest(typed string, known []string) string {
 		return ""
 	}
 	var matches []match
-	from := []rune(Fold(typed))
+	from := []rune(NormalizeName(typed))
 	allowed := min(1+len(from)/5, 3)
 	for _, name := range known {
-		to := []rune(Fold(name))
+		to := []rune(NormalizeName(name))
 		if max(len(from)-len(to), len(to)-len(from)) > allowed || len(to) > maxShown {
 			continue
 		}

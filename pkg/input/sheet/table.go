@@ -96,7 +96,7 @@ func newBuilder(path string, columns []Column) *builder {
 	}
 	for i, column := range columns {
 		for rank, name := range slices.Concat([]string{column.Name}, column.Also) {
-			b.byName[Fold(name)] = &heading{column: i, rank: rank, named: true}
+			b.byName[NormalizeName(name)] = &heading{column: i, rank: rank, named: true}
 		}
 	}
 	return b
@@ -144,7 +144,7 @@ func (b *builder) heading(title string) *heading {
 }
 
 func (b *builder) match(title string) *heading {
-	name := Fold(title)
+	name := NormalizeName(title)
 	found, ok := b.byName[name]
 	if !ok {
 		found, ok = b.byName[strings.TrimRight(name, "0123456789")]
@@ -165,7 +165,7 @@ func (b *builder) newRow(place string) Row {
 func (b *builder) noteTitles(row Row, titles []string) {
 	for _, title := range titles {
 		unread, noted := b.unread[title]
-		if unread || !noted && (len(b.unread) > maxColumns || Fold(title) == "") {
+		if unread || !noted && (len(b.unread) > maxColumns || NormalizeName(title) == "") {
 			continue
 		}
 		if !noted {
