@@ -6,6 +6,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/pkg/runtime/awake"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -71,7 +72,8 @@ func (t *Turn) mostPerTurn(role *Role) amount {
 		return amount{tokens, MostCost(t.Limits(), tokens, t.Model().ReservePrices())}
 	}
 	request := &pb.Exchange{MaxOutputTokens: t.Limits().GetMaxOutputTokens()}
-	return t.reserveFor(&Call{Request: request, PromptBytes: len(t.briefText) + len(t.Task()) + mostNoteBytes}).most
+	return t.reserveFor(&Call{Request: request, PromptBytes: len(t.briefText) + len(t.Task()) + blackboard.MaxNoteBytes}).
+		most
 }
 
 // admit holds a reserve if the call fits the trial's budget and the run's caps. One that does not fit

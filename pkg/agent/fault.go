@@ -81,5 +81,3 @@ func (t *Turn) Redo(stop, otherwise error) error {
 	}
 	return &suspension{cause: s.cause, pausesRun: s.pausesRun, counted: true}
 }
-
-var errCancelled = &Fault{Outcome: pb.Cancelled, Reason: "the run was cancelled"}

@@ -1,5 +1,7 @@
-// Package agent is the runtime of every role. A role is a function from a blackboard to a changed
-// blackboard and who goes next. This package does the rest: queues, budget, retries, hand-off and metrics.
+// Package agent is what a role is written against. A role is a function that changes a blackboard and names who goes
+// next. Its Turn calls the model and runs queries within the trial's budget, and waits out what is not its fault.
+//
+// Package worker serves roles, through RunCache and Execution.
 package agent
 
 import (
@@ -31,7 +33,8 @@ type Role struct {
 	Act func(ctx context.Context, t *Turn) (next string, err error)
 }
 
-func (r *Role) callsModel() bool { return r.CallsModel || len(r.Prompts) > 0 }
+// UsesModel reports whether the role calls a model.
+func (r *Role) UsesModel() bool { return r.CallsModel || len(r.Prompts) > 0 }
 
 // Prompt is a role's standing instruction.
 type Prompt struct{ Name, Text string }
@@ -70,7 +73,7 @@ func (v *Design) Describe() *pb.Variant {
 	described := &pb.Variant{Name: v.Name, BaseName: v.Name, Design: v.Name, Options: v.Options}
 	for _, role := range v.Roles {
 		described.Roles = append(described.Roles, role.Name)
-		described.CallsModel = described.CallsModel || role.callsModel()
+		described.CallsModel = described.CallsModel || role.UsesModel()
 	}
 	return described
 }

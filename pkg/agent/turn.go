@@ -1,12 +1,11 @@
 package agent
 
 import (
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/masbench/masbench/pkg/database/baseline"
-	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/proto/pb"
@@ -20,8 +19,8 @@ type Turn struct {
 	Variant *pb.Variant
 	Brief   *pb.Brief
 
-	runtime   *Runtime
-	scope     *scope
+	runtime   *service.Env
+	scope     *RunCache
 	briefText string
 	sql       *baseline.Tool
 
@@ -37,12 +36,10 @@ type Turn struct {
 	clock *clock
 	// probes is what this turn's control calls spent.
 	probes pb.Usage
-	// firstExchange is where this turn's exchanges start in the log.
-	firstExchange int
 }
 
 // Env returns the surroundings of the process, for a role that has settings of its own.
-func (t *Turn) Env() *service.Env { return t.runtime.Env }
+func (t *Turn) Env() *service.Env { return t.runtime }
 
 // Limits returns the trial's budget.
 func (t *Turn) Limits() *pb.Limits { return t.Variant.GetLimits() }
@@ -71,12 +68,6 @@ func (t *Turn) Spend(working, waiting time.Duration) {
 	t.Board.Spending.WaitingNanos += int64(waiting)
 }
 
-// These bound what a blackboard carries from turn to turn. The log keeps whole replies.
-const (
-	mostNotes     = 50
-	mostNoteBytes = 2000
-)
+const mostNotes = 50
 
-func clip(text string) string {
-	return strings.ToValidUTF8(textfmt.ClipBytes(text, mostNoteBytes, "…"), "")
-}
+func clip(text string) string { return blackboard.Clip(text) }

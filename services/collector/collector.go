@@ -47,7 +47,7 @@ type lazySetup struct {
 func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
 	c := &collector{Env: env, db: db, pending: make(chan *pending, largestBatch)}
 	c.setups.New = func() *lazySetup { return &lazySetup{} }
-	stopHellos, err := env.Greet(Name, map[string]string{service.SettingDatabase: env.DatabaseFingerprint})
+	stopHellos, err := env.AnswerHello(Name, map[string]string{service.SettingDatabase: env.DatabaseFingerprint})
 	if err != nil {
 		return err
 	}

@@ -14,11 +14,11 @@ import (
 	"go.uber.org/zap"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/service"
+	"github.com/masbench/masbench/pkg/runtime/worker"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -30,7 +30,7 @@ type gateway struct {
 }
 
 // Serve runs outside agents' trials until the process drains or ctx ends.
-func Serve(ctx context.Context, runtime *agent.Runtime, settings outside.Settings) error {
+func Serve(ctx context.Context, runtime *worker.Runtime, settings outside.Settings) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen)
 	if err != nil {
 		return usererr.New("GATEWAY_LISTEN: %w", err)

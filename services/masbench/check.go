@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/eval/grade"
 	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/worker"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -98,7 +98,7 @@ func (c *checkCmd) checkProviders(ctx context.Context, h *host, run *pb.Run, fit
 		}
 		return h.app.settleModels(ctx, run, h.probeByWorker(run), fit)
 	}
-	providers := agent.NewProviders(nil, c.providers(h.app))
+	providers := worker.NewProviders(nil, c.providers(h.app))
 	defer providers.Close()
 	return h.app.settleModels(ctx, run, func(ctx context.Context, probe *pb.Probe) (*pb.ProbeReply, error) {
 		return providers.Probe(ctx, probe), nil

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/model/endpoints"
+	"github.com/masbench/masbench/pkg/runtime/worker"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/demomodel"
 )
@@ -49,7 +49,7 @@ func (f modelFlags) backend(otherwise string) (string, error) {
 }
 
 func (f modelFlags) models(a *app, backend string) ([]*pb.Model, error) {
-	names, providers := []string{demomodel.Model}, []string{agent.DemoProvider}
+	names, providers := []string{demomodel.Model}, []string{worker.DemoProvider}
 	if backend == backendLive {
 		names, providers = orSetting(f.Model, a, "LLM_MODEL", "OPENAI_MODEL"), orSetting(f.Provider, a, "LLM_PROVIDER")
 	}

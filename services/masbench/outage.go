@@ -102,7 +102,7 @@ func (h *host) checkOutage(beforeTelling func()) error {
 	}
 	if h.postgres != nil {
 		// These are the reasons for what the servers' clients saw.
-		if err := embedded.CheckRoom(h.state); err != nil {
+		if err := embedded.CheckFreeSpace(h.state); err != nil {
 			cause = err
 		} else if err := h.postgres.RestartError(); err != nil {
 			cause = err

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/usererr"
@@ -15,6 +14,7 @@ import (
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/pkg/runtime/service"
+	"github.com/masbench/masbench/pkg/runtime/worker"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/collector"
 	"github.com/masbench/masbench/services/scheduler"
@@ -45,11 +45,11 @@ func (a *app) resolveProviders(run *pb.Run, providers endpoints.Settings) error 
 func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers endpoints.Settings) error {
 	names := append(roleNames(run), scheduler.Name, collector.Name)
 	if run.GetBackend() == backendDemo && len(run.GetModels()) > 0 {
-		names = append(names, agent.DemoService)
+		names = append(names, worker.DemoService)
 	}
 	models := run.GetModels()
 	if len(models) == 0 {
-		models = []*pb.Model{{Provider: agent.DemoProvider}}
+		models = []*pb.Model{{Provider: worker.DemoProvider}}
 	}
 	for _, name := range names {
 		for _, model := range models {
@@ -63,7 +63,7 @@ func (h *host) greetWorkers(ctx context.Context, run *pb.Run, providers endpoint
 					"put DATABASE_URL=<its URL> in the stack's .env, and start the stack again",
 					name, sqltool.Describe(h.databases.UserURL))
 			}
-			if theirs, ok := settings[service.SettingEndpoint]; ok && model.GetProvider() != agent.DemoProvider {
+			if theirs, ok := settings[service.SettingEndpoint]; ok && model.GetProvider() != worker.DemoProvider {
 				if err := sameEndpoint(name, theirs, model, providers); err != nil {
 					return err
 				}

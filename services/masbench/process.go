@@ -12,7 +12,6 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/input/usererr"
@@ -20,6 +19,7 @@ import (
 	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/pkg/runtime/metrics"
 	"github.com/masbench/masbench/pkg/runtime/service"
+	"github.com/masbench/masbench/pkg/runtime/worker"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/collector"
 	"github.com/masbench/masbench/services/demomodel"
@@ -36,7 +36,7 @@ type process struct {
 	drain     <-chan struct{}
 	registry  *prometheus.Registry
 
-	runtime *agent.Runtime
+	runtime *worker.Runtime
 }
 
 // serviceNames lists every service.
@@ -45,7 +45,7 @@ func serviceNames() []string {
 	for _, role := range allRoles() {
 		names = append(names, role.Name)
 	}
-	return append(names, outside.Gateway, agent.DemoService)
+	return append(names, outside.Gateway, worker.DemoService)
 }
 
 // roleNames returns the roles that a run uses, each once.
@@ -85,7 +85,7 @@ func (p *process) start(ctx context.Context, names []string) (wait func() error,
 	}
 	ready := make(chan struct{}, len(names))
 	p.registry = cmp.Or(p.registry, prometheus.NewRegistry())
-	p.runtime = &agent.Runtime{Providers: agent.NewProviders(p.bus, p.providers), Env: &service.Env{
+	p.runtime = &worker.Runtime{Providers: worker.NewProviders(p.bus, p.providers), Env: &service.Env{
 		Bus: p.bus, Boards: blackboard.NewStore(p.bus, names...), Metrics: metrics.New(p.registry), Log: p.log,
 		SQL: p.databases.SQL, DatabaseFingerprint: sqltool.Fingerprint(p.databases.UserURL),
 		Setting: p.app.settings.Get, Patience: patience, Slots: p.slots, Drain: p.drain, Ready: func() {
@@ -95,7 +95,7 @@ func (p *process) start(ctx context.Context, names []string) (wait func() error,
 	group, ctx := errgroup.WithContext(ctx)
 	var callers sync.WaitGroup
 	for _, name := range names {
-		if name != agent.DemoService {
+		if name != worker.DemoService {
 			callers.Add(1)
 			group.Go(func() error {
 				defer callers.Done()
@@ -103,7 +103,7 @@ func (p *process) start(ctx context.Context, names []string) (wait func() error,
 			})
 		}
 	}
-	if slices.Contains(names, agent.DemoService) {
+	if slices.Contains(names, worker.DemoService) {
 		group.Go(func() error { return p.serveDemo(ctx, callers.Wait) })
 	}
 	wait = func() error {
@@ -124,17 +124,17 @@ func (p *process) start(ctx context.Context, names []string) (wait func() error,
 func (p *process) serveDemo(ctx context.Context, waitForCallers func()) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", p.demo.Listen)
 	if err != nil {
-		return fmt.Errorf("%s: %w", agent.DemoService, err)
+		return fmt.Errorf("%s: %w", worker.DemoService, err)
 	}
 	address := cmp.Or(p.demo.Advertise, "http://"+reachable(listener.Addr())+"/v1")
 	if p.bus != nil {
-		stop, err := p.runtime.Greet(agent.DemoService, map[string]string{service.SettingEndpoint: address})
+		stop, err := p.runtime.AnswerHello(worker.DemoService, map[string]string{service.SettingEndpoint: address})
 		if err != nil {
 			return err
 		}
 		defer stop()
 	}
-	p.log.Info("the scripted model is listening", zap.String("role", agent.DemoService), zap.String("endpoint", address))
+	p.log.Info("the scripted model is listening", zap.String("role", worker.DemoService), zap.String("endpoint", address))
 	p.runtime.Ready()
 	drained := make(chan struct{})
 	go func() {

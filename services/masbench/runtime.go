@@ -8,13 +8,13 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/embedded"
 	"github.com/masbench/masbench/pkg/runtime/embedded/broker"
 	"github.com/masbench/masbench/pkg/runtime/store"
+	"github.com/masbench/masbench/pkg/runtime/worker"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/collector"
 	"github.com/masbench/masbench/services/scheduler"
@@ -116,7 +116,7 @@ func (h *host) startWorkers(run *pb.Run, providers endpoints.Settings) error {
 		h.app.say("note: the stack's workers are not running, so this command does their work. " +
 			"`docker compose up -d` starts them.")
 	case len(run.GetModels()) > 0 && run.GetBackend() == backendDemo:
-		names = append(names, scheduler.Name, agent.DemoService)
+		names = append(names, scheduler.Name, worker.DemoService)
 	default:
 		names = append(names, scheduler.Name)
 	}
@@ -138,7 +138,7 @@ func (h *host) standsIn(names []string) bool {
 	ctx, cancel := context.WithTimeout(h.app.forced, helloPatience)
 	defer cancel()
 	return h.app.settings.Get("STAND_IN") == "true" && !slices.ContainsFunc(names, func(name string) bool {
-		return !errors.Is(h.bus.Ask(ctx, bus.HelloSubject(name), &pb.Model{Provider: agent.DemoProvider}, &pb.Hello{}),
+		return !errors.Is(h.bus.Ask(ctx, bus.HelloSubject(name), &pb.Model{Provider: worker.DemoProvider}, &pb.Hello{}),
 			bus.ErrNobody)
 	})
 }

@@ -16,11 +16,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
 
-	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/input/sheet"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/retry"
+	"github.com/masbench/masbench/pkg/runtime/worker"
 	"github.com/masbench/masbench/services/collector"
 	"github.com/masbench/masbench/services/scheduler"
 )
@@ -112,7 +112,7 @@ func (c *serveCmd) names() (names []string, err error) {
 func (h *host) openForServices(ctx context.Context, names []string) error {
 	keepsRecords := slices.Contains(names, scheduler.Name) || slices.Contains(names, collector.Name)
 	switch {
-	case !h.onStack() && slices.Equal(names, []string{agent.DemoService}):
+	case !h.onStack() && slices.Equal(names, []string{worker.DemoService}):
 		return nil
 	case !h.onStack():
 		return usererr.New("serve needs NATS_URL, such as nats://localhost:4222")

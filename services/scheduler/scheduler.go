@@ -47,7 +47,7 @@ func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
 		return err
 	}
 	defer stopWakes()
-	stopHellos, err := env.Greet(Name, nil)
+	stopHellos, err := env.AnswerHello(Name, nil)
 	if err != nil {
 		return err
 	}

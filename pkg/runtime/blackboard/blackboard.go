@@ -5,12 +5,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/proto/pb"
@@ -32,6 +34,14 @@ var (
 
 	errStale = errors.New("a replica returned an old blackboard")
 )
+
+// MaxNoteBytes bounds each note and reason that a blackboard carries from turn to turn. The log keeps whole replies.
+const MaxNoteBytes = 2000
+
+// Clip cuts a text to MaxNoteBytes of valid UTF-8.
+func Clip(text string) string {
+	return strings.ToValidUTF8(textfmt.ClipBytes(text, MaxNoteBytes, "…"), "")
+}
 
 // Board is a blackboard as of one revision.
 type Board struct {
@@ -62,7 +72,7 @@ func NewStore(b *bus.Bus, localRoles ...string) *Store {
 
 // Start writes a trial's first blackboard and queues its turn.
 func (s *Store) Start(ctx context.Context, board *pb.Blackboard) error {
-	return s.Hand(ctx, &Board{Blackboard: board})
+	return s.HandOff(ctx, &Board{Blackboard: board})
 }
 
 // Load reads the blackboard that a step names.
@@ -136,15 +146,15 @@ func (s *Store) Save(ctx context.Context, board *Board) error {
 	})
 }
 
-// Hand saves a blackboard and queues the next role's turn. The caller must not use it afterwards.
-func (s *Store) Hand(ctx context.Context, board *Board) error {
+// HandOff saves a blackboard and queues the next role's turn. The caller must not use it afterwards.
+func (s *Store) HandOff(ctx context.Context, board *Board) error {
 	board.QueuedUnixNanos = time.Now().UnixNano()
 	if err := s.Save(ctx, board); err != nil {
 		return err
 	}
 	role, step := board.step()
 	s.handed.keep(role, board)
-	return s.persist(ctx, func() error { return s.bus.Hand(ctx, role, step) })
+	return s.persist(ctx, func() error { return s.bus.Enqueue(ctx, role, step) })
 }
 
 // Requeue queues a blackboard's present turn, in case the worker that saved it did not live to.
@@ -152,7 +162,7 @@ func (s *Store) Hand(ctx context.Context, board *Board) error {
 func (s *Store) Requeue(ctx context.Context, board *Board, lost bool) error {
 	role, step := board.step()
 	step.Resent = lost
-	return s.persist(ctx, func() error { return s.bus.Hand(ctx, role, step) })
+	return s.persist(ctx, func() error { return s.bus.Enqueue(ctx, role, step) })
 }
 
 // Taker returns the role that takes the blackboard next.

@@ -42,7 +42,7 @@ func TestOfTwoWorkersOnOneRevisionOnlyTheFirstWrites(t *testing.T) {
 	if err := s.Save(t.Context(), winner); err != nil {
 		t.Fatal(err)
 	}
-	if saved, undone := s.Hand(t.Context(), loser), s.Undo(t.Context(), loser); !errors.Is(saved, ErrSuperseded) ||
+	if saved, undone := s.HandOff(t.Context(), loser), s.Undo(t.Context(), loser); !errors.Is(saved, ErrSuperseded) ||
 		!errors.Is(undone, ErrSuperseded) {
 		t.Errorf("the loser got %v and %v", saved, undone)
 	}
@@ -57,7 +57,7 @@ func TestTheShortcutNeverStandsInForANewerBlackboard(t *testing.T) {
 	for _, again := range []bool{false, true} {
 		handed := latest(t, s)
 		handed.Next, handed.Question = "local", "handed"
-		if err := s.Hand(t.Context(), handed); err != nil {
+		if err := s.HandOff(t.Context(), handed); err != nil {
 			t.Fatal(err)
 		}
 		_, step := handed.step()

@@ -23,8 +23,8 @@ func TrialName(key *pb.TrialKey) string {
 	return key.GetRun() + "." + strconv.Itoa(int(key.GetSeq())) + "." + strconv.Itoa(int(key.GetEpoch()))
 }
 
-// Hand queues a step for a role. It does nothing if that step is queued already.
-func (b *Bus) Hand(ctx context.Context, role string, step *pb.Step) error {
+// Enqueue queues a step for a role. It does nothing if that step is queued already.
+func (b *Bus) Enqueue(ctx context.Context, role string, step *pb.Step) error {
 	body, err := proto.Marshal(step)
 	if err != nil {
 		return err

@@ -194,7 +194,7 @@ func (c *cluster) failure(ctx context.Context, action string, err error) error {
 		return ctx.Err()
 	}
 	// On a full disk the log is empty.
-	if err := CheckRoom(string(c.folder)); err != nil {
+	if err := CheckFreeSpace(string(c.folder)); err != nil {
 		return fmt.Errorf("PostgreSQL could not %s: %w", action, err)
 	}
 	text, _ := os.ReadFile(c.log.Name())

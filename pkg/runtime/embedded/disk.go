@@ -17,9 +17,9 @@ func DiskFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
-// CheckRoom returns an error that says so if the state folder's disk has too little room for its servers.
+// CheckFreeSpace returns an error that says so if the state folder's disk has too little room for its servers.
 // It finds out by writing 16 MiB, so it is for explaining a fault.
-func CheckRoom(stateDir string) error {
+func CheckFreeSpace(stateDir string) error {
 	if DiskFull(TryWrite(stateDir, leastRoom)) {
 		return fmt.Errorf("the disk of the state folder %s is full", stateDir)
 	}

@@ -51,8 +51,8 @@ type Env struct {
 // Step works on a blackboard whose turn has come.
 type Step func(ctx context.Context, board *blackboard.Board, delivery bus.Delivery) error
 
-// Greet answers Hello requests for a service whose settings are fixed, until stop is called.
-func (e *Env) Greet(name string, settings map[string]string) (stop func(), err error) {
+// AnswerHello answers Hello requests for a service whose settings are fixed, until stop is called.
+func (e *Env) AnswerHello(name string, settings map[string]string) (stop func(), err error) {
 	return bus.Answer(e.Bus, bus.HelloSubject(name), func(*pb.Model) proto.Message {
 		return &pb.Hello{Settings: settings}
 	})

@@ -1,4 +1,4 @@
-package agent
+package worker
 
 import (
 	"context"
@@ -6,11 +6,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/model/probing"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -69,6 +72,28 @@ func (p *Providers) client(provider endpoints.Provider) *chat.Client {
 	return p.clients[name]
 }
 
+// connect returns a model's client. It pauses the run if this worker's provider cannot be resolved, or is not the one
+// that the run began with.
+func (r *Runtime) connect(ctx context.Context, model *pb.Model) (*chat.Client, error) {
+	var provider endpoints.Provider
+	began := time.Now()
+	err := retry.While(ctx, func(err error) bool {
+		return !usererr.Is(err) && time.Since(began) < r.Patience
+	}, func() (err error) {
+		provider, err = r.Providers.resolve(ctx, model.GetProvider())
+		return err
+	})
+	switch host := model.GetWire().GetEndpointHost(); {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil:
+		return nil, agent.Pause("%v", err)
+	case model.GetProvider() != DemoProvider && provider.Host() != host:
+		return nil, agent.Pause("a worker's endpoint is at %s, and the run's is at %s", provider.Host(), host)
+	}
+	return r.Providers.client(provider), nil
+}
+
 // Probe tries a model. Workers do it for whoever submits a run, who needs no key.
 func (p *Providers) Probe(ctx context.Context, request *pb.Probe) *pb.ProbeReply {
 	reply := &pb.ProbeReply{}
@@ -77,7 +102,7 @@ func (p *Providers) Probe(ctx context.Context, request *pb.Probe) *pb.ProbeReply
 		reply.Wire, err = probing.Run(ctx, p.client(provider), request.GetModel(), int(request.GetMaxOutputTokens()))
 	}
 	if err != nil {
-		return &pb.ProbeReply{Error: clip(err.Error()), BadSettings: usererr.Is(err)}
+		return &pb.ProbeReply{Error: blackboard.Clip(err.Error()), BadSettings: usererr.Is(err)}
 	}
 	return reply
 }

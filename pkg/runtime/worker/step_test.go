@@ -1,4 +1,4 @@
-package agent
+package worker
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
+	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/pkg/runtime/bus"
@@ -28,7 +29,7 @@ type rig struct {
 	collected chan *pb.Blackboard
 }
 
-func newRig(t *testing.T, act func(context.Context, *Turn) (string, error)) *rig {
+func newRig(t *testing.T, act func(context.Context, *agent.Turn) (string, error)) *rig {
 	b := bustest.Open(t)
 	ready := make(chan struct{})
 	r := &rig{t: t, collected: make(chan *pb.Blackboard, 10),
@@ -42,9 +43,9 @@ func newRig(t *testing.T, act func(context.Context, *Turn) (string, error)) *rig
 	r.do(r.Boards.Publish(t.Context(), run, []*pb.Brief{{}}))
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
-	running.Go(func() { _ = r.Serve(t.Context(), &Role{Name: "role", CallsModel: true, Act: act}) })
+	running.Go(func() { _ = r.Serve(t.Context(), &agent.Role{Name: "role", CallsModel: true, Act: act}) })
 	running.Go(func() {
-		r.Consume(t.Context(), Done, func(_ context.Context, board *blackboard.Board, _ bus.Delivery) error {
+		r.Consume(t.Context(), agent.Done, func(_ context.Context, board *blackboard.Board, _ bus.Delivery) error {
 			r.collected <- board.Blackboard
 			return nil
 		})
@@ -67,17 +68,17 @@ func newBoard() *blackboard.Board {
 }
 
 func (r *rig) run() *pb.Blackboard {
-	r.do(r.Boards.Hand(r.t.Context(), newBoard()))
+	r.do(r.Boards.HandOff(r.t.Context(), newBoard()))
 	return <-r.collected
 }
 
 func TestAnErrorAPanicAndAnOverlargeStateEachEndAsAHarnessError(t *testing.T) {
-	for reason, act := range map[string]func(context.Context, *Turn) (string, error){
-		"broke":    func(context.Context, *Turn) (string, error) { return "", errors.New("broke \xff") },
-		"panicked": func(context.Context, *Turn) (string, error) { panic("no") },
-		"max_payload": func(_ context.Context, t *Turn) (string, error) {
+	for reason, act := range map[string]func(context.Context, *agent.Turn) (string, error){
+		"broke":    func(context.Context, *agent.Turn) (string, error) { return "", errors.New("broke \xff") },
+		"panicked": func(context.Context, *agent.Turn) (string, error) { panic("no") },
+		"max_payload": func(_ context.Context, t *agent.Turn) (string, error) {
 			t.Board.Scratch = make([]byte, 2<<20)
-			return t.Retry(Fail(pb.SQLError, "again"), pb.TargetSQL, "role")
+			return t.Retry(agent.Fail(pb.SQLError, "again"), pb.TargetSQL, "role")
 		},
 	} {
 		if failure := newRig(t, act).run().GetFailure(); failure.GetOutcome() != pb.HarnessError ||
@@ -94,10 +95,9 @@ func TestATakenOverTurnCountsALostCallUntilItsRetriesAreUsed(t *testing.T) {
 		want      string
 	}{{0, true, ""}, {1, true, ""}, {2, true, pb.HarnessError}, {2, false, ""}} {
 		r := newRig(t, nil)
-		s := &stepper{Runtime: r.Runtime, lastChance: make(chan struct{}, 1), role: &Role{
-			Name: "role", CallsModel: true, Act: func(_ context.Context, t *Turn) (string, error) { return t.Finish() },
-		}}
-		s.scopes.New = func() *scope { return newScope(t.Context()) }
+		s := r.newWorker(t.Context(), &agent.Role{
+			Name: "role", CallsModel: true, Act: func(_ context.Context, t *agent.Turn) (string, error) { return t.Finish() },
+		})
 		board := newBoard()
 		board.Takeovers = c.takeovers
 		r.do(r.Boards.Save(t.Context(), board))
@@ -112,12 +112,14 @@ func TestATakenOverTurnCountsALostCallUntilItsRetriesAreUsed(t *testing.T) {
 }
 
 func TestAStepWhoseTurnIsOverOnlyQueuesTheNextOne(t *testing.T) {
-	r := newRig(t, func(context.Context, *Turn) (string, error) { return "", errors.New("the turn was taken twice") })
+	r := newRig(t, func(context.Context, *agent.Turn) (string, error) {
+		return "", errors.New("the turn was taken twice")
+	})
 	// A worker died between its write and its hand-off.
 	board := newBoard()
-	board.History, board.Next = []*pb.Entry{{Role: "role"}}, Done
+	board.History, board.Next = []*pb.Entry{{Role: "role"}}, agent.Done
 	r.do(r.Boards.Save(t.Context(), board))
-	r.do(r.Bus.Hand(t.Context(), "role", &pb.Step{Key: testKey, Resent: true}))
+	r.do(r.Bus.Enqueue(t.Context(), "role", &pb.Step{Key: testKey, Resent: true}))
 	if got := <-r.collected; got.GetFailure() != nil || len(got.GetHistory()) != 1 ||
 		got.GetSpending().GetUsage().GetIncomplete() {
 		t.Errorf("got %v", got)
@@ -125,10 +127,10 @@ func TestAStepWhoseTurnIsOverOnlyQueuesTheNextOne(t *testing.T) {
 }
 
 func TestATurnThatTheBlackboardLostIsTakenAgainAsALostCall(t *testing.T) {
-	r := newRig(t, func(_ context.Context, t *Turn) (string, error) { return t.Finish() })
+	r := newRig(t, func(_ context.Context, t *agent.Turn) (string, error) { return t.Finish() })
 	// A power cut kept the next turn's step, and lost the write before it.
 	r.do(r.Boards.Save(t.Context(), newBoard()))
-	r.do(r.Bus.Hand(t.Context(), "role", &pb.Step{Key: testKey, Turn: 1, Resent: true}))
+	r.do(r.Bus.Enqueue(t.Context(), "role", &pb.Step{Key: testKey, Turn: 1, Resent: true}))
 	if got := <-r.collected; got.GetFailure() != nil || len(got.GetHistory()) != 1 ||
 		!got.GetSpending().GetUsage().GetIncomplete() {
 		t.Errorf("got %v", got)
@@ -136,9 +138,9 @@ func TestATurnThatTheBlackboardLostIsTakenAgainAsALostCall(t *testing.T) {
 }
 
 func TestAPauseUndoesTheTurn(t *testing.T) {
-	got := newRig(t, func(_ context.Context, t *Turn) (string, error) {
+	got := newRig(t, func(_ context.Context, t *agent.Turn) (string, error) {
 		t.Board.Attempts++
-		return "", Pause("no credit")
+		return "", agent.Pause("no credit")
 	}).run()
 	if !got.GetSuspension().GetPausesRun() || got.GetAttempts() != 0 || got.GetNext() != "role" ||
 		got.GetFailure() != nil {

@@ -1,4 +1,6 @@
-package agent
+// Package worker serves roles: it takes a role's steps from its queue, runs each turn, and hands the trial on.
+// It also takes over from workers that have gone silent, and answers Hello and Probe requests.
+package worker
 
 import (
 	"context"
@@ -6,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/metrics"
 	"github.com/masbench/masbench/pkg/runtime/service"
@@ -19,15 +22,13 @@ type Runtime struct {
 }
 
 // Serve takes a role's turns until the process drains or ctx ends.
-func (r *Runtime) Serve(ctx context.Context, role *Role) error {
+func (r *Runtime) Serve(ctx context.Context, role *agent.Role) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &stepper{Runtime: r, role: role, lastChance: make(chan struct{}, 1)}
-	s.scopes.New = func() *scope { return newScope(ctx) }
-	s.scopes.Forget = func(idle *scope) { idle.cancel(nil) }
+	w := r.newWorker(ctx, role)
 
 	stopCancels, err := bus.Listen(r.Bus, bus.CancelSubject, func(c *pb.Cancel) {
-		s.scopes.Each(c.GetRun(), c.GetGeneration(), func(cancelled *scope) { cancelled.cancel(errCancelled) })
+		w.runs.Each(c.GetRun(), c.GetGeneration(), func(run *activeRun) { run.cancel(errCancelled) })
 	})
 	if err != nil {
 		return err
@@ -52,16 +53,16 @@ func (r *Runtime) Serve(ctx context.Context, role *Role) error {
 		r.Metrics.Retries.WithLabelValues(role.Name, cause) // Dashboards then show zero, not "no data".
 	}
 	r.Ready()
-	r.Consume(ctx, role.Name, s.step)
+	r.Consume(ctx, role.Name, w.step)
 	return nil
 }
 
-func (r *Runtime) hello(ctx context.Context, role *Role, providerName string) *pb.Hello {
+func (r *Runtime) hello(ctx context.Context, role *agent.Role, providerName string) *pb.Hello {
 	settings := map[string]string{}
 	if !role.NoUserDatabase {
 		settings[service.SettingDatabase] = r.DatabaseFingerprint
 	}
-	if role.callsModel() && providerName != DemoProvider {
+	if role.UsesModel() && providerName != DemoProvider {
 		// The probe reports a provider that cannot be resolved.
 		if provider, err := r.Providers.resolve(ctx, providerName); err == nil {
 			settings[service.SettingEndpoint] = provider.Fingerprint()
