@@ -108,9 +108,9 @@ func (t *Turn) hold(r reserve) error {
 	limits, spent := t.Limits(), t.spentTokens()+t.held.expected
 	switch {
 	case t.Board.GetSpending().GetCalls()+t.heldCalls >= limits.GetMaxCalls():
-		return OverBudget("--max-calls", "all %d model calls are used", limits.GetMaxCalls())
+		return OverBudget(pb.LimitCalls, "all %d model calls are used", limits.GetMaxCalls())
 	case spent+r.expected > limits.GetMaxTokens():
-		return OverBudget("--max-tokens", "%d tokens spent and %d reserved for the next call pass the limit of %d",
+		return OverBudget(pb.LimitTokens, "%d tokens spent and %d reserved for the next call pass the limit of %d",
 			spent, r.expected, limits.GetMaxTokens())
 	}
 	if err := t.holdForRun(r.most); err != nil {
@@ -127,9 +127,9 @@ func (t *Turn) holdForRun(most amount) error {
 	held := t.held.most.plus(most)
 	switch {
 	case caps.GetTokens() > 0 && charge.GetTokens()+held.tokens > allowance.GetAmount().GetTokens():
-		return &suspension{cause: "the next call could pass --max-run-tokens", pausesRun: allowance.GetLast()}
+		return &suspension{cause: pb.CauseCapNear(pb.CapTokens), pausesRun: allowance.GetLast()}
 	case caps.GetUsd() > 0 && charge.GetUsd()+held.usd > allowance.GetAmount().GetUsd():
-		return &suspension{cause: "the next call could pass --max-run-cost", pausesRun: allowance.GetLast()}
+		return &suspension{cause: pb.CauseCapNear(pb.CapCost), pausesRun: allowance.GetLast()}
 	}
 	t.held.most = held
 	return nil
@@ -209,5 +209,5 @@ func (t *Turn) TimeLeft() (time.Duration, error) {
 
 // OutOfTime returns the Fault of a trial whose working time has run out.
 func (t *Turn) OutOfTime() *Fault {
-	return OverBudget("--max-seconds", "the trial's %s of working time ran out", t.Limits().MaxWorking())
+	return OverBudget(pb.LimitSeconds, "the trial's %s of working time ran out", t.Limits().MaxWorking())
 }

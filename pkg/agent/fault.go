@@ -13,7 +13,7 @@ type Fault struct {
 	// Reason is worded for the agent, which may be shown it.
 	Reason string
 	// Flag names the limit that was met, if one was.
-	Flag string
+	Flag pb.Limit
 }
 
 // Fail returns a Fault.
@@ -21,9 +21,9 @@ func Fail(outcome, format string, args ...any) *Fault {
 	return &Fault{Outcome: outcome, Reason: fmt.Sprintf(format, args...)}
 }
 
-// OverBudget returns the Fault of a limit, which a flag sets.
-func OverBudget(flag, format string, args ...any) *Fault {
-	return &Fault{Outcome: pb.Budget, Reason: fmt.Sprintf(format, args...), Flag: flag}
+// OverBudget returns the Fault of a limit that was met.
+func OverBudget(limit pb.Limit, format string, args ...any) *Fault {
+	return &Fault{Outcome: pb.Budget, Reason: fmt.Sprintf(format, args...), Flag: limit}
 }
 
 func (f *Fault) Error() string { return f.Reason }
@@ -40,7 +40,7 @@ func (f *Fault) Feedback() string {
 func (f *Fault) Unreadable() bool { return f.Outcome == pb.BadFormat || f.Outcome == pb.Truncated }
 
 func (f *Fault) failure() *pb.Failure {
-	return &pb.Failure{Outcome: f.Outcome, Reason: clip(f.Reason), Flag: f.Flag}
+	return &pb.Failure{Outcome: f.Outcome, Reason: clip(f.Reason), Flag: string(f.Flag)}
 }
 
 // Repairable returns the Fault in err if it is the agent's own mistake, which another try may mend, and otherwise nil.

@@ -50,7 +50,7 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 
 	if fault, ok := errors.AsType[*sqltool.QueryError](err); ok {
 		return nil, &Fault{
-			Outcome: pb.SQLError, Reason: fault.Message + advice(fault.Message, sql, t.Brief), Flag: fault.Flag(),
+			Outcome: pb.SQLError, Reason: fault.Message + advice(fault.Message, sql, t.Brief), Flag: fault.Limit(),
 		}
 	}
 	switch {
@@ -84,7 +84,7 @@ func (t *Turn) Look(ctx context.Context, sql string) (*pb.Table, error) {
 	}
 	t.mu.Unlock()
 	if !allowed {
-		return nil, OverBudget("--max-calls", "all %d queries are used", t.Limits().MaxLooks())
+		return nil, OverBudget(pb.LimitCalls, "all %d queries are used", t.Limits().MaxLooks())
 	}
 	result, err := t.Query(ctx, sql)
 	if fault := Repairable(err); fault != nil {

@@ -21,7 +21,7 @@ func largestCall(l *pb.Limits) int64 { return 1<<20 + 8*min(l.GetMaxTokens(), 4<
 func (s *session) complete(w http.ResponseWriter, r *http.Request) {
 	body, tooLarge, err := readBody(w, r, largestCall(s.Limits()))
 	if tooLarge {
-		fault := agent.OverBudget("--max-tokens", "a request of over %d bytes cannot fit the limit of %d tokens",
+		fault := agent.OverBudget(pb.LimitTokens, "a request of over %d bytes cannot fit the limit of %d tokens",
 			largestCall(s.Limits()), s.Limits().GetMaxTokens())
 		s.halt(fault)
 		refusalFor(fault).write(w)

@@ -55,7 +55,7 @@ func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 	t.secrets = secretsOf(g.URLs[turn.Variant.GetDesign()],
 		t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), t.Model().GetName())
 	next, err := t.run(ctx)
-	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == t.OutOfTime().Flag &&
+	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == pb.LimitSeconds &&
 		t.doubtful > t.Limits().MaxWorking()/20 {
 		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.Variant.GetDesign()), err)
 	}

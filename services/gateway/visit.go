@@ -110,7 +110,7 @@ func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
 		return nil, t.halted
 	case t.overlapped && spent > most:
 		// Reserves are estimates. One call at a time would have been stopped sooner.
-		return nil, agent.OverBudget("--max-tokens", "parallel calls spent %d tokens, which passes the limit of %d",
+		return nil, agent.OverBudget(pb.LimitTokens, "parallel calls spent %d tokens, which passes the limit of %d",
 			spent, most)
 	case err != nil:
 		return nil, t.excused(err)

@@ -23,7 +23,7 @@ func (d *driver) admit(ctx context.Context, info store.RunInfo) error {
 	g := grantFor(d.setup.Run, info, count)
 	if g.spentCap != "" {
 		defer d.Bus.Signal(bus.ProgressSubject(d.run), &pb.Progress{})
-		return d.db.Pause(ctx, d.run, "the run has reached "+g.spentCap)
+		return d.db.Pause(ctx, d.run, pb.CauseCapReached(g.spentCap))
 	}
 	if g.count == 0 {
 		return nil

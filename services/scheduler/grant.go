@@ -13,7 +13,7 @@ type grant struct {
 	// last is set when the one trial gets all that is left, which is less than a whole allowance.
 	last bool
 	// spentCap names the cap of which nothing is left.
-	spentCap string
+	spentCap pb.Limit
 }
 
 // grantFor sets a whole allowance aside for each trial, so that an admitted trial can always finish. When less than
@@ -21,9 +21,9 @@ type grant struct {
 func grantFor(run *pb.Run, info store.RunInfo, wanted int) grant {
 	caps, budget, probes := run.GetCap(), plan.Allowance(run), run.SpentOnProbes()
 	g := grant{count: wanted, each: &pb.Amount{}}
-	share := func(flag string, left, whole float64) float64 {
+	share := func(limit pb.Limit, left, whole float64) float64 {
 		if left <= 0 {
-			g.spentCap = flag
+			g.spentCap = limit
 		}
 		if whole > 0 {
 			g.count = int(max(0, min(float64(g.count), left/whole)))
@@ -32,10 +32,10 @@ func grantFor(run *pb.Run, info store.RunInfo, wanted int) grant {
 	}
 	if caps.GetTokens() > 0 {
 		left := caps.GetTokens() - info.ChargedTokens - probes.Tokens()
-		g.each.Tokens = int64(share("--max-run-tokens", float64(left), float64(budget.GetTokens())))
+		g.each.Tokens = int64(share(pb.CapTokens, float64(left), float64(budget.GetTokens())))
 	}
 	if caps.GetUsd() > 0 {
-		g.each.Usd = share("--max-run-cost", caps.GetUsd()-info.ChargedUSD-probes.GetCostUsd(), budget.GetUsd())
+		g.each.Usd = share(pb.CapCost, caps.GetUsd()-info.ChargedUSD-probes.GetCostUsd(), budget.GetUsd())
 	}
 	switch {
 	case info.InFlight > 0:

@@ -12,6 +12,8 @@ import (
 	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
+
+	"github.com/masbench/masbench/proto/pb"
 )
 
 // Kind says how a query went wrong.
@@ -38,9 +40,9 @@ type QueryError struct {
 
 func (e *QueryError) Error() string { return e.Message }
 
-// Flag names the flag of the limit that stopped the query, or is empty.
-func (e *QueryError) Flag() string {
-	return map[Kind]string{TooSlow: "--sql-timeout", TooManyRows: "--max-rows", TooLarge: "--max-result-bytes"}[e.Kind]
+// Limit returns the limit that stopped the query, or "".
+func (e *QueryError) Limit() pb.Limit {
+	return map[Kind]pb.Limit{TooSlow: pb.LimitSQLTimeout, TooManyRows: pb.LimitRows, TooLarge: pb.LimitResultBytes}[e.Kind]
 }
 
 // AsQueryError returns the query's own fault, which may come from package syntax. It returns nil if err is nil, or is

@@ -198,8 +198,8 @@ func faultReason(fault *sqltool.QueryError) string {
 	switch {
 	case fault.Kind == sqltool.Refused:
 		return "the query was refused: " + fault.Message
-	case fault.Flag() != "":
-		return fmt.Sprintf("stopped by %s: %s", fault.Flag(), fault.Message)
+	case fault.Limit() != "":
+		return fmt.Sprintf("stopped by %s: %s", fault.Limit(), fault.Message)
 	}
 	return "the query failed: " + fault.Message
 }

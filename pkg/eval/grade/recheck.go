@@ -10,7 +10,7 @@ import (
 // Recovered reports whether a candidate's query, which failed in its trial, works now, so that the failure was the
 // database's. It fails if the task's references cannot be run either, or no longer fit the time limit that stopped it.
 func (j *Judge) Recovered(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (bool, error) {
-	tooSlow := c.GetFailure().GetFlag() == (&sqltool.QueryError{Kind: sqltool.TooSlow}).Flag()
+	tooSlow := c.GetFailure().Limit() == pb.LimitSQLTimeout
 	if c.GetFailure().GetOutcome() != pb.SQLError || c.GetFailure().GetFlag() != "" && !tooSlow ||
 		len(task.GetReferences()) == 0 || len(sqltool.Relations(c.GetSql())) == 0 {
 		return false, nil
