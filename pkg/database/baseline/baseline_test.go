@@ -87,35 +87,41 @@ func owner(err error) string {
 
 func TestAChangeUnderAQueryIsToldFromItsOwnFault(t *testing.T) {
 	const sum = "SELECT sum(total) FROM orders WHERE store = 1"
+	const renamed = "ALTER TABLE orders RENAME TO old;"
 	for name, c := range map[string]struct {
 		change, sql string
 		// want is whose the error is at first, and then once the change has lasted.
 		want string
 	}{
-		"no change":                    {"", sum, "fine, fine"},
-		"a wrong column":               {"", `SELECT amount, "Odd, Name" FROM orders`, "query, query"},
-		"a wrong table":                {"", "SELECT 1 FROM sales JOIN orders USING (id)", "query, query"},
-		"a column never granted":       {"", "SELECT id, name FROM people", "query, query"},
-		"a view that never worked":     {"", "TABLE broken", "query, query"},
-		"a filter that finds nothing":  {"", sum + " AND false", "fine, fine"},
-		"a table that was never full":  {"", "SELECT count(*) FROM unused", "fine, fine"},
-		"new rows and a new column":    {"INSERT INTO orders VALUES (0); ALTER TABLE orders ADD more int", sum, "fine, fine"},
-		"a few rows deleted":           {"DELETE FROM orders WHERE id < 40", sum + " AND id < 40", "fine, fine"},
-		"a namesake is dropped":        {`DROP TABLE "Other".orders`, "SELECT amount FROM orders", "query, query"},
-		"a rename":                     {"ALTER TABLE orders RENAME TO old", sum, "wait, wait"},
-		"a rename under a schema":      {"ALTER TABLE orders RENAME TO old", "TABLE public.orders", "wait, wait"},
-		"a renamed column":             {"ALTER TABLE orders RENAME total TO old", sum, "wait, wait"},
-		"a revoked grant":              {"REVOKE ALL ON orders FROM READER", sum, "wait, wait"},
-		"an unpopulated view":          {"REFRESH MATERIALIZED VIEW stores WITH NO DATA", "TABLE stores", "wait, wait"},
-		"a truncation":                 {"TRUNCATE orders", sum, "wait, wait"},
-		"a truncation behind a view":   {"TRUNCATE orders", "TABLE totals", "wait, wait"},
-		"a truncation out of sight":    {"TRUNCATE ledger", "SELECT sum(amount) FROM entries", "wait, wait"},
-		"row-level security":           {"ALTER TABLE orders ENABLE ROW LEVEL SECURITY", sum, "wait, wait"},
-		"most rows deleted":            {"DELETE FROM orders WHERE id > 2", sum + " AND id > 2", "wait, fine"},
-		"a reference's rows deleted":   {"DELETE FROM orders WHERE store = 1", sum, "wait, fine"},
-		"with most other rows":         {"DELETE FROM orders WHERE store > 0", sum, "wait, wait"},
-		"a table of no reference gone": {"DROP TABLE notes", "TABLE notes", "wait, left out"},
-		"the same, emptied":            {"TRUNCATE notes", "TABLE notes", "wait, fine"},
+		"no change":                             {"", sum, "fine, fine"},
+		"a wrong column":                        {"", `SELECT amount, "Odd, Name" FROM orders`, "query, query"},
+		"a wrong table":                         {"", "SELECT 1 FROM sales JOIN orders USING (id)", "query, query"},
+		"a column never granted":                {"", "SELECT id, name FROM people", "query, query"},
+		"a view that never worked":              {"", "TABLE broken", "query, query"},
+		"a filter that finds nothing":           {"", sum + " AND false", "fine, fine"},
+		"a table that was never full":           {"", "SELECT count(*) FROM unused", "fine, fine"},
+		"new rows and a new column":             {"INSERT INTO orders VALUES (0); ALTER TABLE orders ADD more int", sum, "fine, fine"},
+		"a few rows deleted":                    {"DELETE FROM orders WHERE id < 40", sum + " AND id < 40", "fine, fine"},
+		"a namesake is dropped":                 {`DROP TABLE "Other".orders`, "SELECT amount FROM orders", "query, query"},
+		"a rename":                              {"ALTER TABLE orders RENAME TO old", sum, "wait, wait"},
+		"a rename under a schema":               {"ALTER TABLE orders RENAME TO old", "TABLE public.orders", "wait, wait"},
+		"a renamed column":                      {"ALTER TABLE orders RENAME total TO old", sum, "wait, wait"},
+		"a revoked grant":                       {"REVOKE ALL ON orders FROM READER", sum, "wait, wait"},
+		"an unpopulated view":                   {"REFRESH MATERIALIZED VIEW stores WITH NO DATA", "TABLE stores", "wait, wait"},
+		"a truncation":                          {"TRUNCATE orders", sum, "wait, wait"},
+		"a truncation behind a view":            {"TRUNCATE orders", "TABLE totals", "wait, wait"},
+		"a truncation out of sight":             {"TRUNCATE ledger", "SELECT sum(amount) FROM entries", "wait, wait"},
+		"row-level security":                    {"ALTER TABLE orders ENABLE ROW LEVEL SECURITY", sum, "wait, wait"},
+		"most rows deleted":                     {"DELETE FROM orders WHERE id > 2", sum + " AND id > 2", "wait, fine"},
+		"a reference's rows deleted":            {"DELETE FROM orders WHERE store = 1", sum, "wait, fine"},
+		"with most other rows":                  {"DELETE FROM orders WHERE store > 0", sum, "wait, wait"},
+		"a table of no reference gone":          {"DROP TABLE notes", "TABLE notes", "wait, left out"},
+		"a view's table is renamed":             {renamed, "SELECT * FROM totals WHERE false", "wait, fine"},
+		"a view's table is renamed and emptied": {renamed + "TRUNCATE old", "TABLE totals", "wait, wait"},
+		"a view's table is revoked and emptied": {
+			"REVOKE ALL ON orders FROM READER; TRUNCATE orders", "TABLE totals", "wait, wait",
+		},
+		"a table of no reference emptied": {"TRUNCATE notes", "TABLE notes", "wait, fine"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -143,7 +149,40 @@ func TestAChangeUnderAQueryIsToldFromItsOwnFault(t *testing.T) {
 	}
 }
 
-func TestAReaderWhoSeesNoRowIsRefusedWithTheSQLThatMendsIt(t *testing.T) {
+func TestASecondOutageIsWaitedForLikeTheFirst(t *testing.T) {
+	for name, c := range map[string]struct{ change, undo, sql string }{
+		"a view's table is renamed": {
+			"ALTER TABLE orders RENAME TO old; UPDATE old SET total = 0",
+			"ALTER TABLE old RENAME TO orders; UPDATE orders SET total = 1", "TABLE totals",
+		},
+		"a table is emptied": {"TRUNCATE notes", "INSERT INTO notes VALUES (1)", "TABLE notes"},
+		"a table is renamed": {"ALTER TABLE notes RENAME TO old", "ALTER TABLE old RENAME TO notes", "TABLE notes"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newShop(t)
+			brief, err := s.read()
+			s.must(err)
+			tool := NewTool(s.tool, time.Hour, []*pb.Brief{brief}, nil)
+			var got []string
+			for _, step := range []string{c.change, c.undo, c.change} {
+				s.exec(step)
+				_, err := tool.Query(t.Context(), nil, c.sql, nil)
+				got = append(got, owner(err))
+				for _, d := range tool.databases { // An hour passes.
+					for seen, since := range d.since {
+						d.since[seen] = since.Add(-time.Hour)
+					}
+				}
+			}
+			if got := strings.Join(got, ", "); got != "wait, fine, wait" {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}
+
+func TestAReaderWhoSeesNoRowIsRefusedWithTheSQLThatFixesIt(t *testing.T) {
 	const secured = "ALTER TABLE orders ENABLE ROW LEVEL SECURITY;"
 	for name, c := range map[string]struct {
 		change, reference string

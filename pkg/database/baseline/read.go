@@ -3,12 +3,9 @@
 package baseline
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,8 +15,7 @@ import (
 )
 
 const (
-	// mostRows bounds the count of a table's rows.
-	mostRows       = 10_000
+	maxCountedRows = 10_000
 	countsPerQuery = 50
 )
 
@@ -61,41 +57,32 @@ type relation struct {
 	// asReader is set when a reference reads it with the reader's own rights.
 	asReader bool
 	reader   string
-
-	kept, counted bool
+	kept     bool
 }
 
 // Read returns the state of a brief's tables, and of those that the references read. It refuses a reader from whom
 // row-level security hides every row of one of the latter, since any query would then be right.
 func Read(ctx context.Context, tool *sqltool.Tool, brief *pb.Brief, references []string) ([]*pb.TableState, error) {
 	var relations []*relation
-	err := tool.Snapshot(ctx, brief.GetDatabase(),
-		func(query func(string, *pb.Limits) (sqltool.Result, error)) (err error) {
-			if relations, err = list(query); err != nil {
-				return err
-			}
-			relations = choose(relations, brief, references)
-			for batch := range slices.Chunk(relations, countsPerQuery) {
-				if err := count(query, batch); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+	err := tool.Snapshot(ctx, brief.GetDatabase(), func(query sqltool.QueryFunc) (err error) {
+		if relations, err = list(query); err == nil {
+			relations, err = withRows(query, choose(relations, brief, references))
+		}
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the state of the tables: %w", err)
 	}
-	relations = slices.DeleteFunc(relations, func(r *relation) bool { return !r.counted })
-	places := make(map[*relation]int32, len(relations))
+	indexes := make(map[*relation]int32, len(relations))
 	for i, r := range relations {
-		places[r] = int32(i)
+		indexes[r] = int32(i)
 	}
 	states := make([]*pb.TableState, len(relations))
 	for i, r := range relations {
 		states[i] = r.TableState
 		for _, source := range r.sources {
-			if place, ok := places[source]; ok && source.stored {
-				r.Sources = append(r.Sources, place)
+			if index, ok := indexes[source]; ok && source.stored {
+				r.Sources = append(r.Sources, index)
 			}
 		}
 	}
@@ -110,12 +97,12 @@ func list(query sqltool.QueryFunc) ([]*relation, error) {
 	rows := result.Table.GetRows()
 	relations, byOID := make([]*relation, len(rows)), make(map[string]*relation, len(rows))
 	for i, row := range rows {
-		v := func(column int) string { return row.GetCells()[column].GetText() }
+		v := row.Texts()
 		relations[i] = &relation{
-			TableState: &pb.TableState{Schema: v(1), Name: v(2), Written: v(3), Visible: v(4) == "t"},
-			stored:     strings.ContainsAny(v(5), "rpm"), hidden: v(8) == "t", restricted: v(9) == "t", reader: v(10),
+			TableState: &pb.TableState{Schema: v[1], Name: v[2], Written: v[3], Visible: v[4] == "t"},
+			stored:     strings.ContainsAny(v[5], "rpm"), hidden: v[8] == "t", restricted: v[9] == "t", reader: v[10],
 		}
-		byOID[v(0)] = relations[i]
+		byOID[v[0]] = relations[i]
 	}
 	readable := func(oids *pb.Cell) (found []*relation) {
 		for oid := range strings.FieldsSeq(oids.GetText()) {
@@ -167,43 +154,33 @@ func namesOf(table *pb.TableState) []string {
 func (r *relation) bound() int32 {
 	switch {
 	case r.stored:
-		return mostRows
+		return maxCountedRows
 	case r.GetNeeded() && !slices.ContainsFunc(r.sources, func(source *relation) bool { return source.stored }):
 		return 1
 	}
 	return 0
 }
 
-// count records the relations' rows. One that cannot be read is left uncounted.
-func count(query sqltool.QueryFunc, batch []*relation) error {
-	counts := make([]string, len(batch))
-	for i, r := range batch {
-		counts[i] = countOf(r.GetWritten(), r.bound())
+// withRows counts the relations' rows, and leaves out those that cannot be read.
+func withRows(query sqltool.QueryFunc, relations []*relation) (counted []*relation, err error) {
+	for batch := range slices.Chunk(relations, countsPerQuery) {
+		counts := make([]*rowCount, len(batch))
+		for i, r := range batch {
+			counts[i] = &rowCount{table: r.GetWritten(), bound: r.bound()}
+		}
+		if err := countRows(query, counts, 2*time.Second); err != nil {
+			return nil, err
+		}
+		for i, r := range batch {
+			if counts[i].failure == nil {
+				r.Rows, counted = counts[i].rows, append(counted, r)
+			}
+		}
 	}
-	result, err := query("SELECT "+strings.Join(counts, ", "), sqltool.CatalogLimits(2*time.Second))
-	switch _, failed := errors.AsType[*sqltool.QueryError](err); {
-	case failed && len(batch) == 1:
-		return nil
-	case failed:
-		return cmp.Or(count(query, batch[:len(batch)/2]), count(query, batch[len(batch)/2:]))
-	case err != nil:
-		return err
-	}
-	for i, r := range batch {
-		r.Rows, r.counted = number(result.Table, i), true
-	}
-	return nil
+	return counted, nil
 }
 
-func countOf(table string, bound int32) string {
-	return fmt.Sprintf("(SELECT pg_catalog.count(*) FROM (SELECT FROM %s LIMIT %d) head)", table, bound)
-}
-
-func number(counts *pb.Table, column int) int32 {
-	n, _ := strconv.ParseInt(counts.GetRows()[0].GetCells()[column].GetText(), 10, 32) // It is a bounded count.
-	return int32(n)
-}
-
+// refuseHidden returns a user's error if row-level security hides every row of a table that a reference reads.
 func refuseHidden(relations []*relation) error {
 	var reader string
 	var tables, remedy []string
