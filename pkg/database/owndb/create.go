@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/masbench/masbench/pkg/database/pooler"
 	"github.com/masbench/masbench/proto/pb"
@@ -144,7 +142,7 @@ func (s *Server) fillDraft(ctx context.Context, draft string, fill func(context.
 	if err != nil {
 		return err
 	}
-	defer hangUp(ctx, conn)
+	defer conn.Close(ctx)
 	// The commit that renames the draft waits for the disk, and so for everything before it.
 	if _, err := conn.Exec(ctx, "SET synchronous_commit = off"); err != nil {
 		return err
@@ -163,20 +161,6 @@ func (s *Server) fillDraft(ctx context.Context, draft string, fill func(context.
 		}
 	}
 	return nil
-}
-
-// hangUp closes conn and waits for its server process to end. Renaming a database that is in use costs a 100 ms pause.
-func hangUp(ctx context.Context, conn *pgx.Conn) {
-	raw, err := conn.PgConn().Hijack()
-	if err != nil {
-		_ = conn.Close(ctx)
-		return
-	}
-	defer raw.Conn.Close()
-	raw.Frontend.Send(&pgproto3.Terminate{})
-	if raw.Conn.SetDeadline(time.Now().Add(time.Second)) == nil && raw.Frontend.Flush() == nil {
-		_, _ = io.Copy(io.Discard, raw.Conn)
-	}
 }
 
 // publish makes every row readable, gathers statistics, and puts all schemas on the search path, after any that a

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -253,7 +254,7 @@ func (l *loader) databaseSetting(ctx context.Context, s statement) error {
 	if err == nil {
 		l.pending = append(l.pending, change)
 	}
-	if code(err) == "42501" {
+	if sqltool.SQLState(err) == "42501" {
 		return usererr.New("%s: the role of RESULTS_URL may not give a database this setting; as a superuser, run "+
 			"GRANT SET ON PARAMETER %s TO that role, or take the line out", l.place(s.line), s.parameter(4))
 	}

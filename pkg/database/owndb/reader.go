@@ -67,7 +67,7 @@ func (s *Server) tryLogin(ctx context.Context) error {
 	if err == nil {
 		return conn.Close(ctx)
 	}
-	if code(err) == "42501" || code(err) == "3D000" {
+	if sqltool.SQLState(err) == "42501" || sqltool.SQLState(err) == "3D000" {
 		return nil
 	}
 	return err
@@ -102,7 +102,7 @@ func (s *Server) mendReader(ctx context.Context, admin *pgx.Conn, loggedIn bool)
 				"REVOKE CONNECT ON DATABASE %s FROM PUBLIC, and take the reader out of any role that may connect", s.reader.User,
 			quote(s.results.Database))
 	}
-	if err := s.tryLogin(ctx); code(err) == "28P01" {
+	if err := s.tryLogin(ctx); sqltool.SQLState(err) == "28P01" {
 		return sqltool.ConnectError("READER_URL", &s.reader.Config, err)
 	}
 	return nil

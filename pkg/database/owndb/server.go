@@ -7,12 +7,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/masbench/masbench/pkg/database/pooler"
 	"github.com/masbench/masbench/pkg/database/sqltool"
@@ -66,30 +64,19 @@ func (s *Server) connect(ctx context.Context, database string) (*pgx.Conn, error
 	config := s.results.Copy()
 	config.Database = database
 	conn, err := pgx.ConnectConfig(ctx, config)
-	if ctx.Err() != nil && err != nil {
-		return nil, ctx.Err()
-	}
 	if err != nil {
-		return nil, sqltool.ConnectError("RESULTS_URL", &config.Config, err)
+		return nil, cmp.Or(ctx.Err(), sqltool.ConnectError("RESULTS_URL", &config.Config, err))
 	}
 	return conn, nil
 }
 
 // adminError words the failure of a step that needs the results role's privileges.
 func (s *Server) adminError(step string, err error) error {
-	if code(err) == "42501" {
+	if sqltool.SQLState(err) == "42501" {
 		return usererr.New("cannot %s: %w; the role of RESULTS_URL needs: ALTER ROLE %s CREATEDB CREATEROLE",
 			step, err, quote(s.results.User))
 	}
 	return fmt.Errorf("cannot %s: %w", step, err)
-}
-
-// code returns the SQLSTATE of a server's error, or "".
-func code(err error) string {
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return failure.Code
-	}
-	return ""
 }
 
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/masbench/masbench/pkg/database/pooler"
+	"github.com/masbench/masbench/pkg/database/sqltool"
 )
 
 // ownQuery lists the databases that this installation made, by their names and their owner.
@@ -69,7 +70,7 @@ func (s *Server) lockUnheld(ctx context.Context, locks *pgx.Conn) ([]string, err
 // drop drops a database, even one to which workers keep idle connections.
 func (s *Server) drop(ctx context.Context, admin *pgx.Conn, name string) error {
 	_, err := admin.Exec(ctx, "DROP DATABASE IF EXISTS "+quote(name)+" WITH (FORCE)")
-	if code(err) != "42501" {
+	if sqltool.SQLState(err) != "42501" {
 		return err
 	}
 	// The results role may lack the right to end the reader's sessions, which the reader itself has.

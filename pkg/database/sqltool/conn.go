@@ -1,11 +1,9 @@
 package sqltool
 
 import (
-	"bufio"
+	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
-	"io"
 	"strings"
 	"time"
 
@@ -18,40 +16,36 @@ const (
 	grace = 2 * time.Second
 	// commandTimeout bounds the tool's own statements.
 	commandTimeout = 30 * time.Second
-	bufferBytes    = 32 << 10
 )
 
-// conn is one connection. pgconn opens it, and then its messages are framed here, because pgconn can neither
-// ask for a limited number of rows nor pass over a huge value without reading it into memory.
+// conn is one connection. It sends the protocol's messages through pgx's frontend, because pgconn's own calls cannot
+// ask for a limited number of rows.
 type conn struct {
 	pool     *pool
 	database string
 	pg       *pgconn.PgConn
-	in       *bufio.Reader
-	out      []byte
+	limiter  messageLimiter
 	expiry   *time.Timer
 	// broken is set when the session's state is unknown, so that it can only be closed.
 	broken bool
-	facts
+	session
 }
 
-// adopt takes over a new connection and inspects it. On failure it closes it.
-func (p *pool) adopt(ctx context.Context, database string, pg *pgconn.PgConn, config *pgconn.Config) (*conn, error) {
-	c := &conn{pool: p, database: database, pg: pg, in: bufio.NewReaderSize(pg.Conn(), bufferBytes)}
-	// After a slow write, as on a busy machine, pgconn has a read of its own under way that would take our first reply.
-	syncing, cancel := context.WithTimeout(ctx, commandTimeout)
-	defer cancel()
-	err := pg.SyncConn(syncing)
-	if err != nil {
-		err = lost(ctx, err)
-	} else {
-		err = c.inspect(ctx, config)
+// open connects and inspects the database. On failure it leaves nothing open.
+func (c *conn) open(ctx context.Context, config *pgconn.Config) (err error) {
+	config.BuildFrontend = c.limiter.buildFrontend
+	c.pg, err = pgconn.ConnectConfig(ctx, config)
+	// The role's connection limit may be filled by our own idle connections to other databases.
+	if SQLState(err) == "53300" && c.pool.closeIdle() {
+		c.pg, err = pgconn.ConnectConfig(ctx, config)
 	}
 	if err != nil {
+		return cmp.Or(ctx.Err(), ConnectError(c.pool.setting, config, err))
+	}
+	if err = c.inspect(ctx, config); err != nil {
 		c.close()
-		return nil, err
 	}
-	return c, nil
+	return err
 }
 
 func (c *conn) version() string {
@@ -64,7 +58,7 @@ func (c *conn) close() {
 		c.expiry.Stop()
 	}
 	_ = c.pg.Conn().SetDeadline(time.Now().Add(grace))
-	_ = c.pg.Close(context.Background()) // The socket is closed even if the farewell cannot be sent.
+	_ = c.pg.Close(context.Background()) // The socket is closed even if the server cannot be told.
 }
 
 // cancel asks the server to stop the running statement, and reports whether the server answered.
@@ -83,120 +77,52 @@ func (c *conn) exchange(
 		return errors.New("it was lost during an earlier query")
 	}
 	defer func() { c.broken = c.broken || err != nil }()
-	c.out = c.out[:0]
-	for _, message := range messages {
-		if c.out, err = message.Encode(c.out); err != nil {
-			return err
-		}
-	}
 	socket := c.pg.Conn()
 	if err := socket.SetDeadline(time.Now().Add(timeout)); err != nil {
 		return err
 	}
 	stop := context.AfterFunc(ctx, func() { _ = socket.SetDeadline(time.Now()) })
 	defer func() { c.broken = !stop() }()
-	if _, err := socket.Write(c.out); err != nil {
+	for _, message := range messages {
+		c.pg.Frontend().Send(message)
+	}
+	if err := c.pg.Frontend().Flush(); err != nil {
 		return err
 	}
 	return receive()
 }
 
-// header reads the type of the next message, and the length of its body.
-func (c *conn) header() (kind byte, length int, err error) {
-	head, err := c.body(5)
-	if err != nil {
-		return 0, 0, err
-	}
-	if length = int(int32(binary.BigEndian.Uint32(head[1:]))) - 4; length < 0 { //nolint:gosec // The field is signed.
-		return 0, 0, errors.New("the server sent a malformed message")
-	}
-	return head[0], length, nil
-}
-
-// body reads length bytes, which are valid until the next read.
-func (c *conn) body(length int) ([]byte, error) {
-	if length > bufferBytes {
-		body := make([]byte, length)
-		_, err := io.ReadFull(c.in, body)
-		return body, err
-	}
-	body, err := c.in.Peek(length)
-	if err != nil {
-		return nil, err
-	}
-	return body, c.skip(length)
-}
-
-func (c *conn) skip(length int) error {
-	_, err := c.in.Discard(length)
-	return err
-}
-
-func (c *conn) decode(message pgproto3.BackendMessage, length int) error {
-	body, err := c.body(length)
-	if err != nil {
-		return err
-	}
-	return message.Decode(body)
-}
-
-// serverError reads an error message. One that is too long to hold, because it quotes a huge value, is cut short.
-func (c *conn) serverError(length int) (*pgconn.PgError, error) {
-	kept := min(length, bufferBytes)
-	body, err := c.body(kept)
-	if err != nil {
-		return nil, err
-	}
-	if kept < length {
-		body = append(body[:kept:kept], 0, 0)
-	}
-	var response pgproto3.ErrorResponse
-	if err := response.Decode(body); err != nil {
-		return nil, err
-	}
-	failure := pgconn.ErrorResponseToPgError(&response)
-	if fatal(failure) {
-		return nil, failure
-	}
-	return failure, c.skip(length - kept)
-}
-
 // untilReady reads messages until the server is ready for more, and returns the error that it reported, if any.
-// handle gets the other messages, and must read or skip each one's body.
-func (c *conn) untilReady(handle func(kind byte, length int) error) (failure *pgconn.PgError, err error) {
-	for err == nil {
-		var kind byte
-		var length int
-		if kind, length, err = c.header(); err != nil {
-			break
+// The other messages go to rows, if it is not nil.
+func (c *conn) untilReady(rows *resultReader) (failure *pgconn.PgError, err error) {
+	for {
+		message, err := c.pg.Frontend().Receive()
+		if err != nil {
+			return nil, err
 		}
-		switch {
-		case kind == 'Z':
-			return failure, c.skip(length)
-		case kind == 'E':
-			failure, err = c.serverError(length)
-		case handle != nil:
-			err = handle(kind, length)
-		default:
-			err = c.skip(length)
+		switch message := message.(type) {
+		case *pgproto3.ReadyForQuery:
+			return failure, nil
+		case *pgproto3.ErrorResponse:
+			if failure = pgconn.ErrorResponseToPgError(message); fatal(failure) {
+				return nil, failure
+			}
+		}
+		if rows != nil && !rows.handle(message) {
+			return nil, rows.stopped
 		}
 	}
-	return nil, err
 }
 
-// command runs statements of the tool's own, and drops their rows.
-func (c *conn) command(ctx context.Context, sql string) error {
-	return c.commandWith(ctx, sql, nil)
-}
-
-func (c *conn) commandWith(ctx context.Context, sql string, handle func(kind byte, length int) error) error {
+// command runs statements of the tool's own. Their rows go to rows, if it is not nil.
+func (c *conn) command(ctx context.Context, sql string, rows *resultReader) error {
 	var failure *pgconn.PgError
 	err := c.exchange(ctx, commandTimeout, []pgproto3.FrontendMessage{&pgproto3.Query{String: sql}}, func() (err error) {
-		failure, err = c.untilReady(handle)
+		failure, err = c.untilReady(rows)
 		return err
 	})
 	if err != nil {
-		return lost(ctx, err)
+		return connectionLost(ctx, err)
 	}
 	if failure != nil {
 		c.broken = true
@@ -205,9 +131,7 @@ func (c *conn) commandWith(ctx context.Context, sql string, handle func(kind byt
 	return nil
 }
 
-func lost(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return Outage("the connection to the database failed: %w", err)
+// connectionLost returns the context's error, or else an outage.
+func connectionLost(ctx context.Context, err error) error {
+	return cmp.Or(ctx.Err(), Outage("the connection to the database failed: %w", err))
 }

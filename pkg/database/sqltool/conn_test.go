@@ -20,6 +20,15 @@ func (s *stallingSocket) Write(p []byte) (int, error) {
 	return s.Conn.Write(p)
 }
 
+// pgx checks this option with a query of its own, before the tool has set any limit.
+func TestConnectionMayAskForASessionsAttributes(t *testing.T) {
+	f := newFixture(t)
+	tool := newTool(t, Config{UserURL: f.roleURL + "&target_session_attrs=primary"})
+	if got := text(tool.Query(t.Context(), nil, "SELECT 1", nil)); got != "1" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestConnectionWorksAfterASlowStart(t *testing.T) {
 	f := newFixture(t)
 	config, err := pgconn.ParseConfig(f.roleURL)
@@ -31,15 +40,11 @@ func TestConnectionWorksAfterASlowStart(t *testing.T) {
 		socket.Conn = raw
 		return socket, nil
 	}
-	pg, err := pgconn.ConnectConfig(t.Context(), config)
-	if err != nil {
+	c := &conn{pool: f.tool.user}
+	if err := c.open(t.Context(), config); err != nil {
 		t.Fatal(err)
 	}
 	socket.stall = 0
-	c, err := f.tool.user.adopt(t.Context(), "", pg, config)
-	if err != nil {
-		t.Fatal(err)
-	}
 	defer c.close()
 	if got := text(c.run(t.Context(), alone, query{sql: "SELECT 1", bounds: boundsOf(nil)})); got != "1" {
 		t.Errorf("got %s", got)

@@ -72,6 +72,14 @@ func Outage(format string, args ...any) error { return unavailableError{fmt.Erro
 // Unavailable reports whether the database was down, unreachable or busy, so that waiting may help.
 func Unavailable(err error) bool { return errors.As(err, &unavailableError{}) }
 
+// SQLState returns the code of a server's error, or "".
+func SQLState(err error) string {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return failure.Code
+	}
+	return ""
+}
+
 // transient reports whether the server's error says nothing about the request that met it.
 func transient(e *pgconn.PgError) bool {
 	switch e.Code {

@@ -10,10 +10,11 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/proto/pb"
 )
 
-// facts is what a connection learns of its database before it runs any query.
-type facts struct {
+// session is what a connection learns of its database before it runs any query.
+type session struct {
 	// types names the built-in types by OID.
 	types map[uint32]string
 	// leaks holds the user's views and functions that are built on other connections' query text, named as the guard names
@@ -26,8 +27,8 @@ type facts struct {
 
 const veilComment = "/* masbench: the query is kept out of this view */"
 
-// factsQuery returns rows of a kind, a key and a value. A role can take on the powers of any role that it is in.
-const factsQuery = `
+// sessionQuery returns rows of a kind, a key and a value. A role can take on the powers of any role that it is in.
+const sessionQuery = `
 SELECT 'type', oid::text, typname::text FROM pg_type WHERE oid < 10000
 UNION ALL SELECT 'room', '', pg_size_bytes(current_setting('track_activity_query_size'))::text
 UNION ALL SELECT 'code', '', '' WHERE EXISTS (SELECT FROM pg_rewrite WHERE oid >= 16384) OR EXISTS (SELECT FROM pg_proc WHERE oid >= 16384)
@@ -76,13 +77,14 @@ UNION SELECT name FROM leak WHERE class = 'pg_class'::regclass AND pg_table_is_v
 UNION SELECT nspname || '.' || name FROM leak JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
 	WHERE class = 'pg_class'::regclass`
 
-// inspect refuses a role that could do harm in a read-only transaction, and learns the facts.
+// inspect refuses a role that could do harm in a read-only transaction, and fills in the session.
 func (c *conn) inspect(ctx context.Context, config *pgconn.Config) error {
 	c.types = make(map[uint32]string, 256)
 	hasCode := false
-	rows, err := c.catalogRows(ctx, factsQuery)
+	rows, err := c.catalogRows(ctx, sessionQuery)
 	for _, row := range rows {
-		switch kind, key, value := row[0], row[1], row[2]; kind {
+		v := row.Texts()
+		switch kind, key, value := v[0], v[1], v[2]; kind {
 		case "type":
 			oid, _ := strconv.ParseUint(key, 10, 32)
 			c.types[uint32(oid)] = value
@@ -102,7 +104,7 @@ func (c *conn) inspect(ctx context.Context, config *pgconn.Config) error {
 	rows, err = c.catalogRows(ctx, fmt.Sprintf(leaksQuery, sources))
 	c.leaks = make(map[string]bool, len(rows))
 	for _, row := range rows {
-		c.leaks[row[0]] = true
+		c.leaks[row.Texts()[0]] = true
 	}
 	return err
 }
@@ -122,17 +124,12 @@ func (c *conn) refuseLeaks(used names) error {
 	return nil
 }
 
-func (c *conn) catalogRows(ctx context.Context, sql string) ([][]string, error) {
-	result := collector{conn: c, bounds: bounds{rows: math.MaxInt64, bytes: math.MaxInt64}}
-	err := c.commandWith(ctx, begin+"; SET LOCAL jit = off; "+sql+"; ROLLBACK", result.handle)
-	if err != nil {
+func (c *conn) catalogRows(ctx context.Context, sql string) ([]*pb.Row, error) {
+	result := c.newResultReader(bounds{rows: math.MaxInt64, bytes: math.MaxInt64})
+	if err := c.command(ctx, begin+"; SET LOCAL jit = off; "+sql+"; ROLLBACK", result); err != nil {
 		return nil, err
 	}
-	rows := make([][]string, len(result.kept))
-	for i, row := range result.kept {
-		rows[i] = row.Texts()
-	}
-	return rows, nil
+	return result.kept, nil
 }
 
 func errHarmfulRole(setting string, config *pgconn.Config, why string) error {

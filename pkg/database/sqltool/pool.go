@@ -2,12 +2,9 @@ package sqltool
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 const (
@@ -72,18 +69,8 @@ func (p *pool) connect(ctx context.Context, database string) (*conn, error) {
 	if closed {
 		return nil, errClosed
 	}
-	pg, err := pgconn.ConnectConfig(ctx, &config.Config)
-	// The role's connection limit may be filled by our own idle connections to other databases.
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == "53300" && p.closeIdle() {
-		pg, err = pgconn.ConnectConfig(ctx, &config.Config)
-	}
-	if ctx.Err() != nil && err != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil {
-		return nil, ConnectError(p.setting, &config.Config, err)
-	}
-	return p.adopt(ctx, database, pg, &config.Config)
+	c := &conn{pool: p, database: database}
+	return c, c.open(ctx, &config.Config)
 }
 
 func (p *pool) takeIdle(database string) *conn {

@@ -71,13 +71,14 @@ func (c *conn) run(ctx context.Context, f frame, q query) (Result, error) {
 		return Result{}, err
 	}
 	start := time.Now()
-	rows := collector{conn: c, bounds: q.bounds, preamble: len(f.before)}
+	rows := c.newResultReader(q.bounds)
+	rows.preamble = len(f.before)
 	if f.shared {
 		rows.interrupt = func() { c.cancel(ctx) }
 	}
 	var failure, afterFailure *pgconn.PgError
 	err := c.exchange(ctx, q.timeout+grace, c.messages(f, q), func() (err error) {
-		if failure, err = c.untilReady(rows.handle); err == nil {
+		if failure, err = c.untilReady(rows); err == nil {
 			afterFailure, err = c.untilReady(nil)
 		}
 		return err
@@ -85,7 +86,7 @@ func (c *conn) run(ctx context.Context, f frame, q query) (Result, error) {
 	result := Result{Relations: q.names.relations, Working: time.Since(start)}
 	if afterFailure != nil {
 		// A cancel request may have hit the rollback. If it fails again, the connection is left broken.
-		_ = c.command(ctx, f.after)
+		_ = c.command(ctx, f.after, nil)
 	}
 	switch {
 	case err != nil:
@@ -134,7 +135,7 @@ func (c *conn) abandon(ctx context.Context, q query, stopped *QueryError, err er
 	case overdue && answered && ctx.Err() == nil:
 		return errTooSlow(q)
 	}
-	return lost(ctx, err)
+	return connectionLost(ctx, err)
 }
 
 // blame tells an error that the query caused from one that it only met.
@@ -164,8 +165,4 @@ func setupError(failure *pgconn.PgError) error {
 		return unavailableError{err}
 	}
 	return err
-}
-
-func (c *conn) endSnapshot(ctx context.Context) {
-	_ = c.command(ctx, rollback) // On failure the connection is closed, which rolls back too.
 }

@@ -92,13 +92,14 @@ func (t *Tool) Query(ctx context.Context, database *pb.Database, sql string, lim
 func (t *Tool) Snapshot(ctx context.Context, database *pb.Database, use func(QueryFunc) error) error {
 	start := time.Now()
 	c, err := t.pool(database).acquire(ctx, database.GetName(), func(c *conn) error {
-		return c.command(ctx, beginSnapshot)
+		return c.command(ctx, beginSnapshot, nil)
 	})
 	defer c.release()
 	if err != nil {
 		return err
 	}
-	defer c.endSnapshot(ctx)
+	// If the rollback fails the connection is closed, which rolls back too.
+	defer func() { _ = c.command(ctx, rollback, nil) }()
 	waiting := time.Since(start)
 	return use(func(sql string, limits *pb.Limits) (Result, error) {
 		start := time.Now()
@@ -121,7 +122,7 @@ func (t *Tool) Verify(ctx context.Context, database *pb.Database) error {
 
 // ServerVersion returns the version of the database's server, such as "17.2".
 func (t *Tool) ServerVersion(ctx context.Context, database *pb.Database) (string, error) {
-	c, err := t.pool(database).acquire(ctx, database.GetName(), func(c *conn) error { return c.command(ctx, "") })
+	c, err := t.pool(database).acquire(ctx, database.GetName(), func(c *conn) error { return c.command(ctx, "", nil) })
 	defer c.release()
 	if err != nil {
 		return "", err

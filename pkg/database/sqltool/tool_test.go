@@ -108,6 +108,35 @@ func TestHugeValueIsNotHeld(t *testing.T) {
 	}
 }
 
+func TestSnapshotOutlivesHugeMessagesWithoutHoldingThem(t *testing.T) {
+	f := newFixture(t)
+	f.exec(t, `CREATE FUNCTION chatter(text) RETURNS int LANGUAGE plpgsql AS 'BEGIN RAISE NOTICE ''%'', $1; RETURN 1; END';
+		ALTER ROLE `+f.role+` SET log_min_messages = panic`)
+	const huge = "repeat(repeat('x', 1000), 40000)"
+	limits := &pb.Limits{SqlTimeoutNanos: int64(time.Minute)}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	err := f.tool.Snapshot(t.Context(), nil, func(query QueryFunc) error {
+		for sql, want := range map[string]string{
+			"SELECT " + huge:               "error: the result is larger than",
+			"SELECT " + huge + "::int":     `error: invalid input syntax for type integer: "xxx`,
+			"SELECT chatter(" + huge + ")": "1",
+		} {
+			if got := text(query(sql, limits)); !strings.HasPrefix(got, want) {
+				t.Errorf("%s: got %.100s", sql, got)
+			}
+			if got := text(query("SELECT count(*) FROM orders", nil)); got != "3" {
+				t.Errorf("after %s: got %s", sql, got)
+			}
+		}
+		return nil
+	})
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || allocated > 4<<20 {
+		t.Errorf("allocated %d bytes; %v", allocated, err)
+	}
+}
+
 func TestQueryThatOutlivesItsTimeoutIsStopped(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
