@@ -90,10 +90,12 @@ func parseError(sql string, err error) error {
 	return &Error{Message: failure.Message, SQL: sql, Position: failure.Cursorpos}
 }
 
+func isOperator(c byte) bool { return strings.IndexByte("+-*/<>=~!@#%^&|`?:", c) >= 0 }
+
 func countOperators(sql string) int {
 	n := 0
 	for i := range len(sql) {
-		if strings.IndexByte("+-*/<>=~!@#%^&|`?:", sql[i]) >= 0 {
+		if isOperator(sql[i]) {
 			n++
 		}
 	}

@@ -10,6 +10,7 @@ import (
 type parserError = parser.Error
 
 var (
+	scan        = pg_query.Scan
 	parseToJSON = pg_query.ParseToJSON
 	parseToTree = pg_query.Parse
 	deparse     = pg_query.Deparse

@@ -23,16 +23,22 @@ const (
 // oneInstance serializes calls, since each concurrent one would compile and keep a parser of its own.
 var oneInstance sync.Mutex
 
-func parseToJSON(sql string) (string, error) {
+func scan(sql string) (*pg_query.ScanResult, error) {
 	oneInstance.Lock()
 	defer oneInstance.Unlock()
-	scanned, err := wasm.Scan(sql)
+	return wasm.Scan(sql)
+}
+
+func parseToJSON(sql string) (string, error) {
+	scanned, err := scan(sql)
 	if err != nil {
 		return "", err
 	}
 	if tokenDepth(scanned.GetTokens()) > maxTokenDepth {
 		return "", &parserError{Message: "stack depth limit exceeded"}
 	}
+	oneInstance.Lock()
+	defer oneInstance.Unlock()
 	return wasm.ParseToJSON(sql)
 }
 

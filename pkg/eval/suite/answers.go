@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/sheet"
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
@@ -116,7 +117,7 @@ func (r *answerReader) readLines(text string) {
 		if line = strings.TrimSpace(line); line != "" {
 			line = strings.TrimSpace(birdMark.ReplaceAllString(line, ""))
 		}
-		if !keepEmpty && len(statements(line)) == 0 {
+		if !keepEmpty && len(syntax.Split(line)) == 0 {
 			continue
 		}
 		if tab := strings.LastIndexByte(line, '\t'); tab >= 0 && len(r.entries) < len(r.Tasks) &&

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/sheet"
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
@@ -30,7 +31,7 @@ func (r *answerReader) findTasks() []Answer {
 	ties, taken := map[int]*tie{}, map[int]bool{}
 	var tied []*tie
 	for i, e := range r.entries {
-		answers[i] = Answer{Task: i, SQL: plainSpaces(strings.TrimSpace(e.sql)), Place: e.place}
+		answers[i] = Answer{Task: i, SQL: syntax.ReplaceNoBreakSpaces(strings.TrimSpace(e.sql)), Place: e.place}
 		switch {
 		case positional, r.faults.Full():
 			continue

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/sheet"
 )
 
@@ -31,7 +32,7 @@ func expand(cells []string) ([]string, error) {
 		if len(cell) > maxQueryBytes {
 			return nil, fmt.Errorf("the reference is longer than the limit of %d MB", maxQueryBytes/sheet.MB)
 		}
-		for _, statement := range statements(plainSpaces(cell)) {
+		for _, statement := range syntax.Split(syntax.ReplaceNoBreakSpaces(cell)) {
 			if written[statement] {
 				continue
 			}
@@ -55,26 +56,6 @@ func expand(cells []string) ([]string, error) {
 	return references, nil
 }
 
-// statements splits at semicolons, and drops parts that hold only comments.
-func statements(sql string) []string {
-	var parts []string
-	start, hasCode := 0, false
-	for at, char := range code(sql) {
-		if char != ';' {
-			hasCode = true
-			continue
-		}
-		if hasCode {
-			parts = append(parts, strings.TrimSpace(sql[start:at]))
-		}
-		start, hasCode = at+1, false
-	}
-	if hasCode {
-		parts = append(parts, strings.TrimSpace(sql[start:]))
-	}
-	return parts
-}
-
 // group is a pair of braces and the text that leads up to it. "{}" has no choices.
 type group struct {
 	before  string
@@ -85,8 +66,8 @@ type group struct {
 func findGroups(sql string) (groups []group, tail string, err error) {
 	var open *group
 	start, depth := 0, 0
-	for at, char := range code(sql) {
-		switch {
+	for _, token := range syntax.Tokens(sql) {
+		switch at, char := token.Start, sql[token.Start]; {
 		case char == '{' && open != nil, char == '}' && open == nil:
 			return nil, "", errors.New("the braces in the reference do not pair up; an array such as '{1,2}' needs its quotes")
 		case char == '{':
@@ -98,7 +79,7 @@ func findGroups(sql string) (groups []group, tail string, err error) {
 			depth--
 		case char == '}' || char == ',' && depth == 0:
 			// The line end stays, since it may close a comment.
-			if choice := sql[start:at]; len(statements(choice)) > 0 {
+			if choice := sql[start:at]; len(syntax.Split(choice)) > 0 {
 				open.choices = append(open.choices, strings.Trim(choice, " \t"))
 			}
 			if start = at + 1; char == '}' {

@@ -59,7 +59,7 @@ func FuzzExpand(f *testing.F) {
 				t.Fatalf("%q expands again, to %q, %v", reference, again, err)
 			}
 		}
-		if len(text) > maxQueryBytes/4 {
+		if text == "" || len(text) > maxQueryBytes/4 { // No quoted name is empty.
 			return
 		}
 		for _, quote := range []string{"'", `"`} {

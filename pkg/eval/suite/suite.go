@@ -185,7 +185,7 @@ func tidyLines(text string) string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		if strings.TrimSpace(line) != "" {
-			lines = append(lines, strings.TrimRight(line, " \t\n"+noBreakSpace))
+			lines = append(lines, strings.TrimRight(line, " \t\n"+"\u00a0"))
 		}
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))

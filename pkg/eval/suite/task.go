@@ -82,7 +82,7 @@ func (s *draft) readTask(row sheet.Row, separators string) (Task, error) {
 	}
 	task := Task{DB: row.Text("database"), Place: row.Place, number: s.numbered, Task: &pb.Task{
 		Id:          row.Text("id"),
-		Question:    strings.ReplaceAll(row.Text("question"), noBreakSpace, " "),
+		Question:    strings.ReplaceAll(row.Text("question"), "\u00a0", " "),
 		Hints:       row.Text("hints"),
 		Paraphrases: row.List("paraphrases"),
 		Tags:        splitAny(row.List("tags"), ",;|\n"),

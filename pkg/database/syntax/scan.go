@@ -1,0 +1,103 @@
+package syntax
+
+import (
+	"errors"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v6"
+)
+
+// maxOperatorRun bounds a run of operator characters, over which the scanner takes quadratic time.
+const maxOperatorRun = 1000
+
+// Token is a word, sign, constant, quoted name or comment.
+type Token struct {
+	// Start and End are offsets in bytes.
+	Start, End int
+	Comment    bool
+}
+
+// Tokens scans any text. From the first place where it is not valid, such as a quote that never closes, the rest is
+// one token.
+func Tokens(sql string) (tokens []Token) {
+	text := scannable(sql)
+	scanned, err := scan(text)
+	for err != nil && text != "" {
+		end := 0
+		if failure, ok := errors.AsType[*parserError](err); ok {
+			end = min(max(failure.Cursorpos-1, 0), len(text)-1)
+		}
+		text = text[:end]
+		scanned, err = scan(text)
+	}
+	for _, t := range scanned.GetTokens() {
+		comment := t.GetToken() == pg_query.Token_SQL_COMMENT || t.GetToken() == pg_query.Token_C_COMMENT
+		tokens = append(tokens, Token{int(t.GetStart()), int(t.GetEnd()), comment})
+	}
+	if rest := sql[len(text):]; rest != "" {
+		tokens = append(tokens, Token{len(text), len(sql), strings.HasPrefix(rest, "/*")})
+	}
+	return tokens
+}
+
+// scannable returns sql as ASCII with the same tokens, so that an error's position is in bytes. It stops short of a
+// run of operator characters that is too long.
+func scannable(sql string) string {
+	text, run := []byte(sql), 0
+	for i, c := range text {
+		if run++; !isOperator(c) {
+			run = 0
+		}
+		switch {
+		case run > maxOperatorRun:
+			return string(text[:i-maxOperatorRun])
+		case c >= 0x80:
+			text[i] = '_'
+		case c < ' ' && c != '\n' && c != '\r':
+			text[i] = ' '
+		}
+	}
+	return string(text)
+}
+
+// Split returns the statements between semicolons, without the space around them. It drops those that hold only
+// comments. The text need not be valid SQL.
+func Split(sql string) (statements []string) {
+	// One plain statement needs no scanner, which spares a build without cgo from starting it.
+	plain := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(sql), ";"))
+	if plain != "" && !strings.Contains(plain, ";") && !strings.Contains(plain, "--") && !strings.Contains(plain, "/*") {
+		return []string{plain}
+	}
+	start, hasCode := 0, false
+	for _, t := range Tokens(sql) {
+		if sql[t.Start:t.End] != ";" {
+			hasCode = hasCode || !t.Comment
+			continue
+		}
+		if hasCode {
+			statements = append(statements, strings.TrimSpace(sql[start:t.Start]))
+		}
+		start, hasCode = t.End, false
+	}
+	if hasCode {
+		statements = append(statements, strings.TrimSpace(sql[start:]))
+	}
+	return statements
+}
+
+// ReplaceNoBreakSpaces repairs SQL that was copied from a web page, since PostgreSQL takes a no-break space for a
+// letter. Those in strings, quoted names and comments stay.
+func ReplaceNoBreakSpaces(sql string) string {
+	const noBreakSpace = "\u00a0"
+	if !strings.Contains(sql, noBreakSpace) {
+		return sql
+	}
+	var repaired strings.Builder
+	done := 0
+	// Two spaces are as many bytes as one no-break space.
+	for _, t := range Tokens(strings.ReplaceAll(sql, noBreakSpace, "  ")) {
+		repaired.WriteString(strings.ReplaceAll(sql[done:t.Start], noBreakSpace, " ") + sql[t.Start:t.End])
+		done = t.End
+	}
+	return repaired.String() + strings.ReplaceAll(sql[done:], noBreakSpace, " ")
+}
