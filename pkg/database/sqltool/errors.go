@@ -12,7 +12,6 @@ import (
 	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
-
 	"github.com/masbench/masbench/proto/pb"
 )
 
