@@ -67,3 +67,20 @@ func TestAServerThatHandlesOneRequestAtATimeIsSentOneAtATime(t *testing.T) {
 		run.fail("the server did not say that it is scripted")
 	}
 }
+
+func TestAQueueAtTheServerDecidesNoScore(t *testing.T) {
+	var processor sync.Mutex
+	model := chattest.Start(t, func(request chattest.Request) chattest.Response {
+		processor.Lock()
+		defer processor.Unlock()
+		time.Sleep(400 * time.Millisecond)
+		return unscripted(request)
+	})
+	// A trial takes 0.8 s alone, and eight at once would take 6.4 s each.
+	s, out := newShell(t), t.TempDir()
+	s.run("--model", "m", "--endpoint", model.URL, "--variant", "single", "--task", "T1,T2", "--repeat", "4",
+		"--max-seconds", "3", "--out", out)
+	if right := total(t, s.trials(out), "", "final_success"); right != 8 {
+		t.Errorf("%v of 8 trials are right", right)
+	}
+}

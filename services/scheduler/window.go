@@ -1,8 +1,11 @@
 package scheduler
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
+	"github.com/masbench/masbench/pkg/model/endpoints"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -36,6 +39,10 @@ type window struct {
 	// bestPace and shrunkAt are call time for each unit of work: the best of any round, and that of the round that caused
 	// a shrink.
 	bestPace, shrunkAt float64
+
+	// timeLimit is the shortest limit on a trial's working time if a model's server may queue calls, or else 0.
+	// longest is the most working time that any trial has taken.
+	timeLimit, longest time.Duration
 }
 
 func newWindow(run *pb.Run) *window {
@@ -48,10 +55,28 @@ func newWindow(run *pb.Run) *window {
 			ceiling = min(ceiling, parallel)
 		}
 	}
-	return &window{size: min(firstWindow, ceiling), ceiling: ceiling, knee: ceiling}
+	w := &window{size: min(firstWindow, ceiling), ceiling: ceiling, knee: ceiling}
+	if slices.ContainsFunc(run.GetModels(), mayQueue) {
+		// Only trials that run alone show the server's speed without a queue.
+		w.size = 1
+		for _, variant := range run.GetVariants() {
+			limit := variant.GetLimits().MaxWorking()
+			w.timeLimit = min(cmp.Or(w.timeLimit, limit), limit)
+		}
+	}
+	return w
+}
+
+// mayQueue reports whether a model's server may work on one call at a time, slowly enough for that to matter.
+// Time in its queue would be charged to trials as working time.
+func mayQueue(model *pb.Model) bool {
+	wire := model.GetWire()
+	slow := func(call *pb.Exchange) bool { return time.Duration(call.GetWorkingNanos()) > noticeable }
+	return endpoints.SelfHosted(wire) && !wire.GetScripted() && slices.ContainsFunc(wire.GetProbe(), slow)
 }
 
 func (w *window) observe(trial *pb.EndedTrial) {
+	w.longest = max(w.longest, time.Duration(trial.GetWorkingNanos()))
 	if w.stale > 0 {
 		w.stale--
 		return
@@ -68,6 +93,10 @@ func (w *window) observe(trial *pb.EndedTrial) {
 		return
 	}
 	size := min(max(w.judge(), 1), w.ceiling)
+	if w.timeLimit > 0 && w.longest > w.timeLimit/4 {
+		// Growth can double a trial's time on a server that queues, and longer trials may be yet to come.
+		size = min(size, w.size)
+	}
 	if size < w.size {
 		w.stale = w.size
 	}
@@ -105,8 +134,12 @@ func (w *window) slowed() float64 {
 		return 0
 	}
 	pace := float64(r.GetCallNanos()) / float64(pb.Work(int64(r.GetCalls()), r.GetInputTokens(), r.GetOutputTokens()))
+	helped := pace <= 0.85*w.shrunkAt
+	if helped && w.size == 1 && w.timeLimit > 0 {
+		w.ceiling = 1 // the server does work on one call at a time
+	}
 	// If shrinking did not help, the server is just slower than it was.
-	if w.bestPace == 0 || pace < w.bestPace || w.shrunkAt > 0 && pace > 0.85*w.shrunkAt {
+	if w.bestPace == 0 || pace < w.bestPace || w.shrunkAt > 0 && !helped {
 		if w.shrunkAt > 0 && pace > w.bestPace {
 			w.knee = w.ceiling
 		}

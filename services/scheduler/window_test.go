@@ -67,3 +67,43 @@ func TestTheWindowSettlesNearWhatTheProviderCanTake(t *testing.T) {
 		}
 	}
 }
+
+// runOn returns a run with the default limits, whose probe took a second on a server at host.
+func runOn(preset, host string) *pb.Run {
+	wire := &pb.Wire{Preset: preset, EndpointHost: host, Probe: []*pb.Exchange{{WorkingNanos: int64(time.Second)}}}
+	return &pb.Run{Models: []*pb.Model{{Wire: wire}}, Variants: []*pb.Variant{{Limits: pb.DefaultLimits()}}}
+}
+
+func TestAQueueAtTheServerTimesNoTrialOut(t *testing.T) {
+	limit := pb.DefaultLimits().MaxWorking()
+	// A simulated trial takes up to 1.8 times the mean, so each of these fits the limit when it runs alone.
+	for _, mean := range []time.Duration{limit / 100, limit / 8, limit / 5, limit / 3, limit / 2} {
+		size := simulate(runOn("", "localhost:8080"), 200, func(inFlight, _ int) (time.Duration, time.Duration, bool) {
+			working := mean * time.Duration(inFlight)
+			if working*18/10 > limit {
+				t.Fatalf("trials of %v may time out with %d in flight", mean, inFlight)
+			}
+			return working, 0, false
+		})
+		if size != 1 {
+			t.Errorf("with trials of %v the window averages %.1f", mean, size)
+		}
+	}
+}
+
+func TestOnlyAServerThatMayQueueStartsWithOneTrial(t *testing.T) {
+	instant, chosen := runOn("", "localhost:8080"), runOn("ollama", "localhost:11434")
+	instant.Models[0].Wire.Probe[0].WorkingNanos, chosen.Concurrency = int64(time.Millisecond), 5
+	for run, want := range map[*pb.Run]int{
+		runOn("", "localhost:8080"): 1, runOn("ollama", "gpu.example.com"): 1, chosen: 5, instant: firstWindow,
+		runOn("", "llm.example.com"): firstWindow, runOn("openai", "localhost:8080"): firstWindow,
+	} {
+		if got := newWindow(run).size; got != want {
+			t.Errorf("%v starts with %d, want %d", run, got, want)
+		}
+	}
+	parallel := func(int, int) (time.Duration, time.Duration, bool) { return time.Second, 0, false }
+	if got := simulate(runOn("vllm", "localhost:8000"), 4000, parallel); got != widestWindow {
+		t.Errorf("on a parallel server the window averages %.1f", got)
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/masbench/masbench/proto/pb"
 )
 
 // CompletionsPath is where calls go, below an endpoint.
@@ -27,7 +29,7 @@ func parseEndpoint(typed string) (*url.URL, error) {
 		return nil, errors.New("holds a user name or password; give the key in its own variable")
 	}
 	address.Host, address.Fragment, address.RawPath = strings.ToLower(address.Host), "", ""
-	if !hasScheme && !IsLocal(address) && (address.Port() == "" || address.Port() == "443") {
+	if !hasScheme && !isLocal(address) && (address.Port() == "" || address.Port() == "443") {
 		address.Scheme = "https"
 	}
 
@@ -50,8 +52,8 @@ func parseEndpoint(typed string) (*url.URL, error) {
 	return address, nil
 }
 
-// IsLocal reports whether an address is on this machine or a private network, going by its name alone.
-func IsLocal(address *url.URL) bool {
+// isLocal reports whether an address is on this machine or a private network, going by its name alone.
+func isLocal(address *url.URL) bool {
 	host := address.Hostname()
 	if ip, err := netip.ParseAddr(host); err == nil {
 		carrierGrade := netip.MustParsePrefix("100.64.0.0/10") // Tailscale's range
@@ -59,4 +61,10 @@ func IsLocal(address *url.URL) bool {
 	}
 	dot := strings.LastIndexByte(host, '.')
 	return dot < 0 || slices.Contains([]string{"localhost", "local", "internal", "lan", "svc"}, host[dot+1:])
+}
+
+// SelfHosted reports whether a probed model runs on a self-hosted server, or on a local one of unknown kind.
+func SelfHosted(wire *pb.Wire) bool {
+	preset := PresetNamed(wire.GetPreset())
+	return preset.SelfHosted || !preset.Known() && isLocal(&url.URL{Host: wire.GetEndpointHost()})
 }

@@ -83,7 +83,7 @@ func (s Settings) presetProvider(p Provider, preset *Preset, keyVars []string) (
 		return Provider{}, err
 	}
 	if other, err := parseEndpoint(s.get(endpointVar)); err == nil && s.Endpoint == "" && !s.keyless &&
-		slices.Contains(keyVars, defaultKeyVar) && !IsLocal(other) && other.Host != address.Host {
+		slices.Contains(keyVars, defaultKeyVar) && !isLocal(other) && other.Host != address.Host {
 		return Provider{}, usererr.New("%s is the key for %s (%s), so it is not sent to %s; unset %[2]s, "+
 			"or name a provider with its own key_env in masbench.yaml",
 			defaultKeyVar, endpointVar, other.Host, address.Host)
@@ -122,7 +122,7 @@ func (s Settings) withKey(p Provider, preset *Preset, address *url.URL, keyVars 
 	if strings.ContainsFunc(p.Key, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return Provider{}, usererr.New("%s holds a character that no key has; paste it again", p.KeyVar)
 	}
-	needsKey := !preset.SelfHosted && !IsLocal(address) && address.Scheme == "https"
+	needsKey := !preset.SelfHosted && !isLocal(address) && address.Scheme == "https"
 	if p.Key == "" && needsKey && len(keyVars) > 0 {
 		hint := ""
 		if !preset.Known() {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/pkg/model/endpoints"
-	"github.com/masbench/masbench/pkg/model/redact"
 	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -195,21 +194,5 @@ func (p *prober) warnOfEasyQuestion(got answer) {
 		p.warn("%s; such a call fails its trial", got.failure.Message)
 	case got.failure != nil && (!got.is(chat.CutOff) || !got.thought()):
 		p.warn("an easy question failed: %s", got.failure.Message)
-	}
-}
-
-// warnOfServer warns if the server reports no usage, serves another model, or has a small context.
-func (p *prober) warnOfServer(wire *pb.Wire, got answer) {
-	if got.Usage.GetIncomplete() && !got.Withheld {
-		p.warn("the server reports no token usage, so tokens and cost are unknown, and --max-tokens is kept by estimates")
-	}
-	served, asked := strings.ToLower(got.Body.Get("model").Str), strings.ToLower(p.model.GetName())
-	if endpoints.PresetNamed(wire.GetPreset()).SelfHosted && !strings.Contains(served, asked) && !strings.Contains(asked, served) {
-		p.warn("the server answers with the model %s, whatever name is asked for", redact.Shorten(served, redact.MaxQuoteBytes))
-	}
-	const smallPrompt = 1000
-	if window := int(wire.GetContextTokens()); window > 0 && window < p.maxOutputTokens+smallPrompt {
-		p.warn("the server's context holds only %d tokens, for a prompt and up to %d of output; start it with a larger one",
-			window, p.maxOutputTokens)
 	}
 }

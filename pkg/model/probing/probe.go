@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/masbench/masbench/pkg/input/usererr"
@@ -39,7 +38,6 @@ type prober struct {
 	model           *pb.Model
 	maxOutputTokens int
 
-	mu        sync.Mutex
 	exchanges []*pb.Exchange
 	warnings  []string
 }
@@ -54,8 +52,8 @@ type answer struct {
 	failure *chat.Error
 }
 
-// Run checks the endpoint, the key and the model before a run, and settles how its requests are written. It makes one
-// small call if all goes well, and a few tiny ones more to see whether a local server works on several at once.
+// Run checks the endpoint, the key and the model before a run, and negotiates how its requests are written.
+// It makes one small call if all goes well.
 // model.Wire may hold the user's choice of thinking. If model.Temperature is set, a server that refuses it is an
 // error. Errors that the user can fix are marked with usererr.
 func Run(ctx context.Context, client *chat.Client, model *pb.Model, maxOutputTokens int) (*pb.Wire, error) {
@@ -89,7 +87,7 @@ func Run(ctx context.Context, client *chat.Client, model *pb.Model, maxOutputTok
 		p.warnOfChanges(first, agreed)
 		p.warnOfThinking(agreed, last)
 		p.pin(router, wire, last)
-		p.describeServer(ctx, wire, last)
+		p.describeServer(ctx, wire)
 		p.warnOfServer(wire, last)
 	}
 	if err := ctx.Err(); err != nil {
@@ -189,8 +187,6 @@ func (p *prober) record(wire *pb.Wire, request chat.Request, got answer, refusal
 		!meantToBeCut {
 		exchange.Error, exchange.Lost = got.failure.Message, got.failure.Kind == chat.Lost
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	p.exchanges = append(p.exchanges, exchange)
 }
 

@@ -1,11 +1,9 @@
 package probing
 
 import (
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -223,70 +221,19 @@ func TestProbeFailsClearly(t *testing.T) {
 	}
 }
 
-// slots serves so many calls at a time, each for as long as work says.
-func slots(count int, work func() time.Duration) func() chattest.Script {
-	return func() chattest.Script {
-		free := make(chan struct{}, count)
-		return func(chattest.Request) chattest.Response {
-			free <- struct{}{}
-			time.Sleep(work())
-			<-free
+func TestOnlyTheServerSaysHowManyCallsItWorksOn(t *testing.T) {
+	for props, want := range map[string]int32{`{"total_slots":3}`: 3, `{}`: 0} {
+		wire := mustProbe(t, endpoints.Provider{Preset: "llama.cpp"}, func(r chattest.Request) chattest.Response {
+			if r.Path == "/props" {
+				return chattest.Response{Body: props}
+			}
+			time.Sleep(time.Second)
 			return chattest.OK
+		})
+		if wire.GetParallelCalls() != want || len(wire.GetProbe()) != 1 {
+			t.Errorf("after %s: got %v", props, wire)
 		}
-	}
-}
-
-func TestProbeMeasuresALocalServer(t *testing.T) {
-	var mu sync.Mutex
-	random := rand.New(rand.NewPCG(1, 2))
-	about := func(spread float64) func() time.Duration {
-		return func() time.Duration {
-			mu.Lock()
-			defer mu.Unlock()
-			return time.Duration(float64(time.Second) * (1 + spread*(2*random.Float64()-1)))
-		}
-	}
-	shared := func() chattest.Script {
-		processor := make(chan struct{}, 1)
-		return func(chattest.Request) chattest.Response {
-			for range 20 {
-				processor <- struct{}{}
-				time.Sleep(50 * time.Millisecond)
-				<-processor
-			}
-			return chattest.OK
-		}
-	}
-	for name, c := range map[string]struct {
-		server func() chattest.Script
-		want   int32
-		// tries counts the probes, and misses how many may be wrong.
-		tries, misses int
-		within        time.Duration
-	}{
-		"one at a time":          {slots(1, about(0)), 1, 1, 0, 5 * time.Second},
-		"one at a time, uneven":  {slots(1, about(0.5)), 1, 100, 0, 20 * time.Second},
-		"two at a time":          {slots(2, about(0)), 2, 1, 0, 3 * time.Second},
-		"one shared processor":   {shared, 1, 1, 0, 12 * time.Second},
-		"slow, but parallel":     {slots(100, about(0)), 0, 1, 0, 2 * time.Second},
-		"parallel and uneven":    {slots(100, about(0.5)), 0, 200, 3, 10 * time.Second},
-		"parallel, quite random": {slots(100, about(0.95)), 0, 200, 8, 12 * time.Second},
-	} {
-		misses := 0
-		for range c.tries {
-			wire, took, err := probeOnFakeClock(t, endpoints.Provider{}, c.server)
-			if err != nil || took > c.within {
-				t.Fatalf("%s: got %v after %v", name, err, took)
-			}
-			if wire.GetParallelCalls() != c.want {
-				misses++
-			}
-			wantWarning(t, wire, when(wire.GetParallelCalls() > 0, "calls at once are limited"))
-		}
-		t.Logf("%s: wrong in %d of %d probes", name, misses, c.tries)
-		if misses > c.misses {
-			t.Errorf("%s: wrong too often", name)
-		}
+		wantWarning(t, wire, when(want > 0, "calls at once are limited to 3"))
 	}
 }
 
