@@ -6,40 +6,40 @@ import (
 	"strings"
 )
 
-// comparison sets one answer beside one reference's result.
+// comparison compares one answer with one reference's result.
 type comparison struct {
 	want      *expectation
 	got       *result
 	tolerance float64
 
-	scales   map[int]scaled
-	banded   map[bandedKey]*view
-	contents []uint64
-	// work is how many more cells the search for a column mapping may look at.
-	work int
-	// undecided is set when the search ran out of it.
-	undecided bool
+	bandedWant map[int]bandedColumn
+	banded     map[bandedKey]*keyedColumn
+	contents   []uint64
+	// budget is how many more cells the search for a column mapping may look at.
+	budget int
+	// gaveUp is set when the search ran out of budget.
+	gaveUp bool
 }
 
-// scaled is a reference column of numbers, with bands for keys.
-type scaled struct {
-	*scale
-	view *view
-	// identity is the same for columns with the same values and rounding, which place an answer's numbers alike.
+// bandedColumn is a reference column of numbers, keyed by their bands.
+type bandedColumn struct {
+	*bandSet
+	keyedColumn *keyedColumn
+	// identity is equal for columns with the same values and rounding, which can share their work on the answer.
 	identity uint64
 }
 
 type bandedKey struct {
-	scale  uint64
-	column int
+	bandSet uint64
+	column  int
 }
 
-// link sets an answer's column beside a reference's, with keys that can be compared.
+// link pairs the reference's column from with the answer's column to. Both are keyed as the same kind of value.
 type link struct {
 	from, to  int
-	want, got *view
-	// unproven is set when cells with the same key must still have their numbers compared.
-	unproven bool
+	want, got *keyedColumn
+	// approximate is set when equal keys mean only that numbers are close, so they must still be compared.
+	approximate bool
 }
 
 func compare(want *expectation, got *result, tolerance float64) *comparison {
@@ -48,11 +48,11 @@ func compare(want *expectation, got *result, tolerance float64) *comparison {
 
 // matches reports whether the answer is the same answer as the reference's.
 func (c *comparison) matches() bool {
-	return identical(c.want.Table, c.got.Table) || c.matchesWith(c.want.ranks)
+	return identical(c.want.Table, c.got.Table) || c.matchesWith(c.want.tieGroups)
 }
 
-// matchesWith compares the tables when each row must stay among the rows of its rank. With no ranks, order is free.
-func (c *comparison) matchesWith(ranks []uint64) bool {
+// matchesWith compares the tables when a row may move only within its group of ties. With nil, order is free.
+func (c *comparison) matchesWith(tieGroups []uint64) bool {
 	required, rows := c.want.required(), len(c.want.Rows)
 	switch {
 	case len(c.got.Rows) != rows || len(c.got.columns) < len(required):
@@ -66,28 +66,28 @@ func (c *comparison) matchesWith(ranks []uint64) bool {
 			return false
 		}
 	}
-	if ranks == nil {
-		ranks = make([]uint64, rows)
+	if tieGroups == nil {
+		tieGroups = make([]uint64, rows)
 	}
-	if c.matchesInPlace(options, ranks) {
+	if c.matchesInPlace(options, tieGroups) {
 		return true
 	}
-	// Columns that the tolerance blurs together are easy to tell apart when the answer doesn't need it.
-	blurred := slices.ContainsFunc(options, func(links []link) bool { return len(links) > 1 && links[0].unproven })
-	if blurred && c.tolerance > floatNoise && compare(c.want, c.got, floatNoise).matchesWith(ranks) {
+	// The tolerance can make columns look alike. An answer that matches without it is found with less searching.
+	ambiguous := slices.ContainsFunc(options, func(links []link) bool { return len(links) > 1 && links[0].approximate })
+	if ambiguous && c.tolerance > floatNoise && compare(c.want, c.got, floatNoise).matchesWith(tieGroups) {
 		return true
 	}
-	if c.search(options, ranks) {
+	if c.search(options, tieGroups) {
 		return true
 	}
-	// Columns too alike to tell apart in the time are easy when the rows happen to be in the same order.
-	c.undecided = c.outOfWork()
-	return c.undecided && c.search(options, strictRanks(rows))
+	// If the search ran out of budget, try the rows in the order given, which needs far less.
+	c.gaveUp = c.overBudget()
+	return c.gaveUp && c.search(options, noTies(rows))
 }
 
-// matchesInPlace tries the mappings that need no search, so that no bound can fail them: each column at the
-// reference's place, counted from the left or from the right or without its captions, and each under its name.
-func (c *comparison) matchesInPlace(options [][]link, ranks []uint64) bool {
+// matchesInPlace tries the obvious column mappings, which cannot run out of budget: by position from the left, from the
+// right, or with the captions left out, and by name.
+func (c *comparison) matchesInPlace(options [][]link, tieGroups []uint64) bool {
 	if !slices.ContainsFunc(options, func(links []link) bool { return len(links) > 1 }) {
 		return false // The search has no choice to make.
 	}
@@ -104,29 +104,21 @@ func (c *comparison) matchesInPlace(options [][]link, ranks []uint64) bool {
 				forced = append(forced, links[i:i+1])
 			}
 		}
-		if len(forced) == len(options) && c.search(forced, ranks) {
+		if len(forced) == len(options) && c.search(forced, tieGroups) {
 			return true
 		}
 	}
 	return false
 }
 
-// allowWork gives a search enough to place every column without a wrong turn twice over, and some tens of milliseconds.
-func (c *comparison) allowWork() {
+// resetBudget allows twice what a search with no backtracking needs, plus some tens of milliseconds.
+func (c *comparison) resetBudget() {
 	const base, perRow = 10_000_000, 1000
 	wanted := len(c.want.columns)
-	c.work = base + len(c.want.Rows)*max(perRow, wanted*(wanted+len(c.got.columns)))
+	c.budget = base + len(c.want.Rows)*max(perRow, wanted*(wanted+len(c.got.columns)))
 }
 
-func (c *comparison) outOfWork() bool { return c.work < 0 }
-
-func strictRanks(rows int) []uint64 {
-	ranks := make([]uint64, rows)
-	for i := range ranks {
-		ranks[i] = uint64(i)
-	}
-	return ranks
-}
+func (c *comparison) overBudget() bool { return c.budget < 0 }
 
 // optionsFor links a reference column to each of the answer's that has its values in some order, the likeliest first.
 func (c *comparison) optionsFor(from int) []link {
@@ -142,7 +134,7 @@ func (c *comparison) optionsFor(from int) []link {
 
 func (l link) sameValues() bool { return l.got != nil && l.want.digest == l.got.digest }
 
-// likeness says how much two columns look alike apart from their values.
+// likeness scores a link by its columns' names and positions.
 func (c *comparison) likeness(l link) int {
 	likeness := 0
 	if c.sameName(l) {
@@ -159,43 +151,44 @@ func (c *comparison) sameName(l link) bool {
 	return name != "?column?" && strings.EqualFold(name, c.got.columns[l.to].name)
 }
 
-// link reads two columns in the same way. Unless whole is set, got is nil when it plainly differs.
-func (c *comparison) link(from, to int, whole bool) link {
+// link keys two columns as the same kind of value. Unless complete is set, it stops and leaves got nil at the first of
+// the answer's numbers that the reference's column lacks.
+func (c *comparison) link(from, to int, complete bool) link {
 	want, got := &c.want.columns[from], &c.got.columns[to]
-	r := sharedReading(want, got)
-	l := link{from: from, to: to, want: want.view(r), got: got.view(r)}
-	if r != asNumber || !l.want.hasFractions && !l.got.hasFractions && len(c.want.steps(from)) == 0 {
+	kind := sharedKind(want, got)
+	l := link{from: from, to: to, want: want.keyed(kind), got: got.keyed(kind)}
+	if kind != asNumber || !l.want.hasFractions && !l.got.hasFractions && len(c.want.steps(from)) == 0 {
 		return l
 	}
-	s := c.scaleOf(from)
+	s := c.bandsOf(from)
 	key := bandedKey{s.identity, to}
 	banded, known := c.banded[key]
-	if !known || banded == nil && whole {
-		banded = s.banded(l.got, whole)
+	if !known || banded == nil && complete {
+		banded = s.banded(l.got, complete)
 		c.banded[key] = banded
 	}
-	l.want, l.got, l.unproven = s.view, banded, s.crowded
+	l.want, l.got, l.approximate = s.keyedColumn, banded, s.overlapping
 	return l
 }
 
-func (c *comparison) scaleOf(from int) scaled {
-	if s, known := c.scales[from]; known {
+func (c *comparison) bandsOf(from int) bandedColumn {
+	if s, known := c.bandedWant[from]; known {
 		return s
 	}
-	if c.scales == nil {
-		c.scales, c.banded = map[int]scaled{}, map[bandedKey]*view{}
+	if c.bandedWant == nil {
+		c.bandedWant, c.banded = map[int]bandedColumn{}, map[bandedKey]*keyedColumn{}
 	}
 	column := &c.want.columns[from]
-	numbers := column.view(asNumber)
-	s := scaled{scale: newScale(numbers.numbers, c.tolerance), identity: numbers.digest}
-	s.view = numbers
-	if s.crowded {
-		s.view = s.banded(numbers, true)
+	numbers := column.keyed(asNumber)
+	s := bandedColumn{bandSet: newBandSet(numbers.numbers, c.tolerance), identity: numbers.digest}
+	s.keyedColumn = numbers
+	if s.overlapping {
+		s.keyedColumn = s.banded(numbers, true)
 	}
 	s.steps, s.evenHalves = c.want.steps(from), strings.HasPrefix(column.typeName, "float")
 	for _, step := range s.steps {
 		s.identity = mix(s.identity, math.Float64bits(step)^keyOf(asLabel, column.typeName))
 	}
-	c.scales[from] = s
+	c.bandedWant[from] = s
 	return s
 }

@@ -95,7 +95,7 @@ func TestShufflingKeepsTheVerdict(t *testing.T) {
 		got, seed, ordered := drawAnswer(t, want), rapid.Uint64().Draw(t, "seed"), rapid.Bool().Draw(t, "ordered")
 		before, after := comparing(want, got), comparing(want, shuffled(got, seed, !ordered))
 		if ordered {
-			before.want.ranks, after.want.ranks = strictRanks(len(want.Rows)), strictRanks(len(want.Rows))
+			before.want.tieGroups, after.want.tieGroups = noTies(len(want.Rows)), noTies(len(want.Rows))
 		}
 		if verdict := before.matches(); verdict != after.matches() {
 			t.Fatalf("the verdict was %v before shuffling", verdict)

@@ -31,12 +31,12 @@ type difference struct {
 // difference describes a comparison that did not match.
 func (c *comparison) difference() *difference {
 	d := &difference{comparison: c}
-	d.onlyOrder = c.want.ranks != nil && c.matchesWith(nil)
+	d.onlyOrder = c.want.tieGroups != nil && c.matchesWith(nil)
 	d.mapColumns()
 	m := mapping{want: make([]uint64, len(c.want.Rows)), got: make([]uint64, len(c.got.Rows))}
 	if d.onlyOrder {
-		copy(m.want, c.want.ranks)
-		copy(m.got, c.want.ranks)
+		copy(m.want, c.want.tieGroups)
+		copy(m.got, c.want.tieGroups)
 	}
 	for _, from := range c.want.required() {
 		if to := d.columnMap[from]; to == unpaired {
@@ -46,7 +46,7 @@ func (c *comparison) difference() *difference {
 		}
 	}
 	d.links = m.links
-	c.allowWork()
+	c.resetBudget()
 	d.missing, d.extra = c.newPairing(m).pairMost()
 	d.nearMiss = d.sharedNearMiss()
 	return d
@@ -60,19 +60,19 @@ func (d *difference) distance() int {
 	return 1 + len(d.missing) + len(d.extra) + len(d.absent)*(1+len(d.want.Rows)+len(d.got.Rows))
 }
 
-// mapColumns guesses which column stands for which, by taking the most alike pairs first.
+// mapColumns guesses which of the answer's columns is meant for each of the reference's, most alike pairs first.
 func (d *difference) mapColumns() {
 	type guess struct{ from, to, score int }
 	var guesses []guess
 	required := d.want.required()
 	for from := range d.want.columns {
 		isCaption := !slices.Contains(required, from)
-		keys := map[*view]map[uint64]bool{}
+		keys := map[*keyedColumn]map[uint64]bool{}
 		for to := range d.got.columns {
 			score := d.resemblance(from, to, keys)
 			if isCaption {
-				score = -1 // it takes what is left, if that is text
-				if d.got.columns[to].natural != asLabel {
+				score = -1 // A caption takes a text column that nothing else wants.
+				if d.got.columns[to].kind != asLabel {
 					continue
 				}
 			}
@@ -90,12 +90,12 @@ func (d *difference) mapColumns() {
 }
 
 // resemblance scores a pair of columns: by all their values, then by their first values, then by type, name and place.
-func (d *difference) resemblance(from, to int, keys map[*view]map[uint64]bool) int {
+func (d *difference) resemblance(from, to int, keys map[*keyedColumn]map[uint64]bool) int {
 	const sameType, sharedCell, nearlyAll, all = 4, 8, 8 * 4 * headRows, 8 * 8 * headRows
 	want, got := &d.want.columns[from], &d.got.columns[to]
 	l := d.link(from, to, false)
 	score := d.likeness(l)
-	if want.natural == got.natural {
+	if want.kind == got.kind {
 		score += sameType
 	}
 	if l.sameValues() {
@@ -121,12 +121,12 @@ func (d *difference) resemblance(from, to int, keys map[*view]map[uint64]bool) i
 	return score
 }
 
-// keyAt returns the key of an answer's cell, also where the link gave up on its column.
+// keyAt returns the key of an answer's cell, even if l.got is nil.
 func (d *difference) keyAt(l link, row int) uint64 {
 	if l.got != nil {
 		return l.got.keys[row]
 	}
-	_, band, _ := d.scaleOf(l.from).place(d.got.columns[l.to].view(asNumber).numbers[row])
+	_, band, _ := d.bandsOf(l.from).findBand(d.got.columns[l.to].keyed(asNumber).numbers[row])
 	return band
 }
 

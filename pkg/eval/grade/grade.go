@@ -1,7 +1,12 @@
-// Package grade decides whether a query's result is the same answer as a reference's, and says why not.
-// docs/grading.md has the rules.
+// Package grade decides whether a query's result is the same answer as a reference's, and says why not. docs/grading.md
+// has the rules.
 //
-// Tables are compared by pure code (compare.go). A Judge runs the queries around it.
+// A Judge runs the queries (judge.go, answer.go, reference*.go). The rest needs no database: compare*.go matches
+// columns and rows, value*.go says when two cells are equal, and difference*.go explains a wrong answer. tie_order.go
+// handles ties in ORDER BY, and tie_limit.go a LIMIT that cuts through a tie.
+//
+// Throughout, "want" is the reference's side and "got" is the answer's. A twin is a second database with the same
+// schema and other data. A caption is a column of constant text, which an answer may leave out.
 package grade
 
 import (
@@ -12,12 +17,13 @@ import (
 const (
 	// defaultTolerance is how far two numbers may differ, absolutely or relative to the reference's.
 	defaultTolerance = 1e-6
-	// floatNoise is how far two ways to compute the same float may take it.
+	// floatNoise is the relative difference that two ways of computing the same float may give.
 	floatNoise = 1e-14
 )
 
 // SameResult reports whether two tables hold the same rows, whatever the order of rows and columns and the columns'
-// names. It is symmetric, so an extra column makes a difference. Of two heads it compares the rows that they keep.
+// names. It is symmetric, so an extra column makes a difference. Of tables cut short by table.Head, it compares the row
+// counts and the rows that were kept.
 func SameResult(a, b *pb.Table) bool {
 	if a == nil || b == nil {
 		return a == b

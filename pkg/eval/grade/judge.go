@@ -13,8 +13,8 @@ import (
 
 // Judge grades answers against a task's references. It is safe for concurrent use.
 //
-// An error from one of its methods means that it could not grade, because the database is away or a reference is
-// broken. It never stands for a wrong answer.
+// An error from one of its methods means that it could not grade, because the database is unavailable or a reference is
+// broken. A wrong answer is never an error.
 type Judge struct {
 	tool       Tool
 	references *cache
@@ -41,33 +41,32 @@ func (j *Judge) Query(ctx context.Context, task *pb.Task, limits *pb.Limits, sql
 	if strings.TrimSpace(sql) == "" {
 		return &pb.Match{Reason: "the answer has no query"}, nil
 	}
-	return (&hearing{Judge: j, task: task, limits: limits, sql: sql}).decide(ctx)
+	return (&grading{Judge: j, task: task, limits: limits, sql: sql}).matchTable(ctx)
 }
 
-// Candidate grades an attempt: its table, on the twins too, then its chart, then its report. It ignores any review.
-// One that was withdrawn is graded on its table alone.
-// On a task with no reference, any table is right.
+// Candidate grades an attempt: its table, on the twins too, then its chart, then its report. It ignores any review. A
+// withdrawn attempt is graded on its table alone. On a task with no reference, any table is right.
 func (j *Judge) Candidate(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
-	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable()}).grade(ctx, c)
+	return (&grading{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable()}).grade(ctx, c)
 }
 
-// Regrade is Candidate for a stored attempt. It trusts no earlier result: the answer and the references run in one
-// snapshot.
+// Regrade is Candidate for a stored attempt. It uses no stored or cached result: the answer and the references run
+// again, in one snapshot.
 func (j *Judge) Regrade(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
-	return (&hearing{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable(), afresh: true}).grade(
-		ctx, c)
+	g := &grading{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable(), skipCache: true}
+	return g.grade(ctx, c)
 }
 
-func (h *hearing) grade(ctx context.Context, c *pb.Candidate) (*pb.Grade, error) {
+func (g *grading) grade(ctx context.Context, c *pb.Candidate) (*pb.Grade, error) {
 	grade := &pb.Grade{}
 	// A table is graded even when its attempt broke down later, to show whether a right table was lost.
-	if c.GetTable() != nil && len(h.task.References) > 0 {
+	if c.GetTable() != nil && len(g.task.References) > 0 {
 		var err error
-		if grade.Match, err = h.decide(ctx); err != nil {
+		if grade.Match, err = g.matchTable(ctx); err != nil {
 			return nil, err
 		}
 	}
-	grade.Outcome, grade.Reason = outcome(h.task, c, grade.Match)
+	grade.Outcome, grade.Reason = outcome(g.task, c, grade.Match)
 	return grade, nil
 }
 

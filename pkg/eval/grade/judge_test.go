@@ -22,7 +22,7 @@ const (
 )
 
 func TestOutcomes(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	task := c.task(customers)
 	task.Chart = pb.ChartBar
 	wrong := c.answer(c.sales, revenue)
@@ -57,7 +57,7 @@ func TestOutcomes(t *testing.T) {
 }
 
 func TestExact(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	task := c.task("VALUES ('a', 1), ('b', 2)", "VALUES ('a', 1.0), ('b', 2.0)")
 	for sql, want := range map[string]bool{
 		"VALUES ('b', 2), ('a', 1)": true, "VALUES ('a', 1.0), ('b', 2.0)": true, "VALUES ('A', 1), ('b', 2)": false,
@@ -74,7 +74,7 @@ func TestExact(t *testing.T) {
 }
 
 func TestDifferenceIsMarked(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	task := c.task("SELECT 1", "SELECT n, n * 1.5 AS half, 'caption' FROM generate_series(0, 99) n")
 	answer := c.answer(c.sales, "SELECT n * 1.5 + (n IN (7, 70))::int, true, n FROM generate_series(0, 99) n WHERE n <> 2")
 	slices.Reverse(answer.Table.Rows) // as if the plan had changed since the trial
@@ -88,7 +88,7 @@ func TestDifferenceIsMarked(t *testing.T) {
 }
 
 func TestTwins(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	twins := []*pb.Database{c.load("twin", salesScript(t, "twin.sql"))}
 	const swapped = "SELECT CASE category WHEN 'Books' THEN 'Electronics' WHEN 'Electronics' THEN 'Books' ELSE category " +
 		"END, sum FROM (" + revenue + ") r"
@@ -119,7 +119,7 @@ func TestTwins(t *testing.T) {
 }
 
 func TestDataAndClocksMove(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	db := c.load("moving", "CREATE TABLE t AS SELECT 1 AS n")
 	task := &pb.Task{Id: "T", Database: db, References: []string{"SELECT sum(n) FROM t"}}
 	early, lucky := c.answer(db, "SELECT sum(t.n) FROM t"), c.answer(db, "SELECT 1")
@@ -140,7 +140,7 @@ func TestDataAndClocksMove(t *testing.T) {
 }
 
 func TestRightAnswersShareOneRunOfTheReference(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	task, answer := c.task(customers), c.answer(c.sales, customers+" ORDER BY 1 DESC")
 	var group sync.WaitGroup
 	for range 32 {
@@ -157,14 +157,14 @@ func TestRightAnswersShareOneRunOfTheReference(t *testing.T) {
 }
 
 func TestLimitsAreNotTheReferences(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	if got := c.match(c.task("SELECT generate_series(1, 2000)", "SELECT 1"), "SELECT 1"); !got.Correct {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestErrorsAreNotVerdicts(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	match, err := c.Query(t.Context(), c.task("SELECT 2", "SELECT nothing"), pb.DefaultLimits(), "SELECT 1")
 	if match != nil || !usererr.Is(err) || !strings.Contains(err.Error(), "task T: reference 2 fails") {
 		t.Errorf("with a broken reference, got %v, %v", match, err)
@@ -188,7 +188,7 @@ func TestErrorsAreNotVerdicts(t *testing.T) {
 }
 
 func TestCacheDropsTheLeastRecentlyUsed(t *testing.T) {
-	r := &reference{expectation: expectation{result: newResult(&pb.Table{})}, analysis: &analysis{}}
+	r := &reference{expectation: expectation{result: newResult(&pb.Table{})}, parsed: &parsedReference{}}
 	kept := newCache(2 * (r.size() + 1))
 	a, b, c := referenceKey{sql: "a"}, referenceKey{sql: "b"}, referenceKey{sql: "c"}
 	for _, key := range []referenceKey{a, a, b} {
@@ -202,7 +202,7 @@ func TestCacheDropsTheLeastRecentlyUsed(t *testing.T) {
 }
 
 func TestCacheOutlivesACancelledCaller(t *testing.T) {
-	r := &reference{expectation: expectation{result: newResult(&pb.Table{})}, analysis: &analysis{}}
+	r := &reference{expectation: expectation{result: newResult(&pb.Table{})}, parsed: &parsedReference{}}
 	kept, key := newCache(cacheBytes), referenceKey{}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -225,7 +225,7 @@ func TestCacheOutlivesACancelledCaller(t *testing.T) {
 }
 
 func BenchmarkCandidate(b *testing.B) {
-	c := newCourt(b)
+	c := newFixture(b)
 	task, twinned := c.task(revenue), c.task(revenue)
 	twinned.Twins = []*pb.Database{c.load("twin", salesScript(b, "twin.sql"))}
 	right := c.answer(c.sales, "SELECT sum::float8, upper(category) FROM ("+revenue+") r ORDER BY 2 DESC")
@@ -257,7 +257,7 @@ func TestAsManyAreGradedAtOnceAsTheToolRuns(t *testing.T) {
 }
 
 func TestAResultKeptFromDataThatHadMovedPassesNoAnswerLater(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	db := c.load("moving", "CREATE TABLE t AS SELECT n FROM generate_series(1, 4) n")
 	task := &pb.Task{Id: "T", Database: db, References: []string{"SELECT sum(n) FROM t"}}
 	checked, err := c.Check(t.Context(), task, pb.DefaultLimits())

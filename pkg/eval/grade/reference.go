@@ -15,19 +15,19 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// reference is a reference query's result on one database. It doesn't change once it is made.
+// reference is a reference query's result on one database. It doesn't change once it is cached.
 type reference struct {
 	expectation
-	analysis *analysis
-	took     time.Duration
-	bytes    int64
-	// checked is set once Check has accepted the reference, with what it has to say about it.
+	parsed *parsedReference
+	took   time.Duration
+	bytes  int64
+	// checked is set, and warnings filled, once Check has accepted the reference.
 	checked  bool
 	warnings []string
 }
 
-// analysis is what the parse tree of a reference says.
-type analysis struct {
+// parsedReference is what is known of a reference from its syntax tree.
+type parsedReference struct {
 	columns []string
 	origins []origin
 	// keys are the sort keys in an ordered task. When the reference doesn't select them all, keyQuery does.
@@ -35,8 +35,8 @@ type analysis struct {
 	keyQuery string
 }
 
-// generous returns the limits for a reference. They only stop a runaway: a trial's limits are not meant for it.
-func generous(trial *pb.Limits) *pb.Limits {
+// referenceLimits returns the trial's limits, raised so far that they stop only a runaway query.
+func referenceLimits(trial *pb.Limits) *pb.Limits {
 	return &pb.Limits{
 		SqlTimeoutNanos: max(trial.GetSqlTimeoutNanos(), int64(10*time.Minute)),
 		MaxRows:         max(trial.GetMaxRows(), 1_000_000),
@@ -44,31 +44,31 @@ func generous(trial *pb.Limits) *pb.Limits {
 	}
 }
 
-// runReference runs a reference as it is written. An earlier run of it, if there is one, saves parsing it again.
+// runReference runs a reference as it is written. earlier, which may be nil, saves parsing it again.
 func runReference(run sqltool.QueryFunc, key referenceKey, limits *pb.Limits, earlier *reference) (*reference, error) {
 	ran, err := run(key.sql, limits)
 	if err != nil {
 		return nil, err
 	}
 	r := &reference{took: ran.Working, bytes: ran.Bytes}
-	if earlier != nil && slices.Equal(earlier.analysis.columns, columnNames(ran.Table)) {
-		r.analysis = earlier.analysis
-	} else if r.analysis, err = analyse(key, columnNames(ran.Table)); err != nil {
+	if earlier != nil && slices.Equal(earlier.parsed.columns, columnNames(ran.Table)) {
+		r.parsed = earlier.parsed
+	} else if r.parsed, err = parseReference(key, columnNames(ran.Table)); err != nil {
 		return nil, err
 	}
-	r.result, r.origins = newResult(ran.Table), withTrueCaptions(r.analysis.origins, ran.Table)
+	r.result, r.origins = newResult(ran.Table), withTrueCaptions(r.parsed.origins, ran.Table)
 	if key.ordered {
-		r.ranks, err = r.findTies(run, limits)
+		r.tieGroups, err = r.findTies(run, limits)
 	}
 	return r, err
 }
 
-func analyse(key referenceKey, columns []string) (*analysis, error) {
+func parseReference(key referenceKey, columns []string) (*parsedReference, error) {
 	tree, stmt, err := parseSelect(key.sql)
 	if err != nil {
 		return nil, err
 	}
-	a := &analysis{columns: columns, origins: originsOf(stmt, len(columns))}
+	a := &parsedReference{columns: columns, origins: originsOf(stmt, len(columns))}
 	if key.ordered {
 		var selector keySelector
 		if a.keys = selector.selectKeys(stmt, columns); len(a.keys) > 0 && selector.added > 0 {
@@ -89,7 +89,7 @@ func parseSelect(sql string) (*pg.ParseResult, *pg.SelectStmt, error) {
 	return tree, tree.Stmts[0].Stmt.GetSelectStmt(), nil
 }
 
-// withTrueCaptions keeps a constant as a caption only where it is text and stands in every row, which ROLLUP can undo.
+// withTrueCaptions unmarks each constant that is not text or is not the same in every row, as after ROLLUP.
 func withTrueCaptions(origins []origin, t *pb.Table) []origin {
 	origins = slices.Clone(origins)
 	for i, o := range origins {
@@ -104,25 +104,6 @@ func withTrueCaptions(origins []origin, t *pb.Table) []origin {
 		}
 	}
 	return origins
-}
-
-// findTies ranks the rows by their sort keys.
-// Where the keys can't be found, rows must come as the reference returned them.
-func (r *reference) findTies(run sqltool.QueryFunc, limits *pb.Limits) ([]uint64, error) {
-	keyed := r.Table
-	if len(r.Rows) > 1 && r.analysis.keyQuery != "" {
-		ran, err := run(r.analysis.keyQuery, generous(limits))
-		if err != nil && sqltool.AsQueryError(err) == nil {
-			return nil, err
-		}
-		keyed = ran.Table
-	}
-	if len(r.analysis.keys) > 0 && len(r.Rows) > 1 && len(keyed.GetRows()) == len(r.Rows) {
-		if ranks := ranksOf(keyed, r.analysis.keys); ranks != nil {
-			return ranks, nil
-		}
-	}
-	return strictRanks(len(r.Rows)), nil
 }
 
 // size estimates the memory that a reference holds, with its columns read once or twice.
@@ -144,7 +125,7 @@ func referenceName(task *pb.Task, index int, db *pb.Database) string {
 	return fmt.Sprintf("task %s: %s", task.Id, name)
 }
 
-// referenceError names the reference that could not be run. A broken one is the user's to mend.
+// referenceError names the reference that could not be run. It is a user's error if the query itself is at fault.
 func referenceError(task *pb.Task, index int, db *pb.Database, err error) error {
 	if sqltool.AsQueryError(err) != nil {
 		return usererr.New("%s fails: %w", referenceName(task, index, db), err)

@@ -3,8 +3,6 @@ package grade
 import (
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -22,13 +20,13 @@ func newResult(t *pb.Table) *result {
 	return r
 }
 
-// expectation is a reference's result, with what the reference's query says about it.
+// expectation is a reference's result, with its rounding, captions and ties.
 type expectation struct {
 	*result
 	// origins has an entry for each column, or is empty.
 	origins []origin
-	// ranks is set when row order is graded. It has a number for each row, which tied rows share.
-	ranks []uint64
+	// tieGroups is set when row order is graded. It has a number for each row, which tied rows share.
+	tieGroups []uint64
 }
 
 // required lists the columns that an answer must have: all but the captions, unless there is nothing else.
@@ -73,42 +71,4 @@ func sameText(a, b *pb.Table) bool {
 		balance += rowKey(a.Rows[i]) - rowKey(b.Rows[i])
 	}
 	return balance == 0
-}
-
-// Values are compared by 64-bit keys, and multisets of them by the keys' sum.
-
-const nullKey = 0x6e756c6c6e756c6c
-
-func rowKey(row *pb.Row) (key uint64) {
-	for _, cell := range row.GetCells() {
-		key = mix(key, textKey(cell))
-	}
-	return key
-}
-
-func textKey(cell *pb.Cell) uint64 {
-	if cell.GetNull() {
-		return nullKey
-	}
-	return keyOf(asLabel, cell.GetText())
-}
-
-// keyOf keeps equal text apart when it stands for different kinds of value.
-func keyOf(r reading, text string) uint64 { return mix(uint64(r), xxhash.Sum64String(text)) }
-
-func keyOfCount(r reading, count int64) uint64 { return mix(uint64(r), uint64(count)) }
-
-// mix combines two keys in order, with the finaliser of SplitMix64.
-func mix(a, b uint64) uint64 {
-	x := (a+1)*0x9e3779b97f4a7c15 + b
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-func sum(keys []uint64) (total uint64) {
-	for _, key := range keys {
-		total += key
-	}
-	return total
 }

@@ -18,8 +18,9 @@ func lines(t *testing.T, name string) []string {
 }
 
 func TestLabelledAnswers(t *testing.T) {
-	c := newCourt(t)
-	const everything = `SELECT (SELECT string_agg(relname, ',' ORDER BY relname) FROM pg_class WHERE relnamespace = 'public'::regnamespace),
+	c := newFixture(t)
+	const everything = `SELECT (SELECT string_agg(relname, ',' ORDER BY relname) FROM pg_class
+			WHERE relnamespace = 'public'::regnamespace),
 		(SELECT string_agg(t::text, ',') FROM customers t), (SELECT string_agg(t::text, ',') FROM orders t),
 		(SELECT string_agg(t::text, ',') FROM items t), (SELECT string_agg(t::text, ',') FROM returns t)`
 	before := c.answer(c.sales, everything).Table
@@ -56,7 +57,7 @@ func TestLabelledAnswers(t *testing.T) {
 }
 
 func TestRules(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	var task *pb.Task
 	for i, line := range lines(t, "rules.txt") {
 		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); word {

@@ -19,8 +19,8 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// court is a Judge on a real PostgreSQL that holds the sales data, with a count of the queries that it runs.
-type court struct {
+// fixture is a Judge on a real PostgreSQL that holds the sales data, with a count of the queries that it runs.
+type fixture struct {
 	*Judge
 	tb       testing.TB
 	sql      *sqltool.Tool
@@ -30,8 +30,8 @@ type court struct {
 	queries  atomic.Int64
 }
 
-func newCourt(tb testing.TB) *court {
-	c := &court{tb: tb, adminURL: testenv.Postgres(tb)}
+func newFixture(tb testing.TB) *fixture {
+	c := &fixture{tb: tb, adminURL: testenv.Postgres(tb)}
 	readerURL, err := owndb.ReaderURL(c.adminURL)
 	must(tb, err)
 	c.server, err = owndb.Open(tb.Context(), c.adminURL, readerURL)
@@ -60,7 +60,7 @@ func salesScript(tb testing.TB, data string) (script string) {
 	return script
 }
 
-func (c *court) load(name, script string) *pb.Database {
+func (c *fixture) load(name, script string) *pb.Database {
 	db, err := c.server.Load(c.tb.Context(), name, owndb.Script{
 		Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(script)), nil },
 	})
@@ -69,7 +69,7 @@ func (c *court) load(name, script string) *pb.Database {
 }
 
 // change runs SQL as the database's owner.
-func (c *court) change(db *pb.Database, sql string) {
+func (c *fixture) change(db *pb.Database, sql string) {
 	config, err := pgx.ParseConfig(c.adminURL)
 	must(c.tb, err)
 	config.Database = db.Name
@@ -82,12 +82,12 @@ func (c *court) change(db *pb.Database, sql string) {
 	must(c.tb, err)
 }
 
-func (c *court) task(references ...string) *pb.Task {
+func (c *fixture) task(references ...string) *pb.Task {
 	return &pb.Task{Id: "T", Database: c.sales, References: references}
 }
 
 // answer runs a query as a trial would, and adds a valid report.
-func (c *court) answer(db *pb.Database, sql string) *pb.Candidate {
+func (c *fixture) answer(db *pb.Database, sql string) *pb.Candidate {
 	ran, err := c.sql.Query(c.tb.Context(), db, sql, pb.DefaultLimits())
 	must(c.tb, err)
 	return &pb.Candidate{
@@ -96,14 +96,14 @@ func (c *court) answer(db *pb.Database, sql string) *pb.Candidate {
 	}
 }
 
-func (c *court) grade(task *pb.Task, candidate *pb.Candidate) *pb.Grade {
+func (c *fixture) grade(task *pb.Task, candidate *pb.Candidate) *pb.Grade {
 	c.tb.Helper()
 	grade, err := c.Candidate(c.tb.Context(), task, pb.DefaultLimits(), candidate)
 	must(c.tb, err)
 	return grade
 }
 
-func (c *court) match(task *pb.Task, sql string) *pb.Match {
+func (c *fixture) match(task *pb.Task, sql string) *pb.Match {
 	c.tb.Helper()
 	match, err := c.Query(c.tb.Context(), task, pb.DefaultLimits(), sql)
 	must(c.tb, err)

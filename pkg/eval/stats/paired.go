@@ -13,8 +13,8 @@ const (
 	power = 0.8
 	// smallestGap is the least gap worth planning a run for.
 	smallestGap = 0.05
-	// rounding is the most that adding up shares can leave where the true sum is zero.
-	rounding = 1e-12
+	// roundingError bounds the float error, for each task, of a sum of shares that is truly zero.
+	roundingError = 1e-12
 )
 
 // Paired compares two sides on the same tasks. Everything is the first side less the second.
@@ -38,9 +38,9 @@ func Pair(a, b []Score) Paired {
 	for i := range a {
 		gap := difference(a[i], b[i])
 		switch {
-		case gap.top > 0:
+		case gap.numerator > 0:
 			paired.Wins++
-		case gap.top < 0:
+		case gap.numerator < 0:
 			paired.Losses++
 		default:
 			paired.Ties++
@@ -51,7 +51,7 @@ func Pair(a, b []Score) Paired {
 		squares += gap.value() * gap.value()
 	}
 	tasks := float64(len(a))
-	if math.Abs(sum) < rounding*tasks {
+	if math.Abs(sum) < roundingError*tasks {
 		sum = 0
 	}
 	paired.Difference = paddedInterval(sum, squares, tasks)

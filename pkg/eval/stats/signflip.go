@@ -7,24 +7,24 @@ import (
 )
 
 const (
-	// finestScale bounds the common denominator of the tasks' differences.
-	finestScale = 1 << 16
-	// mostSteps bounds the multiplications of one test.
-	mostSteps = 5e7
+	// maxScale bounds the common denominator of the tasks' differences.
+	maxScale = 1 << 16
+	// maxSteps bounds the multiplications of one test.
+	maxSteps = 5e7
 	// negligible is the chance below which the far tail of a distribution is no longer tracked.
 	negligible = 1e-30
 	// trackedWidth is about how many standard deviations of a sum lie above negligible.
 	trackedWidth = 24
 )
 
-type fraction struct{ top, bottom int }
+type fraction struct{ numerator, denominator int }
 
-func (f fraction) value() float64 { return float64(f.top) / float64(f.bottom) }
+func (f fraction) value() float64 { return float64(f.numerator) / float64(f.denominator) }
 
 func difference(a, b Score) fraction {
-	top, bottom := a.Right*b.Trials-b.Right*a.Trials, a.Trials*b.Trials
-	common := gcd(abs(top), bottom)
-	return fraction{top / common, bottom / common}
+	numerator, denominator := a.Right*b.Trials-b.Right*a.Trials, a.Trials*b.Trials
+	common := gcd(abs(numerator), denominator)
+	return fraction{numerator / common, denominator / common}
 }
 
 // signFlip returns the share of all ways to give the gaps signs whose sum is as far from zero as the real one.
@@ -35,31 +35,31 @@ func difference(a, b Score) fraction {
 func signFlip(gaps []fraction) float64 {
 	scale := 1
 	for _, gap := range gaps {
-		if scale *= gap.bottom / gcd(scale, gap.bottom); scale >= finestScale {
-			scale = finestScale
+		if scale *= gap.denominator / gcd(scale, gap.denominator); scale >= maxScale {
+			scale = maxScale
 			break
 		}
 	}
-	counts, lighter := weigh(gaps, scale)
-	for scale > 1 && steps(counts) > mostSteps {
+	counts, smallerTotal := weigh(gaps, scale)
+	for scale > 1 && steps(counts) > maxSteps {
 		scale /= 2
-		counts, lighter = weigh(gaps, scale)
+		counts, smallerTotal = weigh(gaps, scale)
 	}
 	sums := distribution{chances: []float64{1}}
 	for _, weight := range slices.Sorted(maps.Keys(counts)) {
-		sums = sums.plus(heads(counts[weight]), weight)
+		sums = sums.plus(binomial(counts[weight]), weight)
 	}
-	return min(2*sums.atMost(lighter), 1)
+	return min(2*sums.atMost(smallerTotal), 1)
 }
 
 // weigh returns how many gaps have each weight, and the total weight of the wins or the losses, whichever is less.
-func weigh(gaps []fraction, scale int) (counts map[int]int, lighter int) {
+func weigh(gaps []fraction, scale int) (counts map[int]int, smallerTotal int) {
 	counts = map[int]int{}
 	var wins, losses int
 	for _, gap := range gaps {
-		weight := (abs(gap.top)*scale + gap.bottom - 1) / gap.bottom
+		weight := (abs(gap.numerator)*scale + gap.denominator - 1) / gap.denominator
 		counts[weight]++
-		if gap.top > 0 {
+		if gap.numerator > 0 {
 			wins += weight
 		} else {
 			losses += weight
@@ -87,8 +87,8 @@ type distribution struct {
 	dropped float64
 }
 
-// heads returns the distribution of heads among fair coins.
-func heads(coins int) distribution {
+// binomial returns the distribution of the number of heads among fair coins.
+func binomial(coins int) distribution {
 	chances := make([]float64, coins+1)
 	// Working outwards from the middle, nothing overflows.
 	chance, total := 1.0, 0.0

@@ -109,8 +109,8 @@ func TestSignFlipAgreesWithTryingEverySign(t *testing.T) {
 		gaps := make([]fraction, 1+random.IntN(11))
 		var observed float64
 		for i := range gaps {
-			bottom := 1 + random.IntN(10)
-			gaps[i] = fraction{(1 + random.IntN(bottom)) * (1 - 2*random.IntN(2)), bottom}
+			denominator := 1 + random.IntN(10)
+			gaps[i] = fraction{(1 + random.IntN(denominator)) * (1 - 2*random.IntN(2)), denominator}
 			observed += gaps[i].value()
 		}
 		extreme := 0

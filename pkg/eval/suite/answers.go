@@ -29,7 +29,7 @@ type Answer struct {
 	Place string
 }
 
-// entry is an answer before its task is known. With neither an id nor a question, its position tells the task.
+// entry is an answer before its task is known. With neither an id nor a question, it is matched by position.
 type entry struct{ id, question, database, sql, place string }
 
 // ReadAnswers reads a file of answers to the suite's tasks: a table, a query on each line, a JSON list of queries, or
@@ -56,7 +56,7 @@ func (s *Suite) ReadAnswers(path string) ([]Answer, error) {
 			copies++
 		}
 	}
-	if copies > 1 && mostly(copies, len(answers)) {
+	if copies > 1 && isMajority(copies, len(answers)) {
 		s.warn("%s: %d of %d answers are the suite's own references, letter for letter", path, copies, len(answers))
 	}
 	return answers, nil
@@ -91,7 +91,7 @@ func (r *answerReader) read(data []byte) error {
 		return nil
 	}
 	err = r.readTable(data)
-	// The first of a model's replies may be anything.
+	// A file of one reply on each line need not start with a query.
 	if err != nil && kind == ".txt" && strings.Contains(strings.ToLower(text), "\nselect ") {
 		r.entries, r.faults = nil, sheet.Faults{}
 		r.readLines(text)
@@ -105,7 +105,7 @@ var birdMark = regexp.MustCompile(`-----[ \x{a0}]bird[ \x{a0}]-----.*`)
 
 // readLines reads a query from each line, as Spider has them. A tab and the database's name may follow it.
 func (r *answerReader) readLines(text string) {
-	// Where the count shows it, an empty line is a task with no query.
+	// If there is exactly one line for each task, an empty line is a task with no query.
 	text = strings.TrimSuffix(text, "\n")
 	keepEmpty := strings.Count(text, "\n")+1 == len(r.Tasks)
 	number := 0

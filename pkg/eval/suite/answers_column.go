@@ -8,7 +8,7 @@ import (
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
-// Whole folded titles that say whose queries a column holds.
+// Normalized titles that mark a column as a model's queries, or as references.
 var (
 	predictedName = regexp.MustCompile(
 		`^(` + predictedWords + `)(sql|query|sqlquery)$|^(sql|query)(` + predictedWords + `)$`)
@@ -18,23 +18,23 @@ var (
 
 const predictedWords = "pred|predict|predicted|prediction|gen|generated|model|llm|agent|candidate"
 
-// suggestsReplies is for a column that may hold the answers, or their results, or prose.
+// suggestsReplies reports whether a title suggests a model's output: queries, their results or prose.
 func suggestsReplies(name string) bool {
 	return slices.ContainsFunc([]string{"pred", "generat", "answer", "response", "output", "completion", "ответ"},
 		func(word string) bool { return strings.Contains(name, word) })
 }
 
-// holdsQueries wants a query in one row of five, since a remark may quote one now and then.
+// holdsQueries requires a query in one row of five, since a column of remarks may quote one now and then.
 func (c *column) holdsQueries(rows int) bool {
 	return c.withQuery*5 >= rows || c.holdsReferences() || slices.Contains(queryNames, c.name) && c.several == 0
 }
 
-// mayHoldFailures reports whether a column with no queries may be that of a model that gave none.
+// mayHoldFailures reports whether a column with no queries may hold the replies of a model that always failed.
 func (c *column) mayHoldFailures() bool {
 	return c.filled == 0 || c.prose > 0 || c.lettered > 0 && suggestsReplies(c.name)
 }
 
-// chooseColumn returns the column that holds the answers, and fails where that is in doubt.
+// chooseColumn returns the column that holds the answers, or an error if that is ambiguous.
 func (r *answerReader) chooseColumn(columns []*column, rows int) (*column, error) {
 	var marked, queries, copies, doubtful []*column
 	for _, c := range columns {
@@ -43,7 +43,7 @@ func (r *answerReader) chooseColumn(columns []*column, rows int) (*column, error
 		case predictedName.MatchString(c.name), strings.HasPrefix(c.name, "pred") && holds:
 			marked = append(marked, c)
 		case goldName.MatchString(c.name):
-			if holds && !c.holdsReferences() && !r.titles[c.name] { // Its content belies its name.
+			if holds && !c.holdsReferences() && !r.titles[c.name] { // Named as references, but not this suite's.
 				doubtful = append(doubtful, c)
 			}
 		case c.holdsReferences():
@@ -58,7 +58,7 @@ func (r *answerReader) chooseColumn(columns []*column, rows int) (*column, error
 	switch {
 	case len(marked) > 0:
 		possible = marked
-	case len(queries) == 1 && len(copies) == 1 && mostly(queries[0].queries, queries[0].filled):
+	case len(queries) == 1 && len(copies) == 1 && isMajority(queries[0].queries, queries[0].filled):
 		possible = queries
 	case len(queries) == 0 && len(copies) > 0:
 		possible = slices.Concat(copies, doubtful)
@@ -69,16 +69,16 @@ func (r *answerReader) chooseColumn(columns []*column, rows int) (*column, error
 	}
 	switch len(possible) {
 	case 0:
-		return nil, usererr.New(`%s: no column holds answers among %s; name theirs "sql"`, r.path, fewColumns(columns))
+		return nil, usererr.New(`%s: no column holds answers among %s; name theirs "sql"`, r.path, listColumns(columns))
 	case 1:
 		return possible[0], nil
 	}
 	var cause string
 	if len(marked) == 0 && len(copies) > 0 {
-		cause = "The suite's own references are in " + fewColumns(copies) + ". "
+		cause = "The suite's own references are in " + listColumns(copies) + ". "
 	}
 	return nil, usererr.New(`%s: which column holds the answers: %s? %sGive that of the answers, and no other, `+
-		`the name "predicted_sql"`, r.path, fewColumns(possible), cause)
+		`the name "predicted_sql"`, r.path, listColumns(possible), cause)
 }
 
 // noteColumn says which column the answers are read from, and which others hold queries.
@@ -87,15 +87,15 @@ func (r *answerReader) noteColumn(answers *column, columns []*column, rows int) 
 	others := slices.DeleteFunc(slices.Clone(columns),
 		func(c *column) bool { return c == answers || !c.holdsQueries(rows) })
 	if len(others) > 0 {
-		note += ", not from " + fewColumns(others)
+		note += ", not from " + listColumns(others)
 	}
 	r.Notes = append(r.Notes, note)
 }
 
-func fewColumns(columns []*column) string {
+func listColumns(columns []*column) string {
 	titles := make([]string, len(columns))
 	for i, c := range columns {
 		titles[i] = c.String()
 	}
-	return few(titles)
+	return abbreviate(titles)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
-// findTasks gives each entry its task, and notes a fault for each that has none.
+// findTasks matches each entry to its task, and records an error for each that has none.
 func (r *answerReader) findTasks() []Answer {
 	answers := make([]Answer, len(r.entries))
 	positional := !slices.ContainsFunc(r.entries, func(e entry) bool { return e.id != "" || e.question != "" })
@@ -26,10 +26,10 @@ func (r *answerReader) findTasks() []Answer {
 	if positional {
 		r.Notes = append(r.Notes, r.path+": it names no tasks, so its answers go to the suite's tasks in order")
 	}
-	// The entries that name several tasks alike, by the first of those tasks.
-	type tie struct{ tasks, entries []int }
-	ties, taken := map[int]*tie{}, map[int]bool{}
-	var tied []*tie
+	// An ambiguity is a set of tasks with the same id or question, and the entries that give it.
+	type ambiguity struct{ tasks, entries []int }
+	byFirstTask, taken := map[int]*ambiguity{}, map[int]bool{}
+	var ambiguities []*ambiguity
 	for i, e := range r.entries {
 		answers[i] = Answer{Task: i, SQL: syntax.ReplaceNoBreakSpaces(strings.TrimSpace(e.sql)), Place: e.place}
 		switch {
@@ -48,15 +48,15 @@ func (r *answerReader) findTasks() []Answer {
 			taken[tasks[0]] = true
 			continue
 		}
-		if ties[tasks[0]] == nil {
-			ties[tasks[0]] = &tie{tasks: tasks}
-			tied = append(tied, ties[tasks[0]])
+		if byFirstTask[tasks[0]] == nil {
+			byFirstTask[tasks[0]] = &ambiguity{tasks: tasks}
+			ambiguities = append(ambiguities, byFirstTask[tasks[0]])
 		}
-		ties[tasks[0]].entries = append(ties[tasks[0]].entries, i)
+		byFirstTask[tasks[0]].entries = append(byFirstTask[tasks[0]].entries, i)
 	}
-	for _, t := range tied {
+	for _, t := range ambiguities {
 		free := slices.DeleteFunc(slices.Clone(t.tasks), func(task int) bool { return taken[task] })
-		r.faults.Add(r.share(answers, t.entries, free))
+		r.faults.Add(r.distribute(answers, t.entries, free))
 	}
 	if r.faults.Err() != nil {
 		return nil
@@ -69,9 +69,9 @@ func (r *answerReader) findTasks() []Answer {
 	return answers
 }
 
-// share gives the answers that name several tasks alike to those tasks, in order. free leaves out the tasks that
-// other answers name in a way of their own.
-func (r *answerReader) share(answers []Answer, entries, free []int) error {
+// distribute assigns entries whose id or question fits several tasks to those tasks, in order. free has only the tasks
+// that no other entry names unambiguously.
+func (r *answerReader) distribute(answers []Answer, entries, free []int) error {
 	first := r.entries[entries[0]]
 	switch {
 	case len(entries) == len(free):
@@ -89,7 +89,7 @@ func (r *answerReader) share(answers []Answer, entries, free []int) error {
 			ids[n] = r.Tasks[task].Id
 		}
 		return usererr.New("%s: %d answers name %d tasks alike; give each the id of its own task (%s)",
-			first.place, len(entries), len(free), few(ids))
+			first.place, len(entries), len(free), abbreviate(ids))
 	}
 	return nil
 }
@@ -103,32 +103,32 @@ func (s *Suite) position(key string) (int, bool) {
 // taskNames finds the tasks that an answer may be for.
 type taskNames struct {
 	*Suite
-	byGivenID map[string][]int
-	byWording map[wording][]int
+	byGivenID  map[string][]int
+	byQuestion map[questionKey][]int
 }
 
-// wording is a question, narrowed by the id or the database that the suite's file gives it, if either is set.
-type wording struct{ question, id, database string }
+// questionKey is a question, narrowed by the id or the database that the suite's file gives it, if either is set.
+type questionKey struct{ question, id, database string }
 
 func newTaskNames(s *Suite) *taskNames {
-	n := &taskNames{Suite: s, byGivenID: map[string][]int{}, byWording: map[wording][]int{}}
+	n := &taskNames{Suite: s, byGivenID: map[string][]int{}, byQuestion: map[questionKey][]int{}}
 	for i, task := range s.Tasks {
 		if task.givenID != "" {
 			n.byGivenID[task.givenID] = append(n.byGivenID[task.givenID], i)
 		}
-		question := plainText(task.Question)
-		keys := []wording{{question, "", ""}, {question, task.givenID, ""}, {question, "", task.givenDB}}
+		question := normalizeText(task.Question)
+		keys := []questionKey{{question, "", ""}, {question, task.givenID, ""}, {question, "", task.givenDB}}
 		for _, key := range keys {
-			if known := n.byWording[key]; len(known) == 0 || known[len(known)-1] != i {
-				n.byWording[key] = append(known, i)
+			if known := n.byQuestion[key]; len(known) == 0 || known[len(known)-1] != i {
+				n.byQuestion[key] = append(known, i)
 			}
 		}
 	}
 	return n
 }
 
-// plainText drops what tools change as they copy a question or a query: letter case, spacing and quotes.
-func plainText(text string) string {
+// normalizeText drops what tools change as they copy a question or a query: letter case, spacing and quotes.
+func normalizeText(text string) string {
 	var plain strings.Builder
 	plain.Grow(len(text))
 	for word := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(text, `"`, ""))) {
@@ -140,17 +140,17 @@ func plainText(text string) string {
 	return plain.String()
 }
 
-// asks reports whether text is a task's question.
-func (n *taskNames) asks(text string) bool {
-	return len(n.byWording[wording{question: plainText(text)}]) > 0
+// isQuestion reports whether text is a task's question.
+func (n *taskNames) isQuestion(text string) bool {
+	return len(n.byQuestion[questionKey{question: normalizeText(text)}]) > 0
 }
 
 // find returns the tasks that the entry names, which are several where the suite repeats an id or a question.
 func (n *taskNames) find(e entry) ([]int, error) {
-	question := plainText(e.question)
-	asking := n.byWording[wording{question: question}]
+	question := normalizeText(e.question)
+	asking := n.byQuestion[questionKey{question: question}]
 	if e.id == "" {
-		if inDatabase := n.byWording[wording{question: question, database: e.database}]; len(inDatabase) > 0 {
+		if inDatabase := n.byQuestion[questionKey{question: question, database: e.database}]; len(inDatabase) > 0 {
 			return inDatabase, nil
 		}
 		if len(asking) == 0 {
@@ -159,7 +159,7 @@ func (n *taskNames) find(e entry) ([]int, error) {
 		return asking, nil
 	}
 	i, ok := n.lookUp(e.id)
-	if !ok && n.asks(e.id) {
+	if !ok && n.isQuestion(e.id) {
 		return n.find(entry{question: e.id, database: e.database})
 	}
 	if !ok {
@@ -167,7 +167,7 @@ func (n *taskNames) find(e entry) ([]int, error) {
 	}
 	task, tasks := n.Tasks[i], []int{i}
 	if task.givenID == task.Id {
-		if both := n.byWording[wording{question: question, id: task.Id}]; len(both) > 0 {
+		if both := n.byQuestion[questionKey{question: question, id: task.Id}]; len(both) > 0 {
 			return both, nil
 		}
 		tasks = n.byGivenID[task.Id]

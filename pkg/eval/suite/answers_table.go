@@ -9,14 +9,14 @@ import (
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
-// The folded titles of a table of answers.
+// The normalized titles of a table of answers.
 var (
 	idNames       = []string{"task", "taskid", "questionid", "instanceid", "qid", "id", "no", "номер"}
 	questionNames = []string{"question", "questiontext", "вопрос"}
 	databaseNames = []string{"database", "db", "dbname", "dbid"}
-	// queryNames leave it open whose query the column holds: other tools keep the reference under them.
+	// queryNames may title either the answers or, in other tools' files, the references.
 	queryNames = []string{"sql", "sqlquery", "query", "запрос", "sqlзапрос"}
-	// predictedNames are the usual ones, which make a header even with no other column.
+	// predictedNames are the usual titles of answers. One of them alone makes a row the header.
 	predictedNames = []string{"predictedsql", "predsql", "generatedsql", "generatedquery", "predictedquery"}
 )
 
@@ -53,7 +53,7 @@ func (r *answerReader) readTable(data []byte) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	columns, questions := r.survey(table.Titles, rows), &column{}
+	columns, questions := r.profileColumns(table.Titles, rows), &column{}
 	named := slices.ContainsFunc(table.Titles, namesTask)
 	for _, c := range columns {
 		// Where nothing else names the tasks, even one question counts for more than the order of the rows.

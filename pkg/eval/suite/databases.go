@@ -12,7 +12,7 @@ import (
 )
 
 // readSetup reads a script for all tasks, a folder, or a mapping of database names to scripts.
-func (s *draft) readSetup(node sheet.Node, dir string) (err error) {
+func (s *suiteReader) readSetup(node sheet.Node, dir string) (err error) {
 	if !node.IsMapping() {
 		s.setup, err = s.readSource(node, dir)
 		return err
@@ -29,7 +29,7 @@ func (s *draft) readSetup(node sheet.Node, dir string) (err error) {
 			return entry.At.Errorf("database %s has no script", sheet.Quote(entry.Key))
 		}
 	}
-	s.scripted = len(entries) > 0
+	s.hasSetup = len(entries) > 0
 	return nil
 }
 
@@ -37,7 +37,7 @@ const maxTwins = 1000
 
 // readTwins reads a list of twins for the suite's one database, or such a list for each database.
 // A twin is a script or the name of a database.
-func (s *draft) readTwins(node sheet.Node, dir string) (err error) {
+func (s *suiteReader) readTwins(node sheet.Node, dir string) (err error) {
 	used := s.databases()
 	entries := []sheet.Entry{{Key: used[0], At: node, Value: node}}
 	if node.IsMapping() {
@@ -45,16 +45,16 @@ func (s *draft) readTwins(node sheet.Node, dir string) (err error) {
 			return err
 		}
 	} else if !node.Absent() && len(used) > 1 {
-		return node.Errorf(`the tasks use several databases, so list the twins under each one's name, as in "shop: ` +
-			`[shop_twin]"`)
+		return node.Errorf(`the tasks use several databases, so list the twins under each one's name, ` +
+			`as in "shop: [shop_twin]"`)
 	}
 	twins := 0
 	for _, entry := range entries {
 		database, ok := matchName(entry.Key, used)
 		if slices.Equal(used, []string{""}) && len(entries) == 1 {
-			// No task names its database, so this does.
+			// No task names its database, so it takes the name that its twins are listed under.
 			database, ok = entry.Key, true
-			s.moveTasks(database)
+			s.setTaskDatabase(database)
 		}
 		if !ok {
 			return entry.At.Errorf("no task uses the database %s%s", sheet.Quote(entry.Key), sheet.Suggest(entry.Key, used))
@@ -73,7 +73,7 @@ func (s *draft) readTwins(node sheet.Node, dir string) (err error) {
 	return nil
 }
 
-func (s *draft) readTwin(item sheet.Node, dir string) (string, error) {
+func (s *suiteReader) readTwin(item sheet.Node, dir string) (string, error) {
 	if !item.IsList() {
 		if name, err := item.Text(); err != nil || !isSQL(name) && scriptKind(name) < 0 {
 			return name, err
@@ -86,13 +86,13 @@ func (s *draft) readTwin(item sheet.Node, dir string) (string, error) {
 	if len(src) == 0 {
 		return "", item.Errorf("the twin has no script")
 	}
-	name := s.freeName("twin")
+	name := s.unusedName("twin")
 	s.sources[name] = src
 	return name, nil
 }
 
-// freeName returns a database name like wanted that no script or task has yet.
-func (s *draft) freeName(wanted string) string {
+// unusedName returns a database name like wanted that no script or task has yet.
+func (s *suiteReader) unusedName(wanted string) string {
 	name := wanted
 	for n := 2; s.sources[name] != nil || slices.ContainsFunc(s.Tasks, func(t Task) bool { return t.DB == name }); n++ {
 		name = fmt.Sprintf("%s_%d", wanted, n)
@@ -113,9 +113,9 @@ func (s *Suite) databases() []string {
 	return names
 }
 
-// resolveDatabases settles each task's database and fills Setup. Paths from the command line
-// take the place of the suite's own setup.
-func (s *draft) resolveDatabases(paths []string) error {
+// resolveDatabases decides each task's database and fills Setup. Paths from the command line replace the suite's own
+// setup.
+func (s *suiteReader) resolveDatabases(paths []string) error {
 	for _, task := range s.Tasks {
 		if strings.Contains(task.DB, "://") || strings.Contains(task.DB, "password=") {
 			return usererr.New("%s: database takes a name, not an address; give the URL with --database or DATABASE_URL",
@@ -129,15 +129,15 @@ func (s *draft) resolveDatabases(paths []string) error {
 			setup = append(setup, part{name: path})
 		}
 	}
-	s.scripted = s.scripted || len(setup) > 0
+	s.hasSetup = s.hasSetup || len(setup) > 0
 	if slices.ContainsFunc(setup, part.isFolder) {
 		if err := s.addFolders(setup); err != nil {
 			return err
 		}
 	} else if len(setup) > 0 {
-		s.useOne(setup)
+		s.useSingleDatabase(setup)
 	}
-	if s.scripted {
+	if s.hasSetup {
 		if err := s.matchScripts(); err != nil {
 			return err
 		}
@@ -151,7 +151,7 @@ func (s *draft) resolveDatabases(paths []string) error {
 }
 
 // addFolders makes a database of each script in the folders. Scripts of one name in several folders run in turn.
-func (s *draft) addFolders(folders source) error {
+func (s *suiteReader) addFolders(folders source) error {
 	found := map[string]source{}
 	for _, folder := range folders {
 		if !folder.isFolder() {
@@ -170,8 +170,8 @@ func (s *draft) addFolders(folders source) error {
 	return nil
 }
 
-// useOne puts every task on one database, whatever names the tasks give.
-func (s *draft) useOne(src source) {
+// useSingleDatabase puts every task on one database, whatever names the tasks give.
+func (s *suiteReader) useSingleDatabase(src source) {
 	used := s.databases()
 	twins := s.Twins[used[0]]
 	if len(used) > 1 && len(s.Twins) > 0 {
@@ -184,20 +184,20 @@ func (s *draft) useOne(src source) {
 		if src[0].text == "" {
 			name = databaseName(src[0].name)
 		}
-		name = s.freeName(name)
+		name = s.unusedName(name)
 	}
-	s.moveTasks(name)
+	s.setTaskDatabase(name)
 	s.sources[name], s.Twins = src, map[string][]string{name: twins}
 }
 
-func (s *draft) moveTasks(database string) {
+func (s *suiteReader) setTaskDatabase(database string) {
 	for i := range s.Tasks {
 		s.Tasks[i].DB = database
 	}
 }
 
-// matchScripts renames each database to the script that it means.
-func (s *draft) matchScripts() error {
+// matchScripts finds the script of each task's database and twins, and respells their names as the scripts have them.
+func (s *suiteReader) matchScripts() error {
 	scripts := slices.Sorted(maps.Keys(s.sources))
 	twins, mains := map[string][]string{}, slices.Clone(scripts)
 	for _, database := range slices.Sorted(maps.Keys(s.Twins)) {
@@ -222,13 +222,12 @@ func (s *draft) matchScripts() error {
 			name = mains[0]
 		case name == "":
 			faults.Add(usererr.New("%s: the task names no database, and the setup has several: %s", task.Place,
-				few(mains)))
+				abbreviate(mains)))
 		default:
 			if name, ok = matchName(name, scripts); !ok {
 				lacking[task.DB] = true
 				faults.Add(usererr.New("%s: the setup has no script for the database %s%s", task.Place,
-					sheet.Quote(task.DB),
-					cmp.Or(sheet.Suggest(task.DB, scripts), "; it has "+few(scripts))))
+					sheet.Quote(task.DB), cmp.Or(sheet.Suggest(task.DB, scripts), "; it has "+abbreviate(scripts))))
 			}
 		}
 		if len(twins[task.DB]) > 0 {

@@ -10,7 +10,7 @@ import (
 // ForQuestion returns a suite whose only task is a question with no reference. It takes its rules and its database from
 // the suite that nameOrPath names, if that is not empty. database says which one, where there are several.
 func ForQuestion(nameOrPath, database, question string, options Options) (*Suite, error) {
-	s := newDraft("question")
+	s := newSuiteReader("question")
 	if nameOrPath != "" {
 		var err error
 		if s, err = open(nameOrPath); err != nil {

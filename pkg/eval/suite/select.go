@@ -43,7 +43,7 @@ func (s *Suite) noTask(id string) error {
 		for i, task := range s.Tasks {
 			ids[i] = task.Id
 		}
-		advice = cmp.Or(sheet.Suggest(id, ids), "; its tasks are "+few(ids))
+		advice = cmp.Or(sheet.Suggest(id, ids), "; its tasks are "+abbreviate(ids))
 	}
 	return usererr.New("suite %s has no task %s%s", s.Name, sheet.Quote(id), advice)
 }
@@ -124,7 +124,7 @@ func (s *Suite) tagged(tag string) ([]int, error) {
 	}
 	slices.Sort(tags)
 	return nil, usererr.New("no task of suite %s has the tag %s; its tags are: %s",
-		s.Name, sheet.Quote(tag), cmp.Or(few(slices.Compact(tags)), "none"))
+		s.Name, sheet.Quote(tag), cmp.Or(abbreviate(slices.Compact(tags)), "none"))
 }
 
 // inRange finds the tasks whose ids are a common prefix and a number between the two ends.

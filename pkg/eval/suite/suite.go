@@ -41,13 +41,13 @@ type Suite struct {
 	Warnings []string
 	// How files of answers were read, where there was a choice.
 	Notes []string
-	// What the scripts of Setup gave cause to say while they were loaded.
+	// The warnings from loading the scripts of Setup.
 	SetupWarnings []string
 
 	// Where each script of Setup comes from.
 	sources map[string]source
 	index   *index
-	// The folded headings of the suite's file, if it is a table.
+	// The normalized titles of the suite's file, if it is a table.
 	titles map[string]bool
 }
 
@@ -77,9 +77,9 @@ type Options struct {
 	Setup []string
 }
 
-// Load reads a built-in suite by its name, or a YAML or table file by its path.
-// The error lists every fault that it found, for usererr.Split. Where those leave some tasks whole and their
-// databases known, it comes with a suite of these tasks, which is fit only for finding more faults.
+// Load reads a built-in suite by its name, or a YAML or table file by its path. The error lists every problem found,
+// for usererr.Split. With an error it may also return a suite of the tasks that could be read, which is only for
+// finding more problems.
 func Load(nameOrPath string, options Options) (*Suite, error) {
 	s, err := open(nameOrPath)
 	if err != nil {
@@ -88,10 +88,11 @@ func Load(nameOrPath string, options Options) (*Suite, error) {
 	return s.finish(options)
 }
 
-func (s *draft) finish(options Options) (*Suite, error) {
+// finish adds the command line's rules and setup, and gives each task its id and database.
+func (s *suiteReader) finish(options Options) (*Suite, error) {
 	for _, path := range options.Rules {
 		rules, err := sheet.ReadText(path, maxRulesBytes)
-		if rules = tidyLines(rules); !s.faults.Add(err) && rules == "" {
+		if rules = trimLines(rules); !s.faults.Add(err) && rules == "" {
 			s.warn("%s holds no rules", path)
 		}
 		s.Rules = strings.TrimSpace(s.Rules + "\n" + rules)
@@ -100,7 +101,7 @@ func (s *draft) finish(options Options) (*Suite, error) {
 		s.Tasks[i].givenID, s.Tasks[i].givenDB = task.Id, task.DB
 	}
 	s.numberTasks()
-	if len(s.Tasks) == 0 || s.unbound || s.faults.Add(s.resolveDatabases(options.Setup)) {
+	if len(s.Tasks) == 0 || s.databasesUnknown || s.faults.Add(s.resolveDatabases(options.Setup)) {
 		return nil, s.faults.Err()
 	}
 	return &s.Suite, s.faults.Err()
@@ -111,20 +112,20 @@ func Starter() []byte { return []byte(suites.Starter) }
 
 // StarterSuite returns the suite that Starter holds.
 func StarterSuite() (*Suite, error) {
-	s := newDraft("starter")
+	s := newSuiteReader("starter")
 	if err := s.readYAML("starter", Starter()); err != nil {
 		return nil, err
 	}
 	return s.finish(Options{})
 }
 
-// draft is a suite while it is being loaded.
-type draft struct {
+// suiteReader is a suite while it is being loaded.
+type suiteReader struct {
 	Suite
 	// The suite's own setup, where it names no database.
 	setup source
-	// There is a setup, so every database needs a script.
-	scripted bool
+	// With any setup, every database needs a script.
+	hasSetup bool
 	// Bytes of references so far, which expansion may make many more than the file has.
 	referenceBytes int
 	// Tags and paraphrases so far.
@@ -132,23 +133,23 @@ type draft struct {
 	// Tasks so far, with those that were left out for a fault.
 	numbered int
 	faults   sheet.Faults
-	// A fault leaves it unknown where the tasks' data is.
-	unbound bool
+	// An error has left it unknown which databases the tasks use.
+	databasesUnknown bool
 }
 
-func newDraft(path string) *draft {
-	return &draft{Suite: Suite{Name: stem(path), Twins: map[string][]string{}, sources: map[string]source{}}}
+func newSuiteReader(path string) *suiteReader {
+	return &suiteReader{Suite: Suite{Name: stem(path), Twins: map[string][]string{}, sources: map[string]source{}}}
 }
 
-// open reads a suite's file. Faults that do not stop the reading are left in the draft.
-func open(nameOrPath string) (*draft, error) {
+// open reads a suite's file. Errors that do not stop the reading are left in the reader's faults.
+func open(nameOrPath string) (*suiteReader, error) {
 	builtIn := suites.Names
 	if name := strings.ToLower(nameOrPath); slices.Contains(builtIn, name) {
 		data, err := suites.Files.ReadFile(name + ".yaml")
 		if err != nil {
 			return nil, err
 		}
-		s := newDraft(name)
+		s := newSuiteReader(name)
 		s.BuiltIn = true
 		return s, s.readYAML(name, data)
 	}
@@ -160,7 +161,7 @@ func open(nameOrPath string) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := newDraft(nameOrPath)
+	s := newSuiteReader(nameOrPath)
 	if isYAML(nameOrPath, data) {
 		return s, s.readYAML(nameOrPath, data)
 	}
@@ -180,8 +181,8 @@ func isYAML(path string, data []byte) bool {
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-// tidyLines drops blank lines and the spaces that end a line, so that neither costs tokens or changes the hash.
-func tidyLines(text string) string {
+// trimLines drops blank lines and the spaces that end a line, so that neither costs tokens or changes the hash.
+func trimLines(text string) string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		if strings.TrimSpace(line) != "" {

@@ -33,7 +33,7 @@ func taskColumns() []sheet.Column {
 	}
 }
 
-func (s *draft) readTable(path string, data []byte) error {
+func (s *suiteReader) readTable(path string, data []byte) error {
 	table, err := sheet.Parse(path, data, taskColumns())
 	if err != nil {
 		return err
@@ -53,13 +53,13 @@ func (s *draft) readTable(path string, data []byte) error {
 		}
 	}
 	if len(unread) > 0 {
-		s.warn("%s: columns that are not read: %s", path, few(unread))
+		s.warn("%s: columns that are not read: %s", path, abbreviate(unread))
 	}
 	return nil
 }
 
-// addTask adds a row's task, or else notes the row's faults. Any of the separators also ends a paraphrase.
-func (s *draft) addTask(row sheet.Row, separators string) {
+// addTask adds a row's task, or else records the row's errors. Paraphrases are split at any of the separators.
+func (s *suiteReader) addTask(row sheet.Row, separators string) {
 	s.numbered++
 	if s.faults.Add(row.Fault) || s.referenceBytes > maxReferenceBytes || s.labels > maxLabels {
 		return
@@ -70,15 +70,15 @@ func (s *draft) addTask(row sheet.Row, separators string) {
 	}
 }
 
-func (s *draft) readTask(row sheet.Row, separators string) (Task, error) {
+func (s *suiteReader) readTask(row sheet.Row, separators string) (Task, error) {
 	size := 0
 	for _, text := range slices.Concat(row.List("question"), row.List("hints"), row.List("paraphrases"),
 		row.List("tags")) {
 		size += len(text)
 	}
-	if size > maxWordingBytes {
+	if size > maxTaskTextBytes {
 		return Task{}, row.Errorf("the question, hints, paraphrases and tags are longer than the limit of %d MB",
-			maxWordingBytes/sheet.MB)
+			maxTaskTextBytes/sheet.MB)
 	}
 	task := Task{DB: row.Text("database"), Place: row.Place, number: s.numbered, Task: &pb.Task{
 		Id:          row.Text("id"),
@@ -119,14 +119,14 @@ const orderedCategory = "order_by"
 
 const (
 	maxNameBytes      = 200
-	maxWordingBytes   = 1 * sheet.MB
+	maxTaskTextBytes  = 1 * sheet.MB
 	maxLabels         = 2_000_000
 	maxReferenceBytes = 128 * sheet.MB
-	// What a reference counts for beside its text, since shorthand can make millions of tiny ones.
+	// referenceOverhead is added to each reference's size, since the shorthand can expand to millions of tiny ones.
 	referenceOverhead = 32
 )
 
-func (s *draft) readReferences(row sheet.Row) ([]string, error) {
+func (s *suiteReader) readReferences(row sheet.Row) ([]string, error) {
 	references, err := expand(row.List("sql"))
 	if err != nil {
 		return nil, row.Errorf("%v", err)
@@ -182,8 +182,8 @@ func splitAny(texts []string, separators string) []string {
 	return parts
 }
 
-// numberTasks gives every task an id of its own. An id that the file gives is never taken by a made-up one.
-func (s *draft) numberTasks() {
+// numberTasks gives every task a unique id. A generated id never takes one that the file gives to another task.
+func (s *suiteReader) numberTasks() {
 	owner := make(map[string]*pb.Task, len(s.Tasks))
 	for _, task := range s.Tasks {
 		if task.Id != "" && owner[task.Id] == nil {
@@ -216,8 +216,8 @@ func (s *Suite) warn(format string, args ...any) {
 
 const maxListed = 8
 
-// few joins the first names of a list that may be long.
-func few(names []string) string {
+// abbreviate joins the first names of a list with commas, and counts the rest.
+func abbreviate(names []string) string {
 	if len(names) > maxListed {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
 	}

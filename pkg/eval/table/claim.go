@@ -9,7 +9,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// value is a cell, read in every way that prose may cite it.
+// value is a cell, parsed in every way that prose may cite it.
 type value struct {
 	null     bool
 	label    string
@@ -39,8 +39,8 @@ func readRow(row *pb.Row, columns []*pb.Column) []value {
 	return values
 }
 
-// isWording reports whether the value is cited by its text and not as a number.
-func (v value) isWording() bool { return v.label != "" && !v.number.Finite() }
+// isText reports whether the value is cited by its text and not as a number.
+func (v value) isText() bool { return v.label != "" && !v.number.Finite() }
 
 // ReportFault says why a candidate's report is invalid, in words that its author can act on.
 // It returns "" for a valid report. It doesn't know which chart the task asks for.
@@ -62,7 +62,7 @@ func ReportFault(c *pb.Candidate) string {
 		"and not its column's name", shownLabel(report.Claim))
 }
 
-// withExtremes adds to a head what the statistics know of the rows that it lacks.
+// withExtremes adds to a table that was cut short the leading row, minima and maxima from its statistics.
 func withExtremes(t *pb.Table, s *pb.Statistics) *pb.Table {
 	if !IsHead(t) {
 		return t
@@ -76,9 +76,9 @@ func withExtremes(t *pb.Table, s *pb.Statistics) *pb.Table {
 	return &pb.Table{Columns: t.Columns, Rows: rows, TotalRows: t.TotalRows}
 }
 
-// Supports reports whether a row holds the claim, at the precision that the claim prints. An empty table needs no
-// claim. A claim of several words is supported when a row holds each number in it; where it also names labels, a row
-// with one of them.
+// Supports reports whether a row holds the claim, at the precision that the claim prints. An empty table supports any
+// claim. A claim of several words is supported when each number in it is in some row. If it also names labels or dates,
+// only their rows count.
 func Supports(t *pb.Table, claim string) bool {
 	if Count(t) == 0 {
 		return true
@@ -90,7 +90,7 @@ func Supports(t *pb.Table, claim string) bool {
 	for i, row := range t.Rows {
 		rows[i] = readRow(row, t.Columns)
 		for _, v := range rows[i] {
-			if v.spelledAs(claim) || bare != "" && v.spelledAs(bare) || isMoment && (mention{moment: &moment}).names(v) {
+			if v.matchesText(claim) || bare != "" && v.matchesText(bare) || isMoment && (mention{moment: &moment}).refersTo(v) {
 				return true
 			}
 		}
@@ -101,10 +101,10 @@ func Supports(t *pb.Table, claim string) bool {
 		return len(rows) == 1 && slices.ContainsFunc(rows[0], func(v value) bool { return v.label == "" }) &&
 			!slices.ContainsFunc(rows[0], func(v value) bool { return v.number.Finite() })
 	}
-	return holdsParts(rows, claim)
+	return supportsParts(rows, claim)
 }
 
-func (v value) spelledAs(claim string) bool {
+func (v value) matchesText(claim string) bool {
 	if v.null {
 		return claim == "null" || claim == "none" || claim == "n/a" || claim == "nil"
 	}
@@ -116,45 +116,47 @@ func (v value) spelledAs(claim string) bool {
 		return ok && claimed == truth
 	}
 	// Text cuts a long cell, and a model may copy the mark in its own way or not at all.
-	start := strings.TrimSuffix(strings.TrimSuffix(claim, "..."), cutMark)
+	start := strings.TrimSuffix(strings.TrimSuffix(claim, "..."), ellipsis)
 	return utf8.RuneCountInString(start) > shownRunes/2 && strings.HasPrefix(v.label, start)
 }
 
-// holdsParts checks a claim such as "513.57", "$15,260" or "Kazan: 513.57".
-func holdsParts(rows [][]value, claim string) bool {
+// supportsParts checks a claim such as "513.57", "$15,260" or "Kazan: 513.57".
+func supportsParts(rows [][]value, claim string) bool {
 	named, rest := withoutLabels(rows, claim)
 	parts := mentions(rest)
 	if len(named) > 0 {
 		rows = named
 	}
 	// A date is a label too: the numbers must be in its row.
-	if dated := rowsDated(rows, parts); len(dated) > 0 {
+	if dated := rowsWithDate(rows, parts); len(dated) > 0 {
 		rows = dated
 	}
 	for _, part := range parts {
-		if !slices.ContainsFunc(rows, func(row []value) bool { return slices.ContainsFunc(row, part.names) }) {
+		if !slices.ContainsFunc(rows, func(row []value) bool { return slices.ContainsFunc(row, part.refersTo) }) {
 			return false
 		}
 	}
 	return len(parts) > 0 || len(named) > 0
 }
 
-func rowsDated(rows [][]value, parts []mention) (dated [][]value) {
+func rowsWithDate(rows [][]value, parts []mention) (dated [][]value) {
 	for _, row := range rows {
-		if slices.ContainsFunc(parts, func(m mention) bool { return m.moment != nil && slices.ContainsFunc(row, m.names) }) {
+		if slices.ContainsFunc(parts, func(m mention) bool {
+			return m.moment != nil && slices.ContainsFunc(row, m.refersTo)
+		}) {
 			dated = append(dated, row)
 		}
 	}
 	return dated
 }
 
-// withoutLabels returns the rows whose labels the folded prose names, and the prose with those labels taken out.
+// withoutLabels returns the rows whose labels the normalized prose names, and the prose with those labels taken out.
 func withoutLabels(rows [][]value, prose string) (named [][]value, rest string) {
 	var labels []string
 	for _, row := range rows {
 		before := len(labels)
 		for _, v := range row {
-			if v.isWording() && utf8.RuneCountInString(v.label) > 1 && indexWord(prose, v.label) >= 0 {
+			if v.isText() && utf8.RuneCountInString(v.label) > 1 && indexWord(prose, v.label) >= 0 {
 				labels = append(labels, v.label)
 			}
 		}
@@ -165,7 +167,7 @@ func withoutLabels(rows [][]value, prose string) (named [][]value, rest string) 
 	slices.SortFunc(labels, func(a, b string) int { return len(b) - len(a) })
 	for _, label := range labels {
 		for at := indexWord(prose, label); at >= 0; at = indexWord(prose, label) {
-			prose = prose[:at] + "\n" + prose[at+len(label):] // no folded label holds a line break
+			prose = prose[:at] + "\n" + prose[at+len(label):] // no normalized label holds a line break
 		}
 	}
 	return named, prose

@@ -18,7 +18,7 @@ func Unpad(label string) string {
 	return label
 }
 
-// NormalizeLabel returns a label with neither padding nor letter case.
+// NormalizeLabel is Unpad in lower case.
 func NormalizeLabel(label string) string {
 	// Through upper case, since some letters have two lower-case forms.
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, Unpad(label))

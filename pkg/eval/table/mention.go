@@ -14,42 +14,43 @@ import (
 // mention is a number or a date in prose.
 type mention struct {
 	text string
-	// A number may be read in several ways: 15,260 has two readings.
-	readings []reading
-	moment   *Moment
+	// numbers has each value that the text may mean: 15,260 may be 15260 or 15.26.
+	numbers []printedNumber
+	moment  *Moment
 }
 
-// reading is a value at the precision that it was printed with.
-type reading struct {
+// printedNumber is a value with the precision that it was printed in.
+type printedNumber struct {
 	value decimal.Decimal
 	float float64
-	// slack is half a unit of the last printed digit.
-	slack decimal.Decimal
-	reach float64
+	// halfUnit is half a unit of the last printed digit.
+	halfUnit    decimal.Decimal
+	floatMargin float64
 }
 
-func newReading(value decimal.Decimal) reading {
-	slack := decimal.New(5, value.Exponent()-1)
+func newPrintedNumber(value decimal.Decimal) printedNumber {
+	halfUnit := decimal.New(5, value.Exponent()-1)
 	float := value.InexactFloat64()
-	return reading{value, float, slack, slack.InexactFloat64()*2 + math.Abs(float)*1e-15}
+	return printedNumber{value, float, halfUnit, halfUnit.InexactFloat64()*2 + math.Abs(float)*1e-15}
 }
 
-// fits reports whether n prints as r.
-func (r reading) fits(n Number) bool {
-	if !n.Finite() || math.Abs(n.Float-r.float) > r.reach {
+// fits reports whether n rounds to r.
+func (r printedNumber) fits(n Number) bool {
+	if !n.Finite() || math.Abs(n.Float-r.float) > r.floatMargin {
 		return false
 	}
 	// A fraction that went through a JSON float keeps only a float's digits.
 	if n.Float == r.float && !n.Whole() {
 		return true
 	}
-	return n.Decimal().Sub(r.value).Abs().LessThanOrEqual(r.slack)
+	return n.Decimal().Sub(r.value).Abs().LessThanOrEqual(r.halfUnit)
 }
 
 const (
 	clockPattern = `(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?)?`
 	dayPattern   = `\d\d?(?:st|nd|rd|th)?`
-	monthPattern = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|янв|фев|мар|апр|ма[йяе]|июн|июл|авг|сен|окт|ноя|дек)\pL*\.?`
+	monthPattern = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|` +
+		`янв|фев|мар|апр|ма[йяе]|июн|июл|авг|сен|окт|ноя|дек)\pL*\.?`
 )
 
 var datePattern = sync.OnceValue(func() *regexp.Regexp {
@@ -57,7 +58,7 @@ var datePattern = sync.OnceValue(func() *regexp.Regexp {
 		`(?:` + dayPattern + ` )?` + monthPattern + `(?: ` + dayPattern + `)?,? \d{4})\b`)
 })
 
-// mentions finds the numbers and dates in prose whose spaces are all plain. Digits inside a word (Q1, T4) are neither.
+// mentions finds the numbers and dates in prose that has been through Unpad. It skips digits in a word, as in Q1.
 func mentions(prose string) []mention {
 	var found []mention
 	previous := ' '
@@ -84,9 +85,9 @@ func mentionAt(prose string) mention {
 		if moment, ok := ParseMoment(date); ok {
 			m := numberAt(prose) // 10.2026 is a number too
 			if m.text != date {
-				m.readings = nil
+				m.numbers = nil
 			}
-			return mention{date, m.readings, &moment}
+			return mention{date, m.numbers, &moment}
 		}
 	}
 	return numberAt(prose)
@@ -115,17 +116,17 @@ func numberAt(prose string) mention {
 	if negative {
 		rest = strings.TrimLeft(rest, "$€£¥₽")
 	}
-	figures := figuresAt(rest)
-	if figures == "" {
+	written := digitsAt(rest)
+	if written == "" {
 		return mention{}
 	}
-	rest = rest[len(figures):]
+	rest = rest[len(written):]
 	unit, power := unitAt(rest)
 	m := mention{text: prose[:len(prose)-len(rest)+len(unit)]}
-	if len(figures) > longestNumber {
+	if len(written) > longestNumber {
 		return m
 	}
-	for _, plain := range plainSpellings(figures) {
+	for _, plain := range decimalForms(written) {
 		value, err := decimal.NewFromString(plain)
 		if err != nil {
 			continue
@@ -133,17 +134,17 @@ func numberAt(prose string) mention {
 		if negative {
 			value = value.Neg()
 		}
-		m.readings = append(m.readings, newReading(value.Shift(power)))
+		m.numbers = append(m.numbers, newPrintedNumber(value.Shift(power)))
 		// The table may hold percentages or thousands already, and the m of 15m may be metres.
 		if power != 0 && !strings.ContainsAny(unit[:1], "eE") {
-			m.readings = append(m.readings, newReading(value))
+			m.numbers = append(m.numbers, newPrintedNumber(value))
 		}
 	}
 	return m
 }
 
-// figuresAt returns the digits at the start of prose, with the marks between them.
-func figuresAt(prose string) string {
+// digitsAt returns the digits at the start of prose, with the marks between them.
+func digitsAt(prose string) string {
 	digits, rest := cutDigits(prose)
 	grouping := digits != "" && len(digits) <= 3
 	for rest != "" {
@@ -160,16 +161,17 @@ func figuresAt(prose string) string {
 	return prose
 }
 
-// plainSpellings returns what the figures may mean, where a point and a comma can each separate groups or a fraction.
-func plainSpellings(figures string) []string {
+// decimalForms returns each plain decimal that the digits may mean, since a point and a comma can each separate groups
+// or a fraction.
+func decimalForms(written string) []string {
 	var spellings []string
 	for _, marks := range [][2]string{{".", ","}, {",", "."}} {
-		whole, fraction, _ := strings.Cut(figures, marks[0])
+		whole, fraction, _ := strings.Cut(written, marks[0])
 		groups := strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune(marks[1]+" '_", r) })
 		if !strings.ContainsAny(fraction, ".,") && wellGrouped(groups) {
 			spellings = append(spellings, strings.TrimSuffix("0"+strings.Join(groups, "")+"."+fraction, "."))
 		}
-		if !strings.ContainsAny(figures, ".,") {
+		if !strings.ContainsAny(written, ".,") {
 			break
 		}
 	}
@@ -217,12 +219,12 @@ func unitAt(prose string) (unit string, power int32) {
 	return prose[:len(prose)-len(rest)], power
 }
 
-// names reports whether the mention stands for a cell's value.
-func (m mention) names(v value) bool {
+// refersTo reports whether the mention cites a cell's value.
+func (m mention) refersTo(v value) bool {
 	if m.moment != nil && v.isMoment && m.moment.Wall == v.moment.Start(max(m.moment.Grain, Day)) {
 		return true
 	}
-	for _, r := range m.readings {
+	for _, r := range m.numbers {
 		if r.fits(v.number) {
 			return true
 		}

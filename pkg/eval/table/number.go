@@ -15,8 +15,8 @@ const maxExponent = 400
 type Number struct {
 	// Float is the nearest float64.
 	Float float64
-	// Text is the one spelling of the value: no exponent, no plus sign and no needless zero.
-	// The special values are NaN, Infinity and -Infinity.
+	// Text is the value in canonical form: no exponent, no plus sign and no needless zero. The special values are NaN,
+	// Infinity and -Infinity.
 	Text string
 }
 
@@ -56,10 +56,10 @@ func ParseFormatted(text string) (Number, bool) {
 	const units = "$€£¥₽% "
 	text, negative := strings.CutPrefix(strings.Trim(Unpad(text), units), "-")
 	text = strings.TrimSuffix(strings.TrimLeft(text, units), ".") // to_char's FM leaves the point of a whole number
-	if text == "" || len(text) > longestNumber || figuresAt(text) != text {
+	if text == "" || len(text) > longestNumber || digitsAt(text) != text {
 		return Number{}, false
 	}
-	spellings := plainSpellings(text)
+	spellings := decimalForms(text)
 	if len(spellings) == 0 {
 		return Number{}, false
 	}

@@ -15,30 +15,30 @@ const meanPlaces = 12
 
 // Statistics travel in one message, whatever the size of the table's cells.
 const (
-	leadingRowBytes = 64 << 10
-	figuresBytes    = 256 << 10
+	leadingRowBytes       = 64 << 10
+	columnStatisticsBytes = 256 << 10
 )
 
 // Describe computes the statistics of a whole table, exactly. NULL, NaN and infinities are left out,
 // and so is a numeric column that holds nothing else. A leading row of over 64 KiB has its long cells cut,
-// and figures are left out that would take them all past 256 KiB.
+// and a column is left out if it would take the statistics past 256 KiB.
 func Describe(t *pb.Table) *pb.Statistics {
 	statistics := &pb.Statistics{Count: Count(t)}
 	if len(t.GetRows()) == 0 {
 		return statistics
 	}
-	leadingRow, room := t.Rows[0], figuresBytes
+	leadingRow, bytesLeft := t.Rows[0], columnStatisticsBytes
 	for i, column := range t.Columns {
 		if !IsNumeric(column.Type) {
 			continue
 		}
-		figures, leading := describeColumn(t, i)
-		if figures == nil {
+		described, leading := describeColumn(t, i)
+		if described == nil {
 			continue
 		}
 		leadingRow = leading
-		if size := proto.Size(figures); size <= room {
-			statistics.Columns, room = append(statistics.Columns, figures), room-size
+		if size := proto.Size(described); size <= bytesLeft {
+			statistics.Columns, bytesLeft = append(statistics.Columns, described), bytesLeft-size
 		}
 	}
 	statistics.LeadingRow = shortRow(leadingRow)
@@ -59,7 +59,7 @@ func shortRow(row *pb.Row) *pb.Row {
 	return short
 }
 
-func describeColumn(t *pb.Table, column int) (figures *pb.ColumnStatistics, leading *pb.Row) {
+func describeColumn(t *pb.Table, column int) (described *pb.ColumnStatistics, leading *pb.Row) {
 	var sum, least, greatest decimal.Decimal
 	var count int64
 	for _, row := range t.Rows {

@@ -1,5 +1,5 @@
-// Package table reads the values in a query's result, describes it for prompts and reports,
-// and checks what a summary says against it. It needs no database.
+// Package table parses the values in a query's result, writes it for prompts and as JSON, and checks a report's claim
+// and summary against it. It needs no database.
 package table
 
 import "github.com/masbench/masbench/proto/pb"

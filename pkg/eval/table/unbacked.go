@@ -16,14 +16,14 @@ func Unbacked(summary, question string, t *pb.Table, s *pb.Statistics) []string 
 	if !strings.ContainsAny(summary, "0123456789") {
 		return nil
 	}
-	known := backing(question, t, s)
+	known := citableValues(question, t, s)
 	var unbacked []string
 	for _, m := range mentions(summary) {
-		for i, r := range m.readings {
-			m.readings[i] = newReading(r.value.Abs())
+		for i, r := range m.numbers {
+			m.numbers[i] = newPrintedNumber(r.value.Abs())
 		}
 		backs := func(v value) bool {
-			return m.names(v) || m.moment != nil && v.isMoment && m.moment.Wall == v.moment.Start(m.moment.Grain)
+			return m.refersTo(v) || m.moment != nil && v.isMoment && m.moment.Wall == v.moment.Start(m.moment.Grain)
 		}
 		if !slices.ContainsFunc(known, backs) && !slices.Contains(unbacked, m.text) {
 			unbacked = append(unbacked, m.text)
@@ -32,11 +32,11 @@ func Unbacked(summary, question string, t *pb.Table, s *pb.Statistics) []string 
 	return unbacked
 }
 
-// facts are the values that a summary may cite, with no sign.
-type facts []value
+// citable holds the values that a summary may cite, without their signs.
+type citable []value
 
-func backing(question string, t *pb.Table, s *pb.Statistics) facts {
-	var known facts
+func citableValues(question string, t *pb.Table, s *pb.Statistics) citable {
+	var known citable
 	known.addProse(question)
 	known.addNumber(strconv.FormatInt(max(Count(t), s.GetCount()), 10))
 	for _, column := range t.GetColumns() {
@@ -52,7 +52,7 @@ func backing(question string, t *pb.Table, s *pb.Statistics) facts {
 			known.addNumber(v.number.Text)
 			if v.isMoment {
 				known.addMoment(v.moment)
-			} else if v.isWording() {
+			} else if v.isText() {
 				known.addProse(v.label)
 			}
 		}
@@ -60,14 +60,14 @@ func backing(question string, t *pb.Table, s *pb.Statistics) facts {
 	return known
 }
 
-func (f *facts) addNumber(text string) {
+func (f *citable) addNumber(text string) {
 	if number, ok := ParseNumber(strings.TrimPrefix(text, "-"), ""); ok {
 		*f = append(*f, value{number: number})
 	}
 }
 
 // addMoment adds a date, and its year and day, which prose may cite apart: "from 7 January to 2 March".
-func (f *facts) addMoment(moment Moment) {
+func (f *citable) addMoment(moment Moment) {
 	*f = append(*f, value{moment: moment, isMoment: true})
 	date := time.UnixMicro(moment.Wall).UTC()
 	f.addNumber(strconv.Itoa(date.Year()))
@@ -76,7 +76,7 @@ func (f *facts) addMoment(moment Moment) {
 	}
 }
 
-func (f *facts) addProse(prose string) {
+func (f *citable) addProse(prose string) {
 	if !strings.ContainsAny(prose, "0123456789") {
 		return
 	}
@@ -84,7 +84,7 @@ func (f *facts) addProse(prose string) {
 		if m.moment != nil {
 			f.addMoment(*m.moment)
 		}
-		for _, r := range m.readings {
+		for _, r := range m.numbers {
 			f.addNumber(r.value.String())
 		}
 	}

@@ -45,8 +45,8 @@ var (
 	})
 )
 
-// IsDatabaseAddress reports whether text is a database's URL, a string of keywords with a password,
-// or an assignment of either. Text that goes on after one counts only if it gives both a server and a password.
+// IsDatabaseAddress reports whether text is a database's URL, a keyword connection string with a password, or an
+// assignment of either. If other text follows, it counts only when it gives both a server and a password.
 func IsDatabaseAddress(text string) bool { return databaseAddress().MatchString(text) }
 
 // HidePasswords masks the password of each URL and keyword string in text.

@@ -25,7 +25,7 @@ func NewHider(secrets ...string) Hider {
 		var pattern strings.Builder
 		for rest := secret; rest != ""; {
 			_, size := utf8.DecodeRuneInString(rest)
-			pattern.WriteString(spellings(rest[:size]))
+			pattern.WriteString(escapedForms(rest[:size]))
 			rest = rest[size:]
 		}
 		if secret != "" && !slices.Contains(patterns, pattern.String()) {
@@ -48,8 +48,8 @@ func (h Hider) Hide(text string) string {
 	return h.pattern.ReplaceAllLiteralString(text, Mask)
 }
 
-// spellings returns a pattern for one character. An escape may itself have been escaped, any number of times.
-func spellings(char string) string {
+// escapedForms returns a pattern for one character. An escape may itself have been escaped, any number of times.
+func escapedForms(char string) string {
 	r, _ := utf8.DecodeRuneInString(char)
 	literal := regexp.QuoteMeta(string(r))
 	var asBytes, asUnits string

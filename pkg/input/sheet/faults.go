@@ -5,13 +5,13 @@ import "github.com/masbench/masbench/pkg/input/usererr"
 // maxFaults is how many faults of one file are listed.
 const maxFaults = 1000
 
-// Faults gathers what is wrong in a file, so that all of it can be mended at once. The zero value is ready to use.
+// Faults collects the errors in a file, so that the user can fix them all at once. The zero value is ready to use.
 type Faults struct {
 	listed []error
 	more   int
 }
 
-// Add notes each fault in err, which may be nil, and reports whether there was any.
+// Add records each error in err, which may be nil, and reports whether there was any.
 func (f *Faults) Add(err error) bool {
 	for _, fault := range usererr.Split(err) {
 		if f.Full() {

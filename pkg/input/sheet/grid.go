@@ -9,7 +9,7 @@ import (
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
-// record is a row of cells, before any header gives them a meaning.
+// record is a row of cells that has not been matched to a header.
 type record struct {
 	// file names the file, and the sheet where there are several.
 	file string
@@ -18,8 +18,8 @@ type record struct {
 	cells     []string
 	// width counts the empty cells at its end too.
 	width int
-	// stray is the first cell, counted from 1, that has text after its closing quote.
-	stray int
+	// strayQuote is the first cell, counted from 1, that has text after its closing quote.
+	strayQuote int
 }
 
 func (r record) place() string {
@@ -34,8 +34,8 @@ var tooManyColumns = fmt.Sprintf("more than the limit of %d columns", maxColumns
 // grid yields the records of a delimited file or a worksheet, from the top each time that it is ranged over.
 type grid = iter.Seq2[record, error]
 
-// filled drops empty records and the empty cells that end a record.
-func filled(all grid) grid {
+// nonEmpty drops empty records and the empty cells that end a record.
+func nonEmpty(all grid) grid {
 	return func(yield func(record, error) bool) {
 		for rec, err := range all {
 			if rec.width = len(rec.cells); rec.width > maxColumns {
@@ -51,14 +51,15 @@ func filled(all grid) grid {
 	}
 }
 
-// withHeader returns the grids that have a header near their top, or says what the likeliest header lacks.
-func (b *builder) withHeader(grids []grid) ([]int, error) {
+// withHeader returns the index of each grid that has a header near its top. If none has, the error says which columns
+// the likeliest header lacks.
+func (b *tableReader) withHeader(grids []grid) ([]int, error) {
 	var found []int
 	var failure error
 	best := -1
 	for i, g := range grids {
 		seen := 0
-		for rec, err := range filled(g) {
+		for rec, err := range nonEmpty(g) {
 			if seen++; err != nil || seen > maxTitleRows {
 				if failure == nil {
 					failure = err
@@ -84,7 +85,7 @@ func (b *builder) withHeader(grids []grid) ([]int, error) {
 	return nil, failure
 }
 
-func (b *builder) countKnown(titles []string) (count int) {
+func (b *tableReader) countKnown(titles []string) (count int) {
 	for _, title := range titles {
 		if b.heading(title).named {
 			count++
@@ -93,13 +94,13 @@ func (b *builder) countKnown(titles []string) (count int) {
 	return count
 }
 
-// readGrid reads the rows below the header. In a delimited file, a cell past the last column
-// means that a separator split a value, so spill gives the advice for it. Elsewhere it is a side note,
-// as it is where a spreadsheet has padded the header to the same width.
-func (b *builder) readGrid(g grid, spill string) error {
+// readGrid reads the rows below the header. A cell past the last column is an error that ends in extraCellAdvice, since
+// a separator has probably split a value. It is ignored if extraCellAdvice is empty, or if a spreadsheet has padded the
+// header to the same width.
+func (b *tableReader) readGrid(g grid, extraCellAdvice string) error {
 	var header record
 	var headings []*heading
-	for rec, err := range filled(g) {
+	for rec, err := range nonEmpty(g) {
 		switch {
 		case err != nil:
 			return err
@@ -110,13 +111,13 @@ func (b *builder) readGrid(g grid, spill string) error {
 				headings = b.readHeader(header.cells)
 			}
 		case slices.Equal(rec.cells, header.cells): // files joined end to end
-		case rec.stray > 0 && rec.width != header.width && rec.width != len(header.cells):
+		case rec.strayQuote > 0 && rec.width != header.width && rec.width != len(header.cells):
 			b.addFault(errorAt(rec.place(), "cell %d opens a quote that does not close at its end, "+
 				"which leaves %d cells under a header of %d; %s",
-				rec.stray, rec.width, len(header.cells), quoteAdvice))
-		case len(rec.cells) > len(header.cells) && rec.width != header.width && spill != "":
+				rec.strayQuote, rec.width, len(header.cells), quoteAdvice))
+		case len(rec.cells) > len(header.cells) && rec.width != header.width && extraCellAdvice != "":
 			b.addFault(errorAt(rec.place(), "%d cells under a header of %d; %s", len(rec.cells), len(header.cells),
-				spill))
+				extraCellAdvice))
 		default:
 			b.addRecord(headings, rec)
 		}
@@ -127,15 +128,15 @@ func (b *builder) readGrid(g grid, spill string) error {
 	return nil
 }
 
-// readHeader returns the heading of each title. One that a better name overrules has no column.
-func (b *builder) readHeader(titles []string) []*heading {
+// readHeader returns the heading of each title. Of two titles for one column, the lower-ranking name gets column -1.
+func (b *tableReader) readHeader(titles []string) []*heading {
 	headings, probe := make([]*heading, len(titles)), b.newRow("")
 	for i, title := range titles {
 		if headings[i] = b.heading(title); headings[i].column >= 0 {
 			_ = probe.put(headings[i]) // With no value it cannot fail.
 		}
 	}
-	b.noteTitles(probe, titles)
+	b.addTitles(probe, titles)
 	for i, h := range headings {
 		if !probe.reads(h) {
 			headings[i] = &heading{column: -1}
@@ -144,7 +145,7 @@ func (b *builder) readHeader(titles []string) []*heading {
 	return headings
 }
 
-func (b *builder) addRecord(headings []*heading, rec record) {
+func (b *tableReader) addRecord(headings []*heading, rec record) {
 	row := b.newRow(rec.place())
 	for i, text := range rec.cells[:min(len(rec.cells), len(headings))] {
 		if h := headings[i]; h.column >= 0 {
@@ -154,10 +155,10 @@ func (b *builder) addRecord(headings []*heading, rec record) {
 			}
 		}
 	}
-	if rec.stray > 0 && len(b.table.Warnings) < maxFaults {
+	if rec.strayQuote > 0 && len(b.table.Warnings) < maxFaults {
 		b.table.Warnings = append(b.table.Warnings, fmt.Sprintf(
 			"%s: cell %d has text after its closing quote, and is read as %s; %s",
-			row.Place, rec.stray, Quote(rec.cells[min(rec.stray, len(rec.cells))-1]), quoteAdvice))
+			row.Place, rec.strayQuote, Quote(rec.cells[min(rec.strayQuote, len(rec.cells))-1]), quoteAdvice))
 	}
 	b.add(row)
 }

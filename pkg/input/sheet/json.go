@@ -13,13 +13,13 @@ import (
 
 // jsonReader reads objects one after another (JSON Lines), a list of them, or an object around one such list.
 type jsonReader struct {
-	*builder
+	*tableReader
 	decoder *json.Decoder
 	lines   lineCursor
 }
 
-func (b *builder) parseJSON(text string) error {
-	r := &jsonReader{builder: b, decoder: json.NewDecoder(strings.NewReader(text)), lines: lineCursor{text: text, line: 1}}
+func (b *tableReader) parseJSON(text string) error {
+	r := &jsonReader{b, json.NewDecoder(strings.NewReader(text)), lineCursor{text: text, line: 1}}
 	for r.peek() != 0 {
 		var err error
 		if r.peek() == '[' {
@@ -116,7 +116,7 @@ func (r *jsonReader) object(top bool) error {
 	case fields == 0:
 		r.records++
 	case wrapper:
-		r.noteTitles(r.newRow(""), keys)
+		r.addTitles(r.newRow(""), keys)
 	case len(keys) == 0:
 		r.addFault(row.Errorf("this object holds only other objects; " +
 			`save a list with one flat object for each row (in pandas, orient="records")`))
@@ -125,7 +125,7 @@ func (r *jsonReader) object(top bool) error {
 	case row.Fault != nil:
 		r.addFault(row.Fault)
 	default:
-		r.noteTitles(row, keys)
+		r.addTitles(row, keys)
 		r.add(row)
 	}
 	return r.checkSize()

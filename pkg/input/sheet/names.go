@@ -10,7 +10,7 @@ import (
 	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
-// NormalizeName reduces a column's or key's name to what tells it apart: "Task ID", task_id and taskId fold alike.
+// NormalizeName keeps a name's letters and digits, in lower case, so that "Task ID", task_id and taskId are equal.
 func NormalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if isAlphanumeric(r) {

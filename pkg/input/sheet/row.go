@@ -120,7 +120,7 @@ func (r Row) Number(name string) (*float64, error) {
 	return &value, nil
 }
 
-// put stores a field of the record, unless a heading with a better name has filled its column.
+// put stores a field of the record, unless a heading with a preferred name has filled its column.
 func (r Row) put(from *heading, values ...string) error {
 	column, into := &r.columns[from.column], &r.cells[from.column]
 	if into.from != nil && !column.Merge {
@@ -151,7 +151,7 @@ func (r Row) put(from *heading, values ...string) error {
 	return nil
 }
 
-// empty also holds for a ruled line, such as a row of dashes.
+// empty reports whether the row has no letter or digit, as in a row of dashes.
 func (r Row) empty() bool {
 	return !slices.ContainsFunc(r.cells, func(c cell) bool {
 		return slices.ContainsFunc(c.values, func(value string) bool { return strings.ContainsFunc(value, isAlphanumeric) })

@@ -17,9 +17,9 @@ const (
 	maxColumns = 1000
 	// The header is among this many non-empty rows.
 	maxTitleRows = 50
-	// Records count also when they hold nothing that is read.
+	// maxRecords also counts records that have nothing in the wanted columns.
 	maxRecords = 10 * MaxRows
-	// What is read of a table: the values of one cell, those of all cells, and their text.
+	// The limits on the values in one cell, the values in all cells, and their bytes.
 	maxListItems = 1000
 	maxValues    = 2_000_000
 	maxTextBytes = 128 * MB
@@ -36,10 +36,11 @@ type Column struct {
 	Many bool
 	// Like Many, and its other names add their values too.
 	Merge bool
-	// Match, if set, gives it each title whose folded name it accepts, its own too, unless an earlier column has it.
-	// Row.Fields tells their values apart.
+	// Match, if set, makes this a catch-all for every title whose normalized name it accepts, unless an earlier column
+	// takes that title. Row.Fields returns each value with its title.
 	Match func(name string) bool
-	// Nested, with Match, also gives it as JSON text the objects and lists of several values in any column with Match.
+	// Nested, with Match, makes this the column that receives, as JSON text, each object or list of several values that is
+	// found under any column with Match.
 	Nested bool
 }
 
@@ -54,7 +55,7 @@ type Table struct {
 // Parse reads the wanted columns of a table file's bytes. A row that cannot be read is returned with its Fault.
 // When the file cannot be read to its end, the error lists the faults up to there.
 func Parse(path string, data []byte, columns []Column) (*Table, error) {
-	b := newBuilder(path, columns)
+	b := newTableReader(path, columns)
 	if err := b.parse(data); err != nil {
 		return nil, usererr.Join(b.faults.Err(), err)
 	}
@@ -68,20 +69,20 @@ func Parse(path string, data []byte, columns []Column) (*Table, error) {
 type heading struct {
 	// Index of the wanted column that it names, or -1.
 	column int
-	// Lower for a better name.
+	// The position of the title among the column's names. The lowest wins.
 	rank  int
 	title string
-	// It is one of a column's own names.
+	// The title is the column's Name or in its Also, and was not only accepted by Match.
 	named bool
 }
 
-// builder gathers one table from any format.
-type builder struct {
+// tableReader builds a Table from a file of any format.
+type tableReader struct {
 	path    string
 	columns []Column
 	byName  map[string]*heading
-	bySpelt map[string]*heading
-	// unread has each title that has been noted, and whether it is among the table's Unread.
+	byTitle map[string]*heading
+	// unread has each title seen so far, and whether it is among the table's Unread.
 	unread map[string]bool
 	table  Table
 	// How much has been read, for the limits.
@@ -89,10 +90,10 @@ type builder struct {
 	faults                     Faults
 }
 
-func newBuilder(path string, columns []Column) *builder {
-	b := &builder{
+func newTableReader(path string, columns []Column) *tableReader {
+	b := &tableReader{
 		path: path, columns: columns,
-		byName: map[string]*heading{}, bySpelt: map[string]*heading{}, unread: map[string]bool{},
+		byName: map[string]*heading{}, byTitle: map[string]*heading{}, unread: map[string]bool{},
 	}
 	for i, column := range columns {
 		for rank, name := range slices.Concat([]string{column.Name}, column.Also) {
@@ -102,15 +103,15 @@ func newBuilder(path string, columns []Column) *builder {
 	return b
 }
 
-// addFault stands in the place of a row that cannot be read.
-func (b *builder) addFault(fault error) {
+// addFault adds a row that holds only the reason why it cannot be read.
+func (b *tableReader) addFault(fault error) {
 	b.records++
 	if b.faults.Add(fault); !b.faults.Full() {
 		b.table.Rows = append(b.table.Rows, Row{Fault: fault})
 	}
 }
 
-func (b *builder) parse(data []byte) error {
+func (b *tableReader) parse(data []byte) error {
 	switch {
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return b.parseWorkbook(data)
@@ -132,18 +133,18 @@ func (b *builder) parse(data []byte) error {
 }
 
 // heading finds the wanted column that a title names.
-func (b *builder) heading(title string) *heading {
-	if known, ok := b.bySpelt[title]; ok {
+func (b *tableReader) heading(title string) *heading {
+	if known, ok := b.byTitle[title]; ok {
 		return known
 	}
 	found := b.match(title)
-	if len(b.bySpelt) < maxTitleRows*maxColumns {
-		b.bySpelt[title] = found
+	if len(b.byTitle) < maxTitleRows*maxColumns {
+		b.byTitle[title] = found
 	}
 	return found
 }
 
-func (b *builder) match(title string) *heading {
+func (b *tableReader) match(title string) *heading {
 	name := NormalizeName(title)
 	found, ok := b.byName[name]
 	if !ok {
@@ -157,12 +158,12 @@ func (b *builder) match(title string) *heading {
 	return &heading{column: column, title: strings.TrimSpace(title), named: ok}
 }
 
-func (b *builder) newRow(place string) Row {
+func (b *tableReader) newRow(place string) Row {
 	return Row{Place: place, columns: b.columns, cells: make([]cell, len(b.columns))}
 }
 
-// noteTitles adds the titles of a row's record to the table's.
-func (b *builder) noteTitles(row Row, titles []string) {
+// addTitles adds the titles of a row's record to the table's.
+func (b *tableReader) addTitles(row Row, titles []string) {
 	for _, title := range titles {
 		unread, noted := b.unread[title]
 		if unread || !noted && (len(b.unread) > maxColumns || NormalizeName(title) == "") {
@@ -178,7 +179,7 @@ func (b *builder) noteTitles(row Row, titles []string) {
 }
 
 // add keeps a row unless it is empty.
-func (b *builder) add(row Row) {
+func (b *tableReader) add(row Row) {
 	b.records++
 	for _, c := range row.cells {
 		b.values += len(c.values)
@@ -192,7 +193,7 @@ func (b *builder) add(row Row) {
 }
 
 // checkSize returns an error once reading must stop.
-func (b *builder) checkSize() error {
+func (b *tableReader) checkSize() error {
 	switch {
 	case b.faults.Full():
 		return usererr.New("%s: not read past its first %d faults", b.path, maxFaults)
@@ -207,7 +208,7 @@ func (b *builder) checkSize() error {
 }
 
 // missing lists the required columns that none of the titles names.
-func (b *builder) missing(titles []string) []Column {
+func (b *tableReader) missing(titles []string) []Column {
 	var missing []Column
 	for i, column := range b.columns {
 		if !column.Required {

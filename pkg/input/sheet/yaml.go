@@ -15,7 +15,7 @@ import (
 const (
 	maxYAMLBytes     = 16 * MB
 	maxExpandedBytes = 64 * MB
-	// What a node counts for beside its text.
+	// nodeBytes is what each node adds to the expanded size, beside its text.
 	nodeBytes = 16
 	// The library holds up to 600 bytes for a key and its value.
 	maxYAMLEntries = 1_200_000
@@ -77,24 +77,6 @@ func yamlError(path string, err error) error {
 	return errorAt(place, "not valid YAML: %s", cause)
 }
 
-// expandedSize is past the limit for an alias bomb and for an alias within its own anchor.
-func expandedSize(node *yaml.Node, anchors map[*yaml.Node]int) int {
-	if node.Kind == yaml.AliasNode {
-		if size, finished := anchors[node.Alias]; finished {
-			return size
-		}
-		return maxExpandedBytes + 1
-	}
-	size := nodeBytes + len(node.Value)
-	for _, child := range node.Content {
-		size = min(size+expandedSize(child, anchors), maxExpandedBytes+1)
-	}
-	if node.Anchor != "" {
-		anchors[node] = size
-	}
-	return size
-}
-
 func (n Node) child(node *yaml.Node) Node {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
@@ -151,14 +133,14 @@ func (n Node) Text() (string, error) {
 		return "", n.Errorf("put a value that starts with ! in quotes")
 	}
 	if n.node.Style == 0 && n.node.LineComment != "" && strings.Contains(n.node.Value, " ") &&
-		cutText(n.node.LineComment) {
+		continuesText(n.node.LineComment) {
 		return "", n.Errorf("# starts a comment and cuts this text short; put the text in quotes, or a space after the #")
 	}
 	return strings.TrimSpace(n.node.Value), nil
 }
 
-// cutText recognises "store #5" and PostgreSQL's #> operator.
-func cutText(comment string) bool {
+// continuesText reports whether a comment is probably the rest of a value, as in "store #5" or PostgreSQL's #>.
+func continuesText(comment string) bool {
 	return len(comment) > 1 && strings.ContainsAny(comment[1:2], "0123456789>")
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// List is several faults that were found in one pass. Its text has a line for each.
+// List is several errors that were found in one pass. Its text has a line for each.
 type List []error
 
 func (l List) Error() string { return errors.Join(l...).Error() }

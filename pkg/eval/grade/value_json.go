@@ -15,8 +15,8 @@ import (
 // nestedDigits is how many digits of a fraction count inside JSON or an array. It hides a float's noise.
 const nestedDigits = 12
 
-// plainNested returns the one spelling of a JSON value or an array. An array equals the JSON array of its elements.
-func plainNested(text, typeName string) (string, bool) {
+// canonicalNested returns a text that equal JSON values or arrays share. An array equals a JSON array of its elements.
+func canonicalNested(text, typeName string) (string, bool) {
 	var value any
 	var ok bool
 	if element, isArray := strings.CutPrefix(typeName, "_"); isArray {
@@ -25,7 +25,7 @@ func plainNested(text, typeName string) (string, bool) {
 		value, ok = parseJSON(text)
 	}
 	var plain strings.Builder
-	writePlain(&plain, value)
+	writeCanonical(&plain, value)
 	return plain.String(), ok
 }
 
@@ -83,25 +83,25 @@ func elementValue(text, typeName string) any {
 	return text
 }
 
-func writePlain(plain *strings.Builder, value any) {
+func writeCanonical(plain *strings.Builder, value any) {
 	switch value := value.(type) {
 	case map[string]any:
 		plain.WriteByte('{')
 		for _, name := range slices.Sorted(maps.Keys(value)) {
 			plain.WriteString(strconv.Quote(name))
-			writePlain(plain, value[name])
+			writeCanonical(plain, value[name])
 			plain.WriteByte(',')
 		}
 		plain.WriteByte('}')
 	case []any:
 		plain.WriteByte('[')
 		for _, element := range value {
-			writePlain(plain, element)
+			writeCanonical(plain, element)
 			plain.WriteByte(',')
 		}
 		plain.WriteByte(']')
 	case json.Number:
-		plain.WriteString(plainNumber(string(value)))
+		plain.WriteString(canonicalNumber(string(value)))
 	case string:
 		plain.WriteString(strconv.Quote(value))
 	case bool:
@@ -111,7 +111,7 @@ func writePlain(plain *strings.Builder, value any) {
 	}
 }
 
-func plainNumber(text string) string {
+func canonicalNumber(text string) string {
 	n, ok := table.ParseNumber(text, "")
 	if ok && n.Finite() && !n.Whole() {
 		n, ok = table.ParseNumber(strconv.FormatFloat(n.Float, 'g', nestedDigits, 64), "")

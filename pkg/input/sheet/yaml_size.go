@@ -1,6 +1,10 @@
 package sheet
 
-import "strings"
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
 
 // countEntries estimates a YAML text's keys and list items from its punctuation. The library builds the whole tree
 // before it can be measured, in up to a hundred times the text's size. Punctuation in plain text may count too.
@@ -45,4 +49,22 @@ func closingQuote(text string, open int) int {
 		}
 	}
 	return len(text)
+}
+
+// expandedSize returns a node's size with its aliases written out, or maxExpandedBytes+1 if that is more or endless.
+func expandedSize(node *yaml.Node, anchors map[*yaml.Node]int) int {
+	if node.Kind == yaml.AliasNode {
+		if size, finished := anchors[node.Alias]; finished {
+			return size
+		}
+		return maxExpandedBytes + 1
+	}
+	size := nodeBytes + len(node.Value)
+	for _, child := range node.Content {
+		size = min(size+expandedSize(child, anchors), maxExpandedBytes+1)
+	}
+	if node.Anchor != "" {
+		anchors[node] = size
+	}
+	return size
 }

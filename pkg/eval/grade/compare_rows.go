@@ -14,8 +14,8 @@ const unpaired = -1
 type pairing struct {
 	*comparison
 	mapping
-	// unproven are the links whose numbers the classes don't settle, the one with the most distinct values first.
-	unproven []link
+	// approximate are the links whose numbers must be compared one by one, the one with most distinct values first.
+	approximate []link
 	// wantOrder and gotOrder are the rows sorted by class, then by those numbers.
 	wantOrder, gotOrder []int
 	// partnerOfWant and partnerOfGot hold the other table's row, or unpaired.
@@ -26,23 +26,23 @@ type pairing struct {
 func (c *comparison) newPairing(m mapping) *pairing {
 	p := &pairing{comparison: c, mapping: m}
 	for _, l := range m.links {
-		if l.unproven {
-			p.unproven = append(p.unproven, l)
+		if l.approximate {
+			p.approximate = append(p.approximate, l)
 		}
 	}
-	slices.SortStableFunc(p.unproven, func(a, b link) int {
-		return len(c.scales[b.from].values) - len(c.scales[a.from].values)
+	slices.SortStableFunc(p.approximate, func(a, b link) int {
+		return len(c.bandedWant[b.from].values) - len(c.bandedWant[a.from].values)
 	})
-	p.wantOrder = p.sorted(m.want, func(l link) *view { return l.want })
-	p.gotOrder = p.sorted(m.got, func(l link) *view { return l.got })
-	p.partnerOfWant, p.partnerOfGot = slices.Repeat([]int{unpaired},
-		len(m.want)), slices.Repeat([]int{unpaired}, len(m.got))
+	p.wantOrder = p.sorted(m.want, func(l link) *keyedColumn { return l.want })
+	p.gotOrder = p.sorted(m.got, func(l link) *keyedColumn { return l.got })
+	p.partnerOfWant = slices.Repeat([]int{unpaired}, len(m.want))
+	p.partnerOfGot = slices.Repeat([]int{unpaired}, len(m.got))
 	p.visited = slices.Repeat([]int{unpaired}, len(m.got))
 	p.pairInOrder()
 	return p
 }
 
-func (p *pairing) sorted(classes []uint64, side func(link) *view) []int {
+func (p *pairing) sorted(classes []uint64, side func(link) *keyedColumn) []int {
 	order := make([]int, len(classes))
 	for row := range order {
 		order[row] = row
@@ -51,14 +51,14 @@ func (p *pairing) sorted(classes []uint64, side func(link) *view) []int {
 		if classes[a] != classes[b] {
 			return cmp.Compare(classes[a], classes[b])
 		}
-		for _, l := range p.unproven {
+		for _, l := range p.approximate {
 			if numbers := side(l).numbers; numbers[a].value != numbers[b].value {
 				return cmp.Compare(numbers[a].value, numbers[b].value)
 			}
 		}
 		return a - b
 	})
-	p.work -= len(order) * bits.Len(uint(len(order)))
+	p.budget -= len(order) * bits.Len(uint(len(order)))
 	return order
 }
 
@@ -79,11 +79,11 @@ func (p *pairing) pairInOrder() {
 }
 
 func (p *pairing) equal(want, got int) bool {
-	p.work--
+	p.budget--
 	if p.mapping.want[want] != p.mapping.got[got] {
 		return false
 	}
-	for _, l := range p.unproven {
+	for _, l := range p.approximate {
 		if !l.want.numbers[want].equals(l.got.numbers[got], p.tolerance) {
 			return false
 		}
@@ -93,7 +93,7 @@ func (p *pairing) equal(want, got int) bool {
 
 func (p *pairing) before(want, got int) bool {
 	order := cmp.Compare(p.mapping.want[want], p.mapping.got[got])
-	for _, l := range p.unproven {
+	for _, l := range p.approximate {
 		order = cmp.Or(order, cmp.Compare(l.want.numbers[want].value, l.got.numbers[got].value))
 	}
 	return order < 0
@@ -109,7 +109,7 @@ func (p *pairing) pairAll() bool {
 	return true
 }
 
-// pairMost pairs as many rows as the work allows, and returns the rest.
+// pairMost pairs as many rows as the budget allows, and returns the rest.
 func (p *pairing) pairMost() (missing, extra []int) {
 	for want := range p.partnerOfWant {
 		if p.partnerOfWant[want] == unpaired && !p.augment(want, want) {
@@ -125,20 +125,20 @@ func (p *pairing) pairMost() (missing, extra []int) {
 }
 
 // augment finds a partner for a reference row, moving other rows to other partners if need be (Kuhn's algorithm).
-func (p *pairing) augment(want, round int) bool {
-	if len(p.unproven) == 0 || p.outOfWork() {
+func (p *pairing) augment(want, start int) bool {
+	if len(p.approximate) == 0 || p.overBudget() {
 		return false
 	}
 	candidates := p.candidates(want)
-	p.work -= len(candidates)
+	p.budget -= len(candidates)
 	for _, mayMove := range []bool{false, true} {
 		for _, got := range candidates {
 			holder := p.partnerOfGot[got]
-			if (holder != unpaired) != mayMove || p.visited[got] == round || !p.equal(want, got) {
+			if (holder != unpaired) != mayMove || p.visited[got] == start || !p.equal(want, got) {
 				continue
 			}
-			p.visited[got] = round
-			if holder == unpaired || p.augment(holder, round) {
+			p.visited[got] = start
+			if holder == unpaired || p.augment(holder, start) {
 				p.partnerOfWant[want], p.partnerOfGot[got] = got, want
 				return true
 			}
@@ -147,9 +147,9 @@ func (p *pairing) augment(want, round int) bool {
 	return false
 }
 
-// candidates returns the answer's rows of the same class that are close in the first unproven column.
+// candidates returns the answer's rows of the same class that are close in the first approximate column.
 func (p *pairing) candidates(want int) []int {
-	first, class := p.unproven[0], p.mapping.want[want]
+	first, class := p.approximate[0], p.mapping.want[want]
 	value := first.want.numbers[want].value
 	from := func(bound float64, orEqual int) int {
 		return sort.Search(len(p.gotOrder), func(i int) bool {
@@ -157,6 +157,6 @@ func (p *pairing) candidates(want int) []int {
 			return cmp.Or(cmp.Compare(p.mapping.got[got], class), cmp.Compare(first.got.numbers[got].value, bound)) >= orEqual
 		})
 	}
-	distance := reach(value, p.tolerance)
+	distance := allowedError(value, p.tolerance)
 	return p.gotOrder[from(value-distance, 0):from(value+distance, 1)]
 }

@@ -22,7 +22,7 @@ const (
 	maxHeldElements = 2_000_000
 )
 
-func (b *builder) parseWorkbook(data []byte) error {
+func (b *tableReader) parseWorkbook(data []byte) error {
 	if all, held := countElements(data); all > maxElements || held > maxHeldElements {
 		return usererr.New("%s: more than the limit of about %d cells; save the table alone, or as CSV", b.path,
 			maxElements/2)
@@ -58,22 +58,22 @@ func (b *builder) parseWorkbook(data []byte) error {
 	return b.readGrid(grids[found[0]], "")
 }
 
-// countElements counts a workbook's XML elements, and those outside its sheets. It leaves any fault to excelize.
+// countElements counts a workbook's XML elements, and those outside its sheets. It leaves errors for excelize to find.
 func countElements(data []byte) (all, held int) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return 0, 0
 	}
-	room := int64(maxUnpacked)
+	bytesLeft := int64(maxUnpacked)
 	for _, file := range archive.File {
 		part, err := file.Open()
 		if err != nil {
 			continue
 		}
 		var tags tagCounter
-		size, _ := io.CopyN(&tags, part, room)
+		size, _ := io.CopyN(&tags, part, bytesLeft)
 		_ = part.Close()
-		if room -= size; strings.HasPrefix(file.Name, "xl/media/") { // pictures
+		if bytesLeft -= size; strings.HasPrefix(file.Name, "xl/media/") { // pictures
 			continue
 		}
 		if all += int(tags); !strings.HasPrefix(file.Name, "xl/worksheets/") {
@@ -110,8 +110,8 @@ func wellFormed(book *excelize.File) bool {
 	return true
 }
 
-// asTyped shortens the 17 digits in which Excel stores a fraction: it saves 1.1 as 1.1000000000000001.
-func asTyped(cells []string) []string {
+// shortenFloats shortens the 17 digits in which Excel stores a fraction: it saves 1.1 as 1.1000000000000001.
+func shortenFloats(cells []string) []string {
 	for i, cell := range cells {
 		if len(cell) <= 17 || !strings.Contains(cell, ".") {
 			continue
@@ -140,7 +140,7 @@ func worksheet(path string, book *excelize.File, name string) grid {
 			if len(cells) == 0 && err == nil {
 				continue
 			}
-			rec := record{file: where, row: number, cells: asTyped(cells)}
+			rec := record{file: where, row: number, cells: shortenFloats(cells)}
 			if err != nil {
 				err = FileError(rec.place(), err)
 			}

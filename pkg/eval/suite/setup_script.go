@@ -28,7 +28,7 @@ type part struct {
 }
 
 // readSource reads a path relative to dir, SQL text, or a list of those.
-func (s *draft) readSource(node sheet.Node, dir string) (source, error) {
+func (s *suiteReader) readSource(node sheet.Node, dir string) (source, error) {
 	var parts source
 	for _, item := range node.Items() {
 		text, err := item.Text()

@@ -12,7 +12,7 @@ import (
 
 // column is a column of a table of answers, with counts of what it holds.
 type column struct {
-	// name is the folded title.
+	// name is the normalized title.
 	title, name string
 	// The fields that are not empty, in the order of their rows.
 	fields []field
@@ -39,14 +39,14 @@ func (c *column) at(row int) field {
 	return field{}
 }
 
-func mostly(count, all int) bool { return 2*count > all }
+func isMajority(count, all int) bool { return 2*count > all }
 
-func (c *column) holdsQuestions() bool { return mostly(c.questions, c.filled) }
+func (c *column) holdsQuestions() bool { return isMajority(c.questions, c.filled) }
 
-func (c *column) holdsReferences() bool { return mostly(c.references, c.filled) }
+func (c *column) holdsReferences() bool { return isMajority(c.references, c.filled) }
 
-// survey returns a table's columns, but for those that are named as the task's id, question or database.
-func (r *answerReader) survey(titles []string, rows []sheet.Row) []*column {
+// profileColumns counts what each column holds, except those titled as the task's id, question or database.
+func (r *answerReader) profileColumns(titles []string, rows []sheet.Row) []*column {
 	var columns []*column
 	byName, byTitle := map[string]*column{}, map[string]*column{}
 	find := func(title string) *column {
@@ -90,7 +90,7 @@ func (r *answerReader) count(c *column, f field) {
 	}
 	c.filled++
 	add(&c.several, f.several)
-	add(&c.questions, r.names.asks(f.text))
+	add(&c.questions, r.names.isQuestion(f.text))
 	if !add(&c.lettered, strings.ContainsFunc(f.text, unicode.IsLetter)) {
 		return
 	}
@@ -143,7 +143,7 @@ func newReferenceSet(s *Suite) referenceSet {
 }
 
 func (set referenceSet) hash(sql string) uint64 {
-	return maphash.String(set.seed, strings.TrimRight(plainText(sql), "; "))
+	return maphash.String(set.seed, strings.TrimRight(normalizeText(sql), "; "))
 }
 
 // has ignores letter case, spacing, double quotes and a closing semicolon.

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// Moment is a month, a day or a timestamp. A month or a day stands at its first instant.
+// Moment is a month, a day or a timestamp. A month or a day has the time of its first instant.
 type Moment struct {
 	// Wall is what a calendar and a clock show, in microseconds from the start of 1970.
 	Wall int64
@@ -40,8 +40,8 @@ func (m Moment) Start(grain Grain) int64 {
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).UnixMicro()
 }
 
-// ParseMoment reads a timestamp, a date or a month, in digits or with the month's English or Russian name.
-// It doesn't read 01/02/2026, which is another day on each side of the Atlantic.
+// ParseMoment reads a timestamp, a date or a month, in digits or with the month's English or Russian name. It refuses
+// 01/02/2026, where the day and the month are ambiguous.
 func ParseMoment(text string) (Moment, bool) {
 	const shortest, longest = len("1/2026"), 64
 	text = strings.TrimSpace(text)

@@ -4,16 +4,16 @@ import (
 	"github.com/masbench/masbench/pkg/eval/table"
 )
 
-// readLabels gives each label the loosest key that no other label of the column has:
-// with neither padding nor case (for a date, its value), then with case, then as it is written.
-func (c *column) readLabels(v *view, r reading) {
+// readLabels keys each label without its padding and letter case, and a date by its value. Where that would merge
+// different labels of the column, their keys keep the case, and if need be the padding too.
+func (c *column) readLabels(v *keyedColumn, kind valueKind) {
 	loose := func(text string) uint64 {
 		moment, ok := table.ParseMoment(text)
 		if !ok {
 			return keyOf(asLabel, table.NormalizeLabel(text))
 		}
 		v.hasZones = v.hasZones || moment.Zoned
-		if r == asInstant {
+		if kind == asInstant {
 			moment.Wall -= moment.Offset
 		}
 		return keyOfCount(asInstant, moment.Wall)

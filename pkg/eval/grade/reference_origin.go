@@ -9,7 +9,8 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 )
 
-// origin is what a reference's parse tree says about an expression's values.
+// origin is what a reference's syntax tree tells of an expression's values: whether they are a constant, and how they
+// are rounded.
 type origin struct {
 	// literal is set when the expression is one quoted constant.
 	literal *string
@@ -19,8 +20,8 @@ type origin struct {
 	whole bool
 }
 
-// either returns the origin of a value that comes from one of two.
-func either(a, b origin) origin {
+// mergeOrigins returns the origin of a value that comes from one of two.
+func mergeOrigins(a, b origin) origin {
 	merged := origin{whole: a.whole && b.whole, steps: slices.Concat(a.steps, b.steps)}
 	if a.literal != nil && b.literal != nil && *a.literal == *b.literal {
 		merged.literal = a.literal
@@ -30,7 +31,7 @@ func either(a, b origin) origin {
 	return merged
 }
 
-// computed returns the origin of a value that has o's digits but is not a constant.
+// computed returns o without its constant, for a value that keeps only o's rounding.
 func (o origin) computed() origin { return origin{steps: o.steps, whole: o.whole} }
 
 func (o origin) roundedTo(places int) origin {
@@ -80,8 +81,8 @@ func (o origin) units() []float64 {
 	return o.steps
 }
 
-// joined returns the origin of text made of parts: a constant, or one value between constants such as a unit.
-func joined(parts ...origin) origin {
+// concatOrigin returns the origin of text made of parts: a constant, or one value between constants such as a unit.
+func concatOrigin(parts ...origin) origin {
 	var text string
 	var values []origin
 	for _, part := range parts {
@@ -132,8 +133,8 @@ func (s *scope) originOf(node *pg.Node) origin {
 		}
 		return s.anyOf(append(results, n.CaseExpr.Defresult))
 	case *pg.Node_SubLink:
-		if outputs := s.outputsOf(
-			n.SubLink.Subselect.GetSelectStmt()); n.SubLink.SubLinkType == pg.SubLinkType_EXPR_SUBLINK && len(outputs) == 1 {
+		outputs := s.outputsOf(n.SubLink.Subselect.GetSelectStmt())
+		if n.SubLink.SubLinkType == pg.SubLinkType_EXPR_SUBLINK && len(outputs) == 1 {
 			return outputs[0].computed()
 		}
 	}
@@ -144,7 +145,7 @@ func (s *scope) anyOf(nodes []*pg.Node) origin {
 	merged := origin{whole: true}
 	for _, node := range nodes {
 		if node != nil {
-			merged = either(merged, s.originOf(node))
+			merged = mergeOrigins(merged, s.originOf(node))
 		}
 	}
 	return merged
@@ -201,7 +202,7 @@ func (s *scope) callOrigin(call *pg.FuncCall) origin {
 		for _, arg := range call.Args[min(1, len(call.Args)):] {
 			parts = append(parts, s.originOf(arg))
 		}
-		return joined(parts...)
+		return concatOrigin(parts...)
 	case "sum":
 		return origin{whole: first.whole}
 	case "count", "row_number", "rank", "dense_rank", "ntile", "length", "char_length", "floor", "ceil", "ceiling":
@@ -230,7 +231,7 @@ func (s *scope) operatorOrigin(e *pg.A_Expr) origin {
 	case e.Kind == pg.A_Expr_Kind_AEXPR_NULLIF:
 		return left.computed()
 	case operator == "||":
-		return joined(left, right)
+		return concatOrigin(left, right)
 	case operator == "-" && e.Lexpr == nil:
 		return right.computed()
 	case operator == "*" && rightValue != 0:

@@ -9,7 +9,7 @@ func TestAYearAndAMonthInTwoColumnsAreThatMonth(t *testing.T) {
 		split     = "SELECT extract(year FROM date), extract(month FROM date), sum(total)" + completed +
 			"GROUP BY 1, 2 ORDER BY 1, 2"
 	)
-	c := newCourt(t)
+	c := newFixture(t)
 	for _, test := range []struct {
 		reference, answer string
 		correct           bool

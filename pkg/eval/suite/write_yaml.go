@@ -106,8 +106,8 @@ func (s *Suite) writeDatabases(file *suiteFile) error {
 	for database, twins := range s.Twins {
 		for _, name := range twins {
 			var twin any = name
-			// Under "setup", this script would claim the user's own database too.
-			if parts, scripted := file.Setup[name]; scripted && s.sources[database] == nil {
+			// Under "setup", this script would make the user's own database need a script too.
+			if parts, hasScript := file.Setup[name]; hasScript && s.sources[database] == nil {
 				twin = []string(parts)
 				delete(file.Setup, name)
 			}

@@ -57,7 +57,7 @@ func (s *scope) outputsOf(stmt *pg.SelectStmt) []output {
 	inner := s.with(stmt.WithClause)
 	switch {
 	case stmt.Larg != nil:
-		return combined(stmt.Op, inner.outputsOf(stmt.Larg), inner.outputsOf(stmt.Rarg))
+		return setOperationOutputs(stmt.Op, inner.outputsOf(stmt.Larg), inner.outputsOf(stmt.Rarg))
 	case len(stmt.ValuesLists) > 0:
 		return inner.valuesOutputs(stmt.ValuesLists)
 	}
@@ -96,7 +96,7 @@ func (s *scope) with(clause *pg.WithClause) *scope {
 	return inner
 }
 
-func combined(op pg.SetOperation, left, right []output) []output {
+func setOperationOutputs(op pg.SetOperation, left, right []output) []output {
 	if op != pg.SetOperation_SETOP_UNION {
 		return left
 	}
@@ -106,7 +106,7 @@ func combined(op pg.SetOperation, left, right []output) []output {
 		if aligned {
 			other = right[i].origin
 		}
-		left[i].origin = either(left[i].origin, other)
+		left[i].origin = mergeOrigins(left[i].origin, other)
 	}
 	return left
 }

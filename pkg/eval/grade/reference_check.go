@@ -19,7 +19,7 @@ type Checked struct {
 	// measured as the limits measure them.
 	Rows, Bytes int64
 	Took        time.Duration
-	// Warnings each name the task. One of a kind stands for all its references.
+	// Warnings each name the task. Each kind is given once, for the first reference that has it.
 	Warnings []string
 }
 
@@ -30,14 +30,14 @@ const (
 	warnCutTie   = "has a LIMIT that cuts a tie, so an answer that keeps another of the tied rows is wrong"
 )
 
-// Check runs each of a task's references under the ceiling, on its database and on its twins, and keeps the results for
-// grading. A reference that fails, or that doesn't match itself, is an error.
+// Check runs each of a task's references under the ceiling, on its database and on its twins, and caches the results
+// for grading. A reference that fails, or that gives another result when run again, is an error.
 func (j *Judge) Check(ctx context.Context, task *pb.Task, ceiling *pb.Limits) (Checked, error) {
 	var checked Checked
 	var warned []string
 	for i, db := range databasesOf(task) {
 		for index := range task.References {
-			r, err := inspection{j, task, ceiling, db, index, i > 0}.reference(ctx)
+			r, err := referenceCheck{j, task, ceiling, db, index, i > 0}.reference(ctx)
 			if err != nil {
 				return Checked{}, err
 			}
@@ -58,8 +58,8 @@ func (j *Judge) Check(ctx context.Context, task *pb.Task, ceiling *pb.Limits) (C
 	return checked, nil
 }
 
-// inspection is the check of one reference on one database.
-type inspection struct {
+// referenceCheck is the check of one reference on one database.
+type referenceCheck struct {
 	*Judge
 	task    *pb.Task
 	ceiling *pb.Limits
@@ -68,55 +68,55 @@ type inspection struct {
 	isTwin  bool
 }
 
-func (in inspection) reference(ctx context.Context) (*reference, error) {
-	key := keyFor(in.task, in.index, in.db)
-	r := in.references.peek(key)
-	if r != nil && r.checked && in.underCeiling(r) {
+func (c referenceCheck) reference(ctx context.Context) (*reference, error) {
+	key := keyFor(c.task, c.index, c.db)
+	r := c.references.peek(key)
+	if r != nil && r.checked && c.underCeiling(r) {
 		return r, nil // another task has the same reference
 	}
 	repeats := true
-	err := in.tool.Snapshot(ctx, in.db, func(run sqltool.QueryFunc) (err error) {
-		if r, err = runReference(run, key, in.ceiling, r); err != nil {
+	err := c.tool.Snapshot(ctx, c.db, func(run sqltool.QueryFunc) (err error) {
+		if r, err = runReference(run, key, c.ceiling, r); err != nil {
 			return err
 		}
-		// Chance is in the query, so one database is enough to find it.
-		if !in.isTwin {
-			again, err := run(key.sql, in.ceiling)
+		// Randomness comes from the query, so running it twice on one database is enough to find it.
+		if !c.isTwin {
+			again, err := run(key.sql, c.ceiling)
 			if err != nil {
 				return err
 			}
-			repeats = compare(&r.expectation, newResult(again.Table), toleranceOf(in.task)).matches()
+			repeats = compare(&r.expectation, newResult(again.Table), toleranceOf(c.task)).matches()
 		}
-		r.warnings, err = in.warnings(run, r)
+		r.warnings, err = c.warnings(run, r)
 		return err
 	})
 	if err != nil {
-		return nil, referenceError(in.task, in.index, in.db, err)
+		return nil, referenceError(c.task, c.index, c.db, err)
 	}
 	if !repeats {
 		return nil, usererr.New("%s is nondeterministic: it gave two different results on the same data; "+
-			"look for random(), clock_timestamp() or a LIMIT with no ORDER BY", referenceName(in.task, in.index, in.db))
+			"look for random(), clock_timestamp() or a LIMIT with no ORDER BY", referenceName(c.task, c.index, c.db))
 	}
 	r.checked = true
-	in.references.put(key, r)
+	c.references.put(key, r)
 	return r, nil
 }
 
-func (in inspection) underCeiling(r *reference) bool {
-	return table.Count(r.Table) <= in.ceiling.GetMaxRows() && r.bytes <= in.ceiling.GetMaxResultBytes() &&
-		r.took <= in.ceiling.SQLTimeout()
+func (c referenceCheck) underCeiling(r *reference) bool {
+	return table.Count(r.Table) <= c.ceiling.GetMaxRows() && r.bytes <= c.ceiling.GetMaxResultBytes() &&
+		r.took <= c.ceiling.SQLTimeout()
 }
 
-func (in inspection) warnings(run sqltool.QueryFunc, r *reference) (warnings []string, err error) {
-	if len(r.Rows) == 0 && !in.isTwin {
+func (c referenceCheck) warnings(run sqltool.QueryFunc, r *reference) (warnings []string, err error) {
+	if len(r.Rows) == 0 && !c.isTwin {
 		warnings = append(warnings, warnEmpty)
-	} else if table.Blank(r.Table) && !in.isTwin {
+	} else if table.Blank(r.Table) && !c.isTwin {
 		warnings = append(warnings, warnBlank)
 	}
-	if in.task.Ordered && len(r.Rows) > 1 && len(r.analysis.keys) == 0 {
+	if c.task.Ordered && len(r.Rows) > 1 && len(r.parsed.keys) == 0 {
 		warnings = append(warnings, warnUnsorted)
 	}
-	cuts, err := cutsTie(run, in.task.References[in.index], r.Table, in.ceiling)
+	cuts, err := limitCutsTie(run, c.task.References[c.index], r.Table, c.ceiling)
 	if cuts {
 		warnings = append(warnings, warnCutTie)
 	}

@@ -67,17 +67,17 @@ func (n Node) Entries() ([]Entry, error) {
 }
 
 // Form reads YAML mappings that have a known set of keys.
-type Form struct{ builder *builder }
+type Form struct{ reader *tableReader }
 
 // NewForm returns a Form for these keys. They are matched as a table's headings are.
-func NewForm(keys []Column) Form { return Form{newBuilder("", keys)} }
+func NewForm(keys []Column) Form { return Form{newTableReader("", keys)} }
 
 // Fields returns a mapping's values by their key's Name. The error lists each unknown key, and each key
 // that is given under two names; the other values are returned with it.
 func (f Form) Fields(n Node) (map[string]Node, error) {
 	fields := map[string]Node{}
 	return fields, f.each(n, func(h *heading, entry Entry) error {
-		name := f.builder.columns[h.column].Name
+		name := f.reader.columns[h.column].Name
 		if _, repeated := fields[name]; repeated {
 			return entry.At.Errorf("%s is given twice", name)
 		}
@@ -88,9 +88,9 @@ func (f Form) Fields(n Node) (map[string]Node, error) {
 
 // Row reads a mapping of plain values and lists as if it were a table's row.
 func (f Form) Row(n Node) (Row, error) {
-	row := f.builder.newRow(n.Place())
+	row := f.reader.newRow(n.Place())
 	return row, f.each(n, func(h *heading, entry Entry) error {
-		column := f.builder.columns[h.column]
+		column := f.reader.columns[h.column]
 		if earlier := row.cells[h.column].from; earlier != nil && earlier != h && !column.Merge {
 			return entry.At.Errorf("%s is given twice, under two names", column.Name)
 		}
@@ -102,7 +102,7 @@ func (f Form) Row(n Node) (Row, error) {
 	})
 }
 
-// Row returns a value as a row with one column, so that Row's readers serve for it.
+// Row returns a value as a row with one column, so that Row.Bool and Row.Number can read it.
 func (n Node) Row(name string) (Row, error) {
 	text, err := n.Text()
 	row := Row{Place: n.Place(), columns: []Column{{Name: name}}, cells: make([]cell, 1)}
@@ -122,7 +122,7 @@ func (f Form) each(n Node, visit func(*heading, Entry) error) error {
 		if faults.Full() {
 			break
 		}
-		if h := f.builder.heading(entry.Key); h.column < 0 {
+		if h := f.reader.heading(entry.Key); h.column < 0 {
 			faults.Add(f.unknown(entry))
 		} else {
 			faults.Add(visit(h, entry))
@@ -133,7 +133,7 @@ func (f Form) each(n Node, visit func(*heading, Entry) error) error {
 
 func (f Form) unknown(entry Entry) error {
 	var names, spellings []string
-	for _, column := range f.builder.columns {
+	for _, column := range f.reader.columns {
 		names, spellings = append(names, column.Name), append(append(spellings, column.Name), column.Also...)
 	}
 	advice := Suggest(entry.Key, spellings)

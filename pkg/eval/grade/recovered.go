@@ -7,15 +7,16 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Recovered reports whether a candidate's query, which failed in its trial, works now, so that the failure was the
-// database's. It fails if the task's references cannot be run either, or no longer fit the time limit that stopped it.
+// Recovered runs again a candidate's query that failed in its trial, and reports whether it works, which means that the
+// database was at fault. It returns an error if the task's first reference fails too, or if the query had timed out and
+// the reference does not fit that time limit either.
 func (j *Judge) Recovered(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (bool, error) {
 	tooSlow := c.GetFailure().Limit() == pb.LimitSQLTimeout
 	if c.GetFailure().GetOutcome() != pb.SQLError || c.GetFailure().GetFlag() != "" && !tooSlow ||
 		len(task.GetReferences()) == 0 || len(sqltool.Relations(c.GetSql())) == 0 {
 		return false, nil
 	}
-	forReferences := generous(limits)
+	forReferences := referenceLimits(limits)
 	if tooSlow {
 		forReferences.SqlTimeoutNanos = limits.GetSqlTimeoutNanos()
 	}
@@ -26,7 +27,7 @@ func (j *Judge) Recovered(ctx context.Context, task *pb.Task, limits *pb.Limits,
 		}
 		_, err := run(c.GetSql(), limits)
 		if recovered = err == nil; !recovered {
-			_, err = sortError(err)
+			_, err = splitError(err)
 		}
 		return err
 	})

@@ -25,7 +25,8 @@ const pythonReader = `
 import csv, io, json, sys
 files = []
 for text in json.load(sys.stdin):
-    reader, rows, line = csv.reader(io.StringIO(text, newline=""), delimiter=text[1], skipinitialspace=text[1] != "\t"), [], 1
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=text[1], skipinitialspace=text[1] != "\t")
+    rows, line = [], 1
     for cells in reader:
         rows.append({"Line": line, "Cells": [cell.strip().replace("\r\n", "\n") for cell in cells]})
         line = reader.line_num + 1

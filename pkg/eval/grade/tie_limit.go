@@ -13,20 +13,23 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// lookAround is how many rows on each side of a LIMIT's window are searched for a tie.
-const lookAround = 20
+// A LIMIT that cuts through a tie makes the reference's result arbitrary. Check warns of it, and an answer that keeps
+// another of the tied rows is still graded as wrong.
 
-// window is a SELECT with a constant LIMIT or OFFSET, and the CTEs that it can see.
-type window struct {
+// tieSearchRows is how many rows before an OFFSET and after a LIMIT are searched for a tie.
+const tieSearchRows = 20
+
+// limitedSelect is a SELECT with a constant LIMIT or OFFSET, and the CTEs that it can see.
+type limitedSelect struct {
 	stmt *pg.SelectStmt
 	with []*pg.WithClause
 	// limit is -1 when there is only an OFFSET.
 	offset, limit int
 }
 
-// cutsTie reports whether a LIMIT or OFFSET anywhere in a reference keeps one row and drops a different one that is
-// tied with it. A subquery that can't run by itself is passed over.
-func cutsTie(run sqltool.QueryFunc, sql string, result *pb.Table, ceiling *pb.Limits) (bool, error) {
+// limitCutsTie reports whether a LIMIT or OFFSET anywhere in a reference keeps one row and drops a different one that
+// is tied with it. A subquery that can't run by itself is skipped.
+func limitCutsTie(run sqltool.QueryFunc, sql string, result *pb.Table, ceiling *pb.Limits) (bool, error) {
 	lower := strings.ToLower(sql)
 	if !strings.Contains(lower, "limit") && !strings.Contains(lower, "fetch") && !strings.Contains(lower, "offset") {
 		return false, nil
@@ -35,7 +38,7 @@ func cutsTie(run sqltool.QueryFunc, sql string, result *pb.Table, ceiling *pb.Li
 	if err != nil {
 		return false, err
 	}
-	for _, w := range windowsIn(top.ProtoReflect(), nil) {
+	for _, w := range limitedSelectsIn(top.ProtoReflect(), nil) {
 		names := outputNames(w.stmt)
 		if w.stmt == top {
 			if names = columnNames(result); w.offset == 0 && len(result.Rows) < w.limit {
@@ -50,55 +53,56 @@ func cutsTie(run sqltool.QueryFunc, sql string, result *pb.Table, ceiling *pb.Li
 	return false, nil
 }
 
-func windowsIn(message protoreflect.Message, with []*pg.WithClause) (windows []window) {
+func limitedSelectsIn(message protoreflect.Message, with []*pg.WithClause) (found []limitedSelect) {
 	switch node := message.Interface().(type) {
 	case *pg.SubLink:
 		if node.SubLinkType == pg.SubLinkType_EXISTS_SUBLINK {
 			return nil // which row is kept makes no difference
 		}
 	case *pg.SelectStmt:
-		if w, ok := windowOf(node, with); ok {
-			windows = append(windows, w)
+		if w, ok := asLimitedSelect(node, with); ok {
+			found = append(found, w)
 		}
 		ctes, recursive := node.WithClause.GetCtes(), node.WithClause.GetRecursive()
 		for i, cte := range ctes {
 			earlier := &pg.WithClause{Ctes: ctes[:i], Recursive: recursive}
-			windows = append(windows, windowsIn(cte.ProtoReflect(), append(slices.Clip(with), earlier))...)
+			found = append(found, limitedSelectsIn(cte.ProtoReflect(), append(slices.Clip(with), earlier))...)
 		}
 		with = append(slices.Clip(with), node.WithClause)
 	case *pg.WithClause:
-		return nil // done with its SELECT
+		return nil // Its SELECT has already searched it.
 	}
 	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		switch {
 		case field.Message() == nil:
 		case field.IsList():
 			for i := range value.List().Len() {
-				windows = append(windows, windowsIn(value.List().Get(i).Message(), with)...)
+				found = append(found, limitedSelectsIn(value.List().Get(i).Message(), with)...)
 			}
 		default:
-			windows = append(windows, windowsIn(value.Message(), with)...)
+			found = append(found, limitedSelectsIn(value.Message(), with)...)
 		}
 		return true
 	})
-	return windows
+	return found
 }
 
-func windowOf(stmt *pg.SelectStmt, with []*pg.WithClause) (window, bool) {
+func asLimitedSelect(stmt *pg.SelectStmt, with []*pg.WithClause) (limitedSelect, bool) {
 	offset, _ := constantOf(stmt.LimitOffset)
 	limit, limited := constantOf(stmt.LimitCount)
 	if !limited || stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES {
 		limit = -1
 	}
-	return window{stmt, with, int(offset), int(limit)}, limit > 0 || offset > 0 && limit < 0
+	return limitedSelect{stmt, with, int(offset), int(limit)}, limit > 0 || offset > 0 && limit < 0
 }
 
-func (w window) cutsTie(run sqltool.QueryFunc, version int32, names []string, ceiling *pb.Limits) (bool, error) {
-	before := min(w.offset, lookAround)
+// cutsTie runs the SELECT with its sort keys and some more rows at each end, and looks for a tie across either end.
+func (w limitedSelect) cutsTie(run sqltool.QueryFunc, version int32, names []string, ceiling *pb.Limits) (bool, error) {
+	before := min(w.offset, tieSearchRows)
 	stmt := w.standalone()
 	stmt.LimitOption = pg.LimitOption_LIMIT_OPTION_COUNT
 	stmt.LimitOffset = pg.MakeAConstIntNode(int64(w.offset-before), -1)
-	stmt.LimitCount = pg.MakeAConstIntNode(int64(before+max(w.limit, 1)+lookAround), -1)
+	stmt.LimitCount = pg.MakeAConstIntNode(int64(before+max(w.limit, 1)+tieSearchRows), -1)
 	keys := new(keySelector).selectKeys(stmt, names)
 	sql, err := syntax.Deparse(&pg.ParseResult{
 		Version: version,
@@ -109,19 +113,19 @@ func (w window) cutsTie(run sqltool.QueryFunc, version int32, names []string, ce
 	}
 	ran, err := run(sql, &pb.Limits{
 		SqlTimeoutNanos: ceiling.GetSqlTimeoutNanos(),
-		MaxRows:         ceiling.GetMaxRows() + 2*lookAround,
-		MaxResultBytes:  generous(ceiling).MaxResultBytes,
+		MaxRows:         ceiling.GetMaxRows() + 2*tieSearchRows,
+		MaxResultBytes:  referenceLimits(ceiling).MaxResultBytes,
 	})
 	if err != nil {
 		return false, err
 	}
 	// With no keys, all rows are tied.
-	ranks := ranksOf(ran.Table, keys)
-	return tiedAcross(ran.Table, ranks, before) || w.limit > 0 && tiedAcross(ran.Table, ranks, before+w.limit), nil
+	tieGroups := tieGroupsOf(ran.Table, keys)
+	return tiedAcross(ran.Table, tieGroups, before) || w.limit > 0 && tiedAcross(ran.Table, tieGroups, before+w.limit), nil
 }
 
 // standalone returns a copy of the SELECT that declares all the CTEs that it can see.
-func (w window) standalone() *pg.SelectStmt {
+func (w limitedSelect) standalone() *pg.SelectStmt {
 	all := &pg.WithClause{}
 	for _, clause := range append(slices.Clip(w.with), w.stmt.WithClause) {
 		all.Ctes, all.Recursive = append(all.Ctes, clause.GetCtes()...), all.Recursive || clause.GetRecursive()
@@ -134,12 +138,12 @@ func (w window) standalone() *pg.SelectStmt {
 }
 
 // tiedAcross reports whether the rows just before and at the edge are in one tie, whose rows are not all alike.
-func tiedAcross(t *pb.Table, ranks []uint64, edge int) bool {
-	if edge == 0 || edge >= len(ranks) || ranks[edge-1] != ranks[edge] {
+func tiedAcross(t *pb.Table, tieGroups []uint64, edge int) bool {
+	if edge == 0 || edge >= len(tieGroups) || tieGroups[edge-1] != tieGroups[edge] {
 		return false
 	}
-	for row, rank := range ranks {
-		if rank == ranks[edge] && !sameRow(t.Rows[row], t.Rows[edge]) {
+	for row, group := range tieGroups {
+		if group == tieGroups[edge] && !sameRow(t.Rows[row], t.Rows[edge]) {
 			return true
 		}
 	}

@@ -12,7 +12,7 @@ const (
 	shownRunes = 120
 	// shownPlaces counts from the decimal point, or in a number below one from its first digit that is not zero.
 	shownPlaces = 6
-	cutMark     = "…"
+	ellipsis    = "…"
 )
 
 // Text writes a table for a prompt: a line of column names, then at most maxRows rows, then how many are left out.
@@ -68,7 +68,7 @@ func rowText(row *pb.Row, numeric func(column int) bool) string {
 	return strings.Join(cells, " | ")
 }
 
-func shownLabel(text string) string { return textfmt.ClipRunes(Unpad(text), shownRunes, cutMark) }
+func shownLabel(text string) string { return textfmt.ClipRunes(Unpad(text), shownRunes, ellipsis) }
 
 func shownNumber(text string) string {
 	number, ok := ParseNumber(text, "")

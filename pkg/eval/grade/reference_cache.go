@@ -81,7 +81,7 @@ func (c *cache) load(key referenceKey, load func() (*reference, error)) (*refere
 	return r, nil
 }
 
-// peek returns a reference if it is kept, or nil.
+// peek returns a reference if it is cached, or nil.
 func (c *cache) peek(key referenceKey) *reference {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -98,7 +98,7 @@ func (c *cache) touch(key referenceKey) *reference {
 }
 
 func (c *cache) put(key referenceKey, r *reference) {
-	entry := cached{key, r, r.size() + int64(len(key.sql)+len(r.analysis.keyQuery))}
+	entry := cached{key, r, r.size() + int64(len(key.sql)+len(r.parsed.keyQuery))}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if old := c.entries[key]; old != nil {

@@ -10,13 +10,13 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// reading is a way to understand cells. Two columns are compared in one reading, which their types decide.
-// A cell that makes no sense in it is read as a label.
-type reading uint8
+// valueKind says how cells are parsed for comparison. Two columns are compared as one kind, which their types decide. A
+// cell that does not parse as that kind is compared as a label.
+type valueKind uint8
 
 const (
 	// asLabel covers text, and months, dates and timestamps as a calendar and a clock show them.
-	asLabel reading = iota
+	asLabel valueKind = iota
 	// asInstant differs from asLabel in that timestamps are moved to UTC.
 	asInstant
 	asNumber
@@ -25,7 +25,7 @@ const (
 	asInterval
 	// asNested covers JSON and arrays.
 	asNested
-	readings
+	valueKinds
 )
 
 // column is one column of a result.
@@ -33,22 +33,22 @@ type column struct {
 	name, typeName string
 	rows           []*pb.Row
 	index          int
-	// natural is the reading that the column's own type asks for.
-	natural reading
+	// kind is the one that the column's own type implies.
+	kind valueKind
 	// quoted is set for a JSON column that holds only strings, and so is text.
 	quoted bool
-	views  [readings]struct {
+	byKind [valueKinds]struct {
 		once sync.Once
-		*view
+		*keyedColumn
 	}
 }
 
-// view is a column in one reading.
-type view struct {
+// keyedColumn is a column parsed as one kind of value, with a hash for each cell.
+type keyedColumn struct {
 	// keys has an entry for each row. Cells with different keys are different values.
 	keys   []uint64
 	digest uint64
-	// numbers has an entry for each row in the reading asNumber.
+	// numbers has an entry for each row if the kind is asNumber.
 	numbers      []number
 	hasFractions bool
 	hasZones     bool
@@ -62,23 +62,23 @@ func (c *column) init(t *pb.Table, index int) {
 	c.name, c.typeName, c.rows, c.index = t.Columns[index].Name, t.Columns[index].Type, t.Rows, index
 	switch name := c.typeName; {
 	case table.IsNumeric(name):
-		c.natural = asNumber
+		c.kind = asNumber
 	case name == "bool":
-		c.natural = asTruth
+		c.kind = asTruth
 	case name == "time", name == "timetz":
-		c.natural = asClock
+		c.kind = asClock
 	case name == "interval":
-		c.natural = asInterval
+		c.kind = asInterval
 	case name == "json", name == "jsonb":
-		c.natural = c.jsonReading()
-		c.quoted = c.natural == asLabel
+		c.kind = c.jsonKind()
+		c.quoted = c.kind == asLabel
 	case c.isArray():
-		c.natural = asNested
+		c.kind = asNested
 	}
 }
 
-// jsonReading lets a column of JSON scalars equal the plain values: data->'name' is the same answer as data->>'name'.
-func (c *column) jsonReading() reading {
+// jsonKind lets a column of JSON scalars equal the plain values: data->'name' is the same answer as data->>'name'.
+func (c *column) jsonKind() valueKind {
 	found, seen := asNested, false
 	for row := range c.rows {
 		text := strings.TrimSpace(c.cell(row).GetText())
@@ -117,45 +117,45 @@ func (c *column) text(row int) string {
 	return text
 }
 
-// sharedReading returns the reading in which an answer's column is compared with a reference's.
-func sharedReading(want, got *column) reading {
+// sharedKind returns the kind as which an answer's column is compared with a reference's.
+func sharedKind(want, got *column) valueKind {
 	switch {
-	case want.isArray() && got.natural == asLabel, got.isArray() && want.natural == asLabel:
+	case want.isArray() && got.kind == asLabel, got.isArray() && want.kind == asLabel:
 		return asLabel // as text, an array has lost the type of its elements
-	case want.natural != asLabel:
-		return want.natural
-	case got.natural != asLabel:
-		return got.natural
-	case want.view(asLabel).hasZones && got.view(asLabel).hasZones:
+	case want.kind != asLabel:
+		return want.kind
+	case got.kind != asLabel:
+		return got.kind
+	case want.keyed(asLabel).hasZones && got.keyed(asLabel).hasZones:
 		return asInstant
 	}
 	return asLabel
 }
 
-func (c *column) view(r reading) *view {
-	slot := &c.views[r]
+func (c *column) keyed(kind valueKind) *keyedColumn {
+	slot := &c.byKind[kind]
 	slot.once.Do(func() {
-		v := &view{keys: make([]uint64, len(c.rows))}
-		switch r {
+		v := &keyedColumn{keys: make([]uint64, len(c.rows))}
+		switch kind {
 		case asLabel, asInstant:
-			c.readLabels(v, r)
+			c.readLabels(v, kind)
 		case asNumber:
 			c.readNumbers(v)
 		default:
-			c.readValues(v, r)
+			c.readValues(v, kind)
 		}
 		v.digest = sum(v.keys)
-		slot.view = v
+		slot.keyedColumn = v
 	})
-	return slot.view
+	return slot.keyedColumn
 }
 
-func (c *column) readNumbers(v *view) {
+func (c *column) readNumbers(v *keyedColumn) {
 	v.numbers = make([]number, len(c.rows))
 	for row := range c.rows {
 		text := c.text(row)
 		parsed, ok := table.ParseNumber(text, c.typeName)
-		if !ok && c.natural == asLabel {
+		if !ok && c.kind == asLabel {
 			parsed, ok = table.ParseFormatted(text)
 		}
 		n := number{key: textKey(c.cell(row))}
@@ -170,9 +170,9 @@ func (c *column) readNumbers(v *view) {
 	}
 }
 
-func (c *column) readValues(v *view, r reading) {
+func (c *column) readValues(v *keyedColumn, kind valueKind) {
 	for row := range c.rows {
-		key, ok := c.valueKey(c.text(row), r)
+		key, ok := c.valueKey(c.text(row), kind)
 		if !ok || c.cell(row).GetNull() {
 			key = textKey(c.cell(row))
 		}
@@ -180,25 +180,25 @@ func (c *column) readValues(v *view, r reading) {
 	}
 }
 
-func (c *column) valueKey(text string, r reading) (uint64, bool) {
-	switch r {
+func (c *column) valueKey(text string, kind valueKind) (uint64, bool) {
+	switch kind {
 	case asTruth:
 		truth, ok := table.ParseBool(text)
-		if c.natural == asNumber {
+		if c.kind == asNumber {
 			truth, ok = text == "1", text == "1" || text == "0"
 		}
-		return keyOf(r, strconv.FormatBool(truth)), ok
+		return keyOf(kind, strconv.FormatBool(truth)), ok
 	case asClock:
 		clock, ok := table.ParseClock(text)
-		return keyOfCount(r, clock.Wall-clock.Offset), ok
+		return keyOfCount(kind, clock.Wall-clock.Offset), ok
 	case asInterval:
 		days, micros, ok := parseInterval(text)
-		return mix(keyOfCount(r, days), keyOfCount(r, micros)), ok
+		return mix(keyOfCount(kind, days), keyOfCount(kind, micros)), ok
 	default:
 		if c.quoted {
-			return keyOf(r, strconv.Quote(text)), true
+			return keyOf(kind, strconv.Quote(text)), true
 		}
-		plain, ok := plainNested(text, c.typeName)
-		return keyOf(r, plain), ok
+		plain, ok := canonicalNested(text, c.typeName)
+		return keyOf(kind, plain), ok
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// number is a cell in the reading asNumber. Only its key is set when it is not a finite number.
+// number is a cell parsed asNumber. Only its key is set when it is not a finite number.
 type number struct {
 	key           uint64
 	value         float64
@@ -14,11 +14,14 @@ type number struct {
 	finite, whole bool
 }
 
-// reach returns how far an answer may be from the reference's value. The factor keeps the bound itself inside.
-func reach(want, tolerance float64) float64 { return tolerance * max(1, math.Abs(want)) * (1 + 1e-9) }
+// allowedError returns how far an answer may be from the reference's value. The last factor keeps float error from
+// rejecting a value that is exactly at the bound.
+func allowedError(want, tolerance float64) float64 {
+	return tolerance * max(1, math.Abs(want)) * (1 + 1e-9)
+}
 
 func (want number) near(got number, tolerance float64) bool {
-	return want.finite && got.finite && math.Abs(want.value-got.value) <= reach(want.value, tolerance)
+	return want.finite && got.finite && math.Abs(want.value-got.value) <= allowedError(want.value, tolerance)
 }
 
 func (want number) equals(got number, tolerance float64) bool {
@@ -39,22 +42,22 @@ func sortedFinite(numbers []number) []number {
 	return sorted
 }
 
-// scale turns closeness, which is not transitive, into keys. It splits the number line into bands around a reference
-// column's values, so that equal numbers always share a band.
-type scale struct {
+// bandSet lets numbers be compared by key despite a tolerance. It splits the number line into bands around a reference
+// column's values, so that numbers within the tolerance of each other always share a band.
+type bandSet struct {
 	// values are the column's distinct numbers in order, and bands has the key of each one's band.
 	values []number
 	bands  []uint64
-	// crowded is set when some band holds several values. Sharing a band then doesn't prove that two numbers are equal.
-	crowded   bool
-	tolerance float64
+	// overlapping is set when some band holds several values, so that two numbers in one band may still differ.
+	overlapping bool
+	tolerance   float64
 	// steps are the units that the reference rounds to. A float's halves may round either way.
 	steps      []float64
 	evenHalves bool
 }
 
-func newScale(numbers []number, tolerance float64) *scale {
-	s := &scale{tolerance: tolerance}
+func newBandSet(numbers []number, tolerance float64) *bandSet {
+	s := &bandSet{tolerance: tolerance}
 	s.values = slices.CompactFunc(sortedFinite(numbers), func(a, b number) bool { return a.key == b.key })
 	s.bands = make([]uint64, len(s.values))
 	for i, n := range s.values {
@@ -62,22 +65,21 @@ func newScale(numbers []number, tolerance float64) *scale {
 		if i == 0 {
 			continue
 		}
-		if below := s.values[i-1].value; n.value-below <= reach(below, tolerance)+reach(n.value, tolerance) {
-			s.bands[i], s.crowded = s.bands[i-1], true
+		if below := s.values[i-1].value; n.value-below <= allowedError(below, tolerance)+allowedError(n.value, tolerance) {
+			s.bands[i], s.overlapping = s.bands[i-1], true
 		}
 	}
 	return s
 }
 
 // around returns the range of values just below and above x.
-func (s *scale) around(x float64) (from, to int) {
+func (s *bandSet) around(x float64) (from, to int) {
 	at, _ := slices.BinarySearchFunc(s.values, x, func(n number, x float64) int { return cmp.Compare(n.value, x) })
 	return max(at-1, 0), min(at+1, len(s.values))
 }
 
-// place finds a number's band. A number that the reference's rounding turns into one of its values comes back as that
-// value.
-func (s *scale) place(n number) (placed number, band uint64, found bool) {
+// findBand returns a number's band. If it takes the reference's rounding to match, it returns the rounded number.
+func (s *bandSet) findBand(n number) (placed number, band uint64, found bool) {
 	if !n.finite {
 		return n, n.key, true
 	}
@@ -94,7 +96,7 @@ func (s *scale) place(n number) (placed number, band uint64, found bool) {
 		}
 	}
 	// Next to a different whole number, it may still equal a fraction further along the band.
-	for i := from; i < to && s.crowded; i++ {
+	for i := from; i < to && s.overlapping; i++ {
 		if s.values[i].near(n, s.tolerance) {
 			return n, s.bands[i], true
 		}
@@ -103,7 +105,7 @@ func (s *scale) place(n number) (placed number, band uint64, found bool) {
 }
 
 // roundedTo finds the value that x rounds to. Halves go away from zero, as they do in PostgreSQL's numeric.
-func (s *scale) roundedTo(x, step float64) (index int, ok bool) {
+func (s *bandSet) roundedTo(x, step float64) (index int, ok bool) {
 	units := math.Abs(x) / step
 	noise := min(1e-9+units*1e-14, 0.01)
 	counts := []float64{math.Floor(units + 0.5 + noise)}
@@ -121,13 +123,12 @@ func (s *scale) roundedTo(x, step float64) (index int, ok bool) {
 	return 0, false
 }
 
-// banded returns the view with bands for keys.
-// Unless whole is set, it gives up with nil at a number that is in no band.
-func (s *scale) banded(v *view, whole bool) *view {
-	banded := &view{}
+// banded returns the column with bands for keys. Unless complete is set, it returns nil if a number is in no band.
+func (s *bandSet) banded(v *keyedColumn, complete bool) *keyedColumn {
+	banded := &keyedColumn{}
 	for _, n := range v.numbers {
-		placed, band, found := s.place(n)
-		if !found && !whole {
+		placed, band, found := s.findBand(n)
+		if !found && !complete {
 			return nil
 		}
 		if banded.keys == nil {

@@ -77,8 +77,7 @@ func (s *Suite) exportTable(path string) (*Export, error) {
 		has  bool
 	}{
 		{"the twins", len(s.Twins) > 0}, {"the workflow's templates", len(s.Templates) > 0},
-		{"the choice of tables", len(s.Tables) > 0}, {"the setup of its databases", len(used) > 1 &&
-			len(s.sources) > 0},
+		{"the choice of tables", len(s.Tables) > 0}, {"the setup of its databases", len(used) > 1 && len(s.sources) > 0},
 	} {
 		if lost.has {
 			e.LeftOut = append(e.LeftOut, lost.name)

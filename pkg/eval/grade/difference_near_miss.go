@@ -6,10 +6,10 @@ import (
 	"strconv"
 )
 
-// sharedNearMiss returns the first near miss, provided that every column with other values is one.
+// sharedNearMiss describes the first wrong column if every wrong column is a near miss, and otherwise returns "".
 func (d *difference) sharedNearMiss() (reason string) {
 	for _, l := range d.links {
-		if l.sameValues() && !l.unproven {
+		if l.sameValues() && !l.approximate {
 			continue
 		}
 		miss := d.nearMissOf(l.from, l.to)
@@ -29,10 +29,10 @@ func (d *difference) sharedNearMiss() (reason string) {
 // nearMissOf says how an answer's column is the reference's in another unit or with fewer digits, or returns "".
 func (c *comparison) nearMissOf(from, to int) string {
 	wantColumn, gotColumn := &c.want.columns[from], &c.got.columns[to]
-	if sharedReading(wantColumn, gotColumn) != asNumber || len(wantColumn.rows) != len(gotColumn.rows) {
+	if sharedKind(wantColumn, gotColumn) != asNumber || len(wantColumn.rows) != len(gotColumn.rows) {
 		return ""
 	}
-	want, got := wantColumn.view(asNumber).ascending(), gotColumn.view(asNumber).ascending()
+	want, got := wantColumn.keyed(asNumber).ascending(), gotColumn.keyed(asNumber).ascending()
 	if len(want.numbers) != len(got.numbers) {
 		return ""
 	}
@@ -43,7 +43,7 @@ func (c *comparison) nearMissOf(from, to int) string {
 	if example < 0 || !precise(want.numbers[example]) {
 		return ""
 	}
-	how := c.howItMisses(want.numbers, got, c.want.steps(from))
+	how := c.nearMissKind(want.numbers, got, c.want.steps(from))
 	if how == "" {
 		return ""
 	}
@@ -51,7 +51,7 @@ func (c *comparison) nearMissOf(from, to int) string {
 		shortNumber(got.numbers[example]), shortNumber(want.numbers[example]))
 }
 
-func (c *comparison) howItMisses(want []number, got *ascending, steps []float64) string {
+func (c *comparison) nearMissKind(want []number, got *ascending, steps []float64) string {
 	wantStep := 0.0
 	for _, step := range steps {
 		wantStep = max(wantStep, step)
@@ -93,7 +93,7 @@ type ascending struct {
 	step float64
 }
 
-func (v *view) ascending() *ascending {
+func (v *keyedColumn) ascending() *ascending {
 	v.sorted.once.Do(func() {
 		numbers := sortedFinite(v.numbers)
 		places := math.MinInt16
@@ -105,7 +105,8 @@ func (v *view) ascending() *ascending {
 	return v.sorted.ascending
 }
 
-// neededPlaces is negative for a whole number that ends in zeros, but leaves it two digits: 50 is no rounding of 48.
+// neededPlaces returns the decimal places that n needs, which is negative for a whole number that ends in zeros. Two
+// digits always count, so that 50 is not taken for a rounded 48.
 func neededPlaces(n number) int {
 	places := int(n.places)
 	for value := math.Abs(n.value); n.whole && value >= 100 && math.Mod(value, 10) == 0; value /= 10 {

@@ -7,9 +7,41 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
+
+// In an ordered task, rows that tie in the reference's ORDER BY may come in any order. This file numbers the groups of
+// tied rows, and comparison.matchesWith then pairs rows only within a group.
+
+// findTies returns each row's tie group. If the sort keys can't be found no rows tie, so an answer must have the
+// reference's exact order.
+func (r *reference) findTies(run sqltool.QueryFunc, limits *pb.Limits) ([]uint64, error) {
+	keyed := r.Table
+	if len(r.Rows) > 1 && r.parsed.keyQuery != "" {
+		ran, err := run(r.parsed.keyQuery, referenceLimits(limits))
+		if err != nil && sqltool.AsQueryError(err) == nil {
+			return nil, err
+		}
+		keyed = ran.Table
+	}
+	if len(r.parsed.keys) > 0 && len(r.Rows) > 1 && len(keyed.GetRows()) == len(r.Rows) {
+		if tieGroups := tieGroupsOf(keyed, r.parsed.keys); tieGroups != nil {
+			return tieGroups, nil
+		}
+	}
+	return noTies(len(r.Rows)), nil
+}
+
+// noTies puts each row in a group of its own.
+func noTies(rows int) []uint64 {
+	tieGroups := make([]uint64, rows)
+	for i := range tieGroups {
+		tieGroups[i] = uint64(i)
+	}
+	return tieGroups
+}
 
 // sortKey says where a result holds one key of ORDER BY: in the first column of that name, or else at the position.
 type sortKey struct {
@@ -17,7 +49,8 @@ type sortKey struct {
 	position int
 }
 
-// keySelector makes a copy of a reference select its sort keys. The copy finds ties and is never graded against.
+// keySelector rewrites a reference to select its sort keys too. The rewritten query only finds ties: no answer is
+// compared with it.
 type keySelector struct {
 	added int
 	ctes  []*pg.Node
@@ -109,8 +142,8 @@ func columnNames(t *pb.Table) (names []string) {
 	return names
 }
 
-// ranksOf numbers the runs of rows that are tied on all keys. It returns nil when t lacks a key.
-func ranksOf(t *pb.Table, keys []sortKey) []uint64 {
+// tieGroupsOf numbers the runs of rows that are tied on all keys. It returns nil when t lacks a key.
+func tieGroupsOf(t *pb.Table, keys []sortKey) []uint64 {
 	columns := make([]column, len(keys))
 	for i, key := range keys {
 		if key.name != "" {
@@ -121,25 +154,25 @@ func ranksOf(t *pb.Table, keys []sortKey) []uint64 {
 		}
 		columns[i].init(t, key.position)
 	}
-	ranks := make([]uint64, len(t.Rows))
-	for row := 1; row < len(ranks); row++ {
-		ranks[row] = ranks[row-1]
+	tieGroups := make([]uint64, len(t.Rows))
+	for row := 1; row < len(tieGroups); row++ {
+		tieGroups[row] = tieGroups[row-1]
 		for i := range columns {
 			if !columns[i].tiedWithPrevious(row) {
-				ranks[row]++
+				tieGroups[row]++
 				break
 			}
 		}
 	}
-	return ranks
+	return tieGroups
 }
 
 // tiedWithPrevious compares sort keys. It allows for the noise of arithmetic, but not for a task's tolerance.
 func (c *column) tiedWithPrevious(row int) bool {
-	if c.natural == asLabel {
+	if c.kind == asLabel {
 		return c.cell(row).GetNull() == c.cell(row-1).GetNull() && c.text(row) == c.text(row-1)
 	}
-	v := c.view(c.natural)
+	v := c.keyed(c.kind)
 	if v.keys[row] == v.keys[row-1] || !table.IsNumeric(c.typeName) {
 		return v.keys[row] == v.keys[row-1]
 	}

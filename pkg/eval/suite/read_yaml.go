@@ -26,7 +26,7 @@ func suiteKeys() []sheet.Column {
 	}
 }
 
-func (s *draft) readYAML(path string, data []byte) error {
+func (s *suiteReader) readYAML(path string, data []byte) error {
 	root, err := sheet.ParseYAML(path, data)
 	if err != nil {
 		return err
@@ -35,10 +35,10 @@ func (s *draft) readYAML(path string, data []byte) error {
 	if !root.IsList() {
 		fields, err = sheet.NewForm(suiteKeys()).Fields(root)
 		// An unknown key may be a misspelt setup or database.
-		s.unbound = s.faults.Add(err)
+		s.databasesUnknown = s.faults.Add(err)
 	}
 	if len(fields["tasks"].Items()) == 0 {
-		if s.unbound {
+		if s.databasesUnknown {
 			return s.faults.Err()
 		}
 		return root.Errorf(`the suite has no tasks; list them under "tasks:"`)
@@ -57,12 +57,12 @@ func (s *draft) readYAML(path string, data []byte) error {
 	dir := filepath.Dir(path)
 	if s.faults.Add(s.readSetup(fields["setup"], dir)) || len(s.Tasks) > 0 &&
 		s.faults.Add(s.readTwins(fields["twins"], dir)) {
-		s.unbound = true
+		s.databasesUnknown = true
 	}
 	return nil
 }
 
-func (s *draft) readExamples(node sheet.Node) error {
+func (s *suiteReader) readExamples(node sheet.Node) error {
 	row, err := node.Row("examples")
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (s *draft) readExamples(node sheet.Node) error {
 func readRules(node sheet.Node) (string, error) {
 	if !node.IsList() && !node.IsMapping() {
 		text, err := node.Text()
-		return tidyLines(text), err
+		return trimLines(text), err
 	}
 	var rules strings.Builder
 	for _, item := range node.Items() {
@@ -98,13 +98,13 @@ func readRules(node sheet.Node) (string, error) {
 			rules.WriteString("- " + text + "\n")
 		}
 	}
-	return tidyLines(rules.String()), nil
+	return trimLines(rules.String()), nil
 }
 
-// readTasks reads the tasks, and hands each the suite's database and tolerance unless it has its own.
-func (s *draft) readTasks(fields map[string]sheet.Node) {
+// readTasks reads the tasks. One with no database or tolerance of its own gets the suite's.
+func (s *suiteReader) readTasks(fields map[string]sheet.Node) {
 	database, err := fields["database"].Text()
-	s.unbound = s.faults.Add(err) || s.unbound
+	s.databasesUnknown = s.faults.Add(err) || s.databasesUnknown
 	var tolerance *float64
 	if defaults, err := fields["tolerance"].Row("tolerance"); !s.faults.Add(err) {
 		tolerance, err = readTolerance(defaults)
@@ -127,7 +127,7 @@ func (s *draft) readTasks(fields map[string]sheet.Node) {
 	}
 }
 
-func (s *draft) readTemplates(node sheet.Node) {
+func (s *suiteReader) readTemplates(node sheet.Node) {
 	form := sheet.NewForm([]sheet.Column{
 		{Name: "name", Also: []string{"id"}},
 		{Name: "keywords", Many: true, Also: []string{"keyword"}},
@@ -142,7 +142,7 @@ func (s *draft) readTemplates(node sheet.Node) {
 	}
 }
 
-func (s *draft) addTemplate(row sheet.Row, number int) error {
+func (s *suiteReader) addTemplate(row sheet.Row, number int) error {
 	template := &pb.Template{Name: cmp.Or(row.Text("name"), fmt.Sprintf("template %d", number)), Sql: row.Text("sql")}
 	for _, entry := range row.List("keywords") {
 		if alternatives := splitAny([]string{strings.ToLower(entry)}, "|"); len(alternatives) > 0 {

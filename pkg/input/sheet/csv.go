@@ -7,8 +7,8 @@ import (
 
 const quoteAdvice = `write a quote inside a quoted cell as ""`
 
-func (b *builder) parseDelimited(text string) error {
-	// The header tells the separator, so Excel's "sep=;" line is just a title above it.
+func (b *tableReader) parseDelimited(text string) error {
+	// The separator is the first that yields a header. Excel's "sep=;" line is skipped like any title row.
 	separators := []byte{',', ';', '\t', '|'}
 	grids := make([]grid, len(separators))
 	for i, separator := range separators {
@@ -64,14 +64,14 @@ func (s *splitter) record() (rec record, fault string) {
 		quoted, isQuoted, closed := s.quoted()
 		var plain string
 		plain, more = s.plain()
-		stray := isQuoted && strings.TrimSpace(plain) != ""
+		strayQuote := isQuoted && strings.TrimSpace(plain) != ""
 		// A stray quote on a later line has most likely closed a cell that swallowed the rows between.
-		if !closed || stray && strings.Contains(quoted, "\n") {
+		if !closed || strayQuote && strings.Contains(quoted, "\n") {
 			return rec, fmt.Sprintf("cell %d opens a quote that does not close at its end; %s", len(s.cells)+1,
 				quoteAdvice)
 		}
-		if s.cells = append(s.cells, quoted+plain); stray && rec.stray == 0 {
-			rec.stray = len(s.cells)
+		if s.cells = append(s.cells, quoted+plain); strayQuote && rec.strayQuote == 0 {
+			rec.strayQuote = len(s.cells)
 		}
 	}
 	rec.cells = s.cells

@@ -2,7 +2,8 @@ package grade
 
 import "slices"
 
-// mapping is a part of a column mapping. Rows that agree in their rank and in all of its columns share a class.
+// mapping is a partial assignment of the answer's columns to the reference's. want and got hold each row's class: a
+// hash that rows share when they agree in their tie group and in all the linked columns.
 type mapping struct {
 	links     []link
 	want, got []uint64
@@ -10,30 +11,31 @@ type mapping struct {
 
 // search looks for a different column of the answer for each reference column, such that the rows agree as a multiset.
 // options has the possible links of each reference column.
-func (c *comparison) search(options [][]link, ranks []uint64) bool {
-	c.allowWork()
-	return c.extend(byRowContents(options, ranks), options)
+func (c *comparison) search(options [][]link, tieGroups []uint64) bool {
+	c.resetBudget()
+	return c.extend(byRowContents(options, tieGroups), options)
 }
 
-// byRowContents returns a mapping with no links. Where every mapping would use the same columns of the answer, read
-// in the same way, its classes already part rows that hold other values, whichever column each value is in.
-func byRowContents(options [][]link, ranks []uint64) mapping {
-	plain := mapping{want: ranks, got: ranks}
-	views, choice := map[int]*view{}, false
+// byRowContents returns the mapping that a search starts from, with no links. If every complete mapping would use the
+// same columns of the answer, keyed alike, each class also hashes its row's values in any order, which cuts the search
+// short.
+func byRowContents(options [][]link, tieGroups []uint64) mapping {
+	plain := mapping{want: tieGroups, got: tieGroups}
+	answerColumns, choice := map[int]*keyedColumn{}, false
 	for _, links := range options {
 		choice = choice || len(links) > 1
 		for _, l := range links {
-			if l.want != links[0].want || views[l.to] != nil && views[l.to] != l.got {
+			if l.want != links[0].want || answerColumns[l.to] != nil && answerColumns[l.to] != l.got {
 				return plain
 			}
-			views[l.to] = l.got
+			answerColumns[l.to] = l.got
 		}
 	}
-	if !choice || len(views) != len(options) {
+	if !choice || len(answerColumns) != len(options) {
 		return plain
 	}
-	m := mapping{want: slices.Clone(ranks), got: slices.Clone(ranks)}
-	add := func(classes []uint64, v *view) {
+	m := mapping{want: slices.Clone(tieGroups), got: slices.Clone(tieGroups)}
+	add := func(classes []uint64, v *keyedColumn) {
 		for row, key := range v.keys {
 			classes[row] += mix(0, key)
 		}
@@ -41,7 +43,7 @@ func byRowContents(options [][]link, ranks []uint64) mapping {
 	for _, links := range options {
 		add(m.want, links[0].want)
 	}
-	for _, v := range views {
+	for _, v := range answerColumns {
 		add(m.got, v)
 	}
 	return m
@@ -62,10 +64,10 @@ func (c *comparison) extend(m mapping, options [][]link) bool {
 	if len(options[0]) == 1 {
 		return c.extend(m, options)
 	}
-	// Of columns with the same cells, one stands for all.
+	// Columns with the same cells are interchangeable, so only one of them is tried.
 	var tried []uint64
 	for _, l := range options[0] {
-		if c.outOfWork() {
+		if c.overBudget() {
 			return false
 		}
 		if content := c.content(l.to); !slices.Contains(tried, content) {
@@ -78,7 +80,7 @@ func (c *comparison) extend(m mapping, options [][]link) bool {
 	return false
 }
 
-// withForced adds the links of all columns that have no other, and returns the options of the rest.
+// withForced adds the link of each column that has only one option, and returns the options of the rest.
 func (m mapping) withForced(options [][]link) (larger mapping, rest [][]link, ok bool) {
 	larger = mapping{slices.Clip(m.links), slices.Clone(m.want), slices.Clone(m.got)}
 	for _, links := range options {
@@ -109,11 +111,11 @@ func (m mapping) uses(column int) bool {
 }
 
 func (c *comparison) rowsAgree(m mapping) bool {
-	c.work -= 4 * len(m.want)
+	c.budget -= 4 * len(m.want)
 	if sum(m.want) != sum(m.got) {
 		return false
 	}
-	if !slices.ContainsFunc(m.links, func(l link) bool { return l.unproven }) {
+	if !slices.ContainsFunc(m.links, func(l link) bool { return l.approximate }) {
 		return true
 	}
 	return c.newPairing(m).pairAll()
@@ -125,11 +127,11 @@ func (c *comparison) narrow(m mapping, options [][]link) [][]link {
 	for _, l := range m.links {
 		used[l.to] = true
 	}
-	wantDigest, gotDigest := c.digester(m.want), c.digester(m.got)
+	wantDigest, gotDigest := c.digestWithin(m.want), c.digestWithin(m.got)
 	narrowed := make([][]link, len(options))
 	for i, links := range options {
 		const linkCost = 16 // two map look-ups, in cells
-		c.work -= linkCost * len(links)
+		c.budget -= linkCost * len(links)
 		for _, l := range links {
 			if !used[l.to] && wantDigest(l.want) == gotDigest(l.got) {
 				narrowed[i] = append(narrowed[i], l)
@@ -153,17 +155,17 @@ func (c *comparison) columnsLeft(options [][]link) (count int) {
 	return count
 }
 
-// digester returns a function that sums up a column's values together with their rows' classes.
-func (c *comparison) digester(classes []uint64) func(*view) uint64 {
-	known := map[*view]uint64{}
-	return func(v *view) uint64 {
+// digestWithin returns a function that hashes a column's values together with their rows' classes.
+func (c *comparison) digestWithin(classes []uint64) func(*keyedColumn) uint64 {
+	known := map[*keyedColumn]uint64{}
+	return func(v *keyedColumn) uint64 {
 		digest, ok := known[v]
 		if !ok {
 			for row, key := range v.keys {
 				digest += mix(classes[row], key)
 			}
 			known[v] = digest
-			c.work -= len(classes)
+			c.budget -= len(classes)
 		}
 		return digest
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// mostMonthPairs bounds the pairs of columns that are tried as a year and its month.
-const mostMonthPairs = 8
+// maxMonthPairs bounds the pairs of columns that are tried as a year and its month.
+const maxMonthPairs = 8
 
 // matchesByJoinedMonth reports whether the tables match once a year and a month in two columns, on one side, are read
 // as one.
@@ -30,7 +30,7 @@ func (c *comparison) matchesByJoinedMonth() bool {
 			continue
 		}
 		want := &expectation{
-			result: newResult(pair.join(c.want.Table)), origins: slices.Clone(c.want.origins), ranks: c.want.ranks,
+			result: newResult(pair.join(c.want.Table)), origins: slices.Clone(c.want.origins), tieGroups: c.want.tieGroups,
 		}
 		if len(want.origins) > 0 {
 			want.origins[pair.year] = origin{}
@@ -56,15 +56,15 @@ func monthPairs(t *pb.Table) (pairs []monthPair) {
 	// Each column is tried beside a known month or year, so that the time grows with the columns and not with their pairs.
 	var years, months []int
 	for i := range t.Columns {
-		if allCells(t, i, func(text string) bool { return spellMonth(text, "1") != "" }) {
+		if allCells(t, i, func(text string) bool { return monthText(text, "1") != "" }) {
 			years = append(years, i)
-		} else if allCells(t, i, func(text string) bool { return spellMonth("2000", text) != "" }) {
+		} else if allCells(t, i, func(text string) bool { return monthText("2000", text) != "" }) {
 			months = append(months, i)
 		}
 	}
 	for _, year := range years {
 		for _, month := range months {
-			if len(pairs) == mostMonthPairs {
+			if len(pairs) == maxMonthPairs {
 				return pairs
 			}
 			if !slices.ContainsFunc(t.Rows, func(row *pb.Row) bool {
@@ -83,8 +83,8 @@ func allCells(t *pb.Table, column int, fits func(text string) bool) bool {
 	})
 }
 
-// spellMonth returns the two as one text, or "" if that is no month.
-func spellMonth(year, month string) string {
+// monthText joins a year and a month as table.ParseMoment reads them, or returns "" if they are not that.
+func monthText(year, month string) string {
 	year, month = strings.TrimSpace(year), strings.TrimSpace(month)
 	text := month + " " + year
 	if number, err := strconv.Atoi(month); err == nil {
@@ -104,7 +104,7 @@ func (p monthPair) join(t *pb.Table) *pb.Table {
 	for _, row := range t.Rows {
 		cells := slices.Clone(row.Cells)
 		if !cells[p.year].GetNull() {
-			cells[p.year] = &pb.Cell{Text: spellMonth(cells[p.year].GetText(), cells[p.month].GetText())}
+			cells[p.year] = &pb.Cell{Text: monthText(cells[p.year].GetText(), cells[p.month].GetText())}
 		}
 		joined.Rows = append(joined.Rows, &pb.Row{Cells: slices.Delete(cells, p.month, p.month+1)})
 	}

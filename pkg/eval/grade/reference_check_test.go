@@ -9,7 +9,7 @@ import (
 )
 
 func TestCheckWarns(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	const ids = "SELECT id FROM customers "
 	for _, test := range []struct {
 		sql     string
@@ -51,7 +51,7 @@ func TestCheckWarns(t *testing.T) {
 }
 
 func TestCheckNamesABadReference(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	twin := c.load("bare", "CREATE TABLE t ()")
 	for sql, want := range map[string]string{
 		"SELECT nothing":                  `task T: reference 2 fails: column "nothing"`,
@@ -70,7 +70,7 @@ func TestCheckNamesABadReference(t *testing.T) {
 }
 
 func TestCheckMeasuresAndIsFrugal(t *testing.T) {
-	c := newCourt(t)
+	c := newFixture(t)
 	task := c.task("SELECT id FROM customers")
 	task.Twins = []*pb.Database{c.load("larger", "CREATE TABLE customers AS SELECT generate_series(1, 100) AS id")}
 	for range 2 {

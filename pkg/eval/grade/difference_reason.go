@@ -29,10 +29,10 @@ func (d *difference) reason() string {
 		return "the rows are right but in the wrong order"
 	case d.nearMiss != "":
 		return d.nearMiss
-	case d.undecided || len(d.missing) == 0:
+	case d.gaveUp || len(d.missing) == 0:
 		return "the columns are too alike, and the search for a way to pair them with the reference's found none " +
 			"within its bound"
-	case !slices.ContainsFunc(d.links, func(l link) bool { return !l.sameValues() || l.unproven }):
+	case !slices.ContainsFunc(d.links, func(l link) bool { return !l.sameValues() || l.approximate }):
 		return "the values are right but in the wrong rows: " + d.firstDifference()
 	case wanted == 1:
 		return "the answer has " + d.firstDifference()
@@ -49,11 +49,11 @@ func rowCount(n int) string {
 
 func (d *difference) firstDifference() string {
 	switch {
-	case len(d.extra) == 0 && d.repeats(d.missing[0], func(l link) *view { return l.want }):
+	case len(d.extra) == 0 && d.repeats(d.missing[0], func(l link) *keyedColumn { return l.want }):
 		return "it lacks a duplicate of " + d.wantRow(d.missing[0])
 	case len(d.extra) == 0:
 		return d.wantRow(d.missing[0]) + " is missing"
-	case len(d.missing) == 0 && d.repeats(d.extra[0], func(l link) *view { return l.got }):
+	case len(d.missing) == 0 && d.repeats(d.extra[0], func(l link) *keyedColumn { return l.got }):
 		return d.gotRow(d.extra[0]) + " comes too many times"
 	case len(d.missing) == 0:
 		return d.gotRow(d.extra[0]) + " is not expected"
@@ -62,11 +62,11 @@ func (d *difference) firstDifference() string {
 }
 
 // repeats reports whether an earlier row of the same table equals this one.
-func (d *difference) repeats(row int, side func(link) *view) bool {
+func (d *difference) repeats(row int, side func(link) *keyedColumn) bool {
 	for earlier := range row {
 		if !slices.ContainsFunc(d.links, func(l link) bool {
 			v := side(l)
-			return v.keys[earlier] != v.keys[row] || l.unproven && v.numbers[earlier].key != v.numbers[row].key
+			return v.keys[earlier] != v.keys[row] || l.approximate && v.numbers[earlier].key != v.numbers[row].key
 		}) {
 			return true
 		}
