@@ -237,7 +237,8 @@ func (in *installation) checkResume(run storedRun, since time.Time) {
 	old, got := decode[results](t, read(t, run.expected+".json")), decode[results](t, text)
 
 	if planned := old.Analysis.Coverage.Planned * repeats; got.Analysis.Coverage.Partial || len(got.Trials) != planned {
-		t.Fatalf("%s: resumed to %d of %d trials", run.name, len(got.Trials), planned)
+		t.Fatalf("%s: want %d trials and none left out, got %d and %+v", run.name, planned, len(got.Trials),
+			got.Analysis.Coverage)
 	}
 	wantKept(t, run.name+": resumed", keptOnResume(run.oldResults(t)), keptOnResume(decode[map[string]any](t, text)), nil)
 	if got.Analysis.Spent.Complete == (run.ending == killed) {
