@@ -3,11 +3,11 @@
 package e2e
 
 import (
-	"encoding/csv"
-	"os"
 	"path/filepath"
 	"strconv"
 	"testing"
+
+	"github.com/masbench/masbench/deploy/e2e/harness"
 )
 
 // trial is a row of metrics.csv.
@@ -15,17 +15,8 @@ type trial map[string]string
 
 func readTrials(t *testing.T, folder ...string) (trials []trial) {
 	t.Helper()
-	file, err := os.Open(filepath.Join(append(folder, "metrics.csv")...))
-	check(t, err)
-	defer file.Close()
-	rows, err := csv.NewReader(file).ReadAll()
-	check(t, err)
-	for _, row := range rows[1:] {
-		cells := trial{}
-		for i, column := range rows[0] {
-			cells[column] = row[i]
-		}
-		trials = append(trials, cells)
+	for _, row := range harness.Trials(t, filepath.Join(folder...)) {
+		trials = append(trials, row)
 	}
 	return trials
 }

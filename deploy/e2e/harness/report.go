@@ -11,18 +11,24 @@ import (
 )
 
 // Trials returns the rows of the metrics.csv in a report's folder, each by column name.
-func Trials(t testing.TB, out string) (trials []map[string]string) {
+func Trials(t testing.TB, out string) []map[string]string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(out, "metrics.csv"))
+	return Rows(t, filepath.Join(out, "metrics.csv"))
+}
+
+// Rows returns the rows of a CSV file, each by column name.
+func Rows(t testing.TB, path string) (rows []map[string]string) {
+	t.Helper()
+	text, err := os.ReadFile(path)
 	must(t, err)
 	records, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).ReadAll()
 	must(t, err)
 	for _, record := range records[1:] {
-		trial := map[string]string{}
+		row := map[string]string{}
 		for i, name := range records[0] {
-			trial[name] = record[i]
+			row[name] = record[i]
 		}
-		trials = append(trials, trial)
+		rows = append(rows, row)
 	}
-	return trials
+	return rows
 }

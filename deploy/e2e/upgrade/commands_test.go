@@ -64,7 +64,8 @@ func TestTheOldManualsCommandLinesWork(t *testing.T) {
 	start := func(line string, env ...string) *harness.Process {
 		return harness.Start(t, line, func() *exec.Cmd {
 			cmd := exec.Command("sh", "-c", fillIn.Replace(line))
-			cmd.Dir, cmd.Env, cmd.Stdin = shell.Dir, append(env, shell.Env...), strings.NewReader("Why does it grow?\n")
+			cmd.Dir, cmd.Env = shell.Dir, slices.Concat(env, shell.Env)
+			cmd.Stdin = strings.NewReader("Why does it grow?\n")
 			return cmd
 		})
 	}

@@ -3,7 +3,7 @@
 package upgrade
 
 import (
-	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/masbench/masbench/deploy/e2e/harness"
 )
 
 // reworded matches the members of results.json that may differ from the old release's: the format's version, sentences
@@ -363,19 +365,12 @@ func (in *installation) checkAnswer(run storedRun) {
 	}
 }
 
-// rows returns a CSV file's rows as objects.
-func rows(t *testing.T, path string) (objects []any) {
+// rows returns a CSV file's rows as decoded JSON.
+func rows(t *testing.T, path string) any {
 	t.Helper()
-	records, err := csv.NewReader(strings.NewReader(read(t, path))).ReadAll()
+	text, err := json.Marshal(harness.Rows(t, path))
 	must(t, err)
-	for _, record := range records[1:] {
-		object := map[string]any{}
-		for i, name := range records[0] {
-			object[name] = record[i]
-		}
-		objects = append(objects, object)
-	}
-	return objects
+	return decode[any](t, string(text))
 }
 
 // wantKept fails the test unless got has every value of want, a decoded JSON value, in the same place. Objects may
