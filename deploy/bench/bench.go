@@ -121,12 +121,12 @@ func (b *bench) describe(ctx context.Context) error {
 	return nil
 }
 
-// byHand runs the user's command beside the mock and the generated suite.
-func (b *bench) byHand(ctx context.Context) error {
+// runUserCommand runs the user's command beside the mock and the generated suite.
+func (b *bench) runUserCommand(ctx context.Context) error {
 	line := strings.Join(b.masbenchRun(b.work, mock.Endpoint(b.model.root, b.latency)), " ")
 	progress("BENCH_RUN=%s\nAdd --repeat N for %d N trials. A root shell gets here with: nsenter --net --target %d",
 		line, suiteTasks, os.Getpid())
-	cmd := exec.CommandContext(ctx, b.byHandLine[0], b.byHandLine[1:]...)
+	cmd := exec.CommandContext(ctx, b.userCommand[0], b.userCommand[1:]...)
 	cmd.Dir, cmd.Env = b.work, append(os.Environ(), "BENCH_RUN="+line, roleVariable+"=")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return cmd.Run()

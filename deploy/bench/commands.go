@@ -27,15 +27,15 @@ type input struct {
 // The first two of an input's stored runs cover all its tasks, and have their reports here.
 const firstRun, secondRun = "run-0", "run-1"
 
-// A use is one command on one input.
-type use struct {
+// A commandCase is one command on one input.
+type commandCase struct {
 	size string
 	line []string
-	// says is a part of the output, which shows that the work was done.
-	says string
+	// expected is a part of the output, which shows that the work was done.
+	expected string
 }
 
-func (b *bench) uses(in input, demoEndpoint string) []use {
+func (b *bench) cases(in input, demoEndpoint string) []commandCase {
 	tasks, trials := fmt.Sprint(in.tasks, " tasks"), fmt.Sprint(in.tasks, " trials")
 	first, second := filepath.Join(in.dir, firstRun), filepath.Join(in.dir, secondRun)
 	stored := func(command string, more ...string) []string {
@@ -43,7 +43,7 @@ func (b *bench) uses(in input, demoEndpoint string) []use {
 	}
 	team := teamFlags(mock.Endpoint(b.model.root, 0))
 	_, revenue := workload.Revenue(1, 0)
-	return []use{
+	return []commandCase{
 		{tasks, b.masbenchOn(in.dir, "check", team...), tasks + " accepted"},
 		{fmt.Sprint(in.tasks, " answers"),
 			b.masbenchOn(in.dir, "grade", "--answers", filepath.Join(in.dir, workload.AnswersFile)),
@@ -89,9 +89,9 @@ func (b *bench) generate(ctx context.Context, in input) error {
 		expectSuccesses(filepath.Join(in.dir, secondRun), in.tasks))
 }
 
-func (b *bench) timeUse(ctx context.Context, in input, u use) (sample, error) {
+func (b *bench) timeCommand(ctx context.Context, in input, u commandCase) (sample, error) {
 	dir := filepath.Join(b.work, "command")
-	if err := b.renew(ctx, dir, filepath.Join(in.dir, stateDir)); err != nil {
+	if err := b.resetDir(ctx, dir, filepath.Join(in.dir, stateDir)); err != nil {
 		return sample{}, err
 	}
 	s, err := b.measure(ctx, dir, nil, u.line)
@@ -100,8 +100,8 @@ func (b *bench) timeUse(ctx context.Context, in input, u use) (sample, error) {
 	}
 	progress("%s, %s: %.2f s", u.line[1], u.size, s.wall.Seconds())
 	said, err := os.ReadFile(filepath.Join(dir, logFile))
-	if err == nil && !strings.Contains(string(said), u.says) {
-		err = withLog(fmt.Errorf("%s on %s did not say %q", u.line[1], u.size, u.says), dir)
+	if err == nil && !strings.Contains(string(said), u.expected) {
+		err = withLog(fmt.Errorf("%s on %s did not say %q", u.line[1], u.size, u.expected), dir)
 	}
 	return s, err
 }
@@ -113,8 +113,10 @@ func (b *bench) commands(ctx context.Context) error {
 	}
 	inputs := []input{
 		{dir: filepath.Join(b.work, "small"), tasks: 10, tables: 5, runs: 2, pages: 10},
-		{dir: filepath.Join(b.work,
-			"large"), tasks: 10 * b.size(500), tables: 5 * b.size(100), runs: 2 * b.size(15), pages: 10 * b.size(200)},
+		{
+			dir:   filepath.Join(b.work, "large"),
+			tasks: 10 * b.size(500), tables: 5 * b.size(100), runs: 2 * b.size(15), pages: 10 * b.size(200),
+		},
 	}
 	for _, in := range inputs {
 		if err := b.generate(ctx, in); err != nil {
@@ -124,20 +126,20 @@ func (b *bench) commands(ctx context.Context) error {
 	// Research follows the demo's script, and has to find the demo's pages among the generated ones.
 	demo := httptest.NewServer(demomodel.Handler(0))
 	defer demo.Close()
-	uses := [][]use{b.uses(inputs[0], demo.URL+"/v1"), b.uses(inputs[1], demo.URL+"/v1")}
+	cases := [][]commandCase{b.cases(inputs[0], demo.URL+"/v1"), b.cases(inputs[1], demo.URL+"/v1")}
 	results := newTable("Command", "Small input", "Seconds", "Peak MB", "Large input", "Runs", "Seconds", "Peak MB")
 	var failures []error
 	slowest, longest := "none", 0.0
-	for n, small := range uses[0] {
+	for n, small := range cases[0] {
 		all, err := b.interleave(len(inputs), 5*time.Second, func(i int) (sample, error) {
-			return b.timeUse(ctx, inputs[i], uses[i][n])
+			return b.timeCommand(ctx, inputs[i], cases[i][n])
 		})
 		if err != nil {
 			failures = append(failures, err)
 			continue
 		}
 		name := small.line[1]
-		results.add(name, small.size, all[0].median(seconds), all[0].median(megabytes), uses[1][n].size, len(all[1]),
+		results.add(name, small.size, all[0].median(seconds), all[0].median(megabytes), cases[1][n].size, len(all[1]),
 			all[1].spread(seconds), all[1].median(megabytes))
 		if took := all[1].median(seconds); took > longest {
 			slowest, longest = name, took

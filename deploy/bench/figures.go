@@ -96,8 +96,8 @@ func (b *bench) target(goal string, met bool, figure string) {
 	fmt.Printf("- %s: **%s** (%s)\n", goal, verdict, figure)
 }
 
-// fastestPeer returns the place in chosen of the peer with the highest score, or -1 if there is nothing to compare.
-// Its words say so if some peers were left out.
+// fastestPeer returns the index in chosen of the peer with the highest score, or -1 if there is nothing to compare.
+// The words that it returns say if some peers were left out.
 func (b *bench) fastestPeer(score func(i int) float64) (best int, words string) {
 	if b.own == nil || len(b.chosen) == 1 {
 		return -1, ""

@@ -16,8 +16,8 @@ import (
 
 var errNoNamespace = errors.New("cannot make a network namespace")
 
-// again prepares another copy of the driver, which is asked to stop when the context ends or this one dies.
-func again(ctx context.Context, role string, args ...string) *exec.Cmd {
+// selfCommand prepares another copy of the driver, which is asked to stop when the context ends or this one dies.
+func selfCommand(ctx context.Context, role string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "/proc/self/exe", args...)
 	cmd.Env = append(os.Environ(), roleVariable+"="+role)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
@@ -29,7 +29,7 @@ func again(ctx context.Context, role string, args ...string) *exec.Cmd {
 // runIsolated runs the driver in a new network namespace. A user other than root gets a user namespace around it
 // and stays who they are there, since PostgreSQL refuses root.
 func runIsolated(ctx context.Context) error {
-	cmd := again(ctx, roleIsolated, os.Args[1:]...)
+	cmd := selfCommand(ctx, roleIsolated, os.Args[1:]...)
 	cmd.Stdin = os.Stdin
 	attributes := cmd.SysProcAttr
 	attributes.Cloneflags = syscall.CLONE_NEWNET

@@ -46,15 +46,15 @@ type options struct {
 	runs, concurrency, shrink     int
 	keep                          bool
 	latency                       time.Duration
-	// byHandLine is a command to run in place of the sections.
-	byHandLine []string
+	// userCommand is a command to run in place of the sections.
+	userCommand []string
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx)
 	stop()
-	if exit, ok := err.(*exec.ExitError); ok { //nolint:errorlint // Only a bare one has said its own cause.
+	if exit, ok := err.(*exec.ExitError); ok { //nolint:errorlint // Only an unwrapped one has printed its cause.
 		os.Exit(exit.ExitCode())
 	} else if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -88,8 +88,8 @@ func run(ctx context.Context) error {
 	if err := b.open(ctx); err != nil {
 		return err
 	}
-	if len(o.byHandLine) > 0 {
-		return b.byHand(ctx)
+	if len(o.userCommand) > 0 {
+		return b.runUserCommand(ctx)
 	}
 	return b.runSections(ctx)
 }
@@ -130,8 +130,8 @@ func parseOptions() (o options, err error) {
 	flag.BoolVar(&o.keep, "keep", false, "keep the generated inputs, and each harness's last state, output and log")
 	flag.DurationVar(&o.latency, "latency", 0, "the mock's time for a call, for a command given after the flags")
 	flag.Parse()
-	o.byHandLine = flag.Args()
-	if len(o.byHandLine) > 0 {
+	o.userCommand = flag.Args()
+	if len(o.userCommand) > 0 {
 		o.harnesses, o.keep = []string{masbenchName}, true
 	}
 	if o.runs < 1 || o.shrink < 1 || o.concurrency < 0 {

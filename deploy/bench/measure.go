@@ -23,7 +23,7 @@ const (
 	stateDir, outDir, logFile = "state", "out", "log"
 
 	commandTimeout = 30 * time.Minute
-	// longRun is the time past which a run is steady enough, and dear enough, to be made only once.
+	// longRun is the time past which a run is steady enough to be measured only once.
 	longRun = 20 * time.Second
 )
 
@@ -70,8 +70,8 @@ func (b *bench) output(ctx context.Context, line ...string) (string, error) {
 	return strings.TrimSpace(string(text)), err
 }
 
-// renew empties a folder. Given the state folder of an earlier run, it puts a copy in, so that runs start alike.
-func (b *bench) renew(ctx context.Context, dir, state string) error {
+// resetDir empties a folder. Given the state folder of an earlier run, it puts a copy in, so that runs start alike.
+func (b *bench) resetDir(ctx context.Context, dir, state string) error {
 	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o777)); err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (b *bench) runJob(ctx context.Context, h *harness, j job) (sample, error) {
 
 // runIn gives a figure only if every trial made its four calls and is stored as right.
 func (b *bench) runIn(ctx context.Context, dir, state string, h *harness, j job) (sample, error) {
-	if err := b.renew(ctx, dir, state); err != nil {
+	if err := b.resetDir(ctx, dir, state); err != nil {
 		return sample{}, err
 	}
 	environment, line := h.command(j, mock.Endpoint(b.model.root, j.latency))
@@ -162,13 +162,13 @@ func (b *bench) runIn(ctx context.Context, dir, state string, h *harness, j job)
 	return s, err
 }
 
-// interleave measures each of n things in turn, round after round, so that a slow spell of the machine falls on all
-// alike. A thing that takes longer than once is measured only once.
-func (b *bench) interleave(n int, once time.Duration, measure func(i int) (sample, error)) ([]samples, error) {
+// interleave measures each of n things in turn, round after round, so that a slow period of the machine affects all
+// alike. A thing whose first run takes longer than long is not measured again.
+func (b *bench) interleave(n int, long time.Duration, measure func(i int) (sample, error)) ([]samples, error) {
 	all := make([]samples, n)
 	for round := range b.runs {
 		for i := range all {
-			if round > 0 && all[i][0].wall > once {
+			if round > 0 && all[i][0].wall > long {
 				continue
 			}
 			s, err := measure(i)

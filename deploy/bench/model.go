@@ -32,7 +32,7 @@ func startModel(ctx context.Context) (*model, error) {
 	}
 	defer socket.Close()
 	ctx, cancel := context.WithCancel(ctx)
-	cmd := again(ctx, roleMock)
+	cmd := selfCommand(ctx, roleMock)
 	cmd.ExtraFiles = []*os.File{socket}
 	if err := cmd.Start(); err != nil {
 		cancel()
@@ -44,7 +44,7 @@ func startModel(ctx context.Context) (*model, error) {
 	}}, nil
 }
 
-// serveMock answers on the socket that startModel hands down.
+// serveMock answers on the socket that startModel passes to it.
 func serveMock(ctx context.Context) error {
 	listener, err := net.FileListener(os.NewFile(3, "listener"))
 	if err != nil {

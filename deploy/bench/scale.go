@@ -8,10 +8,10 @@ import (
 	"time"
 )
 
-// usualConcurrency stands in where no sweep has been made.
+// usualConcurrency is used where no sweep has been made.
 const usualConcurrency = 128
 
-// scale sets a run beside one of ten times its size.
+// scale compares a run with one of ten times its size.
 func (b *bench) scale(ctx context.Context) error {
 	if b.own == nil {
 		return nil

@@ -11,7 +11,7 @@ import (
 // demoSuccesses is what the demo's script leads to.
 const demoSuccesses = 16
 
-// startUp sets each harness's run of one trial beside masbench's whole demo.
+// startUp compares each harness's run of one trial with masbench's whole demo.
 func (b *bench) startUp(ctx context.Context) error {
 	var titles []string
 	for _, h := range b.chosen {
@@ -48,7 +48,7 @@ func (b *bench) startUp(ctx context.Context) error {
 }
 
 func (b *bench) demo(ctx context.Context, dir, state string) (sample, error) {
-	if err := b.renew(ctx, dir, state); err != nil {
+	if err := b.resetDir(ctx, dir, state); err != nil {
 		return sample{}, err
 	}
 	s, err := b.measure(ctx, dir, nil, []string{b.masbench, "run", "--state", stateDir, "--out", outDir})

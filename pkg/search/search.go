@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	// LongestQuery is Tavily's limit in characters. It holds for every source.
-	LongestQuery = 400
-	// MostResults is the most that one search can be asked for.
-	MostResults = 20
+	// MaxQueryRunes is Tavily's limit in characters. It holds for every source.
+	MaxQueryRunes = 400
+	// MaxResults is the most that one search can be asked for.
+	MaxResults = 20
 )
 
 // Source is somewhere to search.
 type Source interface {
-	// Search returns at most the given number of pages, best first. Finding nothing is no error.
-	Search(ctx context.Context, query string, most int) ([]Result, error)
+	// Search returns at most limit pages, best first. Finding nothing is no error.
+	Search(ctx context.Context, query string, limit int) ([]Result, error)
 }
 
 // Result is a page, with the parts of its text that match.
@@ -34,14 +34,14 @@ type Result struct {
 type Kind int
 
 const (
-	// Passing is a rate limit or an outage: the same search may work later.
-	Passing Kind = iota + 1
+	// Transient is a rate limit or an outage: the same search may work later.
+	Transient Kind = iota + 1
 	// Blocked means that no search will work until the user acts.
 	Blocked
 	// BadQuery means that the source refuses this query.
 	BadQuery
-	// Unanswered means that the source found nothing while its own engines were failing.
-	Unanswered
+	// EnginesFailed means that the source found nothing while its own engines were failing.
+	EnginesFailed
 )
 
 // Error is a failed search. Its message holds no key.
@@ -68,30 +68,30 @@ func KindOf(err error) Kind {
 }
 
 const (
-	mostTries    = 5
-	firstPause   = 500 * time.Millisecond
-	longestPause = time.Minute
+	maxTries   = 5
+	firstPause = 500 * time.Millisecond
+	maxPause   = time.Minute
 )
 
-// Patiently searches, and tries again a few times after a Passing failure. It tells waiting of each pause.
-func Patiently(
-	ctx context.Context, source Source, query string, most int, waiting func(error, time.Duration),
+// WithRetries searches, and tries again a few times after a Transient failure. It calls waiting before each pause.
+func WithRetries(
+	ctx context.Context, source Source, query string, limit int, waiting func(error, time.Duration),
 ) ([]Result, error) {
 	for try := 1; ; try++ {
-		results, err := source.Search(ctx, query, most)
+		results, err := source.Search(ctx, query, limit)
 		if err != nil && ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 		failure, ok := errors.AsType[*Error](err)
-		if !ok || failure.Kind != Passing || try == mostTries {
+		if !ok || failure.Kind != Transient || try == maxTries {
 			return results, err
 		}
 		pause := firstPause << (try - 1)
 		if failure.wait != nil {
 			pause = *failure.wait
 		}
-		if pause > longestPause {
-			return nil, Fail(Passing, "%v; it asks for a wait of %s", err, pause.Round(time.Second))
+		if pause > maxPause {
+			return nil, Fail(Transient, "%v; it asks for a wait of %s", err, pause.Round(time.Second))
 		}
 		waiting(err, pause)
 		if !retry.Sleep(ctx, pause) {

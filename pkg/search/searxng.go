@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -25,7 +26,7 @@ var searXNGAdvice = map[int]string{
 	http.StatusTooManyRequests: "turn its limiter off, or use an instance of your own",
 }
 
-func (s searXNG) Search(ctx context.Context, query string, most int) ([]Result, error) {
+func (s searXNG) Search(ctx context.Context, query string, limit int) ([]Result, error) {
 	if query = withoutCommands(query); query == "" {
 		return nil, Fail(BadQuery, "the query has no words")
 	}
@@ -38,15 +39,15 @@ func (s searXNG) Search(ctx context.Context, query string, most int) ([]Result, 
 		return nil, err
 	}
 	if r.status != http.StatusOK {
-		return nil, s.refusal(r, searXNGAdvice[r.status])
+		return nil, s.statusError(r, searXNGAdvice[r.status])
 	}
-	results, err := s.results(r.body, most, func(content string) []string { return []string{content} })
+	results, err := s.results(r.body, limit, func(content string) []string { return []string{content} })
 	var failed []string
 	for _, engine := range gjson.GetBytes(r.body, "unresponsive_engines").Array() {
 		failed = append(failed, engine.Get("0").Str+": "+engine.Get("1").Str)
 	}
 	if err == nil && len(results) == 0 && len(failed) > 0 {
-		return nil, Fail(Unanswered, "the engines of %s failed (%s)", s.name, s.scrub(strings.Join(failed, ", ")))
+		return nil, Fail(EnginesFailed, "the engines of %s failed (%s)", s.name, s.redact(strings.Join(failed, ", ")))
 	}
 	return results, err
 }
@@ -55,8 +56,8 @@ func (s searXNG) Search(ctx context.Context, query string, most int) ([]Result, 
 func withoutCommands(query string) string {
 	var words []string
 	// The server splits at Python's white space, which includes four control characters.
-	for word := range strings.FieldsSeq(strings.NewReplacer("\x1c", " ", "\x1d", " ", "\x1e", " ", "\x1f",
-		" ").Replace(query)) {
+	isSpace := func(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x1f' }
+	for word := range strings.FieldsFuncSeq(query, isSpace) {
 		if word = strings.TrimLeft(word, "!:<"); word != "" {
 			words = append(words, word)
 		}

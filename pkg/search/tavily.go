@@ -31,10 +31,10 @@ var tavilyAdvice = map[int]string{
 	433:                     "the pay-as-you-go limit is reached",
 }
 
-func (t tavily) Search(ctx context.Context, query string, most int) ([]Result, error) {
+func (t tavily) Search(ctx context.Context, query string, limit int) ([]Result, error) {
 	// At basic depth the content may be a summary, and a quotation from that would prove nothing.
 	body, err := json.Marshal(map[string]any{
-		"query": query, "max_results": most, "search_depth": "advanced", "chunks_per_source": 3,
+		"query": query, "max_results": limit, "search_depth": "advanced", "chunks_per_source": 3,
 	})
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (t tavily) Search(ctx context.Context, query string, most int) ([]Result, e
 		return nil, err
 	}
 	if r.status != http.StatusOK {
-		return nil, t.refusal(r, tavilyAdvice[r.status])
+		return nil, t.statusError(r, tavilyAdvice[r.status])
 	}
-	return t.results(r.body, most, func(content string) []string { return strings.Split(content, " [...] ") })
+	return t.results(r.body, limit, func(content string) []string { return strings.Split(content, " [...] ") })
 }

@@ -28,8 +28,8 @@ const (
 
 const (
 	requestTimeout = time.Minute
-	largestReply   = 8 << 20
-	longestURL     = 600
+	maxReplyBytes  = 8 << 20
+	maxURLBytes    = 600
 )
 
 // Web returns the named web source as a process's settings describe it.
@@ -69,7 +69,7 @@ type reply struct {
 	body   []byte
 }
 
-// transport is the default one, but for the addresses that it takes to a proxy.
+// transport is the default one with masbench's own choice of proxy.
 var transport = func() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.Proxy = httpproxy.FromEnvironment
@@ -94,12 +94,12 @@ func (s service) send(ctx context.Context, method, address string, header http.H
 		return reply{}, s.unreachable(err)
 	}
 	defer response.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(response.Body, largestReply+1))
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
 	if err != nil {
 		return reply{}, s.unreachable(err)
 	}
-	if len(data) > largestReply {
-		return reply{}, Fail(Blocked, "%s sent a reply of more than %d MB", s.name, largestReply>>20)
+	if len(data) > maxReplyBytes {
+		return reply{}, Fail(Blocked, "%s sent a reply of more than %d MB", s.name, maxReplyBytes>>20)
 	}
 	return reply{response.StatusCode, response.Header, data}, nil
 }
@@ -108,21 +108,21 @@ func (s service) unreachable(err error) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err
 	}
-	return Fail(Passing, "cannot reach %s: %s", s.name, s.scrub(err.Error()))
+	return Fail(Transient, "cannot reach %s: %s", s.name, s.redact(err.Error()))
 }
 
-// refusal words a reply that is not a 200. advice, if there is any, tells the user what to do.
-func (s service) refusal(r reply, advice string) error {
+// statusError returns the Error for a reply that is not a 200. advice, if there is any, tells the user what to do.
+func (s service) statusError(r reply, advice string) error {
 	failure := Fail(Blocked, "%s answered %d", s.name, r.status)
 	for _, path := range []string{"detail.error", "detail.0.msg", "detail", "error"} {
 		if said := gjson.GetBytes(r.body, path); said.Type == gjson.String {
-			failure.Message += fmt.Sprintf(" (%s)", s.scrub(said.Str))
+			failure.Message += fmt.Sprintf(" (%s)", s.redact(said.Str))
 			break
 		}
 	}
 	switch {
 	case r.status == http.StatusTooManyRequests, r.status == http.StatusRequestTimeout, r.status >= 500:
-		failure.Kind, failure.wait = Passing, retryAfter(r.header.Get("Retry-After"))
+		failure.Kind, failure.wait = Transient, retryAfter(r.header.Get("Retry-After"))
 	case r.status == http.StatusBadRequest, r.status == http.StatusUnprocessableEntity:
 		failure.Kind = BadQuery
 	case r.status < 400:
@@ -144,7 +144,7 @@ func retryAfter(header string) *time.Duration {
 	return nil
 }
 
-func (s service) scrub(text string) string {
+func (s service) redact(text string) string {
 	if s.secret != "" {
 		text = strings.ReplaceAll(text, s.secret, "[hidden]")
 	}
@@ -153,7 +153,7 @@ func (s service) scrub(text string) string {
 
 // results reads the list that both services send.
 // It leaves out pages that cannot be cited: those with no web address or no text.
-func (s service) results(body []byte, most int, passages func(content string) []string) ([]Result, error) {
+func (s service) results(body []byte, limit int, passages func(content string) []string) ([]Result, error) {
 	var found struct {
 		Results []struct{ Title, URL, Content string }
 	}
@@ -167,7 +167,7 @@ func (s service) results(body []byte, most int, passages func(content string) []
 			continue
 		}
 		address.Fragment, address.User = "", nil
-		if text := address.String(); len(text) <= longestURL && len(results) < most {
+		if text := address.String(); len(text) <= maxURLBytes && len(results) < limit {
 			results = append(results, Result{cmp.Or(strings.TrimSpace(page.Title), address.Host), text, passages(page.Content)})
 		}
 	}

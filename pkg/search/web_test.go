@@ -100,9 +100,9 @@ func TestFailures(t *testing.T) {
 		"429 passes":   {Tavily, []chattest.Response{tavilyError(429, "slow down"), onePage}, 0, 2, ""},
 		"502 passes":   {Tavily, []chattest.Response{{Status: 502, Body: "<html>Bad Gateway</html>"}, onePage}, 0, 2, ""},
 		"reset passes": {Tavily, []chattest.Response{{Body: `{"res`, Drop: true}, onePage}, 0, 2, ""},
-		"502 stays":    {Tavily, []chattest.Response{tavilyError(502, "down")}, Passing, mostTries, "502 (down)"},
+		"502 stays":    {Tavily, []chattest.Response{tavilyError(502, "down")}, Transient, maxTries, "502 (down)"},
 		"long wait": {
-			Tavily, []chattest.Response{{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}}, Passing, 1, "1h0m0s",
+			Tavily, []chattest.Response{{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}}, Transient, 1, "1h0m0s",
 		},
 		"432": {
 			Tavily, []chattest.Response{tavilyError(432, "over the plan")}, Blocked, 1, "432 (over the plan): the limit",
@@ -126,14 +126,14 @@ func TestFailures(t *testing.T) {
 		"no engine": {
 			SearXNG,
 			[]chattest.Response{{Body: `{"results":[],"unresponsive_engines":[["google","CAPTCHA"],["bing","timeout"]]}`}},
-			Unanswered, 1, "google: CAPTCHA, bing: timeout",
+			EnginesFailed, 1, "google: CAPTCHA, bing: timeout",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			source, server := serve(t, c.source, c.replies...)
 			waits := 0
-			_, err := Patiently(t.Context(), source, "q", 3, func(error, time.Duration) { waits++ })
+			_, err := WithRetries(t.Context(), source, "q", 3, func(error, time.Duration) { waits++ })
 			said := fmt.Sprint(err)
 			if KindOf(err) != c.kind || (err == nil) != (c.kind == 0) || !strings.Contains(said, c.says) ||
 				strings.Contains(said, key) || strings.Contains(said, "\x1b") {
@@ -149,7 +149,9 @@ func TestFailures(t *testing.T) {
 func TestCancelEndsAWait(t *testing.T) {
 	source, _ := serve(t, Tavily, chattest.Response{Status: 429, Header: http.Header{"Retry-After": {"59"}}})
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := Patiently(ctx, source, "q", 3, func(error, time.Duration) { cancel() }); err == nil || KindOf(err) != 0 {
+	if _, err := WithRetries(ctx, source, "q", 3, func(error, time.Duration) {
+		cancel()
+	}); err == nil || KindOf(err) != 0 {
 		t.Errorf("got %v, want the cancellation", err)
 	}
 }

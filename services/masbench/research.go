@@ -107,7 +107,7 @@ func (a *app) researchSettings() (o researcher.Options, _ *pb.Limits, _ error) {
 		into                  *int
 		fallback, least, most int
 	}{
-		{"MAX_SEARCH_RESULTS", &o.Results, 10, 1, search.MostResults},
+		{"MAX_SEARCH_RESULTS", &o.Results, 10, 1, search.MaxResults},
 		// One step searches and one reports.
 		{"MAX_EXECUTION_STEPS", &o.Steps, 6, 2, 30},
 		{"MAX_TOKENS", &outputTokens, 8000, 100, 64_000},

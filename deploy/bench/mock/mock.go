@@ -25,7 +25,7 @@ const (
 	TrafficPath = "/traffic"
 )
 
-// Endpoint returns the base URL under which the server at root takes so long over each call of a trial.
+// Endpoint returns the base URL under which the server at root answers each call of a trial after latency.
 func Endpoint(root string, latency time.Duration) string {
 	return fmt.Sprintf("%s/%d/v1", root, latency.Milliseconds())
 }

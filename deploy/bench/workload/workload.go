@@ -47,7 +47,8 @@ func Setup(stores, tables int) string {
 	var script strings.Builder
 	script.WriteString(ordersTable)
 	fmt.Fprintf(&script, `INSERT INTO orders
-SELECT store * %[1]d + n, store, (ARRAY['%[2]s'])[n %% %[3]d + 1], CASE WHEN n < %[4]d THEN 'completed' ELSE 'cancelled' END, 1000 * store + 7 * n
+SELECT store * %[1]d + n, store, (ARRAY['%[2]s'])[n %% %[3]d + 1],
+	CASE WHEN n < %[4]d THEN 'completed' ELSE 'cancelled' END, 1000 * store + 7 * n
 FROM generate_series(1, %[5]d) AS store, generate_series(0, %[1]d - 1) AS n;
 CREATE INDEX ON orders (store);
 ANALYZE orders;

@@ -23,7 +23,8 @@ const (
   SELECT id, suite, scripted, status, cause, stored, planned FROM runs
   WHERE kind = 'experiment' AND ${run:sqlstring} IN (id, 'latest') ORDER BY created_at DESC LIMIT 1
 ), stored AS (
-  SELECT variant || CASE WHEN model <> '' AND min(nullif(model, '')) OVER () <> max(model) OVER () THEN '@' || model ELSE '' END
+  SELECT variant || CASE WHEN model <> '' AND min(nullif(model, '')) OVER () <> max(model) OVER () ` +
+		`THEN '@' || model ELSE '' END
       || CASE WHEN scripted AND model <> '' THEN ' (scripted)' ELSE '' END AS arm,
     bool_or(outcome IN ('harness_error', 'cancelled') OR outcome = 'provider_error' AND NOT usage_complete)
       OVER (PARTITION BY task, repeat) AS left_out,
@@ -34,13 +35,15 @@ const (
 )
 `
 	// withRoles gives a row for each role of each trial. trials counts the arm's, also those that never reached the role.
-	withRoles = ` FROM (SELECT *, count(*) OVER (PARTITION BY arm) AS trials, bool_and(usage_complete) OVER (PARTITION BY arm) AS complete FROM trial) t,
+	withRoles = ` FROM (SELECT *, count(*) OVER (PARTITION BY arm) AS trials, ` +
+		`bool_and(usage_complete) OVER (PARTITION BY arm) AS complete FROM trial) t,
   json_each(roles) AS share (role, spent)
 GROUP BY arm, role, trials, complete`
 	byArm = " FROM trial GROUP BY arm ORDER BY arm"
 
 	bannerQuery = `SELECT CASE WHEN scripted THEN 'SCRIPTED: it measures no model. ' ELSE '' END
-  || format('Run %s on %s: %s, %s of %s trials.', id, suite, status || coalesce(' (' || nullif(cause, '') || ')', ''), stored, planned)
+  || format('Run %s on %s: %s, %s of %s trials.', id, suite, ` +
+		`status || coalesce(' (' || nullif(cause, '') || ')', ''), stored, planned)
   || CASE WHEN stored < planned THEN ' Partial: variants may have met different tasks.' ELSE '' END
   || CASE WHEN n > 0 THEN format(' Partial: %s of them are left out, where a variant could not finish.', n)
     ELSE '' END AS run
@@ -51,7 +54,8 @@ FROM run, (SELECT count(*) AS n FROM stored WHERE left_out) AS left_out`
   sum(calls) AS "Calls",
   CASE WHEN bool_and(usage_complete) THEN '' ELSE 'at least ' END || sum(known_tokens) AS "Tokens",
   CASE WHEN count(cost_usd) = 0 THEN 'unknown'
-    ELSE CASE WHEN count(cost_usd) < count(*) THEN 'at least ' ELSE '' END || round(sum(cost_usd)::numeric, 4) || ' USD' END AS "Cost",
+    ELSE CASE WHEN count(cost_usd) < count(*) THEN 'at least ' ELSE '' END ` +
+		`|| round(sum(cost_usd)::numeric, 4) || ' USD' END AS "Cost",
   count(*) FILTER (WHERE NOT usage_complete) AS "Trials with incomplete usage"` + byArm
 )
 
@@ -72,7 +76,8 @@ func experiment() *board {
   percentile_cont(0.95) WITHIN GROUP (ORDER BY seconds) AS "95th percentile"`+byArm).
 			Description("Failed trials are included. Time in queues is not."),
 		bars("Tokens a trial by variant", "short",
-			`SELECT arm || CASE WHEN bool_and(usage_complete) THEN '' ELSE ', at least' END AS arm, avg(known_tokens)::float8 AS "Tokens"
+			`SELECT arm || CASE WHEN bool_and(usage_complete) THEN '' ELSE ', at least' END AS arm, `+
+				`avg(known_tokens)::float8 AS "Tokens"
 FROM trial GROUP BY trial.arm ORDER BY 1`).Description("The mean of input and output tokens."+atLeast),
 		bars("Time a trial by role", "s", `SELECT arm || ': ' || role AS role,
   sum((spent->>'seconds')::float8) / trials AS "Working", sum((spent->>'queue_seconds')::float8) / trials AS "Waiting"`+
@@ -80,7 +85,8 @@ FROM trial GROUP BY trial.arm ORDER BY 1`).Description("The mean of input and ou
 			Span(12).Height(11).Description("Means. Waiting is charged to no variant."),
 		bars("Tokens a trial by role", "short",
 			`SELECT arm || ': ' || role || CASE WHEN complete THEN '' ELSE ', at least' END AS role,
-  sum((spent->>'input_tokens')::float8) / trials AS "Input", sum((spent->>'output_tokens')::float8) / trials AS "Output"`+withRoles+" ORDER BY 1").
+  sum((spent->>'input_tokens')::float8) / trials AS "Input", `+
+				`sum((spent->>'output_tokens')::float8) / trials AS "Output"`+withRoles+" ORDER BY 1").
 			Span(12).Height(11).Description("Means."+atLeast),
 		grid("Outcomes", `SELECT arm AS "Variant", outcome AS "Outcome", count(*) FILTER (WHERE NOT left_out) AS "Trials",
   count(*) FILTER (WHERE left_out) AS "Left out" FROM stored GROUP BY 1, 2 ORDER BY 1, 3 DESC, 2`).Height(9).

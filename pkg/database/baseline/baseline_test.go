@@ -20,7 +20,8 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 const shopSQL = `
-CREATE TABLE orders AS SELECT n AS id, n % 3 AS store, 10 * n AS total, 'x' AS "Odd, Name" FROM generate_series(1, 100) n;
+CREATE TABLE orders AS SELECT n AS id, n % 3 AS store, 10 * n AS total, 'x' AS "Odd, Name"
+	FROM generate_series(1, 100) n;
 CREATE TABLE notes AS SELECT 1 AS id;
 CREATE TABLE unused (id int);
 CREATE SCHEMA "Other"; CREATE TABLE "Other".orders AS SELECT 1 AS id;
@@ -29,7 +30,8 @@ CREATE MATERIALIZED VIEW stores AS SELECT DISTINCT store FROM orders;
 GRANT USAGE ON SCHEMA "Other" TO READER; GRANT SELECT ON ALL TABLES IN SCHEMA public, "Other" TO READER;
 CREATE TABLE people AS SELECT 1 AS id, 'Ann' AS name; GRANT SELECT (id) ON people TO READER;
 CREATE TABLE ledger AS SELECT 5 AS amount; CREATE VIEW entries AS TABLE ledger; GRANT SELECT ON entries TO READER;
-CREATE MATERIALIZED VIEW unfilled AS SELECT 1 WITH NO DATA; CREATE VIEW broken AS TABLE unfilled; GRANT SELECT ON broken TO READER;
+CREATE MATERIALIZED VIEW unfilled AS SELECT 1 WITH NO DATA;
+CREATE VIEW broken AS TABLE unfilled; GRANT SELECT ON broken TO READER;
 `
 
 type shop struct {
@@ -93,35 +95,35 @@ func TestAChangeUnderAQueryIsToldFromItsOwnFault(t *testing.T) {
 		// want is whose the error is at first, and then once the change has lasted.
 		want string
 	}{
-		"no change":                             {"", sum, "fine, fine"},
-		"a wrong column":                        {"", `SELECT amount, "Odd, Name" FROM orders`, "query, query"},
-		"a wrong table":                         {"", "SELECT 1 FROM sales JOIN orders USING (id)", "query, query"},
-		"a column never granted":                {"", "SELECT id, name FROM people", "query, query"},
-		"a view that never worked":              {"", "TABLE broken", "query, query"},
-		"a filter that finds nothing":           {"", sum + " AND false", "fine, fine"},
-		"a table that was never full":           {"", "SELECT count(*) FROM unused", "fine, fine"},
-		"new rows and a new column":             {"INSERT INTO orders VALUES (0); ALTER TABLE orders ADD more int", sum, "fine, fine"},
-		"a few rows deleted":                    {"DELETE FROM orders WHERE id < 40", sum + " AND id < 40", "fine, fine"},
-		"a namesake is dropped":                 {`DROP TABLE "Other".orders`, "SELECT amount FROM orders", "query, query"},
-		"a rename":                              {"ALTER TABLE orders RENAME TO old", sum, "wait, wait"},
-		"a rename under a schema":               {"ALTER TABLE orders RENAME TO old", "TABLE public.orders", "wait, wait"},
-		"a renamed column":                      {"ALTER TABLE orders RENAME total TO old", sum, "wait, wait"},
-		"a revoked grant":                       {"REVOKE ALL ON orders FROM READER", sum, "wait, wait"},
-		"an unpopulated view":                   {"REFRESH MATERIALIZED VIEW stores WITH NO DATA", "TABLE stores", "wait, wait"},
-		"a truncation":                          {"TRUNCATE orders", sum, "wait, wait"},
-		"a truncation behind a view":            {"TRUNCATE orders", "TABLE totals", "wait, wait"},
-		"a truncation out of sight":             {"TRUNCATE ledger", "SELECT sum(amount) FROM entries", "wait, wait"},
-		"row-level security":                    {"ALTER TABLE orders ENABLE ROW LEVEL SECURITY", sum, "wait, wait"},
-		"most rows deleted":                     {"DELETE FROM orders WHERE id > 2", sum + " AND id > 2", "wait, fine"},
-		"a reference's rows deleted":            {"DELETE FROM orders WHERE store = 1", sum, "wait, fine"},
-		"with most other rows":                  {"DELETE FROM orders WHERE store > 0", sum, "wait, wait"},
-		"a table of no reference gone":          {"DROP TABLE notes", "TABLE notes", "wait, left out"},
-		"a view's table is renamed":             {renamed, "SELECT * FROM totals WHERE false", "wait, fine"},
-		"a view's table is renamed and emptied": {renamed + "TRUNCATE old", "TABLE totals", "wait, wait"},
-		"a view's table is revoked and emptied": {
+		"no change":                    {"", sum, "fine, fine"},
+		"a wrong column":               {"", `SELECT amount, "Odd, Name" FROM orders`, "query, query"},
+		"a wrong table":                {"", "SELECT 1 FROM sales JOIN orders USING (id)", "query, query"},
+		"a column never granted":       {"", "SELECT id, name FROM people", "query, query"},
+		"a view that never worked":     {"", "TABLE broken", "query, query"},
+		"a filter that finds nothing":  {"", sum + " AND false", "fine, fine"},
+		"a table that was never full":  {"", "SELECT count(*) FROM unused", "fine, fine"},
+		"new rows and a new column":    {"INSERT INTO orders VALUES (0); ALTER TABLE orders ADD more int", sum, "fine, fine"},
+		"a few rows deleted":           {"DELETE FROM orders WHERE id < 40", sum + " AND id < 40", "fine, fine"},
+		"a namesake is dropped":        {`DROP TABLE "Other".orders`, "SELECT amount FROM orders", "query, query"},
+		"a rename":                     {"ALTER TABLE orders RENAME TO old", sum, "wait, wait"},
+		"a rename under a schema":      {"ALTER TABLE orders RENAME TO old", "TABLE public.orders", "wait, wait"},
+		"a renamed column":             {"ALTER TABLE orders RENAME total TO old", sum, "wait, wait"},
+		"a revoked grant":              {"REVOKE ALL ON orders FROM READER", sum, "wait, wait"},
+		"an unpopulated view":          {"REFRESH MATERIALIZED VIEW stores WITH NO DATA", "TABLE stores", "wait, wait"},
+		"a truncation":                 {"TRUNCATE orders", sum, "wait, wait"},
+		"a truncation behind a view":   {"TRUNCATE orders", "TABLE totals", "wait, wait"},
+		"a truncation out of sight":    {"TRUNCATE ledger", "SELECT sum(amount) FROM entries", "wait, wait"},
+		"row-level security":           {"ALTER TABLE orders ENABLE ROW LEVEL SECURITY", sum, "wait, wait"},
+		"most rows deleted":            {"DELETE FROM orders WHERE id > 2", sum + " AND id > 2", "wait, fine"},
+		"a reference's rows deleted":   {"DELETE FROM orders WHERE store = 1", sum, "wait, fine"},
+		"with most other rows":         {"DELETE FROM orders WHERE store > 0", sum, "wait, wait"},
+		"a table of no reference gone": {"DROP TABLE notes", "TABLE notes", "wait, left out"},
+		"the same, emptied":            {"TRUNCATE notes", "TABLE notes", "wait, fine"},
+		"a rename behind a view":       {renamed, "SELECT * FROM totals WHERE false", "wait, fine"},
+		"with a truncation":            {renamed + "TRUNCATE old", "TABLE totals", "wait, wait"},
+		"revoked and emptied behind a view": {
 			"REVOKE ALL ON orders FROM READER; TRUNCATE orders", "TABLE totals", "wait, wait",
 		},
-		"a table of no reference emptied": {"TRUNCATE notes", "TABLE notes", "wait, fine"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

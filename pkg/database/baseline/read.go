@@ -1,4 +1,4 @@
-// Package baseline records the state of a database's tables when a run is planned, and tells later in the run whether a
+// Package baseline records the state of a database's tables when a run is planned. Later in the run it tells whether a
 // query failed or found nothing by its own fault, or because a table was missing or being reloaded.
 package baseline
 
@@ -24,7 +24,8 @@ const (
 const relationsQuery = `
 WITH RECURSIVE uses AS (
 	SELECT DISTINCT v.oid AS view, d.refobjid AS source,
-		coalesce((SELECT option_value::bool FROM pg_options_to_table(v.reloptions) WHERE option_name = 'security_invoker'), false) AS invoker
+		coalesce((SELECT option_value::bool FROM pg_options_to_table(v.reloptions) WHERE option_name = 'security_invoker'),
+			false) AS invoker
 	FROM pg_class v JOIN pg_rewrite r ON r.ev_class = v.oid
 	JOIN pg_depend d ON (d.classid, d.objid, d.refclassid) = ('pg_rewrite'::regclass, r.oid, 'pg_class'::regclass)
 	WHERE v.oid >= 16384 AND v.relkind = 'v' AND d.refobjid <> v.oid
@@ -34,13 +35,16 @@ WITH RECURSIVE uses AS (
 	SELECT view, string_agg(source::text, ' ') AS every, string_agg(source::text, ' ') FILTER (WHERE invoker) AS own
 	FROM behind GROUP BY view
 ), policies AS (
-	SELECT polrelid, bool_or(polpermissive AND pg_get_expr(polqual, polrelid) = 'true') AS open, bool_or(NOT polpermissive) AS restricted
-	FROM pg_policy WHERE polcmd IN ('r', '*') AND EXISTS (SELECT FROM unnest(polroles) r WHERE r = 0 OR pg_has_role(r, 'USAGE'))
+	SELECT polrelid, bool_or(polpermissive AND pg_get_expr(polqual, polrelid) = 'true') AS open,
+		bool_or(NOT polpermissive) AS restricted
+	FROM pg_policy
+	WHERE polcmd IN ('r', '*') AND EXISTS (SELECT FROM unnest(polroles) r WHERE r = 0 OR pg_has_role(r, 'USAGE'))
 	GROUP BY polrelid
 )
 SELECT c.oid, n.nspname, c.relname, c.oid::regclass, pg_table_is_visible(c.oid), c.relkind, s.every, s.own,
 	CASE WHEN NOT c.relrowsecurity OR NOT row_security_active(c.oid) OR p.open AND NOT p.restricted THEN false
-		ELSE pg_relation_size(c.oid) > 0 OR EXISTS (SELECT FROM pg_partition_tree(c.oid) WHERE pg_relation_size(relid) > 0) END,
+		ELSE pg_relation_size(c.oid) > 0
+			OR EXISTS (SELECT FROM pg_partition_tree(c.oid) WHERE pg_relation_size(relid) > 0) END,
 	p.restricted, quote_ident(current_user)
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 LEFT JOIN sources s ON s.view = c.oid LEFT JOIN policies p ON p.polrelid = c.oid
@@ -149,8 +153,8 @@ func namesOf(table *pb.TableState) []string {
 	return []string{table.GetSchema() + "." + table.GetName()}
 }
 
-// bound returns how many rows are worth counting. Reading a view may be slow, so it stands in only for tables that
-// the reader cannot see.
+// bound returns how many rows to count at most. A view may be slow, so it is read only if a reference needs it and the
+// reader can see no table behind it.
 func (r *relation) bound() int32 {
 	switch {
 	case r.stored:

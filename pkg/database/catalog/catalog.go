@@ -54,7 +54,7 @@ type source struct {
 	inView        bool
 }
 
-// Options narrow what is told of a database. The zero value tells of all that the reader may read.
+// Options narrow a schema. With the zero value it has all that the reader may read.
 type Options struct {
 	// Tables are patterns: a name or schema.name in any letter case, where * and ? are wildcards.
 	Tables []string
@@ -69,7 +69,7 @@ func Read(ctx context.Context, tool *sqltool.Tool, database *pb.Database, option
 		if relations, err = readRelations(query); err != nil {
 			return err
 		}
-		if relations, err = choose(relations, options.Tables); err != nil {
+		if relations, err = filterByPatterns(relations, options.Tables); err != nil {
 			return err
 		}
 		if err := readDetails(query, relations); err != nil || options.NoExamples {
@@ -83,7 +83,7 @@ func Read(ctx context.Context, tool *sqltool.Tool, database *pb.Database, option
 	return render(relations), nil
 }
 
-func choose(relations []*relation, patterns []string) ([]*relation, error) {
+func filterByPatterns(relations []*relation, patterns []string) ([]*relation, error) {
 	if len(relations) == 0 {
 		return nil, usererr.New("the database has no table that its role may read: check the database's name, or run " +
 			"GRANT USAGE ON SCHEMA public TO the role, and GRANT SELECT ON ALL TABLES IN SCHEMA public TO it")

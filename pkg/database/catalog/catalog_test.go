@@ -61,11 +61,12 @@ CREATE DOMAIN amount AS numeric(12, 2);
 CREATE TABLE customers (id int PRIMARY KEY, region varchar(20), mood mood, hidden text);
 REVOKE ALL ON customers FROM READER; GRANT SELECT (id, region, mood) ON customers TO READER;
 CREATE TABLE denied (id int PRIMARY KEY); REVOKE ALL ON denied FROM READER;
-CREATE TABLE orders (id bigint, gone int, day date, customer_id int REFERENCES customers, d int REFERENCES denied, status text, total amount,
-	PRIMARY KEY (id, day)) PARTITION BY RANGE (day);
+CREATE TABLE orders (id bigint, gone int, day date, customer_id int REFERENCES customers, d int REFERENCES denied,
+	status text, total amount, PRIMARY KEY (id, day)) PARTITION BY RANGE (day);
 ALTER TABLE orders DROP gone;
 CREATE TABLE orders_rest PARTITION OF orders DEFAULT;
-CREATE TABLE "Back"."Order Lines" ("order" bigint, day date, at timestamptz[], FOREIGN KEY ("order", day) REFERENCES orders);
+CREATE TABLE "Back"."Order Lines" ("order" bigint, day date, at timestamptz[],
+	FOREIGN KEY ("order", day) REFERENCES orders);
 COMMENT ON TABLE orders IS E'One row\n an order'; COMMENT ON COLUMN orders.total IS 'In roubles';
 INSERT INTO customers VALUES (1, 'Tula'), (2, 'Kazan');
 INSERT INTO orders SELECT n, '2026-01-01', 1, NULL, (ARRAY['open', 'done'])[n % 2 + 1] FROM generate_series(1, 6) n;
@@ -147,7 +148,8 @@ func TestNothingToReadIsAnError(t *testing.T) {
 
 func TestExamplesComeOnlyFromHarmlessCategories(t *testing.T) {
 	tool, _ := setUp(t, `CREATE DOMAIN email AS text;
-		CREATE TABLE t AS SELECT 'k' || n % 10 AS many, 'u' || n AS uniq, repeat('x', 41) AS long, 'Zed' AS "lastName", 'x'::email AS typed,
+		CREATE TABLE t AS SELECT 'k' || n % 10 AS many, 'u' || n AS uniq, repeat('x', 41) AS long,
+			'Zed' AS "lastName", 'x'::email AS typed,
 			'x' AS remarked, CASE n WHEN 9 THEN 'a@b.test' ELSE 'none' END AS mixed FROM generate_series(1, 3000) n;
 		COMMENT ON COLUMN t.remarked IS 'PII';
 		CREATE VIEW u AS SELECT "lastName" AS label FROM t;

@@ -31,12 +31,12 @@ const (
 	maxSampledColumns            = 100
 
 	// Tables are sampled many to a query. A view, or a table of a batch that failed, gets a short try of its own
-	// for as long as patience lasts.
+	// until singlesBudget is spent.
 	batchTables   = 50
 	batchBytes    = 40 << 10
 	batchTimeout  = 2 * time.Second
 	singleTimeout = 250 * time.Millisecond
-	patience      = 5 * time.Second
+	singlesBudget = 5 * time.Second
 )
 
 // samplesQuery takes a union of (table, values) rows. For each column with few values it returns them, commonest first,
@@ -44,7 +44,8 @@ const (
 const samplesQuery = `
 SELECT t, c, sum(n), json_agg(json_build_object('value', v, 'rows', n) ORDER BY n DESC, v) FILTER (WHERE v IS NOT NULL)
 FROM (SELECT t, c, v, count(*) AS n
-	FROM (SELECT t, generate_subscripts(vs, 1) AS c, unnest(vs) COLLATE "C" AS v FROM (%s) s(t, vs)) cells GROUP BY t, c, v) counted
+	FROM (SELECT t, generate_subscripts(vs, 1) AS c, unnest(vs) COLLATE "C" AS v FROM (%s) s(t, vs)) cells
+	GROUP BY t, c, v) counted
 GROUP BY t, c HAVING count(v) BETWEEN 1 AND %d`
 
 // sample is a table with the columns that may give examples.
@@ -56,7 +57,7 @@ type sample struct {
 type sampler struct {
 	query sqltool.QueryFunc
 	rows  int
-	// spent counts against patience.
+	// spent counts against singlesBudget.
 	spent  time.Duration
 	failed bool
 }
@@ -77,15 +78,15 @@ func addExamples(query sqltool.QueryFunc, relations []*relation) error {
 		columns += len(s.candidates)
 	}
 	s := sampler{query: query, rows: min(max(sampleValues/max(columns, 1), minSampleRows), maxSampleRows)}
-	for len(tables) > 0 && s.spent < patience {
+	for len(tables) > 0 && s.spent < singlesBudget {
 		n := s.batchSize(tables)
 		if took, ok := s.run(tables[:n], batchTimeout); !ok {
-			s.singly(tables[:n])
+			s.runEach(tables[:n])
 			s.spent += took
 		}
 		tables = tables[n:]
 	}
-	if s.singly(views); !s.failed {
+	if s.runEach(views); !s.failed {
 		return nil
 	}
 	// A slow or locked table only goes without examples, but a lost connection must not pass for that.
@@ -96,7 +97,7 @@ func addExamples(query sqltool.QueryFunc, relations []*relation) error {
 func (r *relation) candidates() []*column {
 	var found []*column
 	for _, c := range r.columns {
-		// A foreign key's values are another column's, which is judged where it stands.
+		// A foreign key's values are another column's, and are shown or hidden there.
 		if isText(c.typeName) && len(c.references) == 0 && len(found) < maxSampledColumns && !r.private(c) {
 			found = append(found, c)
 		}
@@ -127,8 +128,8 @@ func (s *sampler) selection(index int, table sample) string {
 	return fmt.Sprintf("(SELECT %d, ARRAY[%s] FROM %s LIMIT %d)", index, strings.Join(values, ","), table.written, s.rows)
 }
 
-func (s *sampler) singly(samples []sample) {
-	for i := 0; i < len(samples) && s.spent < patience; i++ {
+func (s *sampler) runEach(samples []sample) {
+	for i := 0; i < len(samples) && s.spent < singlesBudget; i++ {
 		took, _ := s.run(samples[i:i+1], singleTimeout)
 		s.spent += took
 	}
@@ -164,7 +165,7 @@ func (s *sampler) keep(samples []sample, row *pb.Row) {
 	table, rows := samples[number(0)], number(2)
 	c := table.candidates[number(1)-1]
 	var found []frequency
-	if json.Unmarshal([]byte(v[3]), &found) != nil || slices.ContainsFunc(found, unfit) {
+	if json.Unmarshal([]byte(v[3]), &found) != nil || slices.ContainsFunc(found, unshowable) {
 		return
 	}
 	values := table.showable(c, found)
@@ -173,8 +174,8 @@ func (s *sampler) keep(samples []sample, row *pb.Row) {
 	slices.Sort(c.values)
 }
 
-// showable returns the values that say what kind of thing a row is, and not which one. No list of private words
-// covers every language, so a column that is not known to be a category must prove it by its counts.
+// showable returns the values that are categories and identify no one. No list of private words covers every language,
+// so unless a column is known to be a category, only values that many rows share are shown.
 func (r *relation) showable(c *column, found []frequency) (values []string) {
 	least, share := commonRows, commonShare
 	switch noun := mainNoun(r.name, c.name); {
@@ -209,7 +210,7 @@ func (r *relation) joins() bool {
 	return len(tables) > 1
 }
 
-func unfit(f frequency) bool {
+func unshowable(f frequency) bool {
 	return utf8.RuneCountInString(f.Value) > maxValueCharacters || strings.ContainsFunc(f.Value, unicode.IsControl) ||
 		privateValue(f.Value)
 }

@@ -6,14 +6,14 @@ import (
 	"unicode"
 )
 
-// private reports whether a column may hold personal or secret data, going by what the schema says. A doubt is a yes.
+// private reports whether a column may hold personal or secret data, going by what the schema says. In doubt, it does.
 func (r *relation) private(c *column) bool {
 	if privateColumn(r.name, c.name) || sensitive.in(words(c.domain)) || sensitive.in(words(c.comment)) ||
 		nameWords.in(words(c.domain)) {
 		return true
 	}
 	// A view can give a private column any name.
-	// One that reads such a column is trusted only with those that keep their name in a table.
+	// So if it reads one, only its columns that have the same name in a table are taken to be safe.
 	readsPrivate, passedOn := false, false
 	for _, s := range r.sources {
 		private := privateColumn(s.table, s.column) && !identifies(s.column)
@@ -34,7 +34,7 @@ func privateColumn(tableName, columnName string) bool {
 	case len(column) == 0 || sensitive.in(column) || last(column) == "by" || last(column) == "to" ||
 		identifies(columnName):
 		return true
-	case sensitive.in(table) || vaults.in(table):
+	case sensitive.in(table) || secretTables.in(table):
 		return !states.in(noun)
 	case nameWords.in(column):
 		// Most names are people's. A team's name is not, but the names in a table called team may be.
@@ -104,8 +104,8 @@ func privateValue(value string) bool {
 	}
 	const mostDigits = 6 // As in 2026-01. Phones, cards, documents and full dates have more.
 	return digits > mostDigits || strings.ContainsAny(value, "@=") || strings.Contains(value, "://") ||
-		strings.Count(value, ".") > 2 ||
-		strings.Count(value, ":") > 1 || slices.ContainsFunc(strings.Fields(value), looksRandom) || looksLikePerson(value) ||
+		strings.Count(value, ".") > 2 || strings.Count(value, ":") > 1 ||
+		slices.ContainsFunc(strings.Fields(value), looksRandom) || looksLikePerson(value) ||
 		digits > 0 && streets.in(words(value))
 }
 

@@ -18,8 +18,10 @@ FROM pg_class c
 JOIN pg_namespace n ON n.oid = c.relnamespace
 LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (c.oid, 'pg_class'::regclass, 0)
 WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't' AND c.relispopulated
-	AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
-	AND c.oid NOT IN (SELECT objid FROM pg_depend WHERE refclassid = 'pg_extension'::regclass AND classid = 'pg_class'::regclass AND deptype = 'e')
+	AND n.nspname <> 'information_schema'
+	AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
+	AND c.oid NOT IN (SELECT objid FROM pg_depend
+		WHERE refclassid = 'pg_extension'::regclass AND classid = 'pg_class'::regclass AND deptype = 'e')
 	AND NOT (c.relispartition AND EXISTS (
 		SELECT FROM pg_partition_ancestors(c.oid) a WHERE a.relid <> c.oid AND has_any_column_privilege(a.relid, 'SELECT')))
 ORDER BY n.nspname, c.relname`
@@ -28,13 +30,16 @@ ORDER BY n.nspname, c.relname`
 const (
 	columnsQuery = `
 SELECT a.attrelid, a.attnum, a.attname, quote_ident(a.attname),
-	format_type(coalesce(nullif(t.typbasetype, 0), t.oid), NULL), CASE t.typtype WHEN 'd' THEN t.typname END, d.description,
+	format_type(coalesce(nullif(t.typbasetype, 0), t.oid), NULL), CASE t.typtype WHEN 'd' THEN t.typname END,
+	d.description,
 	CASE WHEN t.typtype IN ('e', 'd') OR t.typcategory = 'A' THEN
-		(SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid IN (t.oid, t.typbasetype, t.typelem)) END
+		(SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum
+		WHERE enumtypid IN (t.oid, t.typbasetype, t.typelem)) END
 FROM pg_attribute a
 JOIN pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (a.attrelid, 'pg_class'::regclass, a.attnum)
-WHERE a.attrelid = ANY ('{%s}') AND a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(a.attrelid, a.attnum, 'SELECT')
+WHERE a.attrelid = ANY ('{%s}') AND a.attnum > 0 AND NOT a.attisdropped
+	AND has_column_privilege(a.attrelid, a.attnum, 'SELECT')
 ORDER BY a.attrelid, a.attnum`
 
 	keysQuery = `

@@ -21,13 +21,13 @@ import (
 // ConvertAdvice tells what to do with another system's database.
 const ConvertAdvice = "masbench runs PostgreSQL, so convert the data first, for example with pgloader and then pg_dump"
 
-// contents is the file that lists what an archive in the tar or the directory format holds.
-const contents = "toc.dat"
+// tocFile is the file that lists what an archive in the tar or the directory format holds.
+const tocFile = "toc.dat"
 
 const unpackAdvice = "; unpack it first"
 
-// foreign lists the first bytes of files that are mistaken for a dump.
-var foreign = [][2]string{
+// otherFormats lists the first bytes of files that are mistaken for a dump.
+var otherFormats = [][2]string{
 	{"SQLite format 3\x00", "a SQLite database; " + ConvertAdvice},
 	{"PK\x03\x04", "a zip archive or a workbook, not SQL" + unpackAdvice},
 	{"\x28\xb5\x2f\xfd", "compressed with zstd" + unpackAdvice},
@@ -38,7 +38,7 @@ var foreign = [][2]string{
 
 // IsDirectory reports whether path is a dump in pg_dump's directory format.
 func IsDirectory(path string) bool {
-	_, err := os.Stat(filepath.Join(path, contents))
+	_, err := os.Stat(filepath.Join(path, tocFile))
 	return err == nil
 }
 
@@ -73,7 +73,7 @@ func Content(path string) (io.ReadCloser, error) {
 	return f, nil
 }
 
-// file is a dump's bytes, out of their gzip.
+// file is a dump's bytes, decompressed if it is gzipped.
 type file struct {
 	io.Reader
 	io.Closer
@@ -82,7 +82,7 @@ type file struct {
 
 func openFile(path string) (*file, error) {
 	if IsDirectory(path) {
-		path = filepath.Join(path, contents) // It holds the time of the dump.
+		path = filepath.Join(path, tocFile) // It holds the time of the dump.
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, usererr.New("%s: not a regular file, which a setup script must be", path)
@@ -107,12 +107,12 @@ func unpack(stored io.Reader) (_ io.Reader, isArchive bool, _ error) {
 		}
 		in = bufio.NewReader(unzipped)
 	}
-	for _, kind := range foreign {
+	for _, kind := range otherFormats {
 		if starts(in, kind[0]) {
 			return nil, false, errors.New(kind[1])
 		}
 	}
-	if starts(in, "PGDMP") || starts(in, contents+"\x00") {
+	if starts(in, "PGDMP") || starts(in, tocFile+"\x00") {
 		return in, true, nil
 	}
 	return transform.NewReader(in, sheet.Decoder()), false, nil

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// elsewhere lists the statements that are about the server that a script came from, not about its data:
+// serverStatements are about the server that a script came from, not about its data:
 // roles, privileges, other databases, replication. They are skipped.
-var elsewhere = []string{
+var serverStatements = []string{
 	"grant", "revoke", "alter default privileges", "reassign owned", "drop owned", "security label", "alter system",
 	"set role", "set local role", "set session role", "set session authorization", "set local session authorization",
 	"set default_tablespace", "set default_with_oids",
@@ -28,6 +28,11 @@ func (s statement) starts(pattern string) bool {
 	return true
 }
 
+// index returns the place of a word among the statement's first tokens, or -1.
+func (s statement) index(word string) int {
+	return slices.IndexFunc(s.head, func(t token) bool { return t.text == word })
+}
+
 // name returns the token at i without its double quotes, in lower case, or "".
 func (s statement) name(i int) string {
 	if i >= len(s.head) {
@@ -36,25 +41,20 @@ func (s statement) name(i int) string {
 	return strings.ToLower(strings.Trim(s.head[i].text, `"`))
 }
 
-func (s statement) isElsewhere() bool {
+func (s statement) isAboutServer() bool {
 	defines := s.starts("create") || s.starts("alter") || s.starts("drop")
 	if s.starts("alter") && len(s.tail) == 3 && s.tail[0].text == "owner" && s.tail[1].text == "to" {
-		return !s.renamesOwnerColumn()
+		return s.index("rename") < 0 // RENAME COLUMN owner TO x changes no owner.
 	}
-	return slices.ContainsFunc(elsewhere, func(pattern string) bool {
+	return slices.ContainsFunc(serverStatements, func(pattern string) bool {
 		return (defines || pattern[0] != '*') && s.starts(pattern)
 	})
-}
-
-// renamesOwnerColumn tells RENAME COLUMN owner TO x from a change of owner.
-func (s statement) renamesOwnerColumn() bool {
-	return slices.ContainsFunc(s.head, func(t token) bool { return t.text == "rename" })
 }
 
 // adapt returns the statement as it should run in a new database, or "" if it should not run.
 func (s statement) adapt() string {
 	switch {
-	case s.isElsewhere():
+	case s.isAboutServer():
 		return ""
 	case s.starts("create schema"):
 		return s.createSchema()
@@ -65,9 +65,7 @@ func (s statement) adapt() string {
 // createSchema drops the owner, and allows for the schema public, which every new database has.
 func (s statement) createSchema() string {
 	text := s.text
-	if i := slices.IndexFunc(s.head, func(t token) bool {
-		return t.text == "authorization"
-	}); i >= 0 && i+1 < len(s.head) {
+	if i := s.index("authorization"); i >= 0 && i+1 < len(s.head) {
 		owner := s.head[i+1]
 		rest := owner.offset + len(owner.text)
 		if i == 2 || s.head[i-1].text == "exists" { // The schema takes its owner's name.
@@ -83,10 +81,8 @@ func (s statement) createSchema() string {
 
 // setting returns the parameter that the statement sets, or "".
 func (s statement) setting() string {
-	for _, pattern := range []string{"set * =", "set * to"} {
-		if s.starts(pattern) {
-			return s.name(1)
-		}
+	if s.starts("set * =") || s.starts("set * to") {
+		return s.name(1)
 	}
 	return ""
 }
@@ -100,20 +96,20 @@ func (s statement) parameter(i int) string {
 	return name
 }
 
-// meaningful lists the built-in parameters that change what a query returns, with SET TIME ZONE and SET SCHEMA.
-var meaningful = []string{
+// resultParameters are the built-in parameters that change what a query returns, with SET TIME ZONE and SET SCHEMA.
+var resultParameters = []string{
 	"search_path", "schema", "timezone", "time", "timezone_abbreviations", "datestyle", "intervalstyle",
 	"lc_monetary", "lc_numeric", "lc_time", "default_text_search_config", "transform_null_equals", "array_nulls",
 	"xmlbinary", "xmloption", "quote_all_identifiers",
 }
 
-// changesMeaning also holds for an application's or an extension's parameter, which has a prefix.
-func changesMeaning(parameter string) bool {
-	return strings.Contains(parameter, ".") || slices.Contains(meaningful, parameter)
+// changesResults reports whether a parameter is one of those, or has a prefix, as an application's or extension's does.
+func changesResults(parameter string) bool {
+	return strings.Contains(parameter, ".") || slices.Contains(resultParameters, parameter)
 }
 
 // setsRoleDefault reports whether the statement gives a role a setting that changes what its queries mean.
 func (s statement) setsRoleDefault() bool {
-	set := slices.IndexFunc(s.head, func(t token) bool { return t.text == "set" })
-	return (s.starts("alter role") || s.starts("alter user")) && set >= 0 && changesMeaning(s.parameter(set+1))
+	set := s.index("set")
+	return (s.starts("alter role") || s.starts("alter user")) && set >= 0 && changesResults(s.parameter(set+1))
 }

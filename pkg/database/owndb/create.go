@@ -13,12 +13,12 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// A database is named SLUG_SCOPEHASH, which with a draft's suffix fits PostgreSQL's 63 bytes.
+// A database is named SLUG_SCOPEHASH, which with the staging suffix fits PostgreSQL's 63 bytes.
 const (
-	slugBytes   = 32
-	scopeDigits = 6
-	hashDigits  = 14
-	draftSuffix = "_draft"
+	slugBytes     = 32
+	scopeDigits   = 6
+	hashDigits    = 14
+	stagingSuffix = "_draft"
 
 	cleanupTimeout = 10 * time.Second
 
@@ -27,8 +27,8 @@ const (
 
 // Create returns the database for a name and a hash of its content, first making it with fill if it does not exist.
 //
-// fill works on a draft that takes the final name only when it is complete, analyzed and open to the reader.
-// Of several callers, in any processes, one fills and the others wait for it. No Sweep drops it before Release.
+// fill works on a staging database that takes the final name only when it is complete, analyzed and open to the reader.
+// If several processes call it at once, one fills and the others wait. No Sweep drops the database before Release.
 func (s *Server) Create(
 	ctx context.Context, name, contentHash string, fill func(context.Context, *pgx.Conn) error,
 ) (*pb.Database, error) {
@@ -46,12 +46,12 @@ func (s *Server) Create(
 // namePattern matches, with LIKE, the complete databases of this installation.
 func (s *Server) namePattern() string { return `%\_` + s.scope + strings.Repeat("_", hashDigits) }
 
-func isDraft(database string) bool { return strings.HasSuffix(database, draftSuffix) }
+func isStaging(database string) bool { return strings.HasSuffix(database, stagingSuffix) }
 
 // slugIn returns the slug in the name of a complete database.
 func slugIn(database string) string { return database[:len(database)-len("_")-scopeDigits-hashDigits] }
 
-// slug keeps what needs no quoting of a name.
+// slug turns a name into a short one that needs no quoting.
 func slug(name string) string {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
@@ -69,65 +69,66 @@ func (s *Server) create(ctx context.Context, final string, fill func(context.Con
 		return err
 	}
 	defer admin.Close(ctx)
-	draft := final + draftSuffix
-	unlock, err := pooler.Lock(ctx, s.results, draft)
+	staging := final + stagingSuffix
+	unlock, err := pooler.Lock(ctx, s.results, staging)
 	if err != nil {
 		return s.adminError("create a database", err)
 	}
 	defer unlock()
-	exists, err := s.startDraft(ctx, admin, final, draft)
+	exists, err := s.createStaging(ctx, admin, final, staging)
 	if err != nil {
 		return s.adminError("create a database", err)
 	}
 	if exists {
 		return nil
 	}
-	if err = s.fillDraft(ctx, draft, fill); err == nil {
-		// A pooler keeps its session on the draft open, and a database in use cannot be renamed.
+	if err = s.fillStaging(ctx, staging, fill); err == nil {
+		// A pooler keeps its session open, and a database in use cannot be renamed.
 		_, err = admin.Exec(ctx,
-			"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1 AND usename = current_user", draft)
+			"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1 AND usename = current_user", staging)
 	}
 	if err == nil {
 		_, err = admin.Exec(ctx, fmt.Sprintf("GRANT CONNECT ON DATABASE %[1]s TO %[2]s; ALTER DATABASE %[1]s RENAME TO %[3]s",
-			quote(draft), quote(s.reader.User), quote(final)))
+			quote(staging), quote(s.reader.User), quote(final)))
 	}
 	if err != nil {
 		cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 		defer cancel()
-		_ = s.drop(cleanup, admin, draft) // If it stays, the next load drops it.
+		_ = s.drop(cleanup, admin, staging) // If it stays, the next load drops it.
 	}
 	return err
 }
 
-// startDraft creates the draft empty, unless the final database exists. The caller holds the draft's lock.
-func (s *Server) startDraft(ctx context.Context, admin *pgx.Conn, final, draft string) (exists bool, err error) {
+// createStaging creates an empty staging database, unless the final one exists. The caller holds the lock on its name.
+func (s *Server) createStaging(ctx context.Context, admin *pgx.Conn, final, staging string) (exists bool, err error) {
 	err = admin.QueryRow(ctx, existsQuery, final).Scan(&exists)
 	if err != nil || exists {
 		return exists, err
 	}
-	if err := errors.Join(s.drop(ctx, admin, draft), s.dropAbandoned(ctx, admin)); err != nil {
+	if err := errors.Join(s.drop(ctx, admin, staging), s.dropAbandoned(ctx, admin)); err != nil {
 		return false, err
 	}
-	if _, err := admin.Exec(ctx, "CREATE DATABASE "+quote(draft)+" TEMPLATE template0 ENCODING 'UTF8'"); err != nil {
+	if _, err := admin.Exec(ctx, "CREATE DATABASE "+quote(staging)+" TEMPLATE template0 ENCODING 'UTF8'"); err != nil {
 		return false, err
 	}
 	// Compiling a query takes longer than running it on data of this kind, and cannot be interrupted.
 	_, err = admin.Exec(ctx, fmt.Sprintf("REVOKE ALL ON DATABASE %[1]s FROM PUBLIC; ALTER DATABASE %[1]s SET jit = off",
-		quote(draft)))
+		quote(staging)))
 	return false, err
 }
 
-// dropAbandoned drops the drafts of killed loads: those whose lock no other connection holds.
+// dropAbandoned drops the staging databases of killed loads: those whose lock no other connection holds.
 func (s *Server) dropAbandoned(ctx context.Context, admin *pgx.Conn) error {
-	rows, _ := admin.Query(ctx, "SELECT datname::text FROM pg_database WHERE datname LIKE $1", s.namePattern()+draftSuffix)
-	drafts, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	rows, _ := admin.Query(ctx, "SELECT datname::text FROM pg_database WHERE datname LIKE $1",
+		s.namePattern()+stagingSuffix)
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return err
 	}
-	for _, draft := range drafts {
-		unlock, err := pooler.TryLock(ctx, s.results, draft)
+	for _, staging := range names {
+		unlock, err := pooler.TryLock(ctx, s.results, staging)
 		if err == nil {
-			err = s.drop(ctx, admin, draft)
+			err = s.drop(ctx, admin, staging)
 			unlock()
 		}
 		if err != nil && !errors.Is(err, pooler.ErrLocked) {
@@ -137,13 +138,13 @@ func (s *Server) dropAbandoned(ctx context.Context, admin *pgx.Conn) error {
 	return nil
 }
 
-func (s *Server) fillDraft(ctx context.Context, draft string, fill func(context.Context, *pgx.Conn) error) error {
-	conn, err := s.connect(ctx, draft)
+func (s *Server) fillStaging(ctx context.Context, staging string, fill func(context.Context, *pgx.Conn) error) error {
+	conn, err := s.connect(ctx, staging)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	// The commit that renames the draft waits for the disk, and so for everything before it.
+	// The commit that renames the database waits for the disk, and so for everything before it.
 	if _, err := conn.Exec(ctx, "SET synchronous_commit = off"); err != nil {
 		return err
 	}
@@ -162,38 +163,3 @@ func (s *Server) fillDraft(ctx context.Context, draft string, fill func(context.
 	}
 	return nil
 }
-
-// publish makes every row readable, gathers statistics, and puts all schemas on the search path, after any that a
-// script chose. The grants go to PUBLIC, so that the right to connect is all that a reader role needs.
-// It commits after each table, since one transaction has room for only so many locks.
-const publish = `DO $$
-DECLARE
-	item record;
-	path text := (SELECT substr(setting, length('search_path=') + 1)
-		FROM pg_db_role_setting, unnest(setconfig) setting
-		WHERE setdatabase = (SELECT oid FROM pg_database WHERE datname = current_database()) AND setting LIKE 'search_path=%');
-BEGIN
-	FOR item IN SELECT nspname, nspowner FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
-		ORDER BY nspname <> 'public', nspname
-	LOOP
-		path := concat_ws(', ', nullif(path, '""'), quote_ident(item.nspname));
-		IF pg_has_role(item.nspowner, 'USAGE') THEN
-			EXECUTE format('GRANT USAGE ON SCHEMA %I TO PUBLIC', item.nspname);
-		END IF;
-	END LOOP;
-	IF path IS NOT NULL THEN
-		EXECUTE format('ALTER DATABASE %I SET search_path = %s', current_database(), path);
-	END IF;
-	FOR item IN SELECT oid::regclass AS name, relkind, relrowsecurity FROM pg_class
-		WHERE oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f') AND relpersistence <> 't' AND pg_has_role(relowner, 'USAGE')
-	LOOP
-		EXECUTE format('GRANT SELECT ON %s TO PUBLIC', item.name);
-		IF item.relrowsecurity THEN
-			EXECUTE format('ALTER TABLE %s DISABLE ROW LEVEL SECURITY', item.name);
-		END IF;
-		IF item.relkind IN ('r', 'p', 'm') THEN
-			EXECUTE format('ANALYZE %s', item.name);
-		END IF;
-		COMMIT;
-	END LOOP;
-END $$`

@@ -20,8 +20,8 @@ const sniffBytes = 4096
 
 func (l *loader) place(line int) string { return fmt.Sprintf("%s, line %d", l.part, line) }
 
-// failure words an error of the statement, if there is one, as one line with its place.
-// An error that leaves the data as it should be is only a warning.
+// failure returns a statement's error as one line that names the file and line. It returns nil if err is nil, or if
+// the error does not affect the data, which it records as a warning.
 func (l *loader) failure(ctx context.Context, s statement, err error) error {
 	if err == nil {
 		return nil
@@ -62,20 +62,20 @@ func (l *loader) failure(ctx context.Context, s statement, err error) error {
 }
 
 func (l *loader) dialectAdvice(s statement) string {
-	if dialect := dump.Dialect(l.opening, s.text[:min(len(s.text), sniffBytes)]); dialect != "" {
+	if dialect := dump.Dialect(l.firstLines, s.text[:min(len(s.text), sniffBytes)]); dialect != "" {
 		return fmt.Sprintf("; this looks like SQL for %s, and %s", dialect, dump.ConvertAdvice)
 	}
 	return ""
 }
 
-// dispensable lists the statements that change no table and no row. Whatever needs one of them fails in its turn.
-var dispensable = []string{
+// optionalStatements change no table and no row. A statement that needs one fails by itself.
+var optionalStatements = []string{
 	"comment on", "analyze", "vacuum", "reindex", "create index", "create statistics",
 	"create extension", "alter extension", "create language", "create procedural language", "create trusted",
 	"create or replace language", "create or replace procedural language", "create or replace trusted",
 }
 
-// mayFail reports whether the data is the same after this failure of the statement as its author meant it to be.
+// mayFail reports whether the data is as the script's author meant it, although the statement failed in this way.
 func (s statement) mayFail(failure *pgconn.PgError) bool {
 	switch failure.Code {
 	case "42601": // A syntax error, as from a lost semicolon, may take the next statement with it.
@@ -91,9 +91,9 @@ func (s statement) mayFail(failure *pgconn.PgError) bool {
 		return strings.HasPrefix(s.parameter(4), "lc_") // This server lacks the locale.
 	}
 	if setting := s.setting(); setting != "" {
-		return !changesMeaning(setting) && setting != "client_encoding" && setting != "standard_conforming_strings"
+		return !changesResults(setting) && setting != "client_encoding" && setting != "standard_conforming_strings"
 	}
-	return slices.ContainsFunc(dispensable, s.starts)
+	return slices.ContainsFunc(optionalStatements, s.starts)
 }
 
 // sqlWords matches text that may be, or may have run into, a statement that matters, even with a word misspelt.

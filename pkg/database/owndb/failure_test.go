@@ -52,7 +52,8 @@ func TestSettingsOfTheDatabaseHoldAsUnderPsql(t *testing.T) {
 	database := must(f.Load(t.Context(), "shop", script(`
 		ALTER DATABASE shop SET app.lang TO 'en'; ALTER DATABASE shop SET TIME ZONE 'Asia/Tokyo';
 		ALTER DATABASE shop SET default_text_search_config = 'pg_catalog.german';
-		ALTER DATABASE shop SET default_transaction_read_only = on; ALTER DATABASE shop SET session_preload_libraries = absent;
+		ALTER DATABASE shop SET default_transaction_read_only = on;
+		ALTER DATABASE shop SET session_preload_libraries = absent;
 		\connect shop
 		SET "app.city" = 'Oslo';
 		CREATE TABLE t AS SELECT current_setting('app.lang') || current_setting('app.city') AS v;`)))

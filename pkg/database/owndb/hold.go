@@ -9,8 +9,8 @@ import (
 	"github.com/masbench/masbench/pkg/database/pooler"
 )
 
-// holds are the databases that a Server's caller is using. Each has a shared advisory lock on its name, which keeps
-// every process's Sweep off it and ends with this process at the latest.
+// holds are the databases that a Server's caller is using. Each has a shared advisory lock on its name, so that no
+// process's Sweep drops it. The locks end with this process at the latest.
 type holds struct {
 	mu     sync.Mutex
 	conn   *pgx.Conn
@@ -39,8 +39,8 @@ func (s *Server) hold(ctx context.Context, name string) (exists bool, err error)
 	return exists, err
 }
 
-// Spare keeps this Server's Sweep off the databases that were made under these names, but for older versions of one
-// that Create returns. It is for a suite's databases that the chosen tasks do not read.
+// Spare stops this Server's Sweep from dropping the databases made under these names, such as those of a suite that the
+// chosen tasks do not read. Once Create has returned one of them, its older versions may be dropped after all.
 func (s *Server) Spare(names []string) {
 	s.holds.mu.Lock()
 	defer s.holds.mu.Unlock()

@@ -40,10 +40,12 @@ func TestScriptsAsPeopleWriteThem(t *testing.T) {
 		DROP DATABASE IF EXISTS `+results+`; CREATE DATABASE shop;
 		\connect `+results+`
 		SELECT pg_catalog.lo_unlink('16615');
-		DROP SCHEMA public CASCADE; CREATE SCHEMA public; CREATE SCHEMA s AUTHORIZATION nobody; CREATE SCHEMA AUTHORIZATION "Ann";
+		DROP SCHEMA public CASCADE; CREATE SCHEMA public;
+		CREATE SCHEMA s AUTHORIZATION nobody; CREATE SCHEMA AUTHORIZATION "Ann";
 		CREATE USER intruder; /* a /* nested; */ comment; */
 		CREATE TABLE s."a;b" (owner text, "end" int); ALTER TABLE s."a;b" RENAME owner TO v;
-		CREATE TABLE log (n int); CREATE RULE r AS ON INSERT TO s."a;b" DO (INSERT INTO log VALUES (1); INSERT INTO log VALUES (2));
+		CREATE TABLE log (n int);
+		CREATE RULE r AS ON INSERT TO s."a;b" DO (INSERT INTO log VALUES (1); INSERT INTO log VALUES (2));
 		BEGIN; INSERT INTO s."a;b" VALUES ('it''s;\'), (E'\';'), ($x$ $$; $x$), ('cr`+"\r\n"+`'); COMMIT;
 		SET standard_conforming_strings = off;
 		INSERT INTO s."a;b" VALUES ('\';') -- no semicolon`)))
@@ -57,25 +59,23 @@ func TestScriptsAsPeopleWriteThem(t *testing.T) {
 func TestErrorsNameTheLine(t *testing.T) {
 	f := newFixture(t, false)
 	const table = "CREATE TABLE t (n int PRIMARY KEY);\n"
-	for text, want := range map[string]string{
-		"\n-- c\nCREATE TABLE t (\n  n integr\n);": `shop.sql, line 4: type ` +
-			`"integr" does not exist`,
-		table + "INSERT INTO t VALUES (1);\nINSERT INTO t VALUES (1);\nINSERT INTO t VALUES (2);": "line 3: duplicate key",
-		table + "INSERT INTO t VALUES (1);\nINSERT INTO t\nVALUES (x);":                           `line 4: column "x"`,
-		table +
-			"COPY t FROM stdin;\n1\nx\n\\.\n": "line 4: invalid input syntax",
-		table + "COPY t FROM stdin;\n1\n": "line 2: the COPY data " +
-			"that starts here never ends",
-		table + "COPY t FROM 'rows.csv';": "line 2: COPY may only",
-		table + "SELECT 'a;\n\n":          "line 2: the quoted text",
-		table +
-			"\\i other.sql": `line 2: the psql command \i`,
-		table + "\\c other\nCREATE TABLE u ();":              "another database",
-		"BEGIN;\n" + table:                                   "add COMMIT",
-		"CREATE TABLE t (); -- old Mac lines\rTABLE absent;": `"absent" does not exist`,
-		"-- nothing\n":                                       "no statement",
-		"\x01\x0e\x00":                                       "NUL byte",
+	const one = table + "INSERT INTO t VALUES (1);\n"
+	for _, c := range [][2]string{
+		{"\n-- c\nCREATE TABLE t (\n  n integr\n);", `shop.sql, line 4: type "integr" does not exist`},
+		{one + "INSERT INTO t VALUES (1);\nINSERT INTO t VALUES (2);", "line 3: duplicate key"},
+		{one + "INSERT INTO t\nVALUES (x);", `line 4: column "x"`},
+		{table + "COPY t FROM stdin;\n1\nx\n\\.\n", "line 4: invalid input syntax"},
+		{table + "COPY t FROM stdin;\n1\n", "line 2: the COPY data that starts here never ends"},
+		{table + "COPY t FROM 'rows.csv';", "line 2: COPY may only"},
+		{table + "SELECT 'a;\n\n", "line 2: the quoted text"},
+		{table + "\\i other.sql", `line 2: the psql command \i`},
+		{table + "\\c other\nCREATE TABLE u ();", "another database"},
+		{"BEGIN;\n" + table, "add COMMIT"},
+		{"CREATE TABLE t (); -- old Mac lines\rTABLE absent;", `"absent" does not exist`},
+		{"-- nothing\n", "no statement"},
+		{"\x01\x0e\x00", "NUL byte"},
 	} {
+		text, want := c[0], c[1]
 		_, err := f.Load(t.Context(), "faulty", script(text))
 		if !usererr.Is(err) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%q: got %v, want %s", text, err, want)

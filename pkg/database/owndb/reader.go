@@ -3,6 +3,7 @@ package owndb
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -12,13 +13,13 @@ import (
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
-// readerState is how the reader role stands on the server.
+// readerState is what the server says of the reader role.
 type readerState struct {
 	exists, privileged, configured, reachesResults bool
-	// canUntrack says that the results role may keep the reader's queries out of pg_stat_activity, and has not yet.
-	canUntrack bool
-	// shut are this installation's databases that the reader may not connect to.
-	shut []string
+	// shouldHideQueries is set if the reader's queries show in pg_stat_activity, and the results role may change that.
+	shouldHideQueries bool
+	// inaccessible are this installation's databases that the reader may not connect to.
+	inaccessible []string
 }
 
 const readerStateQuery = `
@@ -27,13 +28,15 @@ SELECT r.oid IS NOT NULL,
 	coalesce(r.rolcanlogin AND 'default_transaction_read_only=on' = ANY (r.rolconfig), false),
 	coalesce(has_database_privilege(r.oid, current_database(), 'CONNECT'), true),
 	current_setting('is_superuser')::bool AND NOT coalesce('track_activities=off' = ANY (r.rolconfig), false),
-	ARRAY(SELECT datname::text FROM pg_database d WHERE datname LIKE $2 AND has_database_privilege(r.oid, d.oid, 'CONNECT') IS NOT TRUE)
+	ARRAY(SELECT datname::text FROM pg_database d WHERE datname LIKE $2
+		AND has_database_privilege(r.oid, d.oid, 'CONNECT') IS NOT TRUE)
 FROM (SELECT) one LEFT JOIN pg_roles r ON r.rolname = $1`
 
 func (s *Server) readerState(ctx context.Context, admin *pgx.Conn) (readerState, error) {
 	var state readerState
 	err := admin.QueryRow(ctx, readerStateQuery, s.reader.User, s.namePattern()).Scan(
-		&state.exists, &state.privileged, &state.configured, &state.reachesResults, &state.canUntrack, &state.shut)
+		&state.exists, &state.privileged, &state.configured, &state.reachesResults, &state.shouldHideQueries,
+		&state.inaccessible)
 	if err != nil {
 		return state, s.adminError("look up the reader role", err)
 	}
@@ -44,7 +47,8 @@ func (s *Server) readerState(ctx context.Context, admin *pgx.Conn) (readerState,
 	return state, nil
 }
 
-func (s *Server) settleReader(ctx context.Context) error {
+// ensureReader checks the reader role, and repairs it if anything is amiss.
+func (s *Server) ensureReader(ctx context.Context) error {
 	// Only logging in shows that the password is right. It overlaps with the other connection's start.
 	login := make(chan error, 1)
 	go func() { login <- s.tryLogin(ctx) }()
@@ -55,8 +59,9 @@ func (s *Server) settleReader(ctx context.Context) error {
 	defer admin.Close(ctx)
 	state, err := s.readerState(ctx, admin)
 	loggedIn := <-login == nil
-	if err == nil && (!loggedIn || !state.configured || state.reachesResults || state.canUntrack || len(state.shut) > 0) {
-		return s.mendReader(ctx, admin, loggedIn)
+	amiss := !state.configured || state.reachesResults || state.shouldHideQueries || len(state.inaccessible) > 0
+	if err == nil && (!loggedIn || amiss) {
+		return s.repairReader(ctx, admin, loggedIn)
 	}
 	return err
 }
@@ -73,8 +78,28 @@ func (s *Server) tryLogin(ctx context.Context) error {
 	return err
 }
 
-// mendReader creates or corrects the role.
-func (s *Server) mendReader(ctx context.Context, admin *pgx.Conn, loggedIn bool) error {
+// loginConfig says where to try the reader's password. That is the database postgres, unless it holds the results:
+// a pooler that has been refused a database keeps the next clients waiting for it.
+func (s *Server) loginConfig(ctx context.Context) *pgconn.Config {
+	config := s.reader.Config.Copy()
+	if config.Database != s.results.Database {
+		return config
+	}
+	admin, err := s.connect(ctx, s.results.Database)
+	if err == nil {
+		defer admin.Close(ctx)
+		err = admin.QueryRow(ctx, "SELECT datname::text FROM pg_database WHERE datname LIKE $1", s.namePattern()).
+			Scan(&config.Database)
+	}
+	if err != nil {
+		// None is loaded yet. A login that runs out of time only has the password set once more.
+		config.ConnectTimeout = time.Second
+	}
+	return config
+}
+
+// repairReader creates or corrects the role.
+func (s *Server) repairReader(ctx context.Context, admin *pgx.Conn, loggedIn bool) error {
 	unlock, err := pooler.Lock(ctx, s.results, "masbench reader")
 	if err != nil {
 		return s.adminError("set up the reader role", err)
@@ -86,7 +111,7 @@ func (s *Server) mendReader(ctx context.Context, admin *pgx.Conn, loggedIn bool)
 	}
 	// Another process may have set the password while this one waited for the lock.
 	loggedIn = loggedIn || state.exists && s.tryLogin(ctx) == nil
-	statements, err := s.mending(state, loggedIn)
+	statements, err := s.repairStatements(state, loggedIn)
 	if err != nil {
 		return err
 	}
@@ -108,8 +133,8 @@ func (s *Server) mendReader(ctx context.Context, admin *pgx.Conn, loggedIn bool)
 	return nil
 }
 
-// mending returns the statements that bring the role from state to what it should be.
-func (s *Server) mending(state readerState, loggedIn bool) ([]string, error) {
+// repairStatements returns the statements that bring the role from state to what it should be.
+func (s *Server) repairStatements(state readerState, loggedIn bool) ([]string, error) {
 	role := quote(s.reader.User)
 	var statements []string
 	if !state.exists {
@@ -125,13 +150,13 @@ func (s *Server) mending(state readerState, loggedIn bool) ([]string, error) {
 	if !state.configured {
 		statements = append(statements, "ALTER ROLE "+role+" SET default_transaction_read_only = on")
 	}
-	if state.canUntrack {
+	if state.shouldHideQueries {
 		statements = append(statements, "ALTER ROLE "+role+" SET track_activities = off")
 	}
 	if state.reachesResults {
 		statements = append(statements, "REVOKE ALL ON DATABASE "+quote(s.results.Database)+" FROM PUBLIC, "+role)
 	}
-	for _, name := range state.shut {
+	for _, name := range state.inaccessible {
 		statements = append(statements, "GRANT CONNECT ON DATABASE "+quote(name)+" TO "+role)
 	}
 	return statements, nil

@@ -1,5 +1,5 @@
 // Package owndb keeps databases in masbench's own PostgreSQL, the server that also holds the results.
-// It loads them from scripts, and looks after the role that reads them and cannot read the results.
+// It loads them from scripts, and maintains the role that reads them and cannot read the results.
 package owndb
 
 import (
@@ -30,7 +30,7 @@ type Server struct {
 func Open(ctx context.Context, resultsURL, readerURL string) (*Server, error) {
 	s, err := New(resultsURL, readerURL)
 	if err == nil {
-		err = s.settleReader(ctx)
+		err = s.ensureReader(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (s *Server) connect(ctx context.Context, database string) (*pgx.Conn, error
 	return conn, nil
 }
 
-// adminError words the failure of a step that needs the results role's privileges.
+// adminError wraps the error of a step. If the results role lacks a privilege, it says how to grant it.
 func (s *Server) adminError(step string, err error) error {
 	if sqltool.SQLState(err) == "42501" {
 		return usererr.New("cannot %s: %w; the role of RESULTS_URL needs: ALTER ROLE %s CREATEDB CREATEROLE",

@@ -202,11 +202,11 @@ func TestUnfinishedDatabaseIsNeverUsed(t *testing.T) {
 	f := newFixture(t, false)
 	const count = "SELECT count(*) FROM pg_database WHERE datname LIKE 'unfinished%'"
 	ctx, cancel := context.WithCancel(t.Context())
-	var draft string
+	var staging string
 	_, err := f.Create(ctx, "unfinished", "a", func(ctx context.Context, conn *pgx.Conn) error {
-		draft = conn.Config().Database
-		if _, err := f.connectReader(ctx, draft); err == nil {
-			t.Error("the reader can connect to a draft")
+		staging = conn.Config().Database
+		if _, err := f.connectReader(ctx, staging); err == nil {
+			t.Error("the reader can connect to a staging database")
 		}
 		cancel()
 		return ctx.Err()
@@ -215,11 +215,11 @@ func TestUnfinishedDatabaseIsNeverUsed(t *testing.T) {
 		t.Errorf("got %v, and %s databases", err, f.value(t, count))
 	}
 	// This is what a killed process leaves.
-	must(f.admin.Exec(t.Context(), "CREATE DATABASE "+draft+" TEMPLATE template0 OWNER "+f.admin.Config().Database))
+	must(f.admin.Exec(t.Context(), "CREATE DATABASE "+staging+" TEMPLATE template0 OWNER "+f.admin.Config().Database))
 	f.reopen(t)
 	must(f.Load(t.Context(), "another", script(oneTable)))
 	if f.value(t, count) != "0" {
-		t.Error("an abandoned draft was kept")
+		t.Error("an abandoned staging database was kept")
 	}
 }
 

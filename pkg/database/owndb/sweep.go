@@ -15,9 +15,9 @@ import (
 // ownQuery lists the databases that this installation made, by their names and their owner.
 const ownQuery = `SELECT datname::text FROM pg_database WHERE datname ~ $1 AND pg_get_userbyid(datdba) = current_user`
 
-// Sweep drops the databases that nothing needs, and what killed loads left, and returns the names of the former.
-// It keeps those that any Server holds, and those that needed returns. needed is called at most once, after
-// holders have been locked out, so a caller that records its need before its Release loses nothing.
+// Sweep drops the databases that no Server holds and that needed does not list, and returns their names. It also drops
+// what killed loads left. needed is called at most once, when no Server can take a new hold, so a database that is
+// recorded as needed before its Release is never dropped.
 func (s *Server) Sweep(ctx context.Context, needed func(context.Context) (map[string]bool, error)) ([]string, error) {
 	locks, unlock, err := pooler.BeginLocking(ctx, s.results)
 	if err != nil {
@@ -41,14 +41,14 @@ func (s *Server) Sweep(ctx context.Context, needed func(context.Context) (map[st
 	for _, name := range names {
 		if failure := s.drop(ctx, admin, name); failure != nil {
 			err = errors.Join(err, fmt.Errorf("drop the database %s: %w", name, failure))
-		} else if !isDraft(name) {
+		} else if !isStaging(name) {
 			dropped = append(dropped, name)
 		}
 	}
 	return dropped, err
 }
 
-// lockUnheld locks and returns the databases that nobody holds, and the drafts that nobody is filling.
+// lockUnheld locks and returns the databases that nobody holds, and the staging databases that nobody is filling.
 func (s *Server) lockUnheld(ctx context.Context, locks *pgx.Conn) ([]string, error) {
 	// One sweep at a time: a second would take the first one's locks for holds.
 	if _, err := locks.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended('masbench sweep', 0))"); err != nil {
@@ -56,12 +56,12 @@ func (s *Server) lockUnheld(ctx context.Context, locks *pgx.Conn) ([]string, err
 	}
 	const simple = pgx.QueryExecModeSimpleProtocol
 	rows, _ := locks.Query(ctx, ownQuery, simple,
-		fmt.Sprintf("^[a-z0-9_]+_%s[0-9a-f]{%d}(%s)?$", s.scope, hashDigits, draftSuffix))
+		fmt.Sprintf("^[a-z0-9_]+_%s[0-9a-f]{%d}(%s)?$", s.scope, hashDigits, stagingSuffix))
 	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return nil, err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !isDraft(name) && s.holds.keeps(name) })
+	names = slices.DeleteFunc(names, func(name string) bool { return !isStaging(name) && s.holds.keeps(name) })
 	rows, _ = locks.Query(ctx, `SELECT name FROM unnest($1::text[]) name
 		WHERE pg_try_advisory_xact_lock(hashtextextended(name, 0))`, simple, names)
 	return pgx.CollectRows(rows, pgx.RowTo[string])

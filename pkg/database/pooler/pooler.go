@@ -16,7 +16,7 @@ import (
 var ErrLocked = errors.New("another process holds the lock")
 
 // UnnameStatements makes connections use no named statements, which live in a session.
-// A default_query_exec_mode of the URL's own stands.
+// It keeps a default_query_exec_mode that the URL sets.
 func UnnameStatements(config *pgx.ConnConfig) {
 	if config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
 		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
@@ -24,7 +24,7 @@ func UnnameStatements(config *pgx.ConnConfig) {
 }
 
 // Lock waits for a named advisory lock in config's database, and holds it until unlock is called or the process ends.
-// While it waits it takes up none of a pooler's sessions, of which the holder needs two.
+// While it waits it uses none of a pooler's sessions, since the lock's holder needs two of them.
 func Lock(ctx context.Context, config *pgx.ConnConfig, name string) (unlock func(), err error) {
 	err = retry.While(ctx, func(err error) bool { return errors.Is(err, ErrLocked) }, func() (err error) {
 		unlock, err = TryLock(ctx, config, name)

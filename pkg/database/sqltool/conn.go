@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// grace is how long a server may take to act on its own time limit, or on a cancel request.
-	grace = 2 * time.Second
+	// gracePeriod is how long a server may take to act on its own time limit, or on a cancel request.
+	gracePeriod = 2 * time.Second
 	// commandTimeout bounds the tool's own statements.
 	commandTimeout = 30 * time.Second
 )
@@ -57,13 +57,13 @@ func (c *conn) close() {
 	if c.expiry != nil {
 		c.expiry.Stop()
 	}
-	_ = c.pg.Conn().SetDeadline(time.Now().Add(grace))
+	_ = c.pg.Conn().SetDeadline(time.Now().Add(gracePeriod))
 	_ = c.pg.Close(context.Background()) // The socket is closed even if the server cannot be told.
 }
 
 // cancel asks the server to stop the running statement, and reports whether the server answered.
 func (c *conn) cancel(ctx context.Context) bool {
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), gracePeriod)
 	defer stop()
 	return c.pg.CancelRequest(ctx) == nil && ctx.Err() == nil
 }

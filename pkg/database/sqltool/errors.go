@@ -49,15 +49,15 @@ func (e *QueryError) Limit() pb.Limit {
 func AsQueryError(err error) *QueryError {
 	if failure, ok := errors.AsType[*syntax.Error](err); ok {
 		if failure.Refused {
-			return fault(Refused, "%s", failure.Message)
+			return queryError(Refused, "%s", failure.Message)
 		}
-		return fault(Failed, "%s", explain(failure.SQL, failure.Position, failure.Message, "", ""))
+		return queryError(Failed, "%s", explain(failure.SQL, failure.Position, failure.Message, "", ""))
 	}
 	own, _ := errors.AsType[*QueryError](err)
 	return own
 }
 
-func fault(kind Kind, format string, args ...any) *QueryError {
+func queryError(kind Kind, format string, args ...any) *QueryError {
 	return &QueryError{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
 
@@ -79,7 +79,7 @@ func SQLState(err error) string {
 	return ""
 }
 
-// transient reports whether the server's error says nothing about the request that met it.
+// transient reports whether the server's error is about the server's own state, not about the request.
 func transient(e *pgconn.PgError) bool {
 	switch e.Code {
 	case "53100": // A full disk.
@@ -99,8 +99,8 @@ func fatal(e *pgconn.PgError) bool {
 	return e.SeverityUnlocalized == "FATAL" || e.SeverityUnlocalized == "PANIC" || e.Severity == "FATAL"
 }
 
-// ConnectError turns a failure to connect into one line that names the setting and holds no password.
-// The result is either Unavailable or the user's to mend.
+// ConnectError slots a failure to connect into one line that names the setting and holds no password.
+// The result is Unavailable if waiting may help, and otherwise a user's error.
 func ConnectError(setting string, config *pgconn.Config, err error) error {
 	mark := usererr.New
 	// pgx lists every attempt (each address, with and without TLS) on a line of its own.
@@ -120,7 +120,7 @@ func ConnectError(setting string, config *pgconn.Config, err error) error {
 	return mark("cannot connect to %s: %s; check %s", describe(config), cause, setting)
 }
 
-// explain words PostgreSQL's error for the query's author. position counts characters of sql from 1; 0 is none.
+// explain formats PostgreSQL's error for the query's author. position counts characters of sql from 1; 0 is none.
 func explain(sql string, position int, message, detail, hint string) string {
 	text := shorten(message, 300) + place(sql, position)
 	if detail != "" {

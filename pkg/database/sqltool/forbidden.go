@@ -53,19 +53,19 @@ var callableAsAttribute = []string{
 	"http_head", "http_delete",
 }
 
-func showsQueryText(name string) bool { return listed(queryTextSources, name) }
+func showsQueryText(name string) bool { return matchesAny(queryTextSources, name) }
 
 // forbidden says why a function may not be called, or returns "".
 func forbidden(function string) string {
 	for _, group := range forbiddenFunctions {
-		if listed(group.names, function) {
+		if matchesAny(group.names, function) {
 			return group.why
 		}
 	}
 	return ""
 }
 
-func listed(patterns []string, name string) bool {
+func matchesAny(patterns []string, name string) bool {
 	for _, pattern := range patterns {
 		if prefix, open := strings.CutSuffix(pattern, "*"); name == pattern || open && strings.HasPrefix(name, prefix) {
 			return true

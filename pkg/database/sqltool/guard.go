@@ -23,13 +23,13 @@ func guard(sql string) (names, error) {
 	statements := gjson.Get(tree, "stmts").Array()
 	switch {
 	case len(statements) == 0:
-		return names{}, fault(Refused, "the query is empty: write one SELECT")
+		return names{}, queryError(Refused, "the query is empty: write one SELECT")
 	case len(statements) > 1:
-		return names{}, fault(Refused,
+		return names{}, queryError(Refused,
 			"only one statement may run, and this text has %d: write one SELECT, with WITH for its steps", len(statements))
 	}
 	if !statements[0].Get("stmt.SelectStmt").Exists() {
-		return names{}, fault(Refused, "only a query that reads may run: write one SELECT")
+		return names{}, queryError(Refused, "only a query that reads may run: write one SELECT")
 	}
 	var found names
 	for m := range syntax.Members(tree) {
@@ -51,14 +51,14 @@ func Relations(sql string) []string {
 func (n *names) visit(m syntax.Member) error {
 	switch m.Key {
 	case "InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt":
-		return fault(Refused, "%s changes data, and the database is read-only: use only SELECT, inside WITH too",
+		return queryError(Refused, "%s changes data, and the database is read-only: use only SELECT, inside WITH too",
 			strings.ToUpper(strings.TrimSuffix(m.Key, "Stmt")))
 	case "intoClause":
-		return fault(Refused, "SELECT INTO creates a table, and the database is read-only: remove INTO")
+		return queryError(Refused, "SELECT INTO creates a table, and the database is read-only: remove INTO")
 	case "lockingClause":
-		return fault(Refused, "FOR UPDATE and FOR SHARE lock rows, and the database is read-only: remove the clause")
+		return queryError(Refused, "FOR UPDATE and FOR SHARE lock rows, and the database is read-only: remove the clause")
 	case "ParamRef":
-		return fault(Refused, "the query has a parameter such as $1, and nothing fills it: write the value itself")
+		return queryError(Refused, "the query has a parameter such as $1, and nothing fills it: write the value itself")
 	case "RangeVar":
 		name := gjson.Get(m.Value, "relname").Str
 		if showsQueryText(name) {
@@ -88,7 +88,7 @@ func (n *names) visit(m syntax.Member) error {
 // attribute checks the f of x.f, which PostgreSQL reads as f(x) when x has no column f.
 // Only names that no ordinary column has are taken for calls.
 func (n *names) attribute(part gjson.Result) error {
-	if name := nameOf(part); listed(callableAsAttribute, name) {
+	if name := nameOf(part); matchesAny(callableAsAttribute, name) {
 		return n.call(name)
 	}
 	return nil
@@ -102,12 +102,12 @@ func (n *names) call(name string) error {
 		return errQueryText(name)
 	}
 	if why := forbidden(name); why != "" {
-		return fault(Refused, "%s() %s, so it may not be called: write the query without it", name, why)
+		return queryError(Refused, "%s() %s, so it may not be called: write the query without it", name, why)
 	}
 	return nil
 }
 
 func errQueryText(name string) error {
-	return fault(Refused,
+	return queryError(Refused,
 		"%s shows the queries of other connections, so it may not be read: use the tables of the schema", name)
 }

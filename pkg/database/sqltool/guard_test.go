@@ -102,7 +102,7 @@ func TestEveryVolatileFunctionIsJudged(t *testing.T) {
 		t.Fatalf("found %d functions: %v", len(names), err)
 	}
 	for _, name := range names {
-		if forbidden(name) == "" && !listed(harmless, name) {
+		if forbidden(name) == "" && !matchesAny(harmless, name) {
 			t.Errorf("%s is neither forbidden nor known to be harmless", name)
 		}
 	}

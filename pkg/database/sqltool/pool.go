@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// connectionsPerTurn lets a few databases keep their connections while queries go to each in turn.
-	connectionsPerTurn = 4
+	// connectionsPerSlot lets a few databases keep their connections while queries go to each in turn.
+	connectionsPerSlot = 4
 	idleLifetime       = time.Minute
 )
 
@@ -17,7 +17,7 @@ const (
 type pool struct {
 	url, setting string
 	templated    bool
-	turns        chan struct{}
+	slots        chan struct{}
 
 	mutex  sync.Mutex
 	idle   []*conn // The longest unused comes first.
@@ -25,10 +25,10 @@ type pool struct {
 }
 
 func newPool(url, setting string, parallel int) *pool {
-	return &pool{url: url, setting: setting, templated: hasPlaceholder(url), turns: make(chan struct{}, parallel)}
+	return &pool{url: url, setting: setting, templated: hasPlaceholder(url), slots: make(chan struct{}, parallel)}
 }
 
-// acquire waits for a turn and calls first on a connection to the database. The caller releases the connection,
+// acquire waits for a slot and calls first on a connection to the database. The caller releases the connection,
 // which may be nil, whatever the error.
 //
 // A kept connection may have died with its server. Nothing is ever written, so first is then called again on a new one.
@@ -37,7 +37,7 @@ func (p *pool) acquire(ctx context.Context, database string, first func(*conn) e
 		return nil, err
 	}
 	select {
-	case p.turns <- struct{}{}:
+	case p.slots <- struct{}{}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -52,7 +52,7 @@ func (p *pool) acquire(ctx context.Context, database string, first func(*conn) e
 	}
 	c, err := p.connect(ctx, database)
 	if err != nil {
-		<-p.turns
+		<-p.slots
 		return nil, err
 	}
 	return c, first(c)
@@ -85,19 +85,19 @@ func (p *pool) takeIdle(database string) *conn {
 	return nil
 }
 
-// release ends the turn, and keeps the connection if it is sound.
+// release frees the slot, and keeps the connection unless it is broken.
 func (c *conn) release() {
 	if c == nil {
 		return
 	}
 	p := c.pool
-	defer func() { <-p.turns }()
+	defer func() { <-p.slots }()
 	if surplus := p.keep(c); surplus != nil {
 		surplus.close()
 	}
 }
 
-// keep adds c to the idle connections, and returns the one that there is no place for, if any.
+// keep adds c to the idle connections, and returns the one to close, if any.
 func (p *pool) keep(c *conn) *conn {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -110,7 +110,7 @@ func (p *pool) keep(c *conn) *conn {
 		c.expiry.Reset(idleLifetime)
 	}
 	p.idle = append(p.idle, c)
-	if len(p.idle) <= (connectionsPerTurn-1)*cap(p.turns) {
+	if len(p.idle) <= (connectionsPerSlot-1)*cap(p.slots) {
 		return nil
 	}
 	oldest := p.idle[0]

@@ -42,7 +42,7 @@ func (r *resultReader) handle(message pgproto3.BackendMessage) bool {
 	case *pgproto3.DataRow:
 		return r.preamble > 0 || r.stopped != nil || r.add(message.Values)
 	case *pgproto3.CopyInResponse, *pgproto3.CopyOutResponse:
-		r.stopped = fault(Refused, "COPY may not run: write one SELECT")
+		r.stopped = queryError(Refused, "COPY may not run: write one SELECT")
 		return false
 	}
 	return true
@@ -51,7 +51,7 @@ func (r *resultReader) handle(message pgproto3.BackendMessage) bool {
 func (r *resultReader) add(values [][]byte) bool {
 	switch r.size += r.conn.limiter.rowBytes; {
 	case r.size > r.bytes:
-		r.stopped = fault(TooLarge, "the result is larger than %d bytes: select fewer or shorter columns, or fewer rows",
+		r.stopped = queryError(TooLarge, "the result is larger than %d bytes: select fewer or shorter columns, or fewer rows",
 			r.bytes)
 		if r.interrupt == nil {
 			return false
@@ -59,7 +59,7 @@ func (r *resultReader) add(values [][]byte) bool {
 		r.interrupt()
 	case int64(len(r.kept)) == r.rows:
 		// The server was asked for just this one row more.
-		r.stopped = fault(TooManyRows,
+		r.stopped = queryError(TooManyRows,
 			"the query returns more than %d rows: aggregate or filter, and check the join conditions", r.rows)
 	default:
 		cells := make([]pb.Cell, len(values))

@@ -22,9 +22,10 @@ const (
 	// server read strings as the guard did, and start each scan at the table's first row.
 	settings = `pg_catalog.set_config('DateStyle', 'ISO', true), pg_catalog.set_config('IntervalStyle', 'postgres', true),
 		pg_catalog.set_config('extra_float_digits', '1', true), pg_catalog.set_config('bytea_output', 'hex', true),
-		pg_catalog.set_config('standard_conforming_strings', 'on', true), pg_catalog.set_config('synchronize_seqscans', 'off', true), ` + rawBytes
-	// A SQL_ASCII database holds any bytes, and would fail a result with one that is not UTF-8. validText replaces those.
-	rawBytes = `CASE WHEN pg_catalog.getdatabaseencoding() = 'SQL_ASCII'
+		pg_catalog.set_config('standard_conforming_strings', 'on', true),
+		pg_catalog.set_config('synchronize_seqscans', 'off', true), ` + allowAnyBytes
+	// A SQL_ASCII database holds any bytes, and would fail a result that is not UTF-8. resultReader replaces those.
+	allowAnyBytes = `CASE WHEN pg_catalog.getdatabaseencoding() = 'SQL_ASCII'
 		THEN pg_catalog.set_config('client_encoding', 'SQL_ASCII', true) END`
 	timeLimits = "pg_catalog.set_config('statement_timeout', $1, true), pg_catalog.set_config('lock_timeout', $2, true)"
 	// A rollback leaves prepared statements and a session's advisory locks in place.
@@ -32,8 +33,8 @@ const (
 	beginSnapshot = begin + "; SELECT " + settings + "; SAVEPOINT query"
 )
 
-// frame is the statements around a query. The last one before it takes the time limits.
-type frame struct {
+// wrapper is the statements around a query. The last one before it takes the time limits.
+type wrapper struct {
 	before []string
 	after  string
 	// shared is set when later queries need this very connection.
@@ -41,8 +42,8 @@ type frame struct {
 }
 
 var (
-	alone      = frame{before: []string{begin, "SELECT " + settings + ", " + timeLimits}, after: rollback}
-	inSnapshot = frame{before: []string{"SELECT " + timeLimits}, after: "ROLLBACK TO query", shared: true}
+	alone      = wrapper{before: []string{begin, "SELECT " + settings + ", " + timeLimits}, after: rollback}
+	inSnapshot = wrapper{before: []string{"SELECT " + timeLimits}, after: "ROLLBACK TO query", shared: true}
 )
 
 type query struct {
@@ -66,18 +67,18 @@ func boundsOf(limits *pb.Limits) bounds {
 }
 
 // run runs a query and undoes its effects, in one round trip.
-func (c *conn) run(ctx context.Context, f frame, q query) (Result, error) {
+func (c *conn) run(ctx context.Context, w wrapper, q query) (Result, error) {
 	if err := c.refuseLeaks(q.names); err != nil {
 		return Result{}, err
 	}
 	start := time.Now()
 	rows := c.newResultReader(q.bounds)
-	rows.preamble = len(f.before)
-	if f.shared {
+	rows.preamble = len(w.before)
+	if w.shared {
 		rows.interrupt = func() { c.cancel(ctx) }
 	}
 	var failure, afterFailure *pgconn.PgError
-	err := c.exchange(ctx, q.timeout+grace, c.messages(f, q), func() (err error) {
+	err := c.exchange(ctx, q.timeout+gracePeriod, c.messages(w, q), func() (err error) {
 		if failure, err = c.untilReady(rows); err == nil {
 			afterFailure, err = c.untilReady(nil)
 		}
@@ -86,7 +87,7 @@ func (c *conn) run(ctx context.Context, f frame, q query) (Result, error) {
 	result := Result{Relations: q.names.relations, Working: time.Since(start)}
 	if afterFailure != nil {
 		// A cancel request may have hit the rollback. If it fails again, the connection is left broken.
-		_ = c.command(ctx, f.after, nil)
+		_ = c.command(ctx, w.after, nil)
 	}
 	switch {
 	case err != nil:
@@ -96,27 +97,27 @@ func (c *conn) run(ctx context.Context, f frame, q query) (Result, error) {
 	case failure != nil && rows.preamble > 0:
 		return result, setupError(failure)
 	case failure != nil:
-		return result, c.blame(q, failure, result.Working)
+		return result, c.classify(q, failure, result.Working)
 	}
 	result.Table, result.Bytes = rows.table(), rows.size
 	return result, nil
 }
 
 // messages puts the query under one Sync with the statements before it, so that the server skips it if they fail.
-func (c *conn) messages(f frame, q query) []pgproto3.FrontendMessage {
+func (c *conn) messages(w wrapper, q query) []pgproto3.FrontendMessage {
 	messages := make([]pgproto3.FrontendMessage, 0, 12)
-	for i, sql := range f.before {
+	for i, sql := range w.before {
 		bind := &pgproto3.Bind{}
-		if i == len(f.before)-1 {
+		if i == len(w.before)-1 {
 			// Waiting for someone else's lock ends first, so that it is not taken for a slow query.
 			bind.Parameters = [][]byte{milliseconds(q.timeout), milliseconds(max(q.timeout/2, minLockWait))}
 		}
 		messages = append(messages, &pgproto3.Parse{Query: sql}, bind, &pgproto3.Execute{})
 	}
 	return append(messages,
-		&pgproto3.Parse{Query: c.veil + q.sql}, &pgproto3.Bind{}, &pgproto3.Describe{ObjectType: 'P'},
+		&pgproto3.Parse{Query: c.padding + q.sql}, &pgproto3.Bind{}, &pgproto3.Describe{ObjectType: 'P'},
 		&pgproto3.Execute{MaxRows: uint32(q.rows + 1)}, //nolint:gosec // boundsOf keeps it in range.
-		&pgproto3.Sync{}, &pgproto3.Query{String: f.after})
+		&pgproto3.Sync{}, &pgproto3.Query{String: w.after})
 }
 
 const minLockWait = 50 * time.Millisecond
@@ -125,7 +126,7 @@ func milliseconds(d time.Duration) []byte {
 	return strconv.AppendInt(nil, (d + time.Millisecond - 1).Milliseconds(), 10)
 }
 
-// abandon stops a query whose connection is given up, and says whose fault that was.
+// abandon cancels a query whose connection is given up. It returns a *QueryError if the query passed a limit.
 func (c *conn) abandon(ctx context.Context, q query, stopped *QueryError, err error) error {
 	overdue := errors.Is(err, os.ErrDeadlineExceeded)
 	answered := (overdue || stopped != nil) && c.cancel(ctx)
@@ -138,8 +139,8 @@ func (c *conn) abandon(ctx context.Context, q query, stopped *QueryError, err er
 	return connectionLost(ctx, err)
 }
 
-// blame tells an error that the query caused from one that it only met.
-func (c *conn) blame(q query, failure *pgconn.PgError, took time.Duration) error {
+// classify returns a *QueryError if the query caused the failure, and otherwise an outage.
+func (c *conn) classify(q query, failure *pgconn.PgError, took time.Duration) error {
 	switch {
 	case failure.Code == "57014" && took >= q.timeout:
 		return errTooSlow(q)
@@ -150,12 +151,13 @@ func (c *conn) blame(q query, failure *pgconn.PgError, took time.Duration) error
 	if failure.Code == "25006" { // A write in a read-only transaction.
 		kind = Refused
 	}
-	return fault(kind, "%s",
-		explain(q.sql, int(failure.Position)-len(c.veil), failure.Message, failure.Detail, failure.Hint))
+	return queryError(kind, "%s",
+		explain(q.sql, int(failure.Position)-len(c.padding), failure.Message, failure.Detail, failure.Hint))
 }
 
 func errTooSlow(q query) error {
-	return fault(TooSlow, "the query was stopped after %s: check the join conditions, and filter or aggregate earlier",
+	return queryError(TooSlow,
+		"the query was stopped after %s: check the join conditions, and filter or aggregate earlier",
 		q.timeout)
 }
 

@@ -36,7 +36,7 @@ type Result struct {
 	Relations []string
 	// Bytes is the size that counts against MaxResultBytes: each value's length, plus four.
 	Bytes int64
-	// Working is the query's own time. Waiting is the time spent on getting a turn and a connection.
+	// Working is the query's own time. Waiting is the time spent on getting a slot and a connection.
 	Working, Waiting time.Duration
 }
 
@@ -59,9 +59,9 @@ func New(config Config) *Tool {
 }
 
 // Parallel returns the most queries that the tool runs at once on a server.
-func (t *Tool) Parallel() int { return cap(t.own.turns) }
+func (t *Tool) Parallel() int { return cap(t.own.slots) }
 
-// Close closes idle connections now, and each busy one when its query ends.
+// Close closes idle connections at once, and each busy one when its query ends.
 func (t *Tool) Close() {
 	t.user.close()
 	t.own.close()
@@ -88,7 +88,8 @@ func (t *Tool) Query(ctx context.Context, database *pb.Database, sql string, lim
 }
 
 // Snapshot calls use with a function whose queries all see the same data and the same now().
-// A query that fails does not spoil the later ones. The snapshot holds one turn, so use must not call the tool.
+// A query that fails does not spoil the later ones.
+// The snapshot takes one of the Parallel slots, so use must not call the tool.
 func (t *Tool) Snapshot(ctx context.Context, database *pb.Database, use func(QueryFunc) error) error {
 	start := time.Now()
 	c, err := t.pool(database).acquire(ctx, database.GetName(), func(c *conn) error {

@@ -194,7 +194,8 @@ func TestSecondLayerHoldsWithoutTheGuard(t *testing.T) {
 			t.Errorf("after %q, a snapshot let DELETE run", sql)
 		}
 		f.want(t, `SELECT (SELECT count(*) FROM orders), (SELECT last_value FROM orders_id_seq), to_regclass('made'),
-			current_setting('work_mem') = '77kB', EXISTS (SELECT FROM pg_prepared_statements), EXISTS (SELECT pg_listening_channels()),
+			current_setting('work_mem') = '77kB', EXISTS (SELECT FROM pg_prepared_statements),
+			EXISTS (SELECT pg_listening_channels()),
 			EXISTS (SELECT FROM pg_cursors WHERE name = 'kept'), EXISTS (SELECT FROM pg_largeobject_metadata),
 			EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory') -- after `+sql, "3|3|<null>|f|f|f|f|f|f")
 	}
@@ -210,7 +211,7 @@ func TestRunningQueryIsHiddenFromItsOwnRole(t *testing.T) {
 		done <- err
 	}()
 	f.await(t, 1, "wait_event = 'PgSleep'")
-	f.want(t, "SELECT trim(query) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND usename = user", veilComment)
+	f.want(t, "SELECT trim(query) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND usename = user", paddingComment)
 	cancel()
 	if err := <-done; !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
@@ -282,7 +283,7 @@ func TestTroubleOnTheServerIsNotTheQuerysFault(t *testing.T) {
 	}
 }
 
-func TestTurnsAreSharedByAllDatabases(t *testing.T) {
+func TestSlotsAreSharedByAllDatabases(t *testing.T) {
 	f := newFixture(t)
 	tool := newTool(t, Config{UserURL: f.templateURL(), Parallel: 2})
 	holding, finish := make(chan bool), make(chan bool)

@@ -30,7 +30,7 @@ func ParseURL(setting, address, database string) (*pgx.ConnConfig, error) {
 	}
 	// One parse with a harmless name shows what the URL itself says, whatever the real name holds.
 	config, ok := parseWith(address, "{db}")
-	if !ok || misread(&config.Config) {
+	if !ok || misplacesPassword(&config.Config) {
 		return nil, usererr.New("%s is not a valid PostgreSQL URL: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, "+
 			"with any of @ / ? # %% in the password percent-encoded, and check its options and certificate files", setting)
 	}
@@ -84,8 +84,8 @@ func parseWith(address, database string) (*pgx.ConnConfig, bool) {
 	return config.ConnConfig, true
 }
 
-// misread reports whether part of a password seems to have landed in a field that messages show.
-func misread(config *pgconn.Config) bool {
+// misplacesPassword reports whether part of a password seems to have landed in a field that messages show.
+func misplacesPassword(config *pgconn.Config) bool {
 	for name := range config.RuntimeParams {
 		if strings.ContainsAny(name, "@:/") {
 			return true

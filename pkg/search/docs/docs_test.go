@@ -78,7 +78,7 @@ func TestRead(t *testing.T) {
 	clean := must(Read(files("a.md", "# Ёж\ntext\n"), "dir"))
 	saved := must(Read(files("a.md", "\ufeff# Ёж\r\ntext\r\n", ".git/x.md", "x", ".notes.txt", "x", "node_modules/y.md",
 		"y", "logo.png", "\x89", "empty.md", "\n",
-		"old.txt", "ok\n\xe8\xf2", "huge.txt", strings.Repeat("x", largestFile+1)), "dir"))
+		"old.txt", "ok\n\xe8\xf2", "huge.txt", strings.Repeat("x", maxFileBytes+1)), "dir"))
 	if clean.Hash() != saved.Hash() || saved.Pages() != 1 {
 		t.Errorf("the same page gave another index: %+v", saved.files)
 	}
@@ -91,8 +91,8 @@ func TestRead(t *testing.T) {
 			t.Error("another folder has the same hash")
 		}
 	}
-	vast, page := fstest.MapFS{}, &fstest.MapFile{Data: make([]byte, largestFile)}
-	for i := range largestFolder/largestFile + 1 {
+	vast, page := fstest.MapFS{}, &fstest.MapFile{Data: make([]byte, maxFileBytes)}
+	for i := range maxFolderBytes/maxFileBytes + 1 {
 		vast[strings.Repeat("a", i+1)+".txt"] = page
 	}
 	for want, root := range map[string]fstest.MapFS{

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	largestFile   = 16 * sheet.MB
-	largestFolder = 256 * sheet.MB
+	maxFileBytes   = 16 * sheet.MB
+	maxFolderBytes = 256 * sheet.MB
 	// indexVersion is part of a folder's hash. Raise it when the same files would be indexed in another way.
 	indexVersion = "1"
 )
@@ -87,12 +87,12 @@ func (f *Folder) list(root fs.FS, name string) (paths []string, err error) {
 			f.Skipped = append(f.Skipped, sheet.FileError(shown, err).Error())
 		case info.IsDir(), readerFor(file) == nil:
 			// A link within the folder leads to what is read under its own name.
-		case info.Size() > largestFile:
-			f.Skipped = append(f.Skipped, fmt.Sprintf("%s: larger than the limit of %d MB", shown, largestFile/sheet.MB))
+		case info.Size() > maxFileBytes:
+			f.Skipped = append(f.Skipped, fmt.Sprintf("%s: larger than the limit of %d MB", shown, maxFileBytes/sheet.MB))
 		case info.Mode().IsRegular():
-			if total += info.Size(); total > largestFolder {
+			if total += info.Size(); total > maxFolderBytes {
 				return usererr.New("%s has more than the limit of %d MB of pages: name a folder inside it",
-					name, largestFolder/sheet.MB)
+					name, maxFolderBytes/sheet.MB)
 			}
 			paths = append(paths, file)
 		}

@@ -78,9 +78,8 @@ func (r *htmlReader) tag(name atom.Atom, kind html.TokenType, tokens *html.Token
 			r.addHeading(r.take())
 		}
 		r.endParagraph()
-	case atom.P, atom.Div, atom.Li, atom.Dt, atom.Dd, atom.Tr, atom.Pre, atom.Blockquote, atom.Section,
-		atom.Article, atom.Table,
-		atom.Ul, atom.Ol, atom.Dl, atom.Hr, atom.Header, atom.Footer, atom.Main, atom.Aside, atom.Caption,
+	case atom.P, atom.Div, atom.Li, atom.Dt, atom.Dd, atom.Tr, atom.Pre, atom.Blockquote, atom.Section, atom.Article,
+		atom.Table, atom.Ul, atom.Ol, atom.Dl, atom.Hr, atom.Header, atom.Footer, atom.Main, atom.Aside, atom.Caption,
 		atom.Figcaption, atom.Summary:
 		r.endParagraph()
 	}

@@ -3,7 +3,6 @@ package docs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"net/url"
@@ -87,7 +86,8 @@ const findPassages = `
 	WITH asked AS (
 		SELECT tsvector_to_array(to_tsvector('russian', convert_from(decode('%x', 'hex'), 'UTF8'))) AS terms
 	), hits AS (
-		SELECT id, path, prose, length(words) AS length, cardinality(positions) AS times, count(*) OVER (PARTITION BY lexeme) AS spread
+		SELECT id, path, prose, length(words) AS length, cardinality(positions) AS times,
+			count(*) OVER (PARTITION BY lexeme) AS spread
 		FROM passages, unnest(ts_filter(setweight(words, 'A', (SELECT terms FROM asked)), '{a}'))
 		WHERE words @@ (SELECT array_to_string(terms, ' | ')::tsquery FROM asked)
 	), scored AS (
@@ -95,7 +95,8 @@ const findPassages = `
 			* times / (times + 1.2 * (0.5 + 0.5 * hits.length / totals.length))) AS score
 		FROM hits, totals GROUP BY id, path
 	), best AS (
-		SELECT id, score FROM (SELECT *, row_number() OVER (PARTITION BY path ORDER BY score DESC, id) AS place FROM scored) AS placed
+		SELECT id, score
+		FROM (SELECT *, row_number() OVER (PARTITION BY path ORDER BY score DESC, id) AS place FROM scored) AS placed
 		WHERE place <= 2 ORDER BY score DESC, id LIMIT 2 * %d
 	)
 	SELECT path, title, body FROM best JOIN passages USING (id) ORDER BY score DESC, id`
@@ -109,14 +110,14 @@ type Index struct {
 }
 
 // Search implements search.Source.
-func (x Index) Search(ctx context.Context, query string, most int) ([]search.Result, error) {
-	found, err := x.SQL.Query(ctx, x.Database, fmt.Sprintf(findPassages, words(query), most),
+func (x Index) Search(ctx context.Context, query string, limit int) ([]search.Result, error) {
+	found, err := x.SQL.Query(ctx, x.Database, fmt.Sprintf(findPassages, words(query), limit),
 		&pb.Limits{SqlTimeoutNanos: int64(time.Minute)})
 	if err != nil {
 		kind := search.Blocked
 		if sqltool.Unavailable(err) {
-			kind = search.Passing
-		} else if fault, ok := errors.AsType[*sqltool.QueryError](err); ok && fault.Kind == sqltool.TooSlow {
+			kind = search.Transient
+		} else if fault := sqltool.AsQueryError(err); fault != nil && fault.Kind == sqltool.TooSlow {
 			kind = search.BadQuery
 		}
 		return nil, search.Fail(kind, "cannot search the folder's index: %v", err)
@@ -126,7 +127,7 @@ func (x Index) Search(ctx context.Context, query string, most int) ([]search.Res
 		address, title, body := x.Base+row.Cells[0].GetText(), row.Cells[1].GetText(), row.Cells[2].GetText()
 		if seen := slices.IndexFunc(results, func(r search.Result) bool { return r.URL == address }); seen >= 0 {
 			results[seen].Passages = append(results[seen].Passages, body)
-		} else if len(results) < most {
+		} else if len(results) < limit {
 			results = append(results, search.Result{Title: title, URL: address, Passages: []string{body}})
 		}
 	}

@@ -16,8 +16,8 @@ type page struct {
 	passages []passage
 
 	heading string
-	// room is what the last passage can still take.
-	room int
+	// runesLeft is what the last passage can still take.
+	runesLeft int
 }
 
 type passage struct {
@@ -35,7 +35,7 @@ func (p *page) addHeading(text string) {
 	if p.title == "" {
 		p.title = p.heading
 	}
-	p.room = 0
+	p.runesLeft = 0
 	p.add(text, 0)
 }
 
@@ -46,15 +46,15 @@ func (p *page) add(text string, linkShare float64) {
 		piece, rest = cut(rest, passageRunes)
 		length := utf8.RuneCountInString(piece)
 		// A passage that has hardly begun takes the piece anyway, so that no heading stands alone.
-		if length > p.room && p.room < passageRunes*3/4 {
-			p.passages, p.room = append(p.passages, passage{heading: p.heading}), passageRunes
+		if length > p.runesLeft && p.runesLeft < passageRunes*3/4 {
+			p.passages, p.runesLeft = append(p.passages, passage{heading: p.heading}), passageRunes
 		} else {
 			piece = " " + piece
 		}
 		last := &p.passages[len(p.passages)-1]
 		last.text += piece
 		last.linked += linkShare * float64(len(piece))
-		p.room -= length + 1
+		p.runesLeft -= length + 1
 	}
 }
 

@@ -104,7 +104,7 @@ func TestEvidenceKeepsNumbersAndTheBestMatches(t *testing.T) {
 	e, room := &evidence{}, evidenceRoom(8192, 1200)
 	for round := range 30 {
 		var results []search.Result
-		for place := range search.MostResults {
+		for place := range search.MaxResults {
 			text := fmt.Sprint("round ", round, " place ", place, "\nQuestion: ", strings.Repeat("я", 5000))
 			results = append(results,
 				search.Result{URL: fmt.Sprint("https://example.com/", round+place), Passages: []string{text, "second"}})

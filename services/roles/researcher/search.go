@@ -38,8 +38,8 @@ func askForSearch(_ context.Context, s *step, a webSearch) error {
 	switch key := queryKey(a.Query); {
 	case key == "":
 		refuse(s, a.Query, "it is empty")
-	case utf8.RuneCountInString(a.Query) > search.LongestQuery:
-		refuse(s, a.Query, fmt.Sprintf("it is longer than %d characters", search.LongestQuery))
+	case utf8.RuneCountInString(a.Query) > search.MaxQueryRunes:
+		refuse(s, a.Query, fmt.Sprintf("it is longer than %d characters", search.MaxQueryRunes))
 	case slices.Contains(s.Own.Queries, key):
 		refuse(s, a.Query, "you have searched for that already")
 	default:
@@ -80,7 +80,7 @@ func runSearch(ctx context.Context, s *step, o Options) error {
 	}
 	s.Note("search", query)
 	began, waited := time.Now(), time.Duration(0)
-	results, err := search.Patiently(ctx, source, query, most, func(err error, pause time.Duration) {
+	results, err := search.WithRetries(ctx, source, query, most, func(err error, pause time.Duration) {
 		waited += pause
 		s.Note("waiting", fmt.Sprintf("%v; trying again in %s", err, pause.Round(100*time.Millisecond)))
 		s.Env().Metrics.Retries.WithLabelValues(s.Board.GetNext(), metrics.RetrySearch).Inc()
@@ -95,7 +95,7 @@ func runSearch(ctx context.Context, s *step, o Options) error {
 	case kind == 0:
 		return err
 	// Once, the query may be to blame. Twice in a row, it is the source.
-	case (kind == search.BadQuery || kind == search.Unanswered) && s.Own.Failure == "":
+	case (kind == search.BadQuery || kind == search.EnginesFailed) && s.Own.Failure == "":
 		s.Own.Failure = err.Error()
 		s.Note("search failed", err.Error())
 		s.Record("The search for %q failed, which does not mean that there is nothing to find: %v", query, err)

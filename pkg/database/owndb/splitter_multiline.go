@@ -9,7 +9,7 @@ import (
 // This file reads the parts of a script that may span lines: quoted text, comments and COPY data.
 
 // more makes sure that there is something to read inside a construct that is still open.
-func (s *scanner) more(construct string) error {
+func (s *splitter) more(construct string) error {
 	if len(s.rest) > 0 {
 		return nil
 	}
@@ -20,7 +20,7 @@ func (s *scanner) more(construct string) error {
 	return err
 }
 
-func (s *scanner) quoted(quote byte, escapes bool) error {
+func (s *splitter) quoted(quote byte, escapes bool) error {
 	stops := string(quote)
 	if escapes {
 		stops += `\`
@@ -42,7 +42,7 @@ func (s *scanner) quoted(quote byte, escapes bool) error {
 }
 
 // dollarQuoted reads $tag$...$tag$, or a lone dollar sign.
-func (s *scanner) dollarQuoted() error {
+func (s *splitter) dollarQuoted() error {
 	n := 1
 	for n < len(s.rest) && isWordByte(s.rest[n]) {
 		n++
@@ -63,7 +63,7 @@ func (s *scanner) dollarQuoted() error {
 	}
 }
 
-func (s *scanner) comment() error {
+func (s *splitter) comment() error {
 	s.take(2)
 	for depth := 1; depth > 0; {
 		if err := s.more("comment"); err != nil {
@@ -85,7 +85,7 @@ func (s *scanner) comment() error {
 
 // copyData reads the lines that follow COPY ... FROM stdin, up to the line \. that ends them.
 type copyData struct {
-	*scanner
+	*splitter
 	ended bool
 	err   error
 }

@@ -17,21 +17,21 @@ import (
 type session struct {
 	// types names the built-in types by OID.
 	types map[uint32]string
-	// leaks holds the user's views and functions that are built on other connections' query text, named as the guard names
-	// them.
+	// leaks holds the user's views, and functions as "name()", that show the queries of other connections.
 	leaks map[string]bool
-	// veil is a comment that goes before each query and fills all the room that pg_stat_activity has for its text.
+	// padding is a comment that goes before each query and is as long as the text that pg_stat_activity shows.
 	// References and agents' queries run as one role, and a role can always see its own sessions there.
-	veil string
+	padding string
 }
 
-const veilComment = "/* masbench: the query is kept out of this view */"
+const paddingComment = "/* masbench: the query is kept out of this view */"
 
 // sessionQuery returns rows of a kind, a key and a value. A role can take on the powers of any role that it is in.
 const sessionQuery = `
 SELECT 'type', oid::text, typname::text FROM pg_type WHERE oid < 10000
-UNION ALL SELECT 'room', '', pg_size_bytes(current_setting('track_activity_query_size'))::text
-UNION ALL SELECT 'code', '', '' WHERE EXISTS (SELECT FROM pg_rewrite WHERE oid >= 16384) OR EXISTS (SELECT FROM pg_proc WHERE oid >= 16384)
+UNION ALL SELECT 'query size', '', pg_size_bytes(current_setting('track_activity_query_size'))::text
+UNION ALL SELECT 'code', '', ''
+	WHERE EXISTS (SELECT FROM pg_rewrite WHERE oid >= 16384) OR EXISTS (SELECT FROM pg_proc WHERE oid >= 16384)
 UNION ALL (
 	SELECT 'harm', '', CASE
 		WHEN rolname <> session_user THEN 'is a member of ' || CASE WHEN rolsuper THEN 'the superuser ' ELSE '' END || rolname
@@ -43,9 +43,11 @@ UNION ALL (
 	ORDER BY rolname <> session_user, rolname LIMIT 1)
 UNION ALL (
 	SELECT 'harm', '', 'may call ' || proname || '()' FROM pg_proc
-	WHERE proname IN ('pg_read_file', 'pg_read_binary_file', 'pg_ls_dir', 'lo_import', 'lo_export', 'pg_file_write', 'pg_file_unlink',
-			'pg_reload_conf', 'pg_promote', 'pg_switch_wal', 'pg_wal_replay_pause', 'pg_backup_start', 'pg_start_backup', 'dblink_connect_u')
-		AND EXISTS (SELECT FROM pg_roles r WHERE pg_has_role(session_user, r.oid, 'MEMBER') AND has_function_privilege(r.oid, pg_proc.oid, 'EXECUTE'))
+	WHERE proname IN ('pg_read_file', 'pg_read_binary_file', 'pg_ls_dir', 'lo_import', 'lo_export', 'pg_file_write',
+			'pg_file_unlink', 'pg_reload_conf', 'pg_promote', 'pg_switch_wal', 'pg_wal_replay_pause', 'pg_backup_start',
+			'pg_start_backup', 'dblink_connect_u')
+		AND EXISTS (SELECT FROM pg_roles r
+			WHERE pg_has_role(session_user, r.oid, 'MEMBER') AND has_function_privilege(r.oid, pg_proc.oid, 'EXECUTE'))
 	ORDER BY proname LIMIT 1)`
 
 // leaksQuery follows views and functions outwards from the sources of query text, whose names match %[1]s.
@@ -54,7 +56,8 @@ const leaksQuery = `
 WITH RECURSIVE body AS (
 	SELECT oid, proname, lower(prosrc) AS source FROM pg_proc WHERE oid >= 16384 AND probin IS NULL
 ), call AS (
-	SELECT '%%:funcid ' || oid || ' %%' FROM pg_proc WHERE proname IN ('pg_stat_get_activity', 'pg_stat_get_backend_activity')
+	SELECT '%%:funcid ' || oid || ' %%' FROM pg_proc
+	WHERE proname IN ('pg_stat_get_activity', 'pg_stat_get_backend_activity')
 ), leak(class, oid, name) AS (
 	SELECT 'pg_class'::regclass, oid, relname FROM pg_class WHERE relname ~ '%[1]s' AND relkind = 'v'
 	UNION SELECT 'pg_proc'::regclass, oid, proname FROM pg_proc WHERE proname ~ '%[1]s'
@@ -69,7 +72,8 @@ WITH RECURSIVE body AS (
 		UNION ALL SELECT 'pg_proc'::regclass, p.oid, p.proname FROM pg_depend d JOIN pg_proc p ON p.oid = d.objid
 			WHERE d.refclassid = leak.class AND d.refobjid = leak.oid AND d.classid = 'pg_proc'::regclass
 		UNION ALL SELECT 'pg_proc'::regclass, oid, proname FROM body
-			WHERE strpos(source, lower(leak.name)) > 0 AND source ~ (E'\\m' || regexp_replace(lower(leak.name), E'\\W', '.', 'g') || E'\\M')
+			WHERE strpos(source, lower(leak.name)) > 0
+				AND source ~ (E'\\m' || regexp_replace(lower(leak.name), E'\\W', '.', 'g') || E'\\M')
 	) next
 )
 SELECT name || '()' FROM leak WHERE class = 'pg_proc'::regclass
@@ -88,9 +92,9 @@ func (c *conn) inspect(ctx context.Context, config *pgconn.Config) error {
 		case "type":
 			oid, _ := strconv.ParseUint(key, 10, 32)
 			c.types[uint32(oid)] = value
-		case "room":
-			room, _ := strconv.Atoi(value)
-			c.veil = fmt.Sprintf("%-*s", room, veilComment)
+		case "query size":
+			size, _ := strconv.Atoi(value)
+			c.padding = fmt.Sprintf("%-*s", size, paddingComment)
 		case "code":
 			hasCode = true
 		case "harm":

@@ -28,8 +28,12 @@ type token struct {
 	offset int
 }
 
-// scanner splits a script where psql would, holding one statement in memory at a time.
-type scanner struct {
+// splitter splits a script where psql would, and holds one statement in memory at a time.
+//
+// Package syntax cannot do this. Its scanner takes only a whole text, stops at what is not SQL, such as COPY's rows
+// and psql's commands, and cannot read strings with standard_conforming_strings off. So the splitter knows as much of
+// SQL as can hide a semicolon: quotes, comments, parentheses and BEGIN ATOMIC.
+type splitter struct {
 	in   *bufio.Reader
 	line int
 	// rest is the unread part of the current line, which buffer holds.
@@ -53,7 +57,7 @@ var toolMessage = regexp.MustCompile(`^pg_(dump|dumpall|restore):`)
 func (s statement) isToolMessage() bool { return toolMessage.MatchString(s.text) }
 
 // readLine makes the next line current. It returns io.EOF after the last one.
-func (s *scanner) readLine() error {
+func (s *splitter) readLine() error {
 	s.buffer = s.buffer[:0]
 	for more := true; more; {
 		part, err := s.in.ReadSlice('\n')
@@ -80,7 +84,7 @@ func (s *scanner) readLine() error {
 }
 
 // next returns the next statement, or io.EOF. With another error, the statement holds only the line at fault.
-func (s *scanner) next() (statement, error) {
+func (s *splitter) next() (statement, error) {
 	s.text, s.current, s.parens, s.blocks = s.text[:0], statement{}, 0, 0
 	for {
 		if len(s.rest) == 0 {
@@ -104,26 +108,26 @@ func (s *scanner) next() (statement, error) {
 	}
 }
 
-func (s *scanner) started() bool { return len(s.current.head) > 0 }
+func (s *splitter) started() bool { return len(s.current.head) > 0 }
 
-func (s *scanner) finish() statement {
+func (s *splitter) finish() statement {
 	s.current.text = string(s.text)
 	return s.current
 }
 
-func (s *scanner) take(n int) {
+func (s *splitter) take(n int) {
 	s.text = append(s.text, s.rest[:n]...)
 	s.rest = s.rest[n:]
 }
 
 // takeLine takes the rest of the line, which for PostgreSQL also ends at a lone carriage return.
-func (s *scanner) takeLine() {
+func (s *splitter) takeLine() {
 	line, _, _ := bytes.Cut(s.rest, []byte("\r"))
 	s.take(len(line))
 }
 
 // step reads one token, comment or space, and reports whether it ended the statement.
-func (s *scanner) step() (ended bool, err error) {
+func (s *splitter) step() (ended bool, err error) {
 	start := len(s.text)
 	switch c := s.rest[0]; {
 	case c <= ' ':
@@ -169,7 +173,7 @@ func (s *scanner) step() (ended bool, err error) {
 // maxTokenBytes keeps a name whole and spares copying a long string.
 const maxTokenBytes = 128
 
-func (s *scanner) note(text string, offset int) {
+func (s *splitter) note(text string, offset int) {
 	c := &s.current
 	if len(c.head) < headTokens {
 		c.head = append(c.head, token{text, offset})
@@ -180,7 +184,7 @@ func (s *scanner) note(text string, offset int) {
 	c.tail = append(c.tail, token{text, offset})
 }
 
-func (s *scanner) previous() string {
+func (s *splitter) previous() string {
 	if !s.started() {
 		return ""
 	}
@@ -191,7 +195,7 @@ func isWordByte(c byte) bool {
 	return c == '_' || c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
 }
 
-func (s *scanner) word() {
+func (s *splitter) word() {
 	n := 1
 	for n < len(s.rest) && (isWordByte(s.rest[n]) || s.rest[n] == '$') {
 		n++
