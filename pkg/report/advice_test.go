@@ -1,12 +1,15 @@
 package report_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/pkg/report/analysis"
@@ -99,12 +102,13 @@ func generate(random *rand.Rand, tasks, repeats int, variants []string, twoModel
 		withBigModel(g.fixture)
 	}
 	ways := []string{"budget", "truncated", "timeout", "an earlier attempt", "a review cut off"}
-	for _, variant := range analysis.Identities(g.Run) {
+	for _, variant := range g.Run.GetVariants() {
 		trouble, way := random.IntN(12), limits[ways[random.IntN(len(ways))]]
 		chance := []float64{0.05, 0.5, 1}[random.IntN(3)]
 		for _, trial := range g.trials {
 			switch {
-			case !variant.Ran(trial), variant.Model == "", random.Float64() >= chance:
+			case g.Run.GetVariants()[analysis.VariantIndex(g.Run, trial)] != variant, !variant.GetCallsModel(),
+				random.Float64() >= chance:
 			case trouble < 3:
 				way(trial)
 				g.limited, g.affected[variant.Name] = append(g.limited, trial), true
@@ -207,6 +211,42 @@ func TestGeneratedRunsKeepTheRulesOfAdviceAndHeadline(t *testing.T) {
 	}
 	if len(seen) < 10 {
 		t.Errorf("only these rules were put to the test: %v", seen)
+	}
+}
+
+// Whatever a reused trial's times were, all that is worked out from the trials must read the same.
+func TestGeneratedRunsCompareNoTimesOfReusedTrials(t *testing.T) {
+	random, timed, untimed := rand.New(rand.NewPCG(13, 6)), 0, 0
+	for round := range 200 {
+		g := generate(random, 10+random.IntN(20), 1, []string{"single", "sgr", "mas"}, false)
+		baseline := g.analyze(t)
+		for _, variant := range g.Run.GetVariants() {
+			tasks := []int32{0, 0, 1, 5, 30}[random.IntN(5)]
+			g.each(variant.GetName(), 1, tasks, reuseFrom(fmt.Sprint("run-", random.IntN(2))))
+		}
+		everything := func() string {
+			a := g.analyze(t)
+			figures, err := json.Marshal(a)
+			must(t, err)
+			return markdown(t, a) + markdown(t, report.Compare(baseline, a)) + string(figures)
+		}
+		before := everything()
+		for _, trial := range g.trials {
+			if board := trial.GetBoard(); trial.GetReused() != nil {
+				board.Spending.WorkingNanos, board.Spending.WaitingNanos, board.History[0].WorkingNanos = 9e11, 8e11, 7e11
+			}
+		}
+		if diff := cmp.Diff(before, everything()); diff != "" {
+			t.Fatalf("round %d shows the times of reused trials: %s", round, diff)
+		}
+		if strings.Contains(before, "a median of") {
+			timed++
+		} else if strings.Contains(before, " beats ") {
+			untimed++
+		}
+	}
+	if timed < 10 || untimed < 10 {
+		t.Errorf("%d verdicts gave times and %d withheld them, which is too few to test", timed, untimed)
 	}
 }
 
@@ -320,7 +360,7 @@ func TestLostCallsChangeNeitherAVariantsFiguresNorTheAdvice(t *testing.T) {
 	if !slices.Equal(calm.Verdict.Details, stormy.Verdict.Details) {
 		t.Errorf("the verdict went from %q to %q", calm.Verdict.Details, stormy.Verdict.Details)
 	}
-	says(t, markdown(t, stormy), `| 1,083 | \$0.0022 | \$0.0026 |`, "| single | single | 2.17 | 1,083 |",
+	says(t, markdown(t, stormy), `| 1,083 | \$0.0022 | \$0.0026 |`, "| single | single | small | 2.17 | 1,083 |",
 		"single leave out 6 calls lost in flight", "Spent in all: at least 23,900 tokens")
 
 	// A call that got no usage is still the variant's, and so is what an agent spent past the meter.

@@ -140,6 +140,8 @@ func TestPage(t *testing.T) {
 	t.Run("left out", func(t *testing.T) {
 		leftOut(open(browser, t, outage().each("single", 1, 30, bypass).write(t), ""))
 	})
+	t.Run("variants", func(t *testing.T) { namedVariants(open(browser, t, named().write(t), "#trial-20")) })
+	t.Run("reuse", func(t *testing.T) { reuse(open(browser, t, reusing().write(t), "")) })
 	t.Run("withdrawn", func(t *testing.T) {
 		p := open(browser, t, withdrawn().write(t), "#trial-0")
 		p.awaitTrial()
@@ -211,6 +213,28 @@ func leftOut(p *tab) {
 	p.shows("dialog", "counts against no variant")
 }
 
+func namedVariants(p *tab) {
+	p.awaitTrial()
+	p.click("dialog .turn summary")
+	p.shows("dialog", "T1 · fiscal", "A year starts in April. You are planner.", "!Count completed orders")
+	p.closeTrial()
+	p.shows("header", "before the launch")
+	p.shows("#variants", report.DescribeVariants(named().Run)...)
+	p.shows("dl", "--max-attempts (mixed) 3")
+}
+
+func reuse(p *tab) {
+	p.shows("#verdict", "Reused from run run-b", "20 trials of workflow")
+	p.shows("#latency", "workflow reused single reused mas 4 s")
+	p.is("document.querySelectorAll('#latency .bar').length", "2")
+	p.press("#filter-outcome", "Reused")
+	p.shows("#list-pager", "30 trials")
+	p.shows("#list tbody td:last-child", "reused", "! s")
+	p.click("#list tbody a")
+	p.awaitTrial()
+	p.shows("dialog", "This trial is reused from run run-b, which ran it on 5 March 2026, 08:00 UTC.")
+}
+
 func keyboard(p *tab) {
 	p.press("#filter-clear", kb.Tab)
 	p.is("document.activeElement.hash", "#trial-0")
@@ -248,7 +272,8 @@ func markupStaysText(p *tab) {
 	p.awaitTrial()
 	const start = `</script></template><img src=x`
 	for _, selector := range []string{
-		"header", "#verdict", "#grid", "#list", "dl", "#trial-title", "dialog td", "dialog th", "dialog pre",
+		"header", "#label", "#variants", "dialog .caveat", "#verdict", "#grid", "#list", "dl", "#trial-title", "dialog td",
+		"dialog th", "dialog pre",
 	} {
 		p.shows(selector, start)
 	}

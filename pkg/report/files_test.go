@@ -41,6 +41,7 @@ func TestMetrics(t *testing.T) {
 		"input_tokens": "800", "output_tokens": "200", "known_tokens": "1000", "cost_usd": "0.002",
 		"known_cost_usd": "0.002", "usage_complete": "true",
 		"seq": "13", "run": "run-1", "run_partial": "false", "scripted": "true", "left_out": "false", "compared": "true",
+		"reused": "false",
 	}
 	if diff := cmp.Diff(want, rows[13]); diff != "" || len(rows) != 18 {
 		t.Errorf("%d rows: %s", len(rows), diff)
@@ -75,6 +76,9 @@ func hostile() *fixture {
 		markup, markup
 	f.Run.Variants[2].Name, f.Run.Variants[2].BaseName, f.State.Status = markup, markup, pb.StatusPaused
 	f.renameModel(markup)
+	f.Run.Label = markup
+	f.Run.Variants[1].RulesFiles = []string{markup}
+	f.trials[14].Reused = &pb.Reuse{Run: markup}
 	task := f.Tasks[4]
 	task.Id, task.Question, task.Tags, task.References = markup, markup, []string{markup}, []string{markup}
 	for _, trial := range f.trials {
@@ -126,6 +130,16 @@ func TestStreamsMatchTheFiles(t *testing.T) {
 	defer full.Close()
 	if report.JSON(full, f.source()) == nil || report.CSV(full, f.source()) == nil {
 		t.Error("a failed write went unnoticed")
+	}
+}
+
+func TestCSVNeedsNoTemporaryFolder(t *testing.T) {
+	f := demo()
+	dir := f.write(t)
+	t.Setenv("TMPDIR", filepath.Join(dir, "absent"))
+	var rows strings.Builder
+	if must(t, report.CSV(&rows, f.source())); rows.String() != read(t, dir, report.MetricsFile) {
+		t.Errorf("got %s", &rows)
 	}
 }
 

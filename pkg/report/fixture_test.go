@@ -75,9 +75,13 @@ func newFixture(variants ...string) *fixture {
 		}},
 	}
 	for _, name := range variants {
-		variant := &pb.Variant{Name: name, BaseName: name, Design: name, Roles: []string{name}, Limits: pb.DefaultLimits()}
+		variant := &pb.Variant{Name: name, BaseName: name, Design: name, Limits: pb.DefaultLimits()}
+		variant.Roles = slices.Compact(slices.Clone(rolesOf[name]))
 		if name != "workflow" {
-			variant.CallsModel, variant.ModelName, variant.Models = true, "small", map[string]int32{name: 0}
+			variant.CallsModel, variant.ModelName, variant.Models = true, "small", map[string]int32{}
+			for _, role := range variant.GetRoles() {
+				variant.Models[role] = 0
+			}
 			variant.PromptHashes = map[string]string{"critic": strings.Repeat("c0de", 16)}
 		}
 		run.Variants = append(run.Variants, variant)

@@ -36,11 +36,8 @@ func Write(dir string, source Source) (*Analysis, error) {
 		}
 		defer files[i].discard()
 	}
-	spool, err := newSpool(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer spool.discard()
+	spool, discard := newSpool(dir)
+	defer discard()
 	results, metrics := source.json(files[0]), export.NewCSV(spool)
 	html := page.New(source.Run, source.Tasks, source.Briefs)
 	a, err := source.scan(func(stored *pb.Trial, trial *export.Trial) error {

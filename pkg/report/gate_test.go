@@ -126,8 +126,9 @@ func TestCompareSaysWhatChanged(t *testing.T) {
 	after.Run.Id = "run-2"
 	after.renameModel("tiny")
 	for _, variant := range after.Run.GetVariants() {
-		variant.Limits.MaxTokens, variant.PromptHashes = 8000, map[string]string{"critic": "0ther"}
+		variant.Limits.MaxTokens = 8000
 	}
+	after.variant("mas").PromptHashes["critic"] = "0ther"
 	for i, task := range after.Tasks {
 		// Tasks are paired by id, not by place.
 		task.Id = before.Tasks[9-i].GetId()

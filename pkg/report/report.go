@@ -35,12 +35,16 @@ type Threshold = analysis.Threshold
 // ParseThreshold reads a value of --fail-under: 0.8, 80%, mas=0.8 or mas@model=80%.
 func ParseThreshold(text string) (Threshold, error) { return analysis.ParseThreshold(text) }
 
+// DescribeVariants returns the line that reports give each of a run's variants: what it is, and what sets it apart.
+// It needs no trials. The lines hold the user's text, so clean them for a terminal.
+func DescribeVariants(run *pb.Run) []string { return analysis.Describe(run) }
+
 // Analyze works out a run's figures and verdict.
 func Analyze(source Source) (*Analysis, error) { return source.scan(nil) }
 
 // scan analyses the run, and hands each trial to visit, if there is one, with its exported form.
 func (s Source) scan(visit func(*pb.Trial, *export.Trial) error) (*Analysis, error) {
-	tally := analysis.NewTally(s.Run, s.Tasks)
+	tally := analysis.NewTally(s.Run, s.Tasks, s.Briefs)
 	for trial, err := range s.Trials {
 		if err != nil {
 			return nil, err
@@ -68,11 +72,8 @@ func JSON(w io.Writer, source Source) error {
 
 // CSV writes what metrics.csv holds.
 func CSV(w io.Writer, source Source) error {
-	spool, err := newSpool(os.TempDir())
-	if err != nil {
-		return err
-	}
-	defer spool.discard()
+	spool, discard := newSpool(os.TempDir())
+	defer discard()
 	metrics := export.NewCSV(spool)
 	a, err := source.scan(func(_ *pb.Trial, trial *export.Trial) error { return metrics.Add(trial) })
 	if err != nil {

@@ -26,7 +26,7 @@ const docs = "../../docs"
 type results struct {
 	FormatVersion int               `json:"format_version" jsonschema:"enum=2"`
 	RunID         string            `json:"run_id"`
-	Scripted      bool              `json:"scripted" jsonschema_description:"A script answered, so the run measures no model and its tokens are estimates."`
+	Scripted      bool              `json:"scripted"`
 	Run           export.Run        `json:"run"`
 	Briefs        []export.Brief    `json:"briefs"`
 	Tasks         []export.Task     `json:"tasks"`
@@ -51,6 +51,8 @@ func schemaFromTypes(t *testing.T) string {
 	}
 	schema := reflector.Reflect(results{})
 	schema.Title = "masbench results.json"
+	scripted, _ := schema.Properties.Get("scripted")
+	scripted.Description = "A script answered, so the run measures no model and its tokens are estimates."
 	outcome, _ := schema.Definitions["Trial"].Properties.Get("outcome")
 	for _, name := range pb.Outcomes {
 		outcome.Enum = append(outcome.Enum, name)
@@ -80,7 +82,7 @@ func TestResultsFollowTheSchema(t *testing.T) {
 	sparse.Tasks[1].Expected.Rows = nil
 	for name, f := range map[string]*fixture{
 		"demo": demo(), "hostile": hostile(), "sparse": sparse, "empty": newFixture("mas"), "all wrong": scored(2, "mas:00"),
-		"outage": outage(), "wide": wide(t),
+		"outage": outage(), "wide": wide(t), "named": named(), "reusing": reusing(),
 	} {
 		document, err := validator.UnmarshalJSON(strings.NewReader(read(t, f.write(t), report.ResultsFile)))
 		must(t, err)

@@ -1,8 +1,11 @@
 package report
 
 import (
+	"bytes"
 	"crypto/rand"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -33,11 +36,18 @@ func newTempFile(dir, name string) (tempFile, error) {
 	return f, err
 }
 
-// newSpool returns a temporary file that is only read back.
-func newSpool(dir string) (tempFile, error) {
+// newSpool returns a buffer that is written and then read back once. It is a temporary file in dir, or memory where
+// none can be made there, as in a container with no /tmp.
+func newSpool(dir string) (spool io.ReadWriter, discard func()) {
 	f, err := newTempFile(dir, MetricsFile)
+	if err != nil {
+		return &bytes.Buffer{}, func() {}
+	}
 	_ = os.Remove(f.hidden) // Windows keeps an open file, and discard removes it.
-	return f, err
+	return struct {
+		io.Reader
+		io.Writer
+	}{io.NewSectionReader(f, 0, math.MaxInt64), f}, f.discard
 }
 
 // sync sends a file that replaces another to the disk, lest a power cut lose both.

@@ -30,7 +30,7 @@ func TestDemo(t *testing.T) {
 		t.Errorf("the summary does not open with its caveat:\n%s", text)
 	}
 	says(t, markdown(t, a), "scripted and measures no model", "## Six tasks cannot rank these variants.",
-		"| mas | planner | 1.33 | 667 |")
+		"| mas | planner | small | 1.33 | 667 |")
 }
 
 func TestVerdicts(t *testing.T) {
@@ -90,7 +90,7 @@ func TestLimitsAndFaultsComeBeforeTheVerdict(t *testing.T) {
 		{pb.SQLError, "--max-rows", "The row limit decided"},
 		{pb.ProviderError, "", "Requests that could not be served"},
 		{pb.SQLError, "", ""},
-		{pb.Rejected, "--max-attempts", ""},
+		{pb.Rejected, "", ""},
 	} {
 		f := scored(1, first("single", 20, 20), first("mas", 20, 20))
 		for task := range int32(10) {
@@ -157,7 +157,9 @@ func withBigModel(f *fixture) *fixture {
 		if crossed = append(crossed, variant); variant.GetCallsModel() {
 			other := proto.CloneOf(variant)
 			other.Name, other.ModelName = variant.GetName()+"@"+name, name
-			other.Models[variant.GetBaseName()] = 1
+			for role := range other.GetModels() {
+				other.Models[role] = 1
+			}
 			variant.Name += "@" + variant.GetModelName()
 			crossed = append(crossed, other)
 		}

@@ -9,8 +9,9 @@ import (
 
 // Analysis is what a run's trials show.
 type Analysis struct {
-	Run   *pb.Run    `json:"-"`
-	Tasks []*pb.Task `json:"-"`
+	Run    *pb.Run    `json:"-"`
+	Tasks  []*pb.Task `json:"-"`
+	briefs []*pb.Brief
 
 	Verdict  Verdict  `json:"verdict"`
 	Coverage Coverage `json:"coverage"`
@@ -23,16 +24,20 @@ type Analysis struct {
 	LeftOut []LeftOut `json:"left_out"`
 	// The seq of each stored trial that is in no figure: some variant did not finish its task, paraphrase and repeat.
 	Uncompared []int32 `json:"uncompared_trials,omitempty"`
+	// Trials that were taken from earlier runs, by variant and run.
+	Reused []Reused `json:"reused,omitempty"`
 	// Every stored trial of each variant, compared or not.
 	Totals []Total `json:"totals"`
 	// All that the run spent: the three usages below together.
 	Spent Usage `json:"spent"`
-	// What the stored trials spent, lost calls included.
+	// What the stored trials spent, lost calls included and reused trials not.
 	SpentOnTrials Usage `json:"spent_on_trials"`
 	// What attempts that were later run again spent. It is charged to no variant.
 	SpentOnRestarts Usage `json:"spent_on_restarts"`
 	// What probing the provider spent, before the run and during it. It is charged to no variant.
 	SpentOnProbes Usage `json:"spent_on_probes"`
+	// What the reused trials spent when they ran. It is in their variants' figures, and not in spent.
+	ReusedUsage Usage `json:"reused_usage"`
 	// The run's own notes, its providers' warnings, and what is not graded.
 	Notes []string `json:"notes"`
 }
@@ -57,12 +62,13 @@ type Coverage struct {
 	Tasks int `json:"compared_tasks"`
 }
 
-// Identity names a variant: a variant with a model.
+// Identity names a variant.
 type Identity struct {
-	// The variant's name, followed by @model in a run with several models.
-	Name     string `json:"name"`
+	// Unique in the run: the name in variant, followed by @model where --model named several.
+	Name string `json:"name"`
+	// The name that --variant chose.
 	BaseName string `json:"variant"`
-	// Empty for a variant that calls no model.
+	// Empty for a variant that calls no model, and "a+b" for one whose roles call several.
 	Model string `json:"model"`
 }
 
@@ -89,10 +95,12 @@ type Variant struct {
 	PassK float64 `json:"pass_k"`
 	// The run's repeats, or fewer in a partial run.
 	K int `json:"k"`
-	// Working time of a trial, failures included.
-	Seconds Timing `json:"seconds"`
-	// Mean time that a trial waited: in queues, on rate limits, and through lost calls and stalls.
-	QueueSeconds float64 `json:"mean_queue_seconds"`
+	// Those of the trials that were taken from an earlier run.
+	Reused int `json:"reused_trials,omitempty"`
+	// Working time of a trial, failures included. Null when any was reused: times from different runs are not compared.
+	Seconds *Timing `json:"seconds" jsonschema:"nullable"`
+	// Mean time that a trial waited: in queues, on rate limits, and through lost calls and stalls. Null as seconds is.
+	QueueSeconds *float64 `json:"mean_queue_seconds" jsonschema:"nullable"`
 	// Calls that went through masbench's meter.
 	Calls int `json:"calls"`
 	// Trials that may have called a model past the meter, as an outside agent can. Their calls are unknown.
@@ -124,6 +132,9 @@ type Variant struct {
 
 	// ByTask has an entry for each of the run's tasks. One that was not compared has no trials.
 	ByTask []TaskScore `json:"-"`
+
+	run   *pb.Run
+	setup *pb.Variant
 }
 
 // TaskScore counts a variant's compared trials of one task.
@@ -149,10 +160,13 @@ type Timing struct {
 
 // Role holds a role's totals over a variant's compared trials.
 type Role struct {
-	Name    string  `json:"name"`
-	Calls   int     `json:"calls"`
-	Seconds float64 `json:"seconds"`
-	Usage   Usage   `json:"usage"`
+	Name string `json:"name"`
+	// Empty for a role that calls no model.
+	Model string `json:"model,omitempty"`
+	Calls int    `json:"calls"`
+	// Null when any of the variant's compared trials was reused.
+	Seconds *float64 `json:"seconds" jsonschema:"nullable"`
+	Usage   Usage    `json:"usage"`
 }
 
 // Critic sets a variant's reviews against the grades of the same candidates.

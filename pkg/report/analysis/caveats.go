@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/figure"
@@ -10,10 +11,6 @@ import (
 )
 
 const (
-	attemptsFlag = "--max-attempts"
-	outputFlag   = "--max-output-tokens"
-	retriesFlag  = "--retries"
-	tokensFlag   = "--max-tokens"
 
 	// caveatShare is the share of a variant's trials from which limits and failed requests colour its figures.
 	caveatShare = 0.1
@@ -40,7 +37,7 @@ func (a *Analysis) caveats() []string {
 		caveats = append(caveats, a.retryAdvice()+". Such a trial counts against no variant, and is left out with "+
 			"the others of its task, paraphrase and repeat.")
 	}
-	return slices.Concat(caveats, a.forcedCaveats(), a.unseenQueriesCaveat())
+	return slices.Concat(caveats, a.reuseCaveats(), a.forcedCaveats(), a.unseenQueriesCaveat())
 }
 
 func (a *Analysis) unseenQueriesCaveat() []string {
@@ -69,27 +66,19 @@ func (c Coverage) progress() string {
 	return text
 }
 
-// forcedCaveats has a sentence for each limit, and for failed requests, where they colour a variant's score.
-func (a *Analysis) forcedCaveats() []string {
-	var causes []ForcedFailure
-	var affected [][]string
+// forcedCaveats has a sentence for each limit, and for failed requests, that affected a variant's score.
+func (a *Analysis) forcedCaveats() (caveats []string) {
+	var causes groups[cause, string]
 	for _, variant := range a.Variants {
-		if !a.forcedFailuresMatter(variant) {
-			continue
-		}
-		for _, forced := range variant.Forced {
-			at := slices.IndexFunc(causes, forced.sameCause)
-			if at < 0 {
-				at, causes, affected = len(causes), append(causes, forced), append(affected, nil)
+		if a.forcedFailuresMatter(variant) {
+			for _, forced := range variant.Forced {
+				causes.add(variant.explain(forced), variant.trialsPhrase(forced.Trials)+forced.details())
 			}
-			affected[at] = append(affected[at], variant.trialsPhrase(forced.Trials)+forced.details())
 		}
 	}
-	caveats := make([]string, len(causes))
-	for i, cause := range causes {
-		subject, remedy := a.explain(cause)
-		caveats[i] = fmt.Sprintf("%s decided %s. Such trials count as failures. %s.",
-			subject, figure.List(affected[i]), remedy)
+	for _, cause := range causes {
+		caveats = append(caveats, fmt.Sprintf("%s decided %s. Such trials count as failures. %s.",
+			cause.key.subject, figure.List(cause.members), cause.key.remedy))
 	}
 	return caveats
 }
@@ -113,25 +102,29 @@ func (a *Analysis) forcedFailuresMatter(variant *Variant) bool {
 	})
 }
 
-func (a *Analysis) explain(cause ForcedFailure) (subject, remedy string) {
-	raise := "Raise " + cause.Flag
+// cause is what a caveat blames for forced failures, and what it advises.
+type cause struct{ subject, remedy string }
+
+func (a *Variant) explain(forced ForcedFailure) cause {
+	raise := "Raise " + a.whereSet(forced.Flag)
 	switch {
-	case cause.Outcome == pb.ProviderError:
-		return "Requests that could not be served as they were written", "The trial list has each reason"
-	case cause.Outcome == pb.Truncated:
-		return "Truncated replies", raise
-	case cause.Flag == "":
-		return "The budget", "The trial list names each limit"
-	case cause.Flag == tokensFlag && a.Run.GetVariants()[0].GetLimits().GetReserveBytes():
-		return "The token limit, with a reserve of a token a byte,", raise + ", or drop --reserve bytes"
-	case cause.Flag == tokensFlag:
-		return "The token limit, with its reserve for the next call,", raise
-	case cause.Flag == "--max-seconds", cause.Flag == "--sql-timeout":
-		return "A time limit", raise
-	case cause.Flag == "--max-rows":
-		return "The row limit", raise
+	case forced.Outcome == pb.ProviderError:
+		return cause{"Requests that could not be served as they were written", "The trial list has each reason"}
+	case forced.Outcome == pb.Truncated:
+		return cause{"Truncated replies", raise}
+	case forced.Flag == "":
+		return cause{"The budget", "The trial list names each limit"}
+	case forced.Flag == tokensFlag && a.setup.GetLimits().GetReserveBytes():
+		drop := strings.Replace(a.whereSet(reserveFlag), reserveFlag, reserveFlag+" bytes", 1)
+		return cause{"The token limit, with a reserve of a token a byte,", raise + ", or drop " + drop}
+	case forced.Flag == tokensFlag:
+		return cause{"The token limit, with its reserve for the next call,", raise}
+	case forced.Flag == "--max-seconds", forced.Flag == "--sql-timeout":
+		return cause{"A time limit", raise}
+	case forced.Flag == "--max-rows":
+		return cause{"The row limit", raise}
 	default:
-		return "A limit", raise
+		return cause{"A limit", raise}
 	}
 }
 
@@ -142,7 +135,9 @@ func (a *Analysis) notes() []string {
 	}
 	for _, model := range a.Run.GetModels() {
 		for _, warning := range model.GetWire().GetWarnings() {
-			notes = append(notes, model.GetName()+": "+warning)
+			if note := model.GetName() + ": " + warning; !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
 		}
 	}
 	for _, variant := range a.Variants {
@@ -155,7 +150,7 @@ func (a *Analysis) notes() []string {
 				"is charged to no variant.", variant.Name, textfmt.Plural(variant.LostCalls, "call")))
 		}
 	}
-	if a.SpentOnTrials.unpriced {
+	if a.SpentOnTrials.unpriced || a.ReusedUsage.unpriced {
 		notes = append(notes, "Cost is unknown for a model with no prices. Give them with --input-price and --output-price.")
 	}
 	return append(notes, proseNote)

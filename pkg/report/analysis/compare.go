@@ -18,8 +18,8 @@ type Comparison struct {
 	Changes       []Change
 	Differences   []Difference
 
-	// common holds each common task's index in Before and in After.
-	common [][2]int
+	// common and matches hold the indexes, in Before and in After, of the tasks and the variants that are paired.
+	common, matches [][2]int
 	// lostTasks and lostVariants have figures in Before and no counterpart in After.
 	lostTasks, lostVariants []string
 }
@@ -35,16 +35,13 @@ type Change struct {
 
 // Compare pairs a run with its baseline.
 func Compare(before, after *Analysis) *Comparison {
-	c := &Comparison{Before: before, After: after, Differences: differences(before.Setup(), after.Setup())}
+	c := &Comparison{Before: before, After: after}
 	c.matchTasks()
+	c.matchVariants()
+	c.Differences = c.setupDifferences()
 	if len(c.common) > 0 {
 		for _, pair := range c.pairs() {
 			c.Changes = append(c.Changes, c.change(pair))
-		}
-	}
-	for _, variant := range before.Variants {
-		if len(c.counterparts(variant)) == 0 {
-			c.lostVariants = append(c.lostVariants, variant.Name)
 		}
 	}
 	c.Verdict = Verdict{Caveats: c.caveats()}
@@ -73,31 +70,35 @@ func (c *Comparison) matchTasks() {
 	}
 }
 
-// counterparts returns the later variants that a baseline variant is set against: the same variant with the same model,
-// or else the same variant with each model that is new.
-func (c *Comparison) counterparts(old *Variant) []*Variant {
-	var others []*Variant
-	for _, variant := range c.After.Variants {
-		switch {
-		case variant.BaseName != old.BaseName:
-		case variant.Model == old.Model:
-			return []*Variant{variant}
-		case !slices.ContainsFunc(c.Before.Variants, func(b *Variant) bool {
-			return b.BaseName == variant.BaseName && b.Model == variant.Model
-		}):
-			others = append(others, variant)
+// matchVariants pairs each baseline variant with the later one of the same name and model. Where there is none, it
+// pairs it with each of that name whose model is new.
+func (c *Comparison) matchVariants() {
+	before, after := c.Before.Run.GetVariants(), c.After.Run.GetVariants()
+	among := func(variants []*pb.Variant, v *pb.Variant) bool {
+		return slices.ContainsFunc(variants, func(other *pb.Variant) bool {
+			return other.GetBaseName() == v.GetBaseName() && other.GetModelName() == v.GetModelName()
+		})
+	}
+	for i, old := range before {
+		matched := len(c.matches)
+		for j, v := range after {
+			if v.GetBaseName() == old.GetBaseName() &&
+				(v.GetModelName() == old.GetModelName() || !among(after, old) && !among(before, v)) {
+				c.matches = append(c.matches, [2]int{i, j})
+			}
+		}
+		if len(c.Before.Variants) > 0 && (len(c.matches) == matched || len(c.After.Variants) == 0) {
+			c.lostVariants = append(c.lostVariants, old.GetName())
 		}
 	}
-	return others
 }
 
-// pairs compares every baseline variant with its counterparts.
+// pairs compares the matched variants. The runs must have a common task.
 func (c *Comparison) pairs() []Pair {
 	var pairs []Pair
-	for _, old := range c.Before.Variants {
-		for _, variant := range c.counterparts(old) {
-			pairs = append(pairs, newPair(variant, old, c.commonTasks(variant, 1), c.commonTasks(old, 0)))
-		}
+	for _, match := range c.matches {
+		before, after := c.Before.Variants[match[0]], c.After.Variants[match[1]]
+		pairs = append(pairs, newPair(after, before, c.commonTasks(after, 1), c.commonTasks(before, 0)))
 	}
 	testPairs(pairs)
 	return pairs

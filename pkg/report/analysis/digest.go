@@ -12,11 +12,11 @@ import (
 type digest struct {
 	seq int32
 	// finished is false for a trial that was cancelled or left out, which has no other facts.
-	finished            bool
-	outcome             string
-	first, final, exact bool
-	unseenQueries       bool
-	spending            *pb.Spending
+	finished              bool
+	outcome               string
+	first, final, exact   bool
+	unseenQueries, reused bool
+	spending              *pb.Spending
 	// usage is what the variant is charged with.
 	usage *pb.Usage
 	// forced has no trials when the trial's own answers decided it.
@@ -58,6 +58,7 @@ func digestOf(trial *pb.Trial, limits *pb.Limits) *digest {
 		forced:   forcedFailureOf(trial, limits),
 		critic:   reviewsOf(trial),
 
+		reused:        trial.GetReused() != nil,
 		unseenQueries: board.GetUnseenQueries(),
 	}
 	for _, turn := range board.GetHistory() {

@@ -57,8 +57,7 @@ func forcedFailureOf(trial *pb.Trial, limits *pb.Limits) ForcedFailure {
 // limitMet returns one trial's forced if a failure with this outcome and flag is a limit's doing.
 func limitMet(outcome, flag string) ForcedFailure {
 	switch {
-	case flag == attemptsFlag, outcome == pb.ProviderError:
-		// Running out of attempts follows from the attempts, which are looked at one by one.
+	case outcome == pb.ProviderError:
 		return ForcedFailure{}
 	case outcome == pb.Truncated:
 		flag = cmp.Or(flag, outputFlag)
@@ -85,12 +84,12 @@ func (a *Variant) forcedTrials() (trials int) {
 	return trials
 }
 
-// limitFlags lists the flags of the limits that decided some of the variant's trials, the commonest first.
-func (a *Variant) limitFlags() string {
+// limitsToRaise says where to set the limits that decided some of the variant's trials, the commonest first.
+func (a *Variant) limitsToRaise() string {
 	var flags []string
 	for _, forced := range a.Forced {
-		if forced.Flag != "" && !slices.Contains(flags, forced.Flag) {
-			flags = append(flags, forced.Flag)
+		if where := a.whereSet(forced.Flag); forced.Flag != "" && !slices.Contains(flags, where) {
+			flags = append(flags, where)
 		}
 	}
 	return cmp.Or(strings.Join(flags, ", "), "the limits")

@@ -51,11 +51,11 @@ func ParseThreshold(text string) (Threshold, error) {
 // Check fails when the threshold names something that the run does not have. It needs no trials.
 func (t Threshold) Check(run *pb.Run) error {
 	var names []string
-	for _, variant := range Identities(run) {
-		if t.specificity(variant) > 0 {
+	for _, variant := range run.GetVariants() {
+		if t.specificity(IdentityOf(variant)) > 0 {
 			return nil
 		}
-		names = append(names, variant.Name)
+		names = append(names, variant.GetName())
 	}
 	return usererr.New("--fail-under names %q, and the run has %s", t.Variant, figure.List(names))
 }
@@ -145,7 +145,7 @@ func (c Change) fall() string {
 		text += ", which is not significant but too large to pass"
 	}
 	if c.DecidedByLimit {
-		text += ", which a limit decided (" + c.a.limitFlags() + ")"
+		text += ", which a limit decided (" + c.a.limitsToRaise() + ")"
 	}
 	return text
 }

@@ -139,5 +139,5 @@ func (p Pair) limitNote(behind string) string {
 		limited += int(task.Limited)
 	}
 	return fmt.Sprintf(" A limit decided %s of %s, and with right answers there the gap would not stand. "+
-		"Raise %s and run again.", textfmt.Plural(limited, "trial"), behind, p.b.limitFlags())
+		"Raise %s and run again.", textfmt.Plural(limited, "trial"), behind, p.b.limitsToRaise())
 }

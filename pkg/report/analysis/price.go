@@ -1,8 +1,8 @@
 package analysis
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/masbench/masbench/pkg/report/figure"
 )
@@ -10,7 +10,7 @@ import (
 // CostUnit is a measure of what a variant spends.
 type CostUnit int
 
-// The currencies.
+// The units.
 const (
 	Dollars CostUnit = iota
 	Tokens
@@ -26,10 +26,15 @@ func CostUnitOf(variants ...*Variant) CostUnit {
 }
 
 // costComparable reports whether the variant's spending is known well enough to be set against the others'.
-// Tokens do for a model with no prices only where every variant that calls a model calls that one.
+// Where its cost is unknown, tokens stand in for it only if all the variants' roles call one and the same model.
 func (a *Variant) costComparable(variants ...*Variant) bool {
-	otherModel := func(other *Variant) bool { return other.Model != "" && other.Model != a.Model }
-	return a.Usage.CostUSD != nil || a.Usage.Complete && !slices.ContainsFunc(variants, otherModel)
+	names := map[string]bool{}
+	for _, variant := range variants {
+		for _, model := range variant.run.ModelsOf(variant.setup) {
+			names[model.GetName()] = true
+		}
+	}
+	return a.Usage.CostUSD != nil || a.Usage.Complete && len(names) <= 1
 }
 
 // String names what the unit measures.
@@ -48,22 +53,30 @@ func (c CostUnit) Amount(variant *Variant) string {
 	return variant.Usage.TokensPer(variant.Trials) + " tokens"
 }
 
-// price says what a trial of a spends and takes, against one of b.
+// priceSentence says what a trial of a spends and takes, against one of b. It gives times only if both have them.
 func priceSentence(a, b *Variant) string {
-	time := fmt.Sprintf("a median of %s against %s", figure.Seconds(a.Seconds.Median), figure.Seconds(b.Seconds.Median))
-	var unknown []string
+	var unknown, takes, sentences []string
 	for _, variant := range []*Variant{a, b} {
 		if !variant.costComparable(a, b) {
 			unknown = append(unknown, variant.Name)
 		}
 	}
-	if len(unknown) > 0 {
-		return fmt.Sprintf("A trial takes %s. The cost of %s is unknown.", time, figure.List(unknown))
+	if unknown == nil {
+		unit := CostUnitOf(a, b)
+		text := unit.Amount(a) + " against " + unit.Amount(b)
+		if unit.Spent(a) > 0 && unit.Spent(b) > 0 {
+			text += " (" + figure.Number(unit.Spent(a)/unit.Spent(b)) + "×)"
+		}
+		takes = append(takes, text)
 	}
-	unit := CostUnitOf(a, b)
-	text := fmt.Sprintf("A trial takes %s against %s", unit.Amount(a), unit.Amount(b))
-	if unit.Spent(a) > 0 && unit.Spent(b) > 0 {
-		text += " (" + figure.Number(unit.Spent(a)/unit.Spent(b)) + "×)"
+	if a.Seconds != nil && b.Seconds != nil {
+		takes = append(takes, "a median of "+figure.Seconds(a.Seconds.Median)+" against "+figure.Seconds(b.Seconds.Median))
 	}
-	return text + ", and " + time + "."
+	if takes != nil {
+		sentences = append(sentences, "A trial takes "+strings.Join(takes, ", and ")+".")
+	}
+	if unknown != nil {
+		sentences = append(sentences, "The cost of "+figure.List(unknown)+" is unknown.")
+	}
+	return strings.Join(sentences, " ")
 }

@@ -11,22 +11,24 @@ import (
 type Tally struct {
 	run      *pb.Run
 	tasks    []*pb.Task
+	briefs   []*pb.Brief
 	variants []*variantTally
 	// open holds the cells that lack some variant's trial. A cell's trials run close together, so there are few.
 	open                      map[cell][]*digest
 	uncompared                []int32
 	stored, finished, leftOut int
-	probes                    pb.Usage
+	// trials and probes are what this run spent, and reused what earlier runs did.
+	trials, probes, reused pb.Usage
 }
 
 // cell is what every variant does once.
 type cell struct{ task, paraphrase, repeat int32 }
 
 // NewTally starts the analysis of a run.
-func NewTally(run *pb.Run, tasks []*pb.Task) *Tally {
-	tally := &Tally{run: run, tasks: tasks, open: map[cell][]*digest{}}
-	for _, identity := range Identities(run) {
-		tally.variants = append(tally.variants, newVariantTally(identity, len(tasks)))
+func NewTally(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Tally {
+	tally := &Tally{run: run, tasks: tasks, briefs: briefs, open: map[cell][]*digest{}}
+	for _, variant := range run.GetVariants() {
+		tally.variants = append(tally.variants, newVariantTally(run, variant, len(tasks)))
 	}
 	return tally
 }
@@ -34,7 +36,7 @@ func NewTally(run *pb.Run, tasks []*pb.Task) *Tally {
 // Add counts a trial, and returns the unbacked numbers in its summary, which are too costly to look for twice.
 // It fails on a trial that is not of this run's tasks and variants.
 func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
-	at := slices.IndexFunc(t.variants, func(a *variantTally) bool { return a.variant.Ran(trial) })
+	at := VariantIndex(t.run, trial)
 	if at < 0 {
 		return nil, fmt.Errorf("trial %d is of variant %q and model %q, which the run does not have",
 			trial.GetSeq(), trial.GetVariant(), trial.GetModel())
@@ -47,8 +49,15 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 	t.stored++
 	variant.total.Trials++
 	variant.total.Right += one(trial.GetFinalSuccess())
-	variant.totalUsage.Add(trial.GetBoard().GetSpending().GetUsage())
-	t.probes.Add(trial.GetBoard().GetSpending().GetProbes())
+	spending := trial.GetBoard().GetSpending()
+	variant.totalUsage.Add(spending.GetUsage())
+	if reuse := trial.GetReused(); reuse != nil {
+		variant.addReused(reuse)
+		t.reused.Add(spending.GetUsage())
+	} else {
+		t.trials.Add(spending.GetUsage())
+		t.probes.Add(spending.GetProbes())
+	}
 	f := &digest{seq: trial.GetSeq()}
 	switch {
 	case trial.LeftOut():
@@ -57,7 +66,7 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 		variant.addLeftOut(trial)
 	case trial.GetOutcome() != pb.Cancelled:
 		t.finished++
-		f = digestOf(trial, t.run.GetVariants()[at].GetLimits())
+		f = digestOf(trial, variant.variant.setup.GetLimits())
 	}
 
 	key := cell{task, trial.GetParaphrase(), trial.GetRepeat()}
@@ -85,11 +94,6 @@ func (t *Tally) close(key cell) {
 	}
 }
 
-// Ran reports whether a trial is this variant's.
-func (i Identity) Ran(trial *pb.Trial) bool {
-	return i.BaseName == trial.GetVariant() && i.Model == trial.GetModel()
-}
-
 // Finish returns the analysis of the trials that were added.
 func (t *Tally) Finish(state *pb.RunState) *Analysis {
 	for key := range t.open {
@@ -97,11 +101,11 @@ func (t *Tally) Finish(state *pb.RunState) *Analysis {
 	}
 	slices.Sort(t.uncompared)
 	a := &Analysis{
-		Run: t.run, Tasks: t.tasks, Variants: []*Variant{}, LeftOut: []LeftOut{}, Uncompared: t.uncompared, Totals: []Total{},
+		Run: t.run, Tasks: t.tasks, briefs: t.briefs,
+		Variants: []*Variant{}, LeftOut: []LeftOut{}, Uncompared: t.uncompared, Totals: []Total{},
 	}
-	var trials pb.Usage
 	for _, variant := range t.variants {
-		trials.Add(&variant.totalUsage)
+		a.Reused = append(a.Reused, variant.reused...)
 		variant.total.Usage = UsageOf(&variant.totalUsage)
 		a.Totals, a.LeftOut = append(a.Totals, variant.total), append(a.LeftOut, variant.leftOut...)
 		if variant.variant.Trials > 0 {
@@ -109,7 +113,7 @@ func (t *Tally) Finish(state *pb.RunState) *Analysis {
 		}
 	}
 	a.Coverage = t.coverage(state, a.Variants)
-	a.account(&trials, &t.probes, state)
+	t.addSpending(a, state.GetReplaced())
 	a.Pairs = pairUp(a.Variants)
 	a.Verdict = a.writeVerdict()
 	a.Notes = a.notes()
@@ -128,14 +132,12 @@ func (t *Tally) coverage(state *pb.RunState, variants []*Variant) Coverage {
 	return c
 }
 
-func (a *Analysis) account(trials, controlCalls *pb.Usage, state *pb.RunState) {
-	var probes, all pb.Usage
-	restarts := state.GetReplaced()
-	probes.Add(controlCalls)
-	probes.Add(a.Run.SpentOnProbes())
-	all.Add(trials)
-	all.Add(restarts)
-	all.Add(&probes)
-	a.Spent, a.SpentOnTrials, a.SpentOnRestarts, a.SpentOnProbes = UsageOf(&all), UsageOf(trials), UsageOf(restarts),
-		UsageOf(&probes)
+func (t *Tally) addSpending(a *Analysis, restarts *pb.Usage) {
+	probes, all := t.run.SpentOnProbes(), &pb.Usage{}
+	probes.Add(&t.probes)
+	for _, part := range []*pb.Usage{&t.trials, restarts, probes} {
+		all.Add(part)
+	}
+	a.Spent, a.ReusedUsage = UsageOf(all), UsageOf(&t.reused)
+	a.SpentOnTrials, a.SpentOnRestarts, a.SpentOnProbes = UsageOf(&t.trials), UsageOf(restarts), UsageOf(probes)
 }

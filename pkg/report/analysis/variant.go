@@ -12,12 +12,16 @@ import (
 // unbackedExamples is how many summaries with unbacked numbers are named for each variant.
 const unbackedExamples = 10
 
-// Identities lists a run's variants.
-func Identities(run *pb.Run) (variants []Identity) {
-	for _, v := range run.GetVariants() {
-		variants = append(variants, Identity{Name: v.GetName(), BaseName: v.GetBaseName(), Model: v.GetModelName()})
-	}
-	return variants
+// IdentityOf names a variant.
+func IdentityOf(v *pb.Variant) Identity {
+	return Identity{Name: v.GetName(), BaseName: v.GetBaseName(), Model: v.GetModelName()}
+}
+
+// VariantIndex returns the index of a trial's variant in a run, or -1.
+func VariantIndex(run *pb.Run, trial *pb.Trial) int {
+	return slices.IndexFunc(run.GetVariants(), func(v *pb.Variant) bool {
+		return v.GetBaseName() == trial.GetVariant() && v.GetModelName() == trial.GetModel()
+	})
 }
 
 // variantTally gathers one variant's trials.
@@ -34,20 +38,25 @@ type variantTally struct {
 	total      Total
 	totalUsage pb.Usage
 	leftOut    []LeftOut
+	reused     []Reused
 }
 
-func newVariantTally(identity Identity, tasks int) *variantTally {
+func newVariantTally(run *pb.Run, setup *pb.Variant, tasks int) *variantTally {
+	identity := IdentityOf(setup)
 	return &variantTally{
-		variant: Variant{Identity: identity, Outcomes: map[string]int{}, ByTask: make([]TaskScore, tasks)},
-		saved:   make([]bool, tasks),
-		harmed:  make([]bool, tasks),
-		total:   Total{Identity: identity},
+		variant: Variant{
+			Identity: identity, Outcomes: map[string]int{}, ByTask: make([]TaskScore, tasks), run: run, setup: setup,
+		},
+		saved:  make([]bool, tasks),
+		harmed: make([]bool, tasks),
+		total:  Total{Identity: identity},
 	}
 }
 
 func (t *variantTally) addCompared(f *digest, task int32, id string) {
 	variant := &t.variant
 	variant.Trials++
+	variant.Reused += one(f.reused)
 	variant.Outcomes[f.outcome]++
 	variant.StrictChanges += one(f.final != f.exact)
 	score := &variant.ByTask[task]
@@ -108,8 +117,9 @@ func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
 		variant.K = min(variant.K, score.Trials)
 	}
 	variant.PassK = stats.PassK(final, variant.K)
-	variant.Seconds = timingOf(t.seconds)
-	variant.QueueSeconds = seconds(t.waitingNanos) / float64(variant.Trials)
+	if variant.Reused == 0 {
+		variant.Seconds, variant.QueueSeconds = timingOf(t.seconds), new(seconds(t.waitingNanos)/float64(variant.Trials))
+	}
 	variant.Usage = UsageOf(&t.usage)
 	if variant.Usage.CostUSD != nil && variant.Final.Right > 0 {
 		variant.CostPerRight = new(*variant.Usage.CostUSD / float64(variant.Final.Right))
@@ -118,8 +128,12 @@ func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
 		return cmp.Or(b.Trials-a.Trials, cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.Flag, b.Flag))
 	})
 	for _, r := range t.roles {
-		variant.Roles = append(variant.Roles,
-			Role{Name: r.name, Calls: r.calls, Seconds: seconds(r.nanos), Usage: UsageOf(&r.usage)})
+		model := variant.run.ModelFor(variant.setup, r.name)
+		role := Role{Name: r.name, Model: model.GetName(), Calls: r.calls, Usage: UsageOf(&r.usage)}
+		if variant.Reused == 0 {
+			role.Seconds = new(seconds(r.nanos))
+		}
+		variant.Roles = append(variant.Roles, role)
 	}
 	if critic := t.critic; critic.reviews() > 0 {
 		critic.SavedTasks, critic.HarmedTasks = marked(tasks, t.saved), marked(tasks, t.harmed)
@@ -156,13 +170,13 @@ func successOf(scores []stats.Score) Success {
 	return success
 }
 
-func timingOf(durations []float64) Timing {
+func timingOf(durations []float64) *Timing {
 	slices.Sort(durations)
 	var sum float64
 	for _, duration := range durations {
 		sum += duration
 	}
-	return Timing{
+	return &Timing{
 		Mean: sum / float64(len(durations)), Median: stats.Quantile(durations, 0.5), P95: stats.Quantile(durations, 0.95),
 	}
 }

@@ -15,18 +15,18 @@ import (
 
 const csvHeader = "variant,model,task,paraphrase,repeat,first_success,final_success,exact_success,outcome," +
 	"seconds,queue_seconds,calls,input_tokens,output_tokens,known_tokens,cost_usd,known_cost_usd,usage_complete," +
-	"lost_calls,seq,run,run_partial,scripted,reason,left_out,compared"
+	"lost_calls,seq,run,run_partial,scripted,reason,left_out,compared,reused"
 
 // CSV makes metrics.csv: a row for each trial. Whether the run is partial, and whether a trial is compared, is known
 // only after the last trial, so the rows wait in a spool.
 type CSV struct {
-	spool io.ReadWriteSeeker
+	spool io.ReadWriter
 	rows  *csv.Writer
 	row   []string
 }
 
-// NewCSV starts the file. The spool must be empty.
-func NewCSV(spool io.ReadWriteSeeker) *CSV {
+// NewCSV starts the file. The spool must be empty, and give back from its start what was written to it.
+func NewCSV(spool io.ReadWriter) *CSV {
 	return &CSV{spool: spool, rows: csv.NewWriter(bufio.NewWriterSize(spool, bufferSize))}
 }
 
@@ -40,7 +40,7 @@ func (c *CSV) Add(t *Trial) error {
 		decimal(t.Seconds), decimal(t.QueueSeconds), whole(t.Calls),
 		known(usage.InputTokens, whole), known(usage.OutputTokens, whole), whole(usage.KnownTokens),
 		known(usage.CostUSD, decimal), decimal(usage.KnownCostUSD), strconv.FormatBool(usage.Complete),
-		whole(t.LostCalls), whole(t.Seq), text(t.Reason), strconv.FormatBool(t.LeftOut),
+		whole(t.LostCalls), whole(t.Seq), text(t.Reason), strconv.FormatBool(t.LeftOut), strconv.FormatBool(t.Reused != nil),
 	)
 	return c.rows.Write(c.row)
 }
@@ -48,8 +48,7 @@ func (c *CSV) Add(t *Trial) error {
 // Write writes the file.
 func (c *CSV) Write(w io.Writer, a *analysis.Analysis) error {
 	c.rows.Flush()
-	_, err := c.spool.Seek(0, io.SeekStart)
-	if err = errors.Join(c.rows.Error(), err); err != nil {
+	if err := c.rows.Error(); err != nil {
 		return err
 	}
 	rows, out := csv.NewReader(bufio.NewReaderSize(c.spool, bufferSize)), csv.NewWriter(bufio.NewWriterSize(w, bufferSize))
@@ -72,7 +71,8 @@ func (c *CSV) Write(w io.Writer, a *analysis.Analysis) error {
 		if err != nil {
 			return err
 		}
-		row = slices.Concat(own[:afterSeq], run, own[afterSeq:], []string{strconv.FormatBool(a.InComparison(int32(seq)))})
+		compared, last := strconv.FormatBool(a.InComparison(int32(seq))), len(own)-1
+		row = slices.Concat(own[:afterSeq], run, own[afterSeq:last], []string{compared, own[last]})
 	}
 }
 

@@ -2,22 +2,31 @@ package export
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 // Run is what it takes to reproduce a run.
 type Run struct {
 	Created time.Time `json:"created"`
+	// The user's own name for the run.
+	Label string `json:"label,omitempty"`
 	// demo or live.
-	Backend   string        `json:"backend"`
-	Suite     string        `json:"suite"`
-	SuiteHash string        `json:"suite_hash"`
-	Variants  []BaseVariant `json:"variants"`
-	Models    []Model       `json:"models"`
-	Limits    Limits        `json:"limits"`
+	Backend   string `json:"backend"`
+	Suite     string `json:"suite"`
+	SuiteHash string `json:"suite_hash"`
+	// Each name that --variant chose, once, however many models it ran with.
+	Variants []BaseVariant `json:"variants"`
+	// Each variant that the figures name, with its own models, prompts and limits.
+	Setups []VariantSetup `json:"variant_setups"`
+	// Every model that a variant calls. One name may occur more than once, with other settings.
+	Models []Model `json:"models"`
+	// Where variants differ in a limit, this has the highest.
+	Limits Limits `json:"limits"`
 	// It fixes the order of the trials, not a model's replies.
 	Seed    int64 `json:"seed"`
 	Repeats int32 `json:"repeats"`
@@ -27,9 +36,9 @@ type Run struct {
 	CapTokens int64 `json:"cap_tokens,omitempty"`
 	// The cap on the whole run's cost.
 	CapUSD float64 `json:"cap_usd,omitempty"`
-	// The SHA-256 of each prompt in use, by name.
+	// The SHA-256 of each prompt in use, by name. A prompt in which variants differ is left out.
 	PromptHashes map[string]string `json:"prompt_hashes,omitempty"`
-	// The prompts that the user replaced, by name.
+	// The prompts that the user replaced, by name. A prompt in which variants differ is left out.
 	Prompts         map[string]string `json:"prompts,omitempty"`
 	MasbenchVersion string            `json:"masbench_version"`
 	PostgresVersion string            `json:"postgres_version"`
@@ -37,14 +46,38 @@ type Run struct {
 	DatabaseFingerprint string `json:"database_fingerprint,omitempty"`
 	// The run whose trials this one grades again.
 	RegradeOf string `json:"regrade_of,omitempty"`
+	// The run that --reuse named.
+	ReuseOf string `json:"reuse_of,omitempty"`
 }
 
-// BaseVariant is a design under test.
+// BaseVariant is a variant under the name that --variant chose.
 type BaseVariant struct {
 	Name       string            `json:"name"`
 	Roles      []string          `json:"roles,omitempty"`
 	CallsModel bool              `json:"calls_model"`
 	Options    map[string]string `json:"options,omitempty"`
+}
+
+// VariantSetup is a design with its models, prompts and limits.
+type VariantSetup struct {
+	analysis.Identity
+	// What it is and what sets it apart, in words.
+	Description string `json:"description"`
+	// A built-in design, or the name of an outside agent.
+	Design string `json:"design"`
+	// For each role, an index into the run's models.
+	Models map[string]int32 `json:"models,omitempty"`
+	Limits Limits           `json:"limits"`
+	// The SHA-256 of each prompt in use, by name.
+	PromptHashes map[string]string `json:"prompt_hashes,omitempty"`
+	// The prompts that the user replaced, by name.
+	Prompts map[string]string `json:"prompts,omitempty"`
+	// The file that each was read from, where that is known.
+	PromptFiles map[string]string `json:"prompt_files,omitempty"`
+	// The files of the rules that it has on top of the run's.
+	RulesFiles []string `json:"rules_files,omitempty"`
+	// A hash of all that could change a reply, apart from the task and its brief. Absent where it is not known.
+	Fingerprint string `json:"fingerprint,omitempty"`
 }
 
 // Model is a model, its prices and how requests to it were written.
@@ -114,7 +147,7 @@ type Task struct {
 	Expected *table.Table `json:"expected,omitempty"`
 }
 
-// Brief is what every variant was told about one database.
+// Brief is what variants were told about one database. Those of variants with rules of their own come last.
 type Brief struct {
 	Database string `json:"database"`
 	// The schema and the rules, exactly as they opened a message that is marked after_brief.
@@ -122,46 +155,68 @@ type Brief struct {
 }
 
 func runOf(run *pb.Run) Run {
-	limits, hashes, prompts := run.GetVariants()[0].GetLimits(), map[string]string{}, map[string]string{}
-	for _, variant := range run.GetVariants() {
-		maps.Copy(hashes, variant.GetPromptHashes())
-		maps.Copy(prompts, variant.GetPrompts())
-	}
-	return Run{
-		Created: moment(run.GetCreatedUnixNanos()), Backend: run.GetBackend(), Suite: run.GetSuite(),
-		SuiteHash: run.GetSuiteHash(),
-		Variants: each(run.GetVariants(), func(v *pb.Variant) BaseVariant {
-			return BaseVariant{Name: v.GetName(), Roles: v.GetRoles(), CallsModel: v.GetCallsModel(), Options: v.GetOptions()}
-		}),
-		Models: each(run.GetModels(), modelOf),
-		Limits: Limits{
-			MaxCalls: limits.GetMaxCalls(), MaxTokens: limits.GetMaxTokens(), MaxOutputTokens: limits.GetMaxOutputTokens(),
-			MaxSeconds: seconds(limits.GetMaxWorkingNanos()), MaxAttempts: limits.GetMaxAttempts(),
-			SQLTimeoutSeconds: seconds(limits.GetSqlTimeoutNanos()), MaxRows: limits.GetMaxRows(),
-			MaxResultBytes: limits.GetMaxResultBytes(),
-			ReserveBytes:   limits.GetReserveBytes(), Retries: limits.GetRetries(),
-		},
+	out := Run{
+		Created: moment(run.GetCreatedUnixNanos()), Label: run.GetLabel(), Backend: run.GetBackend(),
+		Suite: run.GetSuite(), SuiteHash: run.GetSuiteHash(), Models: each(run.GetModels(), modelOf),
 		Seed: run.GetSeed(), Repeats: run.GetRepeats(), Concurrency: run.GetConcurrency(),
 		CapTokens: run.GetCap().GetTokens(), CapUSD: run.GetCap().GetUsd(),
-		PromptHashes: hashes, Prompts: prompts,
+		PromptHashes: map[string]string{}, Prompts: map[string]string{},
 		MasbenchVersion: run.GetMasbenchVersion(), PostgresVersion: run.GetPostgresVersion(),
-		DatabaseFingerprint: run.GetDatabaseFingerprint(), RegradeOf: run.GetRegradeOf(),
+		DatabaseFingerprint: run.GetDatabaseFingerprint(), RegradeOf: run.GetRegradeOf(), ReuseOf: run.GetReuseOf(),
 	}
+	out.Variants = slices.CompactFunc(each(run.GetVariants(), func(v *pb.Variant) BaseVariant {
+		return BaseVariant{v.GetBaseName(), v.GetRoles(), v.GetCallsModel(), v.GetOptions()}
+	}), func(a, b BaseVariant) bool { return a.Name == b.Name })
+	out.Setups = each(run.GetVariants(), func(v *pb.Variant) VariantSetup {
+		return VariantSetup{
+			Identity: analysis.IdentityOf(v), Description: analysis.Description(run, v), Design: v.GetDesign(),
+			Models: v.GetModels(), Limits: highestLimits(v), PromptHashes: v.GetPromptHashes(), Prompts: v.GetPrompts(),
+			PromptFiles: v.GetPromptFiles(), RulesFiles: v.GetRulesFiles(), Fingerprint: v.GetFingerprint(),
+		}
+	})
+	out.Limits = highestLimits(run.GetVariants()...)
+	for _, v := range run.GetVariants() {
+		maps.Copy(out.PromptHashes, v.GetPromptHashes())
+		maps.Copy(out.Prompts, v.GetPrompts())
+	}
+	for _, v := range run.GetVariants() {
+		for name, hash := range v.GetPromptHashes() {
+			if hash != out.PromptHashes[name] {
+				delete(out.PromptHashes, name)
+				delete(out.Prompts, name)
+			}
+		}
+	}
+	return out
+}
+
+func highestLimits(variants ...*pb.Variant) (l Limits) {
+	for _, variant := range variants {
+		own := variant.GetLimits()
+		l = Limits{
+			MaxCalls:          max(l.MaxCalls, own.GetMaxCalls()),
+			MaxTokens:         max(l.MaxTokens, own.GetMaxTokens()),
+			MaxOutputTokens:   max(l.MaxOutputTokens, own.GetMaxOutputTokens()),
+			MaxSeconds:        max(l.MaxSeconds, seconds(own.GetMaxWorkingNanos())),
+			MaxAttempts:       max(l.MaxAttempts, own.GetMaxAttempts()),
+			SQLTimeoutSeconds: max(l.SQLTimeoutSeconds, seconds(own.GetSqlTimeoutNanos())),
+			MaxRows:           max(l.MaxRows, own.GetMaxRows()),
+			MaxResultBytes:    max(l.MaxResultBytes, own.GetMaxResultBytes()),
+			ReserveBytes:      l.ReserveBytes || own.GetReserveBytes(),
+			Retries:           max(l.Retries, own.GetRetries()),
+		}
+	}
+	return l
 }
 
 func modelOf(m *pb.Model) Model {
 	wire := m.GetWire()
 	model := Model{
-		Name: m.GetName(), Provider: m.GetProvider(), EndpointHost: wire.GetEndpointHost(),
-		ReportsCost: wire.GetReportsCost(),
-		Preset:      wire.GetPreset(), CapField: wire.GetCapField(), JSONMode: wire.GetJsonMode(),
-		OmitTemperature: wire.GetOmitTemperature(),
-		Thinking:        wire.GetThinking(), ExtraBody: wire.GetExtraBody(), Upstream: wire.GetUpstream(),
-		ContextTokens: wire.GetContextTokens(),
-		Warnings:      wire.GetWarnings(), Probe: each(wire.GetProbe(), exchangeOf),
-	}
-	if wire != nil {
-		model.Temperature = wire.Temperature
+		Name: m.GetName(), Provider: m.GetProvider(), EndpointHost: wire.GetEndpointHost(), Upstream: wire.GetUpstream(),
+		ReportsCost: wire.GetReportsCost(), Preset: wire.GetPreset(), CapField: wire.GetCapField(),
+		JSONMode: wire.GetJsonMode(), Thinking: wire.GetThinking(), ExtraBody: wire.GetExtraBody(),
+		OmitTemperature: wire.GetOmitTemperature(), Temperature: analysis.Temperature(m),
+		ContextTokens: wire.GetContextTokens(), Warnings: wire.GetWarnings(), Probe: each(wire.GetProbe(), exchangeOf),
 	}
 	if prices := m.GetPrices(); prices != nil {
 		model.Prices = &Prices{Input: prices.GetInput(), Output: prices.GetOutput(), CachedInput: prices.CachedInput}

@@ -15,7 +15,7 @@ type Trial struct {
 	// 0 for the task's own question, then its paraphrases.
 	Paraphrase int32  `json:"paraphrase"`
 	Variant    string `json:"variant"`
-	// Empty for a variant that calls no model.
+	// Empty for a variant that calls no model, and "a+b" for one whose roles call several.
 	Model string `json:"model"`
 	// From 1.
 	Repeat       int32  `json:"repeat"`
@@ -27,6 +27,8 @@ type Trial struct {
 	ExactSuccess bool   `json:"exact_success"`
 	// The provider or the harness kept the trial from being finished. It counts against no variant.
 	LeftOut bool `json:"left_out,omitempty"`
+	// Present when the trial was taken from an earlier run. Its times are not to be set against this run's.
+	Reused *Reuse `json:"reused,omitempty"`
 	// The flag of the limit that decided the trial.
 	Flag string `json:"flag,omitempty"`
 	// Working time: model calls, SQL and repairs.
@@ -57,6 +59,13 @@ type Trial struct {
 	Exchanges []Exchange `json:"exchanges,omitempty"`
 	// The parts of long requests that no earlier trial had, by number. Later trials refer to them too.
 	Texts map[int]string `json:"texts,omitempty"`
+}
+
+// Reuse says where and when a reused trial ran.
+type Reuse struct {
+	// The run that made its calls and paid for them.
+	Run string    `json:"run"`
+	Ran time.Time `json:"ran"`
 }
 
 // Plan is what a planner set out.
@@ -145,6 +154,7 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		Seconds: seconds(spending.GetWorkingNanos()), QueueSeconds: seconds(spending.GetWaitingNanos()),
 		Calls: spending.GetCalls(), LostCalls: spending.GetLostCalls(), Usage: analysis.UsageOf(spending.GetUsage()),
 		Looks: spending.GetLooks(), UnseenQueries: board.GetUnseenQueries(),
+		Reused:     reuseOf(trial.GetReused()),
 		Plan:       planOf(board.GetPlan()),
 		Candidates: candidatesOf(trial),
 		Unbacked:   unbacked,
@@ -154,6 +164,13 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		History:   each(board.GetHistory(), turnOf),
 		Exchanges: each(board.GetLog().GetExchanges(), exchangeOf),
 	}
+}
+
+func reuseOf(reuse *pb.Reuse) *Reuse {
+	if reuse == nil {
+		return nil
+	}
+	return &Reuse{Run: reuse.GetRun(), Ran: moment(reuse.GetRanUnixNanos())}
 }
 
 func planOf(plan *pb.Plan) *Plan {

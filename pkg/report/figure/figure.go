@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/masbench/masbench/pkg/input/textfmt"
@@ -117,6 +118,9 @@ func Seconds(seconds float64) string {
 		return Number(seconds) + " s"
 	}
 }
+
+// Time writes a moment to the minute, in UTC.
+func Time(moment time.Time) string { return moment.UTC().Format("2 January 2006, 15:04 UTC") }
 
 // Opening is Plural for the start of a sentence, where a small number is spelt out: "Six tasks".
 func Opening(n int, noun string) string {

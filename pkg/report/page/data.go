@@ -59,6 +59,7 @@ type listing struct {
 	Reason     string `json:"reason,omitempty"`
 	Repaired   bool   `json:"repaired,omitempty"`
 	LeftOut    bool   `json:"left_out,omitempty"`
+	Reused     string `json:"reused,omitempty"`
 	Calls      string `json:"calls"`
 	Time       string `json:"time"`
 	Tokens     string `json:"tokens"`
@@ -66,14 +67,18 @@ type listing struct {
 }
 
 func (p *Page) listingOf(stored *pb.Trial, trial *export.Trial) listing {
-	return listing{
+	row := listing{
 		Seq: trial.Seq, Task: stored.GetTask(), Repeat: trial.Repeat, Paraphrase: trial.Paraphrase,
-		Variant: slices.IndexFunc(p.variants, func(variant analysis.Identity) bool { return variant.Ran(stored) }),
+		Variant: analysis.VariantIndex(p.run, stored),
 		Outcome: trial.Outcome, Reason: strings.Clone(textfmt.Clip(trial.Reason, textColumns)),
 		Repaired: trial.FinalSuccess && !trial.FirstSuccess, LeftOut: trial.LeftOut,
 		Calls: figure.Calls(int(trial.Calls), !analysis.BypassedMeter(stored.GetBoard().GetSpending())),
 		Time:  figure.Seconds(trial.Seconds), Tokens: trial.Usage.TokensPer(1), Cost: trial.Usage.CostPer(1),
 	}
+	if reuse := trial.Reused; reuse != nil {
+		row.Reused, row.Time = "run "+reuse.Run+", which ran it on "+figure.Time(reuse.Ran), "reused"
+	}
+	return row
 }
 
 // transcript is an embedded trial. It is encoded at once, so that the stored trial can be freed.
@@ -135,11 +140,11 @@ type gridRow struct {
 
 func (p *Page) data(a *analysis.Analysis, transcripts []transcript) data {
 	d := data{
-		Variants: []string{}, Tasks: make([]gridRow, len(p.tasks)), Trials: p.listed.all(),
+		Tasks: make([]gridRow, len(p.tasks)), Trials: p.listed.all(),
 		Briefs: map[int32]string{}, Texts: map[int]string{},
 	}
-	for _, variant := range p.variants {
-		d.Variants = append(d.Variants, variant.Name)
+	for _, variant := range p.run.GetVariants() {
+		d.Variants = append(d.Variants, variant.GetName())
 	}
 	for i, task := range p.tasks {
 		row := gridRow{ID: task.GetId(), Question: textfmt.Clip(task.GetQuestion(), textColumns)}

@@ -4,7 +4,7 @@
 
 /**
  * @typedef {{seq: number, task: number, variant: number, repeat: number, paraphrase?: number, outcome: string,
- *   reason?: string, repaired?: boolean, left_out?: boolean, calls: string, time: string,
+ *   reason?: string, repaired?: boolean, left_out?: boolean, reused?: string, calls: string, time: string,
  *   tokens: string, cost: string}} Listing
  * @typedef {{id: string, question: string, trials: number, right: number[]}} GridRow
  * @typedef {{variants: string[], tasks: GridRow[], trials?: Listing[], briefs: Record<number, string>,
@@ -101,7 +101,7 @@ function filterTrials() {
   const found = trials.filter((trial) => {
     const { id, question } = data.tasks[trial.task];
     const failure = trial.left_out ? "left out" : trial.outcome !== "success" && "failed";
-    const kinds = ["", trial.outcome, failure, trial.repaired && "repaired"];
+    const kinds = ["", trial.outcome, failure, trial.repaired && "repaired", trial.reused && "reused"];
     return kinds.includes(outcome) && (!variant || trial.variant === Number(variant)) && (!task || id.toLowerCase() === task) &&
       (!text || [id, question, data.variants[trial.variant], trial.outcome, trial.reason].join("\n").toLowerCase().includes(text));
   });

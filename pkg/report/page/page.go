@@ -37,7 +37,7 @@ var (
 
 // Page gathers the trials that report.html will show. What it holds is bounded.
 type Page struct {
-	variants    []analysis.Identity
+	run         *pb.Run
 	tasks       []*pb.Task
 	briefs      []*pb.Brief
 	listed      sample[listing]
@@ -50,7 +50,7 @@ type Page struct {
 // New starts a run's page.
 func New(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Page {
 	return &Page{
-		variants: analysis.Identities(run), tasks: tasks, briefs: briefs, parts: map[int]string{},
+		run: run, tasks: tasks, briefs: briefs, parts: map[int]string{},
 		listed: sample[listing]{limit: maxListed}, transcripts: sample[transcript]{limit: maxTranscripts},
 	}
 }

@@ -149,6 +149,7 @@ function openTrial() {
     el("p.question", trial?.question || task?.question),
     listed && el("p", el("b", badge(listed.outcome)), reason && `: ${reason}`, !!trial?.flag && ` (${trial.flag})`),
     listed?.left_out && el("p.caveat", "This trial is left out of the comparison, and counts against no variant."),
+    !!listed?.reused && el("p.caveat", `This trial is reused from ${listed.reused}. Its times are that run's.`),
     listed && el("p.note", `Calls: ${listed.calls} · Tokens: ${listed.tokens} · Cost: ${listed.cost} · Time: ${listed.time}`),
     trial ? transcriptView(trial, seq) : el("p.caveat", `This trial's transcript is not in the page. It is in results.json, with "seq":${seq}.`)));
   if (!dialog.open) dialog.showModal();

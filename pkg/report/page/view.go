@@ -46,7 +46,7 @@ func viewOf(a *analysis.Analysis) view {
 	v := view{
 		Analysis: a, Scope: summary.Scope(a), Spent: summary.Spent(a), Tables: summary.TablesOf(a),
 		Outcomes: summary.OutcomesSeen(a),
-		Created:  time.Unix(0, a.Run.GetCreatedUnixNanos()).UTC().Format("2 January 2006, 15:04 UTC"),
+		Created:  figure.Time(time.Unix(0, a.Run.GetCreatedUnixNanos())),
 		Rate:     axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
 		Gaps:     a.Pairs[:min(len(a.Pairs), maxGaps)],
 	}
@@ -56,7 +56,10 @@ func viewOf(a *analysis.Analysis) view {
 	}
 	var metered []*analysis.Variant
 	for _, variant := range a.Variants {
-		if slowest = max(slowest, variant.Seconds.P95, variant.Seconds.Mean); variant.Usage.Complete {
+		if timing := variant.Seconds; timing != nil {
+			slowest = max(slowest, timing.P95, timing.Mean)
+		}
+		if variant.Usage.Complete {
 			metered = append(metered, variant)
 		} else {
 			v.Unplotted = append(v.Unplotted, variant.Name)
@@ -180,7 +183,8 @@ func functions() template.FuncMap {
 	return template.FuncMap{
 		"percent": figure.Percent, "signed": figure.Signed, "seconds": figure.Seconds, "p": figure.P,
 		"count": textfmt.Count[int], "plural": textfmt.Plural[int], "list": figure.List,
-		"task": figure.Tasks, "tasks": func(ids []string) string { return figure.Tasks(ids...) },
+		"describe": analysis.Description,
+		"task":     figure.Tasks, "tasks": func(ids []string) string { return figure.Tasks(ids...) },
 		"hue": func(variant int) string { return "hue" + strconv.Itoa(variant%hues) },
 	}
 }

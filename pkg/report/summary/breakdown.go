@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,14 +35,19 @@ func critic(a *analysis.Analysis) Table {
 
 func roles(a *analysis.Analysis) Table {
 	t := Table{
-		Title: "Tokens and time by role", Header: []string{"Variant", "Role", "Calls", "Tokens", "Cost", "Time"}, Labels: 2,
+		Title:  "Tokens and time by role",
+		Header: []string{"Variant", "Role", "Model", "Calls", "Tokens", "Cost", "Time"}, Labels: 3,
 		Note: "Means for a trial.",
 	}
 	for _, variant := range a.Variants {
 		trials := float64(variant.Trials)
 		for _, role := range variant.Roles {
-			t.add(variant.Name, role.Name, figure.Number(float64(role.Calls)/trials),
-				role.Usage.TokensPer(variant.Trials), role.Usage.CostPer(variant.Trials), figure.Seconds(role.Seconds/trials))
+			time := noTime
+			if role.Seconds != nil {
+				time = figure.Seconds(*role.Seconds / trials)
+			}
+			t.add(variant.Name, role.Name, cmp.Or(role.Model, "none"), figure.Number(float64(role.Calls)/trials),
+				role.Usage.TokensPer(variant.Trials), role.Usage.CostPer(variant.Trials), time)
 		}
 	}
 	return t

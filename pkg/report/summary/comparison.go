@@ -19,8 +19,11 @@ func OfComparison(c *analysis.Comparison) Summary {
 	for _, change := range c.Changes {
 		scores.add(pairCells(change.Pair, change.Name, figure.Percent(change.Before), figure.Percent(change.After))...)
 		before, after := change.Variants()
-		spent.add(change.Name,
-			figure.Seconds(before.Seconds.Median)+" → "+figure.Seconds(after.Seconds.Median),
+		medians := noTime
+		if before.Seconds != nil && after.Seconds != nil {
+			medians = figure.Seconds(before.Seconds.Median) + " → " + figure.Seconds(after.Seconds.Median)
+		}
+		spent.add(change.Name, medians,
 			before.Usage.TokensPer(before.Trials)+" → "+after.Usage.TokensPer(after.Trials),
 			before.Usage.CostPer(before.Trials)+" → "+after.Usage.CostPer(after.Trials))
 		if change.Wins+change.Losses > 0 {
@@ -33,7 +36,7 @@ func OfComparison(c *analysis.Comparison) Summary {
 	}
 	summary := Summary{
 		Title: fmt.Sprintf("masbench compare: run %s (before) and run %s (after).",
-			c.Before.Run.GetId(), c.After.Run.GetId()),
+			runName(c.Before.Run), runName(c.After.Run)),
 		Verdict: c.Verdict,
 		Tables:  []Table{scores, spent, moved, setup},
 	}

@@ -33,12 +33,21 @@ func TablesOf(a *analysis.Analysis) Tables {
 func OfRun(a *analysis.Analysis) Summary {
 	t := TablesOf(a)
 	return Summary{
-		Title:    fmt.Sprintf("masbench run %s: %s.", a.Run.GetId(), Scope(a)),
+		Title:    fmt.Sprintf("masbench run %s: %s.", runName(a.Run), Scope(a)),
+		Variants: analysis.Describe(a.Run),
 		Verdict:  a.Verdict,
 		Tables:   []Table{t.Success, t.Spending, t.Pairs, t.Outcomes, t.Critic, t.LeftOut, t.Stored},
 		Appendix: []Table{t.Roles, t.Grading, t.Tags, t.Setup},
 		Notes:    slices.Concat(gradingNotes(a), []string{Spent(a)}, a.Notes),
 	}
+}
+
+// runName returns a run's id, followed by its label if it has one.
+func runName(run *pb.Run) string {
+	if run.GetLabel() == "" {
+		return run.GetId()
+	}
+	return run.GetId() + ` "` + run.GetLabel() + `"`
 }
 
 // Scope says what a run covers: its suite, its size and its models.
@@ -47,7 +56,9 @@ func Scope(a *analysis.Analysis) string {
 		"suite " + a.Run.GetSuite(), textfmt.Plural(len(a.Tasks), "task"), textfmt.Plural(a.Coverage.Stored, "trial"),
 	}
 	for _, model := range a.Run.GetModels() {
-		parts = append(parts, "model "+model.GetName())
+		if part := "model " + model.GetName(); !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
 	}
 	return strings.Join(parts, ", ")
 }
@@ -71,8 +82,14 @@ func Spent(a *analysis.Analysis) string {
 	if !a.SpentOnRestarts.None() {
 		text += " Attempts that were run again took " + amount(a.SpentOnRestarts) + ", charged to no variant."
 	}
+	if len(a.Reused) > 0 {
+		text += " The reused trials are not in that: they took " + amount(a.ReusedUsage) + " when they ran."
+	}
 	return text
 }
+
+// noTime stands for each time of a variant that has reused trials.
+const noTime = "reused"
 
 func outOf(right, trials int) string { return textfmt.Count(right) + "/" + textfmt.Count(trials) }
 
@@ -117,10 +134,14 @@ func spending(a *analysis.Analysis) Table {
 			"lost calls is beside it, and is charged to no variant.",
 	}
 	for _, variant := range a.Variants {
-		t.add(variant.Name, figure.Seconds(variant.Seconds.Mean), figure.Seconds(variant.Seconds.Median),
-			figure.Seconds(variant.Seconds.P95),
-			figure.Seconds(variant.QueueSeconds), variant.Usage.TokensPer(variant.Trials), variant.Usage.CostPer(variant.Trials),
-			variant.Usage.CostPer(variant.Final.Right))
+		row := []string{variant.Name, noTime, noTime, noTime, noTime}
+		if s := variant.Seconds; s != nil {
+			for i, seconds := range []float64{s.Mean, s.Median, s.P95, *variant.QueueSeconds} {
+				row[i+1] = figure.Seconds(seconds)
+			}
+		}
+		usage, trials := variant.Usage, variant.Trials
+		t.add(append(row, usage.TokensPer(trials), usage.CostPer(trials), usage.CostPer(variant.Final.Right))...)
 	}
 	return t
 }

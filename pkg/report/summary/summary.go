@@ -19,7 +19,9 @@ const lineWidth = 100
 type Summary struct {
 	Title   string
 	Verdict analysis.Verdict
-	Tables  []Table
+	// Variants has a line about each variant.
+	Variants []string
+	Tables   []Table
 	// Appendix holds the tables that Markdown folds away and a terminal leaves to the page.
 	Appendix []Table
 	Notes    []string
@@ -57,6 +59,12 @@ func (s Summary) Terminal(w io.Writer, color bool) error {
 	for _, detail := range s.Verdict.Details {
 		paragraph("", "- ", detail)
 	}
+	if len(s.Variants) > 0 {
+		out.WriteString("\n")
+	}
+	for _, line := range s.Variants {
+		paragraph("", "* ", line)
+	}
 	for _, table := range s.Tables {
 		if len(table.Rows) == 0 {
 			continue
@@ -87,6 +95,10 @@ func (s Summary) Markdown(w io.Writer) error {
 	}
 	fmt.Fprintf(&out, "## %s\n\n", escape(s.Verdict.Headline))
 	markdownList(&out, s.Verdict.Details)
+	if len(s.Variants) > 0 {
+		out.WriteString("### Variants\n\n")
+	}
+	markdownList(&out, s.Variants)
 	markdownTables(&out, s.Tables)
 	if len(s.Appendix) > 0 {
 		out.WriteString("<details><summary>More figures, and the set-up</summary>\n\n")
