@@ -114,14 +114,14 @@ func (a *Variant) explain(forced ForcedFailure) cause {
 		return cause{"Truncated replies", raise}
 	case forced.Flag == "":
 		return cause{"The budget", "The trial list names each limit"}
-	case forced.Flag == tokensFlag && a.setup.GetLimits().GetReserveBytes():
+	case forced.Flag == pb.LimitTokens && a.setup.GetLimits().GetReserveBytes():
 		drop := strings.Replace(a.whereSet(reserveFlag), reserveFlag, reserveFlag+" bytes", 1)
 		return cause{"The token limit, with a reserve of a token a byte,", raise + ", or drop " + drop}
-	case forced.Flag == tokensFlag:
+	case forced.Flag == pb.LimitTokens:
 		return cause{"The token limit, with its reserve for the next call,", raise}
-	case forced.Flag == "--max-seconds", forced.Flag == "--sql-timeout":
+	case forced.Flag == pb.LimitSeconds, forced.Flag == pb.LimitSQLTimeout:
 		return cause{"A time limit", raise}
-	case forced.Flag == "--max-rows":
+	case forced.Flag == pb.LimitRows:
 		return cause{"The row limit", raise}
 	default:
 		return cause{"A limit", raise}

@@ -12,8 +12,8 @@ import (
 type ForcedFailure struct {
 	Outcome string `json:"outcome"`
 	// The flag that sets the limit, if one does.
-	Flag   string `json:"flag,omitempty"`
-	Trials int    `json:"trials"`
+	Flag   pb.Limit `json:"flag,omitempty"`
+	Trials int      `json:"trials"`
 	// Those of the trials that went on after the limit had cost them an attempt or a reply, and failed in another way.
 	Earlier int `json:"earlier_attempts,omitempty"`
 	// For provider_error, the reason of the first such trial.
@@ -32,12 +32,12 @@ func forcedFailureOf(trial *pb.Trial, limits *pb.Limits) ForcedFailure {
 	if trial.GetFinalSuccess() {
 		return ForcedFailure{}
 	}
-	if last := limitMet(trial.GetOutcome(), trial.GetBoard().GetFailure().GetFlag()); last.Trials > 0 {
+	if last := limitMet(trial.GetOutcome(), trial.GetBoard().GetFailure().Limit()); last.Trials > 0 {
 		return last
 	}
 	log := trial.GetBoard().GetLog()
 	for _, candidate := range log.GetCandidates() {
-		if earlier := limitMet(candidate.GetFailure().GetOutcome(), candidate.GetFailure().GetFlag()); earlier.Trials > 0 {
+		if earlier := limitMet(candidate.GetFailure().GetOutcome(), candidate.GetFailure().Limit()); earlier.Trials > 0 {
 			earlier.Earlier = 1
 			return earlier
 		}
@@ -49,18 +49,18 @@ func forcedFailureOf(trial *pb.Trial, limits *pb.Limits) ForcedFailure {
 	if slices.ContainsFunc(log.GetExchanges(), func(call *pb.Exchange) bool {
 		return call.CutOff() && call.GetMaxOutputTokens() >= limits.GetMaxOutputTokens()
 	}) {
-		return ForcedFailure{Outcome: pb.Truncated, Flag: outputFlag, Trials: 1, Earlier: 1}
+		return ForcedFailure{Outcome: pb.Truncated, Flag: pb.LimitOutputTokens, Trials: 1, Earlier: 1}
 	}
 	return ForcedFailure{}
 }
 
 // limitMet returns one trial's forced if a failure with this outcome and flag is a limit's doing.
-func limitMet(outcome, flag string) ForcedFailure {
+func limitMet(outcome string, flag pb.Limit) ForcedFailure {
 	switch {
 	case outcome == pb.ProviderError:
 		return ForcedFailure{}
 	case outcome == pb.Truncated:
-		flag = cmp.Or(flag, outputFlag)
+		flag = cmp.Or(flag, pb.LimitOutputTokens)
 	case flag == "" && outcome != pb.Budget:
 		return ForcedFailure{}
 	}

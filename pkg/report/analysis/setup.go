@@ -114,8 +114,8 @@ func (a *Analysis) runSettings() []Setting {
 		{"backend", run.GetBackend()},
 		{"variants", strings.Join(slices.Compact(variants), ", ")},
 		{"--concurrency", unlessZero(textfmt.Count(run.GetConcurrency()))},
-		{"--max-run-tokens", unlessZero(textfmt.Count(run.GetCap().GetTokens()))},
-		{"--max-run-cost", unlessZero(fmt.Sprintf("$%g", run.GetCap().GetUsd()))},
+		{string(pb.CapTokens), unlessZero(textfmt.Count(run.GetCap().GetTokens()))},
+		{string(pb.CapCost), unlessZero(fmt.Sprintf("$%g", run.GetCap().GetUsd()))},
 		{"database", run.GetDatabaseFingerprint()},
 		{"masbench", run.GetMasbenchVersion()},
 		{"PostgreSQL", run.GetPostgresVersion()},
@@ -136,7 +136,7 @@ func (a *Analysis) variantSettings(variant *pb.Variant) (all []Setting) {
 		all = append(all, Setting{"extra rules", a.extraRules(variant)})
 	}
 	for _, limit := range limitsOf(variant) {
-		all = append(all, Setting{limit.flag, limit.value})
+		all = append(all, Setting{string(limit.flag), limit.value})
 	}
 	for _, name := range slices.Sorted(maps.Keys(variant.GetPromptHashes())) {
 		all = append(all, Setting{"prompt " + name, shortHash(variant.GetPromptHashes()[name])})
