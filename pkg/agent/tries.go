@@ -79,58 +79,65 @@ func (t *tries) again(ctx context.Context, failure error) (bool, error) {
 func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 	s, client := t.begin(), t.model.client
 	pace := t.scope.pace(t.Board, t.entry.GetRole(), t.call.Request.GetSchemaName())
-	for refusals := int32(0); ; refusals++ {
-		var left time.Duration
-		err := client.Wait(ctx)
-		if err == nil {
-			left, err = t.TimeLeft()
-		}
+	var (
+		reply         chat.Reply
+		kind          chat.Kind
+		started, sent time.Time
+		refusals      int32
+		accepted      bool
+	)
+	err := client.Retry(ctx, func() error {
+		left, err := t.TimeLeft()
 		if err != nil {
-			t.end(s, 0, 0)
-			return chat.Reply{}, nil, err
+			return err
 		}
-		started, sent := time.Now(), awake.Now()
-		reply, err := t.attempt(cmp.Or(t.call.Begun, ctx), pace, left)
-		kind := chat.KindOf(err)
-		switch {
-		case kind == chat.Refused && min(client.RefusedFor(), awake.Since(s.began)) < t.runtime.Patience:
-			t.retrying(metrics.RetryRefused)
-			continue
-		case kind == chat.Refused, kind == chat.Fatal:
-			t.end(s, 0, 0)
-			return reply, nil, err
+		started, sent = time.Now(), awake.Now()
+		reply, err = t.attempt(cmp.Or(t.call.Begun, ctx), pace, left)
+		kind = chat.KindOf(err)
+		accepted = kind != chat.Refused && kind != chat.Fatal
+		return err
+	}, func(*chat.Error) bool {
+		if kind != chat.Refused || min(client.RefusedFor(), awake.Since(s.began)) >= t.Env().Patience {
+			return false
 		}
-
-		timed := timedCall{max(0, awake.Since(sent)-reply.Queued), 0, 0}
-		timed.input, timed.output = tokensOf(t.call, reply)
-		var working time.Duration
-		switch {
-		case err == nil || kind == chat.Truncated:
-			working = pace.answered(timed, &t.model.slowdown)
-			t.noteAnswer(sent)
-		case kind == chat.Lost:
-			reply.Usage.Incomplete = true
-		default:
-			working = pace.working(timed)
-		}
-		waiting := t.end(s, working, timed.took-working)
-		m := t.runtime.Metrics
-		m.CallSeconds.WithLabelValues(t.entry.GetRole(), m.Label(t.Model().GetName())).Observe(timed.took.Seconds())
-
-		exchange := &pb.Exchange{
-			Reply: reply.Content, Reasoning: reply.Reasoning, FinishReason: reply.FinishReason, Usage: reply.Usage,
-			StartedUnixNanos: started.UnixNano(), WorkingNanos: int64(working), WaitingNanos: int64(waiting),
-			StalledNanos: int64(timed.took - working), Refusals: refusals, Lost: kind == chat.Lost,
-		}
-		proto.Merge(exchange, t.call.Request)
-		if err != nil {
-			exchange.Error = clip(t.explain(ctx, err).Error())
-		}
-		if reply.Usage.GetIncomplete() && !exchange.GetLost() {
-			t.bookEstimate(timed.input + timed.output - reply.Usage.Tokens())
-		}
-		return reply, exchange, err
+		refusals++
+		t.retrying(metrics.RetryRefused)
+		return true
+	})
+	if !accepted {
+		t.end(s, 0, 0)
+		return reply, nil, err
 	}
+
+	timed := timedCall{max(0, awake.Since(sent)-reply.Queued), 0, 0}
+	timed.input, timed.output = tokensOf(t.call, reply)
+	var working time.Duration
+	switch {
+	case err == nil || kind == chat.Truncated:
+		working = pace.answered(timed, &t.model.slowdown)
+		t.noteAnswer(sent)
+	case kind == chat.Lost:
+		reply.Usage.Incomplete = true
+	default:
+		working = pace.working(timed)
+	}
+	waiting := t.end(s, working, timed.took-working)
+	m := t.runtime.Metrics
+	m.CallSeconds.WithLabelValues(t.entry.GetRole(), m.Label(t.Model().GetName())).Observe(timed.took.Seconds())
+
+	exchange := &pb.Exchange{
+		Reply: reply.Content, Reasoning: reply.Reasoning, FinishReason: reply.FinishReason, Usage: reply.Usage,
+		StartedUnixNanos: started.UnixNano(), WorkingNanos: int64(working), WaitingNanos: int64(waiting),
+		StalledNanos: int64(timed.took - working), Refusals: refusals, Lost: kind == chat.Lost,
+	}
+	proto.Merge(exchange, t.call.Request)
+	if err != nil {
+		exchange.Error = clip(t.explain(ctx, err).Error())
+	}
+	if reply.Usage.GetIncomplete() && !exchange.GetLost() {
+		t.bookEstimate(timed.input + timed.output - reply.Usage.Tokens())
+	}
+	return reply, exchange, err
 }
 
 func (t *tries) noteAnswer(sent time.Time) {

@@ -1,7 +1,7 @@
 // Package chat calls models behind OpenAI-compatible Chat Completions endpoints.
 //
-// Each call is Client.Wait, which keeps to the provider's rate limit, and then Client.Complete or Client.Forward, which
-// make exactly one attempt and classify its failure.
+// Client.Complete and Client.Forward make exactly one attempt and classify its failure. Client.Retry repeats attempts
+// within the provider's rate limit.
 package chat
 
 import (
@@ -54,6 +54,20 @@ func (c *Client) Provider() endpoints.Provider { return c.provider }
 // Wait waits until the provider is likely to accept one more request. Call it before each attempt.
 // It returns at once while nothing is being refused, and its only error is the context's.
 func (c *Client) Wait(ctx context.Context) error { return c.limiter.Wait(ctx) }
+
+// Retry calls Wait and then try, and repeats both while try fails with an *Error that again accepts.
+// It returns the last error of either.
+func (c *Client) Retry(ctx context.Context, try func() error, again func(*Error) bool) error {
+	for {
+		if err := c.Wait(ctx); err != nil {
+			return err
+		}
+		err := try()
+		if failure, ok := errors.AsType[*Error](err); !ok || !again(failure) {
+			return err
+		}
+	}
+}
 
 // RefusedFor returns how long the provider has answered with nothing but refusals.
 func (c *Client) RefusedFor() time.Duration { return c.limiter.RefusedFor() }

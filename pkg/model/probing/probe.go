@@ -115,35 +115,30 @@ func (p *prober) warn(format string, args ...any) {
 	p.warnings = append(p.warnings, redact.Line(fmt.Sprintf(format, args...), p.provider.Secrets()))
 }
 
-// ask makes one call, waiting out refusals and repeating lost calls within bounds. Its error ends the probe.
-func (p *prober) ask(ctx context.Context, wire *pb.Wire, request chat.Request) (answer, error) {
-	var refusals int32
+// ask makes and records one call. It waits out refusals and repeats a lost call, within bounds.
+// Its error ends the probe; any other failure is in the answer.
+func (p *prober) ask(ctx context.Context, wire *pb.Wire, request chat.Request) (got answer, err error) {
+	var refusals, losses int32
 	began := time.Now()
-	for losses := 0; ; {
-		got, err := p.try(ctx, wire, request)
-		if err != nil {
-			return got, err
-		}
-		if got.failure == nil || got.failure.Kind != chat.Refused {
+	err = p.Retry(ctx, func() (err error) {
+		if got, err = p.try(ctx, wire, request); chat.KindOf(err) != chat.Refused {
 			p.record(wire, request, got, refusals, time.Since(began))
 			refusals, began = 0, time.Now()
 		}
-		switch {
-		case got.failure == nil || got.failure.Kind != chat.Refused && got.failure.Kind != chat.Lost:
-			return got, nil
-		case got.failure.Kind == chat.Lost:
-			if losses++; losses > lostRetries || got.is(chat.Unreadable) {
-				return got, nil
-			}
-		case got.is(chat.Unreachable) || time.Since(began)+got.failure.RetryAfter > patience:
-			return got, got.failure
-		default:
-			refusals++
+		return err
+	}, func(failure *chat.Error) bool {
+		if failure.Kind == chat.Lost {
+			losses++
+			return losses <= lostRetries && failure.Cause != chat.Unreadable
 		}
-		if err := p.Wait(ctx); err != nil {
-			return got, err
-		}
+		refusals++
+		return failure.Kind == chat.Refused && failure.Cause != chat.Unreachable &&
+			time.Since(began)+failure.RetryAfter <= patience
+	})
+	if kind := chat.KindOf(err); kind != 0 && kind != chat.Refused {
+		return got, nil
 	}
+	return got, err
 }
 
 // modelWith returns the model under a wire. If that has no temperature, not even the model's own is sent.
@@ -155,6 +150,7 @@ func (p *prober) modelWith(wire *pb.Wire) *pb.Model {
 	return model
 }
 
+// try makes one attempt, with a timeout.
 func (p *prober) try(ctx context.Context, wire *pb.Wire, request chat.Request) (answer, error) {
 	// A slow model may need longer to think up to a large cap.
 	timeout := max(callTimeout, time.Duration(request.MaxOutputTokens)*chat.SlowToken)
@@ -163,16 +159,13 @@ func (p *prober) try(ctx context.Context, wire *pb.Wire, request chat.Request) (
 	began := time.Now()
 	reply, err := p.Inspect(bounded, p.modelWith(wire), request)
 	got := answer{Inspection: reply, took: time.Since(began), outputTokens: reply.Usage.GetOutputTokens()}
-	switch {
-	case err == nil || errors.As(err, &got.failure):
-		if got.is(chat.CutOff) && got.outputTokens == 0 {
-			got.outputTokens = int64(request.MaxOutputTokens)
-		}
-		return got, nil
-	case ctx.Err() != nil:
-		return got, ctx.Err()
+	if err != nil && !errors.As(err, &got.failure) && ctx.Err() == nil {
+		err = chat.Unreachable.Errorf("no answer to a small call in %v", timeout)
 	}
-	return got, chat.Unreachable.Errorf("no answer to a small call in %v", timeout)
+	if got.is(chat.CutOff) && got.outputTokens == 0 {
+		got.outputTokens = int64(request.MaxOutputTokens)
+	}
+	return got, err
 }
 
 func (p *prober) record(wire *pb.Wire, request chat.Request, got answer, refusals int32, elapsed time.Duration) {
@@ -183,8 +176,8 @@ func (p *prober) record(wire *pb.Wire, request chat.Request, got answer, refusal
 		StartedUnixNanos: time.Now().Add(-elapsed).UnixNano(), Refusals: refusals,
 		WorkingNanos: int64(got.took - got.Queued), WaitingNanos: int64(elapsed - got.took + got.Queued),
 	}
-	if meantToBeCut := got.is(chat.CutOff) && request.MaxOutputTokens != p.maxOutputTokens; got.failure != nil &&
-		!meantToBeCut {
+	meantToBeCut := got.is(chat.CutOff) && request.MaxOutputTokens != p.maxOutputTokens
+	if got.failure != nil && !meantToBeCut {
 		exchange.Error, exchange.Lost = got.failure.Message, got.failure.Kind == chat.Lost
 	}
 	p.exchanges = append(p.exchanges, exchange)
