@@ -70,6 +70,6 @@ func completion(model *pb.Model, request chat.Request) *Call {
 			Messages: request.Messages, SchemaName: request.Schema.Name(), MaxOutputTokens: int32(request.MaxOutputTokens),
 			Temperature: request.SentTemperature(model),
 		},
-		PromptBytes: size, FormatBytes: chat.FormatBytes(model, request.Schema), Send: send, Again: send,
+		PromptBytes: size, FormatBytes: chat.FormatBytes(model, request.Schema), Send: send, Replay: send,
 	}
 }

@@ -17,12 +17,12 @@ type Call struct {
 	Request *pb.Exchange
 	// PromptBytes is what the model reads. FormatBytes is a schema beside it, which some providers bill as input.
 	PromptBytes, FormatBytes int
-	// Send makes one attempt. Again sends the same request for another trial, and has no other effect.
-	Send, Again func(context.Context, *chat.Client) (chat.Reply, error)
-	// Begun, if set, is the context of an attempt once it is sent, so that it can be read to its usage.
-	Begun context.Context
-	// Spoken, if set, reports whether part of a reply has been passed on, so that a lost call cannot be made again.
-	Spoken func() bool
+	// Send makes one attempt. Replay sends the same request as a control call, with no effect on this trial.
+	Send, Replay func(context.Context, *chat.Client) (chat.Reply, error)
+	// SendContext, if set, replaces the caller's once an attempt is sent, so that its usage is read if the caller leaves.
+	SendContext context.Context
+	// Streamed, if set, reports whether part of a reply has been passed on, so that a lost call cannot be made again.
+	Streamed func() bool
 }
 
 // Call makes a model call within the trial's budget, and records it. It waits out refusals and outages, and makes a
@@ -38,7 +38,7 @@ func (t *Turn) Call(ctx context.Context, call *Call) (chat.Reply, error) {
 			return chat.Reply{}, err
 		}
 		reply, exchange, failure := tries.send(ctx)
-		again, err := tries.again(ctx, failure)
+		again, err := tries.shouldRetry(ctx, failure)
 		if chat.Unexplained(failure) && (again || err != nil) {
 			exchange.Lost = true
 		}
@@ -54,12 +54,12 @@ func (t *Turn) Call(ctx context.Context, call *Call) (chat.Reply, error) {
 				return reply, err
 			}
 		}
-		return reply, t.explain(ctx, failure)
+		return reply, t.trialError(ctx, failure)
 	}
 }
 
-// explain turns a call's error into what it means for the trial.
-func (t *Turn) explain(ctx context.Context, err error) error {
+// trialError turns a call's error into a Fault of the trial or a pause of the run.
+func (t *Turn) trialError(ctx context.Context, err error) error {
 	switch kind := chat.KindOf(err); {
 	case err == nil:
 		return nil

@@ -15,17 +15,17 @@ import (
 
 // health is what a worker knows of whether a model's provider is working. Its times are on the awake clock.
 type health struct {
-	// scout is held by the one caller that is testing the provider. The others wait behind it.
-	scout chan struct{}
+	// checking is held by the one caller that is making control calls. The others wait for it.
+	checking chan struct{}
 
 	mu sync.Mutex
 	// answered is the latest call that got its reply, and answeredSent when it was sent.
 	answered     *Call
 	answeredSent time.Time
-	// failingSince is when the first call failed that no answered one has followed.
+	// failingSince is when the current series of failures began, or zero.
 	failingSince time.Time
-	// unwellAt is when the provider last failed a request that it can serve.
-	unwellAt time.Time
+	// flakyAt is when the provider last failed a request that it can serve.
+	flakyAt time.Time
 }
 
 func (h *health) noteAnswer(call *Call, sent time.Time) {
@@ -50,16 +50,16 @@ func (h *health) noteFailure(at time.Time) {
 	}
 }
 
-func (h *health) noteUnwell() {
+func (h *health) noteFlaky() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.unwellAt = awake.Now()
+	h.flakyAt = awake.Now()
 }
 
-func (h *health) unwellWithin(d time.Duration) bool {
+func (h *health) flakyWithin(d time.Duration) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return !h.unwellAt.IsZero() && awake.Since(h.unwellAt) < d
+	return !h.flakyAt.IsZero() && awake.Since(h.flakyAt) < d
 }
 
 // since reports whether a call that was sent after a moment has been answered. If not, it returns the latest answered
@@ -83,8 +83,8 @@ func (t *Turn) awaitProvider(
 	waiting := t.begin()
 	defer t.endStalled(waiting)
 	select {
-	case m.scout <- struct{}{}:
-		defer func() { <-m.scout }()
+	case m.checking <- struct{}{}:
+		defer func() { <-m.checking }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -93,7 +93,7 @@ func (t *Turn) awaitProvider(
 		switch {
 		case well:
 			return nil
-		case failingFor > t.runtime.Patience && m.unwellWithin(t.runtime.Patience):
+		case failingFor > t.runtime.Patience && m.flakyWithin(t.runtime.Patience):
 			return errOutageLasts
 		case control == nil && chat.Unexplained(failure):
 			control = t.smallCall()
@@ -104,7 +104,7 @@ func (t *Turn) awaitProvider(
 			return err
 		}
 		t.runtime.WarnOfOutage("the provider", failure)
-		m.noteUnwell()
+		m.noteFlaky()
 		if pause = min(pause, t.runtime.Patience/60); !retry.Sleep(ctx, pause) {
 			return context.Cause(ctx)
 		}
@@ -115,7 +115,7 @@ func (t *Turn) smallCall() *Call {
 	return completion(t.Model(), probing.ControlRequest(t.Model(), int(t.Limits().GetMaxOutputTokens())))
 }
 
-// control sends a request only to see whether it is answered. What it spends is the run's, and not the variant's.
+// control makes a control call: one that only tests whether the provider answers. The run pays, not the variant.
 func (t *Turn) control(ctx context.Context, m *modelState, call *Call) (answered bool, err error) {
 	most := t.reserveFor(call).most
 	t.mu.Lock()
@@ -132,11 +132,11 @@ func (t *Turn) control(ctx context.Context, m *modelState, call *Call) (answered
 	sent := awake.Now()
 	attempt, cancel := context.WithTimeout(ctx, min(t.Limits().MaxWorking()+shortestWait, t.runtime.Patience))
 	defer cancel()
-	reply, err := call.Again(attempt, m.client)
+	reply, err := call.Replay(attempt, m.client)
 	usage = reply.Usage
 	switch kind := chat.KindOf(err); {
 	case ctx.Err() != nil || kind == chat.Fatal:
-		return false, t.explain(ctx, err)
+		return false, t.trialError(ctx, err)
 	case err != nil && kind != chat.Truncated:
 		return false, nil
 	}

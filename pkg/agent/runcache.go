@@ -89,7 +89,7 @@ func (c *RunCache) model(ctx context.Context, _ *service.Env, model *pb.Model) (
 	defer c.mu.Unlock()
 	if c.models[model] == nil {
 		c.models[model] = &modelState{
-			client: client, health: health{scout: make(chan struct{}, 1)},
+			client: client, health: health{checking: make(chan struct{}, 1)},
 		}
 	}
 	return c.models[model], nil

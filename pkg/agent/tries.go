@@ -19,11 +19,11 @@ import (
 const (
 	// lostPause is the wait before a lost call is made again.
 	lostPause = 250 * time.Millisecond
-	// unwellRetries are the further tries that a call gets while the provider also fails requests that it can serve.
-	unwellRetries = 10
+	// flakyRetries are the extra tries that a call gets while the provider also fails requests that it can serve.
+	flakyRetries = 10
 )
 
-// tries is the attempts at one call.
+// tries holds the state of one call across its tries.
 type tries struct {
 	*Turn
 	model *modelState
@@ -35,11 +35,11 @@ type tries struct {
 	stalled bool
 }
 
-// again decides whether to make the call again after an attempt, and waits until that is worth it. A call is given up
-// only when it fails between requests that the provider answers.
-func (t *tries) again(ctx context.Context, failure error) (bool, error) {
+// shouldRetry reports whether to make a failed call again, and first waits out any outage. It gives a call up only
+// when that keeps failing while the provider answers other requests.
+func (t *tries) shouldRetry(ctx context.Context, failure error) (bool, error) {
 	lost, now := chat.KindOf(failure) == chat.Lost, awake.Now()
-	if !lost && !chat.Unexplained(failure) || t.call.Spoken != nil && t.call.Spoken() {
+	if !lost && !chat.Unexplained(failure) || t.call.Streamed != nil && t.call.Streamed() {
 		return false, nil
 	}
 	t.model.noteFailure(now)
@@ -51,15 +51,15 @@ func (t *tries) again(ctx context.Context, failure error) (bool, error) {
 	if t.failures >= retries {
 		err := t.awaitProvider(ctx, t.model, t.call, failure, now)
 		if errors.Is(err, errOutageLasts) {
-			err = t.Redo(Pause("the provider has failed every call for %s: %v", patience, failure), t.explain(ctx, failure))
+			err = t.Redo(Pause("the provider has failed every call for %s: %v", patience, failure), t.trialError(ctx, failure))
 		}
 		if err != nil {
 			return false, err
 		}
 	}
 	pause := lostPause
-	if t.model.unwellWithin(patience / 5) {
-		retries += unwellRetries
+	if t.model.flakyWithin(patience / 5) {
+		retries += flakyRetries
 	} else if lost && t.failures == retries {
 		// A fault that strikes only some requests gets time to pass.
 		pause = max(pause, patience/20-awake.Since(t.firstFailed))
@@ -75,7 +75,7 @@ func (t *tries) again(ctx context.Context, failure error) (bool, error) {
 	return true, nil
 }
 
-// send tries until the provider takes the call. The exchange is nil if it never did.
+// send makes the call, waiting out refusals. The exchange is nil if the provider never accepted it.
 func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 	s, client := t.begin(), t.model.client
 	pace := t.scope.pace(t.Board, t.entry.GetRole(), t.call.Request.GetSchemaName())
@@ -92,12 +92,12 @@ func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 			return err
 		}
 		started, sent = time.Now(), awake.Now()
-		reply, err = t.attempt(cmp.Or(t.call.Begun, ctx), pace, left)
+		reply, err = t.attempt(cmp.Or(t.call.SendContext, ctx), pace, left)
 		kind = chat.KindOf(err)
 		accepted = kind != chat.Refused && kind != chat.Fatal
 		return err
 	}, func(*chat.Error) bool {
-		if kind != chat.Refused || min(client.RefusedFor(), awake.Since(s.began)) >= t.Env().Patience {
+		if kind != chat.Refused || min(client.RefusedFor(), awake.Since(s.began)) >= t.runtime.Patience {
 			return false
 		}
 		refusals++
@@ -132,7 +132,7 @@ func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 	}
 	proto.Merge(exchange, t.call.Request)
 	if err != nil {
-		exchange.Error = clip(t.explain(ctx, err).Error())
+		exchange.Error = clip(t.trialError(ctx, err).Error())
 	}
 	if reply.Usage.GetIncomplete() && !exchange.GetLost() {
 		t.bookEstimate(timed.input + timed.output - reply.Usage.Tokens())
@@ -141,25 +141,25 @@ func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 }
 
 func (t *tries) noteAnswer(sent time.Time) {
-	// What is kept for control calls must not keep a trial alive.
+	// The copy is kept for control calls, so it drops its references to the trial.
 	kept := *t.call
-	kept.Send, kept.Begun, kept.Spoken = nil, nil, nil
+	kept.Send, kept.SendContext, kept.Streamed = nil, nil, nil
 	t.model.noteAnswer(&kept, sent)
 	if t.failures > 0 {
-		t.model.noteUnwell()
+		t.model.noteFlaky()
 	}
 }
 
 var errNoReply = errors.New("no reply came")
 
-// attempt sends the call once. One with no reply in the time that the longest could take is lost.
+// attempt sends the call once. It is lost if no reply comes in the time that the longest reply could take.
 func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (chat.Reply, error) {
 	largest := timedCall{
 		input: chat.EstimateTokens(t.call.PromptBytes, false), output: int64(t.call.Request.GetMaxOutputTokens()),
 	}
 	var least time.Duration
 	if t.stalled {
-		// The first reply may only have been long.
+		// The try that was given up may only have had a long reply, so this one waits longer.
 		least = max(left, min(time.Duration(largest.output)*chat.SlowToken, t.runtime.Patience))
 	}
 	sent, soonest := awake.Now(), min(left, shortestWait)

@@ -66,8 +66,8 @@ func (c *call) forward(request context.Context) error {
 			Temperature: chat.SentTemperature(c.Model(), c.request.Temperature),
 		},
 		PromptBytes: c.request.PromptBytes,
-		Send:        c.send, Again: again(c.Model(), c.request), Begun: c.ctx,
-		Spoken: func() bool { return c.streaming },
+		Send:        c.send, Replay: again(c.Model(), c.request), SendContext: c.ctx,
+		Streamed: func() bool { return c.streaming },
 	})
 	if err == nil && request.Err() != nil {
 		c.mu.Lock()
