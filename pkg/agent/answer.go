@@ -44,6 +44,9 @@ var querySchema = structured.SchemaOf[QueryReply]("query")
 const QueryAdvice = `Write one PostgreSQL SELECT that answers the question and obeys the rules. ` +
 	`Use only the schema's tables and columns. Do not count a row twice through a join.`
 
+// QueryFormat asks for a QueryReply. It follows QueryAdvice.
+const QueryFormat = "\n" + `Reply in JSON: {"sql": the query}`
+
 // AskQuery asks the model for a query and proposes it.
 func (t *Turn) AskQuery(ctx context.Context, prompt *Prompt, dialogue ...string) error {
 	sql, err := t.DraftQuery(ctx, Question{Prompt: prompt, Dialogue: dialogue})
@@ -57,9 +60,7 @@ func (t *Turn) AskQuery(ctx context.Context, prompt *Prompt, dialogue ...string)
 func (t *Turn) DraftQuery(ctx context.Context, q Question) (string, error) {
 	var reply QueryReply
 	q.WithBrief, q.Schema = true, querySchema
-	if problems := t.Board.GetErrors(); len(problems) > 0 && problems[len(problems)-1].GetSql() != "" {
-		q.Dialogue[len(q.Dialogue)-1] += "Write a corrected query."
-	}
+	q.Dialogue[len(q.Dialogue)-1] += t.repairRequest()
 	if err := t.Ask(ctx, q, &reply); err != nil {
 		return "", err
 	}
@@ -82,6 +83,9 @@ var ReportSchema = structured.SchemaOf[ReportReply]("report")
 // ReportFields tells a model what a ReportReply holds, in the same words for every variant.
 const ReportFields = `"chart": "bar" or "line", "summary": one or two sentences in the question's language, ` +
 	`"claim": one cell that it cites, no other words`
+
+// ReportAdvice is the prompt of a role that writes only the report.
+const ReportAdvice = "Answer the question from the rows.\nReply in JSON: {" + ReportFields + "}"
 
 // Report completes the answer. It returns a Fault if the table does not support the report.
 func (t *Turn) Report(reply ReportReply) error {

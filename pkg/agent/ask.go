@@ -27,13 +27,8 @@ type Question struct {
 
 // Ask calls the model and reads its reply into a pointer to a struct. A reply that cannot be read is a Fault.
 func (t *Turn) Ask(ctx context.Context, q Question, into any) error {
-	if !q.WithBrief {
-		q.Context = Sections("Rules", t.Brief.GetRules()) + q.Context
-	}
 	request := chat.Request{
-		Messages: []*pb.Message{{
-			Role: "system", Content: q.Context + q.Prompt.In(t.Variant), AfterBrief: q.WithBrief,
-		}},
+		Messages:        []*pb.Message{t.systemMessage(q)},
 		Schema:          q.Schema,
 		Sample:          q.Sample,
 		MaxOutputTokens: int(t.Limits().GetMaxOutputTokens()),

@@ -28,14 +28,6 @@ func OverBudget(limit pb.Limit, format string, args ...any) *Fault {
 
 func (f *Fault) Error() string { return f.Reason }
 
-// Feedback returns the reason, with what to do about it where the reason does not say.
-func (f *Fault) Feedback() string {
-	if f.Outcome == pb.Truncated {
-		return f.Reason + "; write much less, and repeat nothing"
-	}
-	return f.Reason
-}
-
 // Unreadable reports whether the fault is in the form of a reply, and not in what it said.
 func (f *Fault) Unreadable() bool { return f.Outcome == pb.BadFormat || f.Outcome == pb.Truncated }
 

@@ -109,7 +109,7 @@ func (c *collector) settle(ctx context.Context, board *pb.Blackboard) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, errRecovered):
-		return c.park(ctx, restarted(setup.Run, board, err.Error()), "")
+		return c.park(ctx, setup.restarted(board, err.Error()), "")
 	case sqltool.Unavailable(err):
 		return c.park(ctx, board, err.Error())
 	case usererr.Is(err) && board.GetRestarts() < pb.MostRestarts:

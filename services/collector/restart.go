@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -27,17 +28,13 @@ func (s *lazySetup) checkFailures(ctx context.Context, task *pb.Task, board *pb.
 }
 
 // restarted returns a trial's blackboard as it was before its first turn. What it has spent goes to the run's account.
-func restarted(run *pb.Run, board *pb.Blackboard, cause string) *pb.Blackboard {
+func (s *lazySetup) restarted(board *pb.Blackboard, cause string) *pb.Blackboard {
 	spent := &pb.Spending{Usage: &pb.Usage{}, Unknown: board.GetSpending().GetUnknown()}
 	spent.Usage.Add(board.GetSpending().GetUsage())
 	spent.Usage.Add(board.GetSpending().GetProbes())
-	return &pb.Blackboard{
-		Key: board.GetKey(), Generation: board.GetGeneration(), Allowance: board.GetAllowance(),
-		Task: board.GetTask(), Paraphrase: board.GetParaphrase(), Repeat: board.GetRepeat(),
-		Variant: board.GetVariant(), Brief: board.GetBrief(),
-		Question: board.GetQuestion(), Hints: board.GetHints(),
-		Next: run.VariantOf(board).GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
-		Restarts:   board.GetRestarts() + 1,
-		Suspension: &pb.Suspension{Cause: cause, Spending: spent, Exchanges: board.GetLog().GetExchanges()},
-	}
+	first := blackboard.New(s.Run, s.Tasks, board.GetTask(), board.GetParaphrase(), board.GetRepeat(), board.GetVariant())
+	first.Key, first.Generation, first.Allowance = board.GetKey(), board.GetGeneration(), board.GetAllowance()
+	first.Restarts = board.GetRestarts() + 1
+	first.Suspension = &pb.Suspension{Cause: cause, Spending: spent, Exchanges: board.GetLog().GetExchanges()}
+	return first
 }

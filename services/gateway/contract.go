@@ -16,22 +16,13 @@ import (
 
 // assignment is what an agent is posted.
 type assignment struct {
-	Trial    string    `json:"trial"`
-	Question string    `json:"question"`
-	Hints    string    `json:"hints"`
-	Schema   string    `json:"schema"`
-	Rules    string    `json:"rules"`
-	Errors   []problem `json:"errors"`
-	Limits   limits    `json:"limits"`
-	Model    string    `json:"model"`
-	Token    string    `json:"token"`
-	BaseURL  string    `json:"base_url"`
-	SQLURL   string    `json:"sql_url"`
-}
-
-type problem struct {
-	SQL   string `json:"sql"`
-	Error string `json:"error"`
+	Trial string `json:"trial"`
+	agent.Input
+	Limits  limits `json:"limits"`
+	Model   string `json:"model"`
+	Token   string `json:"token"`
+	BaseURL string `json:"base_url"`
+	SQLURL  string `json:"sql_url"`
 }
 
 type limits struct {
@@ -48,9 +39,8 @@ type limits struct {
 func assignmentOf(t *agent.Turn, token, address string) []byte {
 	l, key := t.Limits(), t.Board.GetKey()
 	a := assignment{
-		Trial:    fmt.Sprintf("%s/%d", key.GetRun(), key.GetSeq()),
-		Question: t.Board.GetQuestion(), Hints: t.Board.GetHints(), Schema: t.Brief.GetSchema(), Rules: t.Brief.GetRules(),
-		Errors: []problem{},
+		Trial: fmt.Sprintf("%s/%d", key.GetRun(), key.GetSeq()),
+		Input: t.Input(),
 		Limits: limits{
 			MaxCalls: l.GetMaxCalls(), MaxTokens: l.GetMaxTokens(), MaxOutputTokens: l.GetMaxOutputTokens(),
 			MaxSeconds:  l.MaxWorking().Seconds(),
@@ -58,9 +48,6 @@ func assignmentOf(t *agent.Turn, token, address string) []byte {
 			MaxRows: l.GetMaxRows(),
 		},
 		Model: t.Model().GetName(), Token: token, BaseURL: address + basePath, SQLURL: address + sqlPath,
-	}
-	for _, p := range t.Board.GetErrors() {
-		a.Errors = append(a.Errors, problem{SQL: p.GetSql(), Error: p.GetReason()})
 	}
 	body, _ := json.Marshal(a) // Text and finite numbers always encode.
 	return body
@@ -112,6 +99,6 @@ func rowsOf(result *pb.Table) rows {
 func rowsOfFault(fault *agent.Fault) rows {
 	return rows{
 		Columns: []table.Column{}, Rows: [][]*string{}, Error: &fault.Reason,
-		Text: agent.Sections("What went wrong", fault.Reason),
+		Text: agent.Sections(agent.WentWrong, fault.Reason),
 	}
 }

@@ -36,8 +36,9 @@ func Serve(ctx context.Context, runtime *worker.Runtime, settings outside.Settin
 		return usererr.New("GATEWAY_LISTEN: %w", err)
 	}
 	g := &gateway{Settings: settings, listening: listener.Addr().(*net.TCPAddr), queues: map[string]*queue{}}
+	g.sessions.byHash = map[tokenHash]*session{}
 	for name := range g.URLs {
-		g.queues[name] = &queue{}
+		g.queues[name] = newQueue()
 	}
 	server := &http.Server{
 		Handler: g.routes(), ReadHeaderTimeout: time.Minute, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: largestHeader,

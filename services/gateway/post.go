@@ -28,6 +28,9 @@ func causeOf(err error) string { return withoutTokens(outside.Cause(err)) }
 type reply struct {
 	status int
 	body   []byte
+	// answer is what the body holds, unless unreadable says why it holds none.
+	answer     answer
+	unreadable error
 }
 
 // post sends an assignment over a connection of its own: one that was kept could be closing, which would
@@ -61,7 +64,7 @@ func post(ctx context.Context, conn net.Conn, address *url.URL, body []byte, hid
 	case len(body) > largestAnswer && response.StatusCode/100 == 2:
 		return reply{}, agent.Fail(pb.BadFormat, "the agent's reply is over %d KiB", largestAnswer>>10)
 	}
-	return reply{response.StatusCode, body}, nil
+	return reply{status: response.StatusCode, body: body}, nil
 }
 
 // turnedAway reports whether the status is one that a router or a proxy gives in place of the agent.

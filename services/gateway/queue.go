@@ -35,6 +35,8 @@ type queue struct {
 	lastAnswered time.Time
 }
 
+func newQueue() *queue { return &queue{open: map[*place]bool{}, changed: make(chan struct{})} }
+
 // A place is one post's place in the queue.
 type place struct {
 	*queue
@@ -62,9 +64,6 @@ func (q *queue) enter(ctx context.Context, solo bool) (*place, error) {
 			p.vacate()
 			return nil, context.Cause(ctx)
 		}
-	}
-	if q.open == nil {
-		q.open = map[*place]bool{}
 	}
 	p.posted, q.open[p] = awake.Now(), true
 	if q.hasRoom() {
@@ -144,9 +143,6 @@ func (p *place) showLife(sign int, left time.Duration) charge {
 
 // awaitEnd lets go of the lock until a post or ctx ends.
 func (q *queue) awaitEnd(ctx context.Context) {
-	if q.changed == nil {
-		q.changed = make(chan struct{})
-	}
 	changed := q.changed
 	q.mu.Unlock()
 	defer q.mu.Lock()
@@ -211,10 +207,8 @@ func (p *place) vacate() {
 			}
 		}
 	}
-	if p.changed != nil {
-		close(p.changed)
-		p.changed = nil
-	}
+	close(p.changed)
+	p.changed = make(chan struct{})
 }
 
 func (q *queue) noteAnswer() {

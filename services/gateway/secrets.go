@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"crypto/rand"
 	"encoding/base64"
 	"fmt"
 	"net/url"
@@ -33,6 +34,18 @@ var (
 	// phrase matches words and numbers, such as "v1", "order_totals" or "New York".
 	phrase = regexp.MustCompile(`^(?:(?:` + compound + `)?(?:[^\pL\d]|$))+$`)
 )
+
+const tokenPrefix = "mbt_"
+
+func newToken() string { return tokenPrefix + rand.Text() }
+
+// anyToken also matches another trial's token.
+var anyToken = regexp.MustCompile(tokenPrefix + `[A-Z2-7]{26}`)
+
+// withoutTokens returns valid UTF-8 with no trial's token in it. JSON stays JSON.
+func withoutTokens(text string) string {
+	return anyToken.ReplaceAllLiteralString(textfmt.Valid(text), "[token]")
+}
 
 // secrets hides trial tokens, and the parts of an agent's URL, in what the agent sends. Everything that comes
 // from an agent goes through harmless, query or forRecord. The zero value hides tokens alone.

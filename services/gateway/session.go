@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/masbench/masbench/pkg/runtime/awake"
@@ -24,8 +25,8 @@ type session struct {
 	ctx, admitting      context.Context
 	stop, stopAdmitting context.CancelCauseFunc
 	requests            sync.WaitGroup
-	// used is set, under the lock of sessions, once the agent has called back.
-	used bool
+	// used is set once the agent has called back.
+	used atomic.Bool
 
 	// The trial's clock stands still from the post until the first sign of life shows how long the agent had it queued.
 	firstSign  sync.Once
@@ -35,10 +36,12 @@ type session struct {
 	queued, left time.Duration
 }
 
+type tokenHash = [sha256.Size]byte
+
 // sessions finds sessions by the hash of their token, so that the time of a look-up tells nothing.
 type sessions struct {
 	mu     sync.Mutex
-	byHash map[[sha256.Size]byte]*session
+	byHash map[tokenHash]*session
 }
 
 func (all *sessions) open(ctx context.Context, t *trial, place *place, left time.Duration) *session {
@@ -47,9 +50,6 @@ func (all *sessions) open(ctx context.Context, t *trial, place *place, left time
 	s.admitting, s.stopAdmitting = context.WithCancelCause(s.ctx)
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if all.byHash == nil {
-		all.byHash = map[[sha256.Size]byte]*session{}
-	}
 	all.byHash[sha256.Sum256([]byte(s.token))] = s
 	return s
 }
@@ -60,16 +60,10 @@ func (all *sessions) enter(token string) *session {
 	defer all.mu.Unlock()
 	s := all.byHash[sha256.Sum256([]byte(token))]
 	if s != nil {
-		s.used = true
+		s.used.Store(true)
 		s.requests.Add(1)
 	}
 	return s
-}
-
-func (all *sessions) used(s *session) bool {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	return s.used
 }
 
 // startClock books the part of the time since the post that was the agent's own. Only the first call counts.

@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"errors"
+	"net/url"
 	"sync"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 type trial struct {
 	*agent.Turn
 	gateway *gateway
+	// name, url and queue are the agent's. Several variants may share them.
+	name    string
+	url     *url.URL
 	queue   *queue
 	secrets secrets
 	// reached is set once the agent has had the trial.
@@ -48,16 +52,17 @@ type trial struct {
 }
 
 func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
-	if name := turn.Variant.GetDesign(); g.URLs[name] == nil {
+	name := turn.Variant.GetDesign()
+	if g.URLs[name] == nil {
 		return "", agent.Pause("a gateway worker has no agent %s", name)
 	}
-	t := &trial{Turn: turn, gateway: g, queue: g.queues[turn.Variant.GetDesign()]}
-	t.secrets = secretsOf(g.URLs[turn.Variant.GetDesign()],
-		t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), t.Model().GetName())
+	t := &trial{Turn: turn, gateway: g, name: name, url: g.URLs[name], queue: g.queues[name]}
+	in := t.Input()
+	t.secrets = secretsOf(t.url, in.Question, in.Hints, in.Schema, in.Rules, t.Model().GetName())
 	next, err := t.run(ctx)
 	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == pb.LimitSeconds &&
 		t.doubtful > t.Limits().MaxWorking()/20 {
-		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.Variant.GetDesign()), err)
+		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.name), err)
 	}
 	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && !t.stoppedAtMeter {
 		// Whatever the agent used, it was not the meter.
@@ -70,11 +75,11 @@ func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 // run posts the trial until the agent's answer stands, or no attempt is left.
 func (t *trial) run(ctx context.Context) (string, error) {
 	for {
-		body, err := t.deliver(ctx)
+		r, err := t.deliver(ctx)
 		if err != nil {
 			return "", err
 		}
-		target, err := t.consider(ctx, body)
+		target, err := t.consider(ctx, r)
 		if err == nil {
 			t.queue.noteAnswer()
 			return t.Finish()
@@ -86,12 +91,11 @@ func (t *trial) run(ctx context.Context) (string, error) {
 }
 
 // consider makes the agent's reply the trial's answer. On an error, target says which part is at fault.
-func (t *trial) consider(ctx context.Context, body []byte) (target string, err error) {
+func (t *trial) consider(ctx context.Context, r reply) (target string, err error) {
 	t.Board.Answer = nil
-	a, err := readAnswer(body, t.secrets)
-	switch {
-	case err != nil:
-		return pb.TargetSQL, t.excused(err)
+	switch a := r.answer; {
+	case r.unreadable != nil:
+		return pb.TargetSQL, t.excused(r.unreadable)
 	case a.sql == t.lastSQL:
 		// The tool has just run it, and a built-in variant pays for its query only once.
 		t.Adopt(a.sql, t.lastResult)
@@ -100,7 +104,7 @@ func (t *trial) consider(ctx context.Context, body []byte) (target string, err e
 			return pb.TargetSQL, err
 		}
 	}
-	return pb.TargetReport, t.Report(a.report)
+	return pb.TargetReport, t.Report(r.answer.report)
 }
 
 // excused returns what an agent's failure to answer means. If a fault around it came just before, the trial is
@@ -122,12 +126,11 @@ func (t *trial) excused(err error) error {
 // afterGivingUp has the trial done again for as long as an outage may last, or a few times where each try is paid for.
 func (t *trial) afterGivingUp() error {
 	const cause = "agent %s gave up on a request that was waiting for the provider or the database"
-	name := t.Variant.GetDesign()
-	switch leftOut := agent.Fail(pb.HarnessError, cause, name); {
+	switch leftOut := agent.Fail(pb.HarnessError, cause, t.name); {
 	case t.queue.noteGivingUp() > t.Env().Patience:
-		return t.Redo(agent.Pause(cause, name), leftOut)
+		return t.Redo(agent.Pause(cause, t.name), leftOut)
 	case t.leftReply:
-		return t.Redo(agent.Again(cause, name), leftOut)
+		return t.Redo(agent.Again(cause, t.name), leftOut)
 	}
-	return agent.Again(cause, name)
+	return agent.Again(cause, t.name)
 }

@@ -35,29 +35,29 @@ var errCrowded = errors.New("the agent had other posts to serve")
 
 // deliver returns the body of the agent's reply. It waits for an agent that is busy or absent, and pauses the run
 // if that lasts.
-func (t *trial) deliver(ctx context.Context) ([]byte, error) {
+func (t *trial) deliver(ctx context.Context) (r reply, _ error) {
 	var absentSince time.Time
 	// A trial that is done again has the agent to itself, so that this try is beyond doubt.
 	for tries, solo := int32(0), t.Board.GetRestarts() > 0; ; {
-		body, err := t.visit(ctx, solo)
+		got, err := t.visit(ctx, solo)
 		away, isAbsent := errors.AsType[absent](err)
 		switch {
 		case errors.Is(err, errCrowded):
 			solo = true
 			continue
 		case !isAbsent:
-			return body, err
+			return got, err
 		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
+			return r, context.Cause(ctx)
 		}
 		if tries++; tries == 1 {
 			absentSince = awake.Now()
 		}
 		if away.refused && tries > t.Limits().GetRetries() || t.queue.unansweredSince(absentSince) > t.Env().Patience {
-			leftOut := agent.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.Variant.GetDesign(), err)
-			return nil, t.Redo(agent.Pause("%v", leftOut), leftOut)
+			leftOut := agent.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.name, err)
+			return r, t.Redo(agent.Pause("%v", leftOut), leftOut)
 		}
-		t.Env().WarnOfOutage("agent "+t.Variant.GetDesign(), err)
+		t.Env().WarnOfOutage("agent "+t.name, err)
 		pause := time.Duration(min(tries, 8)) * absencePause
 		t.Spend(0, pause)
 		retry.Sleep(ctx, pause)
@@ -65,63 +65,62 @@ func (t *trial) deliver(ctx context.Context) ([]byte, error) {
 }
 
 // visit posts the trial once, with a token that works until the agent has replied.
-func (t *trial) visit(ctx context.Context, solo bool) ([]byte, error) {
+func (t *trial) visit(ctx context.Context, solo bool) (r reply, _ error) {
 	left, err := t.TimeLeft()
 	if err != nil {
-		return nil, err
+		return r, err
 	}
 	place, conn, err := t.connect(ctx, solo)
 	if err != nil {
-		return nil, err
+		return r, err
 	}
-	var r reply
 	var s *session
 	t.excuse, t.hungUp, t.leftReply = nil, false, false
 	waited := t.waitedSince()
 	err = t.Timed(ctx, func(timed context.Context) (err error) {
 		s = t.gateway.sessions.open(timed, t, place, left)
 		r, err = s.await(ctx, conn)
-		_, unanswered := readAnswer(r.body, t.secrets)
-		t.gateway.sessions.close(s, unanswered != nil)
+		r.answer, r.unreadable = readAnswer(r.body, t.secrets)
+		t.gateway.sessions.close(s, r.unreadable != nil)
 		return err
 	})
-	if err == nil && r.turnedAway() && !s.used {
+	if err == nil && r.turnedAway() && !s.used.Load() {
 		busy := r.status == http.StatusTooManyRequests || r.status == http.StatusBadGateway ||
 			r.status == http.StatusServiceUnavailable
-		return nil, absent{cause: "its URL answers " + r.describe(t.secrets), refused: !busy}
+		return r, absent{cause: "its URL answers " + r.describe(t.secrets), refused: !busy}
 	}
 	if t.crowdedFor = s.charged.undecided; t.crowdedFor > 0 {
 		t.halted, t.stoppedAtMeter = nil, false
-		return nil, errCrowded
+		return r, errCrowded
 	}
 	if agent.Repairable(err) != nil && r.status == 0 && t.isGone(ctx) {
-		return nil, t.Redo(agent.Again("agent %s has stopped", t.Variant.GetDesign()), err)
+		return r, t.Redo(agent.Again("agent %s has stopped", t.name), err)
 	}
 	if err == nil && r.status/100 != 2 {
 		err = agent.Fail(pb.BadFormat, "the agent answered %s", r.describe(t.secrets))
 	}
-	if errors.Is(err, errCrowded) || agent.Repairable(err) != nil && !s.used && place.wasCrowded() {
-		return nil, errCrowded
+	if errors.Is(err, errCrowded) || agent.Repairable(err) != nil && !s.used.Load() && place.wasCrowded() {
+		return r, errCrowded
 	}
 	t.reached, t.gaveUp, t.doubtful = true, t.hungUp && waited()-s.queued > longWait, t.doubtful+s.charged.doubtful
 	_, late := t.TimeLeft()
 	switch spent, most := t.Board.GetSpending().GetUsage().Tokens(), t.Limits().GetMaxTokens(); {
 	case t.halted != nil:
-		return nil, t.halted
+		return r, t.halted
 	case t.overlapped && spent > most:
 		// Reserves are estimates. One call at a time would have been stopped sooner.
-		return nil, agent.OverBudget(pb.LimitTokens, "parallel calls spent %d tokens, which passes the limit of %d",
+		return r, agent.OverBudget(pb.LimitTokens, "parallel calls spent %d tokens, which passes the limit of %d",
 			spent, most)
 	case err != nil:
-		return nil, t.excused(err)
+		return r, t.excused(err)
 	}
-	return r.body, late
+	return r, late
 }
 
 // isGone reports whether the agent takes no connection, as when its process was stopped or another trial crashed it.
 func (t *trial) isGone(ctx context.Context) bool {
 	defer t.Wait()(0)
-	conn, err := outside.Dial(ctx, t.gateway.URLs[t.Variant.GetDesign()])
+	conn, err := outside.Dial(ctx, t.url)
 	if err == nil {
 		conn.Close()
 	}
@@ -135,7 +134,7 @@ func (t *trial) connect(ctx context.Context, solo bool) (*place, net.Conn, error
 		return nil, nil, err
 	}
 	place.before = t.crowdedFor
-	conn, err := outside.Dial(ctx, t.gateway.URLs[t.Variant.GetDesign()])
+	conn, err := outside.Dial(ctx, t.url)
 	if err != nil {
 		place.leave()
 		return nil, nil, absent{cause: causeOf(err)}
@@ -164,8 +163,8 @@ func (s *session) await(run context.Context, conn net.Conn) (r reply, err error)
 		defer hangUp()
 		defer conn.Close()
 		var got result
-		got.reply, got.err = post(posting, conn, s.gateway.URLs[s.Variant.GetDesign()], body, s.secrets)
-		if got.err == nil && got.status/100 == 2 && !s.gateway.sessions.used(s) {
+		got.reply, got.err = post(posting, conn, s.url, body, s.secrets)
+		if got.err == nil && got.status/100 == 2 && !s.used.Load() {
 			got.charge = s.place.showLife(byReply, s.left)
 		} else if !s.place.wasCrowded() && !got.turnedAway() {
 			got.own = awake.Since(s.place.posted)

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
@@ -35,20 +36,16 @@ func (d *driver) admit(ctx context.Context, info store.RunInfo) error {
 	var starts errgroup.Group
 	starts.SetLimit(startsAtOnce)
 	for _, trial := range admitted {
-		starts.Go(func() error { return d.Boards.Start(ctx, d.firstBoard(trial, g)) })
+		starts.Go(func() error { return d.Boards.Start(ctx, d.admittedBoard(trial, g)) })
 	}
 	return starts.Wait()
 }
 
-func (d *driver) firstBoard(trial store.Admitted, g grant) *pb.Blackboard {
+// admittedBoard returns the blackboard that a trial starts or goes on from, with its key and its allowance.
+func (d *driver) admittedBoard(trial store.Admitted, g grant) *pb.Blackboard {
 	variant, board := d.setup.Run.GetVariants()[trial.Variant], trial.Parked
 	if board == nil {
-		task := d.setup.Tasks[trial.Task]
-		board = &pb.Blackboard{
-			Task: trial.Task, Paraphrase: trial.Paraphrase, Repeat: trial.Repeat, Variant: trial.Variant,
-			Brief: variant.GetFirstBrief() + task.GetBrief(), Question: task.Wording(trial.Paraphrase), Hints: task.GetHints(),
-			Next: variant.GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
-		}
+		board = blackboard.New(d.setup.Run, d.setup.Tasks, trial.Task, trial.Paraphrase, trial.Repeat, trial.Variant)
 	}
 	board.Key = &pb.TrialKey{Run: d.run, Seq: trial.Seq, Epoch: trial.Epoch}
 	board.Generation, board.Suspension = d.generation, nil

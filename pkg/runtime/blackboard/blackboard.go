@@ -43,6 +43,17 @@ func Clip(text string) string {
 	return strings.ToValidUTF8(textfmt.ClipBytes(text, MaxNoteBytes, "…"), "")
 }
 
+// New returns a trial's blackboard before its first turn. task and variant are indexes into tasks and the run's
+// variants. The caller sets the key, the generation and the allowance.
+func New(run *pb.Run, tasks []*pb.Task, task, paraphrase, repeat, variant int32) *pb.Blackboard {
+	t, v := tasks[task], run.GetVariants()[variant]
+	return &pb.Blackboard{
+		Task: task, Paraphrase: paraphrase, Repeat: repeat, Variant: variant,
+		Brief: v.GetFirstBrief() + t.GetBrief(), Question: t.Wording(paraphrase), Hints: t.GetHints(),
+		Next: v.GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
+	}
+}
+
 // Board is a blackboard as of one revision.
 type Board struct {
 	*pb.Blackboard

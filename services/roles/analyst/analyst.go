@@ -12,8 +12,7 @@ import (
 // Role is the Analyst.
 var Role = &agent.Role{Name: team.Analyst, Prompts: []*agent.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
-var prompt = &agent.Prompt{Name: team.Analyst, Text: `Answer the question from the rows.
-Reply in JSON: {` + agent.ReportFields + `}`}
+var prompt = &agent.Prompt{Name: team.Analyst, Text: agent.ReportAdvice}
 
 func act(ctx context.Context, t *agent.Turn) (string, error) {
 	shown := agent.Sections("Goal", team.Instruction(t)) + t.Task() + t.Result()

@@ -20,8 +20,10 @@ var Design = &agent.Design{
 	PerAttempt: agent.CostEstimate{Calls: 2, CallsWithSchema: 2, Queries: 1},
 }
 
-var prompt = &agent.Prompt{Name: name, Text: `You are a data analyst. ` + agent.QueryAdvice + `
-Reply in JSON: {"sql": the query}. You will then see its result.`}
+var prompt = &agent.Prompt{
+	Name: name,
+	Text: `You are a data analyst. ` + agent.QueryAdvice + agent.QueryFormat + `. You will then see its result.`,
+}
 
 const (
 	askReport = `Answer the question from the rows. Reply in JSON: {` + agent.ReportFields + `}`

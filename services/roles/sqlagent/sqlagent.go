@@ -13,8 +13,7 @@ import (
 // Role is the SQL agent.
 var Role = &agent.Role{Name: team.SQL, Prompts: []*agent.Prompt{prompt}, Act: act}
 
-var prompt = &agent.Prompt{Name: team.SQL, Text: agent.QueryAdvice + `
-Reply in JSON: {"sql": the query}`}
+var prompt = &agent.Prompt{Name: team.SQL, Text: agent.QueryAdvice + agent.QueryFormat}
 
 func act(ctx context.Context, t *agent.Turn) (string, error) {
 	// The question follows the plan, since a small model answers what it read last.

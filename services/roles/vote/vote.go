@@ -28,10 +28,8 @@ var Design = &agent.Design{
 }
 
 var (
-	queryPrompt = &agent.Prompt{Name: name, Text: `You are a data analyst. ` + agent.QueryAdvice + `
-Reply in JSON: {"sql": the query}`}
-	reportPrompt = &agent.Prompt{Name: name + "-report", Text: `You are a data analyst. Answer the question from the rows.
-Reply in JSON: {` + agent.ReportFields + `}`}
+	queryPrompt  = &agent.Prompt{Name: name, Text: `You are a data analyst. ` + agent.QueryAdvice + agent.QueryFormat}
+	reportPrompt = &agent.Prompt{Name: name + "-report", Text: `You are a data analyst. ` + agent.ReportAdvice}
 )
 
 func act(ctx context.Context, t *agent.Turn) (next string, err error) {

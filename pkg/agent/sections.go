@@ -7,24 +7,6 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Task returns the question, its hints and every earlier failure, in the same words for every role of every variant.
-// Each role must put it in its prompt. Ask adds the rules.
-func (t *Turn) Task() string {
-	text := Sections("Question", t.Board.GetQuestion(), "Hints", t.Board.GetHints())
-	for i, problem := range t.Board.GetErrors() {
-		query := "Earlier query"
-		if i == len(t.Board.GetErrors())-1 {
-			query = "Last query"
-		}
-		title := "What went wrong"
-		if problem.GetTarget() != pb.TargetSQL {
-			title += " with the " + problem.GetTarget()
-		}
-		text += Sections(query, problem.GetSql(), title, problem.GetReason())
-	}
-	return text
-}
-
 // ShownRows is how many rows of a result a role is shown. The statistics cover them all.
 const ShownRows = 20
 

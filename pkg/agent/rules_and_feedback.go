@@ -1,0 +1,76 @@
+package agent
+
+import "github.com/masbench/masbench/proto/pb"
+
+// Input is all that a role is told about its trial. Outside agents are posted it as JSON.
+type Input struct {
+	Question string `json:"question"`
+	Hints    string `json:"hints"`
+	Schema   string `json:"schema"`
+	Rules    string `json:"rules"`
+	// Failures are those of earlier attempts, oldest first.
+	Failures []EarlierFailure `json:"errors"`
+}
+
+// EarlierFailure is what went wrong in one attempt.
+type EarlierFailure struct {
+	SQL    string `json:"sql"`
+	Reason string `json:"error"`
+
+	target string
+}
+
+// Input gives every role of every design its question, hints, rules and earlier failures. A built-in role puts Task in
+// its prompt, and Ask adds the rules.
+func (t *Turn) Input() Input {
+	in := Input{t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), []EarlierFailure{}}
+	for _, problem := range t.Board.GetErrors() {
+		in.Failures = append(in.Failures, EarlierFailure{problem.GetSql(), problem.GetReason(), problem.GetTarget()})
+	}
+	return in
+}
+
+// WentWrong is the title under which a role is shown a failure.
+const WentWrong = "What went wrong"
+
+// Task returns the question, its hints and every earlier failure as part of a prompt. Each role must send it.
+func (t *Turn) Task() string {
+	in := t.Input()
+	text := Sections("Question", in.Question, "Hints", in.Hints)
+	for i, failure := range in.Failures {
+		query, title := "Earlier query", WentWrong
+		if i == len(in.Failures)-1 {
+			query = "Last query"
+		}
+		if failure.target != pb.TargetSQL {
+			title += " with the " + failure.target
+		}
+		text += Sections(query, failure.SQL, title, failure.Reason)
+	}
+	return text
+}
+
+// systemMessage returns a request's first message. It has the rules, unless it follows the brief, which does.
+func (t *Turn) systemMessage(q Question) *pb.Message {
+	text := q.Context + q.Prompt.In(t.Variant)
+	if !q.WithBrief {
+		text = Sections("Rules", t.Input().Rules) + text
+	}
+	return &pb.Message{Role: "system", Content: text, AfterBrief: q.WithBrief}
+}
+
+// repairRequest returns what follows the task in a request for a query, if the last attempt had one.
+func (t *Turn) repairRequest() string {
+	if failures := t.Input().Failures; len(failures) > 0 && failures[len(failures)-1].SQL != "" {
+		return "Write a corrected query."
+	}
+	return ""
+}
+
+// Feedback returns the fault as a role is told of it: the reason, and what to do where the reason does not say.
+func (f *Fault) Feedback() string {
+	if f.Outcome == pb.Truncated {
+		return f.Reason + "; write much less, and repeat nothing"
+	}
+	return f.Reason
+}
