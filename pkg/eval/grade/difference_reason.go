@@ -15,13 +15,14 @@ func (d *difference) reason() string {
 	wanted, given := len(d.want.Rows), len(d.got.Rows)
 	switch {
 	case given == 0 && wanted > 0:
-		return "the answer has no rows, but the reference has " + rowCount(wanted)
+		return "the answer has no rows, but the reference has " + textfmt.Plural(wanted, "row")
 	case wanted == 0 && given > 0:
-		return "the answer has " + rowCount(given) + ", but the reference has none"
+		return "the answer has " + textfmt.Plural(given, "row") + ", but the reference has none"
 	case len(d.absent) > 0:
 		return fmt.Sprintf("the answer has no column for the reference's %s", d.columnName(d.absent[0]))
 	case given != wanted:
-		return fmt.Sprintf("the answer has %s, not %d: %s", rowCount(given), wanted, d.firstDifference())
+		return fmt.Sprintf("the answer has %s, not %s: %s",
+			textfmt.Plural(given, "row"), textfmt.Count(wanted), d.firstDifference())
 	case d.onlyOrder && len(d.extra) > 0:
 		return fmt.Sprintf("the rows are right but in the wrong order: row %d is %s, not %s",
 			d.extra[0]+1, d.gotRow(d.extra[0]), d.wantRow(d.extra[0]))
@@ -37,14 +38,8 @@ func (d *difference) reason() string {
 	case wanted == 1:
 		return "the answer has " + d.firstDifference()
 	}
-	return fmt.Sprintf("the answer differs in %d of %d rows: %s", len(d.missing), wanted, d.firstDifference())
-}
-
-func rowCount(n int) string {
-	if n == 1 {
-		return "1 row"
-	}
-	return fmt.Sprintf("%d rows", n)
+	return fmt.Sprintf("the answer differs in %s of %s: %s",
+		textfmt.Count(len(d.missing)), textfmt.Plural(wanted, "row"), d.firstDifference())
 }
 
 func (d *difference) firstDifference() string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
@@ -129,15 +130,7 @@ func newTaskNames(s *Suite) *taskNames {
 
 // normalizeText drops what tools change as they copy a question or a query: letter case, spacing and quotes.
 func normalizeText(text string) string {
-	var plain strings.Builder
-	plain.Grow(len(text))
-	for word := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(text, `"`, ""))) {
-		if plain.Len() > 0 {
-			plain.WriteByte(' ')
-		}
-		plain.WriteString(word)
-	}
-	return plain.String()
+	return textfmt.OneLine(strings.ToLower(strings.ReplaceAll(text, `"`, "")))
 }
 
 // isQuestion reports whether text is a task's question.

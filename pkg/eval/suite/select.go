@@ -106,8 +106,7 @@ func (s *Suite) choose(choice string) ([]int, error) {
 	if found := s.inRange(choice); len(found) > 0 {
 		return found, nil
 	}
-	_, err := s.Find(choice)
-	return nil, err
+	return nil, s.noTask(choice)
 }
 
 func (s *Suite) tagged(tag string) ([]int, error) {

@@ -78,7 +78,8 @@ func mentions(prose string) []mention {
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
 
 func mentionAt(prose string) mention {
-	if !yearAhead(prose) {
+	// Most words have no year soon after them, which is far cheaper to see than with the pattern.
+	if !hasYear(prose[:min(len(prose), 48)]) {
 		return numberAt(prose)
 	}
 	if date := datePattern().FindString(prose); date != "" {
@@ -91,18 +92,6 @@ func mentionAt(prose string) mention {
 		}
 	}
 	return numberAt(prose)
-}
-
-// yearAhead reports whether four digits come soon enough to be the year of a date that starts here.
-// Most words fail this, which is far cheaper than the pattern.
-func yearAhead(prose string) bool {
-	digits := 0
-	for i := 0; i < min(len(prose), 48) && digits < 4; i++ {
-		if digits++; prose[i] < '0' || prose[i] > '9' {
-			digits = 0
-		}
-	}
-	return digits == 4
 }
 
 // longestNumber bounds the work on a model's runaway digits.

@@ -2,7 +2,11 @@
 // and summary against it. It needs no database.
 package table
 
-import "github.com/masbench/masbench/proto/pb"
+import (
+	"strings"
+
+	"github.com/masbench/masbench/proto/pb"
+)
 
 // Count returns the number of rows that the query returned, kept or not.
 func Count(t *pb.Table) int64 { return max(t.GetTotalRows(), int64(len(t.GetRows()))) }
@@ -33,4 +37,16 @@ func rowBytes(row *pb.Row) int {
 		size += len(cell.GetText())
 	}
 	return size
+}
+
+// Blank reports whether a table holds nothing but NULLs and zeros, as a query over empty tables gives.
+func Blank(t *pb.Table) bool {
+	for _, row := range t.GetRows() {
+		for i, cell := range row.GetCells() {
+			if !cell.GetNull() && (!IsNumeric(t.GetColumns()[i].GetType()) || strings.Trim(cell.GetText(), "-$0.") != "") {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -30,7 +30,17 @@ func harmful(r rune) bool {
 }
 
 // OneLine trims text and turns each run of white space into a single space.
-func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+func OneLine(text string) string {
+	var line strings.Builder // strings.Fields would take up to eight times the text's size.
+	line.Grow(len(text))
+	for word := range strings.FieldsSeq(text) {
+		if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word)
+	}
+	return line.String()
+}
 
 // Line is Clean and then OneLine.
 func Line(text string) string { return OneLine(Clean(text)) }
