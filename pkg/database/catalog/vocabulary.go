@@ -3,46 +3,40 @@ package catalog
 import (
 	"slices"
 	"strings"
-	"sync"
 )
 
 // vocabulary is a set of words in lower case. An entry matches a whole word or its English plural; with * at an end,
 // it also matches inside a longer word, which covers run-together names and Russian endings.
-type vocabulary func() entries
-
-type entries struct {
+type vocabulary struct {
 	whole                     map[string]bool
 	prefixes, suffixes, parts []string
 }
 
 func newVocabulary(list string) vocabulary {
-	return sync.OnceValue(func() entries {
-		e := entries{whole: map[string]bool{}}
-		for entry := range strings.FieldsSeq(list) {
-			switch word := strings.Trim(entry, "*"); entry {
-			case word:
-				e.whole[word] = true
-			case word + "*":
-				e.prefixes = append(e.prefixes, word)
-			case "*" + word:
-				e.suffixes = append(e.suffixes, word)
-			default:
-				e.parts = append(e.parts, word)
-			}
+	v := vocabulary{whole: map[string]bool{}}
+	for entry := range strings.FieldsSeq(list) {
+		switch word := strings.Trim(entry, "*"); entry {
+		case word:
+			v.whole[word] = true
+		case word + "*":
+			v.prefixes = append(v.prefixes, word)
+		case "*" + word:
+			v.suffixes = append(v.suffixes, word)
+		default:
+			v.parts = append(v.parts, word)
 		}
-		return e
-	})
+	}
+	return v
 }
 
 // in reports whether any of the words is in the vocabulary.
 func (v vocabulary) in(words []string) bool {
-	e := v()
 	return slices.ContainsFunc(words, func(word string) bool {
 		holds := func(parts []string, test func(string, string) bool) bool {
 			return slices.ContainsFunc(parts, func(part string) bool { return test(word, part) })
 		}
-		return e.whole[word] || e.whole[strings.TrimSuffix(word, "s")] ||
-			holds(e.prefixes, strings.HasPrefix) || holds(e.suffixes, strings.HasSuffix) || holds(e.parts, strings.Contains)
+		return v.whole[word] || v.whole[strings.TrimSuffix(word, "s")] ||
+			holds(v.prefixes, strings.HasPrefix) || holds(v.suffixes, strings.HasSuffix) || holds(v.parts, strings.Contains)
 	})
 }
 

@@ -63,10 +63,9 @@ func scannable(sql string) string {
 // Split returns the statements between semicolons, without the space around them. It drops those that hold only
 // comments. The text need not be valid SQL.
 func Split(sql string) (statements []string) {
-	// One plain statement needs no scanner, which spares a build without cgo from starting it.
-	plain := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(sql), ";"))
-	if plain != "" && !strings.Contains(plain, ";") && !strings.Contains(plain, "--") && !strings.Contains(plain, "/*") {
-		return []string{plain}
+	// Text with no semicolon needs no scanner, unless it may start with a comment.
+	if text := strings.TrimSpace(sql); !strings.Contains(text, ";") && text != "" && text[0] != '-' && text[0] != '/' {
+		return []string{text}
 	}
 	start, hasCode := 0, false
 	for _, t := range Tokens(sql) {

@@ -26,7 +26,7 @@ func TestExpand(t *testing.T) {
 	}
 	for _, sql := range []string{
 		`S '{1,2}'::int[], 'it''s; {a}'`, `S "a;{""b}"`, `S E'\';{', e'a''\';}'`, "S $$;{$$, $t1$ $$;} $t1$",
-		"S -- it's; {\n1", "S /* ; /* { */ ; */ 1", "S 'never closed; {",
+		"S -- it's; {\n1", "S /* ; /* { */ ; */ 1", "S 'never closed; {", "S 'never closed;",
 	} {
 		if got, err := expand([]string{sql}); err != nil || !slices.Equal(got, []string{sql}) {
 			t.Errorf("%q became %q, %v", sql, got, err)

@@ -3,7 +3,6 @@ package docs
 import (
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/masbench/masbench/pkg/input/textfmt"
 )
@@ -22,18 +21,14 @@ func readText(text string) page {
 }
 
 var (
-	markdownLink = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`!?\[([^\[\]]*)\]\([^()\s]*( "[^"]*")?\)`)
-	})
-	frontMatter = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\A\s*---[ \t]*\n([\w-]+:(?s:.*?))\n---[ \t]*\n`)
-	})
+	markdownLink = regexp.MustCompile(`!?\[([^\[\]]*)\]\([^()\s]*( "[^"]*")?\)`)
+	frontMatter  = regexp.MustCompile(`\A\s*---[ \t]*\n([\w-]+:(?s:.*?))\n---[ \t]*\n`)
 )
 
 // readMarkdown keeps the text as it is written, less the addresses of links, which would break up a quotation.
 func readMarkdown(text string) page {
 	var p page
-	if found := frontMatter().FindStringSubmatch(text); found != nil {
+	if found := frontMatter.FindStringSubmatch(text); found != nil {
 		text = text[len(found[0]):]
 		for line := range strings.Lines(found[1]) {
 			if title, ok := strings.CutPrefix(line, "title:"); ok {
@@ -51,7 +46,7 @@ func readMarkdown(text string) page {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if !inCode && strings.Contains(line, "](") {
-			line = markdownLink().ReplaceAllString(line, "$1")
+			line = markdownLink.ReplaceAllString(line, "$1")
 		}
 		switch afterMarks := strings.TrimLeft(line, "#"); {
 		case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
