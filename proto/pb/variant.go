@@ -23,6 +23,16 @@ func (r *Run) ModelsOf(variant *Variant) (models []*Model) {
 	return models
 }
 
+// ModelNames returns the names of the run's models, each once.
+func (r *Run) ModelNames() (names []string) {
+	for _, model := range r.GetModels() {
+		if !slices.Contains(names, model.GetName()) {
+			names = append(names, model.GetName())
+		}
+	}
+	return names
+}
+
 // Roles returns the roles of all the run's variants, each once.
 func (r *Run) Roles() (roles []string) {
 	for _, variant := range r.GetVariants() {

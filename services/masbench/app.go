@@ -13,11 +13,12 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/masbench/masbench/pkg/agent/outside"
+	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/config"
 	"github.com/masbench/masbench/pkg/input/secret"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/services"
 )
 
 // app is one invocation's surroundings. They are injected, so that whole commands can be tested in-process.
@@ -30,12 +31,15 @@ type app struct {
 	signals <-chan os.Signal
 
 	settings *config.Settings
-	// gateway is set by the commands that take outside agents.
-	gateway outside.Settings
+	// client is set by connect, from config.
+	client *experiment.Client
+	config experiment.Config
 	// forced ends at the second signal. The context that commands are given ends at the first.
 	forced context.Context
 	// hungUp is set once the terminal has closed.
 	hungUp atomic.Bool
+	// barDrawn is set while the progress bar is on the terminal's last line.
+	barDrawn atomic.Bool
 }
 
 // Exit statuses.
@@ -58,6 +62,9 @@ func (a *app) main(args []string) int {
 	ctx, stop := a.watchSignals()
 	defer stop()
 	err := a.dispatch(ctx, args)
+	if a.client != nil {
+		a.client.Close()
+	}
 	status := exitFailed
 	switch exit, ok := errors.AsType[exitError](err); {
 	case err == nil:
@@ -105,16 +112,28 @@ func (a *app) say(format string, args ...any) {
 
 // sayAll writes the first few of many lines, each after a label.
 func (a *app) sayAll(label string, lines []string) {
-	for _, line := range abridge(lines, 10) {
+	for _, line := range experiment.Abridge(lines) {
 		a.say("%s: %s", label, line)
 	}
 }
 
-func abridge(lines []string, most int) []string {
-	if len(lines) <= most {
-		return lines
+// connect makes the command's client, from the part of its configuration that flags give.
+func (a *app) connect(flags experiment.Config) (err error) {
+	if flags.Log == nil {
+		if flags.Log, err = a.newLogger(false); err != nil {
+			return err
+		}
 	}
-	return append(lines[:most:most], fmt.Sprintf("There are %d more, which `masbench check` lists.", len(lines)-most))
+	flags.Services, flags.Settings, flags.Version, flags.Abort = services.Builtin(), a.settings, versionText(), a.forced
+	flags.Notify = func(notice experiment.Notice) {
+		if a.barDrawn.Swap(false) {
+			fmt.Fprint(a.stderr, clearLine)
+		}
+		a.say("%s: %s", notice.Kind, notice.Text)
+	}
+	a.config = flags
+	a.client, err = experiment.New(flags)
+	return err
 }
 
 func isTerminal(stream any) bool {

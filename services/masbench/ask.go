@@ -1,28 +1,23 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
-	"time"
 
-	"github.com/masbench/masbench/pkg/eval/suite"
 	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/textfmt"
-	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report/chart"
 	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 
-const longestQuestion = 32 << 10
-
 type askCmd struct {
 	Question []string `arg:"" help:"The question."`
-	Variant  string   `default:"single" help:"The design that answers: ${variants}."`
-	Suite    string   `placeholder:"NAME|FILE" help:"Take the database and the rules from this suite. With no database at all, sales is used."`
+	Variant  string   `default:"single" help:"${ask_variant}"`
+	Suite    string   `placeholder:"NAME|FILE" help:"${ask_suite}"`
 	DB       string   `name:"db" placeholder:"NAME" help:"Which database, where there are several."`
 	JSON     bool     `help:"Print the answer as JSON."`
 	stateFlag
@@ -30,94 +25,50 @@ type askCmd struct {
 }
 
 func (c *askCmd) Run(ctx context.Context, a *app) error {
-	d, err := c.draft(a)
+	if err := a.connect(experiment.Config{State: c.State, DatabaseURL: c.Database, Endpoint: c.Endpoint}); err != nil {
+		return err
+	}
+	spec, err := c.spec(a, experiment.BackendLive)
 	if err != nil {
 		return err
 	}
-	h, err := a.openRuntime(ctx, c.State)
-	if err != nil {
+	if spec.Variants, err = a.client.Variants(ctx, c.Variant); err != nil {
 		return err
 	}
-	defer h.close()
-	h.rememberTyped(c.databaseFlag, c.endpointFlag)
-	if err := d.ground(ctx, h); err != nil {
-		return err
-	}
-	if err := h.submit(ctx, d.Setup, c.providers(a), d.fitModels); err != nil {
-		return err
-	}
-	return h.attendAsk(ctx, d.Run, c.JSON)
-}
-
-func checkQuestion(words []string) (string, error) {
-	question := strings.ToValidUTF8(strings.TrimSpace(strings.Join(words, " ")), "\uFFFD")
-	if question == "" || len(question) > longestQuestion {
-		return "", usererr.New("the question must have from 1 to %d bytes, not %d", longestQuestion, len(question))
-	}
-	return question, nil
-}
-
-func (c *askCmd) draft(a *app) (*draft, error) {
-	question, err := checkQuestion(c.Question)
-	if err != nil {
-		return nil, err
-	}
-	backend, err := c.backend(backendLive)
-	if err != nil {
-		return nil, err
-	}
-	s, err := c.suiteOfOne(a, backend, question)
-	if err != nil {
-		return nil, err
-	}
-	// No reference tells what a query needs here, so it gets room.
-	c.SQLTimeout, c.MaxRows = cmp.Or(c.SQLTimeout, span(30*time.Second)), cmp.Or(c.MaxRows, 10_000)
-	c.MaxResultBytes = cmp.Or(c.MaxResultBytes, 16<<20)
-	run := newRun(pb.KindAsk, backend)
-	run.Interactive = a.interactive()
-	chosen, err := chooseVariants([]string{c.Variant})
-	if err != nil {
-		return nil, err
-	}
-	d, err := newDraft(run, c.agentFlags, s, chosen)
-	if err == nil {
-		err = d.enterModels(a)
-	}
-	if err == nil && (len(run.GetVariants()) > 1 || len(run.GetModels()) > 1) {
-		err = usererr.New("ask takes one variant and one model; `masbench run` compares several")
-	}
-	return d, err
-}
-
-// suiteOfOne returns the suite that the flags describe, with the question as its only task.
-func (c *askCmd) suiteOfOne(a *app, backend, question string) (*suite.Suite, error) {
-	if c.Suite == "" && len(c.Setup) == 0 && c.Database == "" && (backend == backendDemo || c.url(a) == "") {
+	noURL := spec.Backend == experiment.BackendDemo || a.settings.Get("DATABASE_URL") == ""
+	if spec.Suite = c.Suite; c.Suite == "" && len(c.Setup) == 0 && c.Database == "" && noURL {
 		a.say("note: no database is given, so the question goes to the built-in sales sample.")
-		c.Suite = "sales"
+		spec.Suite = "sales"
 	}
-	s, err := suite.ForQuestion(c.Suite, c.DB, question, suite.Options{Rules: c.Rules, Setup: c.Setup})
+	plan, err := a.client.PlanQuestion(experiment.Question{
+		Spec: spec, Text: strings.Join(c.Question, " "), DB: c.DB, Interactive: a.interactive(),
+	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return s, c.preferTyped(s)
+	run, err := a.client.Submit(ctx, plan)
+	if err != nil {
+		return err
+	}
+	return a.followAsk(ctx, run, c.JSON)
 }
 
-func (h *host) attendAsk(ctx context.Context, run *pb.Run, asJSON bool) error {
-	trial, err := h.converse(ctx, run)
+func (a *app) followAsk(ctx context.Context, run *experiment.Run, asJSON bool) error {
+	trial, err := a.followQuestion(ctx, run)
 	if err != nil {
 		return err
 	}
 	if trial.GetOutcome() == pb.Success {
 		candidates := trial.GetBoard().GetLog().GetCandidates()
-		show := h.app.showAnswer
+		show := a.showAnswer
 		if asJSON {
-			show = func(answer *pb.Candidate) error { return h.app.encodeAnswer(run, answer) }
+			show = func(answer *pb.Candidate) error { return a.encodeAnswer(run.Run, answer) }
 		}
 		err = show(candidates[len(candidates)-1])
 	} else {
 		err = fmt.Errorf("no answer (%s): %s", trial.GetOutcome(), trial.GetReason())
 	}
-	h.app.say("%s", describeSpending(run, trial.GetBoard().GetSpending()))
+	a.say("%s", describeSpending(run.Run, trial.GetBoard().GetSpending()))
 	return err
 }
 
@@ -146,20 +97,13 @@ type askAnswer struct {
 }
 
 func (a *app) encodeAnswer(run *pb.Run, answer *pb.Candidate) error {
-	report, result := answer.GetReport(), answer.GetTable()
-	out := askAnswer{report.GetSummary(), report.GetClaim(), report.GetChart(), answer.GetSql(), nil, [][]*string{},
-		table.Count(result), run.GetScripted()}
-	for _, column := range result.GetColumns() {
-		out.Columns = append(out.Columns, column.GetName())
+	report, result := answer.GetReport(), table.JSON(answer.GetTable())
+	out := askAnswer{
+		Summary: report.GetSummary(), Claim: report.GetClaim(), Chart: report.GetChart(), SQL: answer.GetSql(),
+		Rows: result.Rows, TotalRows: table.Count(answer.GetTable()), Scripted: run.GetScripted(),
 	}
-	for _, row := range result.GetRows() {
-		cells := make([]*string, len(row.GetCells()))
-		for i, cell := range row.GetCells() {
-			if !cell.GetNull() {
-				cells[i] = &cell.Text
-			}
-		}
-		out.Rows = append(out.Rows, cells)
+	for _, column := range result.Columns {
+		out.Columns = append(out.Columns, column.Name)
 	}
 	return json.NewEncoder(a.stdout).Encode(out)
 }

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
-	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/runtime/store"
+	"github.com/masbench/masbench/pkg/experiment"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 type cancelCmd struct {
@@ -13,21 +13,13 @@ type cancelCmd struct {
 }
 
 func (c *cancelCmd) Run(ctx context.Context, a *app) error {
-	h, err := a.openRecords(ctx, c.State)
+	if err := a.connect(experiment.Config{State: c.State}); err != nil {
+		return err
+	}
+	run, err := a.client.Cancel(ctx, c.ID)
 	if err != nil {
 		return err
 	}
-	defer h.close()
-	run, err := h.findRun(ctx, c.ID, store.Filter{})
-	if err != nil {
-		return err
-	}
-	switch cancelled, err := h.db.Cancel(ctx, run.ID); {
-	case err != nil:
-		return err
-	case !cancelled:
-		return usererr.New("run %s has finished, so there is nothing to cancel", run.ID)
-	}
-	a.say("Run %s is cancelled. Its %s are kept.", run.ID, counted(int64(run.Stored), "stored trial"))
+	a.say("Run %s is cancelled. Its %s are kept.", run.ID, textfmt.Plural(run.Stored, "stored trial"))
 	return nil
 }

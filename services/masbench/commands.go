@@ -54,7 +54,7 @@ func (a *app) dispatch(ctx context.Context, args []string) (err error) {
 		kong.Exit(func(int) { panic(helpShown{}) }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.WithHyphenPrefixedParameters(true),
-		kong.Vars{"version": "masbench " + versionText(), "variants": strings.Join(variantNames(), ", ")},
+		kong.Vars{"version": "masbench " + versionText()}, longHelp(),
 		kong.Resolvers(kong.ResolverFunc(a.flagDefault)),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(a),
 	)

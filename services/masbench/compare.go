@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/report"
 )
 
@@ -17,12 +18,10 @@ type compareCmd struct {
 }
 
 func (c *compareCmd) Run(ctx context.Context, a *app) error {
-	h, err := a.openRecords(ctx, c.State)
-	if err != nil {
+	if err := a.connect(experiment.Config{State: c.State}); err != nil {
 		return err
 	}
-	defer h.close()
-	after, err := h.findExperiment(ctx, c.After, "")
+	after, err := a.client.FindExperiment(ctx, c.After, "")
 	if err != nil {
 		return err
 	}
@@ -30,7 +29,7 @@ func (c *compareCmd) Run(ctx context.Context, a *app) error {
 	if c.FailOnRegression {
 		judged = after.ID
 	}
-	before, err := h.findExperiment(ctx, c.Before, judged)
+	before, err := a.client.FindExperiment(ctx, c.Before, judged)
 	if err != nil {
 		return err
 	}
@@ -38,7 +37,7 @@ func (c *compareCmd) Run(ctx context.Context, a *app) error {
 	var both errgroup.Group
 	for i, id := range []string{before.ID, after.ID} {
 		both.Go(func() (err error) {
-			analyses[i], err = h.analyze(ctx, id)
+			analyses[i], err = a.client.Analyze(ctx, id)
 			return err
 		})
 	}

@@ -10,7 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/model/chattest"
+	"github.com/masbench/masbench/services"
 )
 
 // The rules are of the kinds that a filter might take for some roles' business only.
@@ -117,7 +119,7 @@ func TestEveryDesignIsToldTheSameAndScoredTheSame(t *testing.T) {
 
 	// records has what the first design to meet it was told of each failure.
 	records, limits := map[string]string{}, map[string]bool{}
-	for _, design := range everyDesign() {
+	for _, design := range append(services.Builtin().Designs, outside.Design("")) {
 		name := design.Name
 		if !design.Describe().GetCallsModel() {
 			continue

@@ -1,62 +1,65 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/experiment"
+	"github.com/masbench/masbench/pkg/input/config"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/model/endpoints"
-	"github.com/masbench/masbench/pkg/runtime/worker"
 	"github.com/masbench/masbench/proto/pb"
-	"github.com/masbench/masbench/services/demomodel"
-)
-
-const (
-	backendDemo = "demo"
-	backendLive = "live"
 )
 
 type endpointFlag struct {
 	Endpoint string `placeholder:"URL" help:"An OpenAI-compatible base URL (or LLM_ENDPOINT). The key is OPENAI_API_KEY."`
 }
 
-func (f endpointFlag) providers(a *app) endpoints.Settings {
-	return endpoints.Settings{Get: a.settings.Get, Named: a.settings.Providers, Endpoint: f.Endpoint}
-}
-
 type modelFlags struct {
-	Backend string   `enum:",demo,live" default:"" placeholder:"demo|live" help:"demo is scripted and free. An experiment is a demo unless this or --model says otherwise."`
+	Backend string   `enum:",demo,live" default:"" placeholder:"demo|live" help:"${backend}"`
 	Model   []string `placeholder:"NAME" help:"The model (or LLM_MODEL). Several are each crossed with every variant."`
 	endpointFlag
-	Provider    []string `placeholder:"NAME" help:"A preset or a provider of masbench.yaml (or LLM_PROVIDER): one for all models, or one for each."`
+	Provider    []string `placeholder:"NAME" help:"${provider}"`
 	Thinking    string   `enum:",on,off" default:"" placeholder:"on|off" help:"Turn a model's thinking on or off."`
 	InputPrice  []string `placeholder:"USD" help:"Price of a million input tokens: one for all models, or one for each."`
 	OutputPrice []string `placeholder:"USD" help:"Price of a million output tokens."`
 	CachedPrice []string `placeholder:"USD" help:"Price of a million cached input tokens."`
+	Prompt      []string `placeholder:"ROLE=FILE" help:"${prompt}"`
 }
 
-// backend returns what was typed, or else live if a model was, or else the command's default.
-func (f modelFlags) backend(otherwise string) (string, error) {
-	switch {
-	case f.Backend == backendDemo && len(f.Model) > 0:
-		return "", usererr.New("--backend demo calls no model: drop it, or drop --model")
-	case f.Backend != "":
-		return f.Backend, nil
-	case len(f.Model) > 0:
-		return backendLive, nil
+// spec returns the backend, models and prompts. The backend is what was typed, or else live if a model was, or else
+// the given one.
+func (f modelFlags) spec(a *app, backend string) (spec experiment.Spec, err error) {
+	if len(f.Model) > 0 && f.Backend == experiment.BackendDemo {
+		return spec, usererr.New("--backend demo calls no model: drop it, or drop --model")
+	} else if len(f.Model) > 0 {
+		backend = experiment.BackendLive
 	}
-	return otherwise, nil
+	spec.Backend, spec.Prompts = cmp.Or(f.Backend, backend), map[string]string{}
+	for _, choice := range f.Prompt {
+		name, path, _ := strings.Cut(choice, "=")
+		if path == "" {
+			return spec, usererr.New("--prompt %s: give ROLE=FILE", choice)
+		} else if spec.Prompts[name] != "" {
+			return spec, usererr.New("--prompt gives %s two prompts, and a run has one for each role: "+
+				"make a run with each, then `masbench compare` them", name)
+		}
+		spec.Prompts[name] = path
+	}
+	spec.Models, err = f.models(a, spec.Backend)
+	return spec, err
 }
 
-func (f modelFlags) models(a *app, backend string) ([]*pb.Model, error) {
-	names, providers := []string{demomodel.Model}, []string{worker.DemoProvider}
-	if backend == backendLive {
+// models returns those of the flags or the settings. With none named, it returns one with no name.
+func (f modelFlags) models(a *app, backend string) ([]experiment.Model, error) {
+	var names, providers []string
+	if backend == experiment.BackendLive {
 		names, providers = orSetting(f.Model, a, "LLM_MODEL", "OPENAI_MODEL"), orSetting(f.Provider, a, "LLM_PROVIDER")
 	}
 	if len(names) == 0 {
-		return nil, usererr.New("no model is named: give --model NAME or set LLM_MODEL, or try --backend demo")
+		names = []string{""}
 	}
-	var models []*pb.Model
+	var models []experiment.Model
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
 			return nil, usererr.New("--model names %q twice", name)
@@ -65,12 +68,12 @@ func (f modelFlags) models(a *app, backend string) ([]*pb.Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		prices, err := f.prices(a, names, i)
+		prices, err := f.prices(names, i)
 		if err != nil {
 			return nil, err
 		}
 		models = append(models,
-			&pb.Model{Name: name, Provider: provider, Prices: prices, Wire: &pb.Wire{Thinking: f.Thinking}})
+			experiment.Model{Name: name, Provider: provider, Prices: prices, Thinking: f.Thinking})
 	}
 	return models, nil
 }
@@ -101,9 +104,9 @@ func forModel(flag string, values, models []string, i int) (string, error) {
 		flag, len(values), len(models))
 }
 
-func (f modelFlags) prices(a *app, models []string, i int) (*pb.Prices, error) {
+func (f modelFlags) prices(models []string, i int) (*pb.Prices, error) {
 	if len(f.InputPrice)+len(f.OutputPrice)+len(f.CachedPrice) == 0 {
-		return a.settings.Prices[models[i]], nil
+		return nil, nil //nolint:nilnil // Those of masbench.yaml are used.
 	}
 	var found [3]*float64
 	flags := [...]string{"--input-price", "--output-price", "--cached-price"}
@@ -113,7 +116,7 @@ func (f modelFlags) prices(a *app, models []string, i int) (*pb.Prices, error) {
 			return nil, err
 		}
 		if len(values) > 0 {
-			amount, err := parseAmount(strings.TrimSpace(text))
+			amount, err := config.ParseAmount(strings.TrimSpace(text))
 			if err != nil {
 				return nil, usererr.New("%s: %w", flags[kind], err)
 			}

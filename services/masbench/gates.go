@@ -11,9 +11,9 @@ import (
 )
 
 type outputFlags struct {
-	Out              string   `placeholder:"DIR" help:"Where report.html, results.json and metrics.csv go (default results/BACKEND_TIME)."`
+	Out              string   `placeholder:"DIR" help:"${out}"`
 	Open             bool     `help:"Open the report in a browser."`
-	FailUnder        []string `placeholder:"RATE" help:"Exit with status 3 if final success is under this: 0.8, 80% or mas=0.8."`
+	FailUnder        []string `placeholder:"RATE" help:"${fail_under}"`
 	FailOnRegression string   `placeholder:"RUN" help:"Exit with status 3 if a variant is worse than in this stored run."`
 
 	thresholds []report.Threshold
@@ -35,11 +35,11 @@ func (f *outputFlags) checkGates(run *pb.Run) error {
 }
 
 // findBaseline makes sure that the run to compare with exists, and pins `latest` before another run takes that place.
-func (f *outputFlags) findBaseline(ctx context.Context, h *host, judged *pb.Run) error {
+func (f *outputFlags) findBaseline(ctx context.Context, a *app, judged string) error {
 	if f.FailOnRegression == "" {
 		return nil
 	}
-	baseline, err := h.findExperiment(ctx, f.FailOnRegression, judged.GetId())
+	baseline, err := a.client.FindExperiment(ctx, f.FailOnRegression, judged)
 	if err != nil {
 		return fmt.Errorf("--fail-on-regression: %w", err)
 	}
@@ -47,13 +47,13 @@ func (f *outputFlags) findBaseline(ctx context.Context, h *host, judged *pb.Run)
 	return nil
 }
 
-func (f *outputFlags) gate(ctx context.Context, h *host, analysis *report.Analysis) error {
+func (f *outputFlags) gate(ctx context.Context, a *app, analysis *report.Analysis) error {
 	var missed error
 	if len(f.thresholds) > 0 {
 		missed = analysis.FailUnder(f.thresholds...)
 	}
 	if f.FailOnRegression != "" {
-		baseline, err := h.analyze(ctx, f.FailOnRegression)
+		baseline, err := a.client.Analyze(ctx, f.FailOnRegression)
 		if err != nil {
 			return err
 		}

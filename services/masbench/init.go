@@ -10,11 +10,13 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/services"
 )
 
 type initCmd struct {
-	File    string   `arg:"" optional:"" default:"suite.yaml" help:"The file to write: .yaml, .json, .csv, .tsv, .xlsx or .jsonl; or - for YAML on standard output."`
+	File    string   `arg:"" optional:"" default:"suite.yaml" help:"${init_file}"`
 	From    string   `placeholder:"FILE" help:"Convert this suite, a file or a built-in one."`
 	Rules   []string `sep:"none" placeholder:"FILE" help:"With --from: business rules to put in the suite."`
 	Setup   []string `sep:"none" placeholder:"PATH" help:"With --from: the SQL that makes its database."`
@@ -90,13 +92,13 @@ func (c *initCmd) writePrompts(a *app) error {
 	if err := os.MkdirAll(c.Prompts, 0o777); err != nil {
 		return usererr.New("--prompts: %w", err)
 	}
-	prompts := promptsOf(allRoles())
+	prompts := services.Builtin().Prompts()
 	for _, name := range slices.Sorted(maps.Keys(prompts)) {
 		if err := createFile(filepath.Join(c.Prompts, name+".txt"), []byte(prompts[name].Text+"\n")); err != nil {
 			return err
 		}
 	}
-	a.say("Wrote %s into %s. Use one with --prompt ROLE=FILE.", counted(int64(len(prompts)), "prompt"), c.Prompts)
+	a.say("Wrote %s into %s. Use one with --prompt ROLE=FILE.", textfmt.Plural(len(prompts), "prompt"), c.Prompts)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/proto/pb"
@@ -54,7 +55,7 @@ func checkUnused(path, run string) error {
 		return usererr.New("--out %s is a file, not a folder", path)
 	}
 	switch id, err := report.RunIn(path); {
-	case err == nil && id == run:
+	case err == nil && id != "" && id == run:
 		return nil
 	case err == nil && id != "":
 		return usererr.New("--out %s holds the report of run %s: name another folder", path, id)
@@ -87,14 +88,6 @@ func (o *outDir) release() {
 
 func (o *outDir) page() string { return filepath.Join(o.path, report.PageFile) }
 
-// absolute returns a path that still holds in another working folder. An empty one stays empty.
-func absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil && path != "" {
-		return whole
-	}
-	return path
-}
-
 // reportAgainIn returns where a stored run's report goes: the folder that was typed, or the one it had, or a new one.
 func reportAgainIn(typed, before string, run *pb.Run) (*outDir, error) {
 	if typed == "" && before != "" {
@@ -105,48 +98,29 @@ func reportAgainIn(typed, before string, run *pb.Run) (*outDir, error) {
 	return reserveOut(typed, run)
 }
 
-func (h *host) source(ctx context.Context, id string) (report.Source, error) {
-	setup, err := h.db.Setup(ctx, id)
-	if err != nil {
-		return report.Source{}, err
-	}
-	state, err := h.db.State(ctx, id)
-	return report.Source{
-		Run: setup.Run, Tasks: setup.Tasks, Briefs: setup.Briefs, State: state, Trials: h.db.Trials(ctx, id),
-	}, err
-}
-
-func (h *host) analyze(ctx context.Context, id string) (*report.Analysis, error) {
-	source, err := h.source(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	return report.Analyze(source)
-}
-
 // publish writes a run's report, and prints its summary and its place.
-func (h *host) publish(ctx context.Context, id string, out *outDir, open bool) (*report.Analysis, error) {
-	analysis, err := h.writeReport(ctx, id, out)
+func (a *app) publish(ctx context.Context, id string, out *outDir, open bool) (*report.Analysis, error) {
+	analysis, err := a.writeReport(ctx, id, out)
 	if err != nil {
 		return nil, err
 	}
-	return analysis, h.app.showReport(ctx, analysis, out, open)
+	return analysis, a.showReport(ctx, analysis, out, open)
 }
 
-func (h *host) writeReport(ctx context.Context, id string, out *outDir) (analysis *report.Analysis, err error) {
+func (a *app) writeReport(ctx context.Context, id string, out *outDir) (analysis *report.Analysis, err error) {
 	if checkUnused(out.path, id) != nil {
 		// Another run was given the same folder, and finished first.
 		out.path = filepath.Clean(out.path) + "_" + id
 	}
-	source, err := h.source(ctx, id)
+	source, err := a.client.Source(ctx, id)
 	if err == nil {
 		analysis, err = report.Write(out.path, source)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("write the report (the run is stored, and `%s` tries again): %w",
-			h.commandOn("report", id), err)
+			a.commandOn("report", id), err)
 	}
-	return analysis, h.db.SetReportDir(ctx, id, absolute(out.path))
+	return analysis, a.client.SetReportDir(ctx, id, out.path)
 }
 
 func (a *app) showReport(ctx context.Context, analysis *report.Analysis, out *outDir, open bool) error {
@@ -155,7 +129,7 @@ func (a *app) showReport(ctx context.Context, analysis *report.Analysis, out *ou
 	}
 	a.say("Report: %s", out.page())
 	if open {
-		if err := openInBrowser(ctx, absolute(out.page())); err != nil {
+		if err := openInBrowser(ctx, experiment.Absolute(out.page())); err != nil {
 			a.say("warning: cannot open the report: %v", err)
 		}
 	}

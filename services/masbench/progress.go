@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/masbench/masbench/pkg/runtime/store"
+	"github.com/masbench/masbench/pkg/experiment"
 )
 
 const (
-	barWidth = 24
+	barWidth  = 24
+	clearLine = "\r\x1b[K"
 	// Without a terminal, progress is a line in the log now and then.
 	progressLineEvery = 10 * time.Second
 )
@@ -19,20 +21,20 @@ const (
 type progress struct {
 	out      io.Writer
 	live     bool
-	drawn    bool
+	drawn    *atomic.Bool
 	began    time.Time
 	printed  time.Time
 	atOutset int32
 }
 
-func newProgress(out io.Writer, wanted bool) *progress {
+func newProgress(out io.Writer, drawn *atomic.Bool, wanted bool) *progress {
 	if !wanted {
 		out = io.Discard
 	}
-	return &progress{out: out, live: isTerminal(out), began: time.Now(), printed: time.Now(), atOutset: -1}
+	return &progress{out: out, drawn: drawn, live: isTerminal(out), began: time.Now(), printed: time.Now(), atOutset: -1}
 }
 
-func (p *progress) show(s store.RunInfo) {
+func (p *progress) show(s experiment.Status) {
 	if p.atOutset < 0 {
 		p.atOutset = s.Stored
 	}
@@ -44,8 +46,8 @@ func (p *progress) show(s store.RunInfo) {
 	}
 	if p.live {
 		filled := int(int64(s.Stored) * barWidth / int64(max(s.Planned, 1)))
-		fmt.Fprintf(p.out, "\r\x1b[K%s%s %s", strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), text)
-		p.drawn = true
+		fmt.Fprintf(p.out, clearLine+"%s%s %s", strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), text)
+		p.drawn.Store(true)
 	} else if time.Since(p.printed) >= progressLineEvery {
 		fmt.Fprintln(p.out, text)
 		p.printed = time.Now()
@@ -53,8 +55,7 @@ func (p *progress) show(s store.RunInfo) {
 }
 
 func (p *progress) clear() {
-	if p.drawn {
-		fmt.Fprint(p.out, "\r\x1b[K")
-		p.drawn = false
+	if p.drawn.Swap(false) {
+		fmt.Fprint(p.out, clearLine)
 	}
 }

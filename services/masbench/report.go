@@ -4,38 +4,36 @@ import (
 	"context"
 	"errors"
 
+	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/report"
-	"github.com/masbench/masbench/pkg/runtime/store"
 )
 
 type reportCmd struct {
 	ID     string `arg:"" name:"run" optional:"" default:"latest" help:"The run's id, its report's folder, or latest."`
-	Format string `enum:"html,md,json,csv,text" default:"html" help:"html writes the three report files; md, json, csv and text go to standard output."`
+	Format string `enum:"html,md,json,csv,text" default:"html" help:"${format}"`
 	outputFlags
 	stateFlag
 }
 
 func (c *reportCmd) Run(ctx context.Context, a *app) error {
-	h, err := a.openRecords(ctx, c.State)
+	if err := a.connect(experiment.Config{State: c.State}); err != nil {
+		return err
+	}
+	info, err := a.client.FindExperiment(ctx, c.ID, "")
 	if err != nil {
 		return err
 	}
-	defer h.close()
-	info, err := h.findExperiment(ctx, c.ID, "")
-	if err != nil {
-		return err
-	}
-	source, err := h.source(ctx, info.ID)
+	source, err := a.client.Source(ctx, info.ID)
 	if err != nil {
 		return err
 	}
 	if err := c.checkGates(source.Run); err != nil {
 		return err
 	}
-	if err := c.findBaseline(ctx, h, source.Run); err != nil {
+	if err := c.findBaseline(ctx, a, info.ID); err != nil {
 		return err
 	}
-	analysis, err := c.write(ctx, h, info, source)
+	analysis, err := c.write(ctx, a, info, source)
 	if err != nil || len(c.FailUnder) == 0 && c.FailOnRegression == "" {
 		return err
 	}
@@ -44,14 +42,14 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 			return err
 		}
 	}
-	return c.gate(ctx, h, analysis)
+	return c.gate(ctx, a, analysis)
 }
 
 // write returns the analysis if the format needed one.
 func (c *reportCmd) write(
-	ctx context.Context, h *host, info store.RunInfo, source report.Source,
+	ctx context.Context, a *app, info experiment.Status, source report.Source,
 ) (*report.Analysis, error) {
-	stdout := h.app.stdout
+	stdout := a.stdout
 	switch c.Format {
 	case "json":
 		return nil, report.JSON(stdout, source)
@@ -63,7 +61,7 @@ func (c *reportCmd) write(
 			return nil, err
 		}
 		defer out.release()
-		return h.publish(ctx, info.ID, out, c.Open)
+		return a.publish(ctx, info.ID, out, c.Open)
 	}
 	analysis, err := report.Analyze(source)
 	switch {
@@ -72,7 +70,7 @@ func (c *reportCmd) write(
 	case c.Format == "md":
 		return analysis, analysis.Markdown(stdout)
 	}
-	return analysis, analysis.Terminal(stdout, h.app.color())
+	return analysis, analysis.Terminal(stdout, a.color())
 }
 
 func (c *reportCmd) Validate() error {

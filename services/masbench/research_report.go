@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/sheet"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
@@ -35,16 +36,16 @@ func checkReportsDir(dir string) error {
 	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
-// attendResearch follows a research run to its end, writes its report in dir and prints the file's path.
-func (h *host) attendResearch(ctx context.Context, run *pb.Run, dir string) error {
-	if err := h.db.SetReportDir(h.app.forced, run.GetId(), absolute(dir)); err != nil {
+// followResearch follows a research run to its end, writes its report in dir and prints the file's path.
+func (a *app) followResearch(ctx context.Context, run *experiment.Run, dir string) error {
+	if err := a.client.SetReportDir(a.forced, run.GetId(), dir); err != nil {
 		return err
 	}
-	trial, stopped := h.converse(ctx, run)
+	trial, stopped := a.followQuestion(ctx, run)
 	if trial == nil {
 		return stopped
 	}
-	defer h.app.say("%s", describeSpending(run, trial.GetBoard().GetSpending()))
+	defer a.say("%s", describeSpending(run.Run, trial.GetBoard().GetSpending()))
 	document := trial.GetBoard().GetDocument()
 	switch {
 	case trial.GetOutcome() == pb.Truncated:
@@ -54,10 +55,10 @@ func (h *host) attendResearch(ctx context.Context, run *pb.Run, dir string) erro
 	}
 	path, err := saveReport(dir, document)
 	if err != nil {
-		return fmt.Errorf("%w; the report is stored, and `%s --out DIR` writes it", err, h.resumeCommand(run.GetId()))
+		return fmt.Errorf("%w; the report is stored, and `%s --out DIR` writes it", err, a.resumeCommand(run.GetId()))
 	}
-	h.app.say("%d of %s verified.", document.GetVerifiedCitations(), counted(int64(document.GetCitations()), "citation"))
-	if _, err := fmt.Fprintln(h.app.stdout, textfmt.Clean(path)); err != nil {
+	a.say("%d of %s verified.", document.GetVerifiedCitations(), textfmt.Plural(document.GetCitations(), "citation"))
+	if _, err := fmt.Fprintln(a.stdout, textfmt.Clean(path)); err != nil {
 		return err
 	}
 	return stopped

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/model/chattest"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -256,7 +257,8 @@ func researchSearchesDocs(t *testing.T, stack *lab) {
 	l.write("my docs/ru/чай.md", "# Чай\n\nЧай выращивают на холмах.")
 	l.write("my docs/README.md", "# Напитки")
 	l.write("my docs/old.txt", "\xd7\xe0\xe9")
-	if err := errors.Join(os.Symlink(absolute(l.write("private.txt", "Чай: секретный рецепт")), "my docs/link.txt"),
+	if err := errors.Join(os.Symlink(experiment.Absolute(l.write("private.txt", "Чай: секретный рецепт")),
+		"my docs/link.txt"),
 		os.Symlink("..", "my docs/up")); err != nil {
 		t.Fatal(err)
 	}

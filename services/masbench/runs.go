@@ -3,15 +3,12 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
+	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/terminal"
-	"github.com/masbench/masbench/pkg/runtime/embedded"
-	"github.com/masbench/masbench/pkg/runtime/store"
-	"github.com/masbench/masbench/proto/pb"
 )
 
 type runsCmd struct {
@@ -33,13 +30,11 @@ type runLine struct {
 }
 
 func (c *runsCmd) Run(ctx context.Context, a *app) error {
-	var runs []store.RunInfo
-	h, err := a.openRecords(ctx, c.State)
-	if err == nil {
-		defer h.close()
-		runs, err = h.db.Runs(ctx, store.Filter{})
+	if err := a.connect(experiment.Config{State: c.State}); err != nil {
+		return err
 	}
-	if err != nil && !errors.Is(err, embedded.ErrNoData) {
+	runs, err := a.client.Runs(ctx)
+	if err != nil {
 		return err
 	}
 	if len(runs) == 0 {
@@ -52,7 +47,7 @@ func (c *runsCmd) Run(ctx context.Context, a *app) error {
 	}
 	for _, r := range runs {
 		if c.JSON {
-			if stalled(r) {
+			if r.Stalled() {
 				r.Cause = causeStalled
 			}
 			if err := lines.Encode(
@@ -75,12 +70,9 @@ func (c *runsCmd) Run(ctx context.Context, a *app) error {
 
 const causeStalled = "no scheduler is driving it"
 
-// stalled is true of a run on a stack whose schedulers are all down. It goes on when one starts.
-func stalled(r store.RunInfo) bool { return r.Status == pb.StatusRunning && r.Scheduler == "" }
-
-func statusText(r store.RunInfo) string {
+func statusText(r experiment.Status) string {
 	switch {
-	case stalled(r):
+	case r.Stalled():
 		return "stalled: " + causeStalled
 	case r.Cause != "":
 		return r.Status + ": " + textfmt.Clip(textfmt.Line(r.Cause), 60)

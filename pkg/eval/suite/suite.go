@@ -91,8 +91,8 @@ func Load(nameOrPath string, options Options) (*Suite, error) {
 // finish adds the command line's rules and setup, and gives each task its id and database.
 func (s *suiteReader) finish(options Options) (*Suite, error) {
 	for _, path := range options.Rules {
-		rules, err := sheet.ReadText(path, maxRulesBytes)
-		if rules = trimLines(rules); !s.faults.Add(err) && rules == "" {
+		rules, err := ReadRules(path)
+		if !s.faults.Add(err) && rules == "" {
 			s.warn("%s holds no rules", path)
 		}
 		s.Rules = strings.TrimSpace(s.Rules + "\n" + rules)
@@ -105,6 +105,12 @@ func (s *suiteReader) finish(options Options) (*Suite, error) {
 		return nil, s.faults.Err()
 	}
 	return &s.Suite, s.faults.Err()
+}
+
+// ReadRules reads a text file of business rules.
+func ReadRules(path string) (string, error) {
+	rules, err := sheet.ReadText(path, maxRulesBytes)
+	return trimLines(rules), err
 }
 
 // Starter returns a commented suite that brings its own tiny database.

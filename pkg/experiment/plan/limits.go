@@ -22,30 +22,30 @@ const (
 // instructions, a plan, a query and an error.
 const roleBytes = 1200
 
-// Demand is what a run's limits must leave room for.
+// Demand is what a variant's limits must leave room for.
 type Demand struct {
 	Needs
-	// Variants are all that a run could have, so that choosing one more changes no limit of the others.
-	Variants []*agent.Design
-	Briefs   []*pb.Brief
-	Tasks    []*pb.Task
+	// Designs are all that a run could have, so that choosing one more changes no limit of the others.
+	Designs []*agent.Design
+	Briefs  []*pb.Brief
+	Tasks   []*pb.Task
 	// Models, once probed, say how long they think. OutputCap is the room that they need for it.
 	Models    []*pb.Model
 	OutputCap int32
 }
 
-// Limits returns the default limits, replaced by each one that is set in typed.
-func Limits(typed *pb.Limits) *pb.Limits {
+// Limits returns the default limits, replaced by each one that is set in chosen.
+func Limits(chosen *pb.Limits) *pb.Limits {
 	limits := pb.DefaultLimits()
-	proto.Merge(limits, typed)
+	proto.Merge(limits, chosen)
 	return limits
 }
 
 // fitting raises limits that were not typed, and says so.
 type fitting struct{ raised []string }
 
-func raise[N int32 | int64](f *fitting, flag string, typed N, limit *N, to N, shown any, why string) {
-	if typed == 0 && to > *limit {
+func raise[N int32 | int64](f *fitting, flag string, chosen N, limit *N, to N, shown any, why string) {
+	if chosen == 0 && to > *limit {
 		*limit = to
 		f.raised = append(f.raised, fmt.Sprintf("%s is raised to %v, to fit %s.", flag, shown, why))
 	}
@@ -53,25 +53,25 @@ func raise[N int32 | int64](f *fitting, flag string, typed N, limit *N, to N, sh
 
 // FitQueries returns Limits, with those on a query that were not typed raised to what the references need,
 // and a sentence for each that it raised.
-func FitQueries(typed *pb.Limits, needs Needs) (*pb.Limits, []string) {
-	limits, f := Limits(typed), &fitting{}
+func FitQueries(chosen *pb.Limits, needs Needs) (*pb.Limits, []string) {
+	limits, f := Limits(chosen), &fitting{}
 	timeout := roundUp(int64(timeHeadroom*needs.Took), int64(time.Second))
 	rows, bytes := roundUp(rowHeadroom*needs.Rows, 100), roundUp(bytesHeadroom*needs.Bytes, 1<<20)
-	raise(f, "--sql-timeout", typed.GetSqlTimeoutNanos(), &limits.SqlTimeoutNanos, timeout, time.Duration(timeout),
+	raise(f, "--sql-timeout", chosen.GetSqlTimeoutNanos(), &limits.SqlTimeoutNanos, timeout, time.Duration(timeout),
 		"the slowest reference")
-	raise(f, "--max-rows", typed.GetMaxRows(), &limits.MaxRows, rows, rows, "the longest reference result")
-	raise(f, "--max-result-bytes", typed.GetMaxResultBytes(), &limits.MaxResultBytes, bytes, bytes,
+	raise(f, "--max-rows", chosen.GetMaxRows(), &limits.MaxRows, rows, rows, "the longest reference result")
+	raise(f, "--max-result-bytes", chosen.GetMaxResultBytes(), &limits.MaxResultBytes, bytes, bytes,
 		"the largest reference result")
 	return limits, f.raised
 }
 
-// Fit is FitQueries that also raises a trial's limits, until every variant can finish all its attempts.
-func Fit(typed *pb.Limits, demand Demand) (*pb.Limits, []string) {
-	limits, raised := FitQueries(typed, demand.Needs)
+// Fit is FitQueries that also raises a trial's limits, until every design can finish all its attempts.
+func Fit(chosen *pb.Limits, demand Demand) (*pb.Limits, []string) {
+	limits, raised := FitQueries(chosen, demand.Needs)
 	f, base := &fitting{raised}, pb.DefaultLimits()
-	raise(f, "--max-output-tokens", typed.GetMaxOutputTokens(), &limits.MaxOutputTokens, demand.OutputCap,
+	raise(f, "--max-output-tokens", chosen.GetMaxOutputTokens(), &limits.MaxOutputTokens, demand.OutputCap,
 		demand.OutputCap, "the model's thinking")
-	calls, tokens, queries := demand.appetite(limits)
+	calls, tokens, queries := demand.mostNeeded(limits)
 	tokens = roundUp(tokens, 1000)
 	// Time for the model grows with the tokens that it must get through, and time for SQL with the timeout.
 	working := float64(base.GetMaxWorkingNanos())*max(1, float64(tokens)/float64(base.GetMaxTokens())) +
@@ -79,16 +79,16 @@ func Fit(typed *pb.Limits, demand Demand) (*pb.Limits, []string) {
 	easy, _ := easyQuestion(demand.Models)
 	working = max(working, float64(calls*thinkingHeadroom*easy.GetWorkingNanos()))
 	nanos := roundUp(int64(min(working, float64(24*time.Hour))), int64(10*time.Second))
-	raise(f, "--max-calls", typed.GetMaxCalls(), &limits.MaxCalls, int32(calls), calls, "every design's attempts")
-	raise(f, "--max-tokens", typed.GetMaxTokens(), &limits.MaxTokens, tokens, tokens,
+	raise(f, "--max-calls", chosen.GetMaxCalls(), &limits.MaxCalls, int32(calls), calls, "every design's attempts")
+	raise(f, "--max-tokens", chosen.GetMaxTokens(), &limits.MaxTokens, tokens, tokens,
 		"the prompts and replies of every design's attempts")
-	raise(f, "--max-seconds", typed.GetMaxWorkingNanos(), &limits.MaxWorkingNanos, nanos, time.Duration(nanos).Seconds(),
+	raise(f, "--max-seconds", chosen.GetMaxWorkingNanos(), &limits.MaxWorkingNanos, nanos, time.Duration(nanos).Seconds(),
 		"every design's prompts and queries")
 	return limits, f.raised
 }
 
-// appetite returns the most that any variant takes over all its attempts.
-func (d Demand) appetite(limits *pb.Limits) (calls, tokens, queries int64) {
+// mostNeeded returns the most that any design takes over all its attempts.
+func (d Demand) mostNeeded(limits *pb.Limits) (calls, tokens, queries int64) {
 	var brief, outline, question, rows int
 	for _, b := range d.Briefs {
 		brief, outline = max(brief, len(b.Text())), max(outline, len(b.OutlineText())+len(b.GetRules()))
@@ -104,8 +104,8 @@ func (d Demand) appetite(limits *pb.Limits) (calls, tokens, queries int64) {
 	margin := agent.ReserveTokens(limits, 0, 0)
 	withSchema := agent.ReserveTokens(limits, brief+question+rows+roleBytes, limits.GetMaxOutputTokens()) - margin
 	without := agent.ReserveTokens(limits, outline+question+rows+roleBytes, limits.GetMaxOutputTokens()) - margin
-	for _, variant := range d.Variants {
-		a := variant.PerAttempt
+	for _, design := range d.Designs {
+		a := design.PerAttempt
 		calls = max(calls, attempts*int64(a.Calls))
 		tokens = max(tokens, attempts*(int64(a.CallsWithSchema)*withSchema+int64(a.Calls-a.CallsWithSchema)*without))
 		queries = max(queries, attempts*int64(a.Queries))

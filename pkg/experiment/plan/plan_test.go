@@ -40,7 +40,7 @@ func TestTheOrderIsSeededPairedAndExtendable(t *testing.T) {
 
 func TestLimitsAreRaisedOnlyWhereTheyAreOpenAndTooLow(t *testing.T) {
 	team := &agent.Design{PerAttempt: agent.CostEstimate{Calls: 4, CallsWithSchema: 2, Queries: 1}}
-	small := Demand{Variants: []*agent.Design{team}, Briefs: []*pb.Brief{{Schema: "t(a int)"}},
+	small := Demand{Designs: []*agent.Design{team}, Briefs: []*pb.Brief{{Schema: "t(a int)"}},
 		Tasks: []*pb.Task{{Question: "How many?"}}}
 	if limits, raised := Fit(&pb.Limits{}, small); len(raised) > 0 || !proto.Equal(limits, pb.DefaultLimits()) {
 		t.Errorf("a small suite raises %v", raised)

@@ -26,14 +26,14 @@ type Needs struct {
 }
 
 // CheckReferences runs every task's references and records their results in the tasks, which are the suite's, in its
-// order. A reference must fit each limit that is set in typed. The error lists every task with a broken reference, and
+// order. A reference must fit each limit that is set in chosen. The error lists every task with a broken reference, and
 // comes with the needs of the others. Any other failure, such as a lost database, stops the check and leaves Broken
 // empty.
 func CheckReferences(
-	ctx context.Context, judge *grade.Judge, s *suite.Suite, tasks []*pb.Task, typed *pb.Limits,
+	ctx context.Context, judge *grade.Judge, s *suite.Suite, tasks []*pb.Task, chosen *pb.Limits,
 ) (Needs, error) {
 	ceiling := &pb.Limits{SqlTimeoutNanos: int64(10 * time.Minute), MaxRows: 1_000_000, MaxResultBytes: 64 << 20}
-	proto.Merge(ceiling, typed)
+	proto.Merge(ceiling, chosen)
 
 	checked, faults := make([]grade.Checked, len(tasks)), make([]error, len(tasks))
 	group, failed := errgroup.WithContext(ctx)

@@ -42,13 +42,13 @@ func Thinks(models []*pb.Model) bool {
 
 // ThinkingCap returns the output cap that the probed models call for: 0 if none thinks, or if a cap was typed.
 // It leaves room for a prompt in each server's context, and for more calls in a typed limit on tokens.
-func ThinkingCap(typed *pb.Limits, models []*pb.Model) int32 {
+func ThinkingCap(chosen *pb.Limits, models []*pb.Model) int32 {
 	easy, _ := easyQuestion(models)
-	if easy == nil || typed.GetMaxOutputTokens() > 0 {
+	if easy == nil || chosen.GetMaxOutputTokens() > 0 {
 		return 0
 	}
 	want := min(max(leastThinkingCap, roundUp(thinkingHeadroom*easy.GetOutputTokens(), 1000)), mostThinkingCap)
-	if tokens := typed.GetMaxTokens(); tokens > 0 {
+	if tokens := chosen.GetMaxTokens(); tokens > 0 {
 		want = min(want, tokens/2, max(tokens/4, 2*easy.GetOutputTokens()))
 	}
 	for _, model := range models {
@@ -59,12 +59,12 @@ func ThinkingCap(typed *pb.Limits, models []*pb.Model) int32 {
 	return int32(want)
 }
 
-// CheckThinking refuses limits under which the probed models could not answer even an easy question in some variant,
+// CheckThinking refuses a variant's limits if the probed models could not answer even an easy question under them,
 // and warns of a cap that a harder one may not fit.
-func CheckThinking(typed *pb.Limits, run *pb.Run) (warnings []string, err error) {
-	easy, model := easyQuestion(run.GetModels())
-	limits, used := run.GetVariants()[0].GetLimits(), easy.GetOutputTokens()
-	if easy == nil {
+func CheckThinking(variant *pb.Variant, models []*pb.Model) (warnings []string, err error) {
+	easy, model := easyQuestion(models)
+	chosen, limits, used := variant.GetChosenLimits(), variant.GetLimits(), easy.GetOutputTokens()
+	if easy == nil || !variant.GetCallsModel() {
 		return nil, nil
 	}
 	refuse := func(remedy, format string, args ...any) ([]string, error) {
@@ -73,27 +73,24 @@ func CheckThinking(typed *pb.Limits, run *pb.Run) (warnings []string, err error)
 	}
 	if easy.GetCutOff() {
 		remedy := "give the server a larger context"
-		if typed.GetMaxOutputTokens() > 0 {
+		if chosen.GetMaxOutputTokens() > 0 {
 			remedy = "raise --max-output-tokens or leave it out"
-		} else if typed.GetMaxTokens() > 0 {
+		} else if chosen.GetMaxTokens() > 0 {
 			remedy = "raise --max-tokens or leave it out"
 		}
 		return refuse(remedy, "could not answer an easy question in %d output tokens", limits.GetMaxOutputTokens())
 	}
-	for _, variant := range run.GetVariants() {
-		// A query and a report take two calls, and a team takes one for each role.
-		calls := int64(max(2, len(variant.GetRoles())))
-		switch took := time.Duration(easy.GetWorkingNanos()); {
-		case !variant.GetCallsModel():
-		case (calls-1)*used+agent.ReserveTokens(limits, roleBytes, limits.GetMaxOutputTokens()) > limits.GetMaxTokens():
-			return refuse("raise --max-tokens or leave it out",
-				"took %d tokens for an easy question, so the %d calls of %s cannot fit %d",
-				used, calls, variant.GetName(), limits.GetMaxTokens())
-		case time.Duration(calls)*took > limits.MaxWorking():
-			return refuse("raise --max-seconds or leave it out",
-				"took %s for an easy question, so the %d calls of %s cannot fit %s",
-				took.Round(time.Millisecond), calls, variant.GetName(), limits.MaxWorking())
-		}
+	// A query and a report take two calls, and a team takes one for each role.
+	calls := int64(max(2, len(variant.GetRoles())))
+	switch took := time.Duration(easy.GetWorkingNanos()); {
+	case (calls-1)*used+agent.ReserveTokens(limits, roleBytes, limits.GetMaxOutputTokens()) > limits.GetMaxTokens():
+		return refuse("raise --max-tokens or leave it out",
+			"took %d tokens for an easy question, so the %d calls of %s cannot fit %d",
+			used, calls, variant.GetBaseName(), limits.GetMaxTokens())
+	case time.Duration(calls)*took > limits.MaxWorking():
+		return refuse("raise --max-seconds or leave it out",
+			"took %s for an easy question, so the %d calls of %s cannot fit %s",
+			took.Round(time.Millisecond), calls, variant.GetBaseName(), limits.MaxWorking())
 	}
 	if 2*used > int64(limits.GetMaxOutputTokens()) {
 		warnings = append(warnings,

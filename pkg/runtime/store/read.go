@@ -32,6 +32,9 @@ func (s RunInfo) AtRest() bool {
 	return s.Status != pb.StatusRunning && s.InFlight == 0 && s.Scheduler == ""
 }
 
+// Stalled reports whether the run is on a stack whose schedulers are all down. It goes on when one starts.
+func (s RunInfo) Stalled() bool { return s.Status == pb.StatusRunning && s.Scheduler == "" }
+
 const selectRunInfo = `SELECT id, kind, suite, scripted, created_at, status, cause, generation, planned, stored, in_flight,
 	charged_tokens, charged_usd, CASE WHEN lease_until > now() THEN coalesce(scheduler, '') ELSE '' END, report_dir FROM runs `
 

@@ -60,8 +60,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	return s, nil
 }
 
-// ClaimOnly keeps Claim to one run, for a scheduler whose NATS no other process shares. Call it before the first Claim.
-func (s *Store) ClaimOnly(id string) { s.only = id }
+// Only returns a store on the same connections whose Claim takes one run, for a scheduler with a NATS of its own.
+func (s *Store) Only(id string) *Store { return &Store{s.pool, s.faults, id} }
 
 // Close closes every connection.
 func (s *Store) Close() { s.pool.Close() }

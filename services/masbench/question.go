@@ -8,61 +8,45 @@ import (
 	"io"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/runtime/store"
+	"github.com/masbench/masbench/pkg/experiment"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// converse follows a run of one trial to its end, and returns the trial. It puts the agent's questions to the user on
-// the way. A trial that finishes just after an interrupt is returned with the error.
-func (h *host) converse(ctx context.Context, run *pb.Run) (*pb.Trial, error) {
+// followQuestion follows a run of one trial to its end, and returns the trial. It puts the agent's questions to the
+// user on the way. A trial that finishes just after an interrupt is returned with the error.
+func (a *app) followQuestion(ctx context.Context, run *experiment.Run) (*pb.Trial, error) {
 	for {
-		stopped := h.follow(ctx, run)
+		stopped := a.follow(ctx, run)
 		if stopped == nil {
-			return h.onlyTrial(run)
+			return run.Answer()
 		} else if ctx.Err() != nil {
-			trial, _ := h.onlyTrial(run)
+			trial, _ := run.Answer()
 			return trial, stopped
 		}
-		parked, err := h.db.Parked(ctx, run.GetId())
-		if err != nil || len(parked) == 0 || parked[0].Unanswered() == nil {
+		switch asked, err := run.Clarify(ctx, func(c *pb.Clarification) (string, error) { return a.clarify(ctx, c) }); {
+		case !asked:
 			return nil, stopped
-		}
-		if err := h.app.clarify(ctx, parked[0].Unanswered()); err != nil {
-			return nil, exitError{fmt.Errorf("interrupted; go on with `%s`", h.resumeCommand(run.GetId())), exitInterrupted}
-		}
-		if err := h.db.Amend(ctx, parked[0]); err != nil {
-			return nil, err
-		}
-		if err := h.resume(store.Resumption{Run: run}); err != nil {
+		case err != nil && ctx.Err() != nil:
+			return nil, interrupted("interrupted; go on with `%s`", a.resumeCommand(run.GetId()))
+		case err != nil:
 			return nil, err
 		}
 	}
 }
 
-func (h *host) onlyTrial(run *pb.Run) (*pb.Trial, error) {
-	for trial, err := range h.db.Trials(h.app.forced, run.GetId()) {
-		return trial, err
-	}
-	return nil, errors.New("the run finished with no trial stored")
-}
-
-// clarify gets the user's reply. With no terminal, or with an empty reply, the agent goes on under its assumptions.
-func (a *app) clarify(ctx context.Context, c *pb.Clarification) error {
+// clarify gets the user's reply. With no terminal it is empty, and the agent goes on under its assumptions.
+func (a *app) clarify(ctx context.Context, c *pb.Clarification) (string, error) {
 	for i, question := range c.GetQuestions() {
 		a.say("%d. %s", i+1, question)
 	}
 	for _, assumption := range c.GetAssumptions() {
 		a.say("Otherwise it assumes: %s", assumption)
 	}
-	reply := ""
-	if a.interactive() {
-		var err error
-		if reply, err = a.readLine(ctx, "Your reply (or Enter to go on): "); err != nil {
-			return err
-		}
+	if !a.interactive() {
+		return "", nil
 	}
-	c.Reply = &reply
-	return nil
+	return a.readLine(ctx, "Your reply (or Enter to go on): ")
 }
 
 func (a *app) interactive() bool { return isTerminal(a.stdin) }
@@ -95,7 +79,7 @@ func describeSpending(run *pb.Run, spending *pb.Spending) string {
 		atLeast = "at least "
 	}
 	text := fmt.Sprintf("%s, %s%d input and %d output tokens, ",
-		counted(int64(spending.GetCalls()), "call"), atLeast, usage.GetInputTokens(), usage.GetOutputTokens())
+		textfmt.Plural(spending.GetCalls(), "call"), atLeast, usage.GetInputTokens(), usage.GetOutputTokens())
 	if usage.GetUnpriced() {
 		text += "cost unknown"
 	} else {

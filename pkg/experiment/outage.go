@@ -1,4 +1,4 @@
-package main
+package experiment
 
 import (
 	"context"
@@ -19,9 +19,9 @@ import (
 )
 
 // An outage is over after so long without a fault. Steps that it cut short have come back by then.
-const outageCalm = 15 * time.Second
+const outageGap = 15 * time.Second
 
-// outage gathers the faults of the servers and disks that a command stands on, which every service meets at once,
+// outage gathers the faults of the servers and disks that a client uses, which every service meets at once,
 // so that the user is told once and the wait has an end.
 type outage struct {
 	patience time.Duration
@@ -41,17 +41,17 @@ func (o *outage) of(part string) func(error) {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		now := time.Now()
-		if now.Sub(o.last) > outageCalm {
+		if now.Sub(o.last) > outageGap {
 			o.since, o.told = now, false
 		} else if o.since.IsZero() {
 			o.since = now
 		}
-		o.cause, o.last = fmt.Errorf("%s failed: %s", part, gist(err)), now
+		o.cause, o.last = fmt.Errorf("%s failed: %s", part, briefCause(err)), now
 	}
 }
 
-// gist returns the part of a fault that tells a person what happened.
-func gist(err error) string {
+// briefCause returns the part of a fault that tells a person what happened.
+func briefCause(err error) string {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return refusal.Message
 	} else if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
@@ -62,8 +62,8 @@ func gist(err error) string {
 	return textfmt.Clip(textfmt.Line(err.Error()), 200)
 }
 
-// moved starts the wait anew: whatever is failing, the run gets on.
-func (o *outage) moved() {
+// reset starts the wait anew. It is called when the run gets on, whatever is failing.
+func (o *outage) reset() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.since = time.Time{}
@@ -75,24 +75,24 @@ func (o *outage) notedSince(t time.Time) bool {
 	return !o.last.Before(t)
 }
 
-func (o *outage) ongoing() bool { return o.notedSince(time.Now().Add(-outageCalm)) }
+func (o *outage) ongoing() bool { return o.notedSince(time.Now().Add(-outageGap)) }
 
-// quieten returns a logger that drops warnings during an outage.
-func (o *outage) quieten(log *zap.Logger) *zap.Logger {
+// quiet returns a logger that drops warnings during an outage.
+func (o *outage) quiet(log *zap.Logger) *zap.Logger {
 	return log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
-		quiet, err := zapcore.NewIncreaseLevelCore(core, zap.LevelEnablerFunc(func(level zapcore.Level) bool {
+		filtered, err := zapcore.NewIncreaseLevelCore(core, zap.LevelEnablerFunc(func(level zapcore.Level) bool {
 			return core.Enabled(level) && (level > zap.WarnLevel || !o.ongoing())
 		}))
 		if err != nil { // It refuses only a level that lets more through.
 			return core
 		}
-		return quiet
+		return filtered
 	}))
 }
 
 // checkOutage tells the user of a new outage, and returns the cause of one that has outlasted the patience.
-func (h *host) checkOutage(beforeTelling func()) error {
-	o := h.outage
+func (c *Client) checkOutage() error {
+	o := c.outage
 	o.mu.Lock()
 	cause, isNew, lasting := o.cause, o.cause != nil && !o.told, !o.since.IsZero() && o.last.Sub(o.since) > o.patience
 	o.told = true
@@ -100,31 +100,30 @@ func (h *host) checkOutage(beforeTelling func()) error {
 	if !isNew && !lasting {
 		return nil
 	}
-	if h.postgres != nil {
+	if c.postgres != nil {
 		// These are the reasons for what the servers' clients saw.
-		if err := embedded.CheckFreeSpace(h.state); err != nil {
+		if err := embedded.CheckFreeSpace(c.config.State); err != nil {
 			cause = err
-		} else if err := h.postgres.RestartError(); err != nil {
+		} else if err := c.postgres.RestartError(); err != nil {
 			cause = err
 		}
 	}
 	if lasting {
 		return cause
 	}
-	beforeTelling()
-	h.app.say("warning: %v. The work waits for up to %s, and goes on by itself.", cause, o.patience)
+	c.notify(Warning, "%v. The work waits for up to %s, and goes on by itself.", cause, o.patience)
 	return nil
 }
 
-// outlast repeats work while it fails by an outage or a full disk, until the patience is spent or ctx ends.
-func (h *host) outlast(ctx context.Context, work func() error) error {
+// RetryOutage repeats work while it fails by an outage or a full disk, until the patience is spent or ctx ends.
+func (c *Client) RetryOutage(ctx context.Context, work func() error) error {
 	for {
 		began := time.Now()
 		err := work()
 		if embedded.DiskFull(err) {
-			h.outage.of("a write")(err)
+			c.outage.of("a write")(err)
 		}
-		if err == nil || ctx.Err() != nil || !h.outage.notedSince(began) || h.checkOutage(func() {}) != nil ||
+		if err == nil || ctx.Err() != nil || !c.outage.notedSince(began) || c.checkOutage() != nil ||
 			!retry.Sleep(ctx, time.Second/2) {
 			return err
 		}

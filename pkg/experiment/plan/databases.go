@@ -6,15 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/masbench/masbench/pkg/database/catalog"
 	"github.com/masbench/masbench/pkg/database/owndb"
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/eval/suite"
 	"github.com/masbench/masbench/pkg/input/usererr"
-	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -83,54 +80,4 @@ func (d Databases) open(ctx context.Context, s *suite.Suite, task suite.Task, na
 		return nil, usererr.New("%w", err)
 	}
 	return database, nil
-}
-
-// Briefs reads the schema of each of the tasks' databases, and points each task at its brief.
-func (d Databases) Briefs(
-	ctx context.Context, tasks []*pb.Task, rules string, options catalog.Options,
-) ([]*pb.Brief, error) {
-	briefs := emptyBriefs(tasks)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(d.SQL.Parallel())
-	for _, brief := range briefs {
-		brief.Rules = strings.TrimSpace(rules)
-		group.Go(func() error {
-			schema, err := catalog.Read(ctx, d.SQL, brief.GetDatabase(), options)
-			if err != nil {
-				return err
-			}
-			brief.Schema, brief.Tables = schema.Text, schema.Tables
-			return checkBriefSize(brief, len(schema.Tables))
-		})
-	}
-	return briefs, group.Wait()
-}
-
-// emptyBriefs returns a brief for each of the tasks' databases, and points each task at its own.
-func emptyBriefs(tasks []*pb.Task) []*pb.Brief {
-	type key struct {
-		own  bool
-		name string
-	}
-	var briefs []*pb.Brief
-	places := map[key]int32{}
-	for _, task := range tasks {
-		k := key{task.GetDatabase().GetOwn(), task.GetDatabase().GetName()}
-		if _, ok := places[k]; !ok {
-			places[k] = int32(len(briefs))
-			briefs = append(briefs, &pb.Brief{Database: task.GetDatabase()})
-		}
-		task.Brief = places[k]
-	}
-	return briefs
-}
-
-func checkBriefSize(brief *pb.Brief, tables int) error {
-	packed, err := blackboard.Pack(brief)
-	if len(packed) > blackboard.MaxBriefBytes {
-		return usererr.New("the schema of %d tables and the rules take %d bytes, more than a model could read: "+
-			"narrow them with --tables",
-			tables, len(brief.Text()))
-	}
-	return err
 }

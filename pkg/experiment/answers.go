@@ -1,0 +1,94 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/masbench/masbench/pkg/eval/grade"
+	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/ordered"
+)
+
+// Grading is the result of grading queries that were made elsewhere.
+type Grading struct {
+	// Verdicts grades each answer as it is ranged over, in the files' order.
+	Verdicts iter.Seq2[Verdict, error]
+	// Tasks counts the suite's tasks, and Unanswered those with no answer.
+	Tasks, Unanswered int
+	// Broken lists the references that could not be run, or is nil.
+	Broken error
+}
+
+// Verdict is the grade of one answer. Its JSON is a line of `masbench grade --json`.
+type Verdict struct {
+	Task string `json:"task"`
+	// Correct is nil when the task's reference is broken.
+	Correct *bool  `json:"correct"`
+	Reason  string `json:"reason"`
+}
+
+// Grade grades files of answers against a spec's suite, under its limits on a query. It stores nothing.
+func (c *Client) Grade(ctx context.Context, spec Spec, files ...string) (*Grading, error) {
+	s, err := loadSuite(spec.Suite, spec.suiteOptions(), c.config.DatabaseURL != "")
+	if err != nil {
+		return nil, err
+	}
+	var answers []suite.Answer
+	var faults []error
+	for _, path := range files {
+		more, err := s.ReadAnswers(path)
+		answers, faults = append(answers, more...), append(faults, err)
+	}
+	if err := usererr.Join(faults...); err != nil {
+		return nil, err
+	}
+	c.notifyAll(Warning, s.Warnings)
+	c.notifyAll(Note, s.Notes)
+	g := &Grading{Tasks: len(s.Tasks)}
+	keepAnswered(s, answers)
+	g.Unanswered = g.Tasks - len(s.Tasks)
+	tasks, err := c.bind(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	c.notifyAll(Warning, s.SetupWarnings)
+	if err := c.databases.CheckReader(ctx, tasks); err != nil {
+		return nil, err
+	}
+	judge := grade.NewJudge(c.databases.SQL)
+	needs, err := plan.CheckReferences(ctx, judge, s, tasks, spec.Limits)
+	if g.Broken = err; err != nil && len(needs.Broken) == 0 {
+		return nil, err
+	}
+	limits, raised := plan.FitQueries(spec.Limits, needs)
+	c.notifyAll(Warning, needs.Warnings)
+	c.notifyAll(Note, raised)
+	gradeOne := func(ctx context.Context, answer suite.Answer) (Verdict, error) {
+		if _, broken := needs.Broken[answer.Task]; broken {
+			return Verdict{Task: answer.ID, Reason: "the task's reference is broken"}, nil
+		}
+		match, err := judge.Query(ctx, tasks[answer.Task], limits, answer.SQL)
+		if err != nil {
+			return Verdict{}, fmt.Errorf("%s: %w", answer.Place, err)
+		}
+		return Verdict{answer.ID, new(match.GetCorrect()), match.GetReason()}, nil
+	}
+	g.Verdicts = ordered.Map(ctx, judge.Parallel(), ordered.Of(answers), gradeOne)
+	return g, nil
+}
+
+// keepAnswered cuts the suite down to the tasks that are answered, and points the answers at their new positions.
+func keepAnswered(s *suite.Suite, answers []suite.Answer) {
+	var answered []suite.Task
+	kept := map[int]int{}
+	for i, answer := range answers {
+		if _, ok := kept[answer.Task]; !ok {
+			kept[answer.Task], answered = len(answered), append(answered, s.Tasks[answer.Task])
+		}
+		answers[i].Task = kept[answer.Task]
+	}
+	s.Tasks = answered
+}

@@ -1,0 +1,163 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/masbench/masbench/pkg/agent/outside"
+	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/eval/grade"
+	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/runtime/store"
+	"github.com/masbench/masbench/pkg/search/docs"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Plan is a run that has not been submitted. Nothing is spent on it before Submit or Check.
+type Plan struct {
+	// Setup has the run's variants and models at once, its tasks and briefs after Prepare, and its final limits after
+	// Submit or Check.
+	store.Setup
+	// Warnings are about the suite's tasks. Raised has a sentence for each limit that was raised.
+	Warnings, Raised []string
+
+	spec  Spec
+	suite *suite.Suite
+	// rules has each variant's own rules, by its base name.
+	rules map[string]string
+	// demand is what the limits must fit.
+	demand plan.Demand
+	// docs is the folder that a research run searches.
+	docs     *docs.Folder
+	prepared bool
+}
+
+// Plan reads a spec's files and resolves its variants and models. It opens no database.
+func (c *Client) Plan(spec Spec) (*Plan, error) {
+	s, err := loadSuite(spec.Suite, spec.suiteOptions(), c.config.DatabaseURL != "")
+	if err == nil {
+		err = s.Select(spec.Tasks)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if spec.NoParaphrase {
+		for _, task := range s.Tasks {
+			task.Paraphrases = nil
+		}
+	}
+	p := c.newPlan(pb.KindExperiment, spec, s)
+	run := p.Run
+	run.Seed, run.Repeats, run.SuiteSource = spec.Seed, max(spec.Repeats, 1), cmp.Or(spec.Suite, s.Name)
+	if !s.BuiltIn {
+		run.SuiteSource = Absolute(spec.Suite)
+	}
+	for _, path := range spec.Setup {
+		run.SetupSources = append(run.SetupSources, Absolute(path))
+	}
+	spec.apply(run)
+	return p, c.addVariants(p, c.design)
+}
+
+func (c *Client) newPlan(kind string, spec Spec, s *suite.Suite) *Plan {
+	now := time.Now()
+	run := &pb.Run{
+		Id: plan.NewID(now), Kind: kind, CreatedUnixNanos: now.UnixNano(), Backend: spec.backend(), Repeats: 1,
+		MasbenchVersion: c.config.Version, Suite: s.Name, Templates: s.Templates,
+	}
+	return &Plan{Setup: store.Setup{Run: run}, Warnings: s.Warnings, spec: spec, suite: s, rules: map[string]string{}}
+}
+
+// Prepare opens each task's database, reads its schema, runs its references and fits the limits. It spends no tokens.
+// Submit and Check call it if the caller has not.
+func (c *Client) Prepare(ctx context.Context, p *Plan) (err error) {
+	switch {
+	case p.prepared:
+	case p.Run.GetKind() == pb.KindResearch:
+		err = c.prepareResearch(ctx, p)
+	default:
+		err = c.prepareSuite(ctx, p)
+	}
+	p.prepared = err == nil
+	return err
+}
+
+func (c *Client) prepareSuite(ctx context.Context, p *Plan) (err error) {
+	run := p.Run
+	if p.Tasks, err = c.bind(ctx, p.suite); err != nil {
+		return err
+	}
+	if err := plan.CheckSize(run, p.Tasks); err != nil {
+		return err
+	}
+	if p.Briefs, err = c.databases.Briefs(ctx, p.Tasks, p.suite.Rules, p.spec.schemaOptions(p.suite)); err != nil {
+		return err
+	}
+	if err := c.databases.RecordBaselines(ctx, p.Briefs, p.Tasks); err != nil {
+		return err
+	}
+	needs, err := plan.CheckReferences(ctx, grade.NewJudge(c.databases.SQL), p.suite, p.Tasks, tightestChosen(run))
+	if err != nil {
+		return err
+	}
+	p.Warnings = slices.Concat(p.Warnings, p.suite.SetupWarnings, needs.Warnings)
+	designs := append(slices.Clip(c.config.Services.Designs), outside.Design(""))
+	p.demand = plan.Demand{Needs: needs, Designs: designs, Briefs: p.Briefs, Tasks: p.Tasks}
+	if err := p.addOwnRules(); err != nil {
+		return err
+	}
+	if _, err := p.fitLimits(ctx, nil); err != nil {
+		return err
+	}
+	run.SuiteHash, run.DatabaseFingerprint = p.suite.Hash(), c.databaseFingerprint(p.Tasks)
+	run.PostgresVersion, err = c.databases.SQL.ServerVersion(ctx, p.Tasks[0].GetDatabase())
+	return err
+}
+
+// bind opens or loads a suite's databases, and returns its tasks with their databases set.
+func (c *Client) bind(ctx context.Context, s *suite.Suite) ([]*pb.Task, error) {
+	if err := c.openDatabases(ctx, len(s.Setup) > 0); err != nil {
+		return nil, err
+	}
+	return c.databases.Bind(ctx, s)
+}
+
+// databaseFingerprint identifies the user's database if any of the tasks reads it.
+func (c *Client) databaseFingerprint(tasks []*pb.Task) string {
+	for _, task := range tasks {
+		for _, database := range append([]*pb.Database{task.GetDatabase()}, task.GetTwins()...) {
+			if !database.GetOwn() {
+				return sqltool.Fingerprint(c.databaseURL())
+			}
+		}
+	}
+	return ""
+}
+
+// Ceiling is the most that a run's trials can spend.
+type Ceiling struct {
+	Trials, Calls, Tokens int64
+	// USD is nil if some model has no prices.
+	USD *float64
+}
+
+// Ceiling returns what the trials of a prepared plan would spend if each used its whole budget.
+func (p *Plan) Ceiling() (most Ceiling) {
+	var usd float64
+	for _, variant := range p.Run.GetVariants() {
+		trials := plan.TrialsPerVariant(p.Run, p.Tasks)
+		if most.Trials += trials; variant.GetCallsModel() {
+			each := plan.MostPerTrial(p.Run, variant)
+			most.Calls += trials * int64(variant.GetLimits().GetMaxCalls())
+			most.Tokens += trials * each.GetTokens()
+			usd += float64(trials) * each.GetUsd()
+		}
+	}
+	if plan.Unpriced(p.Run) == nil {
+		most.USD = &usd
+	}
+	return most
+}
