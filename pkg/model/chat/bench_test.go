@@ -30,7 +30,8 @@ var benchPrompt = strings.Repeat("orders(id integer, region text, \"status\" tex
 
 func BenchmarkComplete(b *testing.B) {
 	p := endpoints.Provider{Endpoint: "http://127.0.0.1:1/v1", Key: chattest.Key}
-	client, model, request := chat.NewClientWithTransport(p, cannedTransport{}), chattest.Model(), chattest.Question(benchPrompt)
+	client, model, request := chat.NewClientWithTransport(p, cannedTransport{}), chattest.Model(),
+		chattest.Question(benchPrompt)
 	b.ReportAllocs()
 	for b.Loop() {
 		if client.Wait(b.Context()) != nil {
@@ -44,7 +45,8 @@ func BenchmarkComplete(b *testing.B) {
 
 // BenchmarkTypedCall makes the same call through openai-go's own request and response types, for comparison.
 func BenchmarkTypedCall(b *testing.B) {
-	service := openai.NewChatCompletionService(option.WithBaseURL("http://127.0.0.1:1/v1"), option.WithAPIKey(chattest.Key),
+	service := openai.NewChatCompletionService(option.WithBaseURL("http://127.0.0.1:1/v1"),
+		option.WithAPIKey(chattest.Key),
 		option.WithHTTPClient(&http.Client{Transport: cannedTransport{}}))
 	params := openai.ChatCompletionNewParams{
 		Model: "acme/m1", MaxTokens: openai.Int(700), Temperature: openai.Float(0),

@@ -21,7 +21,7 @@ import (
 // maxRetryAfter is the longest wait that is waited out. A longer one counts as a spent quota.
 const maxRetryAfter = 5 * time.Minute
 
-// A errorPattern matches an error that has one of the statuses (any, if none is listed) and one of the phrases (likewise).
+// An errorPattern matches an error that has one of the statuses and one of the phrases. A nil list matches anything.
 type errorPattern struct {
 	cause    Cause
 	statuses []int

@@ -138,7 +138,8 @@ func (c *Client) attempt(ctx context.Context, call *call) (Reply, completion, er
 		err = ctx.Err()
 	}
 	if failure, ok := errors.AsType[*Error](err); ok {
-		failure.Message, failure.ProviderMessage = redact.Line(failure.Message, c.secrets), redact.Line(failure.ProviderMessage, c.secrets)
+		failure.Message = redact.Line(failure.Message, c.secrets)
+		failure.ProviderMessage = redact.Line(failure.ProviderMessage, c.secrets)
 		if !failure.Billed {
 			reply = Reply{Usage: &pb.Usage{}}
 		}

@@ -26,7 +26,8 @@ func TestBytesSent(t *testing.T) {
 		`Write SQL.NOTE"},{"role":"user","content":"\"Выручка\"\n"}]`
 	const note = `\n\nReply with one JSON object of this shape, and nothing else:\n{\"why\": string, \"sql\": string, ` +
 		`\"chart\": \"line\" | \"bar\"}`
-	const format = `,"response_format":{"type":"json_schema","json_schema":{"name":"query","strict":true,"schema":{"properties":{` +
+	const format = `,"response_format":{"type":"json_schema","json_schema":{"name":"query","strict":true,` +
+		`"schema":{"properties":{` +
 		`"why":{"type":"string"},"sql":{"type":"string"},"chart":{"type":"string","enum":["line","bar"]}},` +
 		`"additionalProperties":false,"type":"object","required":["why","sql","chart"]}}}`
 	plain, noted := strings.Replace(messages, "NOTE", "", 1), strings.Replace(messages, "NOTE", note, 1)
@@ -42,7 +43,8 @@ func TestBytesSent(t *testing.T) {
 			endpoints.Provider{Preset: "openrouter", Upstream: "groq", Temperature: new(0.6),
 				ExtraBody: `{"plugins":null,"provider":{"zdr":true}}`},
 			plain + format +
-				`,"max_tokens":700,"temperature":0.6,"provider":{"allow_fallbacks":false,"order":["groq"],"require_parameters":true,"zdr":true}}`,
+				`,"max_tokens":700,"temperature":0.6,"provider":{"allow_fallbacks":false,"order":["groq"],` +
+				`"require_parameters":true,"zdr":true}}`,
 		},
 	} {
 		client, server := chattest.Connect(t, c.provider, chattest.Always(chattest.OK))
@@ -99,15 +101,20 @@ func TestFailuresAreNamed(t *testing.T) {
 	}{
 		"seconds": {response: wait(limited, "Retry-After",
 			"1.5"), want: chat.RateLimited, wait: 1500 * time.Millisecond, quotes: "Slow down."},
-		"milliseconds": {response: wait(limited, "Retry-After-Ms", "20"), want: chat.RateLimited, wait: 20 * time.Millisecond},
-		"date": {
-			response: wait(limited, "Retry-After", "Mon, 01 Jan 2024 10:00:07 GMT"), want: chat.RateLimited, wait: 7 * time.Second,
+		"milliseconds": {
+			response: wait(limited, "Retry-After-Ms", "20"), want: chat.RateLimited, wait: 20 * time.Millisecond,
 		},
-		"nonsense wait":  {response: wait(limited, "Retry-After", "NaN"), want: chat.RateLimited},
-		"an hour's wait": {response: wait(limited, "Retry-After", "3600"), want: chat.NoQuota, wait: time.Hour, quotes: "1h0m0s"},
-		"credit held":    {response: wait(raw(402, "{}"), "Retry-After", "2"), want: chat.RateLimited, wait: 2 * time.Second},
-		"quota by type":  {response: raw(429, `{"error":{"message":"No.","type":"insufficient_quota"}}`), want: chat.NoQuota},
-		"spend limit":    {response: chattest.Failure(429, "project_spend_limit_exceeded", "No."), want: chat.NoQuota},
+		"date": {
+			response: wait(limited, "Retry-After", "Mon, 01 Jan 2024 10:00:07 GMT"), want: chat.RateLimited,
+			wait: 7 * time.Second,
+		},
+		"nonsense wait": {response: wait(limited, "Retry-After", "NaN"), want: chat.RateLimited},
+		"an hour's wait": {
+			response: wait(limited, "Retry-After", "3600"), want: chat.NoQuota, wait: time.Hour, quotes: "1h0m0s",
+		},
+		"credit held":   {response: wait(raw(402, "{}"), "Retry-After", "2"), want: chat.RateLimited, wait: 2 * time.Second},
+		"quota by type": {response: raw(429, `{"error":{"message":"No.","type":"insufficient_quota"}}`), want: chat.NoQuota},
+		"spend limit":   {response: chattest.Failure(429, "project_spend_limit_exceeded", "No."), want: chat.NoQuota},
 		"over the minute": {response: chattest.Failure(429, "rate_limit_exceeded",
 			"Request too large for m1 on tokens per min"), want: chat.BadRequest},
 		"Gemini's minute": {
@@ -133,23 +140,28 @@ func TestFailuresAreNamed(t *testing.T) {
 			response: raw(422, `{"detail":[{"msg":"field required"}]}`), want: chat.BadRequest, quotes: "field required",
 		},
 		"template": {
-			response: chattest.NumericFailure(500, "server_error", "System message must be at the beginning."), want: chat.BadTemplate,
+			response: chattest.NumericFailure(500, "server_error", "System message must be at the beginning."),
+			want:     chat.BadTemplate,
 		},
-		"old overflow": {response: chattest.NumericFailure(500, "exceed_context_size_error", "too long"), want: chat.Overflow},
-		"moderation":   {response: chattest.NumericFailure(403, "", "Your input was flagged"), want: chat.Filtered},
+		"old overflow": {
+			response: chattest.NumericFailure(500, "exceed_context_size_error", "too long"), want: chat.Overflow,
+		},
+		"moderation": {response: chattest.NumericFailure(403, "", "Your input was flagged"), want: chat.Filtered},
 		"redirect": {
 			response: chattest.Response{Status: 307, Header: http.Header{"Location": {"/elsewhere?key=" + chattest.Key}}},
 			want:     chat.WrongEndpoint, quotes: "/elsewhere",
 		},
 		"noisy": {
-			response: raw(400, "\x1b[2J\n"+strings.Repeat("é", 195)+chattest.Key+strings.Repeat("é", 1<<20)), want: chat.BadRequest,
+			response: raw(400, "\x1b[2J\n"+strings.Repeat("é", 195)+chattest.Key+strings.Repeat("é", 1<<20)),
+			want:     chat.BadRequest,
 		},
 		"429 in a 200": {response: raw(200,
 			`{"error":{"code":429,"message":"Upstream","metadata":{"raw":"busy"}}}`), want: chat.RateLimited, quotes: "busy"},
 		"name in a 200":  {response: raw(200, `{"error":{"code":"rate_limit_exceeded"}}`), want: chat.RateLimited},
 		"array in a 200": {response: raw(200, chattest.ArrayFailure(503, "UNAVAILABLE", "Busy").Body), want: chat.Overloaded},
-		"flat in a 200":  {response: raw(200, chattest.FlatFailure(400, "", "This model's maximum context length is 4096 tokens.").Body), want: chat.Overflow},
-		"text in a 200":  {response: raw(200, `{"error":"It broke"}`), want: chat.ServerFailed, billed: true},
+		"flat in a 200": {response: raw(200,
+			chattest.FlatFailure(400, "", "This model's maximum context length is 4096 tokens.").Body), want: chat.Overflow},
+		"text in a 200": {response: raw(200, `{"error":"It broke"}`), want: chat.ServerFailed, billed: true},
 		"choice's error": {response: chattest.With(finish("error"), "choices.0.error",
 			`{"code":502,"message":"Died"}`), want: chat.ServerFailed, billed: true, quotes: "Died"},
 		"never begun": {response: raw(200, "\n\n\n"), want: chat.Overloaded},
@@ -164,7 +176,8 @@ func TestFailuresAreNamed(t *testing.T) {
 		"filter":      {response: finish("content_filter"), want: chat.Filtered, billed: true},
 		"no resource": {response: finish("insufficient_system_resource"), want: chat.ServerFailed, billed: true},
 		"declined": {
-			response: chattest.With(chattest.OK, "choices.0.message", `{"content":null,"refusal":"I can't."}`), want: chat.Filtered, billed: true,
+			response: chattest.With(chattest.OK, "choices.0.message", `{"content":null,"refusal":"I can't."}`),
+			want:     chat.Filtered, billed: true,
 		},
 		"ignored cap": {response: chattest.Completion(chattest.Answer, 100, 900), want: chat.CapIgnored, billed: true},
 	} {
@@ -231,12 +244,14 @@ func TestRepliesAreFitToStore(t *testing.T) {
 		`[{"type":"thinking","text":"hm"},{"type":"text","text":"a"},{"type":"text","text":"b"}]`: "ab",
 		"null": "",
 	} {
-		response := chattest.With(chattest.OK, "choices.0.message.content", content, "error", "null", "choices.0.finish_reason", "null")
+		response := chattest.With(chattest.OK, "choices.0.message.content", content, "error", "null",
+			"choices.0.finish_reason", "null")
 		if want == "" {
 			response = chattest.With(response, "choices.0.finish_reason", `"stop"`)
 		}
 		client, _ := chattest.Connect(t, endpoints.Provider{}, chattest.Always(response))
-		if reply, err := client.Complete(t.Context(), chattest.Model(), chattest.Question("?")); err != nil || reply.Content != want {
+		if reply, err := client.Complete(t.Context(), chattest.Model(), chattest.Question("?")); err != nil ||
+			reply.Content != want {
 			t.Errorf("got %q, %v; want %q", reply.Content, err, want)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Reply is the result of one attempt. It is also returned with an error, since a reply that was cut off is still billed.
+// Reply is the result of one attempt. It is also returned with an error, since one that was cut off is still billed.
 type Reply struct {
 	Content, Reasoning, FinishReason string
 	// Usage is never nil. It is zero and complete for an attempt that was not billed.
@@ -144,7 +144,8 @@ func (c *completion) checkFinish(call *call, usage *pb.Usage) *Error {
 	switch {
 	case (&pb.Exchange{FinishReason: reason}).CutOff():
 		if call.filledContext(usage) {
-			return Overflow.billedErrorf("prompt and reply filled the server's context of %d tokens", call.model.GetWire().GetContextTokens())
+			return Overflow.billedErrorf("prompt and reply filled the server's context of %d tokens",
+				call.model.GetWire().GetContextTokens())
 		}
 		if c.onlyThought(usage) {
 			return CutOff.billedErrorf("the model spent the cap of %d output tokens on thinking", call.maxOutputTokens)

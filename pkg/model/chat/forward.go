@@ -68,7 +68,8 @@ func ParseForwardRequest(body []byte) (*ForwardRequest, error) {
 		!allOfType(f.get("tools"), "function") {
 		return nil, errors.New("content must be text, and tools must be functions")
 	}
-	f.MaxOutputTokens = int(min(max(cmp.Or(f.get(endpoints.CapMaxCompletionTokens).Int(), f.get(endpoints.CapMaxTokens).Int()), 0), 1<<30))
+	outputCap := cmp.Or(f.get(endpoints.CapMaxCompletionTokens).Int(), f.get(endpoints.CapMaxTokens).Int())
+	f.MaxOutputTokens = int(min(max(outputCap, 0), 1<<30))
 	if temperature := f.get("temperature"); temperature.Type == gjson.Number {
 		var err error
 		if f.Temperature, err = config.ParseTemperature(temperature.Raw); err != nil {
@@ -171,11 +172,7 @@ func asChunk(body gjson.Result) string {
 func (f *ForwardRequest) marshal(model *pb.Model) []byte {
 	wire := model.GetWire()
 	messages, format := f.fitFormat(wire)
-	body := gjson.AppendJSONString([]byte(`{"model":`), model.GetName())
-	body = append(append(body, `,"messages":`...), messages...)
-	if format != "" {
-		body = append(append(body, `,"response_format":`...), format...)
-	}
+	body := openBody(model, []byte(messages), format)
 	for _, name := range passedFields {
 		if f.get(name).Type != gjson.Null && !gjson.Get(wire.GetExtraBody(), name).Exists() {
 			body = fmt.Appendf(body, ",%q:%s", name, f.members[name])
@@ -184,7 +181,7 @@ func (f *ForwardRequest) marshal(model *pb.Model) []byte {
 	if f.Stream {
 		body = append(body, `,"stream":true,"stream_options":{"include_usage":true}`...)
 	}
-	return append(appendSettings(body, wire, f.MaxOutputTokens, SentTemperature(model, f.Temperature)), '}')
+	return closeBody(body, wire, f.MaxOutputTokens, SentTemperature(model, f.Temperature))
 }
 
 // fitFormat weakens the agent's response_format to what the server takes, and then tells the model the shape in words.

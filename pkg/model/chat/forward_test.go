@@ -17,11 +17,12 @@ import (
 )
 
 const (
-	hello      = `"messages":[{"role":"user","content":"Hi"}]`
-	openChunk  = `{"choices":[{"delta":{"role":"assistant","content":""}}]}`
-	textChunk  = `{"choices":[{"delta":{"content":"Hello"}}],"usage":null}`
-	toolChunk  = `{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"name":"sql","arguments":"{\"q\""}}]}}]}`
-	argsChunk  = `{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":":1}"}}]},"finish_reason":"tool_calls"}]}`
+	hello     = `"messages":[{"role":"user","content":"Hi"}]`
+	openChunk = `{"choices":[{"delta":{"role":"assistant","content":""}}]}`
+	textChunk = `{"choices":[{"delta":{"content":"Hello"}}],"usage":null}`
+	toolChunk = `{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"name":"sql","arguments":"{\"q\""}}]}}]}`
+	argsChunk = `{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":":1}"}}]},` +
+		`"finish_reason":"tool_calls"}]}`
 	usageChunk = `{"choices":[],"usage":{"prompt_tokens":9,"completion_tokens":4}}`
 )
 
@@ -39,16 +40,19 @@ func forward(t *testing.T, client *chat.Client, body string) (result chat.Forwar
 }
 
 func TestForwardAppliesTheRunsSettings(t *testing.T) {
-	client, server := chattest.Connect(t, endpoints.Provider{Preset: "deepseek", Thinking: "off"}, chattest.Always(chattest.OK))
+	client, server := chattest.Connect(t, endpoints.Provider{Preset: "deepseek", Thinking: "off"},
+		chattest.Always(chattest.OK))
 	result, _, err := forward(t, client,
 		`{"model":"dear","models":["dearer"],`+hello+`,"max_completion_tokens":9999,"n_predict":-1,"temperature":0.5,
-		"thinking":{"type":"enabled"},"tools":[{"type":"function","function":{"name":"sql"}}],"stop":null,"response_format":{"type":"json_schema","json_schema":{"schema":{"type": "object"}}}}`)
+		"thinking":{"type":"enabled"},"tools":[{"type":"function","function":{"name":"sql"}}],"stop":null,
+		"response_format":{"type":"json_schema","json_schema":{"schema":{"type": "object"}}}}`)
 	if err != nil || string(result.Body) != chattest.OK.Body || result.Usage.Tokens() != 120 {
 		t.Errorf("got %+v, %v", result, err)
 	}
 	const want = `{"model":"acme/m1","messages":[{"role":"user","content":"Hi\n\nReply with one JSON object, ` +
 		`and nothing else. {\"type\":\"object\"}"}],` +
-		`"response_format":{"type":"json_object"},"tools":[{"type":"function","function":{"name":"sql"}}],"max_tokens":700,"temperature":0.5,"thinking":{"type":"disabled"}}`
+		`"response_format":{"type":"json_object"},"tools":[{"type":"function","function":{"name":"sql"}}],` +
+		`"max_tokens":700,"temperature":0.5,"thinking":{"type":"disabled"}}`
 	if got := server.Requests()[0].Body; got != want {
 		t.Errorf("sent\n%s\nwant\n%s", got, want)
 	}

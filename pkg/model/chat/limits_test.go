@@ -44,7 +44,8 @@ func TestSilentTruncation(t *testing.T) {
 	} {
 		client := chattest.InMemory(endpoints.Provider{}, chattest.Always(chattest.Completion("ok", c.read, 8)))
 		model := &pb.Model{Wire: &pb.Wire{Preset: "ollama", CapField: endpoints.CapMaxTokens, ContextTokens: int32(c.window)}}
-		if _, err := client.Complete(t.Context(), model, chattest.Question(c.prompt)); (chat.KindOf(err) == chat.Rejected) != c.cut {
+		if _, err := client.Complete(t.Context(), model,
+			chattest.Question(c.prompt)); (chat.KindOf(err) == chat.Rejected) != c.cut {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -63,7 +64,8 @@ func TestEstimates(t *testing.T) {
 		t.Error("want a third of the bytes rounded up, or all of them")
 	}
 	objectMode := &pb.Model{Wire: &pb.Wire{JsonMode: endpoints.ModeObject}}
-	if chat.AddedBytes(chattest.Model(), chattest.QuerySchema) != 0 || chat.AddedBytes(objectMode, chattest.QuerySchema) == 0 ||
+	if chat.AddedBytes(chattest.Model(), chattest.QuerySchema) != 0 ||
+		chat.AddedBytes(objectMode, chattest.QuerySchema) == 0 ||
 		chat.AddedBytes(objectMode, nil) != 0 {
 		t.Error("bytes are added only to show a schema that the server does not enforce")
 	}

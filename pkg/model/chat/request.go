@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -83,42 +84,21 @@ func (r Request) textOf(message *pb.Message) string {
 	return message.GetContent()
 }
 
-func (r Request) promptBytes() int {
-	total := 0
-	for _, message := range r.Messages {
-		total += len(message.GetContent())
-		if message.GetAfterBrief() {
-			total += len(r.Brief)
-		}
-	}
-	return total
-}
-
-// marshal writes the request's body. It appends to one buffer, because this runs for every call.
+// marshal writes the request's body.
 func (r Request) marshal(model *pb.Model) []byte {
-	wire := model.GetWire()
-	note, format := shapeNote(wire, r.Schema), responseFormat(wire, r.Schema)
-	size := r.promptBytes() + len(note)
-	body := make([]byte, 0, size+size/8+len(format)+len(wire.GetExtraBody())+256)
-
-	body = gjson.AppendJSONString(append(body, `{"model":`...), model.GetName())
-	body = append(body, `,"messages":[`...)
+	wire, messages := model.GetWire(), []byte("[")
 	for i, message := range r.Messages {
 		text := r.textOf(message)
 		if i == 0 {
-			text += note // the first message is the part that prefix caches hold
+			text += shapeNote(wire, r.Schema) // the first message is the part that prefix caches hold
 		} else {
-			body = append(body, ',')
+			messages = append(messages, ',')
 		}
-		body = gjson.AppendJSONString(append(body, `{"role":`...), message.GetRole())
-		body = gjson.AppendJSONString(append(body, `,"content":`...), text)
-		body = append(body, '}')
+		messages = gjson.AppendJSONString(append(messages, `{"role":`...), message.GetRole())
+		messages = append(gjson.AppendJSONString(append(messages, `,"content":`...), text), '}')
 	}
-	body = append(body, ']')
-	if format != "" {
-		body = append(append(body, `,"response_format":`...), format...)
-	}
-	return append(appendSettings(body, wire, r.MaxOutputTokens, r.SentTemperature(model)), '}')
+	body := openBody(model, append(messages, ']'), responseFormat(wire, r.Schema))
+	return closeBody(body, wire, r.MaxOutputTokens, r.SentTemperature(model))
 }
 
 func responseFormat(wire *pb.Wire, schema *structured.Schema) string {
@@ -131,8 +111,17 @@ func responseFormat(wire *pb.Wire, schema *structured.Schema) string {
 	return schema.ResponseFormat(endpoints.PresetNamed(wire.GetPreset()).TakesBounds)
 }
 
-// appendSettings adds the output cap, the temperature and the extra body to an open, non-empty JSON object.
-func appendSettings(body []byte, wire *pb.Wire, maxOutputTokens int, temperature *float64) []byte {
+// openBody begins a request's JSON object. format is its response_format, or "".
+func openBody(model *pb.Model, messages []byte, format string) []byte {
+	body := fmt.Appendf(nil, `{"model":%s,"messages":%s`, gjson.AppendJSONString(nil, model.GetName()), messages)
+	if format != "" {
+		body = append(append(body, `,"response_format":`...), format...)
+	}
+	return body
+}
+
+// closeBody ends a request's JSON object with the output cap, the temperature and the extra body.
+func closeBody(body []byte, wire *pb.Wire, maxOutputTokens int, temperature *float64) []byte {
 	if maxOutputTokens > 0 {
 		body = gjson.AppendJSONString(append(body, ','), cmp.Or(wire.GetCapField(), endpoints.CapMaxTokens))
 		body = strconv.AppendInt(append(body, ':'), int64(maxOutputTokens), 10)
@@ -143,5 +132,5 @@ func appendSettings(body []byte, wire *pb.Wire, maxOutputTokens int, temperature
 	if extra := strings.TrimSpace(wire.GetExtraBody()); len(extra) > len("{}") {
 		body = append(append(body, ','), extra[1:len(extra)-1]...)
 	}
-	return body
+	return append(body, '}')
 }

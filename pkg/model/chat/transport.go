@@ -95,13 +95,11 @@ func (c *Client) send(
 }
 
 func readBody(response *http.Response) (string, error) {
-	var body strings.Builder
-	body.Grow(int(min(max(response.ContentLength, 0), maxReplyBytes)))
-	limited := http.MaxBytesReader(nil, response.Body, maxReplyBytes)
-	if _, err := io.CopyBuffer(&body, limited, make([]byte, 1<<10)); err != nil {
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
+	if err != nil {
 		return "", readError(err)
 	}
-	return body.String(), nil
+	return string(body), nil
 }
 
 func readError(err error) *Error {

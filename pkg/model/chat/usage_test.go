@@ -54,7 +54,8 @@ func TestUsage(t *testing.T) {
 		want     *pb.Usage
 	}{
 		{
-			`{"prompt_tokens":100,"completion_tokens":50,"total_tokens":150,"prompt_tokens_details":{"cached_tokens":40},"completion_tokens_details":{"reasoning_tokens":30},"cost":9}`,
+			`{"prompt_tokens":100,"completion_tokens":50,"total_tokens":150,"prompt_tokens_details":{"cached_tokens":40},
+			"completion_tokens_details":{"reasoning_tokens":30},"cost":9}`,
 			prices, &pb.Usage{InputTokens: 100, OutputTokens: 50, CachedTokens: 40, ReasoningTokens: 30, CostUsd: 60 + 20 + 100},
 		},
 		{`{"prompt_tokens":100,"completion_tokens":5,"prompt_cache_hit_tokens":64}`, nil, &pb.Usage{

@@ -43,7 +43,8 @@ func (s Settings) declaredProvider(name string, declared config.Provider) (Provi
 	}
 	switch {
 	case !preset.Known() && declared.Preset != "":
-		return Provider{}, fmt.Errorf("unknown preset %q; choose one of %s", declared.Preset, strings.Join(PresetNames(), ", "))
+		return Provider{}, fmt.Errorf("unknown preset %q; choose one of %s",
+			declared.Preset, strings.Join(PresetNames(), ", "))
 	case declared.Endpoint == "" && preset.Known():
 		return s.presetProvider(p, preset, keyVars)
 	case declared.Endpoint == "" && s.Endpoint == "":

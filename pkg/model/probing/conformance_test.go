@@ -112,7 +112,8 @@ func conformSmallCap(t *testing.T, v vendor, preset string) {
 	request := chattest.Question("How many orders?")
 	request.MaxOutputTokens = 60
 	reply, err := client.Complete(t.Context(), model, request)
-	if failure := chattest.WantCause(t, err, chat.CutOff); !failure.Billed || !strings.Contains(failure.Message, "thinking") ||
+	if failure := chattest.WantCause(t, err, chat.CutOff); !failure.Billed ||
+		!strings.Contains(failure.Message, "thinking") ||
 		reply.Usage.GetOutputTokens() != 60 {
 		t.Errorf("got %+v with %v", failure, reply.Usage)
 	}
@@ -134,7 +135,9 @@ func conformBadKeyOrModel(t *testing.T, v vendor, preset string) {
 	if chattest.WantCause(t, err, chat.NotFound); !usererr.Is(err) {
 		t.Errorf("%v is not marked as the user's", err)
 	}
-	stranger := chat.NewClient(endpoints.Provider{Preset: preset, Endpoint: server.URL, Key: chattest.Key + "x", KeyVar: "TEST_KEY"})
+	stranger := chat.NewClient(endpoints.Provider{
+		Preset: preset, Endpoint: server.URL, Key: chattest.Key + "x", KeyVar: "TEST_KEY",
+	})
 	defer stranger.Close()
 	_, err = Run(t.Context(), stranger, chattest.Model(), 700)
 	if chattest.WantCause(t, err, chat.BadKey); !usererr.Is(err) || !strings.Contains(err.Error(), "TEST_KEY") ||

@@ -12,7 +12,8 @@ var fixes = []struct {
 	apply func(endpoints.Dialect) endpoints.Dialect
 }{
 	{[]string{"reasoning", "thinking", "chat_template_kwargs"}, endpoints.Dialect.NextSwitch},
-	{[]string{"response_format", "json_object", "json mode", "schema", "structured", "grammar"}, endpoints.Dialect.WeakerJSON},
+	{[]string{"response_format", "json_object", "json mode", "schema", "structured", "grammar"},
+		endpoints.Dialect.WeakerJSON},
 	{[]string{"temperature"}, endpoints.Dialect.WithoutTemperature},
 	{[]string{endpoints.CapMaxTokens, endpoints.CapMaxCompletionTokens}, endpoints.Dialect.OtherCapField},
 }

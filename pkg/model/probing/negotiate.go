@@ -153,7 +153,9 @@ func (p *prober) temperatureRefused(why string) error {
 }
 
 // search tries dialects, from d on, until one is accepted. If none is, the error is the last that named its cause.
-func (p *prober) search(ctx context.Context, d endpoints.Dialect, request chat.Request) (endpoints.Dialect, answer, error) {
+func (p *prober) search(
+	ctx context.Context, d endpoints.Dialect, request chat.Request,
+) (endpoints.Dialect, answer, error) {
 	var (
 		tried, queue []endpoints.Dialect
 		clearest     answer
@@ -178,7 +180,8 @@ func (p *prober) search(ctx context.Context, d endpoints.Dialect, request chat.R
 		case got.is(chat.BadRequest) && !guessed:
 			queue, guessed = guesses(d), true
 		}
-		if queue = slices.DeleteFunc(queue, func(d endpoints.Dialect) bool { return slices.Contains(tried, d) }); len(queue) == 0 {
+		queue = slices.DeleteFunc(queue, func(d endpoints.Dialect) bool { return slices.Contains(tried, d) })
+		if len(queue) == 0 {
 			break
 		}
 		d, queue = queue[0], queue[1:]

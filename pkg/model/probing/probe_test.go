@@ -43,7 +43,8 @@ func mustProbe(t *testing.T, p endpoints.Provider, script chattest.Script) *pb.W
 
 func TestOneCallWhenAllGoesWell(t *testing.T) {
 	for _, preset := range []string{"", "openai", "deepseek", "ollama"} {
-		wire := mustProbe(t, endpoints.Provider{Preset: preset}, chattest.Always(chattest.Completion(chattest.Answer, 100, 60)))
+		wire := mustProbe(t, endpoints.Provider{Preset: preset},
+			chattest.Always(chattest.Completion(chattest.Answer, 100, 60)))
 		wantWarning(t, wire, "")
 		if calls := wire.GetProbe(); len(calls) != 1 || calls[0].GetUsage().Tokens() != 160 ||
 			calls[0].GetRole() != Name || wire.GetScripted() {
@@ -78,10 +79,16 @@ func TestProbeGivesUpNoMoreThanItMust(t *testing.T) {
 	}{
 		{schema, "Bad request", agreed{endpoints.CapMaxTokens, endpoints.ModeObject, false}},
 		{has("response_format"), "Bad request", agreed{endpoints.CapMaxTokens, endpoints.ModeNone, false}},
-		{has("response_format"), "response_format is not supported", agreed{endpoints.CapMaxTokens, endpoints.ModeNone, false}},
+		{has("response_format"), "response_format is not supported", agreed{
+			endpoints.CapMaxTokens, endpoints.ModeNone, false,
+		}},
 		{has("temperature"), "Bad request", agreed{endpoints.CapMaxTokens, endpoints.ModeSchema, true}},
-		{has("temperature"), "temperature cannot be used with JSON output", agreed{endpoints.CapMaxTokens, endpoints.ModeSchema, true}},
-		{has("temperature"), `Invalid JSON payload. Unknown name "temperature"`, agreed{endpoints.CapMaxTokens, endpoints.ModeSchema, true}},
+		{has("temperature"), "temperature cannot be used with JSON output", agreed{
+			endpoints.CapMaxTokens, endpoints.ModeSchema, true,
+		}},
+		{has("temperature"), `Invalid JSON payload. Unknown name "temperature"`, agreed{
+			endpoints.CapMaxTokens, endpoints.ModeSchema, true,
+		}},
 		{has("max_tokens"), "Bad request", agreed{endpoints.CapMaxCompletionTokens, endpoints.ModeSchema, false}},
 		{func(r chattest.Request) bool {
 			return r.Get("max_tokens").Int() < 100 && has("max_tokens")(r) || has(endpoints.CapMaxCompletionTokens)(r)
@@ -135,9 +142,11 @@ func TestProbeTestsTheCap(t *testing.T) {
 }
 
 func TestProbeWarnings(t *testing.T) {
-	wantWarning(t, mustProbe(t, endpoints.Provider{}, chattest.Always(chattest.With(chattest.OK, "usage", ""))), "no token usage")
+	wantWarning(t, mustProbe(t, endpoints.Provider{}, chattest.Always(chattest.With(chattest.OK, "usage", ""))),
+		"no token usage")
 	wantWarning(t, mustProbe(t, endpoints.Provider{Thinking: "on"}, chattest.Always(chattest.OK)), "no sign")
-	wantWarning(t, mustProbe(t, endpoints.Provider{Preset: "llama.cpp"}, chattest.Always(chattest.With(chattest.OK, "model", `"other.gguf"`))),
+	wantWarning(t, mustProbe(t, endpoints.Provider{Preset: "llama.cpp"},
+		chattest.Always(chattest.With(chattest.OK, "model", `"other.gguf"`))),
 		"other.gguf")
 	wantWarning(t, mustProbe(t, endpoints.Provider{Preset: "openrouter"}, chattest.Always(chattest.OK)), "which host")
 }
@@ -238,8 +247,9 @@ func TestOnlyTheServerSaysHowManyCallsItWorksOn(t *testing.T) {
 }
 
 func TestARetiredModelIsUnknown(t *testing.T) {
-	client, server := chattest.Connect(t, endpoints.Provider{Preset: "deepseek"}, chattest.Always(chattest.Failure(400, "invalid_request_error",
-		"The supported API model names are deepseek-flash, deepseek-v4-pro, but you passed deepseek-chat.")))
+	client, server := chattest.Connect(t, endpoints.Provider{Preset: "deepseek"},
+		chattest.Always(chattest.Failure(400, "invalid_request_error",
+			"The supported API model names are deepseek-flash, deepseek-v4-pro, but you passed deepseek-chat.")))
 	_, err := Run(t.Context(), client, chattest.Model(), 700)
 	if chattest.WantCause(t, err, chat.NotFound); !usererr.Is(err) || !strings.Contains(err.Error(), "deepseek-flash") {
 		t.Errorf("got %v", err)

@@ -76,7 +76,9 @@ func (u upstreams) supporting(parameter string) upstreams {
 }
 
 // modeParameter is a router's name for support of each JSON mode.
-var modeParameter = map[string]string{endpoints.ModeSchema: "structured_outputs", endpoints.ModeObject: "response_format"}
+var modeParameter = map[string]string{
+	endpoints.ModeSchema: "structured_outputs", endpoints.ModeObject: "response_format",
+}
 
 // narrow removes from a dialect what no host supports, because the router's own refusal does not say what that is.
 func (u upstreams) narrow(d endpoints.Dialect) endpoints.Dialect {
@@ -102,7 +104,8 @@ func (p *prober) pin(hosts upstreams, wire *pb.Wire, got answer) {
 	if !endpoints.PresetNamed(wire.GetPreset()).Routes {
 		return
 	}
-	name := cmp.Or(wire.GetUpstream(), redact.Line(redact.Shorten(got.Body.Get("provider").Str, redact.MaxQuoteBytes), p.provider.Secrets()))
+	name := cmp.Or(wire.GetUpstream(),
+		redact.Line(redact.Shorten(got.Body.Get("provider").Str, redact.MaxQuoteBytes), p.provider.Secrets()))
 	if name == "" {
 		p.warn("the router did not say which host answered, so calls may go to different ones; " +
 			"set upstream for this provider")

@@ -37,8 +37,10 @@ func (p *prober) warnOfServer(wire *pb.Wire, got answer) {
 		p.warn("the server reports no token usage, so tokens and cost are unknown, and --max-tokens is kept by estimates")
 	}
 	served, asked := strings.ToLower(got.Body.Get("model").Str), strings.ToLower(p.model.GetName())
-	if endpoints.PresetNamed(wire.GetPreset()).SelfHosted && !strings.Contains(served, asked) && !strings.Contains(asked, served) {
-		p.warn("the server answers with the model %s, whatever name is asked for", redact.Shorten(served, redact.MaxQuoteBytes))
+	if endpoints.PresetNamed(wire.GetPreset()).SelfHosted && !strings.Contains(served, asked) &&
+		!strings.Contains(asked, served) {
+		p.warn("the server answers with the model %s, whatever name is asked for",
+			redact.Shorten(served, redact.MaxQuoteBytes))
 	}
 	const smallPrompt = 1000
 	if window := int(wire.GetContextTokens()); window > 0 && window < p.maxOutputTokens+smallPrompt {

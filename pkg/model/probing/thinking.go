@@ -20,7 +20,9 @@ func thinkingBudget(wire *pb.Wire) int {
 
 // lowerThinking tries the later switches on a model that thinks although the server took the switch for off.
 // It returns the first that stops the thinking or asks for a low effort, or else what it was given.
-func (p *prober) lowerThinking(ctx context.Context, d endpoints.Dialect, got answer, request chat.Request) (endpoints.Dialect, answer, error) {
+func (p *prober) lowerThinking(
+	ctx context.Context, d endpoints.Dialect, got answer, request chat.Request,
+) (endpoints.Dialect, answer, error) {
 	if d.Thinking != endpoints.ThinkingOff || !got.thought() || got.scripted() || d.Switch().Effort != "" {
 		return d, got, nil
 	}

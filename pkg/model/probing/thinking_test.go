@@ -49,7 +49,8 @@ func TestThinkingOffTakesTheLeastEffortOfAModelThatCannotStop(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			wire := mustProbe(t, endpoints.Provider{Preset: c.preset, Thinking: endpoints.ThinkingOff}, c.server)
-			if effortOf(wire.GetExtraBody()) != c.want || wire.GetJsonMode() != endpoints.ModeSchema || wire.GetOmitTemperature() {
+			if effortOf(wire.GetExtraBody()) != c.want || wire.GetJsonMode() != endpoints.ModeSchema ||
+				wire.GetOmitTemperature() {
 				t.Errorf("requests have %s and %s, want only the effort changed", wire.GetExtraBody(), wire.GetJsonMode())
 			}
 			if easy := wire.GetEasyQuestion(); easy.GetOutputTokens() != 40 || easy.GetCutOff() {
@@ -62,12 +63,13 @@ func TestThinkingOffTakesTheLeastEffortOfAModelThatCannotStop(t *testing.T) {
 
 func TestASwitchThatIsDroppedIsNamed(t *testing.T) {
 	for _, thinking := range []string{endpoints.ThinkingOn, endpoints.ThinkingOff} {
-		wire := mustProbe(t, endpoints.Provider{Preset: "openai", Thinking: thinking}, func(r chattest.Request) chattest.Response {
-			if r.Get("reasoning_effort").Exists() {
-				return chattest.Failure(400, "", "Unrecognized request argument supplied: reasoning_effort")
-			}
-			return chattest.OK
-		})
+		wire := mustProbe(t, endpoints.Provider{Preset: "openai", Thinking: thinking},
+			func(r chattest.Request) chattest.Response {
+				if r.Get("reasoning_effort").Exists() {
+					return chattest.Failure(400, "", "Unrecognized request argument supplied: reasoning_effort")
+				}
+				return chattest.OK
+			})
 		if wantWarning(t, wire, "no switch to turn thinking "+thinking); wire.GetExtraBody() != "" {
 			t.Errorf("requests have %s", wire.GetExtraBody())
 		}

@@ -97,7 +97,8 @@ var vendors = []vendor{
 			return chattest.With(reply, "provider", `"DeepInfra"`, "usage.cost", "0.002")
 		},
 		pages: map[string]string{"/v1/models/acme/m1/endpoints": `{"data":{"endpoints":[
-			{"provider_name":"Other","tag":"other","pricing":{"prompt":"0.000009","completion":"0.000009"},"supported_parameters":["max_tokens"]},
+			{"provider_name":"Other","tag":"other","pricing":{"prompt":"0.000009","completion":"0.000009"},
+				"supported_parameters":["max_tokens"]},
 			{"provider_name":"DeepInfra","tag":"deepinfra/fp8","pricing":{"prompt":"0.000001","completion":"0.000002"},
 			 "supported_parameters":["max_tokens","temperature","reasoning","response_format","structured_outputs"]}]}}`},
 	},

@@ -37,7 +37,8 @@ func TestStructuredOutputIsKeptWhereCutOffJSONIsAnError(t *testing.T) {
 		}
 		wire = mustProbe(t, endpoints.Provider{}, groq(2000, generation))
 		easy := wire.GetEasyQuestion()
-		if wantWarning(t, wire, ""); wire.GetJsonMode() != endpoints.ModeSchema || !easy.GetCutOff() || easy.GetOutputTokens() != 700 {
+		if wantWarning(t, wire, ""); wire.GetJsonMode() != endpoints.ModeSchema || !easy.GetCutOff() ||
+			easy.GetOutputTokens() != 700 {
 			t.Errorf("a model that thinks past the cap, after %q: got %v", generation, wire)
 		}
 	}

@@ -119,7 +119,8 @@ func TestSchemasAreOrderedStrictAndPortable(t *testing.T) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	union := NewSchema("step", json.RawMessage(`{"properties": {"z": {"type": ["string", "null"]},
-		"a": {"anyOf": [{"properties": {"tool": {"enum": ["look"]}}}, {"properties": {"tool": {"const": "end"}, "of": {"items": {"type": "number"}}}}]}}}`))
+		"a": {"anyOf": [{"properties": {"tool": {"enum": ["look"]}}},
+			{"properties": {"tool": {"const": "end"}, "of": {"items": {"type": "number"}}}}]}}}`))
 	if note := union.load().note; !strings.HasSuffix(note,
 		`{"z": string | null, "a": {"tool": "look"} | {"tool": "end", "of": [number, ...]}}`) {
 		t.Errorf("got %s", note)
