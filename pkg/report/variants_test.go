@@ -158,6 +158,11 @@ func TestAdviceNamesTheKeyOfALimitInWhichVariantsDiffer(t *testing.T) {
 	says(t, printed(t, run(16_000).each("tight", 1, 10, limits["budget"]).analyze(t)), "Raise --max-tokens.", "!yaml")
 	says(t, printed(t, run(99_000).each("mas", 1, 10, limits["budget"]).analyze(t)),
 		"Raise --max-tokens (or max_tokens under variants in masbench.yaml).")
+
+	// The flag would not override the file, even where no other variant differs.
+	alike := run(16_000).each("tight", 1, 10, limits["budget"]).each("tight", 11, 15, limits["timeout"])
+	alike.variant("tight").ChosenLimits = &pb.Limits{MaxTokens: 16_000}
+	says(t, printed(t, alike.analyze(t)), "Raise max_tokens of tight in masbench.yaml.", "Raise --sql-timeout.")
 }
 
 func TestRunningOutOfAttemptsIsTheVariantsOwnResult(t *testing.T) {

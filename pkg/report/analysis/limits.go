@@ -19,32 +19,47 @@ type limit struct {
 	phrase string
 }
 
-// limitsOf lists the limits that apply to a variant. One that calls no model has only those on time and queries.
-func limitsOf(variant *pb.Variant) []limit {
-	l := variant.GetLimits()
+// allLimits lists every limit: first those on queries and time, and then those that need a model.
+func allLimits(l *pb.Limits) (common, ofModel []limit) {
 	count := func(flag pb.Limit, n int64, noun, per string) limit {
 		return limit{flag, textfmt.Count(n), "up to " + textfmt.Plural(n, noun) + per}
 	}
 	seconds, timeout := fmt.Sprint(l.MaxWorking().Seconds()), l.SQLTimeout().String()
-	common := []limit{
+	reserve := limit{flag: reserveFlag}
+	if l.GetReserveBytes() {
+		reserve.value, reserve.phrase = "bytes", "a token reserved for each byte of a prompt"
+	}
+	common = []limit{
 		{pb.LimitSeconds, seconds, "up to " + seconds + "s a trial"},
 		{pb.LimitSQLTimeout, timeout, "up to " + timeout + " a query"},
 		count(pb.LimitRows, l.GetMaxRows(), "row", ""),
 		count(pb.LimitResultBytes, l.GetMaxResultBytes(), "byte", " a result"),
 	}
-	if !variant.GetCallsModel() {
-		return common
-	}
-	reserve := limit{flag: reserveFlag}
-	if l.GetReserveBytes() {
-		reserve.value, reserve.phrase = "bytes", "a token reserved for each byte of a prompt"
-	}
-	return slices.Concat([]limit{
+	return common, []limit{
 		count(pb.LimitAttempts, int64(l.GetMaxAttempts()), "attempt", ""),
 		count(pb.LimitCalls, int64(l.GetMaxCalls()), "model call", ""),
 		count(pb.LimitTokens, l.GetMaxTokens(), "token", " a trial"),
 		count(pb.LimitOutputTokens, int64(l.GetMaxOutputTokens()), "token", " a reply"),
-	}, common, []limit{count("--retries", int64(l.GetRetries()), "repeat", " of a lost call"), reserve})
+		count("--retries", int64(l.GetRetries()), "repeat", " of a lost call"),
+		reserve,
+	}
+}
+
+// limitsOf lists the limits that apply to a variant.
+func limitsOf(variant *pb.Variant) []limit {
+	common, ofModel := allLimits(variant.GetLimits())
+	if variant.GetCallsModel() {
+		return append(ofModel, common...)
+	}
+	return common
+}
+
+// limitChosen reports whether the user set one of a variant's limits.
+func limitChosen(variant *pb.Variant, flag pb.Limit) bool {
+	unset := slices.Concat(allLimits(nil))
+	return slices.ContainsFunc(slices.Concat(allLimits(variant.GetChosenLimits())), func(l limit) bool {
+		return l.flag == flag && !slices.Contains(unset, l)
+	})
 }
 
 // limitDiffers reports whether two of a run's variants have different values of the limit that a flag sets.
@@ -60,17 +75,17 @@ func limitDiffers(run *pb.Run, flag pb.Limit) bool {
 	return len(values) > 1
 }
 
-// whereSet tells a user where to change one of the variant's limits: with its flag, or, where the run's variants
-// differ in it, with its key in masbench.yaml.
+// whereSet tells a user where to change one of the variant's limits. A key in masbench.yaml overrides the flag, so it
+// names the key wherever the file may have set the limit.
 func (v *Variant) whereSet(flag pb.Limit) string {
 	key := strings.ReplaceAll(strings.TrimPrefix(string(flag), "--"), "-", "_")
-	switch {
-	case !limitDiffers(v.run, flag):
-		return string(flag)
-	case v.BaseName == v.setup.GetDesign():
+	switch differs := limitDiffers(v.run, flag); {
+	case v.BaseName != v.setup.GetDesign() && (differs || limitChosen(v.setup, flag)):
+		return key + " of " + v.BaseName + " in masbench.yaml"
+	case differs:
 		// A design under its own name needs no entry in the file.
 		return string(flag) + " (or " + key + " under variants in masbench.yaml)"
 	default:
-		return key + " of " + v.BaseName + " in masbench.yaml"
+		return string(flag)
 	}
 }
