@@ -11,7 +11,7 @@ import (
 )
 
 // pageAddress is where a tab opens its report. No file is there: a sandboxed browser, such as Ubuntu's snap,
-// cannot see a test's folders, so the tab is handed the file's bytes when it asks for them.
+// cannot see a test's folders, so the tab is given the file's bytes when it asks for them.
 const pageAddress = "file:///reports/" + report.PageFile
 
 func (p *tab) supplyPage(dir string) {

@@ -23,10 +23,10 @@ type Source struct {
 	Trials iter.Seq2[*pb.Trial, error]
 }
 
-// Analysis is a run's figures and verdict. Its FailUnder is a gate.
+// Analysis is a run's figures and verdict. Its FailUnder method is --fail-under.
 type Analysis struct{ *analysis.Analysis }
 
-// Comparison is a run set against a baseline. Its Regression is a gate.
+// Comparison is a run compared with a baseline. Its Regression method is --fail-on-regression.
 type Comparison struct{ *analysis.Comparison }
 
 // Threshold is the least final success that passes. Its Check validates it against a run that has yet to start.
@@ -42,7 +42,7 @@ func DescribeVariants(run *pb.Run) []string { return analysis.Describe(run) }
 // Analyze works out a run's figures and verdict.
 func Analyze(source Source) (*Analysis, error) { return source.scan(nil) }
 
-// scan analyses the run, and hands each trial to visit, if there is one, with its exported form.
+// scan analyses the run, and calls visit, unless it is nil, with each trial and its exported form.
 func (s Source) scan(visit func(*pb.Trial, *export.Trial) error) (*Analysis, error) {
 	tally := analysis.NewTally(s.Run, s.Tasks, s.Briefs)
 	for trial, err := range s.Trials {

@@ -50,7 +50,7 @@ func newSpool(dir string) (spool io.ReadWriter, discard func()) {
 	}{io.NewSectionReader(f, 0, math.MaxInt64), f}, f.discard
 }
 
-// sync sends a file that replaces another to the disk, lest a power cut lose both.
+// sync flushes a file that replaces another, so that a power cut cannot lose both.
 func (f tempFile) sync() error {
 	if old, err := os.Stat(f.path); err == nil {
 		if old.IsDir() {
@@ -73,7 +73,7 @@ func (f tempFile) finish() error {
 
 func (f tempFile) publish() error { return os.Rename(f.hidden, f.path) }
 
-// discard removes the file. After publish there is none, so its errors mean nothing.
+// discard removes the file. It does nothing after publish.
 func (f tempFile) discard() {
 	_ = f.Close()
 	_ = os.Remove(f.hidden)
@@ -88,7 +88,7 @@ func removeAbandoned(dir string) (release func()) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			if tempName.MatchString(entry.Name()) {
-				_ = os.Remove(filepath.Join(dir, entry.Name())) // A leftover is no reason to withhold a report.
+				_ = os.Remove(filepath.Join(dir, entry.Name())) // One that stays must not fail the report.
 			}
 		}
 		_ = lock.Unlock()

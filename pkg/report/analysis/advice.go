@@ -9,11 +9,11 @@ import (
 	"github.com/masbench/masbench/pkg/report/figure"
 )
 
-// advice names the cheapest of the variants that may be best, and those that cannot be priced. If the cheapest calls
+// advice names the cheapest of the variants that may be best, and those left out of that choice. If the cheapest calls
 // no model, it also names the cheapest that does, since a reader may need one that answers new questions.
 func (a *Analysis) advice(ranked []*Variant) []string {
-	contenders := slices.DeleteFunc(slices.Clone(ranked), func(variant *Variant) bool {
-		return slices.ContainsFunc(a.Pairs, func(p Pair) bool { return p.Shown() && p.b == variant })
+	contenders := slices.DeleteFunc(slices.Clone(ranked), func(v *Variant) bool {
+		return slices.ContainsFunc(a.Pairs, func(p Pair) bool { return p.Shown() && p.b == v })
 	})
 	if len(contenders) < 2 {
 		return nil
@@ -31,7 +31,7 @@ func (a *Analysis) advice(ranked []*Variant) []string {
 		advice, cheapest = []string{"Not weighed on price: " + strings.Join(exclusions, "; ") + "."}, cheapest+" of the rest"
 	}
 	advice = append(advice, opening+" "+a.choose(cheapest, priced, contenders))
-	callsNoModel := func(variant *Variant) bool { return variant.Model == "" }
+	callsNoModel := func(v *Variant) bool { return v.Model == "" }
 	if agents := slices.DeleteFunc(slices.Clone(priced), callsNoModel); len(agents) > 1 && len(agents) < len(priced) {
 		rivals := slices.DeleteFunc(contenders, callsNoModel)
 		advice = append(advice, "Of those that call a model, "+a.choose(cheapest, agents, rivals))
@@ -39,22 +39,21 @@ func (a *Analysis) advice(ranked []*Variant) []string {
 	return advice
 }
 
-// comparableOnPrice returns the variants that may be advised on their price, and says of each other variant why it may
-// not.
+// comparableOnPrice returns the variants whose price may decide the advice, and a reason for each of the others.
 func comparableOnPrice(variants []*Variant) (priced []*Variant, exclusions []string) {
-	sound := slices.DeleteFunc(slices.Clone(variants), func(variant *Variant) bool {
-		return variant.forcedTrials() > 0 || variant.Final.Right == 0
+	eligible := slices.DeleteFunc(slices.Clone(variants), func(v *Variant) bool {
+		return v.forcedTrials() > 0 || v.Final.Right == 0
 	})
-	for _, variant := range variants {
+	for _, v := range variants {
 		switch {
-		case variant.forcedTrials() > 0:
-			exclusions = append(exclusions, "a limit or a failed request decided "+variant.trialsPhrase(variant.forcedTrials()))
-		case variant.Final.Right == 0:
-			exclusions = append(exclusions, variant.Name+" had no right answer")
-		case !variant.costComparable(sound...):
-			exclusions = append(exclusions, "the cost of "+variant.Name+" is unknown")
+		case v.forcedTrials() > 0:
+			exclusions = append(exclusions, "a limit or a failed request decided "+v.trialsPhrase(v.forcedTrials()))
+		case v.Final.Right == 0:
+			exclusions = append(exclusions, v.Name+" had no right answer")
+		case !v.costComparable(eligible...):
+			exclusions = append(exclusions, "the cost of "+v.Name+" is unknown")
 		default:
-			priced = append(priced, variant)
+			priced = append(priced, v)
 		}
 	}
 	return priced, exclusions
@@ -69,12 +68,12 @@ func (a *Analysis) choose(claim string, priced, rivals []*Variant) string {
 	loss := map[*Variant]float64{}
 	for _, rival := range rivals {
 		if rival != choice {
-			// The rival's score may be low only for its limits.
+			// A rival may have scored low only because of its limits.
 			loss[rival] = 0 - a.pair(choice, rival).withoutLimits().Difference.Low
 		}
 	}
 	strongest := func(variants []*Variant) *Variant {
-		others := slices.DeleteFunc(slices.Clone(variants), func(variant *Variant) bool { return variant == choice })
+		others := slices.DeleteFunc(slices.Clone(variants), func(v *Variant) bool { return v == choice })
 		return slices.MaxFunc(others, func(x, y *Variant) int { return cmp.Compare(loss[x], loss[y]) })
 	}
 	switch {

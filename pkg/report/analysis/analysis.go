@@ -169,7 +169,7 @@ type Role struct {
 	Usage   Usage    `json:"usage"`
 }
 
-// Critic sets a variant's reviews against the grades of the same candidates.
+// Critic compares a variant's reviews with the grades of the same candidates.
 type Critic struct {
 	WrongCaught   int `json:"wrong_caught"`
 	WrongMissed   int `json:"wrong_missed"`
@@ -183,7 +183,7 @@ type Critic struct {
 	HarmedTasks []string `json:"harmed_tasks,omitempty"`
 }
 
-// Unbacked is a summary with numbers that nothing backs.
+// Unbacked is a summary with numbers that are in neither its table, its statistics nor the question.
 type Unbacked struct {
 	Seq     int32    `json:"seq"`
 	Task    string   `json:"task"`

@@ -11,8 +11,7 @@ import (
 )
 
 const (
-
-	// caveatShare is the share of a variant's trials from which limits and failed requests colour its figures.
+	// caveatShare is the share of a variant's trials from which forced failures get a caveat.
 	caveatShare = 0.1
 	// reasonColumns bounds a reason that a caveat quotes.
 	reasonColumns = 200
@@ -83,18 +82,18 @@ func (a *Analysis) forcedCaveats() (caveats []string) {
 	return caveats
 }
 
-func (a ForcedFailure) details() string {
+func (f ForcedFailure) details() string {
 	switch {
-	case a.Reason != "":
-		return " (the first: " + textfmt.Clip(a.Reason, reasonColumns) + ")"
-	case a.Earlier > 0:
-		return " (" + textfmt.Count(a.Earlier) + " in an earlier attempt)"
+	case f.Reason != "":
+		return " (the first: " + textfmt.Clip(f.Reason, reasonColumns) + ")"
+	case f.Earlier > 0:
+		return " (" + textfmt.Count(f.Earlier) + " in an earlier attempt)"
 	}
 	return ""
 }
 
-// forcedFailuresMatter reports whether accidents decided many of a variant's trials, or a gap by which it was behind,
-// or enough of its trials to make up half of one.
+// forcedFailuresMatter reports whether forced failures are many of a variant's trials, or explain at least half of
+// a significant gap by which it is behind.
 func (a *Analysis) forcedFailuresMatter(variant *Variant) bool {
 	share := float64(variant.forcedTrials()) / float64(variant.Trials)
 	return share >= caveatShare || slices.ContainsFunc(a.Pairs, func(p Pair) bool {
@@ -105,8 +104,8 @@ func (a *Analysis) forcedFailuresMatter(variant *Variant) bool {
 // cause is what a caveat blames for forced failures, and what it advises.
 type cause struct{ subject, remedy string }
 
-func (a *Variant) explain(forced ForcedFailure) cause {
-	raise := "Raise " + a.whereSet(forced.Flag)
+func (v *Variant) explain(forced ForcedFailure) cause {
+	raise := "Raise " + v.whereSet(forced.Flag)
 	switch {
 	case forced.Outcome == pb.ProviderError:
 		return cause{"Requests that could not be served as they were written", "The trial list has each reason"}
@@ -114,8 +113,8 @@ func (a *Variant) explain(forced ForcedFailure) cause {
 		return cause{"Truncated replies", raise}
 	case forced.Flag == "":
 		return cause{"The budget", "The trial list names each limit"}
-	case forced.Flag == pb.LimitTokens && a.setup.GetLimits().GetReserveBytes():
-		drop := strings.Replace(a.whereSet(reserveFlag), reserveFlag, reserveFlag+" bytes", 1)
+	case forced.Flag == pb.LimitTokens && v.setup.GetLimits().GetReserveBytes():
+		drop := strings.Replace(v.whereSet(reserveFlag), reserveFlag, reserveFlag+" bytes", 1)
 		return cause{"The token limit, with a reserve of a token a byte,", raise + ", or drop " + drop}
 	case forced.Flag == pb.LimitTokens:
 		return cause{"The token limit, with its reserve for the next call,", raise}

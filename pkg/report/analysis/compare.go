@@ -24,7 +24,7 @@ type Comparison struct {
 	lostTasks, lostVariants []string
 }
 
-// Change compares one variant across the runs, on their common tasks. Its Pair is after less before.
+// Change compares one variant across the runs, on their common tasks. Its difference is after minus before.
 type Change struct {
 	Pair
 	Name          string

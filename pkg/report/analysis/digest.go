@@ -8,10 +8,10 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// digest is the little of a trial that is held until the other variants have finished the same cell.
+// digest is what is kept of a trial until the other variants have finished the same task, paraphrase and repeat.
 type digest struct {
 	seq int32
-	// finished is false for a trial that was cancelled or left out, which has no other facts.
+	// finished is false for a trial that was cancelled or left out, whose other fields are empty.
 	finished              bool
 	outcome               string
 	first, final, exact   bool
@@ -19,7 +19,7 @@ type digest struct {
 	spending              *pb.Spending
 	// usage is what the variant is charged with.
 	usage *pb.Usage
-	// forced has no trials when the trial's own answers decided it.
+	// forced is zero unless a limit or a failed request made the trial fail.
 	forced ForcedFailure
 	roles  []*roleTally
 	critic Critic
@@ -35,8 +35,8 @@ type roleTally struct {
 	usage pb.Usage
 }
 
-// role finds a role's tally, adding one if need be.
-func role(roles *[]*roleTally, name string) *roleTally {
+// findRole returns a role's tally, adding one if need be.
+func findRole(roles *[]*roleTally, name string) *roleTally {
 	at := slices.IndexFunc(*roles, func(r *roleTally) bool { return r.name == name })
 	if at < 0 {
 		at, *roles = len(*roles), append(*roles, &roleTally{name: name})
@@ -46,33 +46,25 @@ func role(roles *[]*roleTally, name string) *roleTally {
 
 func digestOf(trial *pb.Trial, limits *pb.Limits) *digest {
 	board := trial.GetBoard()
-	f := &digest{
-		seq:      trial.GetSeq(),
-		finished: true,
-		outcome:  trial.GetOutcome(),
-		first:    trial.GetFirstSuccess(),
-		final:    trial.GetFinalSuccess(),
-		exact:    trial.GetExactSuccess(),
-		spending: board.GetSpending(),
-		usage:    chargedUsage(board),
-		forced:   forcedFailureOf(trial, limits),
-		critic:   reviewsOf(trial),
-
-		reused:        trial.GetReused() != nil,
-		unseenQueries: board.GetUnseenQueries(),
+	d := &digest{
+		seq: trial.GetSeq(), finished: true, outcome: trial.GetOutcome(),
+		first: trial.GetFirstSuccess(), final: trial.GetFinalSuccess(), exact: trial.GetExactSuccess(),
+		unseenQueries: board.GetUnseenQueries(), reused: trial.GetReused() != nil,
+		spending: board.GetSpending(), usage: chargedUsage(board),
+		forced: forcedFailureOf(trial, limits), critic: reviewsOf(trial),
 	}
 	for _, turn := range board.GetHistory() {
-		role(&f.roles, turn.GetRole()).nanos += turn.GetWorkingNanos()
+		findRole(&d.roles, turn.GetRole()).nanos += turn.GetWorkingNanos()
 	}
 	for _, exchange := range board.GetLog().GetExchanges() {
-		tally := role(&f.roles, exchange.GetRole())
+		tally := findRole(&d.roles, exchange.GetRole())
 		if !exchange.GetLost() {
 			tally.usage.Add(exchange.GetUsage())
 			tally.calls++
 		}
 	}
-	f.unbacked, f.checked = unbackedNumbers(board)
-	return f
+	d.unbacked, d.checked = unbackedNumbers(board)
+	return d
 }
 
 // chargedUsage returns a trial's usage without that of its lost calls, which are not the variant's doing.
@@ -110,7 +102,7 @@ func unbackedNumbers(board *pb.Blackboard) (numbers []string, checked bool) {
 	return table.Unbacked(summary, board.GetQuestion()+"\n"+board.GetHints(), result, candidate.GetStatistics()), true
 }
 
-// reviewsOf sets a trial's reviews against its grades. With no Critic, the first reviewed candidate would have
+// reviewsOf compares a trial's reviews with its grades. With no Critic, the first reviewed candidate would have
 // been the answer, so that one decides whether the trial was saved or harmed.
 func reviewsOf(trial *pb.Trial) Critic {
 	var critic Critic

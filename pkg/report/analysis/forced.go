@@ -21,13 +21,13 @@ type ForcedFailure struct {
 }
 
 // byLimit reports whether a higher limit might have let the trials succeed.
-func (a ForcedFailure) byLimit() bool { return a.Trials > 0 && a.Outcome != pb.ProviderError }
+func (f ForcedFailure) byLimit() bool { return f.Trials > 0 && f.Outcome != pb.ProviderError }
 
-func (a ForcedFailure) sameCause(b ForcedFailure) bool {
-	return a.Outcome == b.Outcome && a.Flag == b.Flag
+func (f ForcedFailure) sameCause(other ForcedFailure) bool {
+	return f.Outcome == other.Outcome && f.Flag == other.Flag
 }
 
-// forcedFailureOf returns what decided a finished trial. It has no trials when the variant's own answers did.
+// forcedFailureOf returns the limit or failed request that made a finished trial fail, or the zero ForcedFailure.
 func forcedFailureOf(trial *pb.Trial, limits *pb.Limits) ForcedFailure {
 	if trial.GetFinalSuccess() {
 		return ForcedFailure{}
@@ -54,7 +54,8 @@ func forcedFailureOf(trial *pb.Trial, limits *pb.Limits) ForcedFailure {
 	return ForcedFailure{}
 }
 
-// limitMet returns one trial's forced if a failure with this outcome and flag is a limit's doing.
+// limitMet counts one trial if a limit caused a failure with this outcome and flag, and otherwise none. Running out
+// of attempts has no flag: it is the variant's own result.
 func limitMet(outcome string, flag pb.Limit) ForcedFailure {
 	switch {
 	case outcome == pb.ProviderError:
@@ -67,28 +68,28 @@ func limitMet(outcome string, flag pb.Limit) ForcedFailure {
 	return ForcedFailure{Outcome: outcome, Flag: flag, Trials: 1}
 }
 
-func (a *Variant) addForced(forced ForcedFailure) {
-	if at := slices.IndexFunc(a.Forced, forced.sameCause); at >= 0 {
-		a.Forced[at].Trials += forced.Trials
-		a.Forced[at].Earlier += forced.Earlier
+func (v *Variant) addForced(forced ForcedFailure) {
+	if at := slices.IndexFunc(v.Forced, forced.sameCause); at >= 0 {
+		v.Forced[at].Trials += forced.Trials
+		v.Forced[at].Earlier += forced.Earlier
 	} else if forced.Trials > 0 {
-		a.Forced = append(a.Forced, forced)
+		v.Forced = append(v.Forced, forced)
 	}
 }
 
-// forcedTrials counts the compared trials that an forced decided.
-func (a *Variant) forcedTrials() (trials int) {
-	for _, forced := range a.Forced {
+// forcedTrials counts the compared trials that a limit or a failed request decided.
+func (v *Variant) forcedTrials() (trials int) {
+	for _, forced := range v.Forced {
 		trials += forced.Trials
 	}
 	return trials
 }
 
 // limitsToRaise says where to set the limits that decided some of the variant's trials, the commonest first.
-func (a *Variant) limitsToRaise() string {
+func (v *Variant) limitsToRaise() string {
 	var flags []string
-	for _, forced := range a.Forced {
-		if where := a.whereSet(forced.Flag); forced.Flag != "" && !slices.Contains(flags, where) {
+	for _, forced := range v.Forced {
+		if where := v.whereSet(forced.Flag); forced.Flag != "" && !slices.Contains(flags, where) {
 			flags = append(flags, where)
 		}
 	}

@@ -72,7 +72,7 @@ func (a *Analysis) FailUnder(thresholds ...Threshold) error {
 		return nil
 	}
 	for _, threshold := range thresholds {
-		// Not wrapped: once the run is done, this is a missed gate and no longer a usage error.
+		// Not wrapped, so that the exit status is that of a missed gate and not of a usage error.
 		if err := threshold.Check(a.Run); err != nil {
 			return errors.New(err.Error())
 		}
@@ -105,16 +105,16 @@ func (a *Analysis) missingData() string {
 }
 
 // miss says how a variant falls short of its threshold, or returns "".
-func (a *Variant) miss(thresholds []Threshold) string {
+func (v *Variant) miss(thresholds []Threshold) string {
 	threshold := slices.MaxFunc(thresholds, func(x, y Threshold) int {
-		return cmp.Or(x.specificity(a.Identity)-y.specificity(a.Identity), cmp.Compare(x.Rate, y.Rate))
+		return cmp.Or(x.specificity(v.Identity)-y.specificity(v.Identity), cmp.Compare(x.Rate, y.Rate))
 	})
-	rate := a.Final.Rate.Value
-	if threshold.specificity(a.Identity) == 0 || rate >= threshold.Rate-epsilon {
+	rate := v.Final.Rate.Value
+	if threshold.specificity(v.Identity) == 0 || rate >= threshold.Rate-epsilon {
 		return ""
 	}
 	return fmt.Sprintf("%s has %.4g%% final success, under %.6g%%",
-		a.Name, math.Floor(rate*1e4+epsilon)/100, threshold.Rate*100)
+		v.Name, math.Floor(rate*1e4+epsilon)/100, threshold.Rate*100)
 }
 
 // Regression says which variants got worse: significantly, or by 20 points or more. It also fails when missing

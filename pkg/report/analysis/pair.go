@@ -18,7 +18,7 @@ const (
 	cannotTell   = "cannot tell"
 )
 
-// Pair compares two variants by task: A less B.
+// Pair compares two variants by task. Its difference is A minus B.
 type Pair struct {
 	A string `json:"a"`
 	B string `json:"b"`
@@ -38,7 +38,7 @@ type Pair struct {
 // Shown reports whether the pair shows one variant to be better than the other.
 func (p Pair) Shown() bool { return p.Significant && !p.DecidedByLimit }
 
-// Finding says in a word or two how A stands against B.
+// Finding says in a word or two how A compares with B.
 func (p Pair) Finding() string {
 	switch {
 	case !p.Significant:
@@ -103,8 +103,8 @@ func testPairs(pairs []Pair) {
 	}
 }
 
-// withoutLimits compares the pair as if B's trials that a limit decided had been right. A's count as right only as
-// far as they match those on the same task, so A gains nothing from answers that it never gave.
+// withoutLimits compares the pair as if B's trials that a limit decided had been right. A's own such trials count as
+// right only where B had as many on the same task.
 func (p Pair) withoutLimits() stats.Paired {
 	a := scores(p.aTasks, finalRight)
 	for i, b := range p.bTasks {

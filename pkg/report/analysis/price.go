@@ -27,14 +27,14 @@ func CostUnitOf(variants ...*Variant) CostUnit {
 
 // costComparable reports whether the variant's spending is known well enough to be set against the others'.
 // Where its cost is unknown, tokens stand in for it only if all the variants' roles call one and the same model.
-func (a *Variant) costComparable(variants ...*Variant) bool {
+func (v *Variant) costComparable(variants ...*Variant) bool {
 	names := map[string]bool{}
 	for _, variant := range variants {
 		for _, model := range variant.run.ModelsOf(variant.setup) {
 			names[model.GetName()] = true
 		}
 	}
-	return a.Usage.CostUSD != nil || a.Usage.Complete && len(names) <= 1
+	return v.Usage.CostUSD != nil || v.Usage.Complete && len(names) <= 1
 }
 
 // String names what the unit measures.

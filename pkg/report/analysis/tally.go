@@ -21,7 +21,7 @@ type Tally struct {
 	trials, probes, reused pb.Usage
 }
 
-// cell is what every variant does once.
+// cell is a task, paraphrase and repeat. Every variant has one trial of it.
 type cell struct{ task, paraphrase, repeat int32 }
 
 // NewTally starts the analysis of a run.
@@ -33,7 +33,7 @@ func NewTally(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Tally {
 	return tally
 }
 
-// Add counts a trial, and returns the unbacked numbers in its summary, which are too costly to look for twice.
+// Add counts a trial, and returns the unbacked numbers in its summary, which the exports need too.
 // It fails on a trial that is not of this run's tasks and variants.
 func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 	at := VariantIndex(t.run, trial)
@@ -58,7 +58,7 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 		t.trials.Add(spending.GetUsage())
 		t.probes.Add(spending.GetProbes())
 	}
-	f := &digest{seq: trial.GetSeq()}
+	d := &digest{seq: trial.GetSeq()}
 	switch {
 	case trial.LeftOut():
 		t.leftOut++
@@ -66,7 +66,7 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 		variant.addLeftOut(trial)
 	case trial.GetOutcome() != pb.Cancelled:
 		t.finished++
-		f = digestOf(trial, variant.variant.setup.GetLimits())
+		d = digestOf(trial, variant.variant.setup.GetLimits())
 	}
 
 	key := cell{task, trial.GetParaphrase(), trial.GetRepeat()}
@@ -74,22 +74,22 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 		t.open[key] = make([]*digest, len(t.variants))
 	}
 	row := t.open[key]
-	if row[at] = f; !slices.Contains(row, nil) {
+	if row[at] = d; !slices.Contains(row, nil) {
 		t.close(key)
 	}
-	return f.unbacked, nil
+	return d.unbacked, nil
 }
 
 // close compares a cell's trials if every variant finished its own, and otherwise none of them.
 func (t *Tally) close(key cell) {
 	row := t.open[key]
 	delete(t.open, key)
-	whole := !slices.ContainsFunc(row, func(f *digest) bool { return f == nil || !f.finished })
-	for i, f := range row {
+	whole := !slices.ContainsFunc(row, func(d *digest) bool { return d == nil || !d.finished })
+	for i, d := range row {
 		if whole {
-			t.variants[i].addCompared(f, key.task, t.tasks[key.task].GetId())
-		} else if f != nil {
-			t.uncompared = append(t.uncompared, f.seq)
+			t.variants[i].addCompared(d, key.task, t.tasks[key.task].GetId())
+		} else if d != nil {
+			t.uncompared = append(t.uncompared, d.seq)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Usage is spending in which unknown is not zero: a total that lacks a part is null, with the known part beside it.
+// Usage is tokens and cost. A total with an unknown part is null, and the known part is beside it.
 type Usage struct {
 	InputTokens  *int64   `json:"input_tokens" jsonschema:"nullable"`
 	OutputTokens *int64   `json:"output_tokens" jsonschema:"nullable"`

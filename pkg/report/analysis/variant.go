@@ -53,40 +53,40 @@ func newVariantTally(run *pb.Run, setup *pb.Variant, tasks int) *variantTally {
 	}
 }
 
-func (t *variantTally) addCompared(f *digest, task int32, id string) {
+func (t *variantTally) addCompared(d *digest, task int32, id string) {
 	variant := &t.variant
 	variant.Trials++
-	variant.Reused += one(f.reused)
-	variant.Outcomes[f.outcome]++
-	variant.StrictChanges += one(f.final != f.exact)
+	variant.Reused += one(d.reused)
+	variant.Outcomes[d.outcome]++
+	variant.StrictChanges += one(d.final != d.exact)
 	score := &variant.ByTask[task]
 	score.Trials++
-	score.First += int32(one(f.first))
-	score.Final += int32(one(f.final))
-	score.Exact += int32(one(f.exact))
-	score.Limited += int32(one(f.forced.byLimit()))
-	variant.addForced(f.forced)
-	variant.UnseenQueries += one(f.unseenQueries)
-	variant.Summaries += one(f.checked)
-	if len(f.unbacked) > 0 {
+	score.First += int32(one(d.first))
+	score.Final += int32(one(d.final))
+	score.Exact += int32(one(d.exact))
+	score.Limited += int32(one(d.forced.byLimit()))
+	variant.addForced(d.forced)
+	variant.UnseenQueries += one(d.unseenQueries)
+	variant.Summaries += one(d.checked)
+	if len(d.unbacked) > 0 {
 		if variant.UnbackedSummaries++; len(variant.Unbacked) < unbackedExamples {
-			variant.Unbacked = append(variant.Unbacked, Unbacked{Seq: f.seq, Task: id, Numbers: f.unbacked})
+			variant.Unbacked = append(variant.Unbacked, Unbacked{Seq: d.seq, Task: id, Numbers: d.unbacked})
 		}
 	}
-	t.addSpending(f)
-	t.addReviews(f.critic, task)
+	t.addSpending(d)
+	t.addReviews(d.critic, task)
 }
 
-func (t *variantTally) addSpending(f *digest) {
-	t.variant.Calls += int(f.spending.GetCalls())
-	t.variant.LostCalls += int(f.spending.GetLostCalls())
-	t.variant.BypassedMeter += one(BypassedMeter(f.spending))
-	t.variant.Unmetered += one(f.usage.GetIncomplete())
-	t.usage.Add(f.usage)
-	t.seconds = append(t.seconds, seconds(f.spending.GetWorkingNanos()))
-	t.waitingNanos += f.spending.GetWaitingNanos()
-	for _, part := range f.roles {
-		sum := role(&t.roles, part.name)
+func (t *variantTally) addSpending(d *digest) {
+	t.variant.Calls += int(d.spending.GetCalls())
+	t.variant.LostCalls += int(d.spending.GetLostCalls())
+	t.variant.BypassedMeter += one(BypassedMeter(d.spending))
+	t.variant.Unmetered += one(d.usage.GetIncomplete())
+	t.usage.Add(d.usage)
+	t.seconds = append(t.seconds, seconds(d.spending.GetWorkingNanos()))
+	t.waitingNanos += d.spending.GetWaitingNanos()
+	for _, part := range d.roles {
+		sum := findRole(&t.roles, part.name)
 		sum.calls += part.calls
 		sum.nanos += part.nanos
 		sum.usage.Add(&part.usage)
@@ -144,11 +144,11 @@ func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
 
 func finalRight(s TaskScore) int32 { return s.Final }
 
-func (a *Variant) comparedTasks() []TaskScore {
-	return slices.DeleteFunc(slices.Clone(a.ByTask), func(task TaskScore) bool { return task.Trials == 0 })
+func (v *Variant) comparedTasks() []TaskScore {
+	return slices.DeleteFunc(slices.Clone(v.ByTask), func(task TaskScore) bool { return task.Trials == 0 })
 }
 
-// scores returns each task's score, counting as right the trials that right says.
+// scores returns each task's score, for the kind of success that right counts.
 func scores(tasks []TaskScore, right func(TaskScore) int32) []stats.Score {
 	all := make([]stats.Score, len(tasks))
 	for i, task := range tasks {
@@ -158,8 +158,8 @@ func scores(tasks []TaskScore, right func(TaskScore) int32) []stats.Score {
 }
 
 // trialsPhrase writes a count of the variant's trials: "3 of 20 trials of mas".
-func (a *Variant) trialsPhrase(n int) string {
-	return textfmt.Count(n) + " of " + textfmt.Plural(a.Trials, "trial") + " of " + a.Name
+func (v *Variant) trialsPhrase(n int) string {
+	return textfmt.Count(n) + " of " + textfmt.Plural(v.Trials, "trial") + " of " + v.Name
 }
 
 func successOf(scores []stats.Score) Success {

@@ -13,7 +13,7 @@ import (
 // maxFindings is how many significant pairs the verdict spells out. The table of pairs has them all.
 const maxFindings = 3
 
-// writeVerdict writes the verdict. It says "better" only of a pair that is significant after Holm's correction,
+// writeVerdict says "better" only of a pair that is significant after Holm's correction,
 // and whose gap no limit decided.
 func (a *Analysis) writeVerdict() Verdict {
 	verdict := Verdict{Caveats: a.caveats()}
@@ -21,18 +21,18 @@ func (a *Analysis) writeVerdict() Verdict {
 	case 0:
 		verdict.Headline = "No task was finished by every variant, so this run cannot tell anything yet."
 	case 1:
-		variant, rate := a.Variants[0], a.Variants[0].Final.Rate
-		verdict.Headline = fmt.Sprintf("%s was right %s of the time on %s (95%% interval %s to %s).", variant.Name,
+		v, rate := a.Variants[0], a.Variants[0].Final.Rate
+		verdict.Headline = fmt.Sprintf("%s was right %s of the time on %s (95%% interval %s to %s).", v.Name,
 			figure.Percent(rate.Value), textfmt.Plural(a.Coverage.Tasks, "task"), figure.Percent(rate.Low),
 			figure.Percent(rate.High))
 		verdict.Details = []string{"The run has one variant, so it ranks nothing."}
 	default:
 		a.rank(&verdict)
 	}
-	for _, variant := range a.Variants {
-		if critic := variant.Critic; critic != nil && critic.Saved+critic.Harmed > 0 {
+	for _, v := range a.Variants {
+		if critic := v.Critic; critic != nil && critic.Saved+critic.Harmed > 0 {
 			verdict.Details = append(verdict.Details, fmt.Sprintf("In %s, Critic saved %s and harmed %s.",
-				variant.Name, trialsOf(critic.Saved, critic.SavedTasks), trialsOf(critic.Harmed, critic.HarmedTasks)))
+				v.Name, trialsOf(critic.Saved, critic.SavedTasks), trialsOf(critic.Harmed, critic.HarmedTasks)))
 		}
 	}
 	return verdict
@@ -51,9 +51,9 @@ func (a *Analysis) rank(verdict *Verdict) {
 	leader := ranked[0]
 	var significant []Pair
 	byFinding := map[string][]string{}
-	for i, variant := range ranked[1:] {
-		finding := a.pair(leader, variant).Finding()
-		byFinding[finding] = append(byFinding[finding], variant.Name)
+	for i, v := range ranked[1:] {
+		finding := a.pair(leader, v).Finding()
+		byFinding[finding] = append(byFinding[finding], v.Name)
 		for _, lower := range ranked[i+1:] {
 			if pair := a.pair(ranked[i], lower); pair.Significant {
 				significant = append(significant, pair)
@@ -72,15 +72,14 @@ func (a *Analysis) rank(verdict *Verdict) {
 		}
 		verdict.Details = append(verdict.Details, detail)
 	}
-	if at := slices.IndexFunc(ranked[1:], func(variant *Variant) bool {
-		return !a.pair(leader, variant).Significant
-	}); at >= 0 {
+	tied := func(v *Variant) bool { return !a.pair(leader, v).Significant }
+	if at := slices.IndexFunc(ranked[1:], tied); at >= 0 {
 		verdict.Details = append(verdict.Details, a.undecided(a.pair(leader, ranked[at+1])))
 		verdict.Details = append(verdict.Details, a.advice(ranked)...)
 	}
 }
 
-// headline says how the leader stands. byFinding names the other variants by the leader's finding against them.
+// headline compares the leader with the other variants, which byFinding groups by its finding against them.
 func (a *Analysis) headline(leader string, byFinding map[string][]string, significant []Pair) string {
 	beaten, rivals := figure.List(byFinding[better]), figure.List(byFinding[cannotTell])
 	limited := figure.List(byFinding[limitDecided])
@@ -107,7 +106,7 @@ func (a *Analysis) headline(leader string, byFinding map[string][]string, signif
 	}
 }
 
-// pair returns x less y. A variant against itself is a tie.
+// pair compares x with y. It is the zero Pair, a tie, when they are the same.
 func (a *Analysis) pair(x, y *Variant) Pair {
 	for _, pair := range a.Pairs {
 		switch {
@@ -120,7 +119,7 @@ func (a *Analysis) pair(x, y *Variant) Pair {
 	return Pair{}
 }
 
-// undecided says what is known of a pair that is not significant, and what would settle it.
+// undecided says what is known of a pair that is not significant, and how many tasks would decide it.
 func (a *Analysis) undecided(pair Pair) string {
 	text := fmt.Sprintf("This run cannot tell %s from %s: the gap is %s.", pair.A, pair.B, pair.evidence())
 	if a.Coverage.Tasks < stats.FewestTasks(len(a.Pairs)) {

@@ -17,11 +17,11 @@ const (
 	top        = 28.0
 	barPitch   = 26.0
 	plotHeight = 180.0
-	// letter is the width of a wide letter, for making room for labels.
+	// letter is the width of a wide letter, which sets the space that labels get.
 	letter = 7.2
 )
 
-// colors stand out on a light and on a dark ground.
+// colors stand out on a light and on a dark background.
 var colors = [maxLines]string{"#3b7ddd", "#d9730d", "#12997f", "#a560e0", "#d6457a", "#8a8f2a"}
 
 // SVG draws a result as a line chart if kind is "line", and otherwise as a bar chart. It returns "" when the
@@ -67,7 +67,7 @@ func (c *canvas) box(x, y, w, h float64, color string) {
 	fmt.Fprintf(c, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="2" fill="%s"/>`, x, y, w, h, color)
 }
 
-// bars lie on their sides, which leaves room for long labels. It returns the height.
+// bars draws horizontal bars, so that long labels fit. It returns the height.
 func (c *canvas) bars(p plot) float64 {
 	const labelColumns = 24
 	left, right := 0.0, width

@@ -77,7 +77,7 @@ func (c *CSV) Write(w io.Writer, a *analysis.Analysis) error {
 }
 
 // text keeps a cell on one line and from being read as a formula. A spreadsheet that splits on semicolons
-// would start a cell after each of them, so a formula is disarmed there too.
+// would start a cell after each of them, so each part is quoted too.
 func text(cell string) string {
 	parts := strings.Split(textfmt.Line(cell), ";")
 	for i, part := range parts {

@@ -228,8 +228,7 @@ func taskOf(t *pb.Task) Task {
 	return Task{
 		ID: t.GetId(), Question: t.GetQuestion(), Paraphrases: t.GetParaphrases(), Hints: t.GetHints(),
 		References: t.GetReferences(), Chart: t.GetChart(), Ordered: t.GetOrdered(), Tolerance: t.Tolerance,
-		Tags:     t.GetTags(),
-		Database: t.GetDatabase().GetName(), Twins: each(t.GetTwins(), (*pb.Database).GetName),
+		Tags: t.GetTags(), Database: t.GetDatabase().GetName(), Twins: each(t.GetTwins(), (*pb.Database).GetName),
 		Expected: table.JSON(t.GetExpected()),
 	}
 }

@@ -197,11 +197,9 @@ func exchangeOf(e *pb.Exchange) Exchange {
 			return Message{Role: m.GetRole(), Content: new(m.GetContent()), AfterBrief: m.GetAfterBrief()}
 		}),
 		RawRequest: e.GetRawRequest(), Schema: e.GetSchemaName(), MaxOutputTokens: e.GetMaxOutputTokens(),
-		Temperature: e.Temperature,
-		Reply:       e.GetReply(), Reasoning: e.GetReasoning(), FinishReason: e.GetFinishReason(),
-		Error: e.GetError(), Lost: e.GetLost(), Refusals: e.GetRefusals(),
+		Temperature: e.Temperature, Reply: e.GetReply(), Reasoning: e.GetReasoning(), FinishReason: e.GetFinishReason(),
+		Error: e.GetError(), Lost: e.GetLost(), Refusals: e.GetRefusals(), Usage: analysis.UsageOf(e.GetUsage()),
 		Seconds: seconds(e.GetWorkingNanos()), QueueSeconds: seconds(e.GetWaitingNanos()),
-		Usage: analysis.UsageOf(e.GetUsage()),
 	}
 }
 

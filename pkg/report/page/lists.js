@@ -75,7 +75,8 @@ function paged(id, noun, row) {
 
 /** @param {Listing} trial */
 function which(trial) {
-  return [trial.paraphrase && `paraphrase ${trial.paraphrase}`, repeated && `repeat ${trial.repeat}`].filter(Boolean).join(", ");
+  const parts = [trial.paraphrase && `paraphrase ${trial.paraphrase}`, repeated && `repeat ${trial.repeat}`];
+  return parts.filter(Boolean).join(", ");
 }
 
 /** @param {string} outcome */
@@ -86,7 +87,8 @@ function listRow(trial) {
   const link = el("a", data.tasks[trial.task].id);
   link.setAttribute("href", `#trial-${trial.seq}`);
   const row = el("tr",
-    el("td", link, " ", el("small", which(trial))), el("td", data.variants[trial.variant]), el("td", badge(trial.outcome)),
+    el("td", link, " ", el("small", which(trial))), el("td", data.variants[trial.variant]),
+    el("td", badge(trial.outcome)),
     el("td.reason.wide", trial.left_out && el("b", "Left out: "),
       trial.repaired ? "Right after a repair" : trial.reason),
     ...[trial.calls, trial.tokens, trial.cost].map((text) => el("td.number.wide", text)), el("td.number", trial.time));
@@ -97,13 +99,15 @@ function listRow(trial) {
 const showTrials = paged("list", "trial", listRow);
 
 function filterTrials() {
-  const [text, task, variant, outcome] = ["text", "task", "variant", "outcome"].map((name) => field(`filter-${name}`).value.trim().toLowerCase());
+  const [text, task, variant, outcome] =
+    ["text", "task", "variant", "outcome"].map((name) => field(`filter-${name}`).value.trim().toLowerCase());
   const found = trials.filter((trial) => {
     const { id, question } = data.tasks[trial.task];
     const failure = trial.left_out ? "left out" : trial.outcome !== "success" && "failed";
     const kinds = ["", trial.outcome, failure, trial.repaired && "repaired", trial.reused && "reused"];
-    return kinds.includes(outcome) && (!variant || trial.variant === Number(variant)) && (!task || id.toLowerCase() === task) &&
-      (!text || [id, question, data.variants[trial.variant], trial.outcome, trial.reason].join("\n").toLowerCase().includes(text));
+    const searched = [id, question, data.variants[trial.variant], trial.outcome, trial.reason];
+    return kinds.includes(outcome) && (!variant || trial.variant === Number(variant)) &&
+      (!task || id.toLowerCase() === task) && (!text || searched.join("\n").toLowerCase().includes(text));
   });
   showTrials(found);
 }
@@ -119,7 +123,8 @@ function filterBy(task, variant) {
 /** @param {GridRow} task */
 function gridRow(task) {
   const cells = task.right.map((right, variant) => {
-    const [kind, sign] = right === task.trials ? ["success", "✓"] : right === 0 ? ["wrong_table", "✗"] : ["budget", ""];
+    const [kind, sign] =
+      right === task.trials ? ["success", "✓"] : right === 0 ? ["wrong_table", "✗"] : ["budget", ""];
     const button = el(`button.${kind}`, `${sign} ${right}/${task.trials}`);
     button.ariaLabel = `${task.id}, ${data.variants[variant]}: ${right} of ${task.trials} right`;
     button.onclick = () => {
@@ -154,7 +159,8 @@ function startGrid() {
 }
 
 byId("filter-variant").append(...data.variants.map((name, i) => new Option(name, String(i))));
-byId("filter-outcome").append(...[...new Set(trials.map((trial) => trial.outcome))].sort().map((name) => new Option(name)));
+const outcomes = [...new Set(trials.map((trial) => trial.outcome))].sort();
+byId("filter-outcome").append(...outcomes.map((name) => new Option(name)));
 byId("filters").oninput = filterTrials;
 byId("filters").onsubmit = (event) => event.preventDefault();
 byId("filter-clear").onclick = () => filterBy("", "");

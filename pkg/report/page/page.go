@@ -55,7 +55,7 @@ func New(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Page {
 	}
 }
 
-// Add offers the page one of the run's trials, as it is stored and as it is exported.
+// Add takes a trial, in its stored and its exported form, and keeps it if the page has space for it.
 func (p *Page) Add(stored *pb.Trial, trial *export.Trial) error {
 	failed := !trial.FinalSuccess && trial.Outcome != pb.Cancelled
 	if p.listed.wants(failed) {
@@ -89,9 +89,8 @@ func (p *Page) Write(w io.Writer, a *analysis.Analysis) error {
 	css, script := strings.ReplaceAll(style, "\r", ""), strings.ReplaceAll(listsScript+trialScript, "\r", "")
 	view := viewOf(a)
 	view.Style = template.CSS(css) //nolint:gosec // The embedded style sheet.
-	view.Policy = fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; base-uri 'none'; "+
-		"form-action 'none'",
-		hash(script), hash(css))
+	view.Policy = fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; "+
+		"base-uri 'none'; form-action 'none'", hash(script), hash(css))
 	view.Listed, view.Embedded = p.listed.size(), len(transcripts)
 
 	// The buffer keeps its first error for Flush.

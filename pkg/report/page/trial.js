@@ -13,14 +13,16 @@
  *   reply: string, reasoning?: string, finish_reason?: string, error?: string, lost?: boolean,
  *   usage: {known_tokens: number, complete: boolean}}} Exchange
  * @typedef {{role: string, seconds: number, queue_seconds: number, notes?: {kind: string, text: string}[]}} Turn
- * @typedef {{question: string, reason?: string, flag?: string, brief: number, candidates?: Candidate[], history?: Turn[],
- *   exchanges?: Exchange[], unbacked?: string[], expected?: Table, expected_chart?: string, references?: string[]}} Transcript
+ * @typedef {{question: string, reason?: string, flag?: string, brief: number, candidates?: Candidate[],
+ *   history?: Turn[], exchanges?: Exchange[], unbacked?: string[], expected?: Table, expected_chart?: string,
+ *   references?: string[]}} Transcript
  */
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("trial"));
 
 /** @param {number} seconds */
-const duration = (seconds) => seconds < 1 ? `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms` : `${seconds.toFixed(2)} s`;
+const duration = (seconds) =>
+  seconds < 1 ? `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms` : `${seconds.toFixed(2)} s`;
 /** @param {string} title @param {string | undefined} text */
 const block = (title, text) => !!text && el("div", el("h4", title), el("pre", text));
 /** @param {string} title @param {Child} text */
@@ -42,14 +44,16 @@ function tableView(title, table, kind, marked, others, unmatched) {
   const rows = table.rows.map((cells, i) => {
     const differs = marked.includes(i);
     return el(differs ? `tr.${kind}` : "tr", marks && el("td.mark", differs && (kind === "extra" ? "−" : "+")),
-      ...cells.map((cell, j) => el(`td${align[j] ?? ""}`, el(differs && !others.has(cell) ? "mark" : "span", cell ?? el("small", "NULL")))));
+      ...cells.map((cell, j) =>
+        el(`td${align[j] ?? ""}`, el(differs && !others.has(cell) ? "mark" : "span", cell ?? el("small", "NULL")))));
   });
   const head = table.columns.map(({ name }, j) => el(`th${align[j]}${unmatched.includes(j) ? `.${kind}` : ""}`, name));
   const scroll = el("div.scroll", el("table", el("thead", el("tr", marks && el("td"), ...head)), el("tbody", ...rows)));
   scroll.tabIndex = 0;
   const below = marked.filter((i) => i >= rows.length).length;
   const notes = [
-    rows.length < table.total_rows ? `The first ${rows.length} of ${count(table.total_rows)} rows.` : rows.length === 0 && "No rows.",
+    rows.length < table.total_rows ? `The first ${rows.length} of ${count(table.total_rows)} rows.`
+      : rows.length === 0 && "No rows.",
     marks && (kind === "extra" ? "− marks a row that is not expected." : "+ marks a row that the answer lacks."),
     below > 0 && `${count(below)} of those are further down.`,
     unmatched.length > 0 && "A shaded heading marks a column that the answer does not match.",
@@ -66,7 +70,8 @@ function candidateView(candidate, trial, chart) {
   const unmatched = (grade?.expected && grade.column_map || []).flatMap((column, i) => column < 0 ? [i] : []);
   /** @param {Table | undefined} of @param {number[]} rows */
   const values = (of, rows) => new Set(rows.flatMap((i) => of?.rows[i] ?? []));
-  const wanted = trial.expected_chart && trial.expected_chart !== candidate.chart ? `, where the task asks for ${trial.expected_chart}` : "";
+  const wanted = trial.expected_chart && trial.expected_chart !== candidate.chart
+    ? `, where the task asks for ${trial.expected_chart}` : "";
   return el("div",
     el("div.columns",
       tableView("Its table", table, "extra", extra, values(expected, missing), []),
@@ -75,12 +80,14 @@ function candidateView(candidate, trial, chart) {
       el("div", ...(trial.references ?? []).map((sql) => block("Reference query", sql)))),
     el("div.columns",
       el("div", grade && el("h4", "Report and grade"),
-        line("Summary", candidate.summary), line("Claim", candidate.claim), line("Chart", candidate.chart && candidate.chart + wanted),
+        line("Summary", candidate.summary), line("Claim", candidate.claim),
+        line("Chart", candidate.chart && candidate.chart + wanted),
         line("Unbacked numbers", unbacked && el("span.wrong", unbacked.join(", "))),
         line("Withdrawn", candidate.withdrawn &&
           "The agent took this query back after seeing its rows. Only its table is graded."),
         line("Broke down", candidate.failure !== grade?.reason && candidate.failure),
-        line("Critic", review && `${review.accepted ? "accepted it" : `rejected the ${review.target ?? "answer"}`}. ${review.reason ?? ""}`),
+        line("Critic", review &&
+          `${review.accepted ? "accepted it" : `rejected the ${review.target ?? "answer"}`}. ${review.reason ?? ""}`),
         line("Grade", grade && el("span", badge(grade.outcome), grade.reason && `: ${grade.reason}`))),
       chart && el("div.chart", el("h4", "Its chart"), chart)));
 }
@@ -107,13 +114,15 @@ function timeline(trial) {
     // A call from a turn that never ended goes with the last one that did.
     const calls = (trial.exchanges ?? []).filter((call) => Math.min(call.turn, turns.length - 1) === i);
     const tokens = count(calls.reduce((sum, call) => sum + call.usage.known_tokens, 0));
-    const spent = calls.length === 0 ? "no model call" : `${calls.every((call) => call.usage.complete) ? "" : "at least "}${tokens} tokens`;
+    const spent = calls.length === 0 ? "no model call"
+      : `${calls.every((call) => call.usage.complete) ? "" : "at least "}${tokens} tokens`;
     const bar = el("i");
     bar.style.marginLeft = `${100 * elapsed / total}%`;
     bar.style.width = `${100 * turn.seconds / total}%`;
     elapsed += turn.seconds;
     return el("details.turn",
-      el("summary", el("span", el("b", turn.role), el("span.track", bar), el("small", `${spent}, ${duration(turn.seconds)}`))),
+      el("summary",
+        el("span", el("b", turn.role), el("span.track", bar), el("small", `${spent}, ${duration(turn.seconds)}`))),
       el("p.note", `It also waited ${duration(turn.queue_seconds)}.`),
       ...(turn.notes ?? []).map((note) => block(note.kind, note.text)),
       ...calls.map((call) => exchangeView(call, data.briefs[trial.brief] ?? "")));
@@ -144,14 +153,17 @@ function openTrial() {
   const trial = source ? JSON.parse(source) : undefined;
   const task = listed && data.tasks[listed.task];
   const reason = trial?.reason ?? listed?.reason;
-  byId("trial-title").textContent = listed ? [task?.id, data.variants[listed.variant], which(listed)].filter(Boolean).join(" · ") : `Trial ${seq}`;
+  byId("trial-title").textContent =
+    listed ? [task?.id, data.variants[listed.variant], which(listed)].filter(Boolean).join(" · ") : `Trial ${seq}`;
   byId("trial-body").replaceChildren(el("div",
     el("p.question", trial?.question || task?.question),
     listed && el("p", el("b", badge(listed.outcome)), reason && `: ${reason}`, !!trial?.flag && ` (${trial.flag})`),
     listed?.left_out && el("p.caveat", "This trial is left out of the comparison, and counts against no variant."),
     !!listed?.reused && el("p.caveat", `This trial is reused from ${listed.reused}. Its times are that run's.`),
-    listed && el("p.note", `Calls: ${listed.calls} · Tokens: ${listed.tokens} · Cost: ${listed.cost} · Time: ${listed.time}`),
-    trial ? transcriptView(trial, seq) : el("p.caveat", `This trial's transcript is not in the page. It is in results.json, with "seq":${seq}.`)));
+    listed &&
+      el("p.note", `Calls: ${listed.calls} · Tokens: ${listed.tokens} · Cost: ${listed.cost} · Time: ${listed.time}`),
+    trial ? transcriptView(trial, seq)
+      : el("p.caveat", `This trial's transcript is not in the page. It is in results.json, with "seq":${seq}.`)));
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
 }

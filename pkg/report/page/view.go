@@ -182,9 +182,8 @@ func (v view) Segments(variant *analysis.Variant) []segment {
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"percent": figure.Percent, "signed": figure.Signed, "seconds": figure.Seconds, "p": figure.P,
-		"count": textfmt.Count[int], "plural": textfmt.Plural[int], "list": figure.List,
-		"describe": analysis.Description,
-		"task":     figure.Tasks, "tasks": func(ids []string) string { return figure.Tasks(ids...) },
+		"count": textfmt.Count[int], "plural": textfmt.Plural[int], "list": figure.List, "describe": analysis.Description,
+		"task": figure.Tasks, "tasks": func(ids []string) string { return figure.Tasks(ids...) },
 		"hue": func(variant int) string { return "hue" + strconv.Itoa(variant%hues) },
 	}
 }

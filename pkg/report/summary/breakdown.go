@@ -18,15 +18,16 @@ const maxTags = 30
 func critic(a *analysis.Analysis) Table {
 	t := Table{
 		Title: "What Critic did",
-		Header: []string{"Critic in", "Wrong caught", "Wrong missed", "Right rejected", "Right accepted", "Trials saved",
-			"Trials harmed"}, Labels: 1,
+		Header: []string{
+			"Critic in", "Wrong caught", "Wrong missed", "Right rejected", "Right accepted", "Trials saved", "Trials harmed",
+		},
+		Labels: 1,
 		Note: "Every reviewed answer is also graded. A trial is saved when Critic rejected its wrong first answer and it " +
-			"ended right, " +
-			"and harmed when Critic rejected its right first answer and it ended wrong.",
+			"ended right, and harmed when Critic rejected its right first answer and it ended wrong.",
 	}
-	for _, variant := range a.Variants {
-		if c := variant.Critic; c != nil {
-			t.add(variant.Name, textfmt.Count(c.WrongCaught), textfmt.Count(c.WrongMissed), textfmt.Count(c.RightRejected),
+	for _, v := range a.Variants {
+		if c := v.Critic; c != nil {
+			t.add(v.Name, textfmt.Count(c.WrongCaught), textfmt.Count(c.WrongMissed), textfmt.Count(c.RightRejected),
 				textfmt.Count(c.RightAccepted), textfmt.Count(c.Saved), textfmt.Count(c.Harmed))
 		}
 	}
@@ -39,15 +40,15 @@ func roles(a *analysis.Analysis) Table {
 		Header: []string{"Variant", "Role", "Model", "Calls", "Tokens", "Cost", "Time"}, Labels: 3,
 		Note: "Means for a trial.",
 	}
-	for _, variant := range a.Variants {
-		trials := float64(variant.Trials)
-		for _, role := range variant.Roles {
+	for _, v := range a.Variants {
+		trials := float64(v.Trials)
+		for _, role := range v.Roles {
 			time := noTime
 			if role.Seconds != nil {
 				time = figure.Seconds(*role.Seconds / trials)
 			}
-			t.add(variant.Name, role.Name, cmp.Or(role.Model, "none"), figure.Number(float64(role.Calls)/trials),
-				role.Usage.TokensPer(variant.Trials), role.Usage.CostPer(variant.Trials), time)
+			t.add(v.Name, role.Name, cmp.Or(role.Model, "none"), figure.Number(float64(role.Calls)/trials),
+				role.Usage.TokensPer(v.Trials), role.Usage.CostPer(v.Trials), time)
 		}
 	}
 	return t
@@ -57,13 +58,12 @@ func grading(a *analysis.Analysis) Table {
 	t := Table{
 		Title:  "Strictness and unbacked numbers",
 		Header: []string{"Variant", "Strict success", "Verdicts changed", "Summaries with unbacked numbers"}, Labels: 1,
-		Note: "The strict match also wants the reference's labels and column order, as text. " +
-			"A number is unbacked when neither the table, " +
-			"its statistics nor the question holds it. Neither changes a score.",
+		Note: "The strict match also wants the reference's labels and column order, as text. A number is unbacked " +
+			"when neither the table, its statistics nor the question holds it. Neither changes a score.",
 	}
-	for _, variant := range a.Variants {
-		t.add(variant.Name, outOf(variant.Exact.Right, variant.Trials), textfmt.Count(variant.StrictChanges),
-			outOf(variant.UnbackedSummaries, variant.Summaries))
+	for _, v := range a.Variants {
+		t.add(v.Name, outOf(v.Exact.Right, v.Trials), textfmt.Count(v.StrictChanges),
+			outOf(v.UnbackedSummaries, v.Summaries))
 	}
 	return t
 }
@@ -72,16 +72,15 @@ func grading(a *analysis.Analysis) Table {
 func gradingNotes(a *analysis.Analysis) []string {
 	var notes []string
 	changes := 0
-	for _, variant := range a.Variants {
-		changes += variant.StrictChanges
+	for _, v := range a.Variants {
+		changes += v.StrictChanges
 		var examples []string
-		for _, example := range variant.Unbacked[:min(len(variant.Unbacked), 3)] {
+		for _, example := range v.Unbacked[:min(len(v.Unbacked), 3)] {
 			examples = append(examples, figure.List(example.Numbers)+" in "+figure.Tasks(example.Task))
 		}
 		if len(examples) > 0 {
 			notes = append(notes, fmt.Sprintf("Summaries of %s with numbers that nothing backs: %s of %s, such as %s.",
-				variant.Name, textfmt.Count(variant.UnbackedSummaries), textfmt.Count(variant.Summaries),
-				strings.Join(examples, "; ")))
+				v.Name, textfmt.Count(v.UnbackedSummaries), textfmt.Count(v.Summaries), strings.Join(examples, "; ")))
 		}
 	}
 	if len(a.Variants) > 0 {
@@ -110,15 +109,15 @@ func tags(a *analysis.Analysis) Table {
 		t.Note += fmt.Sprintf(" These are the %d commonest of %s.", maxTags, textfmt.Plural(len(names), "tag"))
 		names = names[:maxTags]
 	}
-	for _, variant := range a.Variants {
-		t.Header = append(t.Header, variant.Name)
+	for _, v := range a.Variants {
+		t.Header = append(t.Header, v.Name)
 	}
 	for _, name := range names {
 		row := []string{name, textfmt.Count(len(tagged[name]))}
-		for _, variant := range a.Variants {
+		for _, v := range a.Variants {
 			var sum float64
 			for _, task := range tagged[name] {
-				sum += float64(variant.ByTask[task].Final) / float64(variant.ByTask[task].Trials)
+				sum += float64(v.ByTask[task].Final) / float64(v.ByTask[task].Trials)
 			}
 			row = append(row, figure.Percent(sum/float64(len(tagged[name]))))
 		}

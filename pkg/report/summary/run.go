@@ -103,22 +103,20 @@ func success(a *analysis.Analysis) Table {
 		Title:  "Success",
 		Header: []string{"Variant", "First success", "Rate (95% CI)", "Final success", "Rate (95% CI)", "Calls"}, Labels: 1,
 		Note: "First success is the first complete answer, before any repair or review. Each task weighs the same, " +
-			"and the intervals " +
-			"are over tasks, so repeats do not narrow them.",
+			"and the intervals are over tasks, so repeats do not narrow them.",
 	}
 	repeated := len(a.Variants) > 0 && a.Variants[0].K > 1
 	if repeated {
 		t.Header = append(t.Header, fmt.Sprintf("pass^%d", a.Variants[0].K))
 		t.Note += fmt.Sprintf(" pass^%[1]d is the chance that %[1]d trials of a task are all right.", a.Variants[0].K)
 	}
-	for _, variant := range a.Variants {
+	for _, v := range a.Variants {
 		row := []string{
-			variant.Name, outOf(variant.First.Right, variant.Trials), rate(variant.First.Rate),
-			outOf(variant.Final.Right, variant.Trials), rate(variant.Final.Rate),
-			figure.Calls(variant.Calls, variant.BypassedMeter == 0),
+			v.Name, outOf(v.First.Right, v.Trials), rate(v.First.Rate),
+			outOf(v.Final.Right, v.Trials), rate(v.Final.Rate), figure.Calls(v.Calls, v.BypassedMeter == 0),
 		}
 		if repeated {
-			row = append(row, figure.Percent(variant.PassK))
+			row = append(row, figure.Percent(v.PassK))
 		}
 		t.add(row...)
 	}
@@ -133,22 +131,20 @@ func spending(a *analysis.Analysis) Table {
 		Note: "Time is a trial's working time, failures included. The mean wait in queues, on rate limits and through " +
 			"lost calls is beside it, and is charged to no variant.",
 	}
-	for _, variant := range a.Variants {
-		row := []string{variant.Name, noTime, noTime, noTime, noTime}
-		if s := variant.Seconds; s != nil {
-			for i, seconds := range []float64{s.Mean, s.Median, s.P95, *variant.QueueSeconds} {
+	for _, v := range a.Variants {
+		row := []string{v.Name, noTime, noTime, noTime, noTime}
+		if s := v.Seconds; s != nil {
+			for i, seconds := range []float64{s.Mean, s.Median, s.P95, *v.QueueSeconds} {
 				row[i+1] = figure.Seconds(seconds)
 			}
 		}
-		usage, trials := variant.Usage, variant.Trials
-		t.add(append(row, usage.TokensPer(trials), usage.CostPer(trials), usage.CostPer(variant.Final.Right))...)
+		t.add(append(row, v.Usage.TokensPer(v.Trials), v.Usage.CostPer(v.Trials), v.Usage.CostPer(v.Final.Right))...)
 	}
 	return t
 }
 
-const pairNote = "Differences are in points of final success, paired by task. " +
-	"p is from the exact sign-flip test with Holm's correction, " +
-	"and decides the finding. \"Limit decided\" marks a gap that would not stand " +
+const pairNote = "Differences are in points of final success, paired by task. p is from the exact sign-flip test " +
+	"with Holm's correction, and decides the finding. \"Limit decided\" marks a gap that would not stand " +
 	"had the trials that a limit decided been right."
 
 func pairHeader(leading ...string) []string {
@@ -172,17 +168,17 @@ func pairs(a *analysis.Analysis) Table {
 // OutcomesSeen lists the outcomes that some compared trial had.
 func OutcomesSeen(a *analysis.Analysis) []string {
 	return slices.DeleteFunc(slices.Clone(pb.Outcomes), func(outcome string) bool {
-		return !slices.ContainsFunc(a.Variants, func(variant *analysis.Variant) bool { return variant.Outcomes[outcome] > 0 })
+		return !slices.ContainsFunc(a.Variants, func(v *analysis.Variant) bool { return v.Outcomes[outcome] > 0 })
 	})
 }
 
 func outcomes(a *analysis.Analysis) Table {
 	seen := OutcomesSeen(a)
 	t := Table{Title: "Outcomes", Header: append([]string{"Variant"}, seen...), Labels: 1}
-	for _, variant := range a.Variants {
-		row := []string{variant.Name}
+	for _, v := range a.Variants {
+		row := []string{v.Name}
 		for _, outcome := range seen {
-			row = append(row, textfmt.Count(variant.Outcomes[outcome]))
+			row = append(row, textfmt.Count(v.Outcomes[outcome]))
 		}
 		t.add(row...)
 	}

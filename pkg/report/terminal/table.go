@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -67,12 +68,11 @@ func (t Table) line(cells []string, widths []int) string {
 
 // WriteResult prints a query's result, numbers to the right, and says so when it is empty or only the head.
 func WriteResult(w io.Writer, result *pb.Table, color bool) error {
-	table := Table{Color: color}
+	printed := Table{Color: color}
 	for i, column := range result.GetColumns() {
-		table.Header = append(table.Header, column.GetName())
-		switch column.GetType() {
-		case "int2", "int4", "int8", "float4", "float8", "numeric", "money":
-			table.Right = append(table.Right, i)
+		printed.Header = append(printed.Header, column.GetName())
+		if table.IsNumeric(column.GetType()) {
+			printed.Right = append(printed.Right, i)
 		}
 	}
 	for _, row := range result.GetRows() {
@@ -82,10 +82,10 @@ func WriteResult(w io.Writer, result *pb.Table, color bool) error {
 				cells[i] = "NULL"
 			}
 		}
-		table.Rows = append(table.Rows, cells)
+		printed.Rows = append(printed.Rows, cells)
 	}
-	err := table.Write(w)
-	switch shown := int64(len(table.Rows)); {
+	err := printed.Write(w)
+	switch shown := int64(len(printed.Rows)); {
 	case err != nil:
 	case shown < result.GetTotalRows():
 		_, err = fmt.Fprintf(w, "(the first %d of %d rows)\n", shown, result.GetTotalRows())

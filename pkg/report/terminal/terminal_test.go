@@ -9,7 +9,8 @@ import (
 )
 
 func TestWrap(t *testing.T) {
-	got, want := Wrap("one two\nthree unbreakable 東京 東京 x", 9), []string{"one two", "three", "unbreakable", "東京 東京", "x"}
+	got := Wrap("one two\nthree unbreakable 東京 東京 x", 9)
+	want := []string{"one two", "three", "unbreakable", "東京 東京", "x"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
