@@ -31,10 +31,12 @@ func (p *Plan) fitLimits(ctx context.Context, probe *prober) (warnings []string,
 			}
 		}
 		demand.OutputCap, variant.Limits = outputCap, plan.Limits(chosen)
-		// A built-in suite keeps the default limits, unless replies need more room.
-		longReplies := chosen.GetMaxOutputTokens() > pb.DefaultLimits().GetMaxOutputTokens()
+		// A built-in suite keeps the default limits, unless longer replies or more attempts would not fit them.
+		defaults := pb.DefaultLimits()
+		larger := chosen.GetMaxOutputTokens() > defaults.GetMaxOutputTokens() ||
+			chosen.GetMaxAttempts() > defaults.GetMaxAttempts()
 		var raised []string
-		if !p.suite.BuiltIn || longReplies || plan.Thinks(demand.Models) {
+		if !p.suite.BuiltIn || larger || plan.Thinks(demand.Models) {
 			variant.Limits, raised = plan.Fit(chosen, demand)
 		}
 		more, err := plan.CheckThinking(variant, demand.Models)

@@ -90,12 +90,19 @@ func (c *Client) modelFor(p *Plan, v Variant, role Role, chosen Model) (*pb.Mode
 			chosen.Prices, chosen.Thinking = listed[0].Prices, listed[0].Thinking
 		}
 	case role.Model == "" && chosen.Name == "":
-		return nil, usererr.New("no model is named: give --model NAME or set LLM_MODEL, or try --backend demo")
+		const advice = "give --model NAME or set LLM_MODEL, or try --backend demo"
+		if slices.ContainsFunc(p.spec.Variants, Variant.NamesModel) {
+			return nil, faultOf(v, "not every role has a model: "+advice)
+		}
+		return nil, usererr.New("no model is named: " + advice)
 	case role.Model == "":
 	case at >= 0:
 		chosen = listed[at]
 	case len(listed) == 0:
 		chosen = Model{Name: role.Model}
+	case listed[0].Name == "":
+		chosen = listed[0]
+		chosen.Name = role.Model
 	case role.Provider == "" && slices.ContainsFunc(listed, func(m Model) bool {
 		return m.Provider != listed[0].Provider
 	}):

@@ -36,7 +36,7 @@ type Plan struct {
 }
 
 // Plan reads a spec's files and resolves its variants and models. It opens no database.
-func (c *Client) Plan(spec Spec) (*Plan, error) {
+func (c *Client) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	s, err := loadSuite(spec.Suite, spec.suiteOptions(), c.config.DatabaseURL != "")
 	if err == nil {
 		err = s.Select(spec.Tasks)
@@ -59,7 +59,11 @@ func (c *Client) Plan(spec Spec) (*Plan, error) {
 		run.SetupSources = append(run.SetupSources, Absolute(path))
 	}
 	spec.apply(run)
-	return p, c.addVariants(p, c.design)
+	if err := c.addVariants(ctx, p); err != nil {
+		return nil, err
+	}
+	c.noteUnused(spec, run)
+	return p, nil
 }
 
 func (c *Client) newPlan(kind string, spec Spec, s *suite.Suite) *Plan {

@@ -28,7 +28,7 @@ type Question struct {
 }
 
 // PlanQuestion is Plan for a question to a database. With no suite, the data is the user's database or Setup.
-func (c *Client) PlanQuestion(q Question) (*Plan, error) {
+func (c *Client) PlanQuestion(ctx context.Context, q Question) (*Plan, error) {
 	text, err := cleanQuestion(q.Text)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (c *Client) PlanQuestion(q Question) (*Plan, error) {
 	q.Limits = limits
 	p := c.newPlan(pb.KindAsk, q.Spec, s)
 	p.Run.Interactive = q.Interactive
-	if err := c.addVariants(p, c.design); err != nil {
+	if err := c.addVariants(ctx, p); err != nil {
 		return nil, err
 	}
 	if len(p.Run.GetVariants()) > 1 {

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/masbench/masbench/pkg/agent"
@@ -28,11 +29,11 @@ func (c *Client) PlanResearch(r Research) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Variants = []Variant{{Design: r.Design.Name}}
 	p := c.newPlan(pb.KindResearch, r.Spec, &suite.Suite{Name: r.Source})
 	p.Run.Interactive, p.docs = r.Interactive, r.Docs
 	p.Tasks, p.Briefs = []*pb.Task{{Id: "question", Question: text}}, []*pb.Brief{{}}
-	if err := c.addVariants(p, func(string) *agent.Design { return r.Design }); err != nil {
+	err = c.addVariant(p, Variant{Name: r.Design.Name}, r.Design)
+	if err := cmp.Or(err, checkPromptNames(r.Prompts, r.Design.Roles)); err != nil {
 		return nil, err
 	}
 	if len(p.Run.GetVariants()) > 1 {

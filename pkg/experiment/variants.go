@@ -22,23 +22,27 @@ import (
 // all chooses every variant.
 const all = "all"
 
-// Variants returns the variants that have these names, each once: designs as they are built in, and outside agents.
-// "all" stands for every one. The agents of Config.Agents are added.
+// Variants returns the variants that have these names, each once: designs as they are built in, the variants of
+// masbench.yaml, and outside agents. "all" stands for every one. The agents of Config.Agents are added.
 func (c *Client) Variants(ctx context.Context, names ...string) (chosen []Variant, err error) {
 	agents, err := c.agents()
 	if err != nil {
 		return nil, err
 	}
+	known, defined := c.config.Services.DesignNames(), map[string]Variant{}
+	for _, v := range c.settings.Variants {
+		if v.Name == all || slices.Contains(known, v.Name) || slices.Contains(agents.Names(), v.Name) {
+			return nil, faultOf(v, "a design or an agent has that name; choose another")
+		}
+		known, defined[v.Name] = append(known, v.Name), v
+	}
 	names = slices.Concat(names, agents.Typed)
-	known := c.config.Services.DesignNames()
 	if slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(known, name) }) {
 		more, err := c.agentNames(ctx)
 		if err != nil {
 			return nil, err
 		}
-		known = append(known, more...)
-	} else if idle := agents.Names(); len(idle) > 0 {
-		c.notify(Note, "no outside agent takes part; add %s to --variant", strings.Join(idle, " or "))
+		known = appendNew(known, more...)
 	}
 	var unique []string
 	for _, name := range names {
@@ -53,34 +57,63 @@ func (c *Client) Variants(ctx context.Context, names ...string) (chosen []Varian
 		}
 	}
 	for _, name := range unique {
-		chosen = append(chosen, Variant{Name: name, Design: name})
+		v, ok := defined[name]
+		if !ok {
+			v = Variant{Name: name, Design: name}
+		}
+		chosen = append(chosen, v)
 	}
 	return chosen, nil
 }
 
-// design returns the built-in design that has a name, or else the outside agent.
-func (c *Client) design(name string) *agent.Design {
-	for _, design := range c.config.Services.Designs {
-		if design.Name == name {
-			return design
-		}
+// designOf returns a variant's design: a built-in one, or an outside agent.
+func (c *Client) designOf(ctx context.Context, v Variant) (*agent.Design, error) {
+	known := c.config.Services.DesignNames()
+	if at := slices.Index(known, v.Design); at >= 0 {
+		return c.config.Services.Designs[at], nil
 	}
-	return outside.Design(name)
+	agents, err := c.agentNames(ctx)
+	if known = append(known, agents...); err == nil && !slices.Contains(known, v.Design) {
+		err = faultOf(v, "there is no design %s (there are %s)%s",
+			sheet.Quote(v.Design), strings.Join(known, ", "), sheet.Suggest(v.Design, known))
+	}
+	return outside.Design(v.Design), err
+}
+
+// noteUnused tells of variants and agents that the settings define, if the run uses none of them.
+func (c *Client) noteUnused(spec Spec, run *pb.Run) {
+	var defined []string
+	for _, v := range c.settings.Variants {
+		defined = append(defined, v.Name)
+	}
+	if len(defined) > 0 && !slices.ContainsFunc(spec.Variants, func(v Variant) bool { return v.Name != v.Design }) {
+		c.notify(Note, "no variant of masbench.yaml takes part; choose with --variant %s", strings.Join(defined, ","))
+	}
+	if agents, _ := c.agents(); len(agents.Names()) > 0 && len(agentsOf(run)) == 0 {
+		c.notify(Note, "no outside agent takes part; add %s to --variant", strings.Join(agents.Names(), " or "))
+	}
+	if run.GetBackend() == BackendDemo && slices.ContainsFunc(spec.Variants, Variant.NamesModel) {
+		run.Notes = append(run.Notes, "The script stands in for the variants' models. Add --backend live to call them.")
+	}
 }
 
 // addVariants gives a plan's run its variants, with their prompts and models. It reports every variant's faults.
-func (c *Client) addVariants(p *Plan, designOf func(name string) *agent.Design) error {
+func (c *Client) addVariants(ctx context.Context, p *Plan) error {
 	run := p.Run
 	var faults []error
 	var names []string
 	var roles []*agent.Role
 	unfit := usererr.New("--variant names no variant")
 	for _, v := range p.spec.Variants {
-		design := designOf(v.Design)
 		if v.Name = cmp.Or(v.Name, v.Design); slices.Contains(names, v.Name) {
 			return usererr.New("two variants have the name %s", v.Name)
 		}
 		names = append(names, v.Name)
+		design, err := c.designOf(ctx, v)
+		if err != nil {
+			faults = appendNewFault(faults, err)
+			continue
+		}
 		if design.Unfit != nil {
 			if why := design.Unfit(run); why != "" {
 				run.Notes = append(run.Notes, fmt.Sprintf("The variant %s is left out: %s.", v.Name, why))
@@ -93,10 +126,12 @@ func (c *Client) addVariants(p *Plan, designOf func(name string) *agent.Design) 
 			faults = appendNewFault(faults, err)
 		}
 	}
-	if len(roles) == 0 {
+	if len(faults) > 0 {
+		return usererr.Join(faults...)
+	} else if len(roles) == 0 {
 		return unfit
 	}
-	return usererr.Join(append(faults, checkPromptNames(p.spec.Prompts, roles))...)
+	return checkPromptNames(p.spec.Prompts, roles)
 }
 
 // appendNewFault leaves out a fault of the spec's that an earlier variant has met.

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
 	"github.com/masbench/masbench/pkg/experiment"
@@ -31,6 +32,7 @@ type app struct {
 	signals <-chan os.Signal
 
 	settings *config.Settings
+	parsed   *kong.Context
 	// client is set by connect, from config.
 	client *experiment.Client
 	config experiment.Config

@@ -40,7 +40,7 @@ func (c *askCmd) Run(ctx context.Context, a *app) error {
 		a.say("note: no database is given, so the question goes to the built-in sales sample.")
 		spec.Suite = "sales"
 	}
-	plan, err := a.client.PlanQuestion(experiment.Question{
+	plan, err := a.client.PlanQuestion(ctx, experiment.Question{
 		Spec: spec, Text: strings.Join(c.Question, " "), DB: c.DB, Interactive: a.interactive(),
 	})
 	if err != nil {

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -21,7 +23,7 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	plan, err := c.plan(a, spec)
+	plan, err := c.plan(ctx, a, spec)
 	if err != nil {
 		return usererr.Join(err, a.client.CheckReferences(ctx, spec))
 	}
@@ -62,7 +64,8 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	if !live {
 		lines = append(lines, "No model was tried: add --model NAME or --backend live to check the provider.")
 	}
-	lines = append(append(lines, run.GetNotes()...), describeLimits(run.GetVariants()[0].GetLimits()), describePlan(plan))
+	lines = slices.Concat(lines, run.GetNotes(), report.DescribeVariants(run), describeLimits(run),
+		[]string{describePlan(plan)})
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(a.stdout, textfmt.Line(line)); err != nil {
 			return err
@@ -71,9 +74,26 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	return nil
 }
 
-func describeLimits(l *pb.Limits) string {
-	return fmt.Sprintf("Each trial may use %d calls, %d tokens (%d of output a call), %s and %d attempts; "+
-		"each query %s and %d rows.",
-		l.GetMaxCalls(), l.GetMaxTokens(), l.GetMaxOutputTokens(), l.MaxWorking(), l.GetMaxAttempts(), l.SQLTimeout(),
-		l.GetMaxRows())
+// describeLimits has a line for each set of limits that the run's variants have.
+func describeLimits(run *pb.Run) (lines []string) {
+	var budgets []string
+	names := map[string][]string{}
+	for _, variant := range run.GetVariants() {
+		l := variant.GetLimits()
+		budget := fmt.Sprintf("may use %d calls, %d tokens (%d of output a call), %s and %d attempts; "+
+			"each query %s and %d rows.",
+			l.GetMaxCalls(), l.GetMaxTokens(), l.GetMaxOutputTokens(), l.MaxWorking(), l.GetMaxAttempts(), l.SQLTimeout(),
+			l.GetMaxRows())
+		if names[budget] == nil {
+			budgets = append(budgets, budget)
+		}
+		names[budget] = append(names[budget], variant.GetName())
+	}
+	if len(budgets) == 1 {
+		return []string{"Each trial " + budgets[0]}
+	}
+	for _, budget := range budgets {
+		lines = append(lines, "Each trial of "+strings.Join(names[budget], ", ")+" "+budget)
+	}
+	return lines
 }

@@ -82,6 +82,7 @@ func (a *app) dispatch(ctx context.Context, args []string) (err error) {
 	if err := refuseRepeats(parsed); err != nil {
 		return err
 	}
+	a.parsed = parsed
 	return parsed.Run()
 }
 

@@ -41,8 +41,8 @@ func (f modelFlags) spec(a *app, backend string) (spec experiment.Spec, err erro
 		if path == "" {
 			return spec, usererr.New("--prompt %s: give ROLE=FILE", choice)
 		} else if spec.Prompts[name] != "" {
-			return spec, usererr.New("--prompt gives %s two prompts, and a run has one for each role: "+
-				"make a run with each, then `masbench compare` them", name)
+			return spec, usererr.New("--prompt gives %s two prompts: "+
+				"to compare them, put each in a variant of its own in masbench.yaml", name)
 		}
 		spec.Prompts[name] = path
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/experiment"
@@ -69,14 +70,22 @@ func (f *experimentFlags) spec(ctx context.Context, a *app) (spec experiment.Spe
 	if err != nil {
 		return spec, err
 	}
-	spec, err = f.agentFlags.spec(a, experiment.BackendDemo)
+	// A variant's models count as named only if its own name was typed, so that nothing is spent by accident.
+	backend := experiment.BackendDemo
+	for _, v := range variants {
+		named := func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), v.Name) }
+		if v.NamesModel() && typedValue(a.parsed, "variant") != "" && slices.ContainsFunc(f.Variant, named) {
+			backend = experiment.BackendLive
+		}
+	}
+	spec, err = f.agentFlags.spec(a, backend)
 	spec.Suite, spec.Tasks, spec.NoParaphrase, spec.Variants = f.Suite, f.Task, f.NoParaphrase, variants
 	spec.Repeats, spec.Seed, spec.Pace = int32(f.Repeat), f.Seed, f.pace()
 	return spec, err
 }
 
-func (f *experimentFlags) plan(a *app, spec experiment.Spec) (*experiment.Plan, error) {
-	plan, err := a.client.Plan(spec)
+func (f *experimentFlags) plan(ctx context.Context, a *app, spec experiment.Spec) (*experiment.Plan, error) {
+	plan, err := a.client.Plan(ctx, spec)
 	if err == nil && spec.Backend == experiment.BackendDemo && f.Backend == "" &&
 		f.Endpoint+strings.Join(f.Provider, "") != "" {
 		plan.Run.Notes = append(plan.Run.Notes,

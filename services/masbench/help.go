@@ -16,7 +16,7 @@ func longHelp() kong.Vars {
 		"answers": "A table with a task and an sql in each row, or BIRD's, Spider's or Defog's predictions. " +
 			"Repeat it for several.",
 		"ask_suite":   "Take the database and the rules from this suite. With no database at all, sales is used.",
-		"ask_variant": "The design that answers: " + designs + ".",
+		"ask_variant": "The variant that answers: " + designs + ", or one of masbench.yaml.",
 		"backend":     "demo is scripted and free. An experiment is a demo unless this or --model says otherwise.",
 		"concurrency": "Trials in flight. By default the scheduler finds what the provider can take.",
 		"database": "A reader's URL for your PostgreSQL; {db} stands for a task's database. With a password, " +
@@ -36,6 +36,6 @@ func longHelp() kong.Vars {
 		"setup": "A .sql file or a dump, or a folder of them, to load into masbench's own PostgreSQL. " +
 			"Several are loaded in turn.",
 		"suite":   "A built-in suite (sales, sales-full), or a YAML, CSV, TSV, xlsx or JSON file.",
-		"variant": "Designs to compare: " + designs + ", or all (default workflow,single,mas).",
+		"variant": "Variants to compare: " + designs + ", those of masbench.yaml, or all (default workflow,single,mas).",
 	}
 }

@@ -34,6 +34,15 @@ func (a *app) refuseMisplacedURL(args []string) error {
 			return refuse(a.settings.FlagOrigin(flag))
 		}
 	}
+	for _, variant := range a.settings.Variants {
+		texts := slices.Clone(variant.Rules)
+		for _, role := range append(slices.Collect(maps.Values(variant.Roles)), variant.Role) {
+			texts = append(texts, role.Model, role.Provider, role.Prompt)
+		}
+		if slices.ContainsFunc(append(texts, variant.Design), secret.IsDatabaseAddress) {
+			return refuse(variant.Place)
+		}
+	}
 	for _, name := range []string{"LLM_MODEL", "OPENAI_MODEL", "LLM_PROVIDER", "REPORTS_DIRECTORY"} {
 		if secret.IsDatabaseAddress(a.settings.Get(name)) {
 			return refuse(a.settings.Origin(name))

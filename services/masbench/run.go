@@ -22,7 +22,7 @@ func (c *runCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	plan, err := c.plan(a, spec)
+	plan, err := c.plan(ctx, a, spec)
 	if err != nil {
 		return err
 	}

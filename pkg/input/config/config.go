@@ -23,6 +23,8 @@ type Settings struct {
 	Providers map[string]Provider
 	// The URL of each outside agent.
 	Agents map[string]string
+	// In the file's order.
+	Variants []Variant
 	// By model name.
 	Prices map[string]*pb.Prices
 

@@ -10,25 +10,18 @@ import (
 )
 
 func (s *Settings) readProvider(entry sheet.Entry) error {
-	if err := eachEntry(entry.Value, func(sheet.Entry) error { return nil }); err != nil {
-		return err
-	}
-	fields, err := sheet.NewForm([]sheet.Column{
+	fields, err := readFields(entry.Value, []sheet.Column{
 		{Name: "preset"}, {Name: "endpoint", Also: []string{"base_url", "url"}}, {
 			Name: "key_env", Also: []string{"api_key_env"},
 		},
 		{Name: "cap_field"}, {Name: "json_mode"}, {Name: "temperature"}, {Name: "thinking"}, {Name: "extra_body"},
 		{Name: "upstream"},
-	}).Fields(entry.Value)
+	})
 	if err != nil {
 		return err
 	}
 	p := Provider{Place: entry.At.Place()}
-	for _, field := range []struct {
-		key  string
-		into *string
-		read func(sheet.Node) (string, error)
-	}{
+	err = readTexts(fields, []textField{
 		{"preset", &p.Preset, readWord},
 		{"endpoint", &p.Endpoint, sheet.Node.Text},
 		{"key_env", &p.KeyEnv, readVariableName},
@@ -38,14 +31,33 @@ func (s *Settings) readProvider(entry sheet.Entry) error {
 		{"thinking", &p.Thinking, readThinking},
 		{"extra_body", &p.ExtraBody, readJSON},
 		{"upstream", &p.Upstream, sheet.Node.Text},
-	} {
+	})
+	s.Providers[entry.Key] = p
+	return err
+}
+
+// readFields reads a mapping that has these keys and no secret.
+func readFields(node sheet.Node, keys []sheet.Column) (map[string]sheet.Node, error) {
+	if err := eachEntry(node, func(sheet.Entry) error { return nil }); err != nil {
+		return nil, err
+	}
+	return sheet.NewForm(keys).Fields(node)
+}
+
+type textField struct {
+	key  string
+	into *string
+	read func(sheet.Node) (string, error)
+}
+
+func readTexts(fields map[string]sheet.Node, wanted []textField) (err error) {
+	for _, field := range wanted {
 		if node := fields[field.key]; !node.Absent() {
 			if *field.into, err = field.read(node); err != nil {
 				return err
 			}
 		}
 	}
-	s.Providers[entry.Key] = p
 	return nil
 }
 

@@ -52,13 +52,13 @@ func ParseAmount(text string) (float64, error) {
 	return amount, nil
 }
 
-// LimitNames are the limits of a trial, as their flags name them.
-var LimitNames = []string{
+// limitNames are the limits of a trial, as their flags name them.
+var limitNames = []string{
 	"max-calls", "max-tokens", "max-output-tokens", "max-seconds", "max-attempts", "sql-timeout", "max-rows",
 	"max-result-bytes", "reserve", "retries",
 }
 
-// SetLimit sets the limit that has one of LimitNames.
+// SetLimit sets a limit by its flag's name, such as max-calls.
 func SetLimit(limits *pb.Limits, name, text string) (err error) {
 	var d time.Duration
 	switch name {

@@ -67,6 +67,8 @@ func (s *Settings) readKeys(node sheet.Node) error {
 			return eachNamed(entry.Value, s.readProvider)
 		case "agents":
 			return eachNamed(entry.Value, s.readAgent)
+		case "variants":
+			return s.readVariants(entry.Value)
 		case "prices":
 			return eachNamed(entry.Value, s.readPrices)
 		}
@@ -76,7 +78,8 @@ func (s *Settings) readKeys(node sheet.Node) error {
 
 func (s *Settings) readKey(entry sheet.Entry) error {
 	if entry.Value.IsMapping() {
-		return entry.At.Errorf("%s is no section; the sections are run, providers, agents and prices", entry.Shown())
+		return entry.At.Errorf("%s is no section; the sections are run, variants, providers, agents and prices",
+			entry.Shown())
 	}
 	values, err := entry.Value.Texts()
 	if err != nil {
@@ -118,7 +121,7 @@ func (s *Settings) CheckFlags(known []string) error {
 			return sheet.NormalizeName(flag) == sheet.NormalizeName(entry.Key)
 		})
 		if i < 0 {
-			keys := []string{"run", "providers", "agents", "prices"}
+			keys := []string{"run", "variants", "providers", "agents", "prices"}
 			for _, v := range variables() {
 				keys = append(keys, v.key)
 			}
