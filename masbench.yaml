@@ -2,6 +2,9 @@
 #
 # max_calls: 12
 #
+# variants:
+#   patient: {design: single, max_attempts: 3}
+#
 # providers:
 #   lab: {preset: vllm, endpoint: "http://gpu.internal:8000/v1"}
 #

@@ -72,6 +72,7 @@ const mostFailedLooks, mostLookBytes = 12, 8 << 10
 func (t *Turn) LooksLeft() int32 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.Board.ReadBudget = true
 	return t.Limits().MaxLooks() - t.Board.GetSpending().GetLooks()
 }
 

@@ -27,6 +27,9 @@ type Role struct {
 	NoUserDatabase bool
 	// Hello, if set, describes the role's own settings to whoever submits a run, so it gives away no secret.
 	Hello func(*service.Env) map[string]string
+	// Code, if set, returns a text that changes whenever the role's code does. Without it, no trial that the role took
+	// part in is reused.
+	Code func() string
 	// Act takes one turn, with at most one model call, and names the role that goes next.
 	// A *Fault ends the trial with its outcome, and any other error with harness_error.
 	// ctx ends when the run is cancelled or the process must stop.

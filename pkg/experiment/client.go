@@ -1,7 +1,7 @@
 // Package experiment plans, submits, watches, resumes and regrades runs. It prints nothing: it returns values and
 // errors, and passes notices to a function. An error that the user can correct is marked, for usererr.Is.
 //
-// A run takes three calls: Client.Plan, Client.Submit and Run.Wait. Client.Analyze then gives its verdict.
+// Client.Run takes an experiment from its Spec to its verdict. Its steps are Plan, Submit, Run.Wait and Analyze.
 package experiment
 
 import (

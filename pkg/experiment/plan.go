@@ -3,18 +3,24 @@ package experiment
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/eval/grade"
 	"github.com/masbench/masbench/pkg/eval/suite"
 	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/pkg/search/docs"
 	"github.com/masbench/masbench/proto/pb"
 )
+
+const longestLabel = 200
 
 // Plan is a run that has not been submitted. Nothing is spent on it before Submit or Check.
 type Plan struct {
@@ -33,9 +39,13 @@ type Plan struct {
 	// docs is the folder that a research run searches.
 	docs     *docs.Folder
 	prepared bool
+	// workers is set once they have been checked.
+	workers roleSettings
+	// reused counts each variant's trials that come from an earlier run.
+	reused []int64
 }
 
-// Plan reads a spec's files and resolves its variants and models. It opens no database.
+// Plan reads a spec's files and resolves its variants and models. It opens no database of the suite's.
 func (c *Client) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	s, err := loadSuite(spec.Suite, spec.suiteOptions(), c.config.DatabaseURL != "")
 	if err == nil {
@@ -61,6 +71,16 @@ func (c *Client) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	spec.apply(run)
 	if err := c.addVariants(ctx, p); err != nil {
 		return nil, err
+	}
+	if run.Label = textfmt.OneLine(textfmt.Valid(spec.Label)); utf8.RuneCountInString(run.GetLabel()) > longestLabel {
+		return nil, usererr.New("--label must have at most %d characters", longestLabel)
+	}
+	if spec.Reuse != "" {
+		earlier, err := c.FindExperiment(ctx, spec.Reuse, "")
+		if err != nil {
+			return nil, fmt.Errorf("--reuse: %w", err)
+		}
+		run.ReuseOf = earlier.ID
 	}
 	c.noteUnused(spec, run)
 	return p, nil
@@ -143,7 +163,9 @@ func (c *Client) databaseFingerprint(tasks []*pb.Task) string {
 
 // Ceiling is the most that a run's trials can spend.
 type Ceiling struct {
-	Trials, Calls, Tokens int64
+	// Paid counts the trials that call a model and are not reused.
+	Trials, Paid  int64
+	Calls, Tokens int64
 	// USD is nil if some model has no prices.
 	USD *float64
 }
@@ -151,9 +173,13 @@ type Ceiling struct {
 // Ceiling returns what the trials of a prepared plan would spend if each used its whole budget.
 func (p *Plan) Ceiling() (most Ceiling) {
 	var usd float64
-	for _, variant := range p.Run.GetVariants() {
+	for i, variant := range p.Run.GetVariants() {
 		trials := plan.TrialsPerVariant(p.Run, p.Tasks)
 		if most.Trials += trials; variant.GetCallsModel() {
+			if p.reused != nil {
+				trials -= p.reused[i]
+			}
+			most.Paid += trials
 			each := plan.MostPerTrial(p.Run, variant)
 			most.Calls += trials * int64(variant.GetLimits().GetMaxCalls())
 			most.Tokens += trials * each.GetTokens()

@@ -19,7 +19,8 @@ import (
 const helloTimeout = 5 * time.Second
 
 // checkWorkers checks that every service of a run is up, and has the database and the endpoints that the user means.
-func (c *Client) checkWorkers(ctx context.Context, b *bus.Bus, run *pb.Run) error {
+func (c *Client) checkWorkers(ctx context.Context, b *bus.Bus, run *pb.Run) (roleSettings, error) {
+	heard := roleSettings{}
 	names := append(run.Roles(), schedulerService, collectorService)
 	if run.GetBackend() == BackendDemo && len(run.GetModels()) > 0 {
 		names = append(names, worker.DemoService)
@@ -28,22 +29,23 @@ func (c *Client) checkWorkers(ctx context.Context, b *bus.Bus, run *pb.Run) erro
 		for _, provider := range providersOf(run, name) {
 			settings, err := hello(ctx, b, name, provider)
 			if err != nil {
-				return err
+				return nil, err
 			}
+			heard[roleAndProvider{name, provider}] = settings
 			ours := run.GetDatabaseFingerprint()
 			if theirs, ok := settings[service.SettingDatabase]; ok && ours != "" && theirs != ours {
-				return usererr.New("the %s service reads another database than %s: "+
+				return nil, usererr.New("the %s service reads another database than %s: "+
 					"put DATABASE_URL=<its URL> in the stack's .env, and start the stack again",
 					name, sqltool.Describe(c.databaseURL()))
 			}
 			if theirs, ok := settings[service.SettingEndpoint]; ok && provider != worker.DemoProvider {
 				if err := c.checkEndpoint(name, theirs, provider); err != nil {
-					return err
+					return nil, err
 				}
 			}
 		}
 	}
-	return c.checkAgents(ctx, b, run)
+	return heard, c.checkAgents(ctx, b, run)
 }
 
 // providersOf returns the providers that a service calls in a run, or the demo's for one that calls none.

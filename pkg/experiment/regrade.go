@@ -9,6 +9,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -30,6 +31,8 @@ import (
 type Regrading struct {
 	Suite string
 	Setup []string
+	// Tasks keeps only these of the run's tasks, as Spec.Tasks does. Tasks that the suite has lost are left out too.
+	Tasks []string
 }
 
 // Regrade scores a stored experiment again, as a new run, and calls no model. It returns the new run's id, and how
@@ -44,17 +47,44 @@ func (c *Client) Regrade(ctx context.Context, id string, options Regrading) (_ s
 	}
 	run, now := setup.Run, time.Now()
 	run.Id, run.RegradeOf, run.CreatedUnixNanos = plan.NewID(now), id, now.UnixNano()
-	judge, err := c.updateReferences(ctx, &setup, options)
+	keep, err := selectTasks(setup, options.Tasks)
 	if err != nil {
 		return "", 0, err
 	}
+	s, err := c.suiteNow(setup, options)
+	if s != nil && err == nil {
+		keep, err = c.keepAsked(s, setup.Tasks, keep)
+	}
+	if err != nil {
+		return "", 0, err
+	}
+	part, err := c.subsetOf(ctx, id, &setup, keep)
+	if err != nil {
+		return "", 0, err
+	}
+	judge, err := c.updateReferences(ctx, setup, s)
+	if err != nil {
+		return "", 0, err
+	}
+	planned := make([]store.Planned, len(part.planned))
+	for i, trial := range part.planned {
+		planned[i] = trial.Planned
+	}
+	renumbered := func(yield func(*pb.Trial, error) bool) {
+		part.filter(c.db.Trials(ctx, id))(func(trial *pb.Trial, err error) bool {
+			if at := part.position[trial.GetSeq()]; err == nil {
+				place(trial.GetBoard(), setup, store.Placed{Planned: planned[at], Seq: at})
+			}
+			return yield(trial, err)
+		})
+	}
 	var count atomic.Int64
-	results := gradeAgain(ctx, judge, setup, c.db.Trials(ctx, id), func(old, trial *pb.Trial) {
+	results := gradeAgain(ctx, judge, setup, renumbered, func(old, trial *pb.Trial) {
 		if trial.GetOutcome() != old.GetOutcome() {
 			count.Add(1)
 		}
 	})
-	err = c.db.Copy(ctx, id, setup, results)
+	err = c.db.Copy(ctx, id, setup, slices.Values(planned), results)
 	return run.GetId(), count.Load(), err
 }
 
@@ -77,14 +107,13 @@ func gradeAgain(
 	})
 }
 
-// updateReferences gives the stored tasks the references that their suite has now, and returns a judge for them.
-func (c *Client) updateReferences(ctx context.Context, setup *store.Setup, options Regrading) (*grade.Judge, error) {
+// suiteNow reads a run's suite as it is now. It returns nil if the file is gone.
+func (c *Client) suiteNow(setup store.Setup, options Regrading) (*suite.Suite, error) {
 	run := setup.Run
 	source := cmp.Or(options.Suite, run.GetSuiteSource())
 	if _, err := os.Stat(source); options.Suite == "" && filepath.IsAbs(source) && errors.Is(err, fs.ErrNotExist) {
 		c.notify(Note, "%s is gone, so the references that were stored with the run are used.", source)
-		err := c.reopenDatabases(ctx, *setup)
-		return c.judgeFor(setup.Briefs), err
+		return nil, nil
 	}
 	useURL := c.config.DatabaseURL != ""
 	switch {
@@ -97,13 +126,16 @@ func (c *Client) updateReferences(ctx context.Context, setup *store.Setup, optio
 	default:
 		useURL = true
 	}
-	s, err := loadSuite(source, suite.Options{Setup: options.Setup}, useURL)
-	if err != nil {
-		return nil, err
+	return loadSuite(source, suite.Options{Setup: options.Setup}, useURL)
+}
+
+// updateReferences gives the stored tasks the references that they have in s, if that is set, and returns a judge.
+func (c *Client) updateReferences(ctx context.Context, setup store.Setup, s *suite.Suite) (*grade.Judge, error) {
+	if s == nil {
+		err := c.reopenDatabases(ctx, setup)
+		return c.judgeFor(setup.Briefs), err
 	}
-	if err := keepAsked(s, setup.Tasks); err != nil {
-		return nil, err
-	}
+	run := setup.Run
 	updated, err := c.bind(ctx, s)
 	if err != nil {
 		return nil, err
@@ -114,7 +146,7 @@ func (c *Client) updateReferences(ctx context.Context, setup *store.Setup, optio
 		// What the agents were shown stays as it was.
 		old := setup.Tasks[i]
 		task.Paraphrases, task.Hints, task.Brief = old.GetParaphrases(), old.GetHints(), old.GetBrief()
-		task.Expected = old.GetExpected()
+		task.Id, task.Expected = old.GetId(), old.GetExpected()
 		if setup.Tasks[i] = task; !proto.Equal(task, old) {
 			changed, places.Tasks = append(changed, task), append(places.Tasks, s.Tasks[i])
 		}
@@ -131,21 +163,4 @@ func (c *Client) updateReferences(ctx context.Context, setup *store.Setup, optio
 // judgeFor returns a judge that refuses to grade on a table that has been emptied since the briefs were read.
 func (c *Client) judgeFor(briefs []*pb.Brief) *grade.Judge {
 	return grade.NewJudge(baseline.NewTool(c.databases.SQL, 0, briefs, nil))
-}
-
-// keepAsked cuts a suite down to the tasks of a run, in the run's order.
-func keepAsked(s *suite.Suite, asked []*pb.Task) error {
-	kept := make([]suite.Task, len(asked))
-	for i, task := range asked {
-		found, err := s.Find(task.GetId())
-		if err != nil {
-			return fmt.Errorf("the suite lacks a task of the run: %w", err)
-		}
-		if kept[i] = s.Tasks[found]; kept[i].GetQuestion() != task.GetQuestion() {
-			return usererr.New("%s: task %s now asks another question than the run answered (%q); only a new run can score that",
-				kept[i].Place, task.GetId(), task.GetQuestion())
-		}
-	}
-	s.Tasks = kept
-	return nil
 }

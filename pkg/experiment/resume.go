@@ -29,7 +29,10 @@ type Changes struct {
 // FindResumable returns the newest run that has stopped short, or else the latest. Changes that give a finished run
 // work to do look back past regrades alone.
 func (c *Client) FindResumable(ctx context.Context, changes Changes) (Status, error) {
-	runs, err := c.Runs(ctx)
+	if err := c.attach(ctx); err != nil {
+		return Status{}, err
+	}
+	runs, err := c.db.Runs(ctx, store.Filter{})
 	if err != nil {
 		return Status{}, err
 	}
@@ -136,7 +139,7 @@ func (r *Run) reconnect(ctx context.Context) error {
 	if err := r.startWorkers(); err != nil {
 		return err
 	}
-	if err := c.checkWorkers(ctx, r.bus, r.Run); err != nil {
+	if _, err := c.checkWorkers(ctx, r.bus, r.Run); err != nil {
 		return err
 	}
 	for _, model := range r.GetModels() {

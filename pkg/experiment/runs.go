@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -15,14 +16,52 @@ import (
 // Latest stands for the newest run, wherever a run is named.
 const Latest = "latest"
 
+// Listing is a stored run, as a list of runs shows it.
+type Listing struct {
+	Status
+	Label  string
+	Models []string
+	// Scores has each variant of an experiment, in the run's order.
+	Scores []Score
+}
+
+// Score counts a variant's stored trials, but for those that were cancelled or left out.
+type Score struct {
+	Variant string `json:"variant"`
+	Right   int    `json:"right"`
+	Trials  int    `json:"trials"`
+}
+
 // Runs lists the stored runs, newest first.
-func (c *Client) Runs(ctx context.Context) ([]Status, error) {
+func (c *Client) Runs(ctx context.Context) (listings []Listing, err error) {
 	if err := c.attach(ctx); errors.Is(err, embedded.ErrNoData) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return c.db.Runs(ctx, store.Filter{})
+	statuses, noStatuses := c.db.Runs(ctx, store.Filter{})
+	stored, noRuns := c.db.Recent(ctx, "", 0)
+	counts, noCounts := c.db.Scores(ctx)
+	runs, scores := map[string]*pb.Run{}, map[[3]string]Score{}
+	for _, run := range stored {
+		runs[run.GetId()] = run
+	}
+	for _, count := range counts {
+		key := [3]string{count.Run, count.Variant, count.Model}
+		scores[key] = Score{Right: scores[key].Right + count.Right, Trials: scores[key].Trials + count.Trials}
+	}
+	for _, status := range statuses {
+		run := runs[status.ID]
+		listing := Listing{status, run.GetLabel(), append([]string{}, run.ModelNames()...), []Score{}}
+		for _, variant := range run.GetVariants() {
+			score := scores[[3]string{status.ID, variant.GetBaseName(), variant.GetModelName()}]
+			if score.Variant = variant.GetName(); status.Kind == pb.KindExperiment {
+				listing.Scores = append(listing.Scores, score)
+			}
+		}
+		listings = append(listings, listing)
+	}
+	return listings, cmp.Or(noStatuses, noRuns, noCounts)
 }
 
 // Find returns the run that a user means by an id, a part that only one id has, a report's folder, or Latest.

@@ -50,6 +50,11 @@ type Spec struct {
 	Repeats int32
 	Seed    int64
 	Pace
+
+	// Label is the user's own name for the run, of at most 200 characters.
+	Label string
+	// Reuse names a stored run, as for Client.Find. Its trials are taken wherever variant and task are unchanged.
+	Reuse string
 }
 
 // Variant is a design with its models, prompts, rules and limits, under a name. Only Design is required.

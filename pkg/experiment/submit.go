@@ -2,14 +2,42 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"iter"
+	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/grade"
 	"github.com/masbench/masbench/pkg/experiment/plan"
+	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/pkg/runtime/worker"
 	"github.com/masbench/masbench/proto/pb"
 )
+
+// Run plans an experiment, submits it, waits for it and returns its analysis. If the run pauses or is cancelled, it
+// returns the analysis so far with an error that names the run. If ctx ends, the run is paused.
+func (c *Client) Run(ctx context.Context, spec Spec) (*report.Analysis, error) {
+	p, err := c.Plan(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	run, err := c.Submit(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	defer run.Close()
+	status, err := run.Wait(ctx, nil)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("run %s: %w", run.GetId(), err), run.pauseOnce(ctx, "interrupted"))
+	}
+	analysis, err := c.Analyze(ctx, status.ID)
+	if err == nil && status.Status != pb.StatusFinished {
+		err = fmt.Errorf("run %s is %s", status.ID, strings.TrimSuffix(status.Status+": "+status.Cause, ": "))
+	}
+	return analysis, err
+}
 
 // Submit checks the workers, probes the models, stores the run and sets it going. Without a stack, this process does
 // the work until the run or the client is closed.
@@ -29,19 +57,30 @@ func (c *Client) Submit(ctx context.Context, p *Plan) (_ *Run, err error) {
 	if err := r.startWorkers(); err != nil {
 		return nil, err
 	}
-	if err := c.checkWorkers(ctx, r.bus, p.Run); err != nil {
+	if p.workers, err = c.checkWorkers(ctx, r.bus, p.Run); err != nil {
 		return nil, err
 	}
 	if err := c.probeModels(ctx, p, probeByWorker(r.bus, p.Run)); err != nil {
 		return nil, err
 	}
+	reuse, err := c.planReuse(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	var reused iter.Seq2[*store.Result, error]
+	if reuse != nil {
+		reused = c.reusedResults(ctx, p, reuse)
+	}
 	// An interrupt during the commit must not leave a run going that nobody was told of.
-	if err := c.db.Create(c.config.Abort, p.Setup, plan.Trials(p.Run, p.Tasks, 1)); err != nil {
+	if err := c.db.Create(c.config.Abort, p.Setup, plan.Trials(p.Run, p.Tasks, 1), reused); err != nil {
 		return nil, fmt.Errorf("store the run: %w", err)
 	}
 	if own := c.databases.Own; own != nil {
 		// The stored run keeps its databases from here on.
 		own.Release()
+	}
+	if reuse != nil {
+		c.notifyAll(Note, p.describeReuse(reuse))
 	}
 	r.bus.Signal(bus.WakeSubject, &pb.Progress{})
 	return r, nil
@@ -62,17 +101,31 @@ func (c *Client) Check(ctx context.Context, p *Plan) error {
 		p.Run.Notes = append(p.Run.Notes, p.Raised...)
 		return nil
 	}
+	if err := c.probeOnly(ctx, p); err != nil {
+		return err
+	}
+	_ = c.attach(ctx) // With no stored runs there is nothing to reuse.
+	reuse, err := c.planReuse(ctx, p)
+	if reuse != nil {
+		p.Run.Notes = append(p.Run.Notes, p.describeReuse(reuse)...)
+	}
+	return err
+}
+
+// probeOnly has a stack's workers probe a plan's models, or else probes them itself and starts no worker.
+func (c *Client) probeOnly(ctx context.Context, p *Plan) (err error) {
 	if c.OnStack() {
 		if err := c.connectStack(ctx, "masbench"); err != nil {
 			return err
 		}
-		if err := c.checkWorkers(ctx, c.stack, p.Run); err != nil {
+		if p.workers, err = c.checkWorkers(ctx, c.stack, p.Run); err != nil {
 			return err
 		}
 		return c.probeModels(ctx, p, probeByWorker(c.stack, p.Run))
 	}
 	providers := worker.NewProviders(nil, c.endpoints())
 	defer providers.Close()
+	p.workers = c.localSettings(p.Run)
 	return c.probeModels(ctx, p, func(ctx context.Context, _ *pb.Model, probe *pb.Probe) (*pb.ProbeReply, error) {
 		return providers.Probe(ctx, probe), nil
 	})

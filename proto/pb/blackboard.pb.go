@@ -69,7 +69,9 @@ type Blackboard struct {
 	// Times that the trial was done again, or paused its run, for a fault that it may be bringing about itself.
 	Restarts int32 `protobuf:"varint,29,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	// Looks at the data that failed, so that the collector can see whether the database was at fault.
-	FailedLooks   []*Candidate `protobuf:"bytes,30,rep,name=failed_looks,json=failedLooks,proto3" json:"failed_looks,omitempty"`
+	FailedLooks []*Candidate `protobuf:"bytes,30,rep,name=failed_looks,json=failedLooks,proto3" json:"failed_looks,omitempty"`
+	// A role planned by what was left of the budget, so other limits might have led to other replies.
+	ReadBudget    bool `protobuf:"varint,31,opt,name=read_budget,json=readBudget,proto3" json:"read_budget,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -305,6 +307,13 @@ func (x *Blackboard) GetFailedLooks() []*Candidate {
 		return x.FailedLooks
 	}
 	return nil
+}
+
+func (x *Blackboard) GetReadBudget() bool {
+	if x != nil {
+		return x.ReadBudget
+	}
+	return false
 }
 
 type TrialKey struct {
@@ -1444,7 +1453,7 @@ var File_masbench_v1_blackboard_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\n" +
-	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xd8\b\n" +
+	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xf9\b\n" +
 	"\n" +
 	"Blackboard\x12'\n" +
 	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x18\n" +
@@ -1482,7 +1491,9 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\x06repeat\x18\x1b \x01(\x05R\x06repeat\x12%\n" +
 	"\x0eunseen_queries\x18\x1c \x01(\bR\runseenQueries\x12\x1a\n" +
 	"\brestarts\x18\x1d \x01(\x05R\brestarts\x129\n" +
-	"\ffailed_looks\x18\x1e \x03(\v2\x16.masbench.v1.CandidateR\vfailedLooksJ\x04\b\x03\x10\x04\"D\n" +
+	"\ffailed_looks\x18\x1e \x03(\v2\x16.masbench.v1.CandidateR\vfailedLooks\x12\x1f\n" +
+	"\vread_budget\x18\x1f \x01(\bR\n" +
+	"readBudgetJ\x04\b\x03\x10\x04\"D\n" +
 	"\bTrialKey\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x05R\x03seq\x12\x14\n" +

@@ -20,6 +20,10 @@ type outsideFlag struct {
 	Agent []string `sep:"none" placeholder:"NAME=URL" help:"${agent}"`
 }
 
+type taskFlag struct {
+	Task []string `placeholder:"ID" help:"Only these tasks: ids, ranges such as 1-60, or tag:NAME."`
+}
+
 type dataFlags struct {
 	databaseFlag
 	Setup []string `sep:"none" placeholder:"PATH" help:"${setup}"`
@@ -50,10 +54,12 @@ func (f agentFlags) spec(a *app, backend string) (experiment.Spec, error) {
 type experimentFlags struct {
 	Suite        string     `default:"sales" placeholder:"NAME|FILE" help:"${suite}"`
 	Variant      []string   `default:"workflow,single,mas" placeholder:"NAME" help:"${variant}"`
-	Task         []string   `placeholder:"ID" help:"Only these tasks: ids, ranges such as 1-60, or tag:NAME."`
 	Repeat       smallCount `default:"1" help:"Times that each task is run."`
 	Seed         int64      `default:"42" help:"Fixes the order of trials, not the model's replies."`
 	NoParaphrase bool       `help:"Ask each task in its own words only."`
+	Label        string     `placeholder:"TEXT" help:"A name for the run, which its reports and the list of runs show."`
+	Reuse        string     `placeholder:"RUN" help:"${reuse}"`
+	taskFlag
 	outsideFlag
 	stateFlag
 	paceFlags
@@ -80,7 +86,7 @@ func (f *experimentFlags) spec(ctx context.Context, a *app) (spec experiment.Spe
 	}
 	spec, err = f.agentFlags.spec(a, backend)
 	spec.Suite, spec.Tasks, spec.NoParaphrase, spec.Variants = f.Suite, f.Task, f.NoParaphrase, variants
-	spec.Repeats, spec.Seed, spec.Pace = int32(f.Repeat), f.Seed, f.pace()
+	spec.Repeats, spec.Seed, spec.Pace, spec.Label, spec.Reuse = int32(f.Repeat), f.Seed, f.pace(), f.Label, f.Reuse
 	return spec, err
 }
 

@@ -7,7 +7,6 @@ import (
 	"iter"
 
 	"github.com/masbench/masbench/pkg/experiment"
-	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report/terminal"
 )
 
@@ -78,17 +77,17 @@ func (t *tally) add(v experiment.Verdict) string {
 
 // String counts a task with no answer as not right, and leaves out the answers that could not be graded.
 func (t tally) String() string {
-	text := fmt.Sprintf("%d of %s right", t.right, textfmt.Plural(t.answers-t.ungraded, "answer"))
+	text := fmt.Sprintf("%d of %s right", t.right, counted(t.answers-t.ungraded, "answer"))
 	switch {
 	case t.unanswered == 0:
 	case t.answers+t.unanswered == t.tasks:
-		text = fmt.Sprintf("%d of %s right, and %d with no answer", t.right, textfmt.Plural(t.tasks-t.ungraded, "task"),
+		text = fmt.Sprintf("%d of %s right, and %d with no answer", t.right, counted(t.tasks-t.ungraded, "task"),
 			t.unanswered)
 	default:
-		text += fmt.Sprintf(", and %d of %s with no answer", t.unanswered, textfmt.Plural(t.tasks, "task"))
+		text += fmt.Sprintf(", and %d of %s with no answer", t.unanswered, counted(t.tasks, "task"))
 	}
 	if t.ungraded > 0 {
-		text += fmt.Sprintf("; %s not graded, for a broken reference", textfmt.Plural(t.ungraded, "answer"))
+		text += fmt.Sprintf("; %s not graded, for a broken reference", counted(t.ungraded, "answer"))
 	}
 	return text + "."
 }

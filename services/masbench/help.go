@@ -31,6 +31,7 @@ func longHelp() kong.Vars {
 		"resume_run": "The run's id, its report's folder, or latest. By default, the newest that is paused.",
 		"retry_errors": "Run again the trials that ended in provider_error or harness_error. " +
 			"What they spent stays on record.",
+		"reuse":  "Take this run's trials wherever variant and task are unchanged, and pay only for the rest.",
 		"rules":  "Business rules that every variant is given. Several files are joined.",
 		"search": "The web source, where both TAVILY_API_KEY and SEARXNG_URL are set.",
 		"setup": "A .sql file or a dump, or a folder of them, to load into masbench's own PostgreSQL. " +

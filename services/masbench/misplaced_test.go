@@ -11,7 +11,7 @@ import (
 
 func TestAMisplacedDatabaseURLIsNeverEchoedOrUsed(t *testing.T) {
 	const address = "postgres://me:hunter2,/hunter3@127.0.0.1:1/shop"
-	parser, err := kong.New(&commands{}, kong.Vars{"version": "", "variants": ""})
+	parser, err := kong.New(&commands{}, kong.Vars{"version": ""}, longHelp())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -112,7 +112,7 @@ func (a *app) writeReport(ctx context.Context, id string, out *outDir) (analysis
 		// Another run was given the same folder, and finished first.
 		out.path = filepath.Clean(out.path) + "_" + id
 	}
-	source, err := a.client.Source(ctx, id)
+	source, err := a.client.Source(ctx, id, experiment.Selection{})
 	if err == nil {
 		analysis, err = report.Write(out.path, source)
 	}

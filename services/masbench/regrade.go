@@ -12,6 +12,7 @@ import (
 type regradeCmd struct {
 	ID    string `arg:"" name:"run" optional:"" default:"latest" help:"The run's id, its report's folder, or latest."`
 	Suite string `placeholder:"NAME|FILE" help:"Take references from this suite. By default the run's own is read again."`
+	taskFlag
 	dataFlags
 	stateFlag
 	outputFlags `group:"Report"`
@@ -38,7 +39,8 @@ func (c *regradeCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer out.release()
-	id, changed, err := a.client.Regrade(ctx, original.ID, experiment.Regrading{Suite: c.Suite, Setup: c.Setup})
+	id, changed, err := a.client.Regrade(ctx, original.ID,
+		experiment.Regrading{Suite: c.Suite, Setup: c.Setup, Tasks: c.Task})
 	if err != nil {
 		return err
 	}

@@ -6,11 +6,14 @@ import (
 
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/report"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 type reportCmd struct {
 	ID     string `arg:"" name:"run" optional:"" default:"latest" help:"The run's id, its report's folder, or latest."`
 	Format string `enum:"html,md,json,csv,text" default:"html" help:"${format}"`
+	Suite  string `placeholder:"NAME|FILE" help:"Only the tasks that this suite still has. No grade changes."`
+	taskFlag
 	outputFlags
 	stateFlag
 }
@@ -23,7 +26,7 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	source, err := a.client.Source(ctx, info.ID)
+	source, err := a.client.Source(ctx, info.ID, c.selection())
 	if err != nil {
 		return err
 	}
@@ -45,6 +48,10 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 	return c.gate(ctx, a, analysis)
 }
 
+func (c *reportCmd) selection() experiment.Selection {
+	return experiment.Selection{Tasks: c.Task, Suite: c.Suite}
+}
+
 // write returns the analysis if the format needed one.
 func (c *reportCmd) write(
 	ctx context.Context, a *app, info experiment.Status, source report.Source,
@@ -56,6 +63,9 @@ func (c *reportCmd) write(
 	case "csv":
 		return nil, report.CSV(stdout, source)
 	case "html":
+		if !c.selection().All() {
+			return c.writePart(ctx, a, source)
+		}
 		out, err := reportAgainIn(c.Out, info.ReportDir, source.Run)
 		if err != nil {
 			return nil, err
@@ -71,6 +81,20 @@ func (c *reportCmd) write(
 		return analysis, analysis.Markdown(stdout)
 	}
 	return analysis, analysis.Terminal(stdout, a.color())
+}
+
+// writePart writes a report on some of a run's tasks. It never takes the place of the whole run's report.
+func (c *reportCmd) writePart(ctx context.Context, a *app, source report.Source) (*report.Analysis, error) {
+	out, err := reserveOut(c.Out, &pb.Run{Backend: source.Run.GetBackend()})
+	if err != nil {
+		return nil, err
+	}
+	defer out.release()
+	analysis, err := report.Write(out.path, source)
+	if err != nil {
+		return nil, err
+	}
+	return analysis, a.showReport(ctx, analysis, out, c.Open)
 }
 
 func (c *reportCmd) Validate() error {

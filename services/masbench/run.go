@@ -85,11 +85,13 @@ func describePlan(plan *experiment.Plan) string {
 		names = append(names, variant.GetBaseName())
 	}
 	text := fmt.Sprintf("%s of %s on %s of %s.",
-		textfmt.Plural(most.Trials, "trial"), strings.Join(slices.Compact(names), ", "),
-		textfmt.Plural(len(plan.Tasks), "task"), run.GetSuite())
+		counted(most.Trials, "trial"), strings.Join(slices.Compact(names), ", "),
+		counted(len(plan.Tasks), "task"), run.GetSuite())
 	spending := fmt.Sprintf(" They can spend at most %s and %s",
-		textfmt.Plural(most.Calls, "call"), textfmt.Plural(most.Tokens, "token"))
+		counted(most.Calls, "call"), counted(most.Tokens, "token"))
 	switch {
+	case most.Calls == 0 && len(run.GetModels()) > 0:
+		return text + " All that call a model are reused."
 	case most.Calls == 0:
 		return text + " They call no model."
 	case run.GetScripted():
@@ -98,4 +100,9 @@ func describePlan(plan *experiment.Plan) string {
 		return text + spending + fmt.Sprintf(", or $%.2f.", *most.USD)
 	}
 	return text + spending + "."
+}
+
+// counted is textfmt.Plural with no separators, for figures that scripts read or users copy into flags.
+func counted[N int | int64](n N, noun string) string {
+	return strings.ReplaceAll(textfmt.Plural(n, noun), ",", "")
 }

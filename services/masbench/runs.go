@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"strings"
 	"time"
 
 	"github.com/masbench/masbench/pkg/experiment"
@@ -18,15 +20,18 @@ type runsCmd struct {
 
 // runLine is the contract of `runs --json`.
 type runLine struct {
-	ID       string    `json:"id"`
-	Kind     string    `json:"kind"`
-	Suite    string    `json:"suite"`
-	Scripted bool      `json:"scripted"`
-	Created  time.Time `json:"created"`
-	Status   string    `json:"status"`
-	Cause    string    `json:"cause"`
-	Stored   int32     `json:"stored"`
-	Planned  int32     `json:"planned"`
+	ID       string             `json:"id"`
+	Kind     string             `json:"kind"`
+	Suite    string             `json:"suite"`
+	Scripted bool               `json:"scripted"`
+	Created  time.Time          `json:"created"`
+	Status   string             `json:"status"`
+	Cause    string             `json:"cause"`
+	Stored   int32              `json:"stored"`
+	Planned  int32              `json:"planned"`
+	Label    string             `json:"label"`
+	Models   []string           `json:"models"`
+	Scores   []experiment.Score `json:"scores"`
 }
 
 func (c *runsCmd) Run(ctx context.Context, a *app) error {
@@ -41,31 +46,43 @@ func (c *runsCmd) Run(ctx context.Context, a *app) error {
 		a.say("No runs are stored yet.")
 		return nil
 	}
-	lines := json.NewEncoder(a.stdout)
+	if c.JSON {
+		return encodeRuns(a.stdout, runs)
+	}
 	table := terminal.Table{
-		Header: []string{"Run", "Kind", "Suite", "Trials", "Status"}, Right: []int{3}, Color: a.color(),
+		Header: []string{"Run", "Label", "Kind", "Suite", "Models", "Trials", "Status", "Scores"},
+		Right:  []int{5}, Color: a.color(), WholeLast: true,
 	}
 	for _, r := range runs {
-		if c.JSON {
-			if r.Stalled() {
-				r.Cause = causeStalled
-			}
-			if err := lines.Encode(
-				runLine{r.ID, r.Kind, r.Suite, r.Scripted, r.Created.UTC(), r.Status, r.Cause, r.Stored, r.Planned}); err != nil {
-				return err
-			}
-			continue
-		}
 		if r.Scripted {
 			r.Kind += " (scripted)"
 		}
-		table.Rows = append(table.Rows,
-			[]string{r.ID, r.Kind, r.Suite, fmt.Sprintf("%d/%d", r.Stored, r.Planned), statusText(r)})
-	}
-	if c.JSON {
-		return nil
+		var scores []string
+		for _, score := range r.Scores {
+			scores = append(scores, fmt.Sprintf("%s %d/%d", score.Variant, score.Right, score.Trials))
+		}
+		table.Rows = append(table.Rows, []string{
+			r.ID, r.Label, r.Kind, r.Suite, strings.Join(r.Models, ", "), fmt.Sprintf("%d/%d", r.Stored, r.Planned),
+			statusText(r.Status), strings.Join(scores, ", "),
+		})
 	}
 	return table.Write(a.stdout)
+}
+
+func encodeRuns(out io.Writer, runs []experiment.Listing) error {
+	for _, r := range runs {
+		if r.Stalled() {
+			r.Cause = causeStalled
+		}
+		err := json.NewEncoder(out).Encode(runLine{
+			r.ID, r.Kind, r.Suite, r.Scripted, r.Created.UTC(), r.Status.Status, r.Cause, r.Stored, r.Planned,
+			r.Label, r.Models, r.Scores,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 const causeStalled = "no scheduler is driving it"

@@ -1,138 +1,134 @@
 package main
 
 import (
-	"encoding/json"
-	"fmt"
+	"math"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/masbench/masbench/pkg/model/chattest"
 )
 
-const (
-	rightTotal = "SELECT 'all' AS scope, sum(total) FROM orders WHERE status = 'completed'"
-	wrongTotal = "SELECT 'all' AS scope, sum(total) FROM orders"
-	brokenSQL  = "SELECT amount FROM orders"
-)
+const fiveVariants = `
+prices:
+  small: {input: 1, output: 2}
+  large: {input: 10, output: 30}
+variants:
+  terse: {design: single, prompt: terse.txt}
+  wordy: {design: single, prompt: wordy.txt, rules: extra.txt, temperature: 0.6}
+  once: {design: mas, max_attempts: 1}
+  Thrice: {design: mas, Max-Attempts: 3}
+  mixed:
+    design: mas
+    model: small
+    roles:
+      sql_agent: {model: large, prompt: careful.txt}
+`
 
-func runsQuery(sql string) chattest.Script { return takes("run_query", "sql", sql) }
-
-func reportsClaim(claim string) chattest.Script {
-	return takes("report", "chart", "bar", "summary", "It is "+claim, "claim", claim)
-}
-
-func samples(sql string) chattest.Script {
-	content, _ := json.Marshal(map[string]string{"sql": sql})
-	return chattest.Always(says(string(content)))
-}
-
-func claims(claim string) chattest.Script {
-	return chattest.Always(says(fmt.Sprintf(`{"chart":"bar","summary":"It is %[1]s","claim":"%[1]s"}`, claim)))
-}
-
-func spending(inputTokens string, script chattest.Script) chattest.Script {
-	return func(request chattest.Request) chattest.Response {
-		return edited(edited(script(request), `"prompt_tokens":100`, `"prompt_tokens":`+inputTokens),
-			`,"total_tokens":110`, "")
+func writeFiveVariants(s *shell) {
+	s.write("masbench.yaml", fiveVariants)
+	for _, name := range []string{"terse", "wordy", "careful", "extra"} {
+		s.write(name+".txt", "MARK-"+name+`. Reply in JSON: {"sql": the query}.`)
 	}
 }
 
-func TestVariants(t *testing.T) {
-	stack := newLab(t, newStackShell)
-	t.Run("all six in the demo", func(t *testing.T) {
-		l := stack.in(t, nil)
-		l.run("run", "--variant", "all", "--out", "all")
-		trials := l.trials("all")
-		for variant, want := range map[string]string{
-			"workflow": "5 5 0", "single": "4 5 13", "mas": "4 6 30", "mas-no-critic": "4 5 20", "sgr": "4 5 26",
-			"vote": "4 5 29",
-		} {
-			if got := fmt.Sprint(total(t, trials, variant, "first_success"), total(t, trials, variant, "final_success"),
-				total(t, trials, variant, "calls")); got != want {
-				t.Errorf("%s: first, final and calls are %s, want %s", variant, got, want)
-			}
-		}
-	})
-
-	type script = []chattest.Script
-	looks, prose := func(sql string) chattest.Script {
-		return takes("look_at_data", "sql", sql)
-	}, chattest.Always(says("Hmm."))
-	right, wrong, broken := samples(rightTotal), samples(wrongTotal), samples(brokenSQL)
-	relabelled := samples("SELECT sum(total) AS revenue, 'all' AS what FROM orders WHERE status = 'completed'")
-	const large = "SELECT repeat('x', 400) || n, n FROM generate_series(1, 400) n"
-	for name, c := range map[string]struct {
-		flags string
-		model script
-		// want is the first success, the outcome and the calls. told is in the last prompt.
-		want, told string
-	}{
-		"sgr: a failed look is no attempt": {"", script{
-			plans, looks(brokenSQL), looks("SELECT DISTINCT status FROM orders"), runsQuery(rightTotal), reportsClaim("15260"),
-		}, "true success 5", "cancelled"},
-		"sgr: many looks in one attempt": {
-			"", script{looks(brokenSQL), looks("TABLE x"), looks("TABLE y"), looks("TABLE z"), looks("SELECT 1"),
-				runsQuery(rightTotal), reportsClaim("15260")}, "true success 7", "Looked with TABLE z",
-		},
-		"sgr: a failed query is an attempt": {
-			"", script{plans, runsQuery(brokenSQL), adapts, runsQuery(rightTotal), reportsClaim("15260")},
-			"false success 5", "amount",
-		},
-		"sgr: two failed queries": {"", script{runsQuery(brokenSQL)}, "false sql_error 2", "What went wrong"},
-		"sgr: withdraws its query": {
-			"", script{runsQuery(wrongTotal), runsQuery(rightTotal), reportsClaim("15260")}, "false success 3", "not run_query",
-		},
-		"sgr: mends its report": {"", script{runsQuery(rightTotal), reportsClaim("7"), reportsClaim("15260")},
-			"false success 3", "wrong with the report"},
-		"sgr: may not clarify": {
-			"", script{clarifies}, "false bad_format 2", "now: generate_plan, look_at_data, run_query\n",
-		},
-		"sgr: never stops looking": {"", script{looks("SELECT 1")}, "false bad_format 11", "now: run_query\n"},
-		"sgr: never reports":       {"", script{runsQuery(rightTotal)}, "false bad_format 4", "now: report\n"},
-		"sgr: few calls": {
-			"--max-calls=2", script{runsQuery(rightTotal), reportsClaim("15260")}, "true success 2", "Steps left: 1",
-		},
-		"vote: stops at a majority": {"", script{right, right, right, claims("15260")}, "true success 4", "15260"},
-		"vote: counts results": {
-			"", script{wrong, right, wrong, relabelled, samples(rightTotal + " LIMIT 1"), claims("15260")},
-			"true success 6", "not 17495",
-		},
-		"vote: a tie goes to the first": {
-			"", script{wrong, right, right, wrong, prose, claims("17495")}, "false wrong_table 6", "17495",
-		},
-		"vote: failures have no vote": {
-			"", script{broken, broken, prose, broken, right, claims("15260")}, "true success 6", "15260",
-		},
-		"vote: five failures are one try": {"", script{prose, broken}, "false sql_error 10", "Last query: " + brokenSQL},
-		"vote: mends its report": {
-			"", script{right, right, right, claims("7"), claims("15260")}, "false success 5", "wrong with the report",
-		},
-		"vote: keeps a call to report": {
-			"--max-calls=3", script{right, wrong, claims("15260")}, "true success 3", "15260",
-		},
-		"vote: keeps tokens to report": {
-			"--max-tokens=4000", script{spending("1100", right), claims("15260")}, "true success 2", "15260",
-		},
-		"vote: compares large results": {"", script{samples(large), right, samples(large +
-			" ORDER BY n DESC"), samples(large), claims("1")}, "false wrong_table 5", "380 of 400 rows"},
-	} {
+func TestOneRunComparesPromptsAttemptsAndModels(t *testing.T) {
+	for name, open := range map[string]func(testing.TB, ...string) *shell{"embedded": newShell, "stack": newStackShell} {
 		t.Run(name, func(t *testing.T) {
-			l, out := stack.in(t, nil, c.model...), t.TempDir()
-			variant, _, _ := strings.Cut(name, ":")
-			l.run(append([]string{"run", "--backend", "live", "--variant", variant, "--task", "T5", "--out", out},
-				strings.Fields(c.flags)...)...)
-			trial, heard := l.trials(out)[0], l.model.heard()
-			if got := trial["first_success"] + " " + trial["outcome"] + " " + trial["calls"]; got != c.want {
-				t.Errorf("got %s, want %s, in %v", got, c.want, trial)
-			}
-			holds(t, shownTo(heard[len(heard)-1]), c.told)
-			for _, request := range heard {
-				if variant == "sgr" {
-					checkStep(t, request)
-				} else if sampled := request.Get("temperature").Float() > 0; sampled != (asked(request) == "query") {
-					t.Errorf("the %s is asked for at temperature %s", asked(request), request.Get("temperature"))
+			var mu sync.Mutex
+			var tokens, cost float64
+			model := chattest.Start(t, func(request chattest.Request) chattest.Response {
+				response := scripted(request)
+				usage := gjson.Get(response.Body, "usage")
+				in, out := usage.Get("prompt_tokens").Float(), usage.Get("completion_tokens").Float()
+				price := map[string][2]float64{"small": {1, 2}, "large": {10, 30}}[request.Get("model").Str]
+				mu.Lock()
+				defer mu.Unlock()
+				tokens, cost = tokens+in+out, cost+(in*price[0]+out*price[1])/1e6
+				return response
+			})
+			s := open(t, "LLM_ENDPOINT="+model.URL)
+			writeFiveVariants(s)
+			s.run("--variant", "terse,wordy,once,thrice,mixed", "--model", "small", "--label", "five ways", "--out", "out").
+				prints("terse.txt", "extra.txt", "large", "five ways")
+
+			seen := map[string]int{}
+			for _, request := range roleRequests(model) {
+				has := func(mark string) bool { return strings.Contains(request.Body, "MARK-"+mark) }
+				if large := request.Get("model").Str == "large"; large != has("careful") || large && asked(request) != "query" ||
+					has("wordy") != has("extra") || has("wordy") != (request.Get("temperature").Float() == 0.6) {
+					t.Errorf("a request mixes the variants' settings: %s", request.Body)
+				}
+				for _, mark := range []string{"terse", "wordy", "careful"} {
+					seen[mark] += strings.Count(request.Body, "MARK-"+mark)
 				}
 			}
+			trials := s.trials("out")
+			if float64(seen["terse"]) != total(t, trials, "terse", "calls") || seen["wordy"] == 0 || seen["careful"] < 6 {
+				t.Errorf("the prompts were sent %v times", seen)
+			}
+			if once, thrice := total(t, trials, "once", "final_success"), total(t, trials, "thrice",
+				"final_success"); once != 4 || thrice != 6 {
+				t.Errorf("one attempt gets %v right and three get %v", once, thrice)
+			}
+			spent := gjson.Get(s.read("out/results.json"), "analysis.spent")
+			if spent.Get("input_tokens").Float()+spent.Get("output_tokens").Float() != tokens ||
+				math.Abs(spent.Get("cost_usd").Float()-cost) > 1e-9 {
+				t.Errorf("the run spent %s, and the model counted %v tokens for $%v", spent.Raw, tokens, cost)
+			}
+			s.run("runs").prints("five ways", "small, large", "once 4/6, thrice 6/6")
+			if line := s.run("runs", "--json").stdout.String(); gjson.Get(line, "scores.4.variant").Str != "mixed" ||
+				gjson.Get(line, "label").Str != "five ways" || gjson.Get(line, "models.1").Str != "large" {
+				t.Errorf("runs gives %s", line)
+			}
 		})
+	}
+}
+
+func TestAVariantsModelsAreCalledOnlyWhenItIsTyped(t *testing.T) {
+	model := startModel(t, scripted)
+	s := newShell(t, "LLM_ENDPOINT="+model.URL)
+	writeFiveVariants(s)
+	s.write("masbench.yaml", fiveVariants+"variant: mixed\n")
+	s.run("--task", "T1").prints("The script stands in")
+	s.run("--task", "T1", "--variant", "all")
+	if sent := len(model.Requests()); sent > 0 {
+		t.Fatalf("%d requests were sent", sent)
+	}
+	s.start("--variant", "mixed,once").exits(2).prints("variant once: not every role has a model")
+	s.run("--task", "T1", "--variant", "mixed", "--out", "out")
+	expect(t, s.trials("out")[0], "variant", "mixed", "model", "small+large")
+	// Only a variant that leaves a model open runs with each of the run's.
+	s.run("--task", "T1", "--variant", "mixed,once", "--model", "a,b").prints("once@a", "once@b", "3 trials")
+}
+
+func TestAFaultInAVariantIsNamedWithItsLine(t *testing.T) {
+	s := newShell(t)
+	s.write("empty.txt", "\n")
+	for definition, want := range map[string]string{
+		"v: {model: m}":                                          "needs a design",
+		"v: {design: singel}":                                    `did you mean "single"`,
+		"v: {design: single, max_atempts: 3}":                    "max_attempts",
+		"v: {design: single, max_calls: 0}":                      "max_calls must be a whole number above 0",
+		"v: {design: single, temperature: 7}":                    "from 0 to 2",
+		"v: {design: single, api_key: hunter2}":                  "does not belong in this file",
+		"v: {design: single, model: 'postgres://u:hunter2@h/d'}": "database's URL",
+		"v: {design: single, prompt: gone.txt}":                  "gone.txt",
+		"v: {design: single, rules: empty.txt}":                  "empty.txt is empty",
+		"v: {design: mas, prompt: empty.txt}":                    "put prompt under roles",
+		"v: {design: mas, roles: {critik: {model: m}}}":          `did you mean "critic"`,
+		"v: {design: mas, roles: {critic: {max_calls: 1}}}":      "max_calls",
+		"v: {design: workflow, model: m}":                        "calls no model",
+		"single: {design: single}":                               "has that name",
+		"a@b: {design: single}":                                  "a variant's name is",
+		"- v":                                                    "use the key variant",
+	} {
+		s.write("masbench.yaml", "variants:\n  "+definition+"\n")
+		if c := s.start("check", "--variant", "v").exits(2).prints(want,
+			"line 2"); strings.Contains(c.stderr.String(), "hunter2") {
+			c.fail("a secret is shown")
+		}
 	}
 }

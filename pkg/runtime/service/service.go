@@ -23,6 +23,7 @@ const (
 	// SettingEndpoint is the address of the demo's model, and a fingerprint of any other provider.
 	SettingEndpoint = "endpoint"
 	SettingDatabase = "database"
+	SettingCode     = "code"
 )
 
 // Env is a service's surroundings. A service runs until it has drained, or until its context ends.

@@ -11,7 +11,7 @@ import (
 func TestProcessesWithANATSEachLeaveEachOthersRunsAlone(t *testing.T) {
 	f := claimed(t)
 	must(f.Claim(t.Context(), "a", -time.Second))
-	f.do(f.Create(t.Context(), Setup{Run: &pb.Run{Id: "question"}}, slices.Values(make([]Planned, 1))))
+	f.do(f.Create(t.Context(), Setup{Run: &pb.Run{Id: "question"}}, slices.Values(make([]Planned, 1)), nil))
 	f.Store = f.Only("question")
 	if runs := must(f.Claim(t.Context(), "b", time.Minute)); !slices.Equal(runs, []string{"question"}) {
 		t.Errorf("b took %v", runs)

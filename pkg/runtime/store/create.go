@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/masbench/masbench/proto/pb"
 )
+
+const resultsBatch = 500
 
 // Setup is everything that is fixed before a run's first trial.
 type Setup struct {
@@ -21,14 +24,84 @@ type Setup struct {
 // Planned is a trial's place in a run. Task and Variant are indexes.
 type Planned struct{ Task, Paraphrase, Variant, Repeat int32 }
 
-// Create stores a run with its trials in the order of admission, ready for a scheduler to take up.
-func (s *Store) Create(ctx context.Context, setup Setup, trials iter.Seq[Planned]) error {
+// Placed is a planned trial with its place in the order of admission.
+type Placed struct {
+	Planned
+	Seq int32
+}
+
+// Create stores a run with its trials in the order of admission, ready for a scheduler to take up. results, if set,
+// has the trials that need not be run. The run is stored whole or not at all.
+func (s *Store) Create(
+	ctx context.Context, setup Setup, trials iter.Seq[Planned], results iter.Seq2[*Result, error],
+) error {
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return create(ctx, tx, setup, trials, results) })
+}
+
+// Copy is Create for a run that takes another's place. It gets the other's status and spending, and is not set going.
+func (s *Store) Copy(
+	ctx context.Context, from string, setup Setup, trials iter.Seq[Planned], results iter.Seq2[*Result, error],
+) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
-		if err := insertSetup(ctx, tx, setup); err != nil {
+		if err := create(ctx, tx, setup, trials, results); err != nil {
 			return err
 		}
-		return addTrials(ctx, tx, setup.Run.GetId(), 0, trials)
+		// The original keeps the databases from being dropped, so it must last until the copy is committed.
+		if err := tx.QueryRow(ctx, `SELECT FROM runs WHERE id = $1 FOR KEY SHARE`, from).Scan(); err != nil {
+			return named(err, from)
+		}
+		_, err := tx.Exec(ctx, `
+			WITH kept AS (INSERT INTO replaced SELECT $1, seq, body FROM replaced WHERE run_id = $2)
+			UPDATE runs SET charged_tokens = old.charged_tokens, charged_usd = old.charged_usd,
+				cause = CASE WHEN runs.status = 'finished' THEN '' ELSE old.cause END,
+				status = CASE WHEN old.status = 'cancelled' THEN 'cancelled' ELSE replace(runs.status, 'running', 'paused') END
+			FROM runs old WHERE runs.id = $1 AND old.id = $2`, setup.Run.GetId(), from)
+		return err
 	})
+}
+
+func create(
+	ctx context.Context, tx pgx.Tx, setup Setup, trials iter.Seq[Planned], results iter.Seq2[*Result, error],
+) error {
+	id := setup.Run.GetId()
+	if err := insertSetup(ctx, tx, setup); err != nil {
+		return err
+	}
+	if results == nil {
+		return addTrials(ctx, tx, id, 0, trials)
+	}
+	// Results may be slow to come, so they go before addTrials, whose ANALYZE makes other new runs wait.
+	if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
+		return err
+	}
+	var batch []*Result
+	flush := func() error {
+		_, err := tx.Exec(ctx, insertResults, arguments(id, slices.Values(batch))...)
+		batch = batch[:0]
+		return err
+	}
+	for result, err := range results {
+		if batch = append(batch, result); err == nil && len(batch) == resultsBatch {
+			err = flush()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := flush(); err != nil {
+		return err
+	}
+	if err := addTrials(ctx, tx, id, 0, trials); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `
+		WITH done AS (
+			UPDATE trials SET state = 'stored'
+			WHERE run_id = $1 AND seq = ANY (ARRAY(SELECT seq FROM results WHERE run_id = $1)) RETURNING seq
+		)
+		UPDATE runs SET stored = n, status = CASE WHEN n = planned THEN 'finished' ELSE status END
+		FROM (SELECT count(*) AS n FROM done) AS total WHERE id = $1`, id)
+	return err
 }
 
 func insertSetup(ctx context.Context, tx pgx.Tx, setup Setup) error {

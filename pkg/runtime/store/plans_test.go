@@ -43,7 +43,7 @@ func TestALargeRunReadsOnlyTheTrialsThatItWorksOn(t *testing.T) {
 			ctx, url := t.Context(), testenv.Postgres(t)
 			f := fixture{must(Open(ctx, url)), t}
 			must(f.pool.Exec(ctx, "ALTER TABLE trials SET (autovacuum_enabled = false)"))
-			f.do(f.Create(ctx, Setup{Run: &pb.Run{Id: "r"}}, slices.Values(make([]Planned, planned))))
+			f.do(f.Create(ctx, Setup{Run: &pb.Run{Id: "r"}}, slices.Values(make([]Planned, planned)), nil))
 			must(f.pool.Exec(ctx, statistics))
 			must(f.pool.Exec(ctx, fmt.Sprint("UPDATE trials SET state = 'stored' WHERE seq < ", planned/2)))
 			f.Close()

@@ -35,8 +35,9 @@ func (s RunInfo) AtRest() bool {
 // Stalled reports whether the run is on a stack whose schedulers are all down. It goes on when one starts.
 func (s RunInfo) Stalled() bool { return s.Status == pb.StatusRunning && s.Scheduler == "" }
 
-const selectRunInfo = `SELECT id, kind, suite, scripted, created_at, status, cause, generation, planned, stored, in_flight,
-	charged_tokens, charged_usd, CASE WHEN lease_until > now() THEN coalesce(scheduler, '') ELSE '' END, report_dir FROM runs `
+const selectRunInfo = `
+	SELECT id, kind, suite, scripted, created_at, status, cause, generation, planned, stored, in_flight, charged_tokens,
+		charged_usd, CASE WHEN lease_until > now() THEN coalesce(scheduler, '') ELSE '' END, report_dir FROM runs `
 
 // RunInfo reads one run's row.
 func (s *Store) RunInfo(ctx context.Context, id string) (RunInfo, error) {
@@ -108,6 +109,52 @@ func (s *Store) Trials(ctx context.Context, id string) iter.Seq2[*pb.Trial, erro
 			yield(nil, err)
 		}
 	}
+}
+
+// Recent reads the newest runs of a kind, as Run does. A limit of 0 reads them all, and so does an empty kind.
+func (s *Store) Recent(ctx context.Context, kind string, limit int) ([]*pb.Run, error) {
+	return collect(bodies[pb.Run](ctx, s,
+		`SELECT body FROM runs WHERE $1 IN ('', kind) ORDER BY created_at DESC LIMIT nullif($2, 0)`, kind, limit))
+}
+
+// Planned lists a run's trials in their order: all, or only those that are stored and were not cut short from outside.
+func (s *Store) Planned(ctx context.Context, id string, onlyFinished bool) ([]Placed, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT task, paraphrase, variant, repeat, seq FROM trials
+		WHERE run_id = $1 AND (NOT $2 OR state = 'stored' AND seq NOT IN (
+			SELECT seq FROM results WHERE run_id = $1 AND outcome IN ($3, $4)))
+		ORDER BY seq`, id, onlyFinished, pb.Cancelled, pb.HarnessError)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Placed])
+}
+
+// Score counts the finished trials of one variant of a run, which Variant and Model name as a pb.Trial does.
+type Score struct {
+	Run, Variant, Model string
+	Right, Trials       int
+}
+
+// Scores counts the trials of every run, but for those that were cancelled or left out. A variant may have
+// several scores, which add up.
+func (s *Store) Scores(ctx context.Context) ([]Score, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT run_id, variant, model, count(*) FILTER (WHERE final_success), count(*) FROM results
+		WHERE outcome NOT IN ($1, $2, $3) GROUP BY 1, 2, 3`, pb.Cancelled, pb.HarnessError, pb.ProviderError)
+	scores, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Score])
+	if err != nil {
+		return nil, err
+	}
+	// Only its body says whether such a trial was the variant's fault.
+	var run string
+	var body []byte
+	rows, _ = s.pool.Query(ctx, `SELECT run_id, body FROM results WHERE outcome = $1`, pb.ProviderError)
+	_, err = pgx.ForEachRow(rows, []any{&run, &body}, func() error {
+		trial, err := unpack[pb.Trial](body)
+		if err == nil && !trial.LeftOut() {
+			scores = append(scores, Score{run, trial.GetVariant(), trial.GetModel(), 0, 1})
+		}
+		return err
+	})
+	return scores, err
 }
 
 // HasOutcome reports whether any stored trial of a run ended in one of the outcomes.

@@ -48,7 +48,8 @@ func (s *Store) Admit(ctx context.Context, info RunInfo, count int, allowance *p
 				SELECT seq FROM trials WHERE run_id = $1 AND state = 'pending' ORDER BY seq LIMIT $4))
 			RETURNING *
 		), counted AS (
-			UPDATE runs SET in_flight = in_flight + n, charged_tokens = charged_tokens + n * $5::bigint, charged_usd = charged_usd + n * $6::float8
+			UPDATE runs SET in_flight = in_flight + n, charged_tokens = charged_tokens + n * $5::bigint,
+				charged_usd = charged_usd + n * $6::float8
 			FROM (SELECT count(*) AS n FROM admitted) AS total WHERE id = $1 AND n > 0
 		)
 		SELECT task, paraphrase, variant, repeat, seq, epoch, lost, body FROM admitted ORDER BY seq`,

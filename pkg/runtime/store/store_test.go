@@ -38,7 +38,7 @@ func claimed(t *testing.T) fixture {
 	f := fixture{must(Open(t.Context(), testenv.Postgres(t))), t}
 	t.Cleanup(f.Close)
 	f.do(f.Create(t.Context(), Setup{Run: &pb.Run{Id: "r", Suite: "a\x00b"}, Tasks: []*pb.Task{{Id: "T"}}},
-		slices.Values(make([]Planned, 3))))
+		slices.Values(make([]Planned, 3)), nil))
 	must(f.Claim(t.Context(), "a", time.Minute))
 	return f
 }

@@ -68,6 +68,9 @@ func (r *Runtime) hello(ctx context.Context, role *agent.Role, providerName stri
 			settings[service.SettingEndpoint] = provider.Fingerprint()
 		}
 	}
+	if role.Code != nil {
+		settings[service.SettingCode] = role.Code()
+	}
 	if role.Hello != nil {
 		maps.Copy(settings, role.Hello(r.Env))
 	}

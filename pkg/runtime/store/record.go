@@ -111,12 +111,14 @@ func arguments(id string, results iter.Seq[*Result]) []any {
 }
 
 const (
-	givenResults = `unnest($2::int[], $3::int[], $4::bigint[], $5::float8[], $6::text[], $7::text[], $8::text[], $9::int[], $10::text[],
-		$11::bool[], $12::bool[], $13::float8[], $14::float8[], $15::int[], $16::bigint[], $17::bool[], $18::float8[], $19::text[], $20::bytea[])
-		AS given (seq, epoch, refunded_tokens, refunded_usd, task, variant, model, repeat, outcome,
+	givenResults = `unnest(
+		$2::int[], $3::int[], $4::bigint[], $5::float8[], $6::text[], $7::text[], $8::text[], $9::int[], $10::text[],
+		$11::bool[], $12::bool[], $13::float8[], $14::float8[], $15::int[], $16::bigint[], $17::bool[], $18::float8[],
+		$19::text[], $20::bytea[]) AS given (seq, epoch, refunded_tokens, refunded_usd, task, variant, model, repeat, outcome,
 		first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles, body)`
 	insertResults = `INSERT INTO results SELECT $1, seq, now(), task, variant, model, repeat, outcome,
-		first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles::json, body FROM ` + givenResults
+		first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles::json, body
+		FROM ` + givenResults
 )
 
 // Record stores results of one run, and returns the trials that were new.
