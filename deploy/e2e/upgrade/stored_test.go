@@ -73,25 +73,9 @@ func (r storedRun) restarts() bool {
 	return r.ending == killed && strings.HasPrefix(r.command, twoModels)
 }
 
-// oldResults returns the old release's results.json, with the changes that the changelog announces.
+// oldResults returns the old release's results.json, less what the upgrade changes.
 func (r storedRun) oldResults(t *testing.T) map[string]any {
 	file := decode[map[string]any](t, read(t, r.expected+".json"))
-	if setup := file["run"].(map[string]any); strings.HasPrefix(r.command, twoModels) {
-		var variants []any
-		for _, variant := range setup["variants"].([]any) {
-			variant := variant.(map[string]any)
-			if variant["calls_model"] == false {
-				variants = append(variants, variant)
-				continue
-			}
-			for _, model := range []string{"small", "large"} {
-				withModel := maps.Clone(variant)
-				withModel["name"] = fmt.Sprint(variant["name"], "@", model)
-				variants = append(variants, withModel)
-			}
-		}
-		setup["variants"] = variants
-	}
 	if r.restarts() {
 		// What the restarted trials had spent shows as unknown only once they are stored, which checkResume requires.
 		dropSpending(file)
