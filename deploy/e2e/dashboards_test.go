@@ -181,6 +181,13 @@ func TestEveryExperimentPanelHasDataAfterTheDemo(t *testing.T) {
 	want(show(board.query(t, "Variants"), id), "mas (scripted)|6|4|6|30|", "single (scripted)|6|4|5|13|", "|unknown|0",
 		"workflow|6|5|5|0|0|0.0000 USD|0")
 
+	s.Run(strings.Fields("run --variant single,mas-no-critic --reuse out" + longLimits)...)
+	for _, title := range []string{"Working time by variant", "Time a trial by role"} {
+		if got := show(board.query(t, title), "latest"); strings.Contains(got, "single") || !strings.Contains(got, "mas") {
+			t.Errorf("%s, with single reused: %s", title, got)
+		}
+	}
+
 	s.count("UPDATE results SET usage_complete = false WHERE variant = 'mas' AND task = 'T1' RETURNING 1")
 	for _, title := range []string{"Variants", "Tokens a trial by variant", "Tokens a trial by role"} {
 		for line := range strings.Lines(show(board.query(t, title), id)) {

@@ -13,11 +13,11 @@ ALTER ROLE masbench_dashboards SET default_transaction_read_only = on;
 ALTER ROLE masbench_dashboards SET statement_timeout = '30s';
 GRANT CONNECT ON DATABASE :"DBNAME" TO masbench_dashboards;
 
--- The scheduler makes the tables as it first starts.
+-- The scheduler makes or upgrades the tables as it starts. Wait for the newest column that Grafana reads.
 SET statement_timeout = '5min';
 DO $$
 BEGIN
-    WHILE NOT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'public' AND tablename = 'results') LOOP
+    WHILE NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass('public.results') AND attname = 'reused') LOOP
         PERFORM pg_sleep(0.1);
     END LOOP;
 END $$;

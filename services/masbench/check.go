@@ -4,7 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/textfmt"
@@ -64,8 +65,8 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	if !live {
 		lines = append(lines, "No model was tried: add --model NAME or --backend live to check the provider.")
 	}
-	lines = slices.Concat(lines, run.GetNotes(), report.DescribeVariants(run), describeLimits(run),
-		[]string{describePlan(plan)})
+	lines = slices.Concat(lines, run.GetNotes(), report.DescribeVariants(run),
+		[]string{describeLimits(run), describePlan(plan)})
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(a.stdout, textfmt.Line(line)); err != nil {
 			return err
@@ -74,26 +75,13 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	return nil
 }
 
-// describeLimits has a line for each set of limits that the run's variants have.
-func describeLimits(run *pb.Run) (lines []string) {
-	var budgets []string
-	names := map[string][]string{}
-	for _, variant := range run.GetVariants() {
-		l := variant.GetLimits()
-		budget := fmt.Sprintf("may use %d calls, %d tokens (%d of output a call), %s and %d attempts; "+
-			"each query %s and %d rows.",
-			l.GetMaxCalls(), l.GetMaxTokens(), l.GetMaxOutputTokens(), l.MaxWorking(), l.GetMaxAttempts(), l.SQLTimeout(),
-			l.GetMaxRows())
-		if names[budget] == nil {
-			budgets = append(budgets, budget)
-		}
-		names[budget] = append(names[budget], variant.GetName())
+// describeLimits gives the first variant's. Any limit in which variants differ is in each one's own line.
+func describeLimits(run *pb.Run) string {
+	l, lead := run.GetVariants()[0].GetLimits(), "Each trial"
+	if slices.ContainsFunc(run.GetVariants(), func(v *pb.Variant) bool { return !proto.Equal(v.GetLimits(), l) }) {
+		lead = "Unless its variant's line says otherwise, each trial"
 	}
-	if len(budgets) == 1 {
-		return []string{"Each trial " + budgets[0]}
-	}
-	for _, budget := range budgets {
-		lines = append(lines, "Each trial of "+strings.Join(names[budget], ", ")+" "+budget)
-	}
-	return lines
+	return fmt.Sprintf("%s may use %d calls, %d tokens (%d of output a call), %s and %s; each query %s and %d rows.",
+		lead, l.GetMaxCalls(), l.GetMaxTokens(), l.GetMaxOutputTokens(), l.MaxWorking(),
+		textfmt.Plural(l.GetMaxAttempts(), "attempt"), l.SQLTimeout(), l.GetMaxRows())
 }

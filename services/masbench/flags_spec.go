@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/experiment"
+	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
 type stateFlag struct {
@@ -58,7 +59,7 @@ type experimentFlags struct {
 	Seed         int64      `default:"42" help:"Fixes the order of trials, not the model's replies."`
 	NoParaphrase bool       `help:"Ask each task in its own words only."`
 	Label        string     `placeholder:"TEXT" help:"A name for the run, which its reports and the list of runs show."`
-	Reuse        string     `placeholder:"RUN" help:"${reuse}"`
+	Reuse        *string    `placeholder:"RUN" help:"${reuse}"`
 	taskFlag
 	outsideFlag
 	stateFlag
@@ -86,7 +87,12 @@ func (f *experimentFlags) spec(ctx context.Context, a *app) (spec experiment.Spe
 	}
 	spec, err = f.agentFlags.spec(a, backend)
 	spec.Suite, spec.Tasks, spec.NoParaphrase, spec.Variants = f.Suite, f.Task, f.NoParaphrase, variants
-	spec.Repeats, spec.Seed, spec.Pace, spec.Label, spec.Reuse = int32(f.Repeat), f.Seed, f.pace(), f.Label, f.Reuse
+	spec.Repeats, spec.Seed, spec.Pace, spec.Label = int32(f.Repeat), f.Seed, f.pace(), f.Label
+	if f.Reuse != nil {
+		if spec.Reuse = *f.Reuse; spec.Reuse == "" {
+			return spec, usererr.New("--reuse: the run's id is empty")
+		}
+	}
 	return spec, err
 }
 

@@ -15,7 +15,8 @@ const (
 	runChoices = `SELECT 'latest' UNION ALL (SELECT id FROM runs WHERE kind = 'experiment' ORDER BY created_at ` +
 		`DESC LIMIT 200)`
 
-	// chosen opens every query. An arm is a variant, with its model when the run has several.
+	// chosen opens every query. An arm is a variant, with its model where it runs with several.
+	// It is not timed if it has reused trials, which met another load.
 	//
 	// The results table cannot say which provider errors ended on a lost call, but every such trial has incomplete
 	// usage. Nor does it name a paraphrase, so a task's whole repeat is left out. trial holds what remains.
@@ -23,13 +24,13 @@ const (
   SELECT id, suite, scripted, status, cause, stored, planned FROM runs
   WHERE kind = 'experiment' AND ${run:sqlstring} IN (id, 'latest') ORDER BY created_at DESC LIMIT 1
 ), stored AS (
-  SELECT variant || CASE WHEN model <> '' AND min(nullif(model, '')) OVER () <> max(model) OVER () ` +
-		`THEN '@' || model ELSE '' END
+  SELECT variant || CASE WHEN min(model) OVER same <> max(model) OVER same THEN '@' || model ELSE '' END
       || CASE WHEN scripted AND model <> '' THEN ' (scripted)' ELSE '' END AS arm,
     bool_or(outcome IN ('harness_error', 'cancelled') OR outcome = 'provider_error' AND NOT usage_complete)
       OVER (PARTITION BY task, repeat) AS left_out,
+    NOT bool_or(reused) OVER (PARTITION BY variant, model) AS timed,
     outcome, first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles
-  FROM run JOIN results ON run_id = run.id
+  FROM run JOIN results ON run_id = run.id WINDOW same AS (PARTITION BY variant)
 ), trial AS (
   SELECT * FROM stored WHERE NOT left_out
 )
@@ -38,7 +39,7 @@ const (
 	withRoles = ` FROM (SELECT *, count(*) OVER (PARTITION BY arm) AS trials, ` +
 		`bool_and(usage_complete) OVER (PARTITION BY arm) AS complete FROM trial) t,
   json_each(roles) AS share (role, spent)
-GROUP BY arm, role, trials, complete`
+GROUP BY arm, role, trials, complete, timed`
 	byArm = " FROM trial GROUP BY arm ORDER BY arm"
 
 	bannerQuery = `SELECT CASE WHEN scripted THEN 'SCRIPTED: it measures no model. ' ELSE '' END
@@ -73,16 +74,17 @@ func experiment() *board {
 		bars("Success by variant", "percentunit",
 			`SELECT arm, avg(first_success::int)::float8 AS "First", avg(final_success::int)::float8 AS "Final"`+byArm).Max(1),
 		bars("Working time by variant", "s", `SELECT arm, percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds) AS "Median",
-  percentile_cont(0.95) WITHIN GROUP (ORDER BY seconds) AS "95th percentile"`+byArm).
-			Description("Failed trials are included. Time in queues is not."),
+  percentile_cont(0.95) WITHIN GROUP (ORDER BY seconds) AS "95th percentile"
+FROM trial WHERE timed GROUP BY arm ORDER BY arm`).
+			Description("Failed trials are included. Time in queues is not, nor is a variant with reused trials."),
 		bars("Tokens a trial by variant", "short",
 			`SELECT arm || CASE WHEN bool_and(usage_complete) THEN '' ELSE ', at least' END AS arm, `+
 				`avg(known_tokens)::float8 AS "Tokens"
 FROM trial GROUP BY trial.arm ORDER BY 1`).Description("The mean of input and output tokens."+atLeast),
 		bars("Time a trial by role", "s", `SELECT arm || ': ' || role AS role,
   sum((spent->>'seconds')::float8) / trials AS "Working", sum((spent->>'queue_seconds')::float8) / trials AS "Waiting"`+
-			withRoles+" ORDER BY 1").
-			Span(12).Height(11).Description("Means. Waiting is charged to no variant."),
+			withRoles+" HAVING timed ORDER BY 1").
+			Span(12).Height(11).Description("Means. Waiting is charged to no variant. One with reused trials is not shown."),
 		bars("Tokens a trial by role", "short",
 			`SELECT arm || ': ' || role || CASE WHEN complete THEN '' ELSE ', at least' END AS role,
   sum((spent->>'input_tokens')::float8) / trials AS "Input", `+

@@ -15,7 +15,7 @@ import (
 )
 
 // migrateVariants makes schema 2. In schema 1 a run had one set of limits and prompts, and crossed each variant with
-// each of its models. Each such pair becomes a variant.
+// each of its models. Each such pair becomes a variant. Results gain a column that marks reused trials.
 func migrateVariants(ctx context.Context, tx *sql.Tx) error {
 	for id := ""; ; {
 		var body []byte
@@ -29,7 +29,9 @@ func migrateVariants(ctx context.Context, tx *sql.Tx) error {
 			return fmt.Errorf("run %s: %w", id, err)
 		}
 	}
-	_, err := tx.ExecContext(ctx, `ALTER TABLE trials DROP model`)
+	_, err := tx.ExecContext(ctx, `
+		ALTER TABLE trials DROP model;
+		ALTER TABLE results ADD reused boolean NOT NULL DEFAULT false`)
 	return err
 }
 

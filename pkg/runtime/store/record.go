@@ -68,7 +68,7 @@ func refund(board *pb.Blackboard) (tokens int64, usd float64) {
 type columns struct {
 	seq, epoch, repeat, calls           []int32
 	task, variant, model, outcome       []string
-	first, final, complete              []bool
+	first, final, complete, reused      []bool
 	seconds, queueSeconds, refundedCost []float64
 	tokens, refundedTokens              []int64
 	cost                                []*float64
@@ -95,6 +95,7 @@ func (c *columns) add(result *Result) {
 		seconds(spending.GetWaitingNanos()))
 	c.calls, c.tokens = append(c.calls, spending.GetCalls()), append(c.tokens, usage.Tokens())
 	c.complete, c.cost = append(c.complete, !usage.GetIncomplete()), append(c.cost, cost)
+	c.reused = append(c.reused, trial.GetReused() != nil)
 	c.roles, c.body = append(c.roles, string(result.roles)), append(c.body, result.body)
 }
 
@@ -105,8 +106,7 @@ func arguments(id string, results iter.Seq[*Result]) []any {
 	}
 	return []any{
 		id, c.seq, c.epoch, c.refundedTokens, c.refundedCost, c.task, c.variant, c.model, c.repeat, c.outcome,
-		c.first, c.final,
-		c.seconds, c.queueSeconds, c.calls, c.tokens, c.complete, c.cost, c.roles, c.body,
+		c.first, c.final, c.seconds, c.queueSeconds, c.calls, c.tokens, c.complete, c.cost, c.roles, c.body, c.reused,
 	}
 }
 
@@ -114,11 +114,12 @@ const (
 	givenResults = `unnest(
 		$2::int[], $3::int[], $4::bigint[], $5::float8[], $6::text[], $7::text[], $8::text[], $9::int[], $10::text[],
 		$11::bool[], $12::bool[], $13::float8[], $14::float8[], $15::int[], $16::bigint[], $17::bool[], $18::float8[],
-		$19::text[], $20::bytea[]) AS given (seq, epoch, refunded_tokens, refunded_usd, task, variant, model, repeat, outcome,
-		first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles, body)`
+		$19::text[], $20::bytea[], $21::bool[])
+		AS given (seq, epoch, refunded_tokens, refunded_usd, task, variant, model, repeat, outcome, first_success,
+		final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles, body, reused)`
 	insertResults = `INSERT INTO results SELECT $1, seq, now(), task, variant, model, repeat, outcome,
-		first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles::json, body
-		FROM ` + givenResults
+		first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd,
+		roles::json, body, reused FROM ` + givenResults
 )
 
 // Record stores results of one run, and returns the trials that were new.
