@@ -39,3 +39,11 @@ func (m *Model) ReservePrices() *Prices {
 	}
 	return &Prices{Input: max(prices.GetInput()*cacheWriteFactor, prices.GetCachedInput()), Output: prices.GetOutput()}
 }
+
+// Plus returns the sum of two totals, either of which may be nil.
+func (c *CallTotals) Plus(other *CallTotals) *CallTotals {
+	return &CallTotals{
+		Count: c.GetCount() + other.GetCount(), Nanos: c.GetNanos() + other.GetNanos(),
+		InputTokens: c.GetInputTokens() + other.GetInputTokens(), OutputTokens: c.GetOutputTokens() + other.GetOutputTokens(),
+	}
+}

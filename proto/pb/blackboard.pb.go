@@ -31,10 +31,10 @@ type Blackboard struct {
 	Brief    int32  `protobuf:"varint,4,opt,name=brief,proto3" json:"brief,omitempty"`
 	Question string `protobuf:"bytes,5,opt,name=question,proto3" json:"question,omitempty"`
 	Hints    string `protobuf:"bytes,6,opt,name=hints,proto3" json:"hints,omitempty"`
-	// The role whose turn it is. The turn's number is len(history).
+	// The role whose turn it is. Its step's number is len(history).
 	Next string `protobuf:"bytes,7,opt,name=next,proto3" json:"next,omitempty"`
 	Plan *Plan  `protobuf:"bytes,8,opt,name=plan,proto3" json:"plan,omitempty"`
-	// The answer in the making.
+	// The answer so far.
 	Answer *Candidate `protobuf:"bytes,9,opt,name=answer,proto3" json:"answer,omitempty"`
 	// SQL attempts, or team cycles, that have ended.
 	Attempts int32 `protobuf:"varint,10,opt,name=attempts,proto3" json:"attempts,omitempty"`
@@ -765,7 +765,7 @@ type Failure struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Outcome string                 `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	Reason  string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The flag of the limit that decided the trial, such as --max-tokens.
+	// The limit that decided the trial, as a pb.Limit such as --max-tokens.
 	Flag          string `protobuf:"bytes,3,opt,name=flag,proto3" json:"flag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -827,7 +827,7 @@ type Suspension struct {
 	Cause string                 `protobuf:"bytes,1,opt,name=cause,proto3" json:"cause,omitempty"`
 	// Trying again at once would not help, so the run pauses.
 	PausesRun bool `protobuf:"varint,2,opt,name=pauses_run,json=pausesRun,proto3" json:"pauses_run,omitempty"`
-	// What the abandoned turn spent. It belongs to the run and not to the variant.
+	// What the undone turn spent. It belongs to the run and not to the variant.
 	Spending      *Spending   `protobuf:"bytes,3,opt,name=spending,proto3" json:"spending,omitempty"`
 	Exchanges     []*Exchange `protobuf:"bytes,4,rep,name=exchanges,proto3" json:"exchanges,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1226,11 +1226,12 @@ type Spending struct {
 	Unknown *Amount `protobuf:"bytes,9,opt,name=unknown,proto3" json:"unknown,omitempty"`
 	// The part of waiting_nanos that lost calls and stalls took. Unlike a queue, it says nothing about the load.
 	StalledNanos int64 `protobuf:"varint,10,opt,name=stalled_nanos,json=stalledNanos,proto3" json:"stalled_nanos,omitempty"`
-	// What control calls spent, which ask whether the provider is well. It belongs to the run and not to the variant.
+	// What control calls spent, which test whether the provider answers. It belongs to the run and not to the variant.
 	Probes *Usage `protobuf:"bytes,11,opt,name=probes,proto3" json:"probes,omitempty"`
 	// Queries that the agent ran to look at the data, and not as its answer.
 	Looks int32 `protobuf:"varint,12,opt,name=looks,proto3" json:"looks,omitempty"`
-	// Added to usage for the trial's limit alone: estimates for replies with no usage, less what lost calls are known to have spent.
+	// Added to usage for the trial's limit alone: estimates for replies with no usage, less what lost calls are known
+	// to have spent.
 	TokenAdjustment int64 `protobuf:"varint,13,opt,name=token_adjustment,json=tokenAdjustment,proto3" json:"token_adjustment,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache

@@ -25,10 +25,11 @@ const (
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   *TrialKey              `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
-	Turn  int32                  `protobuf:"varint,2,opt,name=turn,proto3" json:"turn,omitempty"`
+	// How many steps the trial has taken before this one.
+	Number int32 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
 	// The blackboard's revision at the hand-off, which shows up a stale read.
 	Revision uint64 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
-	// The first message for this turn was lost, so a worker may have begun it.
+	// The first message for this step was lost, so a worker may have begun it.
 	Resent        bool `protobuf:"varint,4,opt,name=resent,proto3" json:"resent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -71,9 +72,9 @@ func (x *Step) GetKey() *TrialKey {
 	return nil
 }
 
-func (x *Step) GetTurn() int32 {
+func (x *Step) GetNumber() int32 {
 	if x != nil {
-		return x.Turn
+		return x.Number
 	}
 	return 0
 }
@@ -149,15 +150,14 @@ func (x *Progress) GetNotes() []*Note {
 
 // EndedTrial is a trial that is no longer in flight.
 type EndedTrial struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Refusals int32                  `protobuf:"varint,1,opt,name=refusals,proto3" json:"refusals,omitempty"`
-	Calls    int32                  `protobuf:"varint,2,opt,name=calls,proto3" json:"calls,omitempty"`
-	// Working time of its answered model calls.
-	CallNanos     int64 `protobuf:"varint,3,opt,name=call_nanos,json=callNanos,proto3" json:"call_nanos,omitempty"`
-	InputTokens   int64 `protobuf:"varint,4,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
-	OutputTokens  int64 `protobuf:"varint,5,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
-	WorkingNanos  int64 `protobuf:"varint,6,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
-	WaitingNanos  int64 `protobuf:"varint,7,opt,name=waiting_nanos,json=waitingNanos,proto3" json:"waiting_nanos,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Refusals     int32                  `protobuf:"varint,1,opt,name=refusals,proto3" json:"refusals,omitempty"`
+	WorkingNanos int64                  `protobuf:"varint,6,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
+	WaitingNanos int64                  `protobuf:"varint,7,opt,name=waiting_nanos,json=waitingNanos,proto3" json:"waiting_nanos,omitempty"`
+	// Index into the run's variants.
+	Variant int32 `protobuf:"varint,8,opt,name=variant,proto3" json:"variant,omitempty"`
+	// Its answered model calls, by role.
+	Calls         map[string]*CallTotals `protobuf:"bytes,9,rep,name=calls,proto3" json:"calls,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -199,34 +199,6 @@ func (x *EndedTrial) GetRefusals() int32 {
 	return 0
 }
 
-func (x *EndedTrial) GetCalls() int32 {
-	if x != nil {
-		return x.Calls
-	}
-	return 0
-}
-
-func (x *EndedTrial) GetCallNanos() int64 {
-	if x != nil {
-		return x.CallNanos
-	}
-	return 0
-}
-
-func (x *EndedTrial) GetInputTokens() int64 {
-	if x != nil {
-		return x.InputTokens
-	}
-	return 0
-}
-
-func (x *EndedTrial) GetOutputTokens() int64 {
-	if x != nil {
-		return x.OutputTokens
-	}
-	return 0
-}
-
 func (x *EndedTrial) GetWorkingNanos() int64 {
 	if x != nil {
 		return x.WorkingNanos
@@ -237,6 +209,90 @@ func (x *EndedTrial) GetWorkingNanos() int64 {
 func (x *EndedTrial) GetWaitingNanos() int64 {
 	if x != nil {
 		return x.WaitingNanos
+	}
+	return 0
+}
+
+func (x *EndedTrial) GetVariant() int32 {
+	if x != nil {
+		return x.Variant
+	}
+	return 0
+}
+
+func (x *EndedTrial) GetCalls() map[string]*CallTotals {
+	if x != nil {
+		return x.Calls
+	}
+	return nil
+}
+
+// CallTotals sums some model calls.
+type CallTotals struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Count int64                  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	// The time that the provider had them.
+	Nanos         int64 `protobuf:"varint,2,opt,name=nanos,proto3" json:"nanos,omitempty"`
+	InputTokens   int64 `protobuf:"varint,3,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
+	OutputTokens  int64 `protobuf:"varint,4,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallTotals) Reset() {
+	*x = CallTotals{}
+	mi := &file_masbench_v1_messages_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallTotals) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallTotals) ProtoMessage() {}
+
+func (x *CallTotals) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_messages_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallTotals.ProtoReflect.Descriptor instead.
+func (*CallTotals) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *CallTotals) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *CallTotals) GetNanos() int64 {
+	if x != nil {
+		return x.Nanos
+	}
+	return 0
+}
+
+func (x *CallTotals) GetInputTokens() int64 {
+	if x != nil {
+		return x.InputTokens
+	}
+	return 0
+}
+
+func (x *CallTotals) GetOutputTokens() int64 {
+	if x != nil {
+		return x.OutputTokens
 	}
 	return 0
 }
@@ -252,7 +308,7 @@ type Cancel struct {
 
 func (x *Cancel) Reset() {
 	*x = Cancel{}
-	mi := &file_masbench_v1_messages_proto_msgTypes[3]
+	mi := &file_masbench_v1_messages_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -264,7 +320,7 @@ func (x *Cancel) String() string {
 func (*Cancel) ProtoMessage() {}
 
 func (x *Cancel) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_messages_proto_msgTypes[3]
+	mi := &file_masbench_v1_messages_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -277,7 +333,7 @@ func (x *Cancel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cancel.ProtoReflect.Descriptor instead.
 func (*Cancel) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{3}
+	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Cancel) GetRun() string {
@@ -305,7 +361,7 @@ type Hello struct {
 
 func (x *Hello) Reset() {
 	*x = Hello{}
-	mi := &file_masbench_v1_messages_proto_msgTypes[4]
+	mi := &file_masbench_v1_messages_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -317,7 +373,7 @@ func (x *Hello) String() string {
 func (*Hello) ProtoMessage() {}
 
 func (x *Hello) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_messages_proto_msgTypes[4]
+	mi := &file_masbench_v1_messages_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -330,7 +386,7 @@ func (x *Hello) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hello.ProtoReflect.Descriptor instead.
 func (*Hello) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{4}
+	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Hello) GetSettings() map[string]string {
@@ -351,7 +407,7 @@ type Probe struct {
 
 func (x *Probe) Reset() {
 	*x = Probe{}
-	mi := &file_masbench_v1_messages_proto_msgTypes[5]
+	mi := &file_masbench_v1_messages_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -363,7 +419,7 @@ func (x *Probe) String() string {
 func (*Probe) ProtoMessage() {}
 
 func (x *Probe) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_messages_proto_msgTypes[5]
+	mi := &file_masbench_v1_messages_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -376,7 +432,7 @@ func (x *Probe) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Probe.ProtoReflect.Descriptor instead.
 func (*Probe) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{5}
+	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Probe) GetModel() *Model {
@@ -405,7 +461,7 @@ type ProbeReply struct {
 
 func (x *ProbeReply) Reset() {
 	*x = ProbeReply{}
-	mi := &file_masbench_v1_messages_proto_msgTypes[6]
+	mi := &file_masbench_v1_messages_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -417,7 +473,7 @@ func (x *ProbeReply) String() string {
 func (*ProbeReply) ProtoMessage() {}
 
 func (x *ProbeReply) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_messages_proto_msgTypes[6]
+	mi := &file_masbench_v1_messages_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -430,7 +486,7 @@ func (x *ProbeReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ProbeReply.ProtoReflect.Descriptor instead.
 func (*ProbeReply) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{6}
+	return file_masbench_v1_messages_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ProbeReply) GetWire() *Wire {
@@ -458,25 +514,32 @@ var File_masbench_v1_messages_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_messages_proto_rawDesc = "" +
 	"\n" +
-	"\x1amasbench/v1/messages.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\"w\n" +
+	"\x1amasbench/v1/messages.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\"{\n" +
 	"\x04Step\x12'\n" +
-	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x12\n" +
-	"\x04turn\x18\x02 \x01(\x05R\x04turn\x12\x1a\n" +
+	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\x05R\x06number\x12\x1a\n" +
 	"\brevision\x18\x03 \x01(\x04R\brevision\x12\x16\n" +
 	"\x06resent\x18\x04 \x01(\bR\x06resent\"b\n" +
 	"\bProgress\x12-\n" +
 	"\x05ended\x18\x01 \x03(\v2\x17.masbench.v1.EndedTrialR\x05ended\x12'\n" +
-	"\x05notes\x18\x02 \x03(\v2\x11.masbench.v1.NoteR\x05notes\"\xef\x01\n" +
+	"\x05notes\x18\x02 \x03(\v2\x11.masbench.v1.NoteR\x05notes\"\x9f\x02\n" +
 	"\n" +
 	"EndedTrial\x12\x1a\n" +
-	"\brefusals\x18\x01 \x01(\x05R\brefusals\x12\x14\n" +
-	"\x05calls\x18\x02 \x01(\x05R\x05calls\x12\x1d\n" +
-	"\n" +
-	"call_nanos\x18\x03 \x01(\x03R\tcallNanos\x12!\n" +
-	"\finput_tokens\x18\x04 \x01(\x03R\vinputTokens\x12#\n" +
-	"\routput_tokens\x18\x05 \x01(\x03R\foutputTokens\x12#\n" +
+	"\brefusals\x18\x01 \x01(\x05R\brefusals\x12#\n" +
 	"\rworking_nanos\x18\x06 \x01(\x03R\fworkingNanos\x12#\n" +
-	"\rwaiting_nanos\x18\a \x01(\x03R\fwaitingNanos\":\n" +
+	"\rwaiting_nanos\x18\a \x01(\x03R\fwaitingNanos\x12\x18\n" +
+	"\avariant\x18\b \x01(\x05R\avariant\x128\n" +
+	"\x05calls\x18\t \x03(\v2\".masbench.v1.EndedTrial.CallsEntryR\x05calls\x1aQ\n" +
+	"\n" +
+	"CallsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.masbench.v1.CallTotalsR\x05value:\x028\x01J\x04\b\x02\x10\x06\"\x80\x01\n" +
+	"\n" +
+	"CallTotals\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x14\n" +
+	"\x05nanos\x18\x02 \x01(\x03R\x05nanos\x12!\n" +
+	"\finput_tokens\x18\x03 \x01(\x03R\vinputTokens\x12#\n" +
+	"\routput_tokens\x18\x04 \x01(\x03R\foutputTokens\":\n" +
 	"\x06Cancel\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x1e\n" +
 	"\n" +
@@ -508,33 +571,37 @@ func file_masbench_v1_messages_proto_rawDescGZIP() []byte {
 	return file_masbench_v1_messages_proto_rawDescData
 }
 
-var file_masbench_v1_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_masbench_v1_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_masbench_v1_messages_proto_goTypes = []any{
 	(*Step)(nil),       // 0: masbench.v1.Step
 	(*Progress)(nil),   // 1: masbench.v1.Progress
 	(*EndedTrial)(nil), // 2: masbench.v1.EndedTrial
-	(*Cancel)(nil),     // 3: masbench.v1.Cancel
-	(*Hello)(nil),      // 4: masbench.v1.Hello
-	(*Probe)(nil),      // 5: masbench.v1.Probe
-	(*ProbeReply)(nil), // 6: masbench.v1.ProbeReply
-	nil,                // 7: masbench.v1.Hello.SettingsEntry
-	(*TrialKey)(nil),   // 8: masbench.v1.TrialKey
-	(*Note)(nil),       // 9: masbench.v1.Note
-	(*Model)(nil),      // 10: masbench.v1.Model
-	(*Wire)(nil),       // 11: masbench.v1.Wire
+	(*CallTotals)(nil), // 3: masbench.v1.CallTotals
+	(*Cancel)(nil),     // 4: masbench.v1.Cancel
+	(*Hello)(nil),      // 5: masbench.v1.Hello
+	(*Probe)(nil),      // 6: masbench.v1.Probe
+	(*ProbeReply)(nil), // 7: masbench.v1.ProbeReply
+	nil,                // 8: masbench.v1.EndedTrial.CallsEntry
+	nil,                // 9: masbench.v1.Hello.SettingsEntry
+	(*TrialKey)(nil),   // 10: masbench.v1.TrialKey
+	(*Note)(nil),       // 11: masbench.v1.Note
+	(*Model)(nil),      // 12: masbench.v1.Model
+	(*Wire)(nil),       // 13: masbench.v1.Wire
 }
 var file_masbench_v1_messages_proto_depIdxs = []int32{
-	8,  // 0: masbench.v1.Step.key:type_name -> masbench.v1.TrialKey
+	10, // 0: masbench.v1.Step.key:type_name -> masbench.v1.TrialKey
 	2,  // 1: masbench.v1.Progress.ended:type_name -> masbench.v1.EndedTrial
-	9,  // 2: masbench.v1.Progress.notes:type_name -> masbench.v1.Note
-	7,  // 3: masbench.v1.Hello.settings:type_name -> masbench.v1.Hello.SettingsEntry
-	10, // 4: masbench.v1.Probe.model:type_name -> masbench.v1.Model
-	11, // 5: masbench.v1.ProbeReply.wire:type_name -> masbench.v1.Wire
-	6,  // [6:6] is the sub-list for method output_type
-	6,  // [6:6] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	11, // 2: masbench.v1.Progress.notes:type_name -> masbench.v1.Note
+	8,  // 3: masbench.v1.EndedTrial.calls:type_name -> masbench.v1.EndedTrial.CallsEntry
+	9,  // 4: masbench.v1.Hello.settings:type_name -> masbench.v1.Hello.SettingsEntry
+	12, // 5: masbench.v1.Probe.model:type_name -> masbench.v1.Model
+	13, // 6: masbench.v1.ProbeReply.wire:type_name -> masbench.v1.Wire
+	3,  // 7: masbench.v1.EndedTrial.CallsEntry.value:type_name -> masbench.v1.CallTotals
+	8,  // [8:8] is the sub-list for method output_type
+	8,  // [8:8] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_messages_proto_init() }
@@ -550,7 +617,7 @@ func file_masbench_v1_messages_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_masbench_v1_messages_proto_rawDesc), len(file_masbench_v1_messages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -61,7 +61,7 @@ func (c *collector) write(ctx context.Context, run string, batch []*pending) err
 	progress := &pb.Progress{}
 	for _, trial := range fresh {
 		c.count(trial)
-		progress.Ended = append(progress.Ended, settled(trial.GetBoard().GetSpending(), trial.GetBoard().GetLog()))
+		progress.Ended = append(progress.Ended, summarize(trial.GetBoard()))
 		if line := c.Log.Check(zap.InfoLevel, "trial stored"); line != nil {
 			line.Write(append(bus.LogFields(trial.GetBoard().GetKey(), Name), zap.String("outcome", trial.GetOutcome()))...)
 		}
@@ -70,16 +70,20 @@ func (c *collector) write(ctx context.Context, run string, batch []*pending) err
 	return err
 }
 
-func settled(spending *pb.Spending, log *pb.Log) *pb.EndedTrial {
-	s := &pb.EndedTrial{
-		Calls: spending.GetCalls(), Refusals: spending.GetRefusals(),
-		InputTokens: spending.GetUsage().GetInputTokens(), OutputTokens: spending.GetUsage().GetOutputTokens(),
+// summarize returns what the scheduler's window needs to know of a stored trial.
+func summarize(board *pb.Blackboard) *pb.EndedTrial {
+	spending := board.GetSpending()
+	ended := &pb.EndedTrial{
+		Variant: board.GetVariant(), Refusals: spending.GetRefusals(), Calls: map[string]*pb.CallTotals{},
 		WorkingNanos: spending.GetWorkingNanos(), WaitingNanos: max(0, spending.GetWaitingNanos()-spending.GetStalledNanos()),
 	}
-	for _, exchange := range log.GetExchanges() {
-		if !exchange.GetLost() {
-			s.CallNanos += exchange.GetWorkingNanos() + exchange.GetStalledNanos()
+	for _, call := range board.GetLog().GetExchanges() {
+		if !call.GetLost() {
+			ended.Calls[call.GetRole()] = ended.Calls[call.GetRole()].Plus(&pb.CallTotals{
+				Count: 1, Nanos: call.GetWorkingNanos() + call.GetStalledNanos(),
+				InputTokens: call.GetUsage().GetInputTokens(), OutputTokens: call.GetUsage().GetOutputTokens(),
+			})
 		}
 	}
-	return s
+	return ended
 }

@@ -1,11 +1,13 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
 	"github.com/masbench/masbench/pkg/runtime/awake"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 // overtaking is how much later than another a post must have been sent for their order to be certain.
@@ -29,13 +31,20 @@ type queue struct {
 	parallel bool
 	// inTurns is set once a post that was slow beside others has been quick alone.
 	inTurns bool
-	// troubleSince is when the agent first gave up on masbench's own waiting, with no answer since.
-	troubleSince time.Time
+	// gaveUpSince is when the agent first gave up on masbench's own waiting, with no answer since. It is kept by model,
+	// since one may be down while another answers.
+	gaveUpSince map[modelKey]time.Time
 	// lastAnswered is when one of its answers last stood.
 	lastAnswered time.Time
 }
 
-func newQueue() *queue { return &queue{open: map[*place]bool{}, changed: make(chan struct{})} }
+type modelKey struct{ provider, name string }
+
+func keyOf(model *pb.Model) modelKey { return modelKey{model.GetProvider(), model.GetName()} }
+
+func newQueue() *queue {
+	return &queue{open: map[*place]bool{}, changed: make(chan struct{}), gaveUpSince: map[modelKey]time.Time{}}
+}
 
 // A place is one post's place in the queue.
 type place struct {
@@ -211,10 +220,11 @@ func (p *place) vacate() {
 	p.changed = make(chan struct{})
 }
 
-func (q *queue) noteAnswer() {
+func (q *queue) noteAnswer(model *pb.Model) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.lastAnswered, q.troubleSince = awake.Now(), time.Time{}
+	q.lastAnswered = awake.Now()
+	delete(q.gaveUpSince, keyOf(model))
 }
 
 // unansweredSince returns how long the agent has answered no trial, counting from a moment at the earliest.
@@ -224,12 +234,12 @@ func (q *queue) unansweredSince(moment time.Time) time.Duration {
 	return min(awake.Since(moment), awake.Since(q.lastAnswered))
 }
 
-// noteGivingUp notes that the agent gave up on masbench's waiting, and returns how long every post has ended so.
-func (q *queue) noteGivingUp() time.Duration {
+// noteGivingUp records that the agent gave up on masbench's waiting.
+// It returns how long every post on that model has ended so.
+func (q *queue) noteGivingUp(model *pb.Model) time.Duration {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.troubleSince.IsZero() {
-		q.troubleSince = awake.Now()
-	}
-	return awake.Since(q.troubleSince)
+	key := keyOf(model)
+	q.gaveUpSince[key] = cmp.Or(q.gaveUpSince[key], awake.Now())
+	return awake.Since(q.gaveUpSince[key])
 }

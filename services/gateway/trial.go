@@ -81,7 +81,7 @@ func (t *trial) run(ctx context.Context) (string, error) {
 		}
 		target, err := t.consider(ctx, r)
 		if err == nil {
-			t.queue.noteAnswer()
+			t.queue.noteAnswer(t.Model())
 			return t.Finish()
 		}
 		if _, err := t.Retry(err, target, outside.Gateway); err != nil {
@@ -127,7 +127,7 @@ func (t *trial) excused(err error) error {
 func (t *trial) afterGivingUp() error {
 	const cause = "agent %s gave up on a request that was waiting for the provider or the database"
 	switch leftOut := agent.Fail(pb.HarnessError, cause, t.name); {
-	case t.queue.noteGivingUp() > t.Env().Patience:
+	case t.queue.noteGivingUp(t.Model()) > t.Env().Patience:
 		return t.Redo(agent.Pause(cause, t.name), leftOut)
 	case t.leftReply:
 		return t.Redo(agent.Again(cause, t.name), leftOut)

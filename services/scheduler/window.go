@@ -11,7 +11,7 @@ import (
 
 const (
 	firstWindow = 8
-	// The ceiling when --concurrency is not typed.
+	// The ceiling when --concurrency is not given.
 	widestWindow = 1024
 	// Trials that one round observes, at the least.
 	shortestRound = 4
@@ -28,41 +28,45 @@ const (
 // it doubles while they hardly wait, holds once they wait as long as they work, and shrinks when they
 // meet a rate limit, a long queue, or a server whose calls slow down under load.
 type window struct {
+	run           *pb.Run
 	size, ceiling int
 	// knee is the size past which the server was seen to queue. Growth beyond it is cautious.
 	knee int
 
 	round pb.EndedTrial
 	seen  int
-	// stale is how many trials that were admitted before the window shrank are still to settle.
+	// stale is how many trials that were admitted before the window shrank are still to end.
 	stale int
-	// bestPace and shrunkAt are call time for each unit of work: the best of any round, and that of the round that caused
-	// a shrink.
-	bestPace, shrunkAt float64
+	// paces are kept apart, since a round with more calls to a slow model shows no queue.
+	paces map[*pb.Model]*pace
 
-	// timeLimit is the shortest limit on a trial's working time if a model's server may queue calls, or else 0.
-	// longest is the most working time that any trial has taken.
-	timeLimit, longest time.Duration
+	// mayQueue is set if a model's server may queue calls. nearLimit is set once a trial has used a quarter of its time.
+	mayQueue, nearLimit bool
+}
+
+// pace is one model's call time for each unit of work.
+type pace struct {
+	// calls are those that have not been judged yet.
+	calls *pb.CallTotals
+	// best is the lowest pace of any round. shrunkAt is that of the last round, if it shrank the window.
+	best, shrunkAt float64
 }
 
 func newWindow(run *pb.Run) *window {
-	if typed := int(run.GetConcurrency()); typed > 0 {
-		return &window{size: typed, ceiling: typed, knee: typed}
+	w := &window{run: run, ceiling: widestWindow, paces: map[*pb.Model]*pace{}}
+	if chosen := int(run.GetConcurrency()); chosen > 0 {
+		w.size, w.ceiling, w.knee = chosen, chosen, chosen
+		return w
 	}
-	ceiling := widestWindow
 	for _, model := range run.GetModels() {
 		if parallel := int(model.GetWire().GetParallelCalls()); parallel > 0 {
-			ceiling = min(ceiling, parallel)
+			w.ceiling = min(w.ceiling, parallel)
 		}
 	}
-	w := &window{size: min(firstWindow, ceiling), ceiling: ceiling, knee: ceiling}
+	w.size, w.knee = min(firstWindow, w.ceiling), w.ceiling
 	if slices.ContainsFunc(run.GetModels(), mayQueue) {
 		// Only trials that run alone show the server's speed without a queue.
-		w.size = 1
-		for _, variant := range run.GetVariants() {
-			limit := variant.GetLimits().MaxWorking()
-			w.timeLimit = min(cmp.Or(w.timeLimit, limit), limit)
-		}
+		w.size, w.mayQueue = 1, true
 	}
 	return w
 }
@@ -76,24 +80,26 @@ func mayQueue(model *pb.Model) bool {
 }
 
 func (w *window) observe(trial *pb.EndedTrial) {
-	w.longest = max(w.longest, time.Duration(trial.GetWorkingNanos()))
+	variant := w.run.GetVariants()[trial.GetVariant()]
+	w.nearLimit = w.nearLimit || trial.GetWorkingNanos() > variant.GetLimits().GetMaxWorkingNanos()/4
 	if w.stale > 0 {
 		w.stale--
 		return
 	}
+	for role, calls := range trial.GetCalls() {
+		model := w.run.ModelFor(variant, role)
+		w.paces[model] = cmp.Or(w.paces[model], &pace{})
+		w.paces[model].calls = w.paces[model].calls.Plus(calls)
+	}
 	r := &w.round
-	r.Calls += trial.GetCalls()
-	r.CallNanos += trial.GetCallNanos()
-	r.InputTokens += trial.GetInputTokens()
-	r.OutputTokens += trial.GetOutputTokens()
 	r.WorkingNanos += trial.GetWorkingNanos()
 	r.WaitingNanos += trial.GetWaitingNanos()
 	r.Refusals += trial.GetRefusals()
 	if w.seen++; w.seen < max(w.size, shortestRound) {
 		return
 	}
-	size := min(max(w.judge(), 1), w.ceiling)
-	if w.timeLimit > 0 && w.longest > w.timeLimit/4 {
+	size := min(max(w.nextSize(), 1), w.ceiling)
+	if w.mayQueue && w.nearLimit {
 		// Growth can double a trial's time on a server that queues, and longer trials may be yet to come.
 		size = min(size, w.size)
 	}
@@ -104,14 +110,18 @@ func (w *window) observe(trial *pb.EndedTrial) {
 	r.Reset()
 }
 
-func (w *window) judge() int {
-	if slowed := w.slowed(); slowed > 0 {
+func (w *window) nextSize() int {
+	var slowed float64
+	for _, p := range w.paces {
+		slowed = max(slowed, w.slowed(p))
+	}
+	if slowed > 0 {
 		w.knee = max(1, int(float64(w.size)/slowed))
 		return w.knee
 	}
 	working := time.Duration(w.round.GetWorkingNanos() / int64(w.seen))
 	waiting := time.Duration(w.round.GetWaitingNanos() / int64(w.seen))
-	// Twice the trials that were working keeps the narrowest place busy, with a short queue before it.
+	// Twice the trials that were working keeps the bottleneck busy, with a short queue before it.
 	enough := 1 + int(2*float64(w.size)*float64(working)/float64(working+waiting+1))
 	switch {
 	case w.round.GetRefusals() > 0:
@@ -126,30 +136,30 @@ func (w *window) judge() int {
 	return w.size + 1 + w.size/8
 }
 
-// slowed returns how many times slower than at their best the round's calls were, if that shows a server that only
-// queues, or else 0.
-func (w *window) slowed() float64 {
-	r := &w.round
-	if r.GetCalls() == 0 {
+// slowed returns how many times slower than at their best a model's latest calls were, if that shows a server that
+// queues them, or else 0. A few calls are too noisy to judge, and are kept for the next round.
+func (w *window) slowed(p *pace) float64 {
+	c := p.calls
+	if c.GetCount() < int64(min(shortestRound, w.size)) {
 		return 0
 	}
-	pace := float64(r.GetCallNanos()) / float64(pb.Work(int64(r.GetCalls()), r.GetInputTokens(), r.GetOutputTokens()))
-	helped := pace <= 0.85*w.shrunkAt
-	if helped && w.size == 1 && w.timeLimit > 0 {
+	now := float64(c.GetNanos()) / float64(pb.Work(c.GetCount(), c.GetInputTokens(), c.GetOutputTokens()))
+	helped := now <= 0.85*p.shrunkAt
+	if helped && w.size == 1 && w.mayQueue {
 		w.ceiling = 1 // the server does work on one call at a time
 	}
 	// If shrinking did not help, the server is just slower than it was.
-	if w.bestPace == 0 || pace < w.bestPace || w.shrunkAt > 0 && !helped {
-		if w.shrunkAt > 0 && pace > w.bestPace {
+	if p.best == 0 || now < p.best || p.shrunkAt > 0 && !helped {
+		if p.shrunkAt > 0 && now > p.best {
 			w.knee = w.ceiling
 		}
-		w.bestPace = pace
+		p.best = now
 	}
-	w.shrunkAt = 0
-	excess := time.Duration(float64(r.GetCallNanos()) / float64(r.GetCalls()) * (1 - w.bestPace/pace))
-	if pace < slowdown*w.bestPace || excess < noticeable {
+	p.calls, p.shrunkAt = nil, 0
+	excess := time.Duration(float64(c.GetNanos()) / float64(c.GetCount()) * (1 - p.best/now))
+	if now < slowdown*p.best || excess < noticeable {
 		return 0
 	}
-	w.shrunkAt = pace
-	return pace / w.bestPace
+	p.shrunkAt = now
+	return now / p.best
 }

@@ -13,17 +13,20 @@ type provider func(inFlight, trial int) (working, waiting time.Duration, refused
 
 // simulate returns the window's mean size over the second half of a run. Calls vary in length by a factor of three.
 func simulate(run *pb.Run, trials int, p provider) float64 {
+	if len(run.GetVariants()) == 0 {
+		run.Variants = []*pb.Variant{{Limits: pb.DefaultLimits()}}
+	}
 	w, random, sum := newWindow(run), rand.New(rand.NewPCG(1, 2)), 0
 	for trial := range trials {
 		working, waiting, refused := p(w.size, trial)
 		length := 0.5 + random.Float64()
 		nanos := int64(float64(working) * length * (0.8 + 0.4*random.Float64()))
-		settled := &pb.EndedTrial{Calls: 1, CallNanos: nanos, WorkingNanos: nanos, WaitingNanos: int64(waiting),
-			InputTokens: 500, OutputTokens: int64(length*200) - 100}
+		ended := oneCall(0, nanos, int64(length*200)-100)
+		ended.WaitingNanos = int64(waiting)
 		if refused {
-			settled.Refusals = 1
+			ended.Refusals = 1
 		}
-		if w.observe(settled); trial >= trials/2 {
+		if w.observe(ended); trial >= trials/2 {
 			sum += w.size
 		}
 	}
@@ -35,7 +38,7 @@ func beyond(served, inFlight int) time.Duration {
 	return time.Second * time.Duration(max(0, inFlight-served)) / time.Duration(served)
 }
 
-func TestTheWindowSettlesNearWhatTheProviderCanTake(t *testing.T) {
+func TestTheWindowEndsUpNearWhatTheProviderCanTake(t *testing.T) {
 	unlimited := func(int, int) (time.Duration, time.Duration, bool) { return time.Second, 0, false }
 	queuesPast := func(served int) provider {
 		return func(inFlight, _ int) (time.Duration, time.Duration, bool) {
@@ -105,5 +108,49 @@ func TestOnlyAServerThatMayQueueStartsWithOneTrial(t *testing.T) {
 	parallel := func(int, int) (time.Duration, time.Duration, bool) { return time.Second, 0, false }
 	if got := simulate(runOn("vllm", "localhost:8000"), 4000, parallel); got != widestWindow {
 		t.Errorf("on a parallel server the window averages %.1f", got)
+	}
+}
+
+func oneCall(variant int32, nanos, outputTokens int64) *pb.EndedTrial {
+	return &pb.EndedTrial{Variant: variant, WorkingNanos: nanos, Calls: map[string]*pb.CallTotals{
+		"role": {Count: 1, Nanos: nanos, InputTokens: 500, OutputTokens: outputTokens},
+	}}
+}
+
+// withSlowVariant adds a variant that has a model of its own, and 30 times the default time.
+func withSlowVariant(run *pb.Run) *pb.Run {
+	run.Variants[0].Models = map[string]int32{"role": 0}
+	run.Models = append(run.Models, &pb.Model{})
+	run.Variants = append(run.Variants, &pb.Variant{
+		Models: map[string]int32{"role": 1}, Limits: &pb.Limits{MaxWorkingNanos: int64(time.Hour)},
+	})
+	return run
+}
+
+func TestASlowModelWithALongLimitDoesNotHoldTheWindowBack(t *testing.T) {
+	for _, run := range []*pb.Run{runOn("openai", "api.example.com"), runOn("vllm", "localhost:8000")} {
+		w, random := newWindow(withSlowVariant(run)), rand.New(rand.NewPCG(1, 2))
+		for trial := range 3000 {
+			before, ended := w.size, oneCall(0, int64(time.Second), 100)
+			if trial >= firstWindow && random.IntN(3) == 0 {
+				ended = oneCall(1, int64(time.Minute), 100)
+			}
+			if w.observe(ended); w.size < before {
+				t.Fatalf("trial %d shrank the window from %d to %d", trial, before, w.size)
+			}
+		}
+		if w.size != widestWindow {
+			t.Errorf("the window ends at %d", w.size)
+		}
+	}
+}
+
+func TestAQueueAtAFastModelShowsBesideASlowOne(t *testing.T) {
+	w := newWindow(withSlowVariant(runOn("openai", "api.example.com")))
+	for range 2000 {
+		w.observe(oneCall(0, int64(time.Second+beyond(30, w.size)), 100))
+		if w.observe(oneCall(1, int64(time.Minute), 100)); w.size > 100 {
+			t.Fatalf("the window grew to %d on a server that takes 30", w.size)
+		}
 	}
 }

@@ -60,8 +60,8 @@ type Board struct {
 	revision uint64
 }
 
-// Turn returns the number of turns that have been taken.
-func (b *Board) Turn() int32 { return int32(len(b.GetHistory())) }
+// StepNumber returns the number of the next step, which is how many have been taken.
+func (b *Board) StepNumber() int32 { return int32(len(b.GetHistory())) }
 
 // Queued returns how long the blackboard had waited for its role at a moment.
 // Clocks may differ, so it is never negative.
@@ -185,7 +185,7 @@ func (b *Board) Taker() string {
 }
 
 func (b *Board) step() (string, *pb.Step) {
-	return b.Taker(), &pb.Step{Key: b.GetKey(), Turn: b.Turn(), Revision: b.revision}
+	return b.Taker(), &pb.Step{Key: b.GetKey(), Number: b.StepNumber(), Revision: b.revision}
 }
 
 // Delete removes a blackboard and its pages, leaving markers that soon expire.

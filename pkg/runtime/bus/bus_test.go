@@ -32,7 +32,7 @@ func open(t *testing.T, url string) *Bus {
 func hand(t *testing.T, b *Bus, run string, seq, turn int32) {
 	t.Helper()
 	if err := b.Enqueue(t.Context(), "role",
-		&pb.Step{Key: &pb.TrialKey{Run: run, Seq: seq, Epoch: 1}, Turn: turn}); err != nil {
+		&pb.Step{Key: &pb.TrialKey{Run: run, Seq: seq, Epoch: 1}, Number: turn}); err != nil {
 		t.Fatal(err)
 	}
 }

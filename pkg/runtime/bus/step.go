@@ -13,7 +13,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// A step's subject is masbench.step.ROLE.RUN.SEQ.EPOCH.TURN.
+// A step's subject is masbench.step.ROLE.RUN.SEQ.EPOCH.NUMBER.
 const stepPrefix = "masbench.step."
 
 func runSteps(run string) string { return stepPrefix + "*." + run + ".>" }
@@ -29,7 +29,7 @@ func (b *Bus) Enqueue(ctx context.Context, role string, step *pb.Step) error {
 	if err != nil {
 		return err
 	}
-	subject := stepPrefix + role + "." + TrialName(step.GetKey()) + "." + strconv.Itoa(int(step.GetTurn()))
+	subject := stepPrefix + role + "." + TrialName(step.GetKey()) + "." + strconv.Itoa(int(step.GetNumber()))
 	if _, err = b.js.Publish(ctx, subject, body); err != nil && !isDuplicate(err) {
 		return fmt.Errorf("queue a step for %s: %w", role, err)
 	}

@@ -27,9 +27,9 @@ func (e *Env) Consume(ctx context.Context, role string, step Step) {
 		board, err := e.Boards.Load(ctx, delivery)
 		switch {
 		case err != nil:
-		case board.Turn() != delivery.GetTurn() || board.Taker() != role:
+		case board.StepNumber() != delivery.GetNumber() || board.Taker() != role:
 			// A blackboard that is behind its step lost writes to a power cut, so its turn was taken before.
-			err = e.Boards.Requeue(ctx, board, board.Turn() < delivery.GetTurn())
+			err = e.Boards.Requeue(ctx, board, board.StepNumber() < delivery.GetNumber())
 		default:
 			queued.Observe(board.Queued(began).Seconds())
 			err = step(ctx, board, delivery)

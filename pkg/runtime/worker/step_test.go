@@ -130,7 +130,7 @@ func TestATurnThatTheBlackboardLostIsTakenAgainAsALostCall(t *testing.T) {
 	r := newRig(t, func(_ context.Context, t *agent.Turn) (string, error) { return t.Finish() })
 	// A power cut kept the next turn's step, and lost the write before it.
 	r.do(r.Boards.Save(t.Context(), newBoard()))
-	r.do(r.Bus.Enqueue(t.Context(), "role", &pb.Step{Key: testKey, Turn: 1, Resent: true}))
+	r.do(r.Bus.Enqueue(t.Context(), "role", &pb.Step{Key: testKey, Number: 1, Resent: true}))
 	if got := <-r.collected; got.GetFailure() != nil || len(got.GetHistory()) != 1 ||
 		!got.GetSpending().GetUsage().GetIncomplete() {
 		t.Errorf("got %v", got)
