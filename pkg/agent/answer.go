@@ -49,15 +49,15 @@ const QueryFormat = "\n" + `Reply in JSON: {"sql": the query}`
 
 // AskQuery asks the model for a query and proposes it.
 func (t *Turn) AskQuery(ctx context.Context, prompt *Prompt, dialogue ...string) error {
-	sql, err := t.DraftQuery(ctx, Question{Prompt: prompt, Dialogue: dialogue})
+	sql, err := t.GenerateQuery(ctx, Question{Prompt: prompt, Dialogue: dialogue})
 	if err != nil {
 		return err
 	}
 	return t.Propose(ctx, sql)
 }
 
-// DraftQuery asks the model for a query, with the brief, and does not run it.
-func (t *Turn) DraftQuery(ctx context.Context, q Question) (string, error) {
+// GenerateQuery asks the model for a query, with the brief, and does not run it.
+func (t *Turn) GenerateQuery(ctx context.Context, q Question) (string, error) {
 	var reply QueryReply
 	q.WithBrief, q.Schema = true, querySchema
 	q.Dialogue[len(q.Dialogue)-1] += t.repairRequest()

@@ -1,6 +1,9 @@
 package agent
 
-import "github.com/masbench/masbench/proto/pb"
+import (
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
+	"github.com/masbench/masbench/proto/pb"
+)
 
 // Finish ends the trial with the answer that it has.
 func (t *Turn) Finish() (string, error) {
@@ -45,7 +48,7 @@ func (t *Turn) endAttempt(target string, fault *Fault) {
 	t.Note("error", fault.Reason)
 	t.Board.Attempts++
 	t.Board.Errors = append(t.Board.Errors,
-		&pb.Problem{Target: target, Reason: clip(fault.Feedback()), Sql: t.Board.GetAnswer().GetSql()})
+		&pb.Problem{Target: target, Reason: blackboard.Clip(fault.Feedback()), Sql: t.Board.GetAnswer().GetSql()})
 	t.closeAnswer(fault)
 }
 

@@ -13,8 +13,8 @@ import (
 const (
 	// reserveMargin covers a chat template's own tokens.
 	reserveMargin = 256
-	// mostFormatBytes is more than the schema of any reply that a built-in role asks for.
-	mostFormatBytes = 8 << 10
+	// maxFormatBytes is more than the schema of any reply that a built-in role asks for.
+	maxFormatBytes = 8 << 10
 )
 
 type amount struct {
@@ -60,13 +60,13 @@ func MostCost(limits *pb.Limits, tokens int64, prices *pb.Prices) float64 {
 // trial's budget, since its last prompt may take a token for every byte where one for three was expected.
 func AllowanceTokens(limits *pb.Limits) int64 {
 	if limits.GetReserveBytes() {
-		return limits.GetMaxTokens() + mostFormatBytes
+		return limits.GetMaxTokens() + maxFormatBytes
 	}
-	return 3*limits.GetMaxTokens() + mostFormatBytes
+	return 3*limits.GetMaxTokens() + maxFormatBytes
 }
 
-// mostPerTurn returns the most that one turn of a role can have spent.
-func (t *Turn) mostPerTurn(role *Role) amount {
+// maxSpendPerTurn returns the most that one turn of a role can have spent.
+func (t *Turn) maxSpendPerTurn(role *Role) amount {
 	if role.ManyCalls {
 		tokens := AllowanceTokens(t.Limits())
 		return amount{tokens, MostCost(t.Limits(), tokens, t.Model().ReservePrices())}
@@ -76,22 +76,22 @@ func (t *Turn) mostPerTurn(role *Role) amount {
 		most
 }
 
-// admit holds a reserve if the call fits the trial's budget and the run's caps. One that does not fit
-// beside the calls in flight waits for them, since they give back what they don't use.
-func (t *Turn) admit(ctx context.Context, r reserve) error {
+// acquireReserve sets a call's reserve aside, or fails if it does not fit the trial's budget or the run's caps.
+// It first waits for any calls in flight, since they give back what they don't use.
+func (t *Turn) acquireReserve(ctx context.Context, r reserve) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for ctx.Err() == nil {
-		if err := t.hold(r); err == nil || t.heldCalls == 0 {
+		if err := t.tryReserve(r); err == nil || t.heldCalls == 0 {
 			return err
 		}
-		if t.settled == nil {
-			t.settled = make(chan struct{})
+		if t.released == nil {
+			t.released = make(chan struct{})
 		}
-		settled := t.settled
+		released := t.released
 		t.mu.Unlock()
 		select {
-		case <-settled:
+		case <-released:
 		case <-ctx.Done():
 		}
 		t.mu.Lock()
@@ -104,7 +104,7 @@ func (t *Turn) spentTokens() int64 {
 	return t.Board.GetSpending().GetUsage().Tokens() + t.Board.GetSpending().GetTokenAdjustment()
 }
 
-func (t *Turn) hold(r reserve) error {
+func (t *Turn) tryReserve(r reserve) error {
 	limits, spent := t.Limits(), t.spentTokens()+t.held.expected
 	switch {
 	case t.Board.GetSpending().GetCalls()+t.heldCalls >= limits.GetMaxCalls():
@@ -113,7 +113,7 @@ func (t *Turn) hold(r reserve) error {
 		return OverBudget(pb.LimitTokens, "%d tokens spent and %d reserved for the next call pass the limit of %d",
 			spent, r.expected, limits.GetMaxTokens())
 	}
-	if err := t.holdForRun(r.most); err != nil {
+	if err := t.reserveInAllowance(r.most); err != nil {
 		return err
 	}
 	t.held.expected += r.expected
@@ -121,8 +121,8 @@ func (t *Turn) hold(r reserve) error {
 	return nil
 }
 
-// holdForRun sets an amount aside if it fits the trial's share of the run's caps.
-func (t *Turn) holdForRun(most amount) error {
+// reserveInAllowance sets an amount aside if it fits the trial's share of the run's caps.
+func (t *Turn) reserveInAllowance(most amount) error {
 	caps, allowance, charge := t.Run.GetCap(), t.Board.GetAllowance(), t.Board.GetSpending().Charge()
 	held := t.held.most.plus(most)
 	switch {
@@ -135,8 +135,8 @@ func (t *Turn) holdForRun(most amount) error {
 	return nil
 }
 
-// settle gives back a reserve, and books the exchange that it was held for, if there was one.
-func (t *Turn) settle(r reserve, exchange *pb.Exchange) {
+// releaseReserve gives back a reserve, and books the exchange that it was held for, if there was one.
+func (t *Turn) releaseReserve(r reserve, exchange *pb.Exchange) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.held = reserve{t.held.expected - r.expected, t.held.most.minus(r.most)}
@@ -144,9 +144,9 @@ func (t *Turn) settle(r reserve, exchange *pb.Exchange) {
 	if exchange != nil {
 		t.book(r.most, exchange)
 	}
-	if t.settled != nil {
-		close(t.settled)
-		t.settled = nil
+	if t.released != nil {
+		close(t.released)
+		t.released = nil
 	}
 }
 
@@ -210,4 +210,19 @@ func (t *Turn) TimeLeft() (time.Duration, error) {
 // OutOfTime returns the Fault of a trial whose working time has run out.
 func (t *Turn) OutOfTime() *Fault {
 	return OverBudget(pb.LimitSeconds, "the trial's %s of working time ran out", t.Limits().MaxWorking())
+}
+
+// CallsLeft returns how many more calls the trial's budget allows, if each prompt holds the brief and so many
+// bytes more. Each is taken to spend its whole reserve, and to last as long as those before it did on average.
+func (t *Turn) CallsLeft(promptBytes int) int {
+	t.Board.ReadBudget = true
+	timeLeft, _ := t.TimeLeft()
+	limits, spending := t.Limits(), t.Board.GetSpending()
+	each := ReserveTokens(limits, len(t.briefText)+promptBytes, limits.GetMaxOutputTokens())
+	calls := int64(spending.GetCalls())
+	left := min(int64(limits.GetMaxCalls())-calls, (limits.GetMaxTokens()-t.spentTokens())/each)
+	if calls > 0 {
+		left = min(left, int64(timeLeft)/max(1, spending.GetWorkingNanos()/calls))
+	}
+	return int(max(0, left))
 }

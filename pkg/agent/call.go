@@ -28,13 +28,13 @@ type Call struct {
 // Call makes a model call within the trial's budget, and records it. It waits out refusals and outages, and makes a
 // lost call again. It is safe for concurrent use.
 func (t *Turn) Call(ctx context.Context, call *Call) (chat.Reply, error) {
-	m, err := t.scope.model(ctx, t.runtime, t.Model())
+	m, err := t.cache.model(ctx, t.Model())
 	if err != nil {
 		return chat.Reply{}, err
 	}
 	r, tries := t.reserveFor(call), &tries{Turn: t, model: m, call: call}
 	for {
-		if err := t.admit(ctx, r); err != nil {
+		if err := t.acquireReserve(ctx, r); err != nil {
 			return chat.Reply{}, err
 		}
 		reply, exchange, failure := tries.send(ctx)
@@ -42,7 +42,7 @@ func (t *Turn) Call(ctx context.Context, call *Call) (chat.Reply, error) {
 		if chat.Unexplained(failure) && (again || err != nil) {
 			exchange.Lost = true
 		}
-		t.settle(r, exchange)
+		t.releaseReserve(r, exchange)
 		switch {
 		case err != nil:
 			return reply, err
@@ -64,11 +64,11 @@ func (t *Turn) trialError(ctx context.Context, err error) error {
 	case err == nil:
 		return nil
 	case kind == chat.Truncated:
-		return &Fault{Outcome: pb.Truncated, Reason: err.Error(), Flag: "--max-output-tokens"}
+		return &Fault{Outcome: pb.Truncated, Reason: err.Error(), Flag: pb.LimitOutputTokens}
 	case kind == chat.Fatal:
 		return Pause("%v", err)
 	case kind == chat.Refused:
-		return Pause("the provider has refused every call for %s: %v", t.runtime.Patience, err)
+		return Pause("the provider has refused every call for %s: %v", t.env.Patience, err)
 	case kind != 0:
 		return Fail(pb.ProviderError, "%v", err)
 	case ctx.Err() != nil:
@@ -78,7 +78,7 @@ func (t *Turn) trialError(ctx context.Context, err error) error {
 }
 
 func (t *Turn) retrying(cause string) {
-	t.runtime.Metrics.Retries.WithLabelValues(t.entry.GetRole(), cause).Inc()
+	t.env.Metrics.Retries.WithLabelValues(t.entry.GetRole(), cause).Inc()
 }
 
 func (t *Turn) logFields() []zap.Field { return bus.LogFields(t.Board.GetKey(), t.entry.GetRole()) }

@@ -48,7 +48,7 @@ func (t *Turn) Timed(ctx context.Context, work func(context.Context) error) erro
 	return work(ctx)
 }
 
-// Wait stops the clock of Timed work until end is called, with how much of that time was the work's own after all.
+// Wait stops the clock of Timed work until end is called, with the part of that time that counts as work.
 func (t *Turn) Wait() (end func(working time.Duration)) {
 	s := t.begin()
 	return func(working time.Duration) { t.end(s, working, 0) }

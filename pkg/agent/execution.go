@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -28,7 +29,7 @@ func (c *RunCache) Prepare(ctx context.Context, board *pb.Blackboard) (*Executio
 	}
 	return &Execution{turn: &Turn{
 		Board: board, Run: run, Variant: run.VariantOf(board), Brief: brief.Brief,
-		runtime: c.env, scope: c, briefText: brief.text, sql: brief.sql, entry: &pb.Entry{Role: c.role.Name},
+		env: c.env, cache: c, briefText: brief.text, sql: brief.sql, entry: &pb.Entry{Role: c.role.Name},
 	}}, nil
 }
 
@@ -37,8 +38,8 @@ func (e *Execution) Limits() *pb.Limits { return e.turn.Limits() }
 
 // BookLostCall records that an earlier worker may have paid for a call in this turn. It goes before Start.
 func (e *Execution) BookLostCall() {
-	if t := e.turn; t.scope.role.UsesModel() {
-		t.book(t.mostPerTurn(t.scope.role), &pb.Exchange{
+	if t := e.turn; t.cache.role.UsesModel() {
+		t.book(t.maxSpendPerTurn(t.cache.role), &pb.Exchange{
 			Lost: true, Usage: &pb.Usage{Incomplete: true}, Error: "the worker went silent, perhaps during a call",
 		})
 	}
@@ -57,14 +58,14 @@ func (e *Execution) Act(ctx context.Context) (next string, err error) {
 	t := e.turn
 	defer func() {
 		if crash := recover(); crash != nil {
-			t.Env().Log.Error("role panicked", append(t.logFields(), zap.Any("panic", crash), zap.Stack("stack"))...)
+			t.env.Log.Error("role panicked", append(t.logFields(), zap.Any("panic", crash), zap.Stack("stack"))...)
 			err = fmt.Errorf("%s panicked: %v", t.entry.GetRole(), crash)
 		}
 	}()
 	if err := context.Cause(ctx); err != nil {
 		return "", err
 	}
-	return t.scope.role.Act(ctx, t)
+	return t.cache.role.Act(ctx, t)
 }
 
 // Suspension returns nil unless err says that the turn must be undone. It then returns the cause and what the turn
@@ -84,8 +85,8 @@ func (e *Execution) Suspension(err error) (_ *pb.Suspension, restart bool) {
 		spending.Usage.Add(exchange.GetUsage())
 	}
 	return &pb.Suspension{
-		Cause: clip(stop.cause), PausesRun: stop.pausesRun, Spending: spending, Exchanges: exchanges,
-	}, stop.counted
+		Cause: blackboard.Clip(stop.cause), PausesRun: stop.pausesRun, Spending: spending, Exchanges: exchanges,
+	}, stop.restart
 }
 
 // End writes the turn into the blackboard's history, and names the next role. An error ends the trial.
@@ -94,7 +95,7 @@ func (e *Execution) End(next string, err error) {
 	if err != nil {
 		fault, ok := errors.AsType[*Fault](err)
 		if !ok {
-			t.Env().Log.Error("step failed", append(t.logFields(), zap.Error(err))...)
+			t.env.Log.Error("step failed", append(t.logFields(), zap.Error(err))...)
 			fault = Fail(pb.HarnessError, "%v", err)
 		}
 		t.Note("error", fault.Reason)

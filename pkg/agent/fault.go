@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -32,10 +33,11 @@ func (f *Fault) Error() string { return f.Reason }
 func (f *Fault) Unreadable() bool { return f.Outcome == pb.BadFormat || f.Outcome == pb.Truncated }
 
 func (f *Fault) failure() *pb.Failure {
-	return &pb.Failure{Outcome: f.Outcome, Reason: clip(f.Reason), Flag: string(f.Flag)}
+	return &pb.Failure{Outcome: f.Outcome, Reason: blackboard.Clip(f.Reason), Flag: string(f.Flag)}
 }
 
-// Repairable returns the Fault in err if it is the agent's own mistake, which another try may mend, and otherwise nil.
+// Repairable returns the Fault in err if it is the agent's own mistake, which another try may repair, and otherwise
+// nil.
 func Repairable(err error) *Fault {
 	if fault, ok := errors.AsType[*Fault](err); ok {
 		switch fault.Outcome {
@@ -50,8 +52,8 @@ func Repairable(err error) *Fault {
 type suspension struct {
 	cause     string
 	pausesRun bool
-	// counted suspensions are those that the trial itself may be bringing about.
-	counted bool
+	// restart is set if the trial itself may be the cause, so that the suspension counts against pb.MostRestarts.
+	restart bool
 }
 
 func (s *suspension) Error() string { return s.cause }
@@ -64,12 +66,12 @@ func Pause(format string, args ...any) error {
 // Again returns an error that undoes the turn and has it taken again.
 func Again(format string, args ...any) error { return &suspension{cause: fmt.Sprintf(format, args...)} }
 
-// Redo returns stop, an error from Pause or Again, unless that has not helped the trial before: then it returns
-// otherwise.
+// Redo is for a fault that the trial itself may be causing. It returns stop, an error from Pause or Again, and counts
+// one restart. Once the trial has had pb.MostRestarts of them, it returns otherwise.
 func (t *Turn) Redo(stop, otherwise error) error {
 	s, ok := errors.AsType[*suspension](stop)
 	if !ok || t.Board.GetRestarts() >= pb.MostRestarts {
 		return otherwise
 	}
-	return &suspension{cause: s.cause, pausesRun: s.pausesRun, counted: true}
+	return &suspension{cause: s.cause, pausesRun: s.pausesRun, restart: true}
 }

@@ -64,7 +64,7 @@ func (h *health) flakyWithin(d time.Duration) bool {
 
 // since reports whether a call that was sent after a moment has been answered. If not, it returns the latest answered
 // call, which may be nil, and how long all calls have failed.
-func (h *health) since(moment time.Time) (well bool, answered *Call, failingFor time.Duration) {
+func (h *health) since(moment time.Time) (recovered bool, answered *Call, failingFor time.Duration) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if !h.failingSince.IsZero() {
@@ -89,11 +89,11 @@ func (t *Turn) awaitProvider(
 		return context.Cause(ctx)
 	}
 	for pause := lostPause; ; pause *= 2 {
-		well, control, failingFor := m.since(failedAt)
+		recovered, control, failingFor := m.since(failedAt)
 		switch {
-		case well:
+		case recovered:
 			return nil
-		case failingFor > t.runtime.Patience && m.flakyWithin(t.runtime.Patience):
+		case failingFor > t.env.Patience && m.flakyWithin(t.env.Patience):
 			return errOutageLasts
 		case control == nil && chat.Unexplained(failure):
 			control = t.smallCall()
@@ -103,9 +103,9 @@ func (t *Turn) awaitProvider(
 		if answered, err := t.control(ctx, m, control); answered || err != nil {
 			return err
 		}
-		t.runtime.WarnOfOutage("the provider", failure)
+		t.env.WarnOfOutage("the provider", failure)
 		m.noteFlaky()
-		if pause = min(pause, t.runtime.Patience/60); !retry.Sleep(ctx, pause) {
+		if pause = min(pause, t.env.Patience/60); !retry.Sleep(ctx, pause) {
 			return context.Cause(ctx)
 		}
 	}
@@ -119,7 +119,7 @@ func (t *Turn) smallCall() *Call {
 func (t *Turn) control(ctx context.Context, m *modelState, call *Call) (answered bool, err error) {
 	most := t.reserveFor(call).most
 	t.mu.Lock()
-	err = t.holdForRun(most)
+	err = t.reserveInAllowance(most)
 	t.mu.Unlock()
 	if err != nil {
 		return false, err
@@ -130,7 +130,7 @@ func (t *Turn) control(ctx context.Context, m *modelState, call *Call) (answered
 		return false, context.Cause(ctx)
 	}
 	sent := awake.Now()
-	attempt, cancel := context.WithTimeout(ctx, min(t.Limits().MaxWorking()+shortestWait, t.runtime.Patience))
+	attempt, cancel := context.WithTimeout(ctx, min(t.Limits().MaxWorking()+shortestWait, t.env.Patience))
 	defer cancel()
 	reply, err := call.Replay(attempt, m.client)
 	usage = reply.Usage

@@ -61,8 +61,8 @@ type slowdown struct {
 	times float64
 }
 
-// answered is working for a call that got its reply, from which it learns. The first call of a kind has nothing to be
-// compared with, and is taken to be slowed as much as the last call of another kind.
+// answered records a call that got its reply, and returns its working time. The first call of a kind has nothing to be
+// compared with, so it is taken to be slowed as much as the last call of another kind.
 func (p *pace) answered(c timedCall, s *slowdown) time.Duration {
 	working := p.working(c)
 	s.mu.Lock()
@@ -99,7 +99,7 @@ func (p *pace) working(c timedCall) time.Duration {
 }
 
 // longestWait returns how long to wait for a reply that may be as large as largest, in a trial with some time left.
-// It can be longer than that, since only the reply shows whose the time was.
+// It may pass the time left, since only the reply shows whether the call was long or stalled.
 func (p *pace) longestWait(largest timedCall, left time.Duration) time.Duration {
 	perWork, _, known := p.usual()
 	if !known {

@@ -16,14 +16,14 @@ import (
 )
 
 // Query runs a query on the trial's database, behind the guard and within the limits. It waits for a database
-// that is away, or whose tables are missing or emptied. A query that is refused, fails or is stopped is a Fault.
+// that is unavailable, or whose tables are missing or emptied. A query that is refused, fails or is stopped is a Fault.
 // It is safe for concurrent use.
 func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 	if _, err := t.TimeLeft(); err != nil {
 		return nil, err
 	}
 	database := t.Brief.GetDatabase()
-	if !database.GetOwn() && t.Run.GetDatabaseFingerprint() != t.runtime.DatabaseFingerprint {
+	if !database.GetOwn() && t.Run.GetDatabaseFingerprint() != t.env.DatabaseFingerprint {
 		return nil, Pause("the DATABASE_URL of a %s worker is not the run's database", t.entry.GetRole())
 	}
 	t.Note("sql", sql)
@@ -37,16 +37,16 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 		}
 		t.retrying(metrics.RetryDatabase)
 		if !database.GetOwn() {
-			t.runtime.WarnOfOutage("the database", err)
+			t.env.WarnOfOutage("the database", err)
 		}
 		stalled = awake.Since(s.began)
-		return stalled < t.runtime.Patience
+		return stalled < t.env.Patience
 	}, func() (err error) {
 		result, err = t.sql.Query(ctx, database, sql, t.Limits())
 		return err
 	})
 	t.end(s, result.Working, stalled)
-	t.runtime.Metrics.SQLSeconds.WithLabelValues(t.entry.GetRole()).Observe(result.Working.Seconds())
+	t.env.Metrics.SQLSeconds.WithLabelValues(t.entry.GetRole()).Observe(result.Working.Seconds())
 
 	if fault, ok := errors.AsType[*sqltool.QueryError](err); ok {
 		return nil, &Fault{
@@ -66,7 +66,7 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 }
 
 // These bound the failed looks that a blackboard carries.
-const mostFailedLooks, mostLookBytes = 12, 8 << 10
+const maxFailedLooks, maxLookBytes = 12, 8 << 10
 
 // LooksLeft returns how many more times the agent may Look.
 func (t *Turn) LooksLeft() int32 {
@@ -92,7 +92,7 @@ func (t *Turn) Look(ctx context.Context, sql string) (*pb.Table, error) {
 		t.Note("error", fault.Reason)
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if len(t.Board.GetFailedLooks()) < mostFailedLooks && len(sql) <= mostLookBytes {
+		if len(t.Board.GetFailedLooks()) < maxFailedLooks && len(sql) <= maxLookBytes {
 			t.Board.FailedLooks = append(t.Board.FailedLooks, &pb.Candidate{Sql: sql, Failure: fault.failure()})
 		}
 	}

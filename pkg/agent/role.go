@@ -39,7 +39,7 @@ type Role struct {
 // UsesModel reports whether the role calls a model.
 func (r *Role) UsesModel() bool { return r.CallsModel || len(r.Prompts) > 0 }
 
-// Prompt is a role's standing instruction.
+// Prompt is a role's system prompt.
 type Prompt struct{ Name, Text string }
 
 // In returns the text that a variant uses: the user's, or else the built-in one.
@@ -72,9 +72,9 @@ type CostEstimate struct {
 }
 
 // Describe returns a variant of the design, under the design's name, with no models, prompts or limits yet.
-func (v *Design) Describe() *pb.Variant {
-	described := &pb.Variant{Name: v.Name, BaseName: v.Name, Design: v.Name, Options: v.Options}
-	for _, role := range v.Roles {
+func (d *Design) Describe() *pb.Variant {
+	described := &pb.Variant{Name: d.Name, BaseName: d.Name, Design: d.Name, Options: d.Options}
+	for _, role := range d.Roles {
 		described.Roles = append(described.Roles, role.Name)
 		described.CallsModel = described.CallsModel || role.UsesModel()
 	}

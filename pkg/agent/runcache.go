@@ -37,8 +37,8 @@ type modelState struct {
 }
 
 type paceKey struct {
-	variant      int32
-	role, schema string
+	variant int32
+	schema  string
 }
 
 // NewRunCache returns an empty cache. It gets each model's client from connect, whose error is passed on to the role.
@@ -74,7 +74,7 @@ func (c *RunCache) load(ctx context.Context, board *pb.Blackboard) (*pb.Run, sha
 	return c.run, c.briefs[board.GetBrief()], nil
 }
 
-func (c *RunCache) model(ctx context.Context, _ *service.Env, model *pb.Model) (*modelState, error) {
+func (c *RunCache) model(ctx context.Context, model *pb.Model) (*modelState, error) {
 	c.mu.Lock()
 	known := c.models[model]
 	c.mu.Unlock()
@@ -95,8 +95,8 @@ func (c *RunCache) model(ctx context.Context, _ *service.Env, model *pb.Model) (
 	return c.models[model], nil
 }
 
-func (c *RunCache) pace(board *pb.Blackboard, role, schema string) *pace {
-	key := paceKey{board.GetVariant(), role, schema}
+func (c *RunCache) pace(board *pb.Blackboard, schema string) *pace {
+	key := paceKey{board.GetVariant(), schema}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.paces[key] == nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/pkg/runtime/awake"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/pkg/runtime/metrics"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/proto/pb"
@@ -44,7 +45,7 @@ func (t *tries) shouldRetry(ctx context.Context, failure error) (bool, error) {
 	}
 	t.model.noteFailure(now)
 	t.failures, t.firstFailed = t.failures+1, cmp.Or(t.firstFailed, now)
-	retries, patience := t.Limits().GetRetries(), t.runtime.Patience
+	retries, patience := t.Limits().GetRetries(), t.env.Patience
 	if !lost {
 		retries = min(retries, 1)
 	}
@@ -67,7 +68,7 @@ func (t *tries) shouldRetry(ctx context.Context, failure error) (bool, error) {
 	if t.failures > retries {
 		return false, nil
 	}
-	t.runtime.Log.Info("a model call failed; making it again", append(t.logFields(), zap.Error(failure))...)
+	t.env.Log.Info("a model call failed; making it again", append(t.logFields(), zap.Error(failure))...)
 	defer t.endStalled(t.begin())
 	if !retry.Sleep(ctx, pause) {
 		return false, context.Cause(ctx)
@@ -78,7 +79,7 @@ func (t *tries) shouldRetry(ctx context.Context, failure error) (bool, error) {
 // send makes the call, waiting out refusals. The exchange is nil if the provider never accepted it.
 func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 	s, client := t.begin(), t.model.client
-	pace := t.scope.pace(t.Board, t.entry.GetRole(), t.call.Request.GetSchemaName())
+	pace := t.cache.pace(t.Board, t.call.Request.GetSchemaName())
 	var (
 		reply         chat.Reply
 		kind          chat.Kind
@@ -97,7 +98,7 @@ func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 		accepted = kind != chat.Refused && kind != chat.Fatal
 		return err
 	}, func(*chat.Error) bool {
-		if kind != chat.Refused || min(client.RefusedFor(), awake.Since(s.began)) >= t.runtime.Patience {
+		if kind != chat.Refused || min(client.RefusedFor(), awake.Since(s.began)) >= t.env.Patience {
 			return false
 		}
 		refusals++
@@ -122,7 +123,7 @@ func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 		working = pace.working(timed)
 	}
 	waiting := t.end(s, working, timed.took-working)
-	m := t.runtime.Metrics
+	m := t.env.Metrics
 	m.CallSeconds.WithLabelValues(t.entry.GetRole(), m.Label(t.Model().GetName())).Observe(timed.took.Seconds())
 
 	exchange := &pb.Exchange{
@@ -132,7 +133,7 @@ func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 	}
 	proto.Merge(exchange, t.call.Request)
 	if err != nil {
-		exchange.Error = clip(t.trialError(ctx, err).Error())
+		exchange.Error = blackboard.Clip(t.trialError(ctx, err).Error())
 	}
 	if reply.Usage.GetIncomplete() && !exchange.GetLost() {
 		t.bookEstimate(timed.input + timed.output - reply.Usage.Tokens())
@@ -160,7 +161,7 @@ func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (ch
 	var least time.Duration
 	if t.stalled {
 		// The try that was given up may only have had a long reply, so this one waits longer.
-		least = max(left, min(time.Duration(largest.output)*chat.SlowToken, t.runtime.Patience))
+		least = max(left, min(time.Duration(largest.output)*chat.SlowToken, t.env.Patience))
 	}
 	sent, soonest := awake.Now(), min(left, shortestWait)
 	attempt, stop := awake.WithLimit(ctx, func() time.Duration {

@@ -19,8 +19,8 @@ type Turn struct {
 	Variant *pb.Variant
 	Brief   *pb.Brief
 
-	runtime   *service.Env
-	scope     *RunCache
+	env       *service.Env
+	cache     *RunCache
 	briefText string
 	sql       *baseline.Tool
 
@@ -30,30 +30,30 @@ type Turn struct {
 	// held is the reserves of calls in flight.
 	held      reserve
 	heldCalls int32
-	// settled, if a call waits for it, is closed when one in flight ends.
-	settled chan struct{}
+	// released is closed when a call in flight releases its reserve. It is nil while no call waits for that.
+	released chan struct{}
 	// clock is set during Timed.
 	clock *clock
 	// probes is what this turn's control calls spent.
 	probes pb.Usage
 }
 
-// Env returns the surroundings of the process, for a role that has settings of its own.
-func (t *Turn) Env() *service.Env { return t.runtime }
+// Env returns what the process's services share, for a role that has settings of its own.
+func (t *Turn) Env() *service.Env { return t.env }
 
 // Limits returns the trial's budget.
 func (t *Turn) Limits() *pb.Limits { return t.Variant.GetLimits() }
 
 // Note adds a line to the blackboard's history. Someone who watches the run sees it at once.
 func (t *Turn) Note(kind, text string) {
-	note := &pb.Note{Kind: kind, Text: clip(text)}
+	note := &pb.Note{Kind: kind, Text: blackboard.Clip(text)}
 	t.mu.Lock()
-	if len(t.entry.Notes) < mostNotes {
+	if len(t.entry.Notes) < maxNotes {
 		t.entry.Notes = append(t.entry.Notes, note)
 	}
 	t.mu.Unlock()
 	if t.Run.GetKind() != pb.KindExperiment {
-		t.runtime.Bus.Signal(bus.ProgressSubject(t.Run.GetId()), &pb.Progress{Notes: []*pb.Note{note}})
+		t.env.Bus.Signal(bus.ProgressSubject(t.Run.GetId()), &pb.Progress{Notes: []*pb.Note{note}})
 	}
 }
 
@@ -68,6 +68,4 @@ func (t *Turn) Spend(working, waiting time.Duration) {
 	t.Board.Spending.WaitingNanos += int64(waiting)
 }
 
-const mostNotes = 50
-
-func clip(text string) string { return blackboard.Clip(text) }
+const maxNotes = 50

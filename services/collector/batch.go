@@ -60,7 +60,7 @@ func (c *collector) write(ctx context.Context, run string, batch []*pending) err
 	})
 	progress := &pb.Progress{}
 	for _, trial := range fresh {
-		c.count(trial)
+		c.countTrial(trial)
 		progress.Ended = append(progress.Ended, summarize(trial.GetBoard()))
 		if line := c.Log.Check(zap.InfoLevel, "trial stored"); line != nil {
 			line.Write(append(bus.LogFields(trial.GetBoard().GetKey(), Name), zap.String("outcome", trial.GetOutcome()))...)

@@ -28,7 +28,7 @@ import (
 const Name = blackboard.Collector
 
 // A trial that this many collectors have gone silent on is stored without being graded.
-const mostTakeovers = 5
+const maxTakeovers = 5
 
 type collector struct {
 	*service.Env
@@ -71,7 +71,7 @@ func (c *collector) collect(ctx context.Context, board *blackboard.Board, delive
 	}
 	pages, err := c.Boards.GatherLog(ctx, board.Blackboard)
 	if err == nil {
-		err = c.settle(ctx, board.Blackboard)
+		err = c.storeOrPark(ctx, board.Blackboard)
 	}
 	// A blackboard that lacks a page goes too, so that the scheduler starts its trial again.
 	if err == nil || errors.Is(err, blackboard.ErrGone) {
@@ -80,8 +80,8 @@ func (c *collector) collect(ctx context.Context, board *blackboard.Board, delive
 	return err
 }
 
-// settle takes a trial out of flight: it stores its result, or parks it.
-func (c *collector) settle(ctx context.Context, board *pb.Blackboard) error {
+// storeOrPark takes a trial out of flight: it stores its result, or parks it.
+func (c *collector) storeOrPark(ctx context.Context, board *pb.Blackboard) error {
 	setup, err := c.setup(ctx, board)
 	if usererr.Is(err) {
 		c.Log.Warn("dropping a trial of a run that the results database does not have",
@@ -144,12 +144,12 @@ func (c *collector) setup(ctx context.Context, board *pb.Blackboard) (*lazySetup
 	return lazy, err
 }
 
-// score grades a trial. It waits for a database that is away, and for references that worked when the run was planned
-// and fail now, whose error is a usererr.
+// score grades a trial. It waits for a database that is unavailable, and for references that worked when the run was
+// planned and fail now, whose error is a usererr.
 func (c *collector) score(
 	ctx context.Context, setup *lazySetup, task *pb.Task, board *pb.Blackboard,
 ) (trial *pb.Trial, err error) {
-	if board.GetTakeovers() >= mostTakeovers {
+	if board.GetTakeovers() >= maxTakeovers {
 		return nil, fmt.Errorf("%d collectors in a row went silent on it", board.GetTakeovers())
 	}
 	defer func() {
@@ -158,14 +158,14 @@ func (c *collector) score(
 		}
 	}()
 	began := awake.Now()
-	passing := func(err error) bool {
-		away := sqltool.Unavailable(err) || usererr.Is(err)
-		if away && !task.GetDatabase().GetOwn() {
+	transient := func(err error) bool {
+		unavailable := sqltool.Unavailable(err) || usererr.Is(err)
+		if unavailable && !task.GetDatabase().GetOwn() {
 			c.WarnOfOutage("the database", err)
 		}
-		return away && awake.Since(began) < c.Patience
+		return unavailable && awake.Since(began) < c.Patience
 	}
-	err = retry.While(ctx, passing, func() (err error) {
+	err = retry.While(ctx, transient, func() (err error) {
 		if err := setup.checkFailures(ctx, task, board); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 func replyTo(req *request) (reply, error) {
 	if _, scripted := parts[req.ResponseFormat.JSONSchema.Name]; !scripted {
 		for _, message := range slices.Backward(req.Messages) {
-			if s := sceneIn(string(message.Content)); s != nil {
+			if s := scriptFor(string(message.Content)); s != nil {
 				return outsideReply(req, s)
 			}
 		}
@@ -34,8 +34,9 @@ func inSections(req *request) *request {
 	return &plain
 }
 
-// outsideReply plays the single agent's part, with its mistakes: it runs a query, repairs one that failed, and answers.
-func outsideReply(req *request, s *scene) (reply, error) {
+// outsideReply follows the single agent's script, with its mistakes: it runs a query, repairs one that failed, and
+// answers.
+func outsideReply(req *request, s *salesScript) (reply, error) {
 	req = inSections(req)
 	fields := reportPart(req, s).(object)
 	maps.Copy(fields, queryPart(req, s).(object))
@@ -47,14 +48,14 @@ func outsideReply(req *request, s *scene) (reply, error) {
 	}
 	wantsRows := results == 0 || results == 1 && req.section("What went wrong") != nil
 
-	var said reply
+	var out reply
 	shape := req.ResponseFormat.JSONSchema.Schema
 	for _, offered := range req.Tools {
 		takes := func(name string) bool {
 			return gjson.GetBytes(offered.Function.Parameters, "properties."+name).Exists()
 		}
 		if wantsRows && !takes("summary") && (takes("sql") || takes("query")) || !wantsRows && takes("summary") {
-			said.tool, shape = offered.Function.Name, offered.Function.Parameters
+			out.tool, shape = offered.Function.Name, offered.Function.Parameters
 			break
 		}
 	}
@@ -63,6 +64,6 @@ func outsideReply(req *request, s *scene) (reply, error) {
 		maps.DeleteFunc(fields, func(name string, _ any) bool { return !asked[name].Exists() })
 	}
 	content, err := json.Marshal(fields)
-	said.content = string(content)
-	return said, err
+	out.content = string(content)
+	return out, err
 }

@@ -18,8 +18,9 @@ func Pages() fs.FS {
 	return inside
 }
 
-// study is the research script in one language. In its report, %[n]s stands for the mark of the nth quotation's source.
-type study struct {
+// researchScript is the research script in one language.
+// In its report, %[n]s stands for the mark of the nth quotation's source.
+type researchScript struct {
 	question, term, assumption                string
 	questions, steps, changedSteps            []string
 	goal, newGoal, change                     string
@@ -36,7 +37,7 @@ var quotations = []string{
 // inventedQuotation is planted in the first report, for the check to catch.
 const inventedQuotation = "autovacuum cleans every table once an hour"
 
-var englishStudy = study{
+var englishResearch = researchScript{
 	question: "Why does my PostgreSQL table keep growing, and how do I stop it?", term: "growing",
 	questions: []string{
 		"Does the number of rows grow too?", "Is the table often updated?", "Can it be locked for maintenance?",
@@ -60,7 +61,7 @@ var englishStudy = study{
 		"Keep VACUUM FULL for a time when a lock is acceptable.",
 }
 
-var russianStudy = study{
+var russianResearch = researchScript{
 	question: "Почему моя таблица в PostgreSQL всё время растёт и как это остановить?", term: "растёт",
 	questions: []string{
 		"Растёт ли и число строк?", "Часто ли таблица обновляется?", "Можно ли заблокировать её на время обслуживания?",
@@ -92,15 +93,15 @@ var russianStudy = study{
 // ResearchQuestion returns the one question that the script can research, in the language of what the user typed.
 func ResearchQuestion(typed string) string {
 	if strings.ContainsFunc(typed, func(r rune) bool { return unicode.Is(unicode.Cyrillic, r) }) {
-		return russianStudy.question
+		return russianResearch.question
 	}
-	return englishStudy.question
+	return englishResearch.question
 }
 
 func researchPart(req *request) (any, error) {
-	dialogue, s := req.dialogue(), &englishStudy
-	if strings.Contains(dialogue, russianStudy.question) {
-		s = &russianStudy
+	dialogue, s := req.dialogue(), &englishResearch
+	if strings.Contains(dialogue, russianResearch.question) {
+		s = &russianResearch
 	} else if !strings.Contains(dialogue, s.question) {
 		return nil, errors.New("the demo model has no script for this question")
 	}
@@ -124,7 +125,7 @@ func researchPart(req *request) (any, error) {
 }
 
 // report cites the sources by the numbers that the real search gave them.
-func (s *study) report(req *request, searches int) any {
+func (s *researchScript) report(req *request, searches int) any {
 	var marks []any
 	var quoted []object
 	for i, quotation := range quotations {

@@ -2,8 +2,8 @@ package demomodel
 
 import "strings"
 
-// scene is the script for one question of the sales suite.
-type scene struct {
+// salesScript has the replies to one question of the sales suite.
+type salesScript struct {
 	question, subquestion string
 	// firstSQL, where it is set, is a planted mistake. sql follows once something has gone wrong.
 	firstSQL, sql  string
@@ -16,7 +16,7 @@ const (
 		" GROUP BY c.region ORDER BY 2 DESC, 1"
 )
 
-var scenes = []scene{
+var salesScripts = []salesScript{
 	{
 		question: "What is the revenue by month?", subquestion: "What do completed orders add up to in each month?",
 		sql: "SELECT to_char(o.date, 'YYYY-MM') AS month, sum(o.total) AS revenue FROM orders o WHERE " + completed +
@@ -26,9 +26,8 @@ var scenes = []scene{
 	{
 		question:    "What is the revenue by item category?",
 		subquestion: "What do the items of completed orders add up to in each category?",
-		sql: "SELECT i.category, sum(i.price * i.quantity) AS revenue FROM orders o JOIN items i ON i.order_id " +
-			"= o.id WHERE " + completed +
-			" GROUP BY i.category ORDER BY 2 DESC, 1",
+		sql: "SELECT i.category, sum(i.price * i.quantity) AS revenue FROM orders o JOIN items i " +
+			"ON i.order_id = o.id WHERE " + completed + " GROUP BY i.category ORDER BY 2 DESC, 1",
 		chart: "bar", measure: "revenue",
 	},
 	{
@@ -57,10 +56,10 @@ var scenes = []scene{
 	},
 }
 
-func sceneIn(text string) *scene {
-	for i := range scenes {
-		if strings.Contains(text, scenes[i].question) {
-			return &scenes[i]
+func scriptFor(text string) *salesScript {
+	for i := range salesScripts {
+		if strings.Contains(text, salesScripts[i].question) {
+			return &salesScripts[i]
 		}
 	}
 	return nil
@@ -68,8 +67,8 @@ func sceneIn(text string) *scene {
 
 // Questions returns the questions that the script can answer.
 func Questions() []string {
-	questions := make([]string, len(scenes))
-	for i, s := range scenes {
+	questions := make([]string, len(salesScripts))
+	for i, s := range salesScripts {
 		questions[i] = s.question
 	}
 	return questions

@@ -33,9 +33,9 @@ func answer(req *request) (string, error) {
 	return string(content), err
 }
 
-func onSales(part func(*request, *scene) any) func(*request) (any, error) {
+func onSales(part func(*request, *salesScript) any) func(*request) (any, error) {
 	return func(req *request) (any, error) {
-		s := sceneIn(req.dialogue())
+		s := scriptFor(req.dialogue())
 		if s == nil {
 			return nil, errors.New("the demo model has no script for this question")
 		}
@@ -43,7 +43,7 @@ func onSales(part func(*request, *scene) any) func(*request) (any, error) {
 	}
 }
 
-func planPart(req *request, s *scene) any {
+func planPart(req *request, s *salesScript) any {
 	return object{
 		"subquestions":   []string{s.subquestion},
 		"order":          gjson.GetBytes(req.ResponseFormat.JSONSchema.Schema, "properties.order.enum.0").String(),
@@ -53,7 +53,7 @@ func planPart(req *request, s *scene) any {
 	}
 }
 
-func queryPart(req *request, s *scene) any {
+func queryPart(req *request, s *salesScript) any {
 	if s.firstSQL != "" && req.section("What went wrong") == nil {
 		return object{"sql": s.firstSQL}
 	}
@@ -61,7 +61,7 @@ func queryPart(req *request, s *scene) any {
 }
 
 // reportPart cites the first row that it is shown, so that its claim comes from the real result.
-func reportPart(req *request, s *scene) any {
+func reportPart(req *request, s *salesScript) any {
 	label, value := "", ""
 	if lines := req.section("Rows"); len(lines) > 1 {
 		label, value, _ = strings.Cut(lines[1], "|")
@@ -70,13 +70,13 @@ func reportPart(req *request, s *scene) any {
 	return object{"chart": s.chart, "summary": label + ": " + s.measure + " is " + value + ".", "claim": value}
 }
 
-func reportOrRepairPart(req *request, s *scene) any {
+func reportOrRepairPart(req *request, s *salesScript) any {
 	reply := reportPart(req, s).(object)
 	reply["query_is"], reply["corrected_sql"] = "right", ""
 	return reply
 }
 
-func reviewPart(req *request, _ *scene) any {
+func reviewPart(req *request, _ *salesScript) any {
 	if query := req.section("Query"); len(query) == 0 || !strings.Contains(query[0], completed) {
 		return object{"reason": "The query counts cancelled orders: it has no filter on status.", "verdict": "reject_sql"}
 	}

@@ -30,13 +30,13 @@ func Handler(latency time.Duration) http.Handler {
 			refuse(w, "the request is not Chat Completions JSON: "+err.Error())
 			return
 		}
-		said, err := replyTo(&req)
+		out, err := replyTo(&req)
 		if err != nil {
 			refuse(w, err.Error())
 			return
 		}
 		if latency == 0 || req.ResponseFormat.JSONSchema.Name == probing.Name || retry.Sleep(r.Context(), latency) {
-			said.write(w, &req)
+			out.write(w, &req)
 		}
 	}
 	mux.HandleFunc("POST /v1/chat/completions", complete)
@@ -48,7 +48,7 @@ func Handler(latency time.Duration) http.Handler {
 	return mux
 }
 
-// Serve answers on a listener until drain is closed and the calls in hand are done, or until ctx ends.
+// Serve answers on a listener until drain is closed and the calls in progress are done, or until ctx ends.
 func Serve(ctx context.Context, listener net.Listener, latency time.Duration, drain <-chan struct{}) error {
 	server := &http.Server{Handler: Handler(latency), ReadHeaderTimeout: time.Minute}
 	failed := make(chan error, 1)

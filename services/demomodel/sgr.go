@@ -22,7 +22,7 @@ func step(situation string, searches int, tool string, fields object) object {
 }
 
 // sqlStepPart plans, looks once, and then makes the same queries and the same report as the other agents.
-func sqlStepPart(req *request, s *scene) any {
+func sqlStepPart(req *request, s *salesScript) any {
 	dialogue := req.dialogue()
 	looks := strings.Count(dialogue, "Looked with ")
 	switch {

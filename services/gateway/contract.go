@@ -74,7 +74,7 @@ func readAnswer(body []byte, hide secrets) (answer, error) {
 	}
 	a := answer{hide.query(text("sql")), agent.ReportReply{
 		Chart: hide.forRecord(text("chart")), Summary: hide.forRecord(text("summary")),
-		Claim: hide.harmless(text("claim")),
+		Claim: hide.forScoring(text("claim")),
 	}}
 	if a.sql == "" {
 		return a, agent.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, hide.excerpt(body))

@@ -47,8 +47,8 @@ func Serve(ctx context.Context, runtime *worker.Runtime, settings outside.Settin
 	go func() { _ = server.Serve(listener) }() // It ends only by Close.
 	defer server.Close()
 
-	stop, err := bus.Answer(runtime.Bus, outside.ReachSubject, func(agent *pb.Variant) proto.Message {
-		if err := g.reach(ctx, agent.GetName()); err != nil {
+	stop, err := bus.Answer(runtime.Bus, outside.ReachSubject, func(variant *pb.Variant) proto.Message {
+		if err := g.reach(ctx, variant.GetName()); err != nil {
 			return &pb.ProbeReply{Error: err.Error()}
 		}
 		return &pb.ProbeReply{}

@@ -17,7 +17,7 @@ import (
 
 const (
 	largestHeader = 64 << 10
-	// largestAnswer also bounds a request to the SQL tool. It leaves a blackboard room for several attempts.
+	// largestAnswer also bounds a request to the SQL tool. Several answers of that size fit a blackboard.
 	largestAnswer = 128 << 10
 )
 
@@ -67,8 +67,8 @@ func post(ctx context.Context, conn net.Conn, address *url.URL, body []byte, hid
 	return reply{status: response.StatusCode, body: body}, nil
 }
 
-// turnedAway reports whether the status is one that a router or a proxy gives in place of the agent.
-func (r reply) turnedAway() bool {
+// fromProxy reports whether the status is one that a router or a proxy gives in place of the agent.
+func (r reply) fromProxy() bool {
 	switch r.status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed,
 		http.StatusTooManyRequests, http.StatusNotImplemented, http.StatusBadGateway, http.StatusServiceUnavailable:
@@ -81,7 +81,7 @@ func (r reply) turnedAway() bool {
 func (r reply) describe(hide secrets) string {
 	text := fmt.Sprintf("HTTP %d %s", r.status, http.StatusText(r.status))
 	// A router's page may quote the URL.
-	if len(r.body) == 0 || r.turnedAway() {
+	if len(r.body) == 0 || r.fromProxy() {
 		return text
 	}
 	return text + ": " + hide.excerpt(r.body)

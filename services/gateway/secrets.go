@@ -48,7 +48,7 @@ func withoutTokens(text string) string {
 }
 
 // secrets hides trial tokens, and the parts of an agent's URL, in what the agent sends. Everything that comes
-// from an agent goes through harmless, query or forRecord. The zero value hides tokens alone.
+// from an agent goes through forScoring, query or forRecord. The zero value hides tokens alone.
 type secrets struct {
 	// certain has what cannot turn up by chance. all has every part of the URL, since any may be a secret.
 	certain, all secret.Hider
@@ -120,16 +120,16 @@ func unescaped(text string) string {
 	return text
 }
 
-// harmless is for text that decides a score: a query, a claim or a request to the model. It leaves whatever the agent
+// forScoring is for text that decides a score: a query, a claim or a request to the model. It leaves whatever the agent
 // may mean as a word. JSON stays JSON.
-func (s secrets) harmless(text string) string { return s.certain.Hide(withoutTokens(text)) }
+func (s secrets) forScoring(text string) string { return s.certain.Hide(withoutTokens(text)) }
 
 // forRecord is for text that is only stored or shown. It hides every part of the URL.
 func (s secrets) forRecord(text string) string { return s.all.Hide(withoutTokens(text)) }
 
-// query is forRecord where that changes only the comments of sql, and otherwise harmless.
+// query is forRecord where that changes only the comments of sql, and otherwise forScoring.
 func (s secrets) query(sql string) string {
-	sql = s.harmless(sql)
+	sql = s.forScoring(sql)
 	if hidden := s.forRecord(sql); hidden != sql {
 		if bare := withoutComments(sql); bare != "" && bare == withoutComments(hidden) {
 			return hidden

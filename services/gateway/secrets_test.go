@@ -11,7 +11,7 @@ import (
 
 func TestOnlyWhatCannotBeChanceIsHiddenInAQuery(t *testing.T) {
 	const given = "customer_order_summary(id, status)"
-	for _, c := range []struct{ address, sent, harmless, forRecord string }{
+	for _, c := range []struct{ address, sent, forScoring, forRecord string }{
 		{"http://h/v1/generate?status=completed&n=1000", "generate WHERE status=completed LIMIT 1000", "",
 			"[secret] WHERE [secret] LIMIT [secret]"},
 		{"http://h/text2sql-agent/generateSqlQuery", "text2sql-agent generateSqlQuery", "", "[secret] [secret]"},
@@ -42,8 +42,8 @@ func TestOnlyWhatCannotBeChanceIsHiddenInAQuery(t *testing.T) {
 		}
 		hide := secretsOf(address, given)
 		// An empty want is the text as it was sent.
-		got := [2]string{hide.harmless(c.sent), hide.forRecord(c.sent)}
-		if want := [2]string{cmp.Or(c.harmless, c.sent), cmp.Or(c.forRecord, c.sent)}; got != want {
+		got := [2]string{hide.forScoring(c.sent), hide.forRecord(c.sent)}
+		if want := [2]string{cmp.Or(c.forScoring, c.sent), cmp.Or(c.forRecord, c.sent)}; got != want {
 			t.Errorf("%s: %q became %q, want %q", c.address, c.sent, got, want)
 		}
 	}

@@ -22,32 +22,32 @@ type object = map[string]any
 
 func (g *gateway) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST "+basePath+"/chat/completions", g.admitted((*session).complete))
-	mux.Handle("GET "+basePath+"/models", g.admitted((*session).listModels))
-	mux.Handle("POST "+sqlPath, g.admitted((*session).query))
+	mux.Handle("POST "+basePath+"/chat/completions", g.authorized((*session).complete))
+	mux.Handle("GET "+basePath+"/models", g.authorized((*session).listModels))
+	mux.Handle("POST "+sqlPath, g.authorized((*session).query))
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		refusal{http.StatusNotFound, "not_found", "masbench serves POST /v1/chat/completions, " +
+		apiError{http.StatusNotFound, "not_found", "masbench serves POST /v1/chat/completions, " +
 			"GET /v1/models and POST /sql"}.write(w)
 	})
 	return mux
 }
 
-// admitted gives a request to the session that its token belongs to.
-func (g *gateway) admitted(handle func(*session, http.ResponseWriter, *http.Request)) http.HandlerFunc {
+// authorized gives a request to the session that its token belongs to.
+func (g *gateway) authorized(handle func(*session, http.ResponseWriter, *http.Request)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var s *session
 		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 			s = g.sessions.enter(strings.TrimSpace(token))
 		}
 		if s == nil {
-			refusalFor(errOver).write(w)
+			apiErrorFor(errTrialEnded).write(w)
 			return
 		}
 		defer s.requests.Done()
 		defer cutOffWhenDone(s.ctx, w)()
-		s.startClock(func() charge { return s.place.showLife(byCallBack, s.left) })
+		s.startClock(func() agentTime { return s.entry.noteFirstSign(byCallBack, s.left) })
 		handle(s, w, r)
-		if r.Context().Err() != nil || errors.Is(context.Cause(s.admitting), errOver) {
+		if r.Context().Err() != nil || errors.Is(context.Cause(s.accepting), errTrialEnded) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.hungUp = true
@@ -66,7 +66,7 @@ func cutOffWhenDone(ctx context.Context, w http.ResponseWriter) (release func())
 	return func() {
 		if !stop() {
 			<-cut
-			// The agent's client must not keep the spoilt connection for another trial.
+			// The agent's client must not keep the broken connection for another trial.
 			_ = conn.Flush()
 			panic(http.ErrAbortHandler)
 		}
@@ -90,37 +90,37 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 	_ = json.NewEncoder(w).Encode(body) // The agent has gone.
 }
 
-// refusal is an error in the shape that OpenAI's clients read.
-type refusal struct {
+// apiError is an error in the shape that OpenAI's clients read.
+type apiError struct {
 	status        int
 	code, message string
 }
 
-func invalid(message string) refusal {
-	return refusal{http.StatusBadRequest, "invalid_request", message}
+func invalid(message string) apiError {
+	return apiError{http.StatusBadRequest, "invalid_request", message}
 }
 
-// refusalFor has no status that clients retry by default, since masbench has done the retrying.
-func refusalFor(err error) refusal {
+// apiErrorFor has no status that clients retry by default, since masbench has done the retrying.
+func apiErrorFor(err error) apiError {
 	fault, isFault := errors.AsType[*agent.Fault](err)
 	switch {
-	case errors.Is(err, errOver):
-		return refusal{http.StatusUnauthorized, "invalid_api_key", "the key is not the token of a trial in progress; " +
+	case errors.Is(err, errTrialEnded):
+		return apiError{http.StatusUnauthorized, "invalid_api_key", "the key is not the token of a trial in progress; " +
 			"send the one that came with the question"}
 	case !isFault:
 		// The cause is about the run's provider or database, which are not the agent's to know.
-		return refusal{http.StatusGone, "trial_suspended", "masbench has put this trial aside, and will post it again"}
+		return apiError{http.StatusGone, "trial_suspended", "masbench has put this trial aside, and will post it again"}
 	case fault.Outcome == pb.Budget:
-		return refusal{http.StatusPaymentRequired, fault.Outcome, fault.Reason}
+		return apiError{http.StatusPaymentRequired, fault.Outcome, fault.Reason}
 	}
-	return refusal{http.StatusBadRequest, fault.Outcome, fault.Reason}
+	return apiError{http.StatusBadRequest, fault.Outcome, fault.Reason}
 }
 
-func (r refusal) body() object {
+func (r apiError) body() object {
 	return object{"error": object{"message": r.message, "type": "invalid_request_error", "param": nil, "code": r.code}}
 }
 
-func (r refusal) write(w http.ResponseWriter) {
+func (r apiError) write(w http.ResponseWriter) {
 	w.Header().Set("X-Should-Retry", "false")
 	writeJSON(w, r.status, r.body())
 }

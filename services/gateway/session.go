@@ -14,24 +14,24 @@ import (
 // grace is how long a halted agent has to reply, and how long a call that an agent left behind has to bring its usage.
 const grace = time.Second
 
-var errOver = errors.New("the trial ended")
+var errTrialEnded = errors.New("the trial ended")
 
 // session is the time from a post until the agent's reply, in which one token works.
 type session struct {
 	*trial
 	token string
-	place *place
-	// ctx ends when whatever is in flight must stop. admitting ends before it, when nothing more may start.
-	ctx, admitting      context.Context
-	stop, stopAdmitting context.CancelCauseFunc
+	entry *queueEntry
+	// ctx ends when whatever is in flight must stop. accepting ends before it, when nothing more may start.
+	ctx, accepting      context.Context
+	stop, stopAccepting context.CancelCauseFunc
 	requests            sync.WaitGroup
 	// used is set once the agent has called back.
 	used atomic.Bool
 
-	// The trial's clock stands still from the post until the first sign of life shows how long the agent had it queued.
-	firstSign  sync.Once
-	endSilence func(working time.Duration)
-	charged    charge
+	// The trial's clock is stopped from the post until the first sign of life shows how long the agent had it queued.
+	firstSign   sync.Once
+	resumeClock func(working time.Duration)
+	timing      agentTime
 	// queued is the time that was not charged, and left what the trial had when it was posted.
 	queued, left time.Duration
 }
@@ -44,10 +44,10 @@ type sessions struct {
 	byHash map[tokenHash]*session
 }
 
-func (all *sessions) open(ctx context.Context, t *trial, place *place, left time.Duration) *session {
-	s := &session{trial: t, token: newToken(), place: place, left: left, endSilence: t.Wait()}
+func (all *sessions) open(ctx context.Context, t *trial, entry *queueEntry, left time.Duration) *session {
+	s := &session{trial: t, token: newToken(), entry: entry, left: left, resumeClock: t.Wait()}
 	s.ctx, s.stop = context.WithCancelCause(ctx)
-	s.admitting, s.stopAdmitting = context.WithCancelCause(s.ctx)
+	s.accepting, s.stopAccepting = context.WithCancelCause(s.ctx)
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	all.byHash[sha256.Sum256([]byte(s.token))] = s
@@ -67,33 +67,33 @@ func (all *sessions) enter(token string) *session {
 }
 
 // startClock books the part of the time since the post that was the agent's own. Only the first call counts.
-func (s *session) startClock(judge func() charge) {
+func (s *session) startClock(judge func() agentTime) {
 	s.firstSign.Do(func() {
-		s.charged = judge()
-		s.queued = awake.Since(s.place.posted) - s.charged.own
-		if s.endSilence(s.charged.own); s.charged.undecided > 0 {
-			s.halt(errCrowded)
+		s.timing = judge()
+		s.queued = awake.Since(s.entry.posted) - s.timing.own
+		if s.resumeClock(s.timing.own); s.timing.undecided > 0 {
+			s.halt(errMaybeQueued)
 		}
 	})
 }
 
-// close revokes the token, and returns once every request under it has ended and been booked. If patient, calls that
-// have been sent are read to their end, since that shows whether the agent left a stall or a long reply.
-func (all *sessions) close(s *session, patient bool) {
+// close revokes the token, and returns once every request under it has ended and been booked. With finishCalls, calls
+// in flight are read to their end, which shows whether the agent gave up on a stall or on a long reply.
+func (all *sessions) close(s *session, finishCalls bool) {
 	all.mu.Lock()
 	delete(all.byHash, sha256.Sum256([]byte(s.token)))
 	all.mu.Unlock()
-	s.stopAdmitting(errOver)
-	defer s.stop(errOver)
-	if !patient {
-		defer time.AfterFunc(grace, func() { s.stop(errOver) }).Stop()
+	s.stopAccepting(errTrialEnded)
+	defer s.stop(errTrialEnded)
+	if !finishCalls {
+		defer time.AfterFunc(grace, func() { s.stop(errTrialEnded) }).Stop()
 	}
 	s.requests.Wait()
-	s.startClock(func() charge { return charge{} })
-	s.place.endSession()
+	s.startClock(func() agentTime { return agentTime{} })
+	s.entry.endSession()
 }
 
-// halt decides the trial's end. The agent is still sent its refusal, and is not waited for long.
+// halt ends the trial with cause, whatever the agent answers. The agent has the grace period to read its error.
 func (s *session) halt(cause error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -101,9 +101,9 @@ func (s *session) halt(cause error) {
 }
 
 func (s *session) haltLocked(cause error) {
-	if s.halted == nil && !errors.Is(cause, errOver) {
+	if s.halted == nil && !errors.Is(cause, errTrialEnded) {
 		s.halted = cause
-		s.stopAdmitting(cause)
+		s.stopAccepting(cause)
 		time.AfterFunc(grace, func() { s.stop(cause) })
 	}
 }

@@ -23,12 +23,12 @@ type trial struct {
 	secrets secrets
 	// reached is set once the agent has had the trial.
 	reached bool
-	// gaveUp says that in the last visit the agent hung up on a request while masbench was waiting out a fault.
+	// gaveUp says that during the last post the agent hung up on a request while masbench was waiting out a fault.
 	gaveUp bool
-	// doubtful is charged time that may have been spent in the agent's own queue.
-	doubtful time.Duration
-	// crowdedFor is how long the last post took to show life, if it is to be sent again alone to compare.
-	crowdedFor time.Duration
+	// uncertain is charged time that may have been spent in the agent's own queue.
+	uncertain time.Duration
+	// firstSignTook is how long the last post took to its first sign of life, if it is to be sent again alone to compare.
+	firstSignTook time.Duration
 
 	// mu guards what follows and the board's attempts, while a session is open.
 	mu sync.Mutex
@@ -36,8 +36,8 @@ type trial struct {
 	halted error
 	// stoppedAtMeter says that it was halted over a model call.
 	stoppedAtMeter bool
-	// excuse is what went wrong with the agent's last call through no fault of its own.
-	excuse error
+	// callError is the error of the agent's last model call, if that was not the agent's fault.
+	callError error
 	// calling counts calls at the provider, and overlapped says that there have been two at once.
 	calling    int
 	overlapped bool
@@ -45,7 +45,7 @@ type trial struct {
 	hungUp bool
 	// leftReply says that the provider answered a call after the agent had dropped it.
 	leftReply bool
-	// brokenStream says that the excuse is a call that was lost after the agent had heard part of it.
+	// brokenStream says that callError is of a call that was lost after the agent had received part of it.
 	brokenStream bool
 	lastSQL      string
 	lastResult   *pb.Table
@@ -61,25 +61,25 @@ func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 	t.secrets = secretsOf(t.url, in.Question, in.Hints, in.Schema, in.Rules, t.Model().GetName())
 	next, err := t.run(ctx)
 	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == pb.LimitSeconds &&
-		t.doubtful > t.Limits().MaxWorking()/20 {
+		t.uncertain > t.Limits().MaxWorking()/20 {
 		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.name), err)
 	}
 	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && !t.stoppedAtMeter {
-		// Whatever the agent used, it was not the meter.
+		// The agent made no metered call, so its usage is unknown.
 		spending.Usage.Incomplete = true
 	}
 	t.Board.UnseenQueries = t.reached && t.Board.GetSpending().GetLooks() == 0
 	return next, err
 }
 
-// run posts the trial until the agent's answer stands, or no attempt is left.
+// run posts the trial until the agent's answer is accepted, or no attempt is left.
 func (t *trial) run(ctx context.Context) (string, error) {
 	for {
 		r, err := t.deliver(ctx)
 		if err != nil {
 			return "", err
 		}
-		target, err := t.consider(ctx, r)
+		target, err := t.useAnswer(ctx, r)
 		if err == nil {
 			t.queue.noteAnswer(t.Model())
 			return t.Finish()
@@ -90,12 +90,12 @@ func (t *trial) run(ctx context.Context) (string, error) {
 	}
 }
 
-// consider makes the agent's reply the trial's answer. On an error, target says which part is at fault.
-func (t *trial) consider(ctx context.Context, r reply) (target string, err error) {
+// useAnswer makes the agent's reply the trial's answer. On an error, target says which part is at fault.
+func (t *trial) useAnswer(ctx context.Context, r reply) (target string, err error) {
 	t.Board.Answer = nil
 	switch a := r.answer; {
 	case r.unreadable != nil:
-		return pb.TargetSQL, t.excused(r.unreadable)
+		return pb.TargetSQL, t.attribute(r.unreadable)
 	case a.sql == t.lastSQL:
 		// The tool has just run it, and a built-in variant pays for its query only once.
 		t.Adopt(a.sql, t.lastResult)
@@ -107,18 +107,18 @@ func (t *trial) consider(ctx context.Context, r reply) (target string, err error
 	return pb.TargetReport, t.Report(r.answer.report)
 }
 
-// excused returns what an agent's failure to answer means. If a fault around it came just before, the trial is
-// done again, or else ends with that fault.
-func (t *trial) excused(err error) error {
+// attribute decides whose fault it is that the agent did not answer. If a fault of the provider or the database came
+// just before, the trial is restarted or ends with that fault. Otherwise it returns err.
+func (t *trial) attribute(err error) error {
 	switch {
 	case agent.Repairable(err) == nil:
 		return err
 	case t.gaveUp:
 		return t.afterGivingUp()
-	case t.excuse != nil && t.brokenStream:
-		return t.Redo(agent.Again("%v", t.excuse), t.excuse)
-	case t.excuse != nil:
-		return t.excuse
+	case t.callError != nil && t.brokenStream:
+		return t.Redo(agent.Again("%v", t.callError), t.callError)
+	case t.callError != nil:
+		return t.callError
 	}
 	return err
 }

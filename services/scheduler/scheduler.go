@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/proto/pb"
@@ -34,15 +35,15 @@ type scheduler struct {
 	wake chan struct{}
 
 	mu      sync.Mutex
-	driving map[string]context.CancelFunc
+	running map[string]context.CancelFunc
 }
 
-// Serve drives runs until the process drains or ctx ends. Trials in flight go on without it.
+// Serve schedules runs until the process drains or ctx ends. Trials in flight go on without it.
 func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
 	s := &scheduler{
-		Env: env, db: db, id: rand.Text(), wake: make(chan struct{}, 1), driving: map[string]context.CancelFunc{},
+		Env: env, db: db, id: rand.Text(), wake: make(chan struct{}, 1), running: map[string]context.CancelFunc{},
 	}
-	stopWakes, err := bus.Listen(env.Bus, bus.WakeSubject, func(*pb.Progress) { nudge(s.wake) })
+	stopWakes, err := bus.Listen(env.Bus, bus.WakeSubject, func(*pb.Progress) { notify(s.wake) })
 	if err != nil {
 		return err
 	}
@@ -58,12 +59,11 @@ func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s.work.Go(func() { s.watchQueues(ctx) })
-	ticker := time.NewTicker(claimEvery)
-	defer ticker.Stop()
+	ticks := time.Tick(claimEvery)
 	for {
 		s.claim(ctx)
 		select {
-		case <-ticker.C:
+		case <-ticks:
 		case <-s.wake:
 		case <-env.Drain:
 			return nil
@@ -73,7 +73,7 @@ func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
 	}
 }
 
-func nudge(wake chan<- struct{}) {
+func notify(wake chan<- struct{}) {
 	select {
 	case wake <- struct{}{}:
 	default:
@@ -92,38 +92,30 @@ func (s *scheduler) claim(ctx context.Context) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for id, stop := range s.driving {
+	for id, stop := range s.running {
 		if !slices.Contains(runs, id) {
 			stop()
 		}
 	}
 	for _, id := range runs {
-		if s.driving[id] != nil {
+		if s.running[id] != nil {
 			continue
 		}
 		ctx, stop := context.WithCancel(ctx)
-		s.driving[id] = stop
+		s.running[id] = stop
 		s.work.Go(func() {
 			defer stop()
-			s.drive(ctx, id)
+			s.schedule(ctx, id)
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			delete(s.driving, id)
+			delete(s.running, id)
 		})
 	}
 }
 
-// watchQueues reports queue depths. The scheduler does it because a role with no worker left has the deepest queue of
-// all.
+// watchQueues reports queue depths. Workers cannot: a role with no worker left has the deepest queue.
 func (s *scheduler) watchQueues(ctx context.Context) {
-	ticker := time.NewTicker(claimEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-			return
-		}
+	for retry.Sleep(ctx, claimEvery) {
 		// Workers log an outage of NATS, and the gauges keep their last values through it.
 		depths, _ := s.Bus.Depths(ctx)
 		for role, depth := range depths {

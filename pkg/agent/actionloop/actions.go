@@ -22,7 +22,8 @@ const (
 - clarification, only if the question is ambiguous: "unclear_terms", "questions": three to five for the user, ` +
 		`"assumptions": what you will assume if they get no reply`
 	PlanTools = `
-- generate_plan, when the question is clear: "research_goal", "planned_steps": three or four, "search_strategies": one or two
+- generate_plan, when the question is clear: "research_goal", "planned_steps": three or four, ` +
+		`"search_strategies": one or two
 - adapt_plan, only if new data contradicts the plan: "original_goal", "new_goal", "plan_changes", "next_steps"`
 )
 
@@ -43,13 +44,13 @@ type clarification struct {
 }
 
 // Clarify is the action that puts questions to the user, once at most. With nobody to reply, the agent goes on under
-// its assumptions. check may refuse the questions with a Slip.
+// its assumptions. check may refuse the questions with a BadReply.
 func Clarify[S any](allowed func(*Step[S]) bool, check func(s *Step[S], questions string) error) Action[S] {
 	once := func(s *Step[S]) bool { return len(s.Board.GetClarifications()) == 0 && allowed(s) }
 	return NewAction(toolClarification, once, func(_ context.Context, s *Step[S], a clarification) error {
 		c := &pb.Clarification{Questions: items(a.Questions, 5), Assumptions: items(a.Assumptions, 5)}
 		if len(c.GetQuestions()) == 0 {
-			return Slip(`a clarification needs "questions"`)
+			return BadReply(`a clarification needs "questions"`)
 		}
 		if check != nil {
 			if err := check(s, strings.Join(c.GetQuestions(), " ")); err != nil {

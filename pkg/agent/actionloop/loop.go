@@ -73,8 +73,8 @@ func (s *Step[S]) Record(format string, args ...any) {
 	s.Journal = append(s.Journal, textfmt.Clip(fmt.Sprintf(format, args...), longestEntry))
 }
 
-// Slip is the fault of a reply that cannot be acted on. It uses up no step.
-func Slip(format string, args ...any) error { return agent.Fail(pb.BadFormat, format, args...) }
+// BadReply returns the fault of a reply that cannot be acted on. It uses up no step.
+func BadReply(format string, args ...any) error { return agent.Fail(pb.BadFormat, format, args...) }
 
 // Loop is an agent's actions, in order of priority.
 type Loop[S any] struct {
@@ -100,7 +100,7 @@ func (l *Loop[S]) Take(ctx context.Context, s *Step[S], q agent.Question, eviden
 		fmt.Sprintf("Steps left: %d\nTools allowed now: %s\n", max(s.Left, 1), strings.Join(menu, ", ")) +
 		clarified(s.Board) + s.Task()}
 
-	// The other fields of the assessment do their work by being written, so a flaw in them costs nothing.
+	// The other fields of the assessment only guide the model as it writes, so a mistake in them is ignored.
 	var reply struct {
 		Situation json.RawMessage `json:"current_situation"`
 		Function  json.RawMessage `json:"function"`
@@ -123,9 +123,9 @@ func run[S any](ctx context.Context, s *Step[S], offered []Action[S], function s
 	tool := strings.ToLower(strings.TrimSpace(gjson.Get(function, "tool").String()))
 	chosen := slices.IndexFunc(offered, func(action Action[S]) bool { return action.tool == tool })
 	if tool == "" {
-		return Slip(`"function" must be an object that names a "tool"`)
+		return BadReply(`"function" must be an object that names a "tool"`)
 	} else if chosen < 0 {
-		return Slip("the tool %q is not allowed now", textfmt.Clip(tool, 40))
+		return BadReply("the tool %q is not allowed now", textfmt.Clip(tool, 40))
 	}
 	err := offered[chosen].do(ctx, s, function)
 	if fault := agent.Repairable(err); fault == nil || fault.Outcome != pb.BadFormat {

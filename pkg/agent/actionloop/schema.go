@@ -8,7 +8,7 @@ import (
 	"github.com/masbench/masbench/pkg/model/structured"
 )
 
-// assessment opens every step. The order of its fields is the method.
+// assessment opens every step. The model fills its fields in this order, before it chooses an action.
 type assessment struct {
 	CurrentSituation     string   `json:"current_situation"`
 	PlanStatus           string   `json:"plan_status"`
@@ -22,10 +22,9 @@ type assessment struct {
 var assessmentShape = structured.SchemaOf[assessment]("fields")
 
 // StepFields tells a model what a step holds, and opens the list of tools.
-const StepFields = `Take one step at a time. Reply in JSON: {"current_situation": one short sentence, "plan_status": ` +
-	`a few words, ` +
-	`"new_data_conflicts_plan": true or false, "searches_done": a number, "enough_data": true or false, ` +
-	`"remaining_steps": one to three, a few words each, "task_completed": true or false, ` +
+const StepFields = `Take one step at a time. Reply in JSON: {"current_situation": one short sentence, ` +
+	`"plan_status": a few words, "new_data_conflicts_plan": true or false, "searches_done": a number, ` +
+	`"enough_data": true or false, "remaining_steps": one to three, a few words each, "task_completed": true or false, ` +
 	`"function": {"tool": one of those allowed now, "reasoning": one short sentence, then that tool's fields}}
 Tools:`
 
@@ -46,7 +45,7 @@ func NewAction[S, A any](
 		func(ctx context.Context, s *Step[S], function string) error {
 			var fields A
 			if err := structured.Decode(function, &fields); err != nil {
-				return Slip("in %s, %v", tool, err)
+				return BadReply("in %s, %v", tool, err)
 			}
 			return do(ctx, s, fields)
 		}}

@@ -16,7 +16,7 @@ const (
 	Critic  = "critic"
 )
 
-func place(t *agent.Turn) int {
+func position(t *agent.Turn) int {
 	return slices.IndexFunc(t.Board.GetPlan().GetOrder(), func(a *pb.Assignment) bool {
 		return a.GetRole() == t.Board.GetNext()
 	})
@@ -24,12 +24,12 @@ func place(t *agent.Turn) int {
 
 // Instruction returns what Planner told the role whose turn it is.
 func Instruction(t *agent.Turn) string {
-	return t.Board.GetPlan().GetOrder()[place(t)].GetInstruction()
+	return t.Board.GetPlan().GetOrder()[position(t)].GetInstruction()
 }
 
 // PassOn hands the trial to the next role of the plan, or finishes it after the last.
 func PassOn(t *agent.Turn) (string, error) {
-	if rest := t.Board.GetPlan().GetOrder()[place(t)+1:]; len(rest) > 0 {
+	if rest := t.Board.GetPlan().GetOrder()[position(t)+1:]; len(rest) > 0 {
 		return rest[0].GetRole(), nil
 	}
 	return t.Finish()

@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/masbench/masbench/pkg/runtime/retry"
 )
 
 const (
@@ -50,27 +52,14 @@ func Since(t time.Time) time.Duration { return Now().Sub(t) }
 // it seems to be reached, so it may grow.
 func WithLimit(ctx context.Context, limit func() time.Duration, cause error) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	began := Now()
-	var (
-		mu    sync.Mutex
-		timer *time.Timer
-	)
-	mu.Lock()
-	defer mu.Unlock()
-	timer = time.AfterFunc(limit(), func() {
-		left := limit() - Since(began)
-		mu.Lock()
-		defer mu.Unlock()
-		if left <= 0 {
-			cancel(cause)
-		} else if ctx.Err() == nil {
-			timer.Reset(left)
+	began, first := Now(), limit()
+	go func() {
+		for left := first; left > 0; left = limit() - Since(began) {
+			if !retry.Sleep(ctx, left) {
+				return
+			}
 		}
-	})
-	return ctx, func() {
-		mu.Lock()
-		defer mu.Unlock()
-		cancel(nil)
-		timer.Stop()
-	}
+		cancel(cause)
+	}()
+	return ctx, func() { cancel(nil) }
 }

@@ -21,8 +21,8 @@ import (
 // Collector is the role that takes a trial when it has ended or cannot go on.
 const Collector = "collector"
 
-// A read that is still behind after this many tries, some 600 ms, is the truth.
-const mostStaleReads = 6
+// A read that is still behind after this many tries, some 600 ms, is taken as it is.
+const maxStaleReads = 6
 
 var (
 	// ErrGone is returned when a key is absent: its trial is stored, or NATS lost it.
@@ -71,14 +71,14 @@ func (b *Board) Queued(until time.Time) time.Duration {
 
 // Store reads and writes blackboards. Its methods wait out an outage of NATS until their context ends.
 type Store struct {
-	bus    *bus.Bus
-	handed handed
+	bus   *bus.Bus
+	cache cache
 }
 
 // NewStore returns a Store. A blackboard that is handed to one of localRoles is also kept in
 // memory for a moment, which saves that role a read.
 func NewStore(b *bus.Bus, localRoles ...string) *Store {
-	return &Store{bus: b, handed: newHanded(localRoles)}
+	return &Store{bus: b, cache: cache{roles: localRoles}}
 }
 
 // Start writes a trial's first blackboard and queues its turn.
@@ -89,15 +89,15 @@ func (s *Store) Start(ctx context.Context, board *pb.Blackboard) error {
 // Load reads the blackboard that a step names.
 func (s *Store) Load(ctx context.Context, step bus.Delivery) (*Board, error) {
 	name := bus.TrialName(step.GetKey())
-	if board := s.handed.take(name); board != nil && !step.Again && board.revision == step.GetRevision() {
+	if board := s.cache.take(name); board != nil && !step.Again && board.revision == step.GetRevision() {
 		return board, nil
 	}
-	return s.read(ctx, name, step.GetRevision(), mostStaleReads)
+	return s.read(ctx, name, step.GetRevision(), maxStaleReads)
 }
 
 func (s *Store) read(ctx context.Context, name string, revision uint64, tries int) (*Board, error) {
 	board := &Board{Blackboard: &pb.Blackboard{}}
-	err := s.persist(ctx, func() error {
+	err := s.retrying(ctx, func() error {
 		entry, err := s.bus.KV.Get(ctx, name)
 		if err == nil {
 			board.revision = entry.Revision()
@@ -121,7 +121,7 @@ func (s *Store) Latest(ctx context.Context, key *pb.TrialKey) (*Board, error) {
 
 // Undo drops the changes that were made to a blackboard since it was last saved.
 func (s *Store) Undo(ctx context.Context, board *Board) error {
-	saved, err := s.read(ctx, bus.TrialName(board.GetKey()), board.revision, mostStaleReads)
+	saved, err := s.read(ctx, bus.TrialName(board.GetKey()), board.revision, maxStaleReads)
 	if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (s *Store) Undo(ctx context.Context, board *Board) error {
 
 // Save writes a blackboard, unless someone else has written it since it was read.
 func (s *Store) Save(ctx context.Context, board *Board) error {
-	if err := s.turnPage(ctx, board.Blackboard); err != nil {
+	if err := s.pageLog(ctx, board.Blackboard); err != nil {
 		return err
 	}
 	body, err := proto.Marshal(board.Blackboard)
@@ -142,7 +142,7 @@ func (s *Store) Save(ctx context.Context, board *Board) error {
 		return err
 	}
 	name, tries := bus.TrialName(board.GetKey()), 0
-	return s.persist(ctx, func() error {
+	return s.retrying(ctx, func() error {
 		revision, err := s.bus.KV.Update(ctx, name, body, board.revision)
 		if tries++; tries > 1 && errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
 			// An earlier try may have been stored, and only its acknowledgement lost.
@@ -164,8 +164,8 @@ func (s *Store) HandOff(ctx context.Context, board *Board) error {
 		return err
 	}
 	role, step := board.step()
-	s.handed.keep(role, board)
-	return s.persist(ctx, func() error { return s.bus.Enqueue(ctx, role, step) })
+	s.cache.keep(role, board)
+	return s.retrying(ctx, func() error { return s.bus.Enqueue(ctx, role, step) })
 }
 
 // Requeue queues a blackboard's present turn, in case the worker that saved it did not live to.
@@ -173,11 +173,11 @@ func (s *Store) HandOff(ctx context.Context, board *Board) error {
 func (s *Store) Requeue(ctx context.Context, board *Board, lost bool) error {
 	role, step := board.step()
 	step.Resent = lost
-	return s.persist(ctx, func() error { return s.bus.Enqueue(ctx, role, step) })
+	return s.retrying(ctx, func() error { return s.bus.Enqueue(ctx, role, step) })
 }
 
-// Taker returns the role that takes the blackboard next.
-func (b *Board) Taker() string {
+// NextRole returns the role that takes the blackboard next.
+func (b *Board) NextRole() string {
 	if b.GetSuspension() != nil || b.Unanswered() != nil {
 		return Collector
 	}
@@ -185,7 +185,7 @@ func (b *Board) Taker() string {
 }
 
 func (b *Board) step() (string, *pb.Step) {
-	return b.Taker(), &pb.Step{Key: b.GetKey(), Number: b.StepNumber(), Revision: b.revision}
+	return b.NextRole(), &pb.Step{Key: b.GetKey(), Number: b.StepNumber(), Revision: b.revision}
 }
 
 // Delete removes a blackboard and its pages, leaving markers that soon expire.
@@ -197,9 +197,9 @@ func (s *Store) Delete(key *pb.TrialKey, pages []string) {
 	}
 }
 
-// persist repeats an operation until NATS gives a definite answer.
-func (s *Store) persist(ctx context.Context, operation func() error) error {
-	return retry.While(ctx, passing, func() error {
+// retrying repeats an operation until NATS gives a definite answer.
+func (s *Store) retrying(ctx context.Context, operation func() error) error {
+	return retry.While(ctx, transient, func() error {
 		err := operation()
 		switch {
 		case errors.Is(err, jetstream.ErrKeyNotFound):
@@ -215,7 +215,7 @@ func (s *Store) persist(ctx context.Context, operation func() error) error {
 	})
 }
 
-func passing(err error) bool {
+func transient(err error) bool {
 	for _, definite := range []error{
 		ErrGone, ErrSuperseded, ErrTooLarge, proto.Error, nats.ErrConnectionClosed, jetstream.ErrInvalidKey,
 	} {

@@ -55,12 +55,12 @@ func TestOfTwoWorkersOnOneRevisionOnlyTheFirstWrites(t *testing.T) {
 func TestTheShortcutNeverStandsInForANewerBlackboard(t *testing.T) {
 	s := started(t)
 	for _, again := range []bool{false, true} {
-		handed := latest(t, s)
-		handed.Next, handed.Question = "local", "handed"
-		if err := s.HandOff(t.Context(), handed); err != nil {
+		cache := latest(t, s)
+		cache.Next, cache.Question = "local", "handed"
+		if err := s.HandOff(t.Context(), cache); err != nil {
 			t.Fatal(err)
 		}
-		_, step := handed.step()
+		_, step := cache.step()
 		newer := latest(t, s)
 		newer.Question = "newer"
 		if err := s.Save(t.Context(), newer); err != nil {

@@ -18,9 +18,9 @@ const (
 	pageBytes = 512 << 10
 )
 
-// turnPage moves a long log to keys of its own. The pages are pieces of one encoding: protobuf
+// pageLog moves a long log to keys of its own. The pages are pieces of one encoding: protobuf
 // reads messages laid end to end as one message with their lists joined.
-func (s *Store) turnPage(ctx context.Context, board *pb.Blackboard) error {
+func (s *Store) pageLog(ctx context.Context, board *pb.Blackboard) error {
 	if proto.Size(board.GetLog()) <= inlineLogBytes {
 		return nil
 	}
@@ -64,14 +64,14 @@ func (s *Store) GatherLog(ctx context.Context, board *pb.Blackboard) ([]string, 
 }
 
 func (s *Store) put(ctx context.Context, name string, value []byte) error {
-	return s.persist(ctx, func() error {
+	return s.retrying(ctx, func() error {
 		_, err := s.bus.KV.Put(ctx, name, value)
 		return err
 	})
 }
 
 func (s *Store) get(ctx context.Context, name string) (value []byte, err error) {
-	err = s.persist(ctx, func() error {
+	err = s.retrying(ctx, func() error {
 		entry, err := s.bus.KV.Get(ctx, name)
 		if err == nil {
 			value = entry.Value()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/klauspost/compress/snappy"
 	"google.golang.org/protobuf/proto"
@@ -24,7 +25,7 @@ func Pack(message proto.Message) ([]byte, error) {
 	return snappy.Encode(nil, body), err
 }
 
-// Publish writes what all of a run's blackboards share. The run goes last, so that it vouches for the briefs.
+// Publish writes what all of a run's blackboards share. The run goes last, so a reader that finds it finds the briefs.
 func (s *Store) Publish(ctx context.Context, run *pb.Run, briefs []*pb.Brief) error {
 	for i, brief := range briefs {
 		if err := s.putPacked(ctx, briefKey(run.GetId(), int32(i)), brief); err != nil {
@@ -76,4 +77,16 @@ func (s *Store) getPacked(ctx context.Context, name string, into proto.Message) 
 		return err
 	}
 	return proto.Unmarshal(body, into)
+}
+
+// Runs returns the ids of the runs that Publish has written and that have not been cleared since.
+func (s *Store) Runs(ctx context.Context) (ids []string, err error) {
+	keys, err := s.bus.KV.ListKeysFiltered(ctx, runKey("*"))
+	if err != nil {
+		return nil, err
+	}
+	for key := range keys.Keys() {
+		ids = append(ids, strings.TrimSuffix(key, runKey("")))
+	}
+	return ids, ctx.Err()
 }

@@ -22,7 +22,7 @@ const (
 	largestFetch = 512
 )
 
-// Delivery is a step in a worker's hands.
+// Delivery is a step as a worker receives it.
 type Delivery struct {
 	*pb.Step
 	// Again is set when a worker may have begun this step before.
@@ -38,7 +38,7 @@ type Queue struct {
 	Slots int
 	// Handle works on a step. On an error the step is left to be delivered again.
 	Handle func(context.Context, Delivery) error
-	// Drain is closed to take no more steps and finish the ones in hand.
+	// Drain is closed to take no more steps and finish those that have begun.
 	Drain <-chan struct{}
 }
 
@@ -49,15 +49,15 @@ type consumer struct {
 	work  sync.WaitGroup
 
 	mu     sync.Mutex
-	inHand map[string]jetstream.Msg
+	active map[string]jetstream.Msg
 }
 
 // Consume works on a role's steps until it has drained or ctx ends. It outlasts any fault of NATS.
 func (b *Bus) Consume(ctx context.Context, queue Queue) {
-	c := &consumer{Queue: queue, bus: b, slots: make(chan struct{}, queue.Slots), inHand: map[string]jetstream.Msg{}}
+	c := &consumer{Queue: queue, bus: b, slots: make(chan struct{}, queue.Slots), active: map[string]jetstream.Msg{}}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	go c.beat(ctx)
+	go c.heartbeat(ctx)
 	defer c.work.Wait()
 
 	var durable jetstream.Consumer
@@ -141,8 +141,8 @@ func (c *consumer) fetch(ctx context.Context, durable jetstream.Consumer, free i
 
 func (c *consumer) start(ctx context.Context, msg jetstream.Msg) {
 	c.mu.Lock()
-	_, begun := c.inHand[msg.Subject()]
-	c.inHand[msg.Subject()] = msg
+	_, begun := c.active[msg.Subject()]
+	c.active[msg.Subject()] = msg
 	c.mu.Unlock()
 	if begun {
 		// Heartbeats were missed during an outage, but the work goes on here.
@@ -152,8 +152,8 @@ func (c *consumer) start(ctx context.Context, msg jetstream.Msg) {
 	c.work.Go(func() {
 		err := c.handle(ctx, msg)
 		c.mu.Lock()
-		msg = c.inHand[msg.Subject()]
-		delete(c.inHand, msg.Subject())
+		msg = c.active[msg.Subject()]
+		delete(c.active, msg.Subject())
 		c.mu.Unlock()
 		if err == nil {
 			// A lost acknowledgement only brings a delivery that finds its turn over.
@@ -178,10 +178,10 @@ func (c *consumer) handle(ctx context.Context, msg jetstream.Msg) error {
 	return err
 }
 
-func (c *consumer) beat(ctx context.Context) {
+func (c *consumer) heartbeat(ctx context.Context) {
 	for retry.Sleep(ctx, c.bus.options.AckWait/3) {
 		c.mu.Lock()
-		for _, msg := range c.inHand {
+		for _, msg := range c.active {
 			// If heartbeats are lost, the blackboard's revision decides whose work counts.
 			_ = msg.InProgress()
 		}

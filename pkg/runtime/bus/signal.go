@@ -62,8 +62,8 @@ type message[T any] interface {
 }
 
 // Listen calls hear with each signal on a subject, one at a time, until stop is called.
-func Listen[T any, M message[T]](b *Bus, subject string, hear func(M)) (stop func(), err error) {
-	return subscribe(b, subject, "", func(_ *nats.Msg, heard M) { hear(heard) })
+func Listen[T any, M message[T]](b *Bus, subject string, handle func(M)) (stop func(), err error) {
+	return subscribe(b, subject, "", func(_ *nats.Msg, signal M) { handle(signal) })
 }
 
 // Answer serves a subject until stop is called. One of the processes that serve it answers each request.

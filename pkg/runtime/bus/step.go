@@ -37,11 +37,11 @@ func (b *Bus) Enqueue(ctx context.Context, role string, step *pb.Step) error {
 }
 
 func isDuplicate(err error) bool {
-	var refusal *jetstream.APIError
-	return errors.As(err, &refusal) && strings.Contains(refusal.Description, "maximum messages per subject")
+	var apiErr *jetstream.APIError
+	return errors.As(err, &apiErr) && strings.Contains(apiErr.Description, "maximum messages per subject")
 }
 
-// Queued returns the TrialName of each of a run's trials that has a step in a queue or in a worker's hands.
+// Queued returns the TrialName of each of a run's trials that has a step queued or being worked on.
 // A step is acknowledged only after the next is queued, so a trial in flight that is absent has been lost.
 func (b *Bus) Queued(ctx context.Context, run string) (map[string]bool, error) {
 	stream, err := b.js.Stream(ctx, StreamName)

@@ -133,14 +133,14 @@ func (c *cluster) makeReady(ctx context.Context) error {
 }
 
 func (c *cluster) create(ctx context.Context) error {
-	staging, handover := c.folder.path(postgresDir, stagingDir), c.folder.path(postgresDir, passwordFile)
+	staging, passwordCopy := c.folder.path(postgresDir, stagingDir), c.folder.path(postgresDir, passwordFile)
 	password := []byte(rand.Text())
-	defer os.Remove(handover)
+	defer os.Remove(passwordCopy)
 	if err := errors.Join(
 		os.RemoveAll(staging),
 		replaceFile(c.folder.control(passwordFile), password),
-		replaceFile(handover, password),
-		c.programs.Account.Own(handover),
+		replaceFile(passwordCopy, password),
+		c.programs.Account.Own(passwordCopy),
 	); err != nil {
 		return err
 	}

@@ -94,19 +94,19 @@ func (l *launcher) serverPath(name string) string {
 	return filepath.Join(l.dir.Name(), name)
 }
 
-func (c *cluster) equip(cmd *exec.Cmd) *exec.Cmd {
+func (c *cluster) withFiles(cmd *exec.Cmd) *exec.Cmd {
 	cmd.Stdout, cmd.Stderr = c.log, c.log
 	cmd.ExtraFiles = []*os.File{c.dir, c.alive}
 	return cmd
 }
 
 func (c *cluster) run(ctx context.Context, program string, args ...string) error {
-	return c.equip(c.programs.Command(ctx, program, args...)).Run()
+	return c.withFiles(c.programs.Command(ctx, program, args...)).Run()
 }
 
 // serve starts the server. The channel reports its end.
 func (c *cluster) serve() (address, io.Closer, <-chan error, error) {
-	// A socket's path has room for about 100 bytes, and $TMPDIR may be long or closed to the account.
+	// A socket's path holds about 100 bytes, and $TMPDIR may be long or closed to the account.
 	sockets, err := os.MkdirTemp("/tmp", "masbench-")
 	if err != nil {
 		return address{}, nil, nil, err
@@ -140,7 +140,7 @@ func (c *cluster) serveAt(addr address) (<-chan error, error) {
 		"-c", watchdog, "masbench-watchdog", addr.Host,
 		filepath.Join(c.programs.Dir, "postgres"), "-D", c.serverPath(dataDir), "-h", "", "-k", addr.Host, "-p", addr.Port,
 	}, settings()...)
-	cmd := c.equip(c.programs.Account.Command(context.Background(), "/bin/sh", args...))
+	cmd := c.withFiles(c.programs.Account.Command(context.Background(), "/bin/sh", args...))
 	cmd.Stdin = input
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -181,7 +181,7 @@ func flushFile(name string) error {
 	}
 	defer file.Close()
 	// Not File.Sync: on macOS that empties the drive's cache for every file, which PostgreSQL does not do either.
-	// some mounts cannot flush a folder
+	// Some mounts cannot flush a folder, and return EINVAL.
 	if err := syscall.Fsync(int(file.Fd())); err != nil && !errors.Is(err, syscall.EINVAL) {
 		return &os.PathError{Op: "fsync", Path: name, Err: err}
 	}

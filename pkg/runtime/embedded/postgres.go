@@ -19,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/runtime/retry"
 )
 
 const (
@@ -40,9 +41,9 @@ type Postgres struct {
 	once    sync.Once
 	closed  error
 
-	keeper     sync.WaitGroup
-	stopKeeper context.CancelFunc
-	restartErr atomic.Pointer[error]
+	supervisor     sync.WaitGroup
+	stopSupervisor context.CancelFunc
+	restartErr     atomic.Pointer[error]
 }
 
 // address is where a running server is reached.
@@ -58,18 +59,18 @@ func StartPostgres(ctx context.Context, stateDir string) (*Postgres, error) {
 	if err != nil {
 		return nil, err
 	}
-	gate, err := f.enterGate(ctx)
+	lock, err := f.lockFolder(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer gate.Close()
+	defer lock.Close()
 
 	p := &Postgres{folder: f, holders: flock.New(f.control("holders.lock"))}
 	if err := p.hold(ctx); err != nil {
 		return nil, errors.Join(err, p.release())
 	}
-	ctx, p.stopKeeper = context.WithCancel(context.WithoutCancel(ctx))
-	p.keeper.Go(func() { p.keepRunning(ctx) })
+	ctx, p.stopSupervisor = context.WithCancel(context.WithoutCancel(ctx))
+	p.supervisor.Go(func() { p.keepRunning(ctx) })
 	return p, nil
 }
 
@@ -97,34 +98,34 @@ func Attach(ctx context.Context, stateDir string) (*Postgres, error) {
 // Close gives up the hold. The last holder's call returns once the server has stopped.
 func (p *Postgres) Close() error {
 	p.once.Do(func() {
-		p.stopKeeper()
-		p.keeper.Wait()
+		p.stopSupervisor()
+		p.supervisor.Wait()
 		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 		defer cancel()
-		gate, err := p.folder.enterGate(ctx)
+		lock, err := p.folder.lockFolder(ctx)
 		if err == nil {
-			defer gate.Close()
+			defer lock.Close()
 		}
 		p.closed = errors.Join(err, p.release())
 	})
 	return p.closed
 }
 
-// enterGate lets one process at a time start, join or leave the server.
-func (f folder) enterGate(ctx context.Context) (io.Closer, error) {
-	gate := flock.New(f.control("gate.lock"))
-	if _, err := gate.TryLockContext(ctx, pollInterval); err != nil {
+// lockFolder lets one process at a time start, join or leave the server.
+func (f folder) lockFolder(ctx context.Context) (io.Closer, error) {
+	lock := flock.New(f.control("gate.lock"))
+	if _, err := lock.TryLockContext(ctx, pollInterval); err != nil {
 		return nil, fmt.Errorf("lock the state folder: %w", err)
 	}
-	return gate, nil
+	return lock, nil
 }
 
-func (f folder) inGate(ctx context.Context, do func() error) error {
-	gate, err := f.enterGate(ctx)
+func (f folder) whileLocked(ctx context.Context, do func() error) error {
+	lock, err := f.lockFolder(ctx)
 	if err != nil {
 		return err
 	}
-	defer gate.Close()
+	defer lock.Close()
 	return do()
 }
 
@@ -164,7 +165,7 @@ func (f folder) ensureDatabase(ctx context.Context, adminURL string) error {
 	defer conn.Close(ctx)
 	const duplicateDatabase = "42P04"
 	err = conn.Exec(ctx, "CREATE DATABASE "+database).Close()
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); err != nil && (!ok || refusal.Code != duplicateDatabase) {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); err != nil && (!ok || pgErr.Code != duplicateDatabase) {
 		return err
 	}
 	return os.WriteFile(mark, nil, 0o600)
@@ -232,10 +233,8 @@ func poll(ctx context.Context, done func() (bool, error)) error {
 		if ok, err := done(); ok || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, pollInterval) {
 			return ctx.Err()
-		case <-time.After(pollInterval):
 		}
 	}
 }

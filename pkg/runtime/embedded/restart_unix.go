@@ -18,10 +18,10 @@ const watchEvery = 250 * time.Millisecond
 // keepRunning starts the server again, at the same address, each time that it stops before ctx ends.
 func (p *Postgres) keepRunning(ctx context.Context) {
 	for retry.Sleep(ctx, watchEvery) {
-		p.folder.hurryShutdown()
+		p.folder.finishShutdown()
 		var err error
 		if p.folder.serverStopped() {
-			err = p.folder.inGate(ctx, func() error { return p.restartIfStopped(ctx) })
+			err = p.folder.whileLocked(ctx, func() error { return p.restartIfStopped(ctx) })
 		}
 		p.restartErr.Store(&err)
 	}
@@ -37,9 +37,9 @@ func (f folder) serverStopped() bool {
 	return syscall.Flock(int(alive.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) == nil
 }
 
-// hurryShutdown finishes a shutdown that someone else asked for. After SIGTERM the server takes no new connection,
+// finishShutdown finishes a shutdown that someone else asked for. After SIGTERM the server takes no new connection,
 // and would wait for ever for the holders to close theirs.
-func (f folder) hurryShutdown() {
+func (f folder) finishShutdown() {
 	text, _ := os.ReadFile(f.pidFile()) // missing once it has stopped
 	first, rest, _ := strings.Cut(string(text), "\n")
 	if pid, _ := strconv.Atoi(first); pid > 1 && strings.Contains(rest, "\nstopping") && !f.serverStopped() {
@@ -47,7 +47,7 @@ func (f folder) hurryShutdown() {
 	}
 }
 
-// restartIfStopped is for a holder that has a lease and is in the gate.
+// restartIfStopped is for a holder that has a lease and the folder's lock.
 func (p *Postgres) restartIfStopped(ctx context.Context) error {
 	if !p.folder.serverStopped() {
 		return nil

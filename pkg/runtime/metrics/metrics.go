@@ -29,7 +29,8 @@ type Metrics struct {
 	Window     prometheus.Gauge
 	Restarts   prometheus.Counter
 
-	names boundedNames
+	mu     sync.Mutex
+	labels map[string]bool // the names that Label has let through
 }
 
 // The causes that label Retries.
@@ -74,25 +75,20 @@ func New(registry prometheus.Registerer) *Metrics {
 		Restarts: with.NewCounter(prometheus.CounterOpts{
 			Name: "restarts_total", Help: "Trials started again because NATS lost their blackboard.",
 		}),
-		names: boundedNames{seen: map[string]bool{}},
+		labels: map[string]bool{},
 	}
 }
 
-const mostNames = 64
-
-type boundedNames struct {
-	mu   sync.Mutex
-	seen map[string]bool
-}
+const maxLabels = 64
 
 // Label returns a model's or a variant's name as a label.
 // Users choose these names, so past 64 of them the rest are "other".
 func (m *Metrics) Label(name string) string {
-	m.names.mu.Lock()
-	defer m.names.mu.Unlock()
-	if !m.names.seen[name] && len(m.names.seen) >= mostNames {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.labels[name] && len(m.labels) >= maxLabels {
 		return "other"
 	}
-	m.names.seen[name] = true
+	m.labels[name] = true
 	return name
 }

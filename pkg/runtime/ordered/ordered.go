@@ -35,7 +35,7 @@ func Map[In, Out any](
 		defer working.Wait()
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		turns := make(chan struct{}, atOnce)
+		slots := make(chan struct{}, atOnce)
 		var queue []chan outcome[Out]
 		yieldOldest := func() bool {
 			oldest := <-queue[0]
@@ -49,11 +49,11 @@ func Map[In, Out any](
 				done <- outcome[Out]{err: err}
 				break
 			}
-			turns <- struct{}{}
+			slots <- struct{}{}
 			working.Go(func() {
 				value, err := convert(ctx, item)
 				done <- outcome[Out]{value, err}
-				<-turns
+				<-slots
 			})
 			for len(queue) > 0 && (len(queue[0]) > 0 || len(queue) > atOnce*lookahead) {
 				if !yieldOldest() {

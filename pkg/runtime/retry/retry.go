@@ -12,11 +12,11 @@ const (
 	longestPause = time.Second
 )
 
-// While calls try until it succeeds, fails with an error that passing rejects, or ctx ends.
-func While(ctx context.Context, passing func(error) bool, try func() error) error {
+// While calls try until it succeeds, fails with an error that is not transient, or ctx ends.
+func While(ctx context.Context, transient func(error) bool, try func() error) error {
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		err := try()
-		if err == nil || !passing(err) {
+		if err == nil || !transient(err) {
 			return err
 		}
 		if !Sleep(ctx, pause) {
@@ -27,10 +27,8 @@ func While(ctx context.Context, passing func(error) bool, try func() error) erro
 
 // Sleep waits for d, and reports false if ctx ended first.
 func Sleep(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 		return true
 	case <-ctx.Done():
 		return false

@@ -27,7 +27,7 @@ func (e *Env) Consume(ctx context.Context, role string, step Step) {
 		board, err := e.Boards.Load(ctx, delivery)
 		switch {
 		case err != nil:
-		case board.StepNumber() != delivery.GetNumber() || board.Taker() != role:
+		case board.StepNumber() != delivery.GetNumber() || board.NextRole() != role:
 			// A blackboard that is behind its step lost writes to a power cut, so its turn was taken before.
 			err = e.Boards.Requeue(ctx, board, board.StepNumber() < delivery.GetNumber())
 		default:

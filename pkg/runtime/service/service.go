@@ -3,9 +3,11 @@ package service
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
@@ -26,7 +28,7 @@ const (
 	SettingCode     = "code"
 )
 
-// Env is a service's surroundings. A service runs until it has drained, or until its context ends.
+// Env is what the services of one process share. A service runs until it has drained, or until its context ends.
 type Env struct {
 	Bus     *bus.Bus
 	Boards  *blackboard.Store
@@ -37,16 +39,24 @@ type Env struct {
 	Setting func(names ...string) string
 	// DatabaseFingerprint identifies the user's database that SQL reads.
 	DatabaseFingerprint string
-	// Patience is how long a provider, a database or an agent may stay away before the run pauses.
+	// Patience is how long a provider, a database or an agent may be unavailable before the run pauses.
 	Patience time.Duration
 	// Slots is the most steps that each service works on at once.
 	Slots int
-	// Drain is closed when services should finish the work in hand and stop.
+	// Drain is closed when services should finish the steps that they have begun and stop.
 	Drain <-chan struct{}
 	// Ready is called by each service once it answers requests.
 	Ready func()
 
-	warnings warnings
+	warnings sync.Map // of *rate.Sometimes, by what is unavailable
+}
+
+// WarnOfOutage logs that trials are waiting for something, at most once a minute however many they are.
+func (e *Env) WarnOfOutage(of string, cause error) {
+	limiter, _ := e.warnings.LoadOrStore(of, &rate.Sometimes{Interval: time.Minute})
+	limiter.(*rate.Sometimes).Do(func() {
+		e.Log.Warn("trials are waiting for "+of, zap.Error(cause), zap.Stringer("patience", e.Patience))
+	})
 }
 
 // Step works on a blackboard whose turn has come.

@@ -107,7 +107,7 @@ func (w *worker) takeOver(turn *agent.Execution, board *blackboard.Board, abando
 
 // suspend undoes a turn, and sends the trial to the collector to be parked.
 func (w *worker) suspend(ctx context.Context, board *blackboard.Board, suspension *pb.Suspension, restart bool) error {
-	w.Log.Info("trial set back", w.logFields(board, zap.String("cause", suspension.GetCause()))...)
+	w.Log.Info("trial suspended", w.logFields(board, zap.String("cause", suspension.GetCause()))...)
 	if err := w.Boards.Undo(ctx, board); err != nil {
 		return err
 	}

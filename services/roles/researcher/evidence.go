@@ -34,9 +34,9 @@ type passage struct {
 // entry keeps the title on a line of its own, or models quote it as part of the text.
 func (p passage) entry() string { return fmt.Sprintf("[%d] %s\n> %s\n", p.Source, p.Title, p.Text) }
 
-// evidenceRoom returns the bytes of evidence that fit a model's context beside the instructions, a report and its
+// evidenceLimit returns the bytes of evidence that fit a model's context beside the instructions, a report and its
 // second try.
-func evidenceRoom(contextTokens, outputTokens int32) int {
+func evidenceLimit(contextTokens, outputTokens int32) int {
 	if contextTokens == 0 {
 		return evidenceBytes
 	}
@@ -50,7 +50,7 @@ func shorten(text string, columns int) string {
 }
 
 // add takes in one search's results, and returns their numbers.
-func (e *evidence) add(results []search.Result, room int) (numbers []int) {
+func (e *evidence) add(results []search.Result, limit int) (numbers []int) {
 	for place, result := range results {
 		if !slices.Contains(e.URLs, result.URL) {
 			e.URLs = append(e.URLs, result.URL)
@@ -67,13 +67,13 @@ func (e *evidence) add(results []search.Result, room int) (numbers []int) {
 			}
 		}
 	}
-	e.fit(room)
+	e.fit(limit)
 	return numbers
 }
 
 // fit drops the worst matches, oldest first, until the rest fit.
-func (e *evidence) fit(room int) {
-	for size := len(e.text()); size > room && len(e.Passages) > 1; {
+func (e *evidence) fit(limit int) {
+	for size := len(e.text()); size > limit && len(e.Passages) > 1; {
 		worst := slices.MaxFunc(e.Passages, func(a, b passage) int { return a.Rank - b.Rank })
 		e.Passages = slices.DeleteFunc(e.Passages, func(p passage) bool { return p == worst })
 		size -= len(worst.entry())

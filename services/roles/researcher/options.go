@@ -57,7 +57,7 @@ const (
 func (o Options) Limits(maxOutputTokens int32) *pb.Limits {
 	limits := pb.DefaultLimits()
 	// Beside the steps there are the clarification, a report's second try, and replies that are sent back.
-	limits.MaxCalls, limits.MaxOutputTokens, limits.MaxAttempts = int32(o.Steps)+2+mostSlips, maxOutputTokens, 1
+	limits.MaxCalls, limits.MaxOutputTokens, limits.MaxAttempts = int32(o.Steps)+2+maxBadReplies, maxOutputTokens, 1
 	calls := int64(limits.GetMaxCalls())
 	limits.MaxTokens = calls * agent.ReserveTokens(limits, evidenceBytes+framingBytes, 2*maxOutputTokens)
 	limits.MaxWorkingNanos = calls * int64(timePerCall)

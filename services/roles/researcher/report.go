@@ -46,24 +46,24 @@ func createReport(ctx context.Context, s *step, fields reportFields) error {
 // createLabelledReport publishes a report, unless it has faults and is the first.
 func createLabelledReport(_ context.Context, s *step, r report) error {
 	if strings.TrimSpace(r.Content) == "" {
-		return actionloop.Slip(`the report has no "content"`)
+		return actionloop.BadReply(`the report has no "content"`)
 	}
 	w := newWriter(s, &r)
-	if first := s.Own.Draft; first != nil {
-		if earlier := newWriter(s, first); w.worth() < earlier.worth() {
+	if first := s.Own.FirstReport; first != nil {
+		if earlier := newWriter(s, first); w.rank() < earlier.rank() {
 			s.Note("report", "the second try has less evidence, so the first stands")
 			w = earlier
 		}
 		return w.publish()
 	}
-	flaws := w.audit.flaws()
+	flaws := w.checker.flaws()
 	if w.foreign {
 		flaws = append([]string{"Write it in " + w.language.name + "."}, flaws...)
 	}
 	if len(flaws) == 0 {
 		return w.publish()
 	}
-	s.Own.Draft, s.Own.Flaws = &r, flaws[:min(len(flaws), mostFlawsShown)]
+	s.Own.FirstReport, s.Own.Flaws = &r, flaws[:min(len(flaws), mostFlawsShown)]
 	for _, flaw := range s.Own.Flaws {
 		s.Note("sent back", flaw)
 	}
@@ -77,16 +77,16 @@ type writer struct {
 	step     *step
 	report   *report
 	language language
-	audit    *audit
+	checker  *checker
 	// foreign is set when the text is not in the user's language.
 	foreign bool
 	body    string
 }
 
 func newWriter(s *step, r *report) *writer {
-	w := &writer{step: s, report: r, language: languageOf(s), audit: newAudit(&s.Own.Evidence, r.Quotations)}
+	w := &writer{step: s, report: r, language: languageOf(s), checker: newChecker(&s.Own.Evidence, r.Quotations)}
 	w.language.labels = r.Labels.or(w.language.labels)
-	cite := func(q quotation) string { return w.mark(q.Source, w.audit.mark(q)) }
+	cite := func(q quotation) string { return w.mark(q.Source, w.checker.mark(q)) }
 	l := w.language
 	w.body = section(l.Summary, prose(r.Summary, cite)) + section(l.Analysis, prose(r.Content, cite)) +
 		section(l.Findings, list(r.KeyFindings, func(finding string) string {
@@ -97,8 +97,8 @@ func newWriter(s *step, r *report) *writer {
 	return w
 }
 
-// worth orders reports: one with a verified citation, then one with any, then one with none.
-func (w *writer) worth() int { return min(1, w.audit.verified()) + min(1, len(w.audit.citations)) }
+// rank orders reports: one with a verified citation, then one with any, then one with none.
+func (w *writer) rank() int { return min(1, w.checker.verified()) + min(1, len(w.checker.citations)) }
 
 func (w *writer) mark(source int, holds bool) string {
 	if holds {
@@ -108,23 +108,24 @@ func (w *writer) mark(source int, holds bool) string {
 }
 
 func (w *writer) publish() error {
-	s, l, cited := w.step, w.language, len(w.audit.citations)
+	s, l, cited := w.step, w.language, len(w.checker.citations)
 	if cited == 0 {
 		return agent.Fail(pb.BadReport, "the model's report cites no source, even after it was sent back")
 	}
 	title := textfmt.Line(anyMark().ReplaceAllString(strings.TrimLeft(w.report.Title, "# "), ""))
 	title = textfmt.Clip(cmp.Or(title, textfmt.Line(s.Board.GetQuestion())), 200)
 	confidence := l.levels[strings.ToLower(strings.TrimSpace(w.report.Confidence))]
-	if confidence == "" || w.audit.verified() == 0 || w.audit.marks == 0 {
+	if confidence == "" || w.checker.verified() == 0 || w.checker.marks == 0 {
 		confidence = l.levels["low"]
 	}
 	now := time.Now().UTC()
 	s.Board.Document = &pb.Document{
-		Title: title, Citations: int32(cited), VerifiedCitations: int32(w.audit.verified()), CreatedUnixNanos: now.UnixNano(),
-		Markdown: fmt.Sprintf("# %s\n\n- %s: %s\n- %s: %s\n", literal(title), l.Created, now.Format(time.DateTime+
-			" MST"), l.Confidence, confidence) +
+		Title: title, Citations: int32(cited), VerifiedCitations: int32(w.checker.verified()),
+		CreatedUnixNanos: now.UnixNano(),
+		Markdown: fmt.Sprintf("# %s\n\n- %s: %s\n- %s: %s\n",
+			literal(title), l.Created, now.Format(time.DateTime+" MST"), l.Confidence, confidence) +
 			w.notices() + section(l.Assumptions, list(actionloop.Assumptions(s.Board), literal)) + w.body +
-			section(l.Quotations, list(w.audit.citations, w.quotation)) + section(l.Sources, list(w.sources(), w.source)),
+			section(l.Quotations, list(w.checker.citations, w.quotation)) + section(l.Sources, list(w.sources(), w.source)),
 	}
 	s.Note("report", title)
 	s.Done()
@@ -137,10 +138,10 @@ func (w *writer) notices() (text string) {
 			text += "\n> " + notice + "\n"
 		}
 	}
-	l, cited := w.language, len(w.audit.citations)
+	l, cited := w.language, len(w.checker.citations)
 	add(w.step.Run.GetScripted(), l.scripted)
-	add(w.audit.verified() < cited, fmt.Sprintf(l.someUnverified, cited-w.audit.verified(), cited))
-	add(w.audit.marks == 0, l.uncited)
+	add(w.checker.verified() < cited, fmt.Sprintf(l.someUnverified, cited-w.checker.verified(), cited))
+	add(w.checker.marks == 0, l.uncited)
 	add(w.foreign, l.otherLanguage)
 	return text
 }
@@ -158,7 +159,7 @@ func (w *writer) quotation(c citation) string {
 
 // sources returns the numbers of the sources that are cited and exist.
 func (w *writer) sources() (cited []int) {
-	for _, c := range w.audit.citations {
+	for _, c := range w.checker.citations {
 		if c.flaw != noSuchSource {
 			cited = append(cited, c.Source)
 		}
@@ -168,9 +169,9 @@ func (w *writer) sources() (cited []int) {
 }
 
 func (w *writer) source(number int) string {
-	e := w.audit.evidence
-	address := strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E", "](", "%5D(", "`", "%60",
-		`\`, "%5C").Replace(textfmt.Line(e.URLs[number-1]))
+	e := w.checker.evidence
+	address := strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E", "](", "%5D(", "`", "%60", `\`, "%5C").
+		Replace(textfmt.Line(e.URLs[number-1]))
 	return fmt.Sprintf("[%d] %s - %s", number, literal(e.of(number)[0].Title), address)
 }
 

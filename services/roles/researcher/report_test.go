@@ -50,7 +50,7 @@ func TestQuotations(t *testing.T) {
 }
 
 func render(text string, listed ...quotation) string {
-	a, w := newAudit(twoSources(), listed), &writer{language: english()}
+	a, w := newChecker(twoSources(), listed), &writer{language: english()}
 	return prose(text, func(q quotation) string { return w.mark(q.Source, a.mark(q)) })
 }
 
@@ -101,7 +101,7 @@ func TestNoMarkupOrUnjudgedMarkSurvives(t *testing.T) {
 }
 
 func TestEvidenceKeepsNumbersAndTheBestMatches(t *testing.T) {
-	e, room := &evidence{}, evidenceRoom(8192, 1200)
+	e, limit := &evidence{}, evidenceLimit(8192, 1200)
 	for round := range 30 {
 		var results []search.Result
 		for place := range search.MaxResults {
@@ -109,12 +109,12 @@ func TestEvidenceKeepsNumbersAndTheBestMatches(t *testing.T) {
 			results = append(results,
 				search.Result{URL: fmt.Sprint("https://example.com/", round+place), Passages: []string{text, "second"}})
 		}
-		if numbers := e.add(results, room); numbers[0] != round+1 || numbers[5] != round+6 {
+		if numbers := e.add(results, limit); numbers[0] != round+1 || numbers[5] != round+6 {
 			t.Fatalf("round %d is numbered %v", round, numbers)
 		}
-		if text := e.text(); len(text) > room || !strings.Contains(text, fmt.Sprint("round ", round, " place 0")) ||
+		if text := e.text(); len(text) > limit || !strings.Contains(text, fmt.Sprint("round ", round, " place 0")) ||
 			strings.Contains(text, "\nQuestion") {
-			t.Fatalf("round %d: %d bytes of %d:\n%.300s", round, len(text), room, text)
+			t.Fatalf("round %d: %d bytes of %d:\n%.300s", round, len(text), limit, text)
 		}
 	}
 }

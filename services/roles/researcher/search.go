@@ -113,7 +113,7 @@ func noteResults(s *step, query string, results []search.Result) {
 	}
 	var numbers []string
 	for i, number := range s.Own.Evidence.add(results,
-		evidenceRoom(s.Model().GetWire().GetContextTokens(), s.Limits().GetMaxOutputTokens())) {
+		evidenceLimit(s.Model().GetWire().GetContextTokens(), s.Limits().GetMaxOutputTokens())) {
 		s.Note("found", fmt.Sprintf("[%d] %s", number, results[i].Title))
 		numbers = append(numbers, fmt.Sprintf("[%d]", number))
 	}

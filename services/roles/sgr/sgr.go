@@ -39,8 +39,8 @@ var prompt = &agent.Prompt{Name: name,
 - report, to answer from its rows: ` + agent.ReportFields}
 
 type state struct {
-	// Settled is set when the agent has given its final query twice, and so has only the report left.
-	Settled bool
+	// QueryFinal is set when the agent has given its final query twice, and so has only the report left.
+	QueryFinal bool `json:"Settled"`
 }
 
 type step = actionloop.Step[state]
@@ -59,7 +59,7 @@ func canAsk(s *step) bool { return s.Run.GetKind() == pb.KindAsk }
 func hasRows(s *step) bool { return s.Board.GetAnswer().GetTable() != nil }
 
 func canQuery(s *step) bool {
-	return !hasRows(s) || !s.LastAttempt() && !s.Own.Settled && s.Left >= leastSteps
+	return !hasRows(s) || !s.LastAttempt() && !s.Own.QueryFinal && s.Left >= leastSteps
 }
 
 // canPrepare reports whether a step can be spared, with the final query and the report still to come.
@@ -115,9 +115,9 @@ func runQuery(ctx context.Context, s *step, a agent.QueryReply) error {
 	sql, before := strings.TrimSpace(a.SQL), s.Board.GetAnswer().GetSql()
 	switch {
 	case sql == "":
-		return actionloop.Slip(`run_query has no query under "sql"`)
+		return actionloop.BadReply(`run_query has no query under "sql"`)
 	case hasRows(s) && sql == before:
-		s.Own.Settled = true
+		s.Own.QueryFinal = true
 		return nil
 	case hasRows(s):
 		s.Withdraw()

@@ -46,7 +46,7 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	}
 
 	shown := agent.Rows(answer.GetTable(), answer.GetStatistics())
-	dialogue := []string{t.Task(), said(answer.GetSql()), shown + askReview}
+	dialogue := []string{t.Task(), asReply(answer.GetSql()), shown + askReview}
 	q := agent.Question{Prompt: prompt, WithBrief: true, Dialogue: dialogue, Schema: reviewSchema}
 	if t.LastAttempt() {
 		q.Dialogue[len(q.Dialogue)-1], q.Schema = shown+askReport, agent.ReportSchema
@@ -74,8 +74,8 @@ func afterQuery(t *agent.Turn, err error) (string, error) {
 	return name, nil
 }
 
-// said returns a query as the model's own reply.
-func said(sql string) string {
+// asReply returns a query as the model's own reply.
+func asReply(sql string) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

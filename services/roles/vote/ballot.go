@@ -20,11 +20,11 @@ type ballot struct {
 	Samples int
 	// Groups are in order of first appearance.
 	Groups []*group
-	// Spoilt is the first sample that gave no result, or better, the first whose query failed.
-	Spoilt struct {
+	// Failed is the first sample that gave no result, or better, the first whose query failed.
+	Failed struct {
 		SQL   string
 		Fault *agent.Fault
-	}
+	} `json:"Spoilt"`
 }
 
 // group is the samples that gave one result.
@@ -46,8 +46,8 @@ func (b *ballot) cast(ctx context.Context, t *agent.Turn, sql string) error {
 			return nil
 		}
 	}
-	if sql == b.Spoilt.SQL {
-		return b.Spoilt.Fault
+	if sql == b.Failed.SQL {
+		return b.Failed.Fault
 	}
 	result, err := t.Query(ctx, sql)
 	if err != nil {
@@ -83,20 +83,20 @@ func (g *group) result(ctx context.Context, t *agent.Turn) (_ *pb.Table, err err
 	return g.whole, err
 }
 
-func (b *ballot) spoil(sql string, fault *agent.Fault) {
-	if b.Spoilt.Fault == nil || b.Spoilt.SQL == "" && sql != "" {
-		b.Spoilt.SQL, b.Spoilt.Fault = sql, fault
+func (b *ballot) noteFailure(sql string, fault *agent.Fault) {
+	if b.Failed.Fault == nil || b.Failed.SQL == "" && sql != "" {
+		b.Failed.SQL, b.Failed.Fault = sql, fault
 	}
 }
 
-// standing returns the group with most votes, the earliest of equals, and whether the samples still to come could
-// unseat it.
-func (b *ballot) standing() (leader *group, safe bool) {
+// leader returns the group with most votes, the earliest of equals, and whether no samples still to come could
+// overtake it.
+func (b *ballot) leader() (leader *group, safe bool) {
 	if len(b.Groups) == 0 {
 		return nil, false
 	}
 	leader = slices.MaxFunc(b.Groups, func(x, y *group) int { return len(x.Queries) - len(y.Queries) })
-	toCome, needed := mostSamples-b.Samples, len(leader.Queries)
+	toCome, needed := maxSamples-b.Samples, len(leader.Queries)
 	for _, g := range b.Groups {
 		if g == leader {
 			// From here on a rival needs more than a tie.
@@ -109,8 +109,8 @@ func (b *ballot) standing() (leader *group, safe bool) {
 }
 
 func (b *ballot) decided() bool {
-	_, safe := b.standing()
-	return safe || b.Samples == mostSamples
+	_, safe := b.leader()
+	return safe || b.Samples == maxSamples
 }
 
 func (b *ballot) shownBytes() (most int) {

@@ -15,7 +15,7 @@ func tally(samples []int) (*ballot, string) {
 		}
 		groups[sample].Queries = append(groups[sample].Queries, string(rune('a'+sample)))
 	}
-	if leader, _ := b.standing(); leader != nil {
+	if leader, _ := b.leader(); leader != nil {
 		return b, leader.Queries[0]
 	}
 	return b, ""
@@ -26,7 +26,7 @@ func TestSamplingStopsExactlyWhenTheWinnerIsCertain(t *testing.T) {
 	winners = func(samples []int) map[string]bool {
 		b, leader := tally(samples)
 		possible := map[string]bool{leader: true}
-		for next := 0; next < 4 && len(samples) < mostSamples; next++ {
+		for next := 0; next < 4 && len(samples) < maxSamples; next++ {
 			for winner := range winners(append(samples[:len(samples):len(samples)], next)) {
 				possible[winner] = true
 			}

@@ -14,7 +14,7 @@ import (
 const (
 	name = "vote"
 
-	mostSamples = 5
+	maxSamples  = 5
 	temperature = 0.7
 	// rowsBytes allows for the rows in the report's prompt, before any are known.
 	rowsBytes = 1000
@@ -24,7 +24,7 @@ const (
 var Design = &agent.Design{
 	Name:       name,
 	Roles:      []*agent.Role{{Name: name, Prompts: []*agent.Prompt{queryPrompt, reportPrompt}, Act: act}},
-	PerAttempt: agent.CostEstimate{Calls: mostSamples + 1, CallsWithSchema: mostSamples, Queries: mostSamples},
+	PerAttempt: agent.CostEstimate{Calls: maxSamples + 1, CallsWithSchema: maxSamples, Queries: maxSamples},
 }
 
 var (
@@ -44,36 +44,36 @@ func act(ctx context.Context, t *agent.Turn) (next string, err error) {
 	}
 	shown := t.Task()
 	b.Samples++
-	sql, err := t.DraftQuery(ctx,
+	sql, err := t.GenerateQuery(ctx,
 		agent.Question{Prompt: queryPrompt, Dialogue: []string{shown}, Temperature: temperature, Sample: true})
 	if err == nil {
 		err = b.cast(ctx, t, sql)
 	}
 	if fault := agent.Repairable(err); fault != nil {
 		t.Note("no vote", fault.Reason)
-		b.spoil(sql, fault)
+		b.noteFailure(sql, fault)
 	} else if err != nil {
 		return "", err
 	}
 
-	// Another sample needs room for itself and for the report.
+	// Another sample needs budget for itself and for the report.
 	if !b.decided() && t.CallsLeft(len(queryPrompt.In(t.Variant))+len(shown)+max(rowsBytes, b.shownBytes())) >= 2 {
 		t.Board.Scratch, err = json.Marshal(b)
 		return name, err
 	}
 	t.Board.Scratch = nil
-	if err := declare(ctx, t, &b); err != nil {
+	if err := adoptWinner(ctx, t, &b); err != nil {
 		return t.Retry(err, pb.TargetSQL, name)
 	}
 	return name, nil
 }
 
-// declare makes the winner the answer. If no sample ran, the attempt fails as the first of them did.
-func declare(ctx context.Context, t *agent.Turn, b *ballot) error {
-	winner, _ := b.standing()
+// adoptWinner makes the winner the answer. If no sample ran, the attempt fails as the first of them did.
+func adoptWinner(ctx context.Context, t *agent.Turn, b *ballot) error {
+	winner, _ := b.leader()
 	if winner == nil {
-		t.Board.Answer = &pb.Candidate{Sql: b.Spoilt.SQL}
-		return b.Spoilt.Fault
+		t.Board.Answer = &pb.Candidate{Sql: b.Failed.SQL}
+		return b.Failed.Fault
 	}
 	t.Board.Answer = &pb.Candidate{Sql: winner.Queries[0]}
 	result, err := winner.result(ctx, t)

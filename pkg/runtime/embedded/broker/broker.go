@@ -20,11 +20,11 @@ import (
 )
 
 const (
-	// The disk is the only limit. By default it is a share of the room at the start, which may be a passing low.
+	// The disk is the only limit. By default it is a share of the free space at the start, which may be low just then.
 	mostStored = 1 << 60
 	// A server that failed to write starts again once so many bytes can be written.
-	roomToRestart = 1 << 20
-	restartEvery  = 250 * time.Millisecond
+	bytesToRestart = 1 << 20
+	restartEvery   = 250 * time.Millisecond
 )
 
 // NATS is a server that only this process can reach.
@@ -33,8 +33,8 @@ type NATS struct {
 	onFault func(error)
 	server  atomic.Pointer[server.Server]
 
-	keeper     sync.WaitGroup
-	stopKeeper context.CancelFunc
+	supervisor     sync.WaitGroup
+	stopSupervisor context.CancelFunc
 }
 
 // Start runs a server whose streams are kept in dir, which no other process may be using.
@@ -49,8 +49,8 @@ func Start(dir string, onFault func(error)) (*NATS, error) {
 		return nil, err
 	}
 	var ctx context.Context
-	ctx, n.stopKeeper = context.WithCancel(context.Background())
-	n.keeper.Go(func() { n.keepRunning(ctx, failed) })
+	ctx, n.stopSupervisor = context.WithCancel(context.Background())
+	n.supervisor.Go(func() { n.keepRunning(ctx, failed) })
 	return n, nil
 }
 
@@ -95,7 +95,7 @@ func (n *NATS) keepRunning(ctx context.Context, failed <-chan error) {
 			if !retry.Sleep(ctx, restartEvery) {
 				return
 			}
-			if err = embedded.TryWrite(n.dir, roomToRestart); err == nil {
+			if err = embedded.TryWrite(n.dir, bytesToRestart); err == nil {
 				failed, err = n.start()
 			}
 		}
@@ -117,8 +117,8 @@ func (n *NATS) InProcessConn() (net.Conn, error) { return n.server.Load().InProc
 
 // Close stops the server and returns once its files are closed.
 func (n *NATS) Close() {
-	n.stopKeeper()
-	n.keeper.Wait()
+	n.stopSupervisor()
+	n.supervisor.Wait()
 	stop(n.server.Load())
 }
 

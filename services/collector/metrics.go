@@ -6,8 +6,9 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// count adds a trial to the metrics. It is called only for a trial that this collector stored, so none counts twice.
-func (c *collector) count(trial *pb.Trial) {
+// countTrial adds a trial to the metrics. It is called only for a trial that this collector stored, so none counts
+// twice.
+func (c *collector) countTrial(trial *pb.Trial) {
 	m, spending := c.Metrics, trial.GetBoard().GetSpending()
 	variant, model := m.Label(trial.GetVariant()), m.Label(trial.GetModel())
 	m.Trials.WithLabelValues(variant, model, trial.GetOutcome()).Inc()
@@ -16,9 +17,8 @@ func (c *collector) count(trial *pb.Trial) {
 		m.Cost.WithLabelValues(variant, model).Add(max(0, usage.GetCostUsd()))
 	}
 	for _, exchange := range trial.GetBoard().GetLog().GetExchanges() {
-		m.Tokens.WithLabelValues(variant, exchange.GetRole(),
-			"input").Add(float64(max(0, exchange.GetUsage().GetInputTokens())))
-		m.Tokens.WithLabelValues(variant, exchange.GetRole(),
-			"output").Add(float64(max(0, exchange.GetUsage().GetOutputTokens())))
+		role, usage := exchange.GetRole(), exchange.GetUsage()
+		m.Tokens.WithLabelValues(variant, role, "input").Add(float64(max(0, usage.GetInputTokens())))
+		m.Tokens.WithLabelValues(variant, role, "output").Add(float64(max(0, usage.GetOutputTokens())))
 	}
 }

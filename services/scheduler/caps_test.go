@@ -8,7 +8,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-func TestAGrantNeverPassesWhatIsLeftOfACap(t *testing.T) {
+func TestAShareNeverPassesWhatIsLeftOfACap(t *testing.T) {
 	probed := &pb.Model{Wire: &pb.Wire{Probe: []*pb.Exchange{{Usage: &pb.Usage{InputTokens: 70}}}}}
 	variant := &pb.Variant{
 		Roles: []string{"r"}, Models: map[string]int32{"r": 0}, Limits: &pb.Limits{MaxTokens: 100, MaxCalls: 1},
@@ -32,9 +32,9 @@ func TestAGrantNeverPassesWhatIsLeftOfACap(t *testing.T) {
 		{charged: 1000, inFlight: 3},
 		{charged: 1000, count: 1, last: true, spent: true},
 	} {
-		g := grantFor(run, store.RunInfo{ChargedTokens: unit(c.charged), InFlight: c.inFlight}, 5)
-		if g.count != c.count || g.each.GetTokens() != unit(c.each) || g.last != c.last || (g.spentCap != "") != c.spent {
-			t.Errorf("%+v: got %+v", c, g)
+		s := shareOfCaps(run, store.RunInfo{ChargedTokens: unit(c.charged), InFlight: c.inFlight}, 5)
+		if s.count != c.count || s.each.GetTokens() != unit(c.each) || s.last != c.last || (s.spentCap != "") != c.spent {
+			t.Errorf("%+v: got %+v", c, s)
 		}
 	}
 }

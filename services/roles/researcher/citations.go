@@ -36,8 +36,8 @@ type citation struct {
 	flaw flaw
 }
 
-// audit checks one report's citations against the evidence.
-type audit struct {
+// checker checks one report's citations against the evidence.
+type checker struct {
 	evidence *evidence
 	// citations holds each one once, in order of first appearance.
 	citations []citation
@@ -46,8 +46,8 @@ type audit struct {
 	marks  int
 }
 
-func newAudit(e *evidence, listed []quotation) *audit {
-	a := &audit{evidence: e, backed: map[int]bool{}}
+func newChecker(e *evidence, listed []quotation) *checker {
+	a := &checker{evidence: e, backed: map[int]bool{}}
 	for _, q := range listed {
 		soFar, seen := a.backed[q.Source]
 		a.backed[q.Source] = a.check(q) && (soFar || !seen)
@@ -57,7 +57,7 @@ func newAudit(e *evidence, listed []quotation) *audit {
 
 // mark judges a citation in the text. One with no quotation of its own rests on every listed quotation from its source,
 // since nothing says which of them it means.
-func (a *audit) mark(q quotation) bool {
+func (a *checker) mark(q quotation) bool {
 	a.marks++
 	if holds, listed := a.backed[q.Source]; listed && q.Text == "" {
 		return holds
@@ -65,7 +65,7 @@ func (a *audit) mark(q quotation) bool {
 	return a.check(q)
 }
 
-func (a *audit) check(q quotation) bool {
+func (a *checker) check(q quotation) bool {
 	q.Text = strings.Trim(textfmt.Line(q.Text), `"“”«» `)
 	seen := slices.IndexFunc(a.citations, func(c citation) bool { return c.quotation == q })
 	if seen < 0 {
@@ -125,7 +125,7 @@ func tokens(text string) (found []string) {
 	return found
 }
 
-func (a *audit) verified() (count int) {
+func (a *checker) verified() (count int) {
 	for _, c := range a.citations {
 		if c.flaw == verified {
 			count++
@@ -135,7 +135,7 @@ func (a *audit) verified() (count int) {
 }
 
 // flaws words what is wrong with the citations, for the model.
-func (a *audit) flaws() (lines []string) {
+func (a *checker) flaws() (lines []string) {
 	if a.marks == 0 {
 		lines = append(lines, "The text cites nothing. Put a source's number, as in [1], inside each sentence that uses it.")
 	}

@@ -34,13 +34,13 @@ func (s *session) query(w http.ResponseWriter, r *http.Request) {
 		writeJSON(w, http.StatusOK, rowsOfFault(fault))
 	default:
 		s.halt(err)
-		refusalFor(err).write(w)
+		apiErrorFor(err).write(w)
 	}
 }
 
 func (s *session) look(sql string) (*pb.Table, error) {
-	if s.admitting.Err() != nil {
-		return nil, context.Cause(s.admitting)
+	if s.accepting.Err() != nil {
+		return nil, context.Cause(s.accepting)
 	}
-	return s.Look(s.admitting, sql)
+	return s.Look(s.accepting, sql)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// largestCall is far more than any prompt that the budget could admit.
+// largestCall is far more than any prompt that the budget could allow.
 func largestCall(l *pb.Limits) int64 { return 1<<20 + 8*min(l.GetMaxTokens(), 4<<20) }
 
 // complete is the metered Chat Completions endpoint.
@@ -24,11 +24,11 @@ func (s *session) complete(w http.ResponseWriter, r *http.Request) {
 		fault := agent.OverBudget(pb.LimitTokens, "a request of over %d bytes cannot fit the limit of %d tokens",
 			largestCall(s.Limits()), s.Limits().GetMaxTokens())
 		s.halt(fault)
-		refusalFor(fault).write(w)
+		apiErrorFor(fault).write(w)
 		return
 	}
 	// A token that the model never reads is one that it cannot repeat.
-	c := &call{session: s, w: w, body: s.secrets.harmless(string(body))}
+	c := &call{session: s, w: w, body: s.secrets.forScoring(string(body))}
 	if err == nil {
 		c.request, err = chat.ParseForwardRequest([]byte(c.body))
 	}
@@ -36,7 +36,7 @@ func (s *session) complete(w http.ResponseWriter, r *http.Request) {
 		invalid(err.Error()).write(w)
 		return
 	}
-	c.answer(c.forward(r.Context()))
+	c.respond(c.forward(r.Context()))
 }
 
 // call is one request of an agent to the model.
@@ -54,9 +54,9 @@ type call struct {
 
 // forward makes the call. If the agent hangs up it is not begun, but one that has begun is read to its usage.
 func (c *call) forward(request context.Context) error {
-	wanted, abandon := context.WithCancelCause(c.admitting)
+	wanted, abandon := context.WithCancelCause(c.accepting)
 	defer abandon(nil)
-	defer context.AfterFunc(request, func() { abandon(errOver) })()
+	defer context.AfterFunc(request, func() { abandon(errTrialEnded) })()
 
 	most := int(c.Limits().GetMaxOutputTokens())
 	c.request.MaxOutputTokens = min(cmp.Or(c.request.MaxOutputTokens, most), most)
@@ -66,7 +66,7 @@ func (c *call) forward(request context.Context) error {
 			Temperature: chat.SentTemperature(c.Model(), c.request.Temperature),
 		},
 		PromptBytes: c.request.PromptBytes,
-		Send:        c.send, Replay: again(c.Model(), c.request), SendContext: c.ctx,
+		Send:        c.send, Replay: replay(c.Model(), c.request), SendContext: c.ctx,
 		Streamed: func() bool { return c.streaming },
 	})
 	if err == nil && request.Err() != nil {
@@ -77,7 +77,7 @@ func (c *call) forward(request context.Context) error {
 	return err
 }
 
-func again(model *pb.Model, request *chat.ForwardRequest) func(context.Context, *chat.Client) (chat.Reply, error) {
+func replay(model *pb.Model, request *chat.ForwardRequest) func(context.Context, *chat.Client) (chat.Reply, error) {
 	return func(ctx context.Context, client *chat.Client) (chat.Reply, error) {
 		forwarded, err := client.Forward(ctx, model, request, func([]byte) {})
 		return forwarded.Reply, err
@@ -114,8 +114,8 @@ func (c *call) event(data []byte) {
 	_ = http.NewResponseController(c.w).Flush()
 }
 
-func (c *call) answer(err error) {
-	c.conclude(err)
+func (c *call) respond(err error) {
+	c.recordOutcome(err)
 	switch answered := err == nil || outcomeOf(err) == pb.Truncated; {
 	case answered && c.request.Stream:
 		c.event([]byte("[DONE]"))
@@ -123,27 +123,27 @@ func (c *call) answer(err error) {
 		c.w.Header().Set("Content-Type", "application/json")
 		_, _ = c.w.Write(c.forwarded.Body) // The agent has gone.
 	case c.streaming:
-		data, _ := json.Marshal(refusalFor(err).body()) // Text always encodes.
+		data, _ := json.Marshal(apiErrorFor(err).body()) // Text always encodes.
 		c.event(data)
 	default:
-		refusalFor(err).write(c.w)
+		apiErrorFor(err).write(c.w)
 	}
 }
 
-// conclude records what a call's end means for the trial. What an agent can work round is left to it.
-func (c *call) conclude(err error) {
+// recordOutcome records what a call's end means for the trial. What an agent can work round is left to it.
+func (c *call) recordOutcome(err error) {
 	outcome := outcomeOf(err)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
 	case err == nil, outcome == pb.Truncated && c.request.MaxOutputTokens < int(c.Limits().GetMaxOutputTokens()):
-		c.excuse = nil
+		c.callError = nil
 	case outcome == pb.Truncated, outcome == pb.ProviderError && chat.KindOf(c.failure) == chat.Rejected:
-		c.excuse, c.brokenStream = err, false
+		c.callError, c.brokenStream = err, false
 	case outcome == pb.ProviderError && c.streaming:
 		// Only the agent can make this call again.
-		c.excuse, c.brokenStream = err, true
-	case !errors.Is(err, errOver):
+		c.callError, c.brokenStream = err, true
+	case !errors.Is(err, errTrialEnded):
 		c.stoppedAtMeter = true
 		c.haltLocked(err)
 	}

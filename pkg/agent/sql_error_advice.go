@@ -46,14 +46,14 @@ func advice(message, sql string, brief *pb.Brief) string {
 
 // More columns than this, or more tables that have a column, are no help in a message.
 const (
-	mostColumnBytes = 400
-	mostOwners      = 5
+	maxColumnBytes = 400
+	maxOwners      = 5
 )
 
 func (q failedQuery) missingColumn(parts []string) string {
 	alias, column := parts[0], parts[1]
 	table, ok := q.tableCalled(alias)
-	if columns := strings.Join(table.GetColumns(), ", "); ok && len(columns) <= mostColumnBytes {
+	if columns := strings.Join(table.GetColumns(), ", "); ok && len(columns) <= maxColumnBytes {
 		return table.Name + " has only " + columns + ". " + q.whereIs(column, alias)
 	}
 	return q.whereIs(column, alias)
@@ -97,24 +97,24 @@ func (failedQuery) missingFunction(parts []string) string {
 
 // whereIs says how to reach a column: by the name that the query has for its table, or else by a join.
 func (q failedQuery) whereIs(column, failedAlias string) string {
-	var atHand, elsewhere []string
+	var inQuery, elsewhere []string
 	for _, table := range q.brief.AllTables() {
 		for _, name := range table.Columns {
 			if !strings.EqualFold(strings.Trim(name, `"`), column) {
 				continue
 			}
 			if called := q.called[table.BareName]; len(called) > 0 && called[0] != failedAlias {
-				atHand = append(atHand, called[0]+"."+name)
+				inQuery = append(inQuery, called[0]+"."+name)
 			} else {
 				elsewhere = append(elsewhere, table.Name+"."+name)
 			}
 		}
 	}
 	switch {
-	case column == "" || len(atHand)+len(elsewhere) > mostOwners:
+	case column == "" || len(inQuery)+len(elsewhere) > maxOwners:
 		return ""
-	case len(atHand) > 0:
-		return "Did you mean " + strings.Join(atHand, " or ") + "?"
+	case len(inQuery) > 0:
+		return "Did you mean " + strings.Join(inQuery, " or ") + "?"
 	case len(elsewhere) > 0:
 		return "There is " + strings.Join(elsewhere, ", ") + ": to use it, its table must be in FROM or a JOIN."
 	}

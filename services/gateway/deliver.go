@@ -15,94 +15,95 @@ import (
 )
 
 const (
-	// absencePause is the wait before an absent agent is tried again. It grows with each try.
-	absencePause = 250 * time.Millisecond
-	// longWait is a wait of masbench's that may be why an agent hung up on a request.
+	// redialPause is the wait before an unreachable agent is tried again. It grows with each try.
+	redialPause = 250 * time.Millisecond
+	// longWait is how long masbench must have held a request for that to explain an agent's hanging up.
 	longWait = 500 * time.Millisecond
 )
 
-// absent is a post that never got to the agent.
-type absent struct {
+// unreachableError is a post that never got to the agent.
+type unreachableError struct {
 	cause string
 	// refused says that the address is wrong, so that waiting would not help.
 	refused bool
 }
 
-func (a absent) Error() string { return a.cause }
+func (a unreachableError) Error() string { return a.cause }
 
-// errCrowded is a post that failed while it may have been lying in the agent's queue.
-var errCrowded = errors.New("the agent had other posts to serve")
+// errMaybeQueued is a post that failed while it may have been in the agent's own queue. It is sent again alone.
+var errMaybeQueued = errors.New("the agent had other posts to serve")
 
-// deliver returns the body of the agent's reply. It waits for an agent that is busy or absent, and pauses the run
-// if that lasts.
+// deliver returns the agent's reply. It waits for an agent that is busy or unreachable, and pauses the run if that
+// lasts.
 func (t *trial) deliver(ctx context.Context) (r reply, _ error) {
-	var absentSince time.Time
-	// A trial that is done again has the agent to itself, so that this try is beyond doubt.
+	var unreachableSince time.Time
+	// A trial that is restarted has the agent to itself, so that no queue can explain a second failure.
 	for tries, solo := int32(0), t.Board.GetRestarts() > 0; ; {
-		got, err := t.visit(ctx, solo)
-		away, isAbsent := errors.AsType[absent](err)
+		got, err := t.postOnce(ctx, solo)
+		failure, unreachable := errors.AsType[unreachableError](err)
 		switch {
-		case errors.Is(err, errCrowded):
+		case errors.Is(err, errMaybeQueued):
 			solo = true
 			continue
-		case !isAbsent:
+		case !unreachable:
 			return got, err
 		case ctx.Err() != nil:
 			return r, context.Cause(ctx)
 		}
 		if tries++; tries == 1 {
-			absentSince = awake.Now()
+			unreachableSince = awake.Now()
 		}
-		if away.refused && tries > t.Limits().GetRetries() || t.queue.unansweredSince(absentSince) > t.Env().Patience {
+		if failure.refused && tries > t.Limits().GetRetries() ||
+			t.queue.unansweredSince(unreachableSince) > t.Env().Patience {
 			leftOut := agent.Fail(pb.HarnessError, "agent %s cannot be reached: %v", t.name, err)
 			return r, t.Redo(agent.Pause("%v", leftOut), leftOut)
 		}
 		t.Env().WarnOfOutage("agent "+t.name, err)
-		pause := time.Duration(min(tries, 8)) * absencePause
+		pause := time.Duration(min(tries, 8)) * redialPause
 		t.Spend(0, pause)
 		retry.Sleep(ctx, pause)
 	}
 }
 
-// visit posts the trial once, with a token that works until the agent has replied.
-func (t *trial) visit(ctx context.Context, solo bool) (r reply, _ error) {
+// postOnce posts the trial once, with a token that works until the agent has replied.
+func (t *trial) postOnce(ctx context.Context, solo bool) (r reply, _ error) {
 	left, err := t.TimeLeft()
 	if err != nil {
 		return r, err
 	}
-	place, conn, err := t.connect(ctx, solo)
+	entry, conn, err := t.connect(ctx, solo)
 	if err != nil {
 		return r, err
 	}
 	var s *session
-	t.excuse, t.hungUp, t.leftReply = nil, false, false
+	t.callError, t.hungUp, t.leftReply = nil, false, false
 	waited := t.waitedSince()
 	err = t.Timed(ctx, func(timed context.Context) (err error) {
-		s = t.gateway.sessions.open(timed, t, place, left)
+		s = t.gateway.sessions.open(timed, t, entry, left)
 		r, err = s.await(ctx, conn)
 		r.answer, r.unreadable = readAnswer(r.body, t.secrets)
 		t.gateway.sessions.close(s, r.unreadable != nil)
 		return err
 	})
-	if err == nil && r.turnedAway() && !s.used.Load() {
+	if err == nil && r.fromProxy() && !s.used.Load() {
 		busy := r.status == http.StatusTooManyRequests || r.status == http.StatusBadGateway ||
 			r.status == http.StatusServiceUnavailable
-		return r, absent{cause: "its URL answers " + r.describe(t.secrets), refused: !busy}
+		return r, unreachableError{cause: "its URL answers " + r.describe(t.secrets), refused: !busy}
 	}
-	if t.crowdedFor = s.charged.undecided; t.crowdedFor > 0 {
+	if t.firstSignTook = s.timing.undecided; t.firstSignTook > 0 {
 		t.halted, t.stoppedAtMeter = nil, false
-		return r, errCrowded
+		return r, errMaybeQueued
 	}
-	if agent.Repairable(err) != nil && r.status == 0 && t.isGone(ctx) {
+	if agent.Repairable(err) != nil && r.status == 0 && t.isDown(ctx) {
 		return r, t.Redo(agent.Again("agent %s has stopped", t.name), err)
 	}
 	if err == nil && r.status/100 != 2 {
 		err = agent.Fail(pb.BadFormat, "the agent answered %s", r.describe(t.secrets))
 	}
-	if errors.Is(err, errCrowded) || agent.Repairable(err) != nil && !s.used.Load() && place.wasCrowded() {
-		return r, errCrowded
+	if errors.Is(err, errMaybeQueued) || agent.Repairable(err) != nil && !s.used.Load() && entry.mayHaveQueued() {
+		return r, errMaybeQueued
 	}
-	t.reached, t.gaveUp, t.doubtful = true, t.hungUp && waited()-s.queued > longWait, t.doubtful+s.charged.doubtful
+	t.reached, t.gaveUp, t.uncertain = true, t.hungUp && waited()-s.queued > longWait, t.uncertain+s.timing.uncertain
 	_, late := t.TimeLeft()
 	switch spent, most := t.Board.GetSpending().GetUsage().Tokens(), t.Limits().GetMaxTokens(); {
 	case t.halted != nil:
@@ -112,13 +113,13 @@ func (t *trial) visit(ctx context.Context, solo bool) (r reply, _ error) {
 		return r, agent.OverBudget(pb.LimitTokens, "parallel calls spent %d tokens, which passes the limit of %d",
 			spent, most)
 	case err != nil:
-		return r, t.excused(err)
+		return r, t.attribute(err)
 	}
 	return r, late
 }
 
-// isGone reports whether the agent takes no connection, as when its process was stopped or another trial crashed it.
-func (t *trial) isGone(ctx context.Context) bool {
+// isDown reports whether the agent takes no connection, as when its process was stopped or another trial crashed it.
+func (t *trial) isDown(ctx context.Context) bool {
 	defer t.Wait()(0)
 	conn, err := outside.Dial(ctx, t.url)
 	if err == nil {
@@ -127,19 +128,19 @@ func (t *trial) isGone(ctx context.Context) bool {
 	return err != nil
 }
 
-func (t *trial) connect(ctx context.Context, solo bool) (*place, net.Conn, error) {
+func (t *trial) connect(ctx context.Context, solo bool) (*queueEntry, net.Conn, error) {
 	defer t.Wait()(0)
-	place, err := t.queue.enter(ctx, solo)
+	entry, err := t.queue.enter(ctx, solo)
 	if err != nil {
 		return nil, nil, err
 	}
-	place.before = t.crowdedFor
+	entry.before = t.firstSignTook
 	conn, err := outside.Dial(ctx, t.url)
 	if err != nil {
-		place.leave()
-		return nil, nil, absent{cause: causeOf(err)}
+		entry.leave()
+		return nil, nil, unreachableError{cause: causeOf(err)}
 	}
-	return place, conn, nil
+	return entry, conn, nil
 }
 
 // waitedSince returns a function that says how long the trial has waited, or its process been frozen, since now.
@@ -150,11 +151,11 @@ func (t *trial) waitedSince() func() time.Duration {
 	}
 }
 
-// await posts the assignment and waits for the reply. run ends with the run.
+// await posts the assignment and waits for the reply. The post is dropped when run, the run's context, ends.
 func (s *session) await(run context.Context, conn net.Conn) (r reply, err error) {
 	type result struct {
 		reply
-		charge
+		agentTime
 		err error
 	}
 	posting, hangUp := context.WithCancel(run)
@@ -165,11 +166,11 @@ func (s *session) await(run context.Context, conn net.Conn) (r reply, err error)
 		var got result
 		got.reply, got.err = post(posting, conn, s.url, body, s.secrets)
 		if got.err == nil && got.status/100 == 2 && !s.used.Load() {
-			got.charge = s.place.showLife(byReply, s.left)
-		} else if !s.place.wasCrowded() && !got.turnedAway() {
-			got.own = awake.Since(s.place.posted)
+			got.agentTime = s.entry.noteFirstSign(byReply, s.left)
+		} else if !s.entry.mayHaveQueued() && !got.fromProxy() {
+			got.own = awake.Since(s.entry.posted)
 		}
-		s.place.leave()
+		s.entry.leave()
 		replied <- got
 	}()
 	check := time.NewTicker(max(s.left/20, 10*time.Millisecond))
@@ -177,19 +178,19 @@ func (s *session) await(run context.Context, conn net.Conn) (r reply, err error)
 	for err == nil {
 		select {
 		case got := <-replied:
-			if got.own > s.left && got.own-got.doubtful <= s.left {
-				return r, errCrowded
+			if got.own > s.left && got.own-got.uncertain <= s.left {
+				return r, errMaybeQueued
 			}
-			s.startClock(func() charge { return got.charge })
+			s.startClock(func() agentTime { return got.agentTime })
 			return got.reply, got.err
 		case <-s.ctx.Done():
 			err = context.Cause(s.ctx)
 		case <-check.C:
-			if overdue, certain := s.place.overdue(s.left); overdue && certain {
-				s.startClock(func() charge { return charge{own: s.left} })
+			if overdue, certain := s.entry.overdue(s.left); overdue && certain {
+				s.startClock(func() agentTime { return agentTime{own: s.left} })
 				err = s.OutOfTime()
 			} else if overdue {
-				err = errCrowded
+				err = errMaybeQueued
 			}
 		}
 	}
