@@ -38,6 +38,7 @@ var prompt = &agent.Prompt{Name: name,
 - run_query, for the final query, or to replace a wrong one: "sql"
 - report, to answer from its rows: ` + agent.ReportFields}
 
+// state is stored as JSON in paused runs, so its keys must not change.
 type state struct {
 	// QueryFinal is set when the agent has given its final query twice, and so has only the report left.
 	QueryFinal bool `json:"Settled"`

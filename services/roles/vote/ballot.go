@@ -15,7 +15,7 @@ import (
 // keptBytes is the largest result that travels on the blackboard. A larger one is fetched again when it is needed.
 const keptBytes = 64 << 10
 
-// ballot is one attempt's samples.
+// ballot is one attempt's samples. It is stored as JSON in paused runs, so its keys must not change.
 type ballot struct {
 	Samples int
 	// Groups are in order of first appearance.
