@@ -73,21 +73,9 @@ func (r storedRun) restarts() bool {
 	return r.ending == killed && strings.HasPrefix(r.command, twoModels)
 }
 
-// oldResults returns the old release's results.json, less what the upgrade changes.
+// oldResults returns the old release's results.json.
 func (r storedRun) oldResults(t *testing.T) map[string]any {
-	file := decode[map[string]any](t, read(t, r.expected+".json"))
-	if r.restarts() {
-		// What the restarted trials had spent shows as unknown only once they are stored, which checkResume requires.
-		dropSpending(file)
-	}
-	return file
-}
-
-// dropSpending takes out of a results.json the totals that include unfinished trials.
-func dropSpending(file map[string]any) {
-	analysis := file["analysis"].(map[string]any)
-	delete(analysis, "spent")
-	delete(analysis, "spent_on_restarts")
+	return decode[map[string]any](t, read(t, r.expected+".json"))
 }
 
 // runIDs returns the ids that `runs --json` printed, oldest first.
@@ -140,10 +128,6 @@ func (in *installation) checkRegrade(run storedRun) {
 	setup := want["run"].(map[string]any)
 	delete(setup, "created")
 	setup["regrade_of"] = run.id
-	if run.ending != finished {
-		// A regrade copies stored trials only, so it lacks what those that were parked or in flight had spent.
-		dropSpending(want)
-	}
 	wantKept(t, out, want, decode[any](t, read(t, in.path(out, "results.json"))), reworded)
 }
 

@@ -42,6 +42,15 @@ func (s *Store) Create(
 func (s *Store) Copy(
 	ctx context.Context, from string, setup Setup, trials iter.Seq[Planned], results iter.Seq2[*Result, error],
 ) error {
+	// The copy's unfinished trials start afresh, so what they have spent is kept with the replaced attempts.
+	usage, err := s.unstoredUsage(ctx, from)
+	if err != nil {
+		return err
+	}
+	unfinished, err := pack(&pb.Trial{Board: &pb.Blackboard{Spending: &pb.Spending{Usage: usage}}})
+	if err != nil {
+		return err
+	}
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		if err := create(ctx, tx, setup, trials, results); err != nil {
 			return err
@@ -51,11 +60,13 @@ func (s *Store) Copy(
 			return named(err, from)
 		}
 		_, err := tx.Exec(ctx, `
-			WITH kept AS (INSERT INTO replaced SELECT $1, seq, body FROM replaced WHERE run_id = $2)
+			WITH kept AS (
+				INSERT INTO replaced SELECT $1, seq, body FROM replaced WHERE run_id = $2 UNION ALL SELECT $1, -1, $3
+			)
 			UPDATE runs SET charged_tokens = old.charged_tokens, charged_usd = old.charged_usd,
 				cause = CASE WHEN runs.status = 'finished' THEN '' ELSE old.cause END,
 				status = CASE WHEN old.status = 'cancelled' THEN 'cancelled' ELSE replace(runs.status, 'running', 'paused') END
-			FROM runs old WHERE runs.id = $1 AND old.id = $2`, setup.Run.GetId(), from)
+			FROM runs old WHERE runs.id = $1 AND old.id = $2`, setup.Run.GetId(), from, unfinished)
 		return err
 	})
 }

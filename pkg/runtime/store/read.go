@@ -176,8 +176,10 @@ func (s *Store) State(ctx context.Context, id string) (*pb.RunState, error) {
 	if err != nil {
 		return nil, err
 	}
-	// What trials in flight have spent is on their blackboards, and not yet here.
-	outside := &pb.Usage{Incomplete: info.InFlight > 0}
+	outside, err := s.unstoredUsage(ctx, id)
+	if err != nil {
+		return nil, err
+	}
 	for trial, err := range bodies[pb.Trial](ctx, s, `SELECT body FROM replaced WHERE run_id = $1`, id) {
 		if err != nil {
 			return nil, err
@@ -185,15 +187,27 @@ func (s *Store) State(ctx context.Context, id string) (*pb.RunState, error) {
 		outside.Add(trial.GetBoard().GetSpending().GetUsage())
 		outside.Add(trial.GetBoard().GetSpending().GetProbes())
 	}
-	parked, err := s.Parked(ctx, id)
-	for _, board := range parked {
-		outside.Add(board.GetSpending().GetUsage())
-		outside.Add(board.GetSpending().GetProbes())
-	}
 	return &pb.RunState{
 		Status: info.Status, Cause: info.Cause,
 		Planned: info.Planned, Stored: info.Stored, InFlight: info.InFlight, Replaced: outside,
-	}, err
+	}, nil
+}
+
+// unstoredUsage returns what a run's unfinished trials have spent. That is known only of those that are parked.
+func (s *Store) unstoredUsage(ctx context.Context, id string) (*pb.Usage, error) {
+	usage := &pb.Usage{}
+	parked, err := s.Parked(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	err = s.pool.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM trials WHERE run_id = $1 AND state <> 'stored' AND (state = 'admitted' OR lost))`,
+		id).Scan(&usage.Incomplete)
+	for _, board := range parked {
+		usage.Add(board.GetSpending().GetUsage())
+		usage.Add(board.GetSpending().GetProbes())
+	}
+	return usage, err
 }
 
 func bodies[T any, M message[T]](ctx context.Context, s *Store, query string, args ...any) iter.Seq2[M, error] {
