@@ -85,6 +85,12 @@ func (l *runLoop) advance(ctx context.Context) (done bool, err error) {
 		return err == nil, err
 	}
 	if info.Generation != l.generation {
+		// With no trial in flight, whatever an earlier generation left in NATS would only make calls that nobody records.
+		if info.Generation > 1 && info.InFlight == 0 {
+			if err := l.Bus.Clear(ctx, l.run); err != nil {
+				return false, errors.Join(err, l.Bus.Restore(ctx))
+			}
+		}
 		if err := l.load(ctx, info.Generation); err != nil {
 			return false, l.pauseIfTooLarge(ctx, err)
 		}

@@ -55,9 +55,9 @@ func migrateRun(ctx context.Context, tx *sql.Tx, id string, body []byte) error {
 	if len(run.GetModels()) < 2 {
 		return nil // Its variants keep their indexes.
 	}
-	// A blackboard in NATS cannot be renumbered from here, so trials in flight start again.
+	// A blackboard in NATS cannot be renumbered from here, so trials in flight start again, in a new generation.
 	_, err = tx.ExecContext(ctx, `
-		WITH landed AS (UPDATE runs SET in_flight = 0 WHERE id = $1)
+		WITH restarted AS (UPDATE runs SET in_flight = 0, generation = generation + 1 WHERE id = $1)
 		UPDATE trials SET variant = ($2::int[])[variant + 1] + greatest(model, 0),
 			lost = lost OR state = 'admitted', state = replace(state, 'admitted', 'pending')
 		WHERE run_id = $1`, id, first)
