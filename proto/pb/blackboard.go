@@ -8,9 +8,6 @@ func (s *Spending) Charge() *Amount {
 	}
 }
 
-// Capped reports whether either figure sets a cap.
-func (a *Amount) Capped() bool { return a.GetTokens() > 0 || a.GetUsd() > 0 }
-
 // Unanswered returns the clarification that the trial waits on, or nil.
 func (b *Blackboard) Unanswered() *Clarification {
 	if n := len(b.GetClarifications()); n > 0 && b.Clarifications[n-1].Reply == nil {

@@ -49,14 +49,10 @@ func WithRules(briefs []*pb.Brief, rules string) (copies []*pb.Brief, err error)
 
 // emptyBriefs returns a brief for each of the tasks' databases, and points each task at its own.
 func emptyBriefs(tasks []*pb.Task) []*pb.Brief {
-	type key struct {
-		own  bool
-		name string
-	}
 	var briefs []*pb.Brief
-	places := map[key]int32{}
+	places := map[pb.DatabaseKey]int32{}
 	for _, task := range tasks {
-		k := key{task.GetDatabase().GetOwn(), task.GetDatabase().GetName()}
+		k := task.GetDatabase().Key()
 		if _, ok := places[k]; !ok {
 			places[k] = int32(len(briefs))
 			briefs = append(briefs, &pb.Brief{Database: task.GetDatabase()})

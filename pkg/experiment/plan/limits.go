@@ -44,7 +44,7 @@ func Limits(chosen *pb.Limits) *pb.Limits {
 // fitting raises limits that were not typed, and says so.
 type fitting struct{ raised []string }
 
-func raise[N int32 | int64](f *fitting, flag string, chosen N, limit *N, to N, shown any, why string) {
+func raise[N int32 | int64](f *fitting, flag pb.Limit, chosen N, limit *N, to N, shown any, why string) {
 	if chosen == 0 && to > *limit {
 		*limit = to
 		f.raised = append(f.raised, fmt.Sprintf("%s is raised to %v, to fit %s.", flag, shown, why))
@@ -57,10 +57,10 @@ func FitQueries(chosen *pb.Limits, needs Needs) (*pb.Limits, []string) {
 	limits, f := Limits(chosen), &fitting{}
 	timeout := roundUp(int64(timeHeadroom*needs.Took), int64(time.Second))
 	rows, bytes := roundUp(rowHeadroom*needs.Rows, 100), roundUp(bytesHeadroom*needs.Bytes, 1<<20)
-	raise(f, "--sql-timeout", chosen.GetSqlTimeoutNanos(), &limits.SqlTimeoutNanos, timeout, time.Duration(timeout),
+	raise(f, pb.LimitSQLTimeout, chosen.GetSqlTimeoutNanos(), &limits.SqlTimeoutNanos, timeout, time.Duration(timeout),
 		"the slowest reference")
-	raise(f, "--max-rows", chosen.GetMaxRows(), &limits.MaxRows, rows, rows, "the longest reference result")
-	raise(f, "--max-result-bytes", chosen.GetMaxResultBytes(), &limits.MaxResultBytes, bytes, bytes,
+	raise(f, pb.LimitRows, chosen.GetMaxRows(), &limits.MaxRows, rows, rows, "the longest reference result")
+	raise(f, pb.LimitResultBytes, chosen.GetMaxResultBytes(), &limits.MaxResultBytes, bytes, bytes,
 		"the largest reference result")
 	return limits, f.raised
 }
@@ -69,7 +69,7 @@ func FitQueries(chosen *pb.Limits, needs Needs) (*pb.Limits, []string) {
 func Fit(chosen *pb.Limits, demand Demand) (*pb.Limits, []string) {
 	limits, raised := FitQueries(chosen, demand.Needs)
 	f, base := &fitting{raised}, pb.DefaultLimits()
-	raise(f, "--max-output-tokens", chosen.GetMaxOutputTokens(), &limits.MaxOutputTokens, demand.OutputCap,
+	raise(f, pb.LimitOutputTokens, chosen.GetMaxOutputTokens(), &limits.MaxOutputTokens, demand.OutputCap,
 		demand.OutputCap, "the model's thinking")
 	calls, tokens, queries := demand.mostNeeded(limits)
 	tokens = roundUp(tokens, 1000)
@@ -79,10 +79,10 @@ func Fit(chosen *pb.Limits, demand Demand) (*pb.Limits, []string) {
 	easy, _ := easyQuestion(demand.Models)
 	working = max(working, float64(calls*thinkingHeadroom*easy.GetWorkingNanos()))
 	nanos := roundUp(int64(min(working, float64(24*time.Hour))), int64(10*time.Second))
-	raise(f, "--max-calls", chosen.GetMaxCalls(), &limits.MaxCalls, int32(calls), calls, "every design's attempts")
-	raise(f, "--max-tokens", chosen.GetMaxTokens(), &limits.MaxTokens, tokens, tokens,
+	raise(f, pb.LimitCalls, chosen.GetMaxCalls(), &limits.MaxCalls, int32(calls), calls, "every design's attempts")
+	raise(f, pb.LimitTokens, chosen.GetMaxTokens(), &limits.MaxTokens, tokens, tokens,
 		"the prompts and replies of every design's attempts")
-	raise(f, "--max-seconds", chosen.GetMaxWorkingNanos(), &limits.MaxWorkingNanos, nanos, time.Duration(nanos).Seconds(),
+	raise(f, pb.LimitSeconds, chosen.GetMaxWorkingNanos(), &limits.MaxWorkingNanos, nanos, time.Duration(nanos).Seconds(),
 		"every design's prompts and queries")
 	return limits, f.raised
 }

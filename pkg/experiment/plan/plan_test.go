@@ -60,3 +60,14 @@ func TestLimitsAreRaisedOnlyWhereTheyAreOpenAndTooLow(t *testing.T) {
 		t.Errorf("typed limits became %v", limits)
 	}
 }
+
+func TestATeamsCeilingTakesEachPriceFromItsDearestModel(t *testing.T) {
+	variant := &pb.Variant{
+		Roles: []string{"reads", "writes"}, Models: map[string]int32{"reads": 0, "writes": 1},
+		Limits: &pb.Limits{MaxTokens: 2_000_000, MaxCalls: 1, MaxOutputTokens: 1_000_000},
+	}
+	run := &pb.Run{Models: []*pb.Model{{Prices: &pb.Prices{Input: 4}}, {Prices: &pb.Prices{Output: 9}}}}
+	if most := MostPerTrial(run, variant).GetUsd(); most < 4+9 {
+		t.Errorf("a million tokens read by one and written by the other cost $13, and the ceiling is $%v", most)
+	}
+}

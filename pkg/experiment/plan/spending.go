@@ -5,7 +5,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// MostPerTrial returns what the whole budget of a variant's trial comes to, on its dearest model.
+// MostPerTrial returns what the whole budget of a variant's trial comes to, at its models' highest prices.
 // The cost leaves out a model with no prices.
 func MostPerTrial(run *pb.Run, variant *pb.Variant) *pb.Amount {
 	return priced(run, variant, variant.GetLimits().GetMaxTokens())
@@ -23,11 +23,12 @@ func Allowance(run *pb.Run) *pb.Amount {
 }
 
 func priced(run *pb.Run, variant *pb.Variant, tokens int64) *pb.Amount {
-	most := &pb.Amount{Tokens: tokens}
+	dearest := &pb.Prices{}
 	for _, model := range run.ModelsOf(variant) {
-		most.Usd = max(most.GetUsd(), agent.MostCost(variant.GetLimits(), tokens, model.ReservePrices()))
+		prices := model.ReservePrices()
+		dearest.Input, dearest.Output = max(dearest.Input, prices.GetInput()), max(dearest.Output, prices.GetOutput())
 	}
-	return most
+	return &pb.Amount{Tokens: tokens, Usd: agent.MostCost(variant.GetLimits(), tokens, dearest)}
 }
 
 // Unpriced returns a model of the run whose cost cannot be known before a call, or nil.
