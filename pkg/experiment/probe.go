@@ -117,7 +117,7 @@ func (c *Client) probeModels(ctx context.Context, p *Plan, send probeFunc) error
 			}
 		}
 	}
-	run.Notes = slices.Concat(run.Notes, p.Raised, warnings)
+	run.Notes = appendNew(run.Notes, slices.Concat(p.Raised, warnings)...)
 	c.notifyAll(Warning, append(ofModels, warnings...))
 	return checkCostCap(run)
 }

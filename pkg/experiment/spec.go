@@ -91,6 +91,18 @@ func (p Pace) apply(run *pb.Run) {
 	}
 }
 
+func (s Spec) validate() error {
+	if backend := s.backend(); backend != BackendDemo && backend != BackendLive {
+		return usererr.New("the backend must be demo or live, not %q", backend)
+	}
+	for i, model := range s.Models {
+		if slices.ContainsFunc(s.Models[:i], func(earlier Model) bool { return earlier.Name == model.Name }) {
+			return usererr.New("--model names %q twice", model.Name)
+		}
+	}
+	return nil
+}
+
 func (s Spec) backend() string {
 	named := slices.ContainsFunc(s.Models, func(m Model) bool { return m.Name != "" })
 	if s.Backend == "" && (named || slices.ContainsFunc(s.Variants, Variant.NamesModel)) {

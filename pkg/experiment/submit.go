@@ -51,7 +51,7 @@ func (c *Client) Submit(ctx context.Context, p *Plan) (_ *Run, err error) {
 	if err := c.Prepare(ctx, p); err != nil {
 		return nil, err
 	}
-	p.Run.Notes = append(p.Run.Notes, Abridge(p.Warnings)...)
+	p.Run.Notes = appendNew(p.Run.Notes, Abridge(p.Warnings)...)
 	r := c.newRun(p.Run)
 	defer r.closeOn(&err)
 	if err := r.startWorkers(); err != nil {
@@ -87,6 +87,7 @@ func (c *Client) Submit(ctx context.Context, p *Plan) (_ *Run, err error) {
 }
 
 // Check does all that Submit does before it stores a run. It probes no model for the demo.
+// The plan can still be submitted.
 func (c *Client) Check(ctx context.Context, p *Plan) error {
 	live := p.Run.GetBackend() == BackendLive && len(p.Run.GetModels()) > 0
 	if live {
@@ -98,7 +99,7 @@ func (c *Client) Check(ctx context.Context, p *Plan) error {
 		return err
 	}
 	if !live {
-		p.Run.Notes = append(p.Run.Notes, p.Raised...)
+		p.Run.Notes = appendNew(p.Run.Notes, p.Raised...)
 		return nil
 	}
 	if err := c.probeOnly(ctx, p); err != nil {
@@ -107,7 +108,7 @@ func (c *Client) Check(ctx context.Context, p *Plan) error {
 	_ = c.attach(ctx) // With no stored runs there is nothing to reuse.
 	reuse, err := c.planReuse(ctx, p)
 	if reuse != nil {
-		p.Run.Notes = append(p.Run.Notes, p.describeReuse(reuse)...)
+		c.notifyAll(Note, p.describeReuse(reuse))
 	}
 	return err
 }

@@ -99,6 +99,9 @@ func (c *Client) noteUnused(spec Spec, run *pb.Run) {
 
 // addVariants gives a plan's run its variants, with their prompts and models. It reports every variant's faults.
 func (c *Client) addVariants(ctx context.Context, p *Plan) error {
+	if err := p.spec.validate(); err != nil {
+		return err
+	}
 	run := p.Run
 	var faults []error
 	var names []string

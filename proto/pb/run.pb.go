@@ -54,7 +54,7 @@ type Run struct {
 	Interactive bool `protobuf:"varint,22,opt,name=interactive,proto3" json:"interactive,omitempty"`
 	// Identifies the user's database without its address or password.
 	DatabaseFingerprint string `protobuf:"bytes,23,opt,name=database_fingerprint,json=databaseFingerprint,proto3" json:"database_fingerprint,omitempty"`
-	// Where the suite and its --setup were read from, so that `regrade` finds mended references. Reports leave them out.
+	// Where the suite and its --setup were read from, so that `regrade` finds corrected references. Reports leave them out.
 	SuiteSource  string   `protobuf:"bytes,24,opt,name=suite_source,json=suiteSource,proto3" json:"suite_source,omitempty"`
 	SetupSources []string `protobuf:"bytes,25,rep,name=setup_sources,json=setupSources,proto3" json:"setup_sources,omitempty"`
 	// The user's own name for the run.

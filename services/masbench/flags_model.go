@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/experiment"
@@ -61,9 +60,6 @@ func (f modelFlags) models(a *app, backend string) ([]experiment.Model, error) {
 	}
 	var models []experiment.Model
 	for i, name := range names {
-		if slices.Contains(names[:i], name) {
-			return nil, usererr.New("--model names %q twice", name)
-		}
 		provider, err := forModel("--provider", providers, names, i)
 		if err != nil {
 			return nil, err

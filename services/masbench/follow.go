@@ -31,7 +31,7 @@ func (a *app) follow(ctx context.Context, run *experiment.Run) error {
 	case ctx.Err() == nil && a.client.OnStack():
 		return fmt.Errorf("%w; the stack goes on with the run when it can, and `%s` follows it again", err, resume)
 	case ctx.Err() == nil:
-		return fmt.Errorf("the run is paused (%w); once that is mended, go on with `%s`", err, resume)
+		return fmt.Errorf("the run is paused (%w); once that is fixed, go on with `%s`", err, resume)
 	}
 
 	bar.clear()

@@ -15,8 +15,8 @@ const (
 	runChoices = `SELECT 'latest' UNION ALL (SELECT id FROM runs WHERE kind = 'experiment' ORDER BY created_at ` +
 		`DESC LIMIT 200)`
 
-	// chosen opens every query. An arm is a variant, with its model where it runs with several.
-	// It is not timed if it has reused trials, which met another load.
+	// chosen opens every query. name is a variant's, with its model where it runs with several.
+	// A variant is not timed if it has reused trials, which met another load.
 	//
 	// The results table cannot say which provider errors ended on a lost call, but every such trial has incomplete
 	// usage. Nor does it name a paraphrase, so a task's whole repeat is left out. trial holds what remains.
@@ -25,7 +25,7 @@ const (
   WHERE kind = 'experiment' AND ${run:sqlstring} IN (id, 'latest') ORDER BY created_at DESC LIMIT 1
 ), stored AS (
   SELECT variant || CASE WHEN min(model) OVER same <> max(model) OVER same THEN '@' || model ELSE '' END
-      || CASE WHEN scripted AND model <> '' THEN ' (scripted)' ELSE '' END AS arm,
+      || CASE WHEN scripted AND model <> '' THEN ' (scripted)' ELSE '' END AS name,
     bool_or(outcome IN ('harness_error', 'cancelled') OR outcome = 'provider_error' AND NOT usage_complete)
       OVER (PARTITION BY task, repeat) AS left_out,
     NOT bool_or(reused) OVER (PARTITION BY variant, model) AS timed,
@@ -35,12 +35,12 @@ const (
   SELECT * FROM stored WHERE NOT left_out
 )
 `
-	// withRoles gives a row for each role of each trial. trials counts the arm's, also those that never reached the role.
-	withRoles = ` FROM (SELECT *, count(*) OVER (PARTITION BY arm) AS trials, ` +
-		`bool_and(usage_complete) OVER (PARTITION BY arm) AS complete FROM trial) t,
+	// withRoles gives a row for each role of each trial. trials counts the variant's, also those that never got there.
+	withRoles = ` FROM (SELECT *, count(*) OVER (PARTITION BY name) AS trials, ` +
+		`bool_and(usage_complete) OVER (PARTITION BY name) AS complete FROM trial) t,
   json_each(roles) AS share (role, spent)
-GROUP BY arm, role, trials, complete, timed`
-	byArm = " FROM trial GROUP BY arm ORDER BY arm"
+GROUP BY name, role, trials, complete, timed`
+	byName = " FROM trial GROUP BY name ORDER BY name"
 
 	bannerQuery = `SELECT CASE WHEN scripted THEN 'SCRIPTED: it measures no model. ' ELSE '' END
   || format('Run %s on %s: %s, %s of %s trials.', id, suite, ` +
@@ -50,14 +50,14 @@ GROUP BY arm, role, trials, complete, timed`
     ELSE '' END AS run
 FROM run, (SELECT count(*) AS n FROM stored WHERE left_out) AS left_out`
 
-	summaryQuery = `SELECT arm AS "Variant", count(*) AS "Trials",
+	summaryQuery = `SELECT name AS "Variant", count(*) AS "Trials",
   count(*) FILTER (WHERE first_success) AS "First success", count(*) FILTER (WHERE final_success) AS "Final success",
   sum(calls) AS "Calls",
   CASE WHEN bool_and(usage_complete) THEN '' ELSE 'at least ' END || sum(known_tokens) AS "Tokens",
   CASE WHEN count(cost_usd) = 0 THEN 'unknown'
     ELSE CASE WHEN count(cost_usd) < count(*) THEN 'at least ' ELSE '' END ` +
 		`|| round(sum(cost_usd)::numeric, 4) || ' USD' END AS "Cost",
-  count(*) FILTER (WHERE NOT usage_complete) AS "Trials with incomplete usage"` + byArm
+  count(*) FILTER (WHERE NOT usage_complete) AS "Trials with incomplete usage"` + byName
 )
 
 // experiment shows one run from the results database, so it is exact however short the run was.
@@ -72,25 +72,25 @@ func experiment() *board {
 			Text(common.NewVizTextDisplayOptionsBuilder().ValueSize(18)),
 		grid("Variants", summaryQuery).Description("The run's report says whether a difference is more than chance."),
 		bars("Success by variant", "percentunit",
-			`SELECT arm, avg(first_success::int)::float8 AS "First", avg(final_success::int)::float8 AS "Final"`+byArm).Max(1),
-		bars("Working time by variant", "s", `SELECT arm, percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds) AS "Median",
+			`SELECT name, avg(first_success::int)::float8 AS "First", avg(final_success::int)::float8 AS "Final"`+byName).Max(1),
+		bars("Working time by variant", "s", `SELECT name, percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds) AS "Median",
   percentile_cont(0.95) WITHIN GROUP (ORDER BY seconds) AS "95th percentile"
-FROM trial WHERE timed GROUP BY arm ORDER BY arm`).
+FROM trial WHERE timed GROUP BY name ORDER BY name`).
 			Description("Failed trials are included. Time in queues is not, nor is a variant with reused trials."),
 		bars("Tokens a trial by variant", "short",
-			`SELECT arm || CASE WHEN bool_and(usage_complete) THEN '' ELSE ', at least' END AS arm, `+
+			`SELECT name || CASE WHEN bool_and(usage_complete) THEN '' ELSE ', at least' END AS name, `+
 				`avg(known_tokens)::float8 AS "Tokens"
-FROM trial GROUP BY trial.arm ORDER BY 1`).Description("The mean of input and output tokens."+atLeast),
-		bars("Time a trial by role", "s", `SELECT arm || ': ' || role AS role,
+FROM trial GROUP BY trial.name ORDER BY 1`).Description("The mean of input and output tokens."+atLeast),
+		bars("Time a trial by role", "s", `SELECT name || ': ' || role AS role,
   sum((spent->>'seconds')::float8) / trials AS "Working", sum((spent->>'queue_seconds')::float8) / trials AS "Waiting"`+
 			withRoles+" HAVING timed ORDER BY 1").
 			Span(12).Height(11).Description("Means. Waiting is charged to no variant. One with reused trials is not shown."),
 		bars("Tokens a trial by role", "short",
-			`SELECT arm || ': ' || role || CASE WHEN complete THEN '' ELSE ', at least' END AS role,
+			`SELECT name || ': ' || role || CASE WHEN complete THEN '' ELSE ', at least' END AS role,
   sum((spent->>'input_tokens')::float8) / trials AS "Input", `+
 				`sum((spent->>'output_tokens')::float8) / trials AS "Output"`+withRoles+" ORDER BY 1").
 			Span(12).Height(11).Description("Means."+atLeast),
-		grid("Outcomes", `SELECT arm AS "Variant", outcome AS "Outcome", count(*) FILTER (WHERE NOT left_out) AS "Trials",
+		grid("Outcomes", `SELECT name AS "Variant", outcome AS "Outcome", count(*) FILTER (WHERE NOT left_out) AS "Trials",
   count(*) FILTER (WHERE left_out) AS "Left out" FROM stored GROUP BY 1, 2 ORDER BY 1, 3 DESC, 2`).Height(9).
 			Description("Where a trial was cancelled, or the provider or the harness may have kept it from being "+
 				"finished, every variant's trials of that task and repeat are left out of the other panels. "+

@@ -46,7 +46,7 @@ func CheckReferences(
 			if checked[i], err = judge.Check(ctx, task, ceiling); err != nil {
 				faults[i] = fmt.Errorf("%s: %w", s.Tasks[i].Place, err)
 			}
-			// A marked cause, such as a refused login, is the user's to mend too, but is not this reference's fault.
+			// A marked cause, such as a refused login, is the user's to fix too, but is not this reference's fault.
 			if usererr.Is(err) && !usererr.Is(errors.Unwrap(err)) {
 				return nil
 			}

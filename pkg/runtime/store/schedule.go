@@ -37,7 +37,7 @@ type Admitted struct {
 }
 
 // Admit marks a run's next trials as in flight, at most count of them, and charges the run each one's allowance.
-// It admits none if the run has changed hands, status or generation since standing was read.
+// It admits none if the run has changed hands, status or generation since info was read.
 func (s *Store) Admit(ctx context.Context, info RunInfo, count int, allowance *pb.Amount) ([]Admitted, error) {
 	rows, _ := s.pool.Query(ctx, `
 		WITH run AS (
