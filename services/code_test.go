@@ -5,6 +5,7 @@ import (
 	"testing/fstest"
 
 	"github.com/masbench/masbench/pkg"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 func TestARolesCodeHashFollowsWhatItImports(t *testing.T) {
@@ -13,7 +14,7 @@ func TestARolesCodeHashFollowsWhatItImports(t *testing.T) {
 		for name, code := range map[string]string{
 			"roles/sqlagent/role.go": `import "github.com/masbench/masbench/pkg/agent"`,
 			"agent/turn.go":          `import "github.com/masbench/masbench/pkg/model/chat"`,
-			"model/chat/client.go":   "", "runtime/worker/step.go": "",
+			"model/chat/client.go":   "", "runtime/worker/step.go": "", "brief.go": "",
 			"agent/turn_test.go": "", "roles/critic/role.go": "", "eval/grade/grade.go": "",
 		} {
 			if name == changed {
@@ -21,10 +22,10 @@ func TestARolesCodeHashFollowsWhatItImports(t *testing.T) {
 			}
 			files[name] = &fstest.MapFile{Data: []byte(code)}
 		}
-		return codeHash(files, files, "sql-agent")
+		return codeHash(files, files, files, "sql-agent")
 	}
 	for name, matters := range map[string]bool{
-		"roles/sqlagent/role.go": true, "model/chat/client.go": true, "runtime/worker/step.go": true,
+		"roles/sqlagent/role.go": true, "model/chat/client.go": true, "runtime/worker/step.go": true, "brief.go": true,
 		"agent/turn_test.go": false, "roles/critic/role.go": false, "eval/grade/grade.go": false,
 	} {
 		if changed := hashWith(name) != hashWith(""); changed != matters {
@@ -34,7 +35,7 @@ func TestARolesCodeHashFollowsWhatItImports(t *testing.T) {
 }
 
 func TestEveryRolesSourceIsFound(t *testing.T) {
-	none := codeHash(roleSource, pkg.Source, "missing")
+	none := codeHash(roleSource, pkg.Source, pb.Source, "missing")
 	for _, design := range Builtin().Designs {
 		for _, role := range design.Roles {
 			if role.Code() == none {

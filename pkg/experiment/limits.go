@@ -12,7 +12,7 @@ import (
 )
 
 // fitLimits gives each variant its limits: those that were chosen, and the others raised to fit the suite and, given a
-// prober, the models. No variant's limits depend on another's settings. It returns warnings.
+// prober, the models. A variant's limits depend on none with another base name. It returns warnings.
 func (p *Plan) fitLimits(ctx context.Context, probe *prober) (warnings []string, err error) {
 	run := p.Run
 	if run.GetKind() == pb.KindResearch {
@@ -111,4 +111,15 @@ func tightestChosen(run *pb.Run) *pb.Limits {
 		tightest.MaxResultBytes = lower(tightest.GetMaxResultBytes(), chosen.GetMaxResultBytes())
 	}
 	return tightest
+}
+
+// tightVariants names each variant whose own limit on a query may be what references failed under.
+func (p *Plan) tightVariants(needs plan.Needs) (faults error) {
+	for _, v := range p.spec.Variants {
+		if l := v.Limits; len(needs.Broken) > 0 && l.GetSqlTimeoutNanos()+l.GetMaxRows()+l.GetMaxResultBytes() > 0 {
+			v.Name = cmp.Or(v.Name, v.Design)
+			faults = usererr.Join(faults, faultOf(v, "every reference must fit its sql_timeout, max_rows and max_result_bytes"))
+		}
+	}
+	return faults
 }

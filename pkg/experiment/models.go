@@ -100,9 +100,6 @@ func (c *Client) modelFor(p *Plan, v Variant, role Role, chosen Model) (*pb.Mode
 		chosen = listed[at]
 	case len(listed) == 0:
 		chosen = Model{Name: role.Model}
-	case listed[0].Name == "":
-		chosen = listed[0]
-		chosen.Name = role.Model
 	case role.Provider == "" && slices.ContainsFunc(listed, func(m Model) bool {
 		return m.Provider != listed[0].Provider
 	}):
@@ -150,7 +147,7 @@ func (c *Client) CheckModels(p *Plan) error {
 func checkCostCap(run *pb.Run) error {
 	if model := plan.Unpriced(run); model != nil && run.GetCap().GetUsd() > 0 {
 		return usererr.New("--max-run-cost cannot be kept, since nothing says what %s costs: "+
-			"give --input-price and --output-price, or its prices in masbench.yaml", model.GetName())
+			"give --input-price and --output-price if --model names it, or else its prices in masbench.yaml", model.GetName())
 	}
 	return nil
 }

@@ -76,11 +76,9 @@ func (c *Client) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 		return nil, usererr.New("--label must have at most %d characters", longestLabel)
 	}
 	if spec.Reuse != "" {
-		earlier, err := c.FindExperiment(ctx, spec.Reuse, "")
-		if err != nil {
+		if run.ReuseOf, err = c.findReusable(ctx, spec.Reuse, run.GetBackend()); err != nil {
 			return nil, fmt.Errorf("--reuse: %w", err)
 		}
-		run.ReuseOf = earlier.ID
 	}
 	c.noteUnused(spec, run)
 	return p, nil
@@ -125,7 +123,7 @@ func (c *Client) prepareSuite(ctx context.Context, p *Plan) (err error) {
 	}
 	needs, err := plan.CheckReferences(ctx, grade.NewJudge(c.databases.SQL), p.suite, p.Tasks, tightestChosen(run))
 	if err != nil {
-		return err
+		return usererr.Join(err, p.tightVariants(needs))
 	}
 	p.Warnings = slices.Concat(p.Warnings, p.suite.SetupWarnings, needs.Warnings)
 	designs := append(slices.Clip(c.config.Services.Designs), outside.Design(""))
@@ -163,9 +161,9 @@ func (c *Client) databaseFingerprint(tasks []*pb.Task) string {
 
 // Ceiling is the most that a run's trials can spend.
 type Ceiling struct {
-	// Paid counts the trials that call a model and are not reused.
-	Trials, Paid  int64
-	Calls, Tokens int64
+	// WithModel counts the trials that call a model, and Paid those of them that are not reused.
+	Trials, WithModel, Paid int64
+	Calls, Tokens           int64
 	// USD is nil if some model has no prices.
 	USD *float64
 }
@@ -176,7 +174,7 @@ func (p *Plan) Ceiling() (most Ceiling) {
 	for i, variant := range p.Run.GetVariants() {
 		trials := plan.TrialsPerVariant(p.Run, p.Tasks)
 		if most.Trials += trials; variant.GetCallsModel() {
-			if p.reused != nil {
+			if most.WithModel += trials; p.reused != nil {
 				trials -= p.reused[i]
 			}
 			most.Paid += trials

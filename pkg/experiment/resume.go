@@ -36,18 +36,19 @@ func (c *Client) FindResumable(ctx context.Context, changes Changes) (Status, er
 	if err != nil {
 		return Status{}, err
 	}
-	// A regrade is a copy that takes its original's place. last holds while only such copies are newer.
-	copied, last := map[string]bool{}, true
+	// A regrade of all a run's trials takes its place. last holds while only regrades are newer.
+	copied, last := map[string]int32{}, true
 	for _, status := range runs {
 		stopped := status.Status == pb.StatusPaused || status.Stalled()
-		if !copied[status.ID] && (stopped || last && status.Status != pb.StatusFinished) {
+		if copied[status.ID] < status.Planned && (stopped || last && status.Status != pb.StatusFinished) {
 			return status, nil
 		}
 		run, err := c.db.Run(ctx, status.ID)
 		if err != nil {
 			return status, err
 		}
-		copied[run.GetRegradeOf()], last = true, last && run.GetRegradeOf() != ""
+		original := run.GetRegradeOf()
+		copied[original], last = max(copied[original], status.Planned), last && original != ""
 		if !last && (changes.Repeats != 0 || changes.RetryErrors) {
 			break
 		}

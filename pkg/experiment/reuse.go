@@ -3,11 +3,9 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -29,8 +27,22 @@ type reuse struct {
 	targets map[int32]store.Placed
 }
 
-// planReuse fingerprints the variants, and finds the trials of the run that the spec names. If it names none, it
-// returns nil, and tells the user of a run that could be reused.
+// findReusable returns the id of the run that name means. Latest is the newest on the same backend, so that a demo in
+// between does not make a model's trials be paid for again.
+func (c *Client) findReusable(ctx context.Context, name, backend string) (string, error) {
+	found, err := c.FindExperiment(ctx, name, "")
+	if err != nil || name != Latest {
+		return found.ID, err
+	}
+	recent, err := c.db.Recent(ctx, pb.KindExperiment, reuseSearched)
+	if at := slices.IndexFunc(recent, func(run *pb.Run) bool { return run.GetBackend() == backend }); at >= 0 {
+		return recent[at].GetId(), err
+	}
+	return found.ID, err
+}
+
+// planReuse fingerprints the variants, and finds the trials of the run that the spec names, or returns nil if it
+// names none. It tells the user of a run that has more of them.
 func (c *Client) planReuse(ctx context.Context, p *Plan) (*reuse, error) {
 	run := p.Run
 	if run.GetKind() != pb.KindExperiment {
@@ -47,7 +59,8 @@ func (c *Client) planReuse(ctx context.Context, p *Plan) (*reuse, error) {
 		}
 		r.keepHigherLimits(run)
 		p.reused = r.count(run)
-	} else if c.db != nil {
+	}
+	if c.db != nil {
 		c.suggestReuse(ctx, p)
 	}
 	for _, variant := range run.GetVariants() {
@@ -68,9 +81,7 @@ func (p *Plan) unchangedVariants(earlier *pb.Run) map[int32]int32 {
 					!slices.Equal(old.GetRoles(), variant.GetRoles()) {
 					continue
 				}
-				if p.fingerprint(variant, withFitted(variant, old, func(_, was int64) int64 {
-					return was
-				})) == old.GetFingerprint() {
+				if p.fingerprint(variant, withFitted(variant, old, keepOld)) == old.GetFingerprint() {
 					pairs[int32(i)], taken[j] = int32(j), true
 				}
 			}
@@ -96,15 +107,19 @@ func withFitted(variant, old *pb.Variant, pick func(now, was int64) int64) *pb.L
 	return limits
 }
 
+func keepOld(_, was int64) int64 { return was }
+
+func keepHigher(now, was int64) int64 { return max(now, was) }
+
 // keepHigherLimits lets no fitted limit fall below the earlier run's, so that its trials are within the new limits.
 // Variants that had equal limits keep equal ones.
 func (r *reuse) keepHigherLimits(run *pb.Run) {
 	for _, i := range slices.Sorted(maps.Keys(r.variants)) {
 		old, kept := r.from.Run.GetVariants()[i], run.GetVariants()[r.variants[i]]
-		lower, higher := kept.GetLimits(), withFitted(kept, old, func(now, was int64) int64 { return max(now, was) })
+		lower, higher := kept.GetLimits(), withFitted(kept, old, keepHigher)
 		for _, variant := range run.GetVariants() {
 			if !proto.Equal(lower, higher) && proto.Equal(variant.GetLimits(), lower) {
-				variant.Limits = withFitted(variant, old, func(now, was int64) int64 { return max(now, was) })
+				variant.Limits = withFitted(variant, old, keepHigher)
 				run.Notes = appendNew(run.Notes, "Limits that were fitted higher in the reused run stay that high.")
 			}
 		}
@@ -152,27 +167,32 @@ func (r *reuse) count(run *pb.Run) []int64 {
 	return counts
 }
 
-// suggestReuse names the recent run that has most of the plan's paid trials. A failure to look is no reason to stop.
+// suggestReuse names the recent run that has most of the plan's trials with a model, if that is more than the plan
+// takes. A failure to look is no reason to stop.
 func (c *Client) suggestReuse(ctx context.Context, p *Plan) {
-	best, most, read := "", int64(0), 0
+	ceiling := p.Ceiling()
+	best, most, read := "", ceiling.WithModel-ceiling.Paid, 0
+	if ceiling.Paid == 0 {
+		return
+	}
 	recent, _ := c.db.Recent(ctx, pb.KindExperiment, reuseSearched)
 	for _, earlier := range recent {
 		variants := p.unchangedVariants(earlier)
 		maps.DeleteFunc(variants, func(_, j int32) bool { return !p.Run.GetVariants()[j].GetCallsModel() })
-		if len(variants) == 0 {
+		if len(variants) == 0 || earlier.GetId() == p.Run.GetReuseOf() {
 			continue
 		}
 		if r, err := c.pairTrials(ctx, p, earlier.GetId(), variants); err == nil && int64(len(r.targets)) > most {
 			best, most = earlier.GetId(), int64(len(r.targets))
 		}
-		if read++; read == reuseRead || most == p.Ceiling().Paid {
+		if read++; read == reuseRead || most == ceiling.WithModel {
 			break
 		}
 	}
-	if most > 0 {
+	if best != "" {
 		c.notify(Note,
-			"run %s has %s of this run's %s with a model already: --reuse %[1]s would take them, and pay only for the rest.",
-			best, textfmt.Count(most), textfmt.Plural(p.Ceiling().Paid, "trial"))
+			"run %s has %s of this run's %s with a model already: --reuse %[1]s would take them, and run only the rest.",
+			best, textfmt.Count(most), textfmt.Plural(ceiling.WithModel, "trial"))
 	}
 }
 
@@ -211,7 +231,7 @@ func (r *reuse) move(trial *pb.Trial, to store.Setup, target store.Placed) bool 
 	}
 	for _, call := range board.GetLog().GetExchanges() {
 		was, now := from.ModelFor(old, call.GetRole()).GetPrices(), to.Run.ModelFor(variant, call.GetRole()).GetPrices()
-		if now != nil && !proto.Equal(was, now) && call.GetUsage() != nil {
+		if !proto.Equal(was, now) && call.GetUsage() != nil {
 			board.Spending.Usage.CostUsd += reprice(call.Usage, was, now)
 			board.Spending.Usage.Unpriced = slices.ContainsFunc(board.GetLog().GetExchanges(), func(e *pb.Exchange) bool {
 				return e.GetUsage().GetUnpriced()
@@ -229,7 +249,7 @@ func dependsOnLimits(board *pb.Blackboard) bool {
 		slices.ContainsFunc(slices.Concat(board.GetLog().GetCandidates(), board.GetFailedLooks()), met)
 }
 
-// reprice gives a call its cost at other prices, and returns by how much that changed it.
+// reprice gives a call its cost at other prices, which may be unknown, and returns by how much that changed it.
 func reprice(usage *pb.Usage, was, now *pb.Prices) float64 {
 	at := func(p *pb.Prices) float64 {
 		return p.Cost(usage.GetInputTokens(), usage.GetCachedTokens(), usage.GetOutputTokens())
@@ -238,7 +258,7 @@ func reprice(usage *pb.Usage, was, now *pb.Prices) float64 {
 	if was.GetInput() > 0 { // What is left over is the surcharge for writing to a cache.
 		cost += (before - at(was)) * now.GetInput() / was.GetInput()
 	}
-	usage.CostUsd, usage.Unpriced = cost, false
+	usage.CostUsd, usage.Unpriced = cost, now == nil
 	return cost - before
 }
 
@@ -247,29 +267,4 @@ func place(board *pb.Blackboard, in store.Setup, at store.Placed) {
 	board.Key = &pb.TrialKey{Run: in.Run.GetId(), Seq: at.Seq}
 	board.Task, board.Paraphrase, board.Variant = at.Task, at.Paraphrase, at.Variant
 	board.Brief = in.Run.VariantOf(board).GetFirstBrief() + in.Tasks[at.Task].GetBrief()
-}
-
-// describeReuse says how many trials a plan takes from the earlier run, and why some variants take none.
-func (p *Plan) describeReuse(r *reuse) (lines []string) {
-	var taken int64
-	var changed, agents []string
-	for i, variant := range p.Run.GetVariants() {
-		switch taken += p.reused[i]; {
-		case isOutside(variant):
-			agents = append(agents, variant.GetName())
-		case !slices.Contains(slices.Collect(maps.Values(r.variants)), int32(i)):
-			changed = append(changed, variant.GetName())
-		}
-	}
-	lines = append(lines, fmt.Sprintf("%s of %s are taken from run %s, and graded afresh.",
-		textfmt.Count(taken), textfmt.Plural(p.Ceiling().Trials, "trial"), p.Run.GetReuseOf()))
-	if len(changed) > 0 {
-		lines = append(lines, "That run has no variant with the same models, prompts, rules, limits and code as "+
-			strings.Join(changed, ", ")+".")
-	}
-	if len(agents) > 0 {
-		lines = append(lines,
-			"No trial of "+strings.Join(agents, ", ")+" is reused: masbench cannot tell if an outside agent has changed.")
-	}
-	return lines
 }

@@ -64,7 +64,8 @@ func (c *Client) Runs(ctx context.Context) (listings []Listing, err error) {
 	return listings, cmp.Or(noStatuses, noRuns, noCounts)
 }
 
-// Find returns the run that a user means by an id, a part that only one id has, a report's folder, or Latest.
+// Find returns the run that a user means by an id, a part that only one id has, a report's folder, a label that only
+// it has, or Latest.
 func (c *Client) Find(ctx context.Context, name string) (Status, error) {
 	return c.find(ctx, name, store.Filter{})
 }
@@ -97,6 +98,9 @@ func (c *Client) find(ctx context.Context, name string, among store.Filter) (Sta
 		among = store.Filter{Part: name, Limit: 2}
 	}
 	runs, err := c.db.Runs(ctx, among)
+	if err == nil && len(runs) == 0 && among.Part == name {
+		runs, err = c.labelled(ctx, name)
+	}
 	switch {
 	case err != nil:
 		return Status{}, err
@@ -108,6 +112,19 @@ func (c *Client) find(ctx context.Context, name string, among store.Filter) (Sta
 		return Status{}, usererr.New("%q fits more than one run, such as %s and %s", name, runs[0].ID, runs[1].ID)
 	}
 	return runs[0], nil
+}
+
+// labelled returns the runs that have a label.
+func (c *Client) labelled(ctx context.Context, label string) (found []Status, err error) {
+	runs, err := c.db.Recent(ctx, pb.KindExperiment, 0)
+	for _, run := range runs {
+		if err == nil && run.GetLabel() == label {
+			var status Status
+			status, err = c.db.RunInfo(ctx, run.GetId())
+			found = append(found, status)
+		}
+	}
+	return found, err
 }
 
 // Stored returns a stored run's variants, models and other settings.

@@ -63,7 +63,7 @@ type Variant = config.Variant
 // Role gives one role of a variant its own model or prompt.
 type Role = config.Role
 
-// Model names a model. One with no name only gives its other fields to the models that variants name.
+// Model names a model. One with no name only gives its provider and thinking to the models that variants name.
 type Model struct {
 	Name string
 	// Provider is a preset or a provider of masbench.yaml. By default the endpoint decides.

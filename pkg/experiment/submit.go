@@ -99,6 +99,9 @@ func (c *Client) Check(ctx context.Context, p *Plan) error {
 		return err
 	}
 	if !live {
+		if p.Run.GetReuseOf() != "" {
+			c.notify(Note, "what --reuse would take depends on the model: add --model NAME or --backend live.")
+		}
 		p.Run.Notes = appendNew(p.Run.Notes, p.Raised...)
 		return nil
 	}

@@ -30,34 +30,24 @@ func selectTasks(setup store.Setup, choices []string) (keep []int, err error) {
 }
 
 // keepAsked cuts a suite down to the wanted tasks of a run, in the run's order, and returns the indexes of those that
-// it still has. A task is known by its id, or by its question if ids have moved.
+// it still has.
 func (c *Client) keepAsked(s *suite.Suite, asked []*pb.Task, wanted []int) (keep []int, err error) {
-	byQuestion, askedBefore := map[[2]string][]suite.Task{}, map[string]bool{}
+	var now []*pb.Task
 	for _, task := range s.Tasks {
-		key := [2]string{task.GetQuestion(), task.GetHints()}
-		byQuestion[key] = append(byQuestion[key], task)
-	}
-	for _, task := range asked {
-		askedBefore[task.GetQuestion()] = true
+		now = append(now, task.Task)
 	}
 	var kept []suite.Task
 	var lost []string
+	matches := pb.MatchTasks(asked, now)
 	for _, i := range wanted {
-		task := asked[i]
-		moved := byQuestion[[2]string{task.GetQuestion(), task.GetHints()}]
-		switch at, missing := s.Find(task.GetId()); {
-		case missing == nil && s.Tasks[at].GetQuestion() == task.GetQuestion():
-			keep, kept = append(keep, i), append(kept, s.Tasks[at])
-		case len(moved) == 1:
-			keep, kept = append(keep, i), append(kept, moved[0])
-		case len(moved) > 1:
-			return nil, usererr.New("%s and %s both ask the question of the run's task %s: give one of them that id",
-				moved[0].Place, moved[1].Place, task.GetId())
-		case missing == nil && !askedBefore[s.Tasks[at].GetQuestion()]:
+		switch task, at := asked[i], matches[i]; {
+		case at < 0:
+			lost = append(lost, task.GetId())
+		case now[at].GetQuestion() != task.GetQuestion():
 			return nil, usererr.New("%s: task %s now asks another question than the run answered (%q); "+
 				"only a new run can score that, and --task leaves it out", s.Tasks[at].Place, task.GetId(), task.GetQuestion())
 		default:
-			lost = append(lost, task.GetId())
+			keep, kept = append(keep, i), append(kept, s.Tasks[at])
 		}
 	}
 	if len(keep) == 0 {

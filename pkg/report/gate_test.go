@@ -108,7 +108,7 @@ func TestRegression(t *testing.T) {
 		"a variant dropped":        {scored(1, "single:11", "mas:11"), mas(2, 2), "no result for single"},
 		"no common variant":        {scored(1, "single:11"), mas(2, 2), "no variant in common"},
 		"no common task": {mas(1, 1), changed(mas(1, 1), func(f *fixture) {
-			f.Tasks[0].Id = "other"
+			f.Tasks[0].Id, f.Tasks[0].Question = "other", "Another?"
 		}), "no finished task in common"},
 		"a scripted baseline": {changed(mas(2, 2), func(f *fixture) { f.Run.Scripted = true }), mas(2, 2), "scripted"},
 		"a partial baseline":  {changed(demo(), func(f *fixture) { f.State.Planned++ }), demo(), "partial"},

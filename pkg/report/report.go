@@ -92,7 +92,7 @@ func (a *Analysis) Terminal(w io.Writer, color bool) error {
 // Markdown prints the verdict and every table, for a pull request.
 func (a *Analysis) Markdown(w io.Writer) error { return summary.OfRun(a.Analysis).Markdown(w) }
 
-// Compare pairs two runs by task id. The first is the baseline.
+// Compare pairs two runs by task. The first is the baseline.
 func Compare(before, after *Analysis) *Comparison {
 	return &Comparison{analysis.Compare(before.Analysis, after.Analysis)}
 }

@@ -16,14 +16,6 @@ func (b *Blackboard) Unanswered() *Clarification {
 	return nil
 }
 
-// Wording returns the task's own question for 0, and otherwise that paraphrase.
-func (t *Task) Wording(paraphrase int32) string {
-	if paraphrase == 0 {
-		return t.GetQuestion()
-	}
-	return t.GetParaphrases()[paraphrase-1]
-}
-
 // ReservePrices returns the prices that size a reserve in dollars, or nil when there are none.
 // Their Input is the most that an input token can cost, however a cache treats it.
 func (m *Model) ReservePrices() *Prices {

@@ -19,7 +19,8 @@ import (
 )
 
 var streamed = []string{
-	`{"choices":[{"index":0,"delta":{"role":"assistant","tool_calls":[{"index":0,"id":"c","function":{"name":"look","arguments":"{}"}}]}}]}`,
+	`{"choices":[{"index":0,"delta":{"role":"assistant",` +
+		`"tool_calls":[{"index":0,"id":"c","function":{"name":"look","arguments":"{}"}}]}}]}`,
 	`{"choices":[{"index":0,"delta":{},"finish_reason":"tool_calls"}]}`,
 	`{"choices":[],"usage":{"prompt_tokens":311,"completion_tokens":17}}`,
 	"[DONE]",

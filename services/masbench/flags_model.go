@@ -20,7 +20,7 @@ type modelFlags struct {
 	endpointFlag
 	Provider    []string `placeholder:"NAME" help:"${provider}"`
 	Thinking    string   `enum:",on,off" default:"" placeholder:"on|off" help:"Turn a model's thinking on or off."`
-	InputPrice  []string `placeholder:"USD" help:"Price of a million input tokens: one for all models, or one for each."`
+	InputPrice  []string `placeholder:"USD" help:"Price of a million input tokens: one, or one for each --model."`
 	OutputPrice []string `placeholder:"USD" help:"Price of a million output tokens."`
 	CachedPrice []string `placeholder:"USD" help:"Price of a million cached input tokens."`
 	Prompt      []string `placeholder:"ROLE=FILE" help:"${prompt}"`
@@ -56,7 +56,10 @@ func (f modelFlags) models(a *app, backend string) ([]experiment.Model, error) {
 		names, providers = orSetting(f.Model, a, "LLM_MODEL", "OPENAI_MODEL"), orSetting(f.Provider, a, "LLM_PROVIDER")
 	}
 	if len(names) == 0 {
-		names = []string{""}
+		if names = []string{""}; backend == experiment.BackendLive && len(f.InputPrice)+len(f.OutputPrice) > 0 {
+			return nil, usererr.New("the price flags are for the models of --model, and no model is named there: " +
+				"name one, or put the prices of a variant's models under prices in masbench.yaml")
+		}
 	}
 	var models []experiment.Model
 	for i, name := range names {

@@ -47,7 +47,8 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	run, resumed, err := a.client.Resume(ctx, status.ID, changes)
 	if err != nil {
 		return err
-	} else if resumed {
+	}
+	if resumed {
 		a.say("Resuming run %s, with %d of its trials stored.", status.ID, status.Stored)
 	} else {
 		a.say("Run %s has finished already.", status.ID)

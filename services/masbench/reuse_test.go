@@ -84,7 +84,8 @@ func TestReuseRunsExactlyWhatChanged(t *testing.T) {
 	c.prints("4 of 4 trials are taken")
 	l.again("mas n, mas s", "--variant", "b,mas,a")
 	l.write("a.txt", "Be very brief.")
-	l.again("a n, a s")
+	c, _ = l.again("a n, a s")
+	c.prints("of a: all, since a prompt has changed")
 	l.write("b-rules.txt", "Totals are in crowns.")
 	l.again("b n, b s")
 	l.write("south.sql", strings.Replace(shopSQL, "total numeric", "total bigint", 1))
@@ -118,8 +119,31 @@ func TestReusedTrialsGetTodaysReferencesPricesAndNames(t *testing.T) {
 	if spent := gjson.Get(results, "analysis.spent_on_trials.input_tokens"); !spent.Exists() || spent.Int() != 0 {
 		t.Errorf("the run is charged %v tokens for trials that it reused", spent)
 	}
-	l.run("regrade", "--out", "out3")
-	expect(t, l.trials("out3")[0], "reused", "true")
+	l.run("regrade", "--out", "regraded")
+	expect(t, l.trials("regraded")[0], "reused", "true")
+	l.write("masbench.yaml", twoPrompts)
+	_, unpriced := l.again("")
+	expect(t, unpriced[0], "cost_usd", first[0]["cost_usd"])
+}
+
+func TestReuseLooksPastADemoAndNamesABetterRun(t *testing.T) {
+	l := newReuseLab(t)
+	l.again("a n, a s, b n, b s", "--label", "first try")
+	l.run("--task", "T1")
+	l.again("", "--task", "n")
+	c, _ := l.again("a s, b s")
+	c.prints("has 4 of this run's 4 trials")
+	l.again("", "--reuse", "first try")
+}
+
+func TestARegradeOfSomeTasksDoesNotHideItsPausedOriginal(t *testing.T) {
+	s := newStackShell(t)
+	s.start("--variant", "single", "--max-run-tokens", "4500", "--out", "whole").exits(1)
+	s.run("regrade", "--task", s.trials("whole")[0]["task"], "--out", "part")
+	s.run("resume", "--max-run-tokens", "1000000")
+	if stored := len(s.trials("whole")); stored != 6 {
+		t.Errorf("the original has %d trials", stored)
+	}
 }
 
 func TestATaskThatRaisesTheFittedLimitsRerunsOnlyTrialsThatReadThem(t *testing.T) {
@@ -158,6 +182,8 @@ func TestRegradeAndReportTakeSomeTasks(t *testing.T) {
 	only("kept", "s")
 	l.run("regrade", "out1", "--out", "lost").prints("1 task that the suite has lost: n")
 	only("lost", "s")
+	l.again("", "--reuse", "out1")
+	l.run("compare", "out1", "out2").prints("No score changed on 1 common task", "no result for them: n.")
 	l.run("resume", "lost", "--repeat", "2")
 	if len(l.trials("lost")) != 4 || len(l.trials("out1")) != 4 {
 		t.Errorf("the extended regrade has %v", l.trials("lost"))

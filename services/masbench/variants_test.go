@@ -98,6 +98,7 @@ func TestAVariantsModelsAreCalledOnlyWhenItIsTyped(t *testing.T) {
 		t.Fatalf("%d requests were sent", sent)
 	}
 	s.start("--variant", "mixed,once").exits(2).prints("variant once: not every role has a model")
+	s.start("--variant", "mixed", "--input-price", "1", "--output-price", "1").exits(2).prints("under prices")
 	s.run("--task", "T1", "--variant", "mixed", "--out", "out")
 	expect(t, s.trials("out")[0], "variant", "mixed", "model", "small+large")
 	// Only a variant that leaves a model open runs with each of the run's.
@@ -120,6 +121,8 @@ func TestAFaultInAVariantIsNamedWithItsLine(t *testing.T) {
 		"v: {design: mas, prompt: empty.txt}":                    "put prompt under roles",
 		"v: {design: mas, roles: {critik: {model: m}}}":          `did you mean "critic"`,
 		"v: {design: mas, roles: {critic: {max_calls: 1}}}":      "max_calls",
+		"v: {design: mas, roles: {critic: large}}":               "{model: large}",
+		"v: {design: single, max_rows: 1}":                       "every reference must fit",
 		"v: {design: workflow, model: m}":                        "calls no model",
 		"single: {design: single}":                               "has that name",
 		"a@b: {design: single}":                                  "a variant's name is",

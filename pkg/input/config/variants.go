@@ -105,6 +105,9 @@ func (s *Settings) readVariant(entry sheet.Entry) error {
 		if _, repeated := v.Roles[name]; repeated {
 			return role.At.Errorf("%s is given twice", name)
 		}
+		if !role.Value.Absent() && !role.Value.IsMapping() {
+			return role.At.Errorf(`a role takes keys, as in "sql-agent: {model: large}"`)
+		}
 		fields, err := readFields(role.Value, roleKeys)
 		if err == nil {
 			v.Roles[name], err = readRole(fields)

@@ -10,7 +10,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Comparison pairs two runs by task id.
+// Comparison pairs two runs by task.
 type Comparison struct {
 	// Before is the baseline.
 	Before, After *Analysis
@@ -55,17 +55,13 @@ func (a *Analysis) Compared(task int) bool {
 }
 
 func (c *Comparison) matchTasks() {
-	later := make(map[string]int, len(c.After.Tasks))
-	for i, task := range c.After.Tasks {
-		later[task.GetId()] = i
-	}
-	for i, task := range c.Before.Tasks {
-		switch j, found := later[task.GetId()]; {
+	for i, j := range pb.MatchTasks(c.Before.Tasks, c.After.Tasks) {
+		switch {
 		case !c.Before.Compared(i):
-		case found && c.After.Compared(j):
+		case j >= 0 && c.After.Compared(j):
 			c.common = append(c.common, [2]int{i, j})
 		default:
-			c.lostTasks = append(c.lostTasks, task.GetId())
+			c.lostTasks = append(c.lostTasks, c.Before.Tasks[i].GetId())
 		}
 	}
 }
