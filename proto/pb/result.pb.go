@@ -39,7 +39,15 @@ type Task struct {
 	// Index into the run's briefs, for a variant with no rules of its own.
 	Brief int32 `protobuf:"varint,12,opt,name=brief,proto3" json:"brief,omitempty"`
 	// The head of the first reference's result when the run was planned.
-	Expected      *Table `protobuf:"bytes,13,opt,name=expected,proto3" json:"expected,omitempty"`
+	Expected *Table `protobuf:"bytes,13,opt,name=expected,proto3" json:"expected,omitempty"`
+	// The task does not say whether it is ordered: its question asks for an order.
+	OrderInferred bool `protobuf:"varint,14,opt,name=order_inferred,json=orderInferred,proto3" json:"order_inferred,omitempty"`
+	// The kinds of near miss that count as right.
+	AcceptedNearMisses []string `protobuf:"bytes,15,rep,name=accepted_near_misses,json=acceptedNearMisses,proto3" json:"accepted_near_misses,omitempty"`
+	// Signs that a reference is wrong, found when the run was planned. Each is a sentence about "the reference".
+	Suspicions []string `protobuf:"bytes,16,rep,name=suspicions,proto3" json:"suspicions,omitempty"`
+	// Set if a person has decided something about the task. The fields above already follow the decisions.
+	Review        *TaskReview `protobuf:"bytes,17,opt,name=review,proto3" json:"review,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -165,6 +173,211 @@ func (x *Task) GetExpected() *Table {
 	return nil
 }
 
+func (x *Task) GetOrderInferred() bool {
+	if x != nil {
+		return x.OrderInferred
+	}
+	return false
+}
+
+func (x *Task) GetAcceptedNearMisses() []string {
+	if x != nil {
+		return x.AcceptedNearMisses
+	}
+	return nil
+}
+
+func (x *Task) GetSuspicions() []string {
+	if x != nil {
+		return x.Suspicions
+	}
+	return nil
+}
+
+func (x *Task) GetReview() *TaskReview {
+	if x != nil {
+		return x.Review
+	}
+	return nil
+}
+
+// TaskReview is what people decided about a task.
+type TaskReview struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Identifies the task as the suite's own file has it.
+	Version string `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
+	// Oldest first.
+	Decisions []*Decision `protobuf:"bytes,2,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	// Why its trials count for no variant: "dropped", or "reworded" since they ran. Empty if they count.
+	Excluded      string `protobuf:"bytes,3,opt,name=excluded,proto3" json:"excluded,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskReview) Reset() {
+	*x = TaskReview{}
+	mi := &file_masbench_v1_result_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskReview) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskReview) ProtoMessage() {}
+
+func (x *TaskReview) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_result_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskReview.ProtoReflect.Descriptor instead.
+func (*TaskReview) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *TaskReview) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *TaskReview) GetDecisions() []*Decision {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
+func (x *TaskReview) GetExcluded() string {
+	if x != nil {
+		return x.Excluded
+	}
+	return ""
+}
+
+// Decision is an entry of a suite's review file.
+type Decision struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// accept, replace, accept-near-miss, reword, drop or uphold.
+	Action string `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// The task's id. Empty for a near miss that is accepted in the whole suite.
+	Task string `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
+	// The version of the task that was decided on. If empty, any.
+	Version  string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	Sql      string `protobuf:"bytes,4,opt,name=sql,proto3" json:"sql,omitempty"`
+	NearMiss string `protobuf:"bytes,5,opt,name=near_miss,json=nearMiss,proto3" json:"near_miss,omitempty"`
+	Question string `protobuf:"bytes,6,opt,name=question,proto3" json:"question,omitempty"`
+	By       string `protobuf:"bytes,7,opt,name=by,proto3" json:"by,omitempty"`
+	// In RFC 3339, or empty.
+	At            string `protobuf:"bytes,8,opt,name=at,proto3" json:"at,omitempty"`
+	Why           string `protobuf:"bytes,9,opt,name=why,proto3" json:"why,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Decision) Reset() {
+	*x = Decision{}
+	mi := &file_masbench_v1_result_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Decision) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Decision) ProtoMessage() {}
+
+func (x *Decision) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_result_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Decision.ProtoReflect.Descriptor instead.
+func (*Decision) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Decision) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *Decision) GetTask() string {
+	if x != nil {
+		return x.Task
+	}
+	return ""
+}
+
+func (x *Decision) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Decision) GetSql() string {
+	if x != nil {
+		return x.Sql
+	}
+	return ""
+}
+
+func (x *Decision) GetNearMiss() string {
+	if x != nil {
+		return x.NearMiss
+	}
+	return ""
+}
+
+func (x *Decision) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *Decision) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *Decision) GetAt() string {
+	if x != nil {
+		return x.At
+	}
+	return ""
+}
+
+func (x *Decision) GetWhy() string {
+	if x != nil {
+		return x.Why
+	}
+	return ""
+}
+
 // Match is the grader's verdict on a table.
 type Match struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -178,14 +391,19 @@ type Match struct {
 	MissingRows []int32 `protobuf:"varint,5,rep,packed,name=missing_rows,json=missingRows,proto3" json:"missing_rows,omitempty"`
 	ExtraRows   []int32 `protobuf:"varint,6,rep,packed,name=extra_rows,json=extraRows,proto3" json:"extra_rows,omitempty"`
 	// For each reference column, the answer's column that stands for it, or -1.
-	ColumnMap     []int32 `protobuf:"varint,7,rep,packed,name=column_map,json=columnMap,proto3" json:"column_map,omitempty"`
+	ColumnMap []int32 `protobuf:"varint,7,rep,packed,name=column_map,json=columnMap,proto3" json:"column_map,omitempty"`
+	// The kinds of near miss that alone set the table apart from a reference, on the twins too. It is correct if the task
+	// accepts them all.
+	NearMisses []string `protobuf:"bytes,8,rep,name=near_misses,json=nearMisses,proto3" json:"near_misses,omitempty"`
+	// The twin on which the answer differs, after it matched on the task's own database.
+	Twin          string `protobuf:"bytes,9,opt,name=twin,proto3" json:"twin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Match) Reset() {
 	*x = Match{}
-	mi := &file_masbench_v1_result_proto_msgTypes[1]
+	mi := &file_masbench_v1_result_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -197,7 +415,7 @@ func (x *Match) String() string {
 func (*Match) ProtoMessage() {}
 
 func (x *Match) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[1]
+	mi := &file_masbench_v1_result_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -210,7 +428,7 @@ func (x *Match) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Match.ProtoReflect.Descriptor instead.
 func (*Match) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{1}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Match) GetCorrect() bool {
@@ -262,6 +480,20 @@ func (x *Match) GetColumnMap() []int32 {
 	return nil
 }
 
+func (x *Match) GetNearMisses() []string {
+	if x != nil {
+		return x.NearMisses
+	}
+	return nil
+}
+
+func (x *Match) GetTwin() string {
+	if x != nil {
+		return x.Twin
+	}
+	return ""
+}
+
 // Grade is the verdict on one candidate, whatever a Critic said of it.
 type Grade struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -275,7 +507,7 @@ type Grade struct {
 
 func (x *Grade) Reset() {
 	*x = Grade{}
-	mi := &file_masbench_v1_result_proto_msgTypes[2]
+	mi := &file_masbench_v1_result_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -287,7 +519,7 @@ func (x *Grade) String() string {
 func (*Grade) ProtoMessage() {}
 
 func (x *Grade) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[2]
+	mi := &file_masbench_v1_result_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -300,7 +532,7 @@ func (x *Grade) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grade.ProtoReflect.Descriptor instead.
 func (*Grade) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{2}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Grade) GetOutcome() string {
@@ -354,7 +586,7 @@ type Trial struct {
 
 func (x *Trial) Reset() {
 	*x = Trial{}
-	mi := &file_masbench_v1_result_proto_msgTypes[3]
+	mi := &file_masbench_v1_result_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -366,7 +598,7 @@ func (x *Trial) String() string {
 func (*Trial) ProtoMessage() {}
 
 func (x *Trial) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[3]
+	mi := &file_masbench_v1_result_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -379,7 +611,7 @@ func (x *Trial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trial.ProtoReflect.Descriptor instead.
 func (*Trial) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{3}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Trial) GetSeq() int32 {
@@ -492,7 +724,7 @@ type Reuse struct {
 
 func (x *Reuse) Reset() {
 	*x = Reuse{}
-	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	mi := &file_masbench_v1_result_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -504,7 +736,7 @@ func (x *Reuse) String() string {
 func (*Reuse) ProtoMessage() {}
 
 func (x *Reuse) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	mi := &file_masbench_v1_result_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -517,7 +749,7 @@ func (x *Reuse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reuse.ProtoReflect.Descriptor instead.
 func (*Reuse) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{4}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Reuse) GetRun() string {
@@ -551,7 +783,7 @@ type RunState struct {
 
 func (x *RunState) Reset() {
 	*x = RunState{}
-	mi := &file_masbench_v1_result_proto_msgTypes[5]
+	mi := &file_masbench_v1_result_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -563,7 +795,7 @@ func (x *RunState) String() string {
 func (*RunState) ProtoMessage() {}
 
 func (x *RunState) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[5]
+	mi := &file_masbench_v1_result_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -576,7 +808,7 @@ func (x *RunState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunState.ProtoReflect.Descriptor instead.
 func (*RunState) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{5}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RunState) GetStatus() string {
@@ -625,7 +857,7 @@ var File_masbench_v1_result_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x18masbench/v1/result.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xa5\x03\n" +
+	"\x18masbench/v1/result.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xcf\x04\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bquestion\x18\x02 \x01(\tR\bquestion\x12 \n" +
@@ -642,9 +874,30 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	" \x01(\v2\x15.masbench.v1.DatabaseR\bdatabase\x12+\n" +
 	"\x05twins\x18\v \x03(\v2\x15.masbench.v1.DatabaseR\x05twins\x12\x14\n" +
 	"\x05brief\x18\f \x01(\x05R\x05brief\x12.\n" +
-	"\bexpected\x18\r \x01(\v2\x12.masbench.v1.TableR\bexpectedB\f\n" +
+	"\bexpected\x18\r \x01(\v2\x12.masbench.v1.TableR\bexpected\x12%\n" +
+	"\x0eorder_inferred\x18\x0e \x01(\bR\rorderInferred\x120\n" +
+	"\x14accepted_near_misses\x18\x0f \x03(\tR\x12acceptedNearMisses\x12\x1e\n" +
 	"\n" +
-	"_tolerance\"\xe0\x01\n" +
+	"suspicions\x18\x10 \x03(\tR\n" +
+	"suspicions\x12/\n" +
+	"\x06review\x18\x11 \x01(\v2\x17.masbench.v1.TaskReviewR\x06reviewB\f\n" +
+	"\n" +
+	"_tolerance\"w\n" +
+	"\n" +
+	"TaskReview\x12\x18\n" +
+	"\aversion\x18\x01 \x01(\tR\aversion\x123\n" +
+	"\tdecisions\x18\x02 \x03(\v2\x15.masbench.v1.DecisionR\tdecisions\x12\x1a\n" +
+	"\bexcluded\x18\x03 \x01(\tR\bexcluded\"\xcd\x01\n" +
+	"\bDecision\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x12\x12\n" +
+	"\x04task\x18\x02 \x01(\tR\x04task\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\tR\aversion\x12\x10\n" +
+	"\x03sql\x18\x04 \x01(\tR\x03sql\x12\x1b\n" +
+	"\tnear_miss\x18\x05 \x01(\tR\bnearMiss\x12\x1a\n" +
+	"\bquestion\x18\x06 \x01(\tR\bquestion\x12\x0e\n" +
+	"\x02by\x18\a \x01(\tR\x02by\x12\x0e\n" +
+	"\x02at\x18\b \x01(\tR\x02at\x12\x10\n" +
+	"\x03why\x18\t \x01(\tR\x03why\"\x95\x02\n" +
 	"\x05Match\x12\x18\n" +
 	"\acorrect\x18\x01 \x01(\bR\acorrect\x12\x14\n" +
 	"\x05exact\x18\x02 \x01(\bR\x05exact\x12\x16\n" +
@@ -654,7 +907,10 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\n" +
 	"extra_rows\x18\x06 \x03(\x05R\textraRows\x12\x1d\n" +
 	"\n" +
-	"column_map\x18\a \x03(\x05R\tcolumnMap\"c\n" +
+	"column_map\x18\a \x03(\x05R\tcolumnMap\x12\x1f\n" +
+	"\vnear_misses\x18\b \x03(\tR\n" +
+	"nearMisses\x12\x12\n" +
+	"\x04twin\x18\t \x01(\tR\x04twin\"c\n" +
 	"\x05Grade\x12\x18\n" +
 	"\aoutcome\x18\x01 \x01(\tR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12(\n" +
@@ -700,34 +956,38 @@ func file_masbench_v1_result_proto_rawDescGZIP() []byte {
 	return file_masbench_v1_result_proto_rawDescData
 }
 
-var file_masbench_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_masbench_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_masbench_v1_result_proto_goTypes = []any{
 	(*Task)(nil),       // 0: masbench.v1.Task
-	(*Match)(nil),      // 1: masbench.v1.Match
-	(*Grade)(nil),      // 2: masbench.v1.Grade
-	(*Trial)(nil),      // 3: masbench.v1.Trial
-	(*Reuse)(nil),      // 4: masbench.v1.Reuse
-	(*RunState)(nil),   // 5: masbench.v1.RunState
-	(*Database)(nil),   // 6: masbench.v1.Database
-	(*Table)(nil),      // 7: masbench.v1.Table
-	(*Blackboard)(nil), // 8: masbench.v1.Blackboard
-	(*Usage)(nil),      // 9: masbench.v1.Usage
+	(*TaskReview)(nil), // 1: masbench.v1.TaskReview
+	(*Decision)(nil),   // 2: masbench.v1.Decision
+	(*Match)(nil),      // 3: masbench.v1.Match
+	(*Grade)(nil),      // 4: masbench.v1.Grade
+	(*Trial)(nil),      // 5: masbench.v1.Trial
+	(*Reuse)(nil),      // 6: masbench.v1.Reuse
+	(*RunState)(nil),   // 7: masbench.v1.RunState
+	(*Database)(nil),   // 8: masbench.v1.Database
+	(*Table)(nil),      // 9: masbench.v1.Table
+	(*Blackboard)(nil), // 10: masbench.v1.Blackboard
+	(*Usage)(nil),      // 11: masbench.v1.Usage
 }
 var file_masbench_v1_result_proto_depIdxs = []int32{
-	6, // 0: masbench.v1.Task.database:type_name -> masbench.v1.Database
-	6, // 1: masbench.v1.Task.twins:type_name -> masbench.v1.Database
-	7, // 2: masbench.v1.Task.expected:type_name -> masbench.v1.Table
-	7, // 3: masbench.v1.Match.expected:type_name -> masbench.v1.Table
-	1, // 4: masbench.v1.Grade.match:type_name -> masbench.v1.Match
-	8, // 5: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
-	2, // 6: masbench.v1.Trial.grades:type_name -> masbench.v1.Grade
-	4, // 7: masbench.v1.Trial.reused:type_name -> masbench.v1.Reuse
-	9, // 8: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	8,  // 0: masbench.v1.Task.database:type_name -> masbench.v1.Database
+	8,  // 1: masbench.v1.Task.twins:type_name -> masbench.v1.Database
+	9,  // 2: masbench.v1.Task.expected:type_name -> masbench.v1.Table
+	1,  // 3: masbench.v1.Task.review:type_name -> masbench.v1.TaskReview
+	2,  // 4: masbench.v1.TaskReview.decisions:type_name -> masbench.v1.Decision
+	9,  // 5: masbench.v1.Match.expected:type_name -> masbench.v1.Table
+	3,  // 6: masbench.v1.Grade.match:type_name -> masbench.v1.Match
+	10, // 7: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
+	4,  // 8: masbench.v1.Trial.grades:type_name -> masbench.v1.Grade
+	6,  // 9: masbench.v1.Trial.reused:type_name -> masbench.v1.Reuse
+	11, // 10: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_result_proto_init() }
@@ -745,7 +1005,7 @@ func file_masbench_v1_result_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_masbench_v1_result_proto_rawDesc), len(file_masbench_v1_result_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
