@@ -13,6 +13,8 @@ rules:
   - A share is a fraction from 0 to 1. Never round.
   - Chart a series over time as line, everything else as bar.
 
+tolerance: 0.000001  # typed, so a value that is rounded for display is wrong
+
 database: sales_full
 twins: [sales_full_twin]
 setup:

@@ -9,6 +9,8 @@ rules:
   - Never round.
   - Chart a series over time as line, everything else as bar.
 
+tolerance: 0.000001  # typed, so a value that is rounded for display is wrong
+
 database: sales
 twins: [sales_twin]
 setup:

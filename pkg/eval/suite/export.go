@@ -130,7 +130,7 @@ func (s *Suite) rows() [][]string {
 		column{"paraphrases", func(t Task) string { return strings.Join(t.Paraphrases, "\n") }},
 		column{"chart", func(t Task) string { return t.Chart }},
 		column{"ordered", func(t Task) string {
-			if t.Ordered || hasTag(t, orderedCategory) {
+			if t.givenOrder() != nil {
 				return strconv.FormatBool(t.Ordered)
 			}
 			return ""

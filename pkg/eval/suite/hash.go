@@ -33,6 +33,9 @@ func (s *Suite) Hash() string {
 	for _, t := range s.Tasks {
 		fmt.Fprintf(sum, "task %q %q %q %q %q %q %t %q %q", t.Id, t.Question, t.Paraphrases, t.Hints, t.References, t.Chart,
 			t.Ordered, t.Tags, identity(t.DB))
+		if t.OrderInferred {
+			fmt.Fprint(sum, " inferred")
+		}
 		if t.Tolerance != nil {
 			fmt.Fprintf(sum, " %g", *t.Tolerance)
 		}

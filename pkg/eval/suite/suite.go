@@ -64,6 +64,8 @@ type Task struct {
 	givenID, givenDB string
 	// Its references as the file writes them, before the shorthand is expanded.
 	written []string
+	// The file says whether it is ordered, so that is not inferred.
+	orderGiven bool
 }
 
 // Script is the SQL that fills a database.

@@ -111,11 +111,10 @@ func (s *suiteReader) readTask(row sheet.Row, separators string) (Task, error) {
 	faults.Add(err)
 	task.Ordered, err = row.Bool("ordered", hasTag(task, orderedCategory))
 	faults.Add(err)
+	task.orderGiven = task.Ordered || row.Text("ordered") != ""
+	task.InferOrder()
 	return task, faults.Err()
 }
-
-// orderedCategory is how Defog marks a task whose row order is graded.
-const orderedCategory = "order_by"
 
 const (
 	maxNameBytes      = 200

@@ -66,9 +66,7 @@ func (s *Suite) YAML() ([]byte, error) {
 			ID: t.Id, Question: t.Question, Paraphrases: t.Paraphrases, Hints: t.Hints, SQL: t.References,
 			Chart: t.Chart, Tolerance: t.Tolerance, Tags: t.Tags, Database: strings.TrimPrefix(t.DB, file.Database),
 		}
-		if t.Ordered || hasTag(t, orderedCategory) {
-			task.Ordered = &t.Ordered
-		}
+		task.Ordered = t.givenOrder()
 		file.Tasks = append(file.Tasks, task)
 	}
 	for _, t := range s.Templates {
