@@ -10,6 +10,7 @@ import (
 	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/ordered"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 // Grading is the result of grading queries that were made elsewhere.
@@ -28,6 +29,16 @@ type Verdict struct {
 	// Correct is nil when the task's reference is broken.
 	Correct *bool  `json:"correct"`
 	Reason  string `json:"reason"`
+	// NearMiss is the main kind of near miss if the answer is wrong only by one, and otherwise nil.
+	NearMiss *string `json:"near_miss"`
+}
+
+func verdictOf(task string, match *pb.Match) Verdict {
+	v := Verdict{Task: task, Correct: new(match.GetCorrect()), Reason: match.GetReason()}
+	if !match.GetCorrect() && len(match.GetNearMisses()) > 0 {
+		v.NearMiss = new(match.GetNearMisses()[0])
+	}
+	return v
 }
 
 // Grade grades files of answers against a spec's suite, under its limits on a query. It stores nothing.
@@ -74,7 +85,7 @@ func (c *Client) Grade(ctx context.Context, spec Spec, files ...string) (*Gradin
 		if err != nil {
 			return Verdict{}, fmt.Errorf("%s: %w", answer.Place, err)
 		}
-		return Verdict{answer.ID, new(match.GetCorrect()), match.GetReason()}, nil
+		return verdictOf(answer.ID, match), nil
 	}
 	g.Verdicts = ordered.Map(ctx, judge.Parallel(), ordered.Of(answers), gradeOne)
 	return g, nil

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/report/terminal"
@@ -13,7 +14,7 @@ import (
 type gradeCmd struct {
 	Suite   string   `default:"sales" placeholder:"NAME|FILE" help:"The suite that holds the references."`
 	Answers []string `required:"" sep:"none" placeholder:"FILE" help:"${answers}"`
-	JSON    bool     `help:"Print a line of JSON for each answer, in order: task, correct, reason."`
+	JSON    bool     `help:"Print a line of JSON for each answer, in order: task, correct, reason, near_miss."`
 	dataFlags
 	queryLimitFlags
 	stateFlag
@@ -47,7 +48,7 @@ func (c *gradeCmd) print(a *app, verdicts iter.Seq2[experiment.Verdict, error], 
 			return err
 		}
 		if word := score.add(v); !c.JSON {
-			table.Rows = append(table.Rows, []string{v.Task, word, v.Reason})
+			table.Rows = append(table.Rows, []string{v.Task, word, strings.TrimPrefix(v.Reason, word+": ")})
 		}
 	}
 	if c.JSON {
@@ -60,6 +61,7 @@ func (c *gradeCmd) print(a *app, verdicts iter.Seq2[experiment.Verdict, error], 
 type tally struct {
 	tasks, unanswered        int
 	answers, right, ungraded int
+	nearMisses               int
 }
 
 // add counts a verdict, and returns the word for it.
@@ -71,6 +73,9 @@ func (t *tally) add(v experiment.Verdict) string {
 	case *v.Correct:
 		t.right++
 		return "right"
+	case v.NearMiss != nil:
+		t.nearMisses++
+		return "near miss"
 	}
 	return "wrong"
 }
@@ -85,6 +90,9 @@ func (t tally) String() string {
 			t.unanswered)
 	default:
 		text += fmt.Sprintf(", and %d of %s with no answer", t.unanswered, counted(t.tasks, "task"))
+	}
+	if t.nearMisses > 0 {
+		text += fmt.Sprintf("; %d wrong only by a near miss", t.nearMisses)
 	}
 	if t.ungraded > 0 {
 		text += fmt.Sprintf("; %s not graded, for a broken reference", counted(t.ungraded, "answer"))

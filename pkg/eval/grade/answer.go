@@ -1,8 +1,11 @@
 package grade
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -21,9 +24,15 @@ type grading struct {
 	stored    *pb.Table
 	skipCache bool
 
-	// remaining has the index of each reference that the answer has matched on every database so far. To be right, it must
-	// match the same reference on all of them.
+	// remaining has the index of each reference that the answer has matched or nearly missed on every database so far.
+	// It must be the same reference on all of them.
 	remaining []int
+	// missed has the conventions that set the answer apart from a reference, on all databases so far.
+	missed map[int]conventions
+	// explained has the verdict on the first database where the answer did not match a reference that it nearly missed.
+	explained map[int]*pb.Match
+	// thorough looks for near misses of the other references even where the answer matches one.
+	thorough bool
 }
 
 // databaseGrading is the part of a grading that is done on one database.
@@ -34,36 +43,99 @@ type databaseGrading struct {
 
 	matched []int
 	exact   bool
-	failed  []*comparison
+	failed  []failure
 }
 
-// matchTable stops at the first database where the answer matches no remaining reference.
+// failure is a comparison with a reference that did not match.
+type failure struct {
+	*comparison
+	reference   int
+	conventions conventions
+}
+
+// matchTable stops at the first database where the answer neither matches nor nearly misses a remaining reference.
 func (g *grading) matchTable(ctx context.Context) (*pb.Match, error) {
+	g.remaining, g.missed, g.explained = nil, map[int]conventions{}, map[int]*pb.Match{}
 	for i := range g.task.References {
 		g.remaining = append(g.remaining, i)
 	}
-	match := &pb.Match{Correct: true}
+	exact, skipped := false, false
+	var onOwn *databaseGrading
 	for i, db := range databasesOf(g.task) {
 		d := &databaseGrading{grading: g, db: db, isTwin: i > 0, isLast: i == len(g.task.Twins)}
 		fault, err := d.compareAnswer(ctx)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case len(d.matched) == 0:
-			return d.mismatch(fault), nil
-		case !d.isTwin:
-			match.Exact = d.exact
 		}
-		g.remaining = d.matched
+		if !d.isTwin {
+			onOwn, exact = d, d.exact
+		}
+		if g.remaining = d.keepNearMisses(); len(g.remaining) > 0 {
+			skipped = skipped || len(d.matched) > 0 && len(d.failed) > 0
+			continue
+		}
+		if skipped && !g.thorough {
+			g.thorough = true
+			return g.matchTable(ctx)
+		}
+		match := d.mismatch(fault)
+		match.Reason = d.where() + match.Reason
+		switch {
+		case len(onOwn.matched) > 0:
+			match.Reason = "the answer matches the reference on the task's database, but " + match.Reason
+		case d.isTwin:
+			onTwin := match.Reason
+			match = onOwn.mismatch(nil)
+			match.Reason += "; and " + onTwin
+		}
+		return match, nil
 	}
-	return match, nil
+	return g.verdict(exact), nil
+}
+
+// keepNearMisses records the near misses on this database, and returns the references that remain.
+func (d *databaseGrading) keepNearMisses() []int {
+	remaining := d.matched
+	for _, f := range d.failed {
+		if !f.conventions.isNearMiss() {
+			continue
+		}
+		remaining = append(remaining, f.reference)
+		if d.explained[f.reference] == nil {
+			d.explained[f.reference] = d.describe(f.difference())
+		}
+		for _, c := range f.conventions {
+			c.reason = d.where() + c.reason
+			d.missed[f.reference] = append(d.missed[f.reference], c)
+		}
+	}
+	return remaining
+}
+
+// verdict picks among the remaining references: one that the answer matches, or else the nearest miss.
+func (g *grading) verdict(exact bool) *pb.Match {
+	unaccepted := func(reference int) int {
+		return len(slices.DeleteFunc(g.missed[reference].kinds(), func(kind string) bool {
+			return slices.Contains(g.task.AcceptedNearMisses, kind)
+		}))
+	}
+	best := slices.MinFunc(g.remaining, func(a, b int) int {
+		return cmp.Or(unaccepted(a)-unaccepted(b), len(g.missed[a].kinds())-len(g.missed[b].kinds()))
+	})
+	missed := g.missed[best]
+	if unaccepted(best) == 0 {
+		return &pb.Match{Correct: true, Exact: exact && len(missed) == 0, NearMisses: missed.kinds()}
+	}
+	match := g.explained[best]
+	match.NearMisses, match.Reason = missed.kinds(), "near miss: "+missed.reason()
+	return match
 }
 
 // compareAnswer fills matched and failed, or returns the error of the answer's own query. It tries the cached
 // references first. On a mismatch it runs the answer and the references again in one snapshot, since the data may have
 // changed, or the database have failed for a moment.
 func (d *databaseGrading) compareAnswer(ctx context.Context) (*sqltool.QueryError, error) {
-	if !d.skipCache {
+	if !d.skipCache && !d.thorough {
 		if err := d.compareWithCached(ctx); err != nil || len(d.matched) > 0 {
 			return nil, err
 		}
@@ -139,7 +211,26 @@ func (d *databaseGrading) compareInSnapshot(run sqltool.QueryFunc) (*sqltool.Que
 	} else if err != nil {
 		return splitError(err)
 	}
-	return nil, d.compareWith(ran.Table, fetch)
+	if err := d.compareWith(ran.Table, fetch); err != nil || len(d.matched) > 0 && !d.thorough {
+		return nil, err
+	}
+	return nil, d.findConventions(run)
+}
+
+// findConventions looks for a near miss in each failure.
+func (d *databaseGrading) findConventions(run sqltool.QueryFunc) (err error) {
+	got := &query{sql: d.sql}
+	for i, f := range d.failed {
+		want := &query{sql: d.task.References[f.reference]}
+		d.failed[i].conventions = f.comparison.conventions(want, got, sync.OnceValue(func() (cuts bool) {
+			cuts, err = f.cutsTie(run, d.limits, want, got)
+			return cuts
+		}))
+		if err != nil {
+			return fmt.Errorf("running the answer with its ties: %w", err)
+		}
+	}
+	return nil
 }
 
 // splitError returns err as the first result if the answer's query caused it, and otherwise as the second.
@@ -160,7 +251,7 @@ func (d *databaseGrading) compareWith(answer *pb.Table, fetch func(referenceKey)
 		}
 		c := compare(&want.expectation, got, toleranceOf(d.task))
 		if !c.matches() && !c.matchesByJoinedMonth() {
-			d.failed = append(d.failed, c)
+			d.failed = append(d.failed, failure{comparison: c, reference: index})
 			continue
 		}
 		d.matched = append(d.matched, index)
@@ -174,26 +265,45 @@ func (d *databaseGrading) compareWith(answer *pb.Table, fetch func(referenceKey)
 
 // mismatch explains why the answer matched no reference here: by its error, or by the nearest reference.
 func (d *databaseGrading) mismatch(fault *sqltool.QueryError) *pb.Match {
-	match := &pb.Match{}
+	if len(d.failed) == 0 {
+		return &pb.Match{Reason: faultReason(fault), Twin: d.twin()}
+	}
 	var nearest *difference
-	for _, c := range d.failed {
-		if other := c.difference(); nearest == nil || other.distance() < nearest.distance() {
+	for _, f := range d.failed {
+		if len(f.conventions) > 0 {
+			match := d.describe(f.difference())
+			match.Reason = f.conventions.reason()
+			return match
+		}
+		if other := f.difference(); nearest == nil || other.distance() < nearest.distance() {
 			nearest = other
 		}
 	}
-	switch {
-	case nearest == nil:
-		match.Reason = faultReason(fault)
-	case d.isTwin:
-		// The twin's rows would only mislead beside the table that the answer shows.
-		match.Reason = nearest.reason()
-	default:
-		match = nearest.match(d.stored)
-	}
+	return d.describe(nearest)
+}
+
+func (d *databaseGrading) describe(found *difference) *pb.Match {
 	if d.isTwin {
-		match.Reason = fmt.Sprintf("right only by luck: on the twin database %s, %s", d.db.GetName(), match.Reason)
+		// The twin's rows would only mislead beside the table that the answer shows.
+		return &pb.Match{Reason: found.reason(), Twin: d.twin()}
 	}
-	return match
+	return found.match(d.stored)
+}
+
+// twin returns the database's name if it is a twin.
+func (d *databaseGrading) twin() string {
+	if d.isTwin {
+		return d.db.GetName()
+	}
+	return ""
+}
+
+// where starts a reason that is about a twin. Either query may be the wrong one there, so it blames neither.
+func (d *databaseGrading) where() string {
+	if d.isTwin {
+		return fmt.Sprintf("on the twin database %s, ", d.twin())
+	}
+	return ""
 }
 
 func faultReason(fault *sqltool.QueryError) string {

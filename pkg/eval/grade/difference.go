@@ -24,8 +24,6 @@ type difference struct {
 	// missing are the reference's rows that the answer lacks, and extra its rows that the reference lacks.
 	missing, extra []int
 	onlyOrder      bool
-	// nearMiss is the reason, when every wrong column is a near miss.
-	nearMiss string
 }
 
 // difference describes a comparison that did not match.
@@ -48,13 +46,12 @@ func (c *comparison) difference() *difference {
 	d.links = m.links
 	c.resetBudget()
 	d.missing, d.extra = c.newPairing(m).pairMost()
-	d.nearMiss = d.sharedNearMiss()
 	return d
 }
 
 // distance orders the differences from several references.
 func (d *difference) distance() int {
-	if d.onlyOrder || d.nearMiss != "" {
+	if d.onlyOrder {
 		return 0
 	}
 	return 1 + len(d.missing) + len(d.extra) + len(d.absent)*(1+len(d.want.Rows)+len(d.got.Rows))
@@ -91,7 +88,7 @@ func (d *difference) mapColumns() {
 
 // resemblance scores a pair of columns: by all their values, then by their first values, then by type, name and place.
 func (d *difference) resemblance(from, to int, keys map[*keyedColumn]map[uint64]bool) int {
-	const sameType, sharedCell, nearlyAll, all = 4, 8, 8 * 4 * headRows, 8 * 8 * headRows
+	const sameType, sharedCell, all = 4, 8, 8 * 8 * headRows
 	want, got := &d.want.columns[from], &d.got.columns[to]
 	l := d.link(from, to, false)
 	score := d.likeness(l)
@@ -100,8 +97,6 @@ func (d *difference) resemblance(from, to int, keys map[*keyedColumn]map[uint64]
 	}
 	if l.sameValues() {
 		score += all
-	} else if d.nearMissOf(from, to) != "" {
-		score += nearlyAll
 	}
 	if keys[l.want] == nil {
 		keys[l.want] = map[uint64]bool{}

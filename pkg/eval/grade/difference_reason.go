@@ -28,8 +28,6 @@ func (d *difference) reason() string {
 			d.extra[0]+1, d.gotRow(d.extra[0]), d.wantRow(d.extra[0]))
 	case d.onlyOrder:
 		return "the rows are right but in the wrong order"
-	case d.nearMiss != "":
-		return d.nearMiss
 	case d.gaveUp || len(d.missing) == 0:
 		return "the columns are too alike, and the search for a way to pair them with the reference's found none " +
 			"within its bound"

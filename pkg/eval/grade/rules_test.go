@@ -71,6 +71,13 @@ func TestRules(t *testing.T) {
 			tolerance, err := strconv.ParseFloat(rest, 64)
 			must(t, err)
 			task.Tolerance = &tolerance
+		case "near":
+			kinds, rest, _ := strings.Cut(rest, " ")
+			sql, reason, _ := strings.Cut(rest, " => ")
+			match := c.match(task, sql)
+			if match.Correct || strings.Join(match.NearMisses, ",") != kinds || !strings.Contains(match.Reason, reason) {
+				t.Errorf("rules.txt:%d: %s: got %v, %s", i+1, line, match.NearMisses, match.Reason)
+			}
 		case "right", "wrong":
 			sql, reason, _ := strings.Cut(rest, " => ")
 			match := c.match(task, sql)

@@ -52,10 +52,6 @@ type keyedColumn struct {
 	numbers      []number
 	hasFractions bool
 	hasZones     bool
-	sorted       struct {
-		once sync.Once
-		*ascending
-	}
 }
 
 func (c *column) init(t *pb.Table, index int) {

@@ -1,0 +1,155 @@
+package grade
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+
+	"github.com/masbench/masbench/pkg/eval/table"
+)
+
+// query tells what the tables alone cannot: whether a label stands for NULL, or a number was rounded. It parses its SQL
+// on first use, and knows nothing of SQL that does not parse.
+type query struct {
+	sql    string
+	parsed bool
+	stmt   *pg.SelectStmt
+	// calls has the names of its functions and operators.
+	calls map[string]bool
+	// fallbacks has the constants that it puts in place of NULL, normalized.
+	fallbacks map[string]bool
+	// aggregated has the names of its columns, at any depth, that come from an aggregate.
+	aggregated map[string]bool
+	origins    []origin
+}
+
+var (
+	aggregateName = regexp.MustCompile(`^(count|sum|avg|min|max|(stddev|var|percentile|bool)\w*|\w+_agg)$`)
+	// placeholder matches the labels that say of themselves that a value is missing.
+	placeholder = regexp.MustCompile(`^[(<\[]?(|-+|—|null|none|n/a|unknown|unspecified|missing|not specified)[)>\]]?$`)
+)
+
+// nodesIn returns the nodes of one type in a syntax tree, outer ones first.
+func nodesIn[T proto.Message](tree proto.Message) (nodes []T) {
+	_ = protorange.Options{Stable: true}.Range(tree.ProtoReflect(), func(path protopath.Values) error {
+		if message, ok := path.Index(-1).Value.Interface().(interface{ Interface() proto.Message }); ok {
+			if node, ok := message.Interface().(T); ok {
+				nodes = append(nodes, node)
+			}
+		}
+		return nil
+	}, nil)
+	return nodes
+}
+
+func (q *query) parse() *query {
+	if q.parsed {
+		return q
+	}
+	q.parsed, q.calls, q.fallbacks, q.aggregated = true, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	var err error
+	if _, q.stmt, err = parseSelect(q.sql); err != nil {
+		return q
+	}
+	var targets []*pg.ResTarget
+	for _, node := range nodesIn[*pg.Node](q.stmt) {
+		q.calls[lastName(node.GetFuncCall().GetFuncname())], q.calls[lastName(node.GetAExpr().GetName())] = true, true
+		for _, fallback := range fallbacksOf(node) {
+			if text, ok := constantText(fallback); ok {
+				q.fallbacks[table.NormalizeLabel(text)] = true
+			}
+		}
+		if target := node.GetResTarget(); target != nil {
+			targets = append(targets, target)
+		}
+	}
+	// A column may pass through several CTEs, each of which renames it.
+	for grew := true; grew; {
+		before := len(targets)
+		targets = slices.DeleteFunc(targets, q.markIfAggregated)
+		grew = len(targets) < before
+	}
+	return q
+}
+
+// fallbacksOf returns what an expression gives in place of NULL.
+func fallbacksOf(node *pg.Node) (fallbacks []*pg.Node) {
+	if args := node.GetCoalesceExpr().GetArgs(); len(args) > 0 {
+		return args[1:]
+	}
+	for _, arg := range node.GetCaseExpr().GetArgs() {
+		switch when := arg.GetCaseWhen(); when.GetExpr().GetNullTest().GetNulltesttype() {
+		case pg.NullTestType_IS_NULL:
+			fallbacks = append(fallbacks, when.GetResult())
+		case pg.NullTestType_IS_NOT_NULL:
+			fallbacks = append(fallbacks, node.GetCaseExpr().GetDefresult())
+		}
+	}
+	return fallbacks
+}
+
+func constantText(node *pg.Node) (string, bool) {
+	if value, ok := constantOf(node); ok {
+		return strconv.FormatFloat(value, 'f', -1, 64), true
+	}
+	if literal := new(scope).originOf(node).literal; literal != nil {
+		return *literal, true
+	}
+	return "", false
+}
+
+func (q *query) markIfAggregated(target *pg.ResTarget) bool {
+	if !slices.ContainsFunc(nodesIn[*pg.Node](target), func(node *pg.Node) bool {
+		return aggregateName.MatchString(lastName(node.GetFuncCall().GetFuncname())) ||
+			q.aggregated[lastName(node.GetColumnRef().GetFields())]
+	}) {
+		return false
+	}
+	for _, name := range []string{target.Name, impliedName(target.Val), "?column?"} {
+		if name != "" {
+			q.aggregated[name] = true
+			break
+		}
+	}
+	return true
+}
+
+func (q *query) aggregates(column string) bool { return q.parse().aggregated[column] }
+
+func (q *query) divides() bool { return q.parse().calls["/"] }
+
+func (q *query) truncates() bool {
+	calls := q.parse().calls
+	return calls["floor"] || calls["trunc"] || calls["div"] || calls["ceil"] || calls["ceiling"]
+}
+
+// steps returns the units that one of the query's columns is rounded to.
+func (q *query) steps(column, columns int) []float64 {
+	if q.parse(); len(q.origins) != columns {
+		q.origins = originsOf(q.stmt, columns)
+	}
+	return q.origins[column].steps
+}
+
+// nullGroupIn returns a row of one of the query's columns that is NULL, or else has a label for NULL, or unpaired.
+func (q *query) nullGroupIn(c *column) int {
+	found := unpaired
+	for row := range c.rows {
+		if c.cell(row).GetNull() {
+			return row
+		}
+		if found != unpaired {
+			continue
+		}
+		label := table.NormalizeLabel(c.text(row))
+		if q.parse().fallbacks[label] && !c.isBlankAt(row) || c.kind == asLabel && placeholder.MatchString(label) {
+			found = row
+		}
+	}
+	return found
+}
