@@ -29,6 +29,9 @@ type Plan struct {
 	store.Setup
 	// Warnings are about the suite's tasks. Raised has a sentence for each limit that was raised.
 	Warnings, Raised []string
+	// With FindWeak set, Prepare fills Weak with a warning for each task whose data lets a wrong query pass.
+	FindWeak bool
+	Weak     []string
 
 	spec  Spec
 	suite *suite.Suite
@@ -121,11 +124,21 @@ func (c *Client) prepareSuite(ctx context.Context, p *Plan) (err error) {
 	if err := c.databases.RecordBaselines(ctx, p.Briefs, p.Tasks); err != nil {
 		return err
 	}
-	needs, err := plan.CheckReferences(ctx, grade.NewJudge(c.databases.SQL), p.suite, p.Tasks, tightestChosen(run))
+	judge := grade.NewJudge(c.databases.SQL)
+	needs, err := plan.CheckReferences(ctx, judge, p.suite, p.Tasks, tightestChosen(run))
 	if err != nil {
 		return usererr.Join(err, p.tightVariants(needs))
 	}
-	p.Warnings = slices.Concat(p.Warnings, p.suite.SetupWarnings, needs.Warnings)
+	audit := plan.NewAudit(judge, c.databases.SQL, p.suite, p.Tasks, needs)
+	suspicions, err := audit.Suspicions(ctx)
+	if err == nil && p.FindWeak {
+		p.Weak, err = audit.WeakTasks(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	c.notifyAll(Note, audit.Notes())
+	p.Warnings = slices.Concat(p.Warnings, p.suite.SetupWarnings, suspicions, needs.Warnings)
 	designs := append(slices.Clip(c.config.Services.Designs), outside.Design(""))
 	p.demand = plan.Demand{Needs: needs, Designs: designs, Briefs: p.Briefs, Tasks: p.Tasks}
 	if err := p.addOwnRules(); err != nil {

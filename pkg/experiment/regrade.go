@@ -146,7 +146,7 @@ func (c *Client) updateReferences(ctx context.Context, setup store.Setup, s *sui
 		// What the agents were shown stays as it was.
 		old := setup.Tasks[i]
 		task.Paraphrases, task.Hints, task.Brief = old.GetParaphrases(), old.GetHints(), old.GetBrief()
-		task.Id, task.Expected = old.GetId(), old.GetExpected()
+		task.Id, task.Expected, task.Suspicions = old.GetId(), old.GetExpected(), old.GetSuspicions()
 		if setup.Tasks[i] = task; !proto.Equal(task, old) {
 			changed, places.Tasks = append(changed, task), append(places.Tasks, s.Tasks[i])
 		}
@@ -156,7 +156,10 @@ func (c *Client) updateReferences(ctx context.Context, setup store.Setup, s *sui
 		judge = c.judgeFor(setup.Briefs)
 	}
 	run.SuiteHash, run.DatabaseFingerprint = s.Hash(), c.databaseFingerprint(updated)
-	_, err = plan.CheckReferences(ctx, judge, places, changed, nil)
+	needs, err := plan.CheckReferences(ctx, judge, places, changed, nil)
+	if err == nil {
+		_, err = plan.NewAudit(judge, c.databases.SQL, places, changed, needs).Suspicions(ctx)
+	}
 	return judge, err
 }
 

@@ -3,19 +3,25 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report"
+	"github.com/masbench/masbench/pkg/report/terminal"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 type checkCmd struct {
 	ShowSent bool `help:"Print the schema, example values, rules and questions that a run would send to the provider."`
+
+	ShowReferences bool `help:"Print each task's question and the first rows of its reference, for proofreading."`
+	AllWarnings    bool `help:"List every weak task, and not only the first ten."`
 	experimentFlags
 }
 
@@ -38,12 +44,16 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	if err := a.client.CheckAgents(ctx, plan); err != nil {
 		return err
 	}
+	plan.FindWeak = true
 	if err := a.client.Prepare(ctx, plan); err != nil {
 		return err
 	}
-	for _, warning := range plan.Warnings {
-		a.say("warning: %s", warning)
+	if c.ShowReferences {
+		if err := writeReferences(a.stdout, plan.Tasks); err != nil {
+			return err
+		}
 	}
+	c.warn(a, plan)
 	if c.ShowSent {
 		if err := writeSent(a.stdout, plan); err != nil {
 			return err
@@ -53,7 +63,8 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	lines := []string{fmt.Sprintf("Suite %s: %s accepted, with %s.",
-		run.GetSuite(), textfmt.Plural(len(plan.Tasks), "task"), textfmt.Plural(len(plan.Warnings), "warning"))}
+		run.GetSuite(), textfmt.Plural(len(plan.Tasks), "task"),
+		textfmt.Plural(len(plan.Warnings)+len(plan.Weak), "warning"))}
 	for _, model := range run.GetModels() {
 		wire := model.GetWire()
 		line := fmt.Sprintf("Model %s answers at %s (%s, JSON mode %s).",
@@ -69,6 +80,53 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 		[]string{describeLimits(run), describePlan(plan)})
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(a.stdout, textfmt.Line(line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// warn lists all warnings but those of weak tasks, which can be many and share one remedy.
+func (c *checkCmd) warn(a *app, plan *experiment.Plan) {
+	const mostWeak = 10
+	weak, rest := plan.Weak, ""
+	if !c.AllWarnings && len(weak) > mostWeak {
+		weak, rest = weak[:mostWeak], fmt.Sprintf(" These are the first %d; --all-warnings lists all.", mostWeak)
+	}
+	for _, warning := range slices.Concat(plan.Warnings, weak) {
+		a.say("warning: %s", warning)
+	}
+	if len(weak) > 0 {
+		a.say("note: %s: an answer with the mistake named would pass. Add rows on which it shows, to the data or to a "+
+			"twin (a second database with the same tables).%s", textfmt.Plural(len(plan.Weak), "weak task"), rest)
+	}
+}
+
+// writeReferences prints each task's question, its first reference and that one's first rows.
+func writeReferences(w io.Writer, tasks []*pb.Task) error {
+	const mostRows, mostBytes = 10, 16 << 10
+	for _, task := range tasks {
+		lines := []string{fmt.Sprintf("Task %s: %s", task.GetId(), task.GetQuestion())}
+		if task.GetHints() != "" {
+			lines = append(lines, "Hints: "+task.GetHints())
+		}
+		label := "Reference"
+		if n := len(task.GetReferences()); n > 1 {
+			label = fmt.Sprintf("Reference 1 of %d", n)
+		}
+		for _, line := range lines {
+			if _, err := fmt.Fprintln(w, textfmt.Line(line)); err != nil {
+				return err
+			}
+		}
+		// Line breaks stay, since one may end a comment.
+		if _, err := fmt.Fprintf(w, "%s: %s\n", label, textfmt.Clean(task.GetReferences()[0])); err != nil {
+			return err
+		}
+		if err := terminal.WriteResult(w, table.Head(task.GetExpected(), mostRows, mostBytes), false); err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintln(w); err != nil {
 			return err
 		}
 	}

@@ -21,6 +21,8 @@ type Checked struct {
 	Took        time.Duration
 	// Warnings each name the task. Each kind is given once, for the first reference that has it.
 	Warnings []string
+	// Suspicions repeats the warnings that suggest a wrong reference, as Task.Suspicions has them.
+	Suspicions []string
 }
 
 const (
@@ -51,6 +53,9 @@ func (j *Judge) Check(ctx context.Context, task *pb.Task, ceiling *pb.Limits) (C
 				if !slices.Contains(warned, warning) {
 					warned = append(warned, warning)
 					checked.Warnings = append(checked.Warnings, referenceName(task, index, db)+" "+warning)
+					if index == 0 && (warning == warnEmpty || warning == warnBlank) {
+						checked.Suspicions = append(checked.Suspicions, "the reference "+warning)
+					}
 				}
 			}
 		}

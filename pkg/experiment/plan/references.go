@@ -23,6 +23,8 @@ type Needs struct {
 	Warnings    []string
 	// Broken has the fault of each task with a broken reference, by the task's position.
 	Broken map[int]error
+	// checked has what was learnt about each task, by its position.
+	checked []grade.Checked
 }
 
 // CheckReferences runs every task's references and records their results in the tasks, which are the suite's, in its
@@ -57,13 +59,13 @@ func CheckReferences(
 		return Needs{}, err
 	}
 
-	needs := Needs{Broken: map[int]error{}}
+	needs := Needs{Broken: map[int]error{}, checked: checked}
 	for i, c := range checked {
 		if faults[i] != nil {
 			needs.Broken[i] = faults[i]
 			continue
 		}
-		tasks[i].Expected = c.Expected
+		tasks[i].Expected, tasks[i].Suspicions = c.Expected, c.Suspicions
 		needs.Rows, needs.Bytes = max(needs.Rows, c.Rows), max(needs.Bytes, c.Bytes)
 		needs.Took = max(needs.Took, c.Took)
 		for _, warning := range c.Warnings {

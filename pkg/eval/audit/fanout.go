@@ -1,0 +1,172 @@
+package audit
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+)
+
+// countedTwice finds a sum, average or count of rows that a join repeats within a group.
+func countedTwice(b *block) string {
+	if len(b.sources) < 2 {
+		return ""
+	}
+	tried := map[string]bool{}
+	for _, s := range b.sites {
+		call := s.GetFuncCall()
+		if !isAggregate(s.Node, "sum", "avg", "count") || call.GetAggDistinct() || tried[sqlOf(s.Node)] {
+			continue
+		}
+		tried[sqlOf(s.Node)] = true
+		measured := b.measured(s.Node)
+		if len(measured) == 0 || len(measured) == len(b.sources) {
+			continue
+		}
+		id, numbering := b.rowID(measured)
+		undo := apply(numbering...)
+		times := b.repeats(s.Node, id)
+		repaired := times != "" && b.changesAnswer(b.replaceAll(s.Node, oncePerRow(s.Node, id))...)
+		undo()
+		if repaired {
+			fix := "aggregate before the join, or filter with EXISTS"
+			if functionName(s.Node) == "count" {
+				fix = "count its key with DISTINCT, or filter with EXISTS"
+			}
+			return fmt.Sprintf("counts a row of %s %s times in %s, because a join repeats it; %s",
+				measured[0].name, times, code(s.Node), fix)
+		}
+	}
+	return ""
+}
+
+// measured returns the sources whose rows an aggregate is about, or none if that is not known.
+func (b *block) measured(aggregate *pg.Node) (sources []*source) {
+	counted := b.countedByQuestion()
+	for _, argument := range aggregate.GetFuncCall().GetArgs() {
+		for _, column := range valueColumns(argument) {
+			s, _ := b.resolve(column)
+			if s == nil {
+				return nil
+			}
+			if !slices.Contains(sources, s) {
+				sources = append(sources, s)
+			}
+		}
+	}
+	// count(*) names no table, and count(id) is often written for it.
+	if counted != nil && (functionName(aggregate) == "count" || sources == nil && functionName(aggregate) == "sum") {
+		if sources != nil && sources[0] != counted {
+			return nil
+		}
+		return []*source{counted}
+	}
+	return sources
+}
+
+// valueColumns returns the columns that an expression's value comes from, without those that a CASE only tests.
+func valueColumns(expression *pg.Node) (columns []*pg.Node) {
+	for _, node := range find(expression, func(n *pg.Node) bool {
+		return isColumn(n) || isSubquery(n) || n.GetCaseWhen() != nil || n.GetCaseExpr().GetArg() != nil
+	}) {
+		switch {
+		case node.GetCaseWhen() != nil:
+			columns = append(columns, valueColumns(node.GetCaseWhen().GetResult())...)
+		case node.GetCaseExpr() != nil:
+			c := node.GetCaseExpr()
+			results := &pg.CaseExpr{Args: c.GetArgs(), Defresult: c.GetDefresult()}
+			columns = append(columns, valueColumns(&pg.Node{Node: &pg.Node_CaseExpr{CaseExpr: results}})...)
+		default:
+			columns = append(columns, node)
+		}
+	}
+	return columns
+}
+
+var countedWords = regexp.MustCompile(`(?i)\b(?:how many|number of|count of|count the)((?: \pL+){1,3})`)
+
+// countedByQuestion returns the one table that the question asks for the number of, or nil.
+func (b *block) countedByQuestion() (counted *source) {
+	for _, match := range countedWords.FindAllStringSubmatch(b.task.GetQuestion(), -1) {
+		for _, word := range strings.Fields(strings.ToLower(match[1])) {
+			if slices.Contains([]string{"per", "by", "for", "in", "of", "each", "did", "does", "do", "has", "have"}, word) {
+				break
+			}
+			at := slices.IndexFunc(b.sources, func(s *source) bool { return singular(s.name) == singular(word) })
+			if at >= 0 && counted != nil && counted != b.sources[at] {
+				return nil
+			} else if at >= 0 {
+				counted = b.sources[at]
+			}
+		}
+	}
+	return counted
+}
+
+// singular strips a plural's ending, so that two forms of an English noun become equal.
+func singular(noun string) string {
+	return strings.TrimRight(strings.TrimSuffix(strings.ToLower(noun), "s"), "eiy")
+}
+
+// rowID returns an expression that tells the sources' rows apart, and the edits that it needs.
+func (b *block) rowID(sources []*source) (id *pg.Node, edits []edit) {
+	id = build("''")
+	for _, s := range sources {
+		if s.isTable() && b.queryOnce(b.from(s, nil, 0, columnRef("ctid"))) != nil {
+			id = build("concat($1, $2, $3)", id, columnRef(s.alias, "tableoid"), columnRef(s.alias, "ctid"))
+			continue
+		}
+		number := pg.MakeResTargetNodeWithNameAndVal("masbench_row", build("row_number() OVER ()"), -1)
+		numbered := &pg.SelectStmt{
+			TargetList: append(targets(build("*")), number), FromClause: []*pg.Node{{Node: s.item.GetNode()}},
+		}
+		id = build("concat($1, ',', $2)", id, columnRef(s.alias, "masbench_row"))
+		edits = append(edits, replace(s.item, subquery(numbered, s.alias)))
+	}
+	return id, edits
+}
+
+// takenIn returns the condition under which an aggregate takes a row in.
+func takenIn(aggregate *pg.Node) *pg.Node {
+	call := aggregate.GetFuncCall()
+	if len(call.GetArgs()) == 0 {
+		return and(build("true"), call.GetAggFilter())
+	}
+	return and(build("$1 IS NOT NULL", call.GetArgs()[0]), call.GetAggFilter())
+}
+
+// repeats returns how often an aggregate takes in the row that is repeated most in a group, or "" if none is.
+func (b *block) repeats(aggregate, id *pg.Node) string {
+	keys := b.groupKeys()
+	rows := b.selecting(true, build("count(*)"), build("count(*) OVER ()"))
+	rows.WhereClause, rows.GroupClause = and(rows.GetWhereClause(), takenIn(aggregate)), append(slices.Clip(keys), id)
+	if keys != nil {
+		rows.TargetList[1].GetResTarget().GetVal().GetFuncCall().Over.PartitionClause = keys
+	}
+	most := b.first(fmt.Sprintf("SELECT max(%s), max(%s) FROM (%s) t", valueName(0), valueName(1), deparse(rows)))
+	switch {
+	case most == nil || most[0].GetNull() || most[0].GetText() == "1":
+		return ""
+	case keys != nil && most[1].GetText() == "1" && functionName(aggregate) == "count":
+		return "" // Each group is one such row, so it is the rows joined to it that are counted.
+	}
+	return most[0].GetText()
+}
+
+// oncePerRow returns a sum, average or count that takes in each id once. A sum adds a large hash of the id to each
+// value, so that DISTINCT drops only repeats, and takes the hashes away again.
+func oncePerRow(aggregate, id *pg.Node) *pg.Node {
+	taken := takenIn(aggregate)
+	count := build("count(DISTINCT $1) FILTER (WHERE $2)", id, taken)
+	if functionName(aggregate) == "count" {
+		return count
+	}
+	sum := build("sum(DISTINCT $1 + $2::numeric) FILTER (WHERE $3) - sum(DISTINCT $1) FILTER (WHERE $3)",
+		build("hashtextextended($1, 0) * 1e20", id), aggregate.GetFuncCall().GetArgs()[0], taken)
+	if functionName(aggregate) == "sum" {
+		return sum
+	}
+	return build("$1 / nullif($2, 0)", sum, count)
+}
