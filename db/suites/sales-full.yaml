@@ -8,8 +8,8 @@ rules:
   - Revenue (the sum of line values), "sold" and "bought" count only completed orders, dated by ordered_on. Returns do not lower them.
   - Otherwise "orders" means any status, and "products" includes discontinued ones.
   - Show customers, sellers and products by name, and months as YYYY-MM.
-  - Unless told otherwise, keep a NULL group as a row labelled NULL, omit groups with no rows, and skip NULLs in averages.
-  - For "most" or "highest", return every row tied for first place.
+  - Unless told otherwise, keep the group whose key is missing and leave that key as SQL NULL, with no text in its place. Omit groups with no rows, and skip NULLs in averages.
+  - Where a question asks which has the "most" or the "highest" and gives no number of rows, return every row tied for first place.
   - A share is a fraction from 0 to 1. Never round.
   - Chart a series over time as line, everything else as bar.
 
@@ -351,10 +351,10 @@ tasks:
       HAVING count(*) >= 2
 
   - id: M17
-    question: List every seller's name with the name of their direct manager, or NULL if they have none.
+    question: List every seller's name with the name of their direct manager, or SQL NULL if they have none.
     paraphrases:
       - >-
-        Выведите имя каждого продавца и имя его непосредственного руководителя или NULL, если руководителя нет.
+        Выведите имя каждого продавца и имя его непосредственного руководителя или SQL NULL, если руководителя нет.
     tags: [medium, nulls]
     sql: SELECT s.name, m.name AS manager FROM sellers s LEFT JOIN sellers m ON m.id = s.manager_id
 

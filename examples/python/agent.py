@@ -56,7 +56,7 @@ def run(state: State) -> State:
 
 
 def report(state: State) -> State:
-    fields = '"chart": "bar" or "line", "summary": one sentence, "claim": one value copied from a row'
+    fields = '"chart": "bar" or "line", "summary": one sentence, "claim": a cell or statistic the summary states'
     return {"report": ask(state, Report, f"Answer from the rows. Reply in JSON: {{{fields}}}")}
 
 

@@ -17,7 +17,7 @@ const tools = [
   tool("run_sql", "Run one PostgreSQL SELECT, and see its rows or its error.", ["sql"]),
   tool(
     "answer",
-    "Finish with the final query, its chart (bar or line), a summary, and as the claim one value copied from a row.",
+    "Finish with the final query, its chart (bar or line), a summary, and as the claim a cell or statistic it states.",
     ["sql", "chart", "summary", "claim"],
   ),
 ];

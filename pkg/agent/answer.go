@@ -29,7 +29,7 @@ func (t *Turn) Propose(ctx context.Context, sql string) error {
 // Adopt makes a query that has been run, with its whole result, the trial's answer.
 func (t *Turn) Adopt(sql string, result *pb.Table) {
 	t.Board.Answer = &pb.Candidate{
-		Sql: sql, Table: table.Head(result, boardRows, boardTableBytes), Statistics: table.Describe(result),
+		Sql: sql, Table: table.HeadWithExcerpt(result, boardRows, boardTableBytes), Statistics: table.Describe(result),
 	}
 }
 
@@ -82,12 +82,12 @@ var ReportSchema = structured.SchemaOf[ReportReply]("report")
 
 // ReportFields tells a model what a ReportReply holds, in the same words for every variant.
 const ReportFields = `"chart": "bar" or "line", "summary": one or two sentences in the question's language, ` +
-	`"claim": one cell that it cites, no other words`
+	`"claim": a cell or statistic the summary states, no other words`
 
 // ReportAdvice is the prompt of a role that writes only the report.
 const ReportAdvice = "Answer the question from the rows.\nReply in JSON: {" + ReportFields + "}"
 
-// Report completes the answer. It returns a Fault if the table does not support the report.
+// Report completes the answer. It returns a Fault if the table lacks the claim or the summary does not state it.
 func (t *Turn) Report(reply ReportReply) error {
 	t.Board.Answer.Report = &pb.Report{
 		Chart:   strings.ToLower(strings.TrimSpace(reply.Chart)),

@@ -7,18 +7,15 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// ShownRows is how many rows of a result a role is shown. The statistics cover them all.
-const ShownRows = 20
-
 // Result returns the answer's query and its Rows, for a role that reports on it or checks it.
 func (t *Turn) Result() string {
 	answer := t.Board.GetAnswer()
 	return Sections("Query", answer.GetSql()) + Rows(answer.GetTable(), answer.GetStatistics())
 }
 
-// Rows returns the head of a table, and its statistics where there is more than one row to sum up.
+// Rows returns the start and the end of a table, and its statistics where there is more than one row to sum up.
 func Rows(result *pb.Table, statistics *pb.Statistics) string {
-	shown := Sections("Rows", table.Text(result, ShownRows))
+	shown := Sections("Rows", table.Text(result, table.ShownRows))
 	if table.Count(result) > 1 {
 		shown += Sections("Statistics", table.StatisticsText(statistics))
 	}

@@ -582,7 +582,7 @@ type Report struct {
 	// bar or line.
 	Chart   string `protobuf:"bytes,1,opt,name=chart,proto3" json:"chart,omitempty"`
 	Summary string `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
-	// A value that the summary cites from the table.
+	// A cell, the row count or a statistic of the table, which the summary states.
 	Claim         string `protobuf:"bytes,3,opt,name=claim,proto3" json:"claim,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

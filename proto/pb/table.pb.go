@@ -27,7 +27,9 @@ type Table struct {
 	Columns []*Column              `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
 	Rows    []*Row                 `protobuf:"bytes,2,rep,name=rows,proto3" json:"rows,omitempty"`
 	// Rows that the query returned. More than len(rows) when only the head is kept.
-	TotalRows     int64 `protobuf:"varint,3,opt,name=total_rows,json=totalRows,proto3" json:"total_rows,omitempty"`
+	TotalRows int64 `protobuf:"varint,3,opt,name=total_rows,json=totalRows,proto3" json:"total_rows,omitempty"`
+	// Beside a head, the first and last rows that a prompt shows, with long cells cut. Older trials have none.
+	Excerpt       []*Row `protobuf:"bytes,4,rep,name=excerpt,proto3" json:"excerpt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -81,6 +83,13 @@ func (x *Table) GetTotalRows() int64 {
 		return x.TotalRows
 	}
 	return 0
+}
+
+func (x *Table) GetExcerpt() []*Row {
+	if x != nil {
+		return x.Excerpt
+	}
+	return nil
 }
 
 type Column struct {
@@ -237,8 +246,16 @@ type Statistics struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Count   int64                  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
 	Columns []*ColumnStatistics    `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
-	// The row with the greatest value in the last numeric column, or the first row.
-	LeadingRow    *Row `protobuf:"bytes,3,opt,name=leading_row,json=leadingRow,proto3" json:"leading_row,omitempty"`
+	// The first row with the highest value of the measure. With no measure, that of the last numeric column (the lowest
+	// of a rank), or else the first row.
+	LeadingRow *Row `protobuf:"bytes,3,opt,name=leading_row,json=leadingRow,proto3" json:"leading_row,omitempty"`
+	// The name of the last column that holds amounts, and not ids, years, ranks or the like. Empty if there is none.
+	Measure string `protobuf:"bytes,4,opt,name=measure,proto3" json:"measure,omitempty"`
+	// The first row with the lowest value of the measure.
+	LowestRow *Row `protobuf:"bytes,5,opt,name=lowest_row,json=lowestRow,proto3" json:"lowest_row,omitempty"`
+	// How many rows have the measure's highest value, and its lowest.
+	HighestCount  int64 `protobuf:"varint,6,opt,name=highest_count,json=highestCount,proto3" json:"highest_count,omitempty"`
+	LowestCount   int64 `protobuf:"varint,7,opt,name=lowest_count,json=lowestCount,proto3" json:"lowest_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -294,14 +311,43 @@ func (x *Statistics) GetLeadingRow() *Row {
 	return nil
 }
 
+func (x *Statistics) GetMeasure() string {
+	if x != nil {
+		return x.Measure
+	}
+	return ""
+}
+
+func (x *Statistics) GetLowestRow() *Row {
+	if x != nil {
+		return x.LowestRow
+	}
+	return nil
+}
+
+func (x *Statistics) GetHighestCount() int64 {
+	if x != nil {
+		return x.HighestCount
+	}
+	return 0
+}
+
+func (x *Statistics) GetLowestCount() int64 {
+	if x != nil {
+		return x.LowestCount
+	}
+	return 0
+}
+
 // ColumnStatistics describes one numeric column. Figures are decimal text, so that none is rounded on the way.
 type ColumnStatistics struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Sum           string                 `protobuf:"bytes,2,opt,name=sum,proto3" json:"sum,omitempty"`
-	Mean          string                 `protobuf:"bytes,3,opt,name=mean,proto3" json:"mean,omitempty"`
-	Minimum       string                 `protobuf:"bytes,4,opt,name=minimum,proto3" json:"minimum,omitempty"`
-	Maximum       string                 `protobuf:"bytes,5,opt,name=maximum,proto3" json:"maximum,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The sum and the mean are empty for ids, years, ranks and the like.
+	Sum           string `protobuf:"bytes,2,opt,name=sum,proto3" json:"sum,omitempty"`
+	Mean          string `protobuf:"bytes,3,opt,name=mean,proto3" json:"mean,omitempty"`
+	Minimum       string `protobuf:"bytes,4,opt,name=minimum,proto3" json:"minimum,omitempty"`
+	Maximum       string `protobuf:"bytes,5,opt,name=maximum,proto3" json:"maximum,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -429,12 +475,13 @@ var File_masbench_v1_table_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_table_proto_rawDesc = "" +
 	"\n" +
-	"\x17masbench/v1/table.proto\x12\vmasbench.v1\"{\n" +
+	"\x17masbench/v1/table.proto\x12\vmasbench.v1\"\xa7\x01\n" +
 	"\x05Table\x12-\n" +
 	"\acolumns\x18\x01 \x03(\v2\x13.masbench.v1.ColumnR\acolumns\x12$\n" +
 	"\x04rows\x18\x02 \x03(\v2\x10.masbench.v1.RowR\x04rows\x12\x1d\n" +
 	"\n" +
-	"total_rows\x18\x03 \x01(\x03R\ttotalRows\"0\n" +
+	"total_rows\x18\x03 \x01(\x03R\ttotalRows\x12*\n" +
+	"\aexcerpt\x18\x04 \x03(\v2\x10.masbench.v1.RowR\aexcerpt\"0\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\".\n" +
@@ -442,13 +489,18 @@ const file_masbench_v1_table_proto_rawDesc = "" +
 	"\x05cells\x18\x01 \x03(\v2\x11.masbench.v1.CellR\x05cells\".\n" +
 	"\x04Cell\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x12\n" +
-	"\x04null\x18\x02 \x01(\bR\x04null\"\x8e\x01\n" +
+	"\x04null\x18\x02 \x01(\bR\x04null\"\xa1\x02\n" +
 	"\n" +
 	"Statistics\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x127\n" +
 	"\acolumns\x18\x02 \x03(\v2\x1d.masbench.v1.ColumnStatisticsR\acolumns\x121\n" +
 	"\vleading_row\x18\x03 \x01(\v2\x10.masbench.v1.RowR\n" +
-	"leadingRow\"\x80\x01\n" +
+	"leadingRow\x12\x18\n" +
+	"\ameasure\x18\x04 \x01(\tR\ameasure\x12/\n" +
+	"\n" +
+	"lowest_row\x18\x05 \x01(\v2\x10.masbench.v1.RowR\tlowestRow\x12#\n" +
+	"\rhighest_count\x18\x06 \x01(\x03R\fhighestCount\x12!\n" +
+	"\flowest_count\x18\a \x01(\x03R\vlowestCount\"\x80\x01\n" +
 	"\x10ColumnStatistics\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03sum\x18\x02 \x01(\tR\x03sum\x12\x12\n" +
@@ -484,14 +536,16 @@ var file_masbench_v1_table_proto_goTypes = []any{
 var file_masbench_v1_table_proto_depIdxs = []int32{
 	1, // 0: masbench.v1.Table.columns:type_name -> masbench.v1.Column
 	2, // 1: masbench.v1.Table.rows:type_name -> masbench.v1.Row
-	3, // 2: masbench.v1.Row.cells:type_name -> masbench.v1.Cell
-	5, // 3: masbench.v1.Statistics.columns:type_name -> masbench.v1.ColumnStatistics
-	2, // 4: masbench.v1.Statistics.leading_row:type_name -> masbench.v1.Row
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	2, // 2: masbench.v1.Table.excerpt:type_name -> masbench.v1.Row
+	3, // 3: masbench.v1.Row.cells:type_name -> masbench.v1.Cell
+	5, // 4: masbench.v1.Statistics.columns:type_name -> masbench.v1.ColumnStatistics
+	2, // 5: masbench.v1.Statistics.leading_row:type_name -> masbench.v1.Row
+	2, // 6: masbench.v1.Statistics.lowest_row:type_name -> masbench.v1.Row
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_table_proto_init() }

@@ -48,7 +48,7 @@ func planPart(req *request, s *salesScript) any {
 		"subquestions":   []string{s.subquestion},
 		"order":          gjson.GetBytes(req.ResponseFormat.JSONSchema.Schema, "properties.order.enum.0").String(),
 		"sql_agent_goal": "Return a label and a value.",
-		"analyst_goal":   "Name the leading row.",
+		"analyst_goal":   "Cite a row and its value.",
 		"critic_goal":    "Check the filters.",
 	}
 }

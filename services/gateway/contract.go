@@ -76,6 +76,11 @@ func readAnswer(body []byte, hide secrets) (answer, error) {
 		Chart: hide.forRecord(text("chart")), Summary: hide.forRecord(text("summary")),
 		Claim: hide.forScoring(text("claim")),
 	}}
+	// Hiding a word of the URL must not cost a summary its claim.
+	states := func(summary string) bool { return table.States(summary, a.Claim) }
+	if !states(a.Summary) && states(hide.forScoring(text("summary"))) {
+		a.Summary += " (" + a.Claim + ")"
+	}
 	if a.sql == "" {
 		return a, agent.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, hide.excerpt(body))
 	}

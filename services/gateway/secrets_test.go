@@ -57,7 +57,7 @@ func TestAnAnswerKeepsWhatDecidesItsScoreAndLosesTheRest(t *testing.T) {
 	} {
 		got, err := readAnswer(
 			[]byte(`{"sql": "`+sql+`", "chart": "line", "summary": "Sent to /admin.", "claim": "admin"}`), hide)
-		report := agent.ReportReply{Chart: "line", Summary: "Sent to [secret].", Claim: "admin"}
+		report := agent.ReportReply{Chart: "line", Summary: "Sent to [secret]. (admin)", Claim: "admin"}
 		if err != nil || got != (answer{cmp.Or(want, sql), report}) {
 			t.Errorf("%s: got %+v, %v", sql, got, err)
 		}

@@ -92,7 +92,9 @@ func (c *fixture) answer(db *pb.Database, sql string) *pb.Candidate {
 	must(c.tb, err)
 	return &pb.Candidate{
 		Sql: sql, Table: ran.Table, Statistics: table.Describe(ran.Table),
-		Report: &pb.Report{Chart: pb.ChartBar, Summary: "A summary.", Claim: ran.Table.Rows[0].Cells[0].Text},
+		Report: &pb.Report{
+			Chart: pb.ChartBar, Summary: "It is " + ran.Table.Rows[0].Cells[0].Text, Claim: ran.Table.Rows[0].Cells[0].Text,
+		},
 	}
 }
 

@@ -157,7 +157,7 @@ func (s *suiteReader) addTemplate(row sheet.Row, number int) error {
 		return err
 	}
 	template.Chart = cmp.Or(chart, pb.ChartBar)
-	template.Summary = cmp.Or(row.Text("summary"), "The leading row of {count} is {label}, with {value}.")
+	template.Summary = row.Text("summary")
 	s.Templates = append(s.Templates, template)
 	return nil
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -16,27 +17,57 @@ type value struct {
 	number   Number
 	moment   Moment
 	isMoment bool
+	column   *pb.Column
 }
 
-func readCell(cell *pb.Cell, typeName string) value {
-	v := value{null: cell.GetNull(), label: NormalizeLabel(cell.GetText())}
-	v.number, _ = ParseNumber(cell.GetText(), typeName)
-	if !IsNumeric(typeName) {
-		v.moment, v.isMoment = ParseMoment(cell.GetText())
+func readCell(cell *pb.Cell, column *pb.Column) value {
+	v := value{null: cell.GetNull(), label: NormalizeLabel(cell.GetText()), column: column}
+	var isNumber bool
+	v.number, isNumber = ParseNumber(cell.GetText(), column.GetType())
+	if !IsNumeric(column.GetType()) {
+		if v.moment, v.isMoment = ParseMoment(cell.GetText()); !v.isMoment && !isNumber {
+			v.number, _ = ParseFormatted(cell.GetText())
+		}
 	}
 	return v
 }
 
-func readRow(row *pb.Row, columns []*pb.Column) []value {
-	values := make([]value, len(row.GetCells()))
-	for i, cell := range row.GetCells() {
-		typeName := ""
-		if i < len(columns) {
-			typeName = columns[i].Type
+// knownRows parses the rows that a trial has of its table: all of them, or the head and the others that were shown.
+func knownRows(t *pb.Table, s *pb.Statistics) [][]value {
+	stored := t.GetRows()
+	if IsHead(t) {
+		stored = slices.Concat(stored, t.Excerpt, []*pb.Row{s.GetLeadingRow(), s.GetLowestRow()})
+	}
+	rows := make([][]value, 0, len(stored))
+	for _, row := range stored {
+		if row == nil {
+			continue
 		}
-		values[i] = readCell(cell, typeName)
+		values := make([]value, len(row.Cells))
+		for i, cell := range row.Cells[:min(len(row.Cells), len(t.Columns))] {
+			values[i] = readCell(cell, t.Columns[i])
+		}
+		rows = append(rows, values)
+	}
+	return rows
+}
+
+// figures returns the row count and the statistics of each column.
+func figures(t *pb.Table, s *pb.Statistics) []value {
+	values := []value{numberValue(strconv.FormatInt(Count(t), 10))}
+	for _, column := range s.GetColumns() {
+		for _, figure := range []string{column.Sum, column.Mean, column.Minimum, column.Maximum} {
+			if figure != "" {
+				values = append(values, numberValue(figure))
+			}
+		}
 	}
 	return values
+}
+
+func numberValue(text string) value {
+	number, _ := ParseNumber(text, "")
+	return value{number: number}
 }
 
 // isText reports whether the value is cited by its text and not as a number.
@@ -53,55 +84,61 @@ func ReportFault(c *pb.Candidate) string {
 		return fmt.Sprintf("the chart kind %q is neither bar nor line", shownLabel(report.Chart))
 	case strings.TrimSpace(report.Summary) == "":
 		return "the summary is empty"
-	case Supports(withExtremes(c.GetTable(), c.GetStatistics()), report.Claim):
+	case Count(c.GetTable()) == 0:
 		return ""
-	case strings.TrimSpace(report.Claim) == "":
-		return "the claim is empty: copy one value from a row of the table"
 	}
-	return fmt.Sprintf("no row holds the claim %q: copy one cell from the rows, with no other words, "+
-		"and not its column's name", shownLabel(report.Claim))
+	facts, supported := factsOf(report.Claim, c.Table, c.GetStatistics())
+	switch {
+	case !supported && strings.TrimSpace(report.Claim) == "":
+		return "the claim is empty: copy a cell, a statistic or the row count that the summary states"
+	case !supported:
+		return fmt.Sprintf("the table does not hold the claim %q: copy a cell, a statistic or the row count, "+
+			"with no other words, and not a column's name", shownLabel(report.Claim))
+	case !readProse(report.Summary).statesAll(facts):
+		return fmt.Sprintf("the summary does not state the claim %q: write that value in the summary, "+
+			"or claim one that it gives", shownLabel(report.Claim))
+	}
+	return ""
 }
 
-// withExtremes adds to a table that was cut short the leading row, minima and maxima from its statistics.
-func withExtremes(t *pb.Table, s *pb.Statistics) *pb.Table {
-	if !IsHead(t) {
-		return t
-	}
-	rows := append(slices.Clone(t.Rows), s.GetLeadingRow())
-	for _, column := range s.GetColumns() {
-		for _, extreme := range []string{column.Minimum, column.Maximum} {
-			rows = append(rows, &pb.Row{Cells: []*pb.Cell{{Text: extreme}}})
-		}
-	}
-	return &pb.Table{Columns: t.Columns, Rows: rows, TotalRows: t.TotalRows}
+// fact is a part of a claim, as the table holds it.
+type fact struct {
+	// values has each value that the part may mean. A summary must state one.
+	values []value
+	// row is where a label was found.
+	row []value
 }
 
-// Supports reports whether a row holds the claim, at the precision that the claim prints. An empty table supports any
-// claim. A claim of several words is supported when each number in it is in some row. If it also names labels or dates,
-// only their rows count.
-func Supports(t *pb.Table, claim string) bool {
-	if Count(t) == 0 {
-		return true
-	}
+// factsOf finds a claim among a table's cells, its row count and its statistics, at the precision that the claim
+// prints.
+func factsOf(claim string, t *pb.Table, s *pb.Statistics) (facts []fact, supported bool) {
 	claim = NormalizeLabel(claim)
 	bare := strings.Trim(claim, "\"'`*«»“”. ")
 	moment, isMoment := ParseMoment(bare)
-	rows := make([][]value, len(t.Rows))
-	for i, row := range t.Rows {
-		rows[i] = readRow(row, t.Columns)
-		for _, v := range rows[i] {
+	rows := knownRows(t, s)
+	for _, row := range rows {
+		for _, v := range row {
 			if v.matchesText(claim) || bare != "" && v.matchesText(bare) || isMoment && (mention{moment: &moment}).refersTo(v) {
-				return true
+				meanings := []value{v}
+				if isMoment {
+					meanings = append(meanings, value{moment: moment, isMoment: true})
+				}
+				return []fact{{meanings, row}}, true
 			}
 		}
 	}
+	isNumber := func(v value) bool { return v.number.Finite() }
 	if claim == "" {
 		// A model that cites a NULL in JSON writes null, which arrives as no text.
 		// That will do when there is no number to cite.
-		return len(rows) == 1 && slices.ContainsFunc(rows[0], func(v value) bool { return v.label == "" }) &&
-			!slices.ContainsFunc(rows[0], func(v value) bool { return v.number.Finite() })
+		return nil, Count(t) == 1 && len(rows) > 0 && !slices.ContainsFunc(rows[0], isNumber) &&
+			slices.ContainsFunc(rows[0], func(v value) bool { return v.label == "" })
 	}
-	return supportsParts(rows, claim)
+	overall := figures(t, s)
+	if Count(t) == 1 && len(rows) > 0 && !slices.ContainsFunc(rows[0], value.isText) {
+		overall = overall[1:] // a lone total or count is not "1" of anything
+	}
+	return factsOfParts(claim, rows, overall)
 }
 
 func (v value) matchesText(claim string) bool {
@@ -120,23 +157,53 @@ func (v value) matchesText(claim string) bool {
 	return utf8.RuneCountInString(start) > shownRunes/2 && strings.HasPrefix(v.label, start)
 }
 
-// supportsParts checks a claim such as "513.57", "$15,260" or "Kazan: 513.57".
-func supportsParts(rows [][]value, claim string) bool {
-	named, rest := withoutLabels(rows, claim)
+// factsOfParts reads a claim such as "513.57", "21 customers" or "Kazan: 513.57". If it names some rows by a label or
+// a date, its numbers must be theirs, though the table's own figures may follow: "Kazan: 513.57 of 1090".
+func factsOfParts(claim string, all [][]value, overall []value) (facts []fact, supported bool) {
+	rows := all
+	named, labels, rest := withoutLabels(rows, claim)
 	parts := mentions(rest)
 	if len(named) > 0 {
 		rows = named
+	} else if len(parts) == 0 {
+		parts = spelledNumbers(words(rest))
 	}
-	// A date is a label too: the numbers must be in its row.
 	if dated := rowsWithDate(rows, parts); len(dated) > 0 {
 		rows = dated
 	}
+	// A label that every row has, such as a caption, adds nothing to a number.
+	if len(parts) == 0 || len(named) < len(all) {
+		facts = labels
+	}
+	cells := slices.Concat(rows...)
+	if len(rows) == len(all) || slices.ContainsFunc(parts, func(m mention) bool {
+		return m.moment == nil && slices.ContainsFunc(cells, m.refersTo)
+	}) {
+		cells = append(cells, overall...)
+	}
 	for _, part := range parts {
-		if !slices.ContainsFunc(rows, func(row []value) bool { return slices.ContainsFunc(row, part.refersTo) }) {
-			return false
+		meanings := part.meanings(cells)
+		if len(meanings) == 0 {
+			return nil, false
+		}
+		facts = append(facts, fact{values: meanings})
+	}
+	return facts, len(facts) > 0
+}
+
+// meanings returns the values that the mention cites, each also as the mention rounds it.
+func (m mention) meanings(values []value) (cited []value) {
+	for _, v := range values {
+		if m.refersTo(v) {
+			cited = append(cited, v)
 		}
 	}
-	return len(parts) > 0 || len(named) > 0
+	for _, r := range m.numbers {
+		if slices.ContainsFunc(cited, func(v value) bool { return r.fits(v.number) }) {
+			cited = append(cited, numberValue(r.value.String()))
+		}
+	}
+	return cited
 }
 
 func rowsWithDate(rows [][]value, parts []mention) (dated [][]value) {
@@ -150,27 +217,31 @@ func rowsWithDate(rows [][]value, parts []mention) (dated [][]value) {
 	return dated
 }
 
-// withoutLabels returns the rows whose labels the normalized prose names, and the prose with those labels taken out.
-func withoutLabels(rows [][]value, prose string) (named [][]value, rest string) {
-	var labels []string
+// withoutLabels returns the rows whose labels the normalized prose names, those labels, and the prose without them.
+func withoutLabels(rows [][]value, prose string) (named [][]value, labels []fact, rest string) {
+	var found []fact
 	for _, row := range rows {
-		before := len(labels)
+		before := len(found)
 		for _, v := range row {
 			if v.isText() && utf8.RuneCountInString(v.label) > 1 && indexWord(prose, v.label) >= 0 {
-				labels = append(labels, v.label)
+				found = append(found, fact{[]value{v}, row})
 			}
 		}
-		if len(labels) > before {
+		if len(found) > before {
 			named = append(named, row)
 		}
 	}
-	slices.SortFunc(labels, func(a, b string) int { return len(b) - len(a) })
-	for _, label := range labels {
+	slices.SortStableFunc(found, func(a, b fact) int { return len(b.values[0].label) - len(a.values[0].label) })
+	for _, f := range found {
+		label := f.values[0].label
+		if indexWord(prose, label) >= 0 {
+			labels = append(labels, f)
+		}
 		for at := indexWord(prose, label); at >= 0; at = indexWord(prose, label) {
 			prose = prose[:at] + "\n" + prose[at+len(label):] // no normalized label holds a line break
 		}
 	}
-	return named, prose
+	return named, labels, prose
 }
 
 // indexWord finds the label in the prose, where it is not a part of a longer word, number or date.

@@ -8,6 +8,11 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
+func supports(t *pb.Table, claim string) bool {
+	_, supported := factsOf(claim, t, Describe(t))
+	return supported
+}
+
 func TestSupports(t *testing.T) {
 	for name, c := range map[string]struct {
 		table   *pb.Table
@@ -18,8 +23,17 @@ func TestSupports(t *testing.T) {
 			[]string{
 				"513.5714285714285714", "513.5714285714286", "513.571429", "513.57", "513,57", "513.6", "514", " 513.57. ", "~514",
 			},
-			[]string{"513.58", "513.5", "513", "510", "-513.57", "513.5700", "1090", "3", "", "none"},
+			[]string{"513.58", "513.5", "513", "510", "-513.57", "513.5700", "1091", "4", "", "none"},
 		},
+		"count and statistics": {
+			averages(),
+			[]string{"3", "3 regions", "three", "1090", "a total of 1,090", "mean 363.33", "Kazan: 513.57 of 1090"},
+			[]string{"4 regions", "four", "Kazan: 1090", "Tula: 3", "363.4"},
+		},
+		"no sum of ids": {build("id:int4|year:int4", "10|2024", "30|2026"), []string{"2", "30"}, []string{"40", "2025"}},
+		"a lone count":  {build("count:int8", "21"), []string{"21 customers"}, []string{"1"}},
+		"a lone name":   {build("name:text", "Ann"), []string{"1 customer"}, []string{"2"}},
+		"to_char":       {build("total:text", "15,260.00"), []string{"15260", "15,260.00"}, []string{"15"}},
 		"formats": {
 			build("label:text|value:numeric", "Total|15260.00"),
 			[]string{"15260", "15,260", "15 260", "15\u202f260,00 ₽", "15.260,00", "15'260", "$15260", "USD 15,260.00", "15.3k",
@@ -48,16 +62,15 @@ func TestSupports(t *testing.T) {
 		"null":       {build("avg:numeric", "∅"), []string{"NULL", "None", ""}, []string{"0"}},
 		"null label": {build("label:text|n:int4", "∅|5"), []string{"NULL", "5"}, []string{""}},
 		"truth":      {build("any:bool", "t"), []string{"true", "Yes", "t"}, []string{"false"}},
-		"empty":      {build("n:int4"), []string{"", "0"}, nil},
 		"empty head": {Head(averages(), 0, 0), nil, []string{"", "513.57"}},
 	} {
 		for _, claim := range c.yes {
-			if !Supports(c.table, claim) {
+			if !supports(c.table, claim) {
 				t.Errorf("%s: %q is not supported", name, claim)
 			}
 		}
 		for _, claim := range c.no {
-			if Supports(c.table, claim) {
+			if supports(c.table, claim) {
 				t.Errorf("%s: %.40q is supported", name, claim)
 			}
 		}
@@ -71,15 +84,17 @@ func TestReportFault(t *testing.T) {
 		report *pb.Report
 		want   string
 	}{
-		{averages(), &pb.Report{Chart: "Bar", Summary: "s", Claim: "357.86"}, ""},
+		{averages(), &pb.Report{Chart: "Bar", Summary: "Moscow has 358.", Claim: "357.86"}, ""},
+		{build("n:int4"), &pb.Report{Chart: "bar", Summary: "There are none."}, ""},
+		{averages(), &pb.Report{Chart: "bar", Summary: "s", Claim: "357.86"}, `does not state the claim "357.86"`},
 		{averages(), nil, "no report"},
 		{averages(), &pb.Report{Chart: "pie", Summary: "s", Claim: "357.86"}, `"pie"`},
 		{averages(), &pb.Report{Chart: "line", Summary: " ", Claim: "357.86"}, "summary is empty"},
 		{averages(), &pb.Report{Chart: "bar", Summary: "s"}, "claim is empty"},
-		{averages(), &pb.Report{Chart: "bar", Summary: "s", Claim: "1090"}, `"1090"`},
-		{head, &pb.Report{Chart: "bar", Summary: "s", Claim: "Kazan: 513.57"}, ""},
-		{Head(averages(), 0, 0), &pb.Report{Chart: "bar", Summary: "s", Claim: "218.57"}, ""},
-		{head, &pb.Report{Chart: "bar", Summary: "s", Claim: "363.33"}, `"363.33"`},
+		{averages(), &pb.Report{Chart: "bar", Summary: "1091", Claim: "1091"}, `does not hold the claim "1091"`},
+		{head, &pb.Report{Chart: "bar", Summary: "Kazan has 514.", Claim: "Kazan: 513.57"}, ""},
+		{Head(averages(), 0, 0), &pb.Report{Chart: "bar", Summary: "Tula is last.", Claim: "Tula"}, ""},
+		{head, &pb.Report{Chart: "bar", Summary: "The mean is 363.", Claim: "363.33"}, ""},
 	} {
 		got := ReportFault(&pb.Candidate{Table: c.table, Statistics: Describe(averages()), Report: c.report})
 		if (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
@@ -104,10 +119,11 @@ func FuzzCopiedCell(f *testing.F) {
 			source.Columns[0].Type = "numeric"
 		}
 		_, shown, _ := strings.Cut(Text(source, 1), "\n")
-		if !Supports(source, shown) {
-			t.Errorf("%q is shown as %q, which is not supported", text, shown)
+		if fault := faultOf(source, "It is "+shown+" now.", shown); fault != "" && shown != "" {
+			t.Errorf("%q is shown as %q: %s", text, shown, fault)
 		}
-		Supports(averages(), text)
+		faultOf(averages(), text, "Kazan: 513.57")
+		supports(averages(), text)
 		Unbacked(text, text, source, Describe(source))
 	})
 }
@@ -122,7 +138,7 @@ func BenchmarkSupports(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if !Supports(source, "513.57") {
+				if !supports(source, "513.57") {
 					b.Fatal("not supported")
 				}
 			}

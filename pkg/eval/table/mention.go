@@ -17,6 +17,7 @@ type mention struct {
 	// numbers has each value that the text may mean: 15,260 may be 15260 or 15.26.
 	numbers []printedNumber
 	moment  *Moment
+	hedge   hedge
 }
 
 // printedNumber is a value with the precision that it was printed in.
@@ -26,12 +27,21 @@ type printedNumber struct {
 	// halfUnit is half a unit of the last printed digit.
 	halfUnit    decimal.Decimal
 	floatMargin float64
+	// step is a unit of the last digit that is not a trailing zero: 100 for 15,300.
+	step float64
 }
 
 func newPrintedNumber(value decimal.Decimal) printedNumber {
 	halfUnit := decimal.New(5, value.Exponent()-1)
 	float := value.InexactFloat64()
-	return printedNumber{value, float, halfUnit, halfUnit.InexactFloat64()*2 + math.Abs(float)*1e-15}
+	digits := value.Coefficient().String()
+	step := math.Pow10(int(value.Exponent()) + len(digits) - len(strings.TrimRight(digits, "0")))
+	return printedNumber{value, float, halfUnit, halfUnit.InexactFloat64()*2 + math.Abs(float)*1e-15, step}
+}
+
+func (r printedNumber) abs() printedNumber {
+	r.value, r.float = r.value.Abs(), math.Abs(r.float)
+	return r
 }
 
 // fits reports whether n rounds to r.
@@ -66,6 +76,7 @@ func mentions(prose string) []mention {
 		r, size := utf8.DecodeRuneInString(prose[at:])
 		if !isWordRune(previous) {
 			if m := mentionAt(prose[at:]); m.text != "" {
+				m.hedge = hedgeOf(prose[:at], prose[at+len(m.text):])
 				found = append(found, m)
 				r, size = '0', len(m.text)
 			}
@@ -88,7 +99,7 @@ func mentionAt(prose string) mention {
 			if m.text != date {
 				m.numbers = nil
 			}
-			return mention{date, m.numbers, &moment}
+			return mention{text: date, numbers: m.numbers, moment: &moment}
 		}
 	}
 	return numberAt(prose)
@@ -189,12 +200,15 @@ func unitAt(prose string) (unit string, power int32) {
 		}
 	}
 	word := strings.TrimPrefix(prose, " ")
+	if strings.HasPrefix(word, "per cent") {
+		return prose[:len(prose)-len(word)+len("per cent")], -2
+	}
 	rest, percent := strings.CutPrefix(word, "%")
 	if !percent {
 		rest = strings.TrimLeftFunc(word, unicode.IsLetter)
 	}
 	switch strings.ToLower(word[:len(word)-len(rest)]) {
-	case "%", "percent", "процент", "процента", "процентов":
+	case "%", "percent", "percentage", "pct", "pp", "процент", "процента", "процентов", "процентных":
 		power = -2
 	case "k", "thousand", "тыс", "тысяч", "тысячи", "тысяча":
 		power = 3

@@ -87,6 +87,8 @@ func (n Number) Decimal() decimal.Decimal {
 	return exact
 }
 
+func (n Number) abs() Number { return Number{math.Abs(n.Float), strings.TrimPrefix(n.Text, "-")} }
+
 func plainDecimal(text string) (string, bool) {
 	negative := strings.HasPrefix(text, "-")
 	digits := text

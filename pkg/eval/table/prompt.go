@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/input/textfmt"
@@ -15,40 +16,77 @@ const (
 	ellipsis    = "…"
 )
 
-// Text writes a table for a prompt: a line of column names, then at most maxRows rows, then how many are left out.
-// Long cells are cut and long fractions rounded; a claim that copies one is still supported.
+// ShownRows is how many rows of a result a role is shown. The statistics cover them all.
+const ShownRows = 20
+
+// Text writes a table for a prompt: a line of column names, then its rows. Of more than maxRows+1, it gives maxRows
+// from the start and the end, and says how many lie between. Long cells are cut and long fractions rounded; a claim
+// that copies one is still supported.
 func Text(t *pb.Table, maxRows int) string {
 	names := make([]string, len(t.GetColumns()))
 	for i, column := range t.GetColumns() {
 		names[i] = shownLabel(column.Name)
 	}
 	lines := []string{strings.Join(names, " | ")}
-	shown := max(0, min(maxRows, len(t.GetRows())))
-	for _, row := range t.GetRows()[:shown] {
-		lines = append(lines, rowText(row, func(i int) bool { return IsNumeric(t.Columns[i].Type) }))
+	add := func(rows []*pb.Row) {
+		for _, row := range rows {
+			lines = append(lines, rowText(row, func(i int) bool { return IsNumeric(t.Columns[i].Type) }))
+		}
 	}
-	switch total := Count(t); {
-	case total == 0:
+	first, last := shownRows(t, maxRows)
+	add(first)
+	switch hidden := Count(t) - int64(len(first)+len(last)); {
+	case Count(t) == 0:
 		lines = append(lines, "(no rows)")
-	case total > int64(shown):
-		lines = append(lines, fmt.Sprintf("(%d of %d rows left out)", total-int64(shown), total))
+	case len(last) > 0:
+		lines = append(lines, fmt.Sprintf("(%d of %d rows left out here)", hidden, Count(t)))
+	case hidden > 0:
+		lines = append(lines, fmt.Sprintf("(%d of %d rows left out)", hidden, Count(t)))
 	}
+	add(last)
 	return strings.Join(lines, "\n")
+}
+
+// shownRows returns the rows before and after the gap in a prompt. A head with no excerpt has only the former.
+func shownRows(t *pb.Table, maxRows int) (first, last []*pb.Row) {
+	rows, hasEnd := t.GetRows(), !IsHead(t)
+	if len(t.GetExcerpt()) > 0 {
+		rows, hasEnd = t.Excerpt, true
+	}
+	if Count(t) <= int64(maxRows)+1 { // the line that hides one row is as long as the row
+		return rows, nil
+	}
+	shown := max(0, min(maxRows, len(rows)))
+	if !hasEnd {
+		return rows[:shown], nil
+	}
+	const endShare = 4
+	return rows[:shown-shown/endShare], rows[len(rows)-shown/endShare:]
 }
 
 // StatisticsText writes statistics for a prompt.
 func StatisticsText(s *pb.Statistics) string {
 	lines := []string{fmt.Sprintf("rows: %d", s.GetCount())}
 	for _, c := range s.GetColumns() {
-		lines = append(lines, fmt.Sprintf("%s: sum %s, mean %s, min %s, max %s", shownLabel(c.Name),
-			shownNumber(c.Sum), shownNumber(c.Mean), shownNumber(c.Minimum), shownNumber(c.Maximum)))
+		line := shownLabel(c.Name) + ": "
+		if c.Sum != "" {
+			line += fmt.Sprintf("sum %s, mean %s, ", shownNumber(c.Sum), shownNumber(c.Mean))
+		}
+		lines = append(lines, line+fmt.Sprintf("min %s, max %s", shownNumber(c.Minimum), shownNumber(c.Maximum)))
 	}
-	if row := s.GetLeadingRow(); row != nil {
+	extreme := func(word string, row *pb.Row, count int64) string {
+		title := word + " " + shownLabel(s.Measure)
+		if count > 1 {
+			title += fmt.Sprintf(" (one of %d tied)", count)
+		}
 		// The types are not known here, so only a fraction too long for a code or a version is rounded.
-		lines = append(lines, "leading row: "+rowText(row, func(i int) bool {
+		return title + ": " + rowText(row, func(i int) bool {
 			_, fraction, _ := strings.Cut(row.Cells[i].GetText(), ".")
 			return len(fraction) > shownPlaces
-		}))
+		})
+	}
+	if len(s.GetLowestRow().GetCells()) > 1 && s.HighestCount < s.Count {
+		lines = append(lines, extreme("highest", s.LeadingRow, s.HighestCount), extreme("lowest", s.LowestRow, s.LowestCount))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -56,16 +94,30 @@ func StatisticsText(s *pb.Statistics) string {
 func rowText(row *pb.Row, numeric func(column int) bool) string {
 	cells := make([]string, len(row.GetCells()))
 	for i, cell := range row.GetCells() {
-		switch {
-		case cell.GetNull():
-			cells[i] = "NULL"
-		case numeric(i):
-			cells[i] = shownNumber(cell.GetText())
-		default:
-			cells[i] = shownLabel(cell.GetText())
-		}
+		cells[i] = shownCell(cell, numeric(i))
 	}
 	return strings.Join(cells, " | ")
+}
+
+func shownCell(cell *pb.Cell, numeric bool) string {
+	switch {
+	case cell.GetNull():
+		return "NULL"
+	case numeric:
+		return shownNumber(cell.GetText())
+	}
+	return shownLabel(cell.GetText())
+}
+
+// shortRow cuts a row's long cells as a prompt does, so that a claim that copies one is still supported.
+func shortRow(row *pb.Row, columns []*pb.Column, maxCellBytes int) *pb.Row {
+	short := &pb.Row{Cells: slices.Clone(row.Cells)}
+	for i, cell := range row.Cells {
+		if len(cell.GetText()) > maxCellBytes {
+			short.Cells[i] = &pb.Cell{Text: strings.Clone(shownCell(cell, IsNumeric(columns[i].Type)))}
+		}
+	}
+	return short
 }
 
 func shownLabel(text string) string { return textfmt.ClipRunes(Unpad(text), shownRunes, ellipsis) }

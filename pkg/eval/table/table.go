@@ -3,6 +3,7 @@
 package table
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/proto/pb"
@@ -29,6 +30,24 @@ func Head(t *pb.Table, maxRows, maxBytes int) *pb.Table {
 	}
 	// A copy of the slice, so that the head doesn't keep the other rows in memory.
 	return &pb.Table{Columns: t.Columns, Rows: append([]*pb.Row(nil), t.Rows[:kept]...), TotalRows: Count(t)}
+}
+
+// HeadWithExcerpt is Head, and also keeps the rows that Text shows of the whole table, if they fit in maxBytes more.
+func HeadWithExcerpt(t *pb.Table, maxRows, maxBytes int) *pb.Table {
+	head := Head(t, maxRows, maxBytes)
+	if !IsHead(head) {
+		return head
+	}
+	var excerpt []*pb.Row
+	for _, row := range slices.Concat(shownRows(t, ShownRows)) {
+		row = shortRow(row, t.Columns, shownRunes)
+		if maxBytes -= rowBytes(row); maxBytes < 0 {
+			return head
+		}
+		excerpt = append(excerpt, row)
+	}
+	head.Excerpt = excerpt
+	return head
 }
 
 func rowBytes(row *pb.Row) int {

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,12 +54,12 @@ func TestHead(t *testing.T) {
 func TestDescribe(t *testing.T) {
 	source := build("code:text|id:int8|price:money|share:float8|none:int4",
 		"001|9007199254740993|$1,000.50|0.1|∅", "002|9007199254740995|-$0.50|0.2|∅", "003|∅|∅|NaN|∅", "004|∅|∅|0.2|∅")
-	want := &pb.Statistics{Count: 4, LeadingRow: source.Rows[1], Columns: []*pb.ColumnStatistics{
-		{Name: "id", Sum: "18014398509481988", Mean: "9007199254740994", Minimum: "9007199254740993",
-			Maximum: "9007199254740995"},
+	want := &pb.Statistics{Count: 4, LeadingRow: source.Rows[1], LowestRow: source.Rows[0], Measure: "share"}
+	want.HighestCount, want.LowestCount, want.Columns = 2, 1, []*pb.ColumnStatistics{
+		{Name: "id", Minimum: "9007199254740993", Maximum: "9007199254740995"},
 		{Name: "price", Sum: "1000", Mean: "500", Minimum: "-0.5", Maximum: "1000.5"},
 		{Name: "share", Sum: "0.5", Mean: "0.1666666666667", Minimum: "0.1", Maximum: "0.2"},
-	}}
+	}
 	if diff := cmp.Diff(want, Describe(source), protocmp.Transform()); diff != "" {
 		t.Error(diff)
 	}
@@ -79,10 +81,58 @@ func TestText(t *testing.T) {
 		Text(Head(averages(), 0, 0), 5): "region | value\n(3 of 3 rows left out)",
 		Text(build("a:int4"), 5):        "a\n(no rows)",
 		StatisticsText(Describe(averages())): "rows: 3\nvalue: sum 1090, mean 363.333333, min 218.571429, max 513.571429\n" +
-			"leading row: Kazan | 513.571429",
+			"highest value: Kazan | 513.571429\nlowest value: Tula | 218.571429",
 	} {
 		if got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
+}
+
+func numbered(rows int, padding string) *pb.Table {
+	var lines []string
+	for i := range rows {
+		lines = append(lines, fmt.Sprintf("row%d|%s|%d", i+1, padding, 1000+(i+5)*7%rows))
+	}
+	return build("name:text|note:text|n:int4", lines...)
+}
+
+func TestALongTableShowsBothEnds(t *testing.T) {
+	for rows, want := range map[int]string{
+		20: "row15 row16 row17 row18 row19 row20",
+		21: "row15 row16 row17 row18 row19 row20 row21",
+		22: "row15 (2 row18 row19 row20 row21 row22",
+		99: "row15 (79 row95 row96 row97 row98 row99",
+	} {
+		var starts []string
+		for _, line := range strings.Split(Text(numbered(rows, ""), ShownRows), "\n")[15:] {
+			starts = append(starts, strings.Fields(line)[0])
+		}
+		if got := strings.Join(starts, " "); got != want {
+			t.Errorf("%d rows end in %s, want %s", rows, got, want)
+		}
+	}
+	old := Text(Head(numbered(99, ""), 50, 1<<20), ShownRows)
+	if !strings.Contains(old, "row20 ") || !strings.HasSuffix(old, "(79 of 99 rows left out)") {
+		t.Errorf("a head with no excerpt is shown as\n%s", old)
+	}
+}
+
+func TestAHeadKeepsEveryRowThatIsShown(t *testing.T) {
+	for _, whole := range []*pb.Table{
+		numbered(5000, "x"), numbered(2001, "x"), numbered(21, strings.Repeat("x", 9000)),
+		numbered(22, strings.Repeat("я", 40_000)), numbered(2, strings.Repeat("x", 40_000)),
+	} {
+		c := &pb.Candidate{Table: HeadWithExcerpt(whole, 2000, 64<<10), Statistics: Describe(whole)}
+		shown := Text(whole, ShownRows)
+		if got := Text(c.Table, ShownRows); got != shown || !IsHead(c.Table) {
+			t.Errorf("the head of %d rows is shown as\n%s", Count(whole), got)
+		}
+		for _, label := range regexp.MustCompile(`row\d+`).FindAllString(shown+StatisticsText(c.Statistics), -1) {
+			c.Report = &pb.Report{Chart: "bar", Summary: "See " + label, Claim: label}
+			if fault := ReportFault(c); fault != "" {
+				t.Errorf("of %d rows: %s", Count(whole), fault)
+			}
 		}
 	}
 }

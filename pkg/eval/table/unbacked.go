@@ -20,7 +20,7 @@ func Unbacked(summary, question string, t *pb.Table, s *pb.Statistics) []string 
 	var unbacked []string
 	for _, m := range mentions(summary) {
 		for i, r := range m.numbers {
-			m.numbers[i] = newPrintedNumber(r.value.Abs())
+			m.numbers[i] = r.abs()
 		}
 		backs := func(v value) bool {
 			return m.refersTo(v) || m.moment != nil && v.isMoment && m.moment.Wall == v.moment.Start(m.moment.Grain)
@@ -38,17 +38,11 @@ type citable []value
 func citableValues(question string, t *pb.Table, s *pb.Statistics) citable {
 	var known citable
 	known.addProse(question)
-	known.addNumber(strconv.FormatInt(max(Count(t), s.GetCount()), 10))
 	for _, column := range t.GetColumns() {
 		known.addProse(strings.ReplaceAll(column.Name, "_", " "))
 	}
-	for _, column := range s.GetColumns() {
-		for _, figure := range []string{column.Sum, column.Mean, column.Minimum, column.Maximum} {
-			known.addNumber(figure)
-		}
-	}
-	for _, row := range append(slices.Clip(t.GetRows()), s.GetLeadingRow()) {
-		for _, v := range readRow(row, t.GetColumns()) {
+	for _, row := range append(knownRows(t, s), figures(t, s)) {
+		for _, v := range row {
 			known.addNumber(v.number.Text)
 			if v.isMoment {
 				known.addMoment(v.moment)

@@ -97,7 +97,7 @@ func (d Demand) mostNeeded(limits *pb.Limits) (calls, tokens, queries int64) {
 		for paraphrase := range len(task.GetParaphrases()) + 1 {
 			question = max(question, len(task.Wording(int32(paraphrase)))+len(task.GetHints()))
 		}
-		rows = max(rows, len(table.Text(task.GetExpected(), agent.ShownRows)))
+		rows = max(rows, len(table.Text(task.GetExpected(), table.ShownRows)))
 	}
 	attempts := int64(limits.GetMaxAttempts())
 	// A reserve's margin is given back after each call, so it is needed once.

@@ -63,7 +63,7 @@ func (b *ballot) cast(ctx context.Context, t *agent.Turn, sql string) error {
 			return nil
 		}
 	}
-	g := &group{Queries: []string{sql}, ShownBytes: len(table.Text(result, agent.ShownRows)), whole: result}
+	g := &group{Queries: []string{sql}, ShownBytes: len(table.Text(result, table.ShownRows)), whole: result}
 	if proto.Size(result) <= keptBytes {
 		g.Kept, err = proto.Marshal(result)
 	}

@@ -26,7 +26,7 @@ var Design = &agent.Design{
 	},
 }
 
-const plainSummary = "Rows: {count}. The leading one is {label} with {value}."
+const plainSummary = "Rows: {count}. {label} has {value}."
 
 func act(ctx context.Context, t *agent.Turn) (string, error) {
 	template := pick(t.Run.GetTemplates(), t.Board.GetQuestion())
@@ -37,18 +37,29 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	if err := t.Propose(ctx, template.GetSql()); err != nil {
 		return "", err
 	}
-	answer := t.Board.GetAnswer()
-	label, value := leading(answer)
-	fill := strings.NewReplacer("{label}", label, "{value}", value, "{count}",
-		strconv.FormatInt(table.Count(answer.GetTable()), 10))
-	err := t.Report(agent.ReportReply{
-		Chart:   cmp.Or(template.GetChart(), pb.ChartBar),
-		Summary: fill.Replace(cmp.Or(template.GetSummary(), plainSummary)), Claim: value,
-	})
-	if err != nil {
+	if err := t.Report(report(template, t.Board.GetAnswer())); err != nil {
 		return "", err
 	}
 	return t.Finish()
+}
+
+// report fills in the template's summary, and claims the first of {value}, {label} and {count} that it states.
+// A summary that states none has the label and the value added.
+func report(template *pb.Template, answer *pb.Candidate) agent.ReportReply {
+	label, value := leading(answer)
+	count := strconv.FormatInt(table.Count(answer.GetTable()), 10)
+	fill := strings.NewReplacer("{label}", label, "{value}", value, "{count}", count)
+	chart, summary := cmp.Or(template.GetChart(), pb.ChartBar), fill.Replace(cmp.Or(template.GetSummary(), plainSummary))
+	for _, claim := range []string{value, label, count} {
+		if table.ReportFault(&pb.Candidate{
+			Table: answer.GetTable(), Statistics: answer.GetStatistics(),
+			Report: &pb.Report{Chart: chart, Summary: summary, Claim: claim},
+		}) == "" {
+			return agent.ReportReply{Chart: chart, Summary: summary, Claim: claim}
+		}
+	}
+	cited := strings.Join(slices.Compact([]string{label, value}), ": ")
+	return agent.ReportReply{Chart: chart, Summary: summary + " (" + cited + ")", Claim: value}
 }
 
 // pick returns the template with the most keywords, of those whose keywords all occur. The earlier one wins a tie.
@@ -68,15 +79,15 @@ func pick(templates []*pb.Template, question string) (best *pb.Template) {
 	return best
 }
 
-// leading returns the first cell of the leading row, and its last number or else its last cell.
+// leading returns the first cell of the leading row, and its measure, or else its last number, or else its last cell.
 func leading(answer *pb.Candidate) (label, value string) {
 	cells := answer.GetStatistics().GetLeadingRow().GetCells()
 	if len(cells) == 0 {
 		return "none", "none"
 	}
-	at := len(cells) - 1
+	at, measure := len(cells)-1, answer.GetStatistics().GetMeasure()
 	for i, column := range answer.GetTable().GetColumns() {
-		if table.IsNumeric(column.GetType()) {
+		if table.IsNumeric(column.GetType()) && (measure == "" || column.GetName() == measure) {
 			at = i
 		}
 	}

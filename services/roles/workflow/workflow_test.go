@@ -3,21 +3,30 @@ package workflow
 import (
 	"testing"
 
+	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
 
-func TestTheMostSpecificTemplateWhoseKeywordsAllOccurWins(t *testing.T) {
-	templates := []*pb.Template{
-		{Name: "total", Keywords: []string{"Revenue|выручк"}},
-		{Name: "monthly", Keywords: []string{"revenue|выручк", "month|месяц"}},
-		{Name: "later", Keywords: []string{"revenue", "month"}},
+func TestEveryTemplateStatesItsClaim(t *testing.T) {
+	ranking := &pb.Table{
+		Columns: []*pb.Column{{Name: "region", Type: "text"}, {Name: "sales", Type: "int4"}, {Name: "rank", Type: "int8"}},
+		Rows: []*pb.Row{
+			{Cells: []*pb.Cell{{Text: "Kazan"}, {Text: "900"}, {Text: "1"}}},
+			{Cells: []*pb.Cell{{Text: "Tula"}, {Text: "50"}, {Text: "2"}}},
+		},
 	}
-	for question, want := range map[string]string{
-		"What is our REVENUE?": "total", "Revenue by month": "monthly", "Выручка по месяцам": "monthly",
-		"Returns by month": "",
+	for template, want := range map[string][2]string{
+		"{label} leads with {value}.": {"Kazan leads with 900.", "900"},
+		"{label} leads.":              {"Kazan leads.", "Kazan"},
+		"{count} regions sold.":       {"2 regions sold.", "2"},
+		"Sales by region.":            {"Sales by region. (Kazan: 900)", "900"},
+		"":                            {"Rows: 2. Kazan has 900.", "900"},
 	} {
-		if got := pick(templates, question).GetName(); got != want {
-			t.Errorf("%q picks %q, want %q", question, got, want)
+		answer := &pb.Candidate{Table: ranking, Statistics: table.Describe(ranking)}
+		got := report(&pb.Template{Summary: template}, answer)
+		answer.Report = &pb.Report{Chart: got.Chart, Summary: got.Summary, Claim: got.Claim}
+		if fault := table.ReportFault(answer); fault != "" || [2]string{got.Summary, got.Claim} != want {
+			t.Errorf("%q gives %+v, want %q: %s", template, got, want, fault)
 		}
 	}
 }
