@@ -77,9 +77,9 @@ func readAnswer(body []byte, hide secrets) (answer, error) {
 		Claim: hide.forScoring(text("claim")),
 	}}
 	// Hiding a word of the URL must not cost a summary its claim.
-	states := func(summary string) bool { return table.States(summary, a.Claim) }
-	if !states(a.Summary) && states(hide.forScoring(text("summary"))) {
-		a.Summary += " (" + a.Claim + ")"
+	states := func(summary string) bool { return table.States(summary, a.report.Claim) }
+	if !states(a.report.Summary) && states(hide.forScoring(text("summary"))) {
+		a.report.Summary += " (" + a.report.Claim + ")"
 	}
 	if a.sql == "" {
 		return a, agent.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, hide.excerpt(body))
