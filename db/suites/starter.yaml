@@ -56,7 +56,7 @@ setup: |
     (1, 'North', '2026-01-12', 'paid', 120), (2, 'South', '2026-01-20', 'paid', 80),
     (3, 'North', '2026-02-03', 'void', 500), (4, 'West', '2026-02-17', 'paid', 310);
 
-# The same tables with other data. An answer must be right here too, so luck does not pass.
+# The same tables with other data. An answer must match the reference here too.
 twins:
   - |
     CREATE TABLE invoices (id integer PRIMARY KEY, client text, issued date, status text, amount numeric);

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
@@ -15,9 +16,9 @@ const (
 	boardTableBytes = 64 << 10
 )
 
-// Propose runs a query as the trial's answer. The answer keeps the query even if it fails.
+// Propose runs a query as the trial's answer, without any code fence. The answer keeps the query even if it fails.
 func (t *Turn) Propose(ctx context.Context, sql string) error {
-	sql = strings.TrimSpace(sql)
+	sql = syntax.Unfence(sql)
 	t.Board.Answer = &pb.Candidate{Sql: sql}
 	result, err := t.Query(ctx, sql)
 	if err == nil {
@@ -64,7 +65,7 @@ func (t *Turn) GenerateQuery(ctx context.Context, q Question) (string, error) {
 	if err := t.Ask(ctx, q, &reply); err != nil {
 		return "", err
 	}
-	if sql := strings.TrimSpace(reply.SQL); sql != "" {
+	if sql := syntax.Unfence(reply.SQL); sql != "" {
 		return sql, nil
 	}
 	return "", Fail(pb.BadFormat, `the reply has no query under "sql"`)

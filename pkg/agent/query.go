@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/awake"
@@ -77,6 +78,7 @@ func (t *Turn) LooksLeft() int32 {
 }
 
 // Look is Query for a look at the data. Whether it works or fails, it uses one of the trial's looks and no attempt.
+// It removes a code fence, as Propose does.
 func (t *Turn) Look(ctx context.Context, sql string) (*pb.Table, error) {
 	t.mu.Lock()
 	allowed := t.Board.GetSpending().GetLooks() < t.Limits().MaxLooks()
@@ -87,6 +89,7 @@ func (t *Turn) Look(ctx context.Context, sql string) (*pb.Table, error) {
 	if !allowed {
 		return nil, OverBudget(pb.LimitCalls, "all %d queries are used", t.Limits().MaxLooks())
 	}
+	sql = syntax.Unfence(sql)
 	result, err := t.Query(ctx, sql)
 	if fault := Repairable(err); fault != nil {
 		t.Note("error", fault.Reason)

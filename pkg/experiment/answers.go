@@ -35,8 +35,8 @@ type Verdict struct {
 
 func verdictOf(task string, match *pb.Match) Verdict {
 	v := Verdict{Task: task, Correct: new(match.GetCorrect()), Reason: match.GetReason()}
-	if !match.GetCorrect() && len(match.GetNearMisses()) > 0 {
-		v.NearMiss = new(match.GetNearMisses()[0])
+	if kind := match.NearMiss(); kind != "" {
+		v.NearMiss = &kind
 	}
 	return v
 }

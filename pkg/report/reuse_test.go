@@ -45,7 +45,7 @@ func TestReusedTrialsAreMarked(t *testing.T) {
 		t.Errorf("got %+v", got.Analysis.Reused)
 	}
 	header, _, _ := strings.Cut(read(t, f.write(t), report.MetricsFile), "\n")
-	if !strings.HasSuffix(header, ",left_out,compared,reused") || rows[0]["compared"] != "true" {
+	if !strings.Contains(header, ",left_out,compared,reused") || rows[0]["compared"] != "true" {
 		t.Errorf("metrics.csv has the columns %s, and first %v", header, rows[0])
 	}
 }

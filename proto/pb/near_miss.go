@@ -23,3 +23,11 @@ var NearMisses = map[string]string{
 	NearJoinedColumns: "text columns joined in one, or one split",
 	NearCutTie:        "a tie cut short",
 }
+
+// NearMiss returns the main kind of near miss if the table is wrong by nothing else, and otherwise "".
+func (m *Match) NearMiss() string {
+	if m.GetCorrect() || len(m.GetNearMisses()) == 0 {
+		return ""
+	}
+	return m.GetNearMisses()[0]
+}

@@ -127,9 +127,10 @@ func (s secrets) forScoring(text string) string { return s.certain.Hide(withoutT
 // forRecord is for text that is only stored or shown. It hides every part of the URL.
 func (s secrets) forRecord(text string) string { return s.all.Hide(withoutTokens(text)) }
 
-// query is forRecord where that changes only the comments of sql, and otherwise forScoring.
+// query removes any code fence, then is forRecord where that changes only the comments of sql, and otherwise
+// forScoring.
 func (s secrets) query(sql string) string {
-	sql = s.forScoring(sql)
+	sql = s.forScoring(syntax.Unfence(sql))
 	if hidden := s.forRecord(sql); hidden != sql {
 		if bare := withoutComments(sql); bare != "" && bare == withoutComments(hidden) {
 			return hidden

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/proto/pb"
@@ -22,7 +21,7 @@ func (s *session) query(w http.ResponseWriter, r *http.Request) {
 			write(w)
 		return
 	}
-	sql := s.secrets.query(strings.TrimSpace(*request.SQL))
+	sql := s.secrets.query(*request.SQL)
 	result, err := s.look(sql)
 	switch fault := agent.Repairable(err); {
 	case err == nil:

@@ -3,9 +3,9 @@ package grade
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
@@ -33,12 +33,13 @@ func NewJudge(tool Tool) *Judge { return &Judge{tool, newCache(cacheBytes)} }
 // Parallel returns how many answers are worth grading at once.
 func (j *Judge) Parallel() int { return j.tool.Parallel() }
 
-// Query runs a query under the limits and grades its table. A query that is refused, fails or is stopped is wrong.
+// Query runs a query, without any code fence, under the limits and grades its table. A query that is refused, fails or
+// is stopped is wrong.
 func (j *Judge) Query(ctx context.Context, task *pb.Task, limits *pb.Limits, sql string) (*pb.Match, error) {
 	if len(task.References) == 0 {
 		return nil, usererr.New("task %s has no reference to grade against", task.Id)
 	}
-	if strings.TrimSpace(sql) == "" {
+	if sql = syntax.Unfence(sql); sql == "" {
 		return &pb.Match{Reason: "the answer has no query"}, nil
 	}
 	return (&grading{Judge: j, task: task, limits: limits, sql: sql}).matchTable(ctx)

@@ -55,6 +55,11 @@ type Grade struct {
 	TableCorrect bool `json:"table_correct"`
 	// It also has the reference's labels and column order, as text.
 	TableExact bool `json:"table_exact"`
+	// The kinds of near miss that alone set the table apart from a reference, the main one first. The table is correct
+	// if a person has accepted them all.
+	NearMisses []string `json:"near_misses,omitempty"`
+	// The twin database on which the table differs, after it matched on the task's own.
+	Twin string `json:"twin,omitempty"`
 	// For a wrong table, the head of the nearest reference's result.
 	Expected *table.Table `json:"expected,omitempty"`
 	// Indexes of the expected rows that the answer lacks.
@@ -84,6 +89,7 @@ func candidatesOf(trial *pb.Trial) []Candidate {
 			Outcome: grade.GetOutcome(), Reason: grade.GetReason(),
 			TableCorrect: match.GetCorrect(), TableExact: match.GetExact(), Expected: table.JSON(match.GetExpected()),
 			MissingRows: match.GetMissingRows(), ExtraRows: match.GetExtraRows(), ColumnMap: match.GetColumnMap(),
+			NearMisses: match.GetNearMisses(), Twin: match.GetTwin(),
 		}
 	}
 	return candidates

@@ -15,7 +15,7 @@ import (
 
 const csvHeader = "variant,model,task,paraphrase,repeat,first_success,final_success,exact_success,outcome," +
 	"seconds,queue_seconds,calls,input_tokens,output_tokens,known_tokens,cost_usd,known_cost_usd,usage_complete," +
-	"lost_calls,seq,run,run_partial,scripted,reason,left_out,compared,reused"
+	"lost_calls,seq,run,run_partial,scripted,reason,left_out,compared,reused,near_miss"
 
 // CSV makes metrics.csv: a row for each trial. Whether the run is partial, and whether a trial is compared, is known
 // only after the last trial, so the rows wait in a spool.
@@ -41,6 +41,7 @@ func (c *CSV) Add(t *Trial) error {
 		known(usage.InputTokens, whole), known(usage.OutputTokens, whole), whole(usage.KnownTokens),
 		known(usage.CostUSD, decimal), decimal(usage.KnownCostUSD), strconv.FormatBool(usage.Complete),
 		whole(t.LostCalls), whole(t.Seq), text(t.Reason), strconv.FormatBool(t.LeftOut), strconv.FormatBool(t.Reused != nil),
+		text(t.NearMiss),
 	)
 	return c.rows.Write(c.row)
 }
@@ -54,7 +55,7 @@ func (c *CSV) Write(w io.Writer, a *analysis.Analysis) error {
 	rows, out := csv.NewReader(bufio.NewReaderSize(c.spool, bufferSize)), csv.NewWriter(bufio.NewWriterSize(w, bufferSize))
 	rows.ReuseRecord = true
 	header := strings.Split(csvHeader, ",")
-	afterSeq := slices.Index(header, "seq") + 1
+	afterSeq, compared := slices.Index(header, "seq")+1, slices.Index(header, "compared")
 	run := []string{text(a.Run.GetId()), strconv.FormatBool(a.Coverage.Partial), strconv.FormatBool(a.Run.GetScripted())}
 	for row := header; ; {
 		if err := out.Write(row); err != nil {
@@ -71,8 +72,8 @@ func (c *CSV) Write(w io.Writer, a *analysis.Analysis) error {
 		if err != nil {
 			return err
 		}
-		compared, last := strconv.FormatBool(a.InComparison(int32(seq))), len(own)-1
-		row = slices.Concat(own[:afterSeq], run, own[afterSeq:last], []string{compared, own[last]})
+		row = slices.Concat(own[:afterSeq], run, own[afterSeq:])
+		row = slices.Insert(row, compared, strconv.FormatBool(a.InComparison(int32(seq))))
 	}
 }
 

@@ -25,6 +25,8 @@ type Trial struct {
 	FirstSuccess bool   `json:"first_success"`
 	FinalSuccess bool   `json:"final_success"`
 	ExactSuccess bool   `json:"exact_success"`
+	// The main kind of near miss, if that is all that is wrong with the answer's table.
+	NearMiss string `json:"near_miss,omitempty"`
 	// The provider or the harness kept the trial from being finished. It counts against no variant.
 	LeftOut bool `json:"left_out,omitempty"`
 	// Present when the trial was taken from an earlier run. Its times are not to be set against this run's.
@@ -154,6 +156,7 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		Seconds: seconds(spending.GetWorkingNanos()), QueueSeconds: seconds(spending.GetWaitingNanos()),
 		Calls: spending.GetCalls(), LostCalls: spending.GetLostCalls(), Usage: analysis.UsageOf(spending.GetUsage()),
 		Looks: spending.GetLooks(), UnseenQueries: board.GetUnseenQueries(),
+		NearMiss:   nearMissOf(trial),
 		Reused:     reuseOf(trial.GetReused()),
 		Plan:       planOf(board.GetPlan()),
 		Candidates: candidatesOf(trial),
@@ -164,6 +167,14 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		History:   each(board.GetHistory(), turnOf),
 		Exchanges: each(board.GetLog().GetExchanges(), exchangeOf),
 	}
+}
+
+func nearMissOf(trial *pb.Trial) string {
+	grades := trial.GetGrades()
+	if len(grades) == 0 || trial.GetOutcome() != pb.WrongTable {
+		return ""
+	}
+	return grades[len(grades)-1].GetMatch().NearMiss()
 }
 
 func reuseOf(reuse *pb.Reuse) *Reuse {

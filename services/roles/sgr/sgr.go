@@ -7,6 +7,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/actionloop"
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
@@ -113,7 +114,7 @@ func look(ctx context.Context, s *step, a agent.QueryReply) error {
 }
 
 func runQuery(ctx context.Context, s *step, a agent.QueryReply) error {
-	sql, before := strings.TrimSpace(a.SQL), s.Board.GetAnswer().GetSql()
+	sql, before := syntax.Unfence(a.SQL), s.Board.GetAnswer().GetSql()
 	switch {
 	case sql == "":
 		return actionloop.BadReply(`run_query has no query under "sql"`)

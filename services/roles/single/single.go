@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -53,7 +54,7 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	}
 	var r review
 	err := t.Ask(ctx, q, &r)
-	if corrected := strings.TrimSpace(r.Corrected); err == nil && !t.LastAttempt() &&
+	if corrected := syntax.Unfence(r.Corrected); err == nil && !t.LastAttempt() &&
 		strings.EqualFold(r.QueryIs, "wrong") && corrected != "" && corrected != answer.GetSql() {
 		t.Withdraw()
 		return afterQuery(t, t.Propose(ctx, corrected))
