@@ -268,7 +268,7 @@ func TestStrictMatchUnbackedNumbersAndTags(t *testing.T) {
 	head := f.trials[2].GetBoard().GetLog().GetCandidates()[0].GetTable()
 	head.TotalRows = 900
 	f.Tasks[0].Tags, f.Tasks[3].Tags = []string{"joins", "joins"}, []string{"joins"}
-	says(t, markdown(t, f.analyze(t)), "would change 1 of 4 verdicts", "nothing backs: 1 of 3, such as 731 in T2.",
+	says(t, markdown(t, f.analyze(t)), "would change 1 of 4 verdicts", "may well be true: 1 of 3, such as 731 in T2.",
 		"| joins | 2 | 50% |")
 	says(t, read(t, f.write(t), report.ResultsFile), `"unbacked":["731"]`)
 }

@@ -22,27 +22,22 @@ var hedges = map[hedge]map[string]bool{
 	under: wordSet("under below less fewer lower nearly almost within почти менее меньше ниже"),
 }
 
-// hedgeOf reads the hedge of a number from the prose before and after it.
-func hedgeOf(before, after string) hedge {
-	const reach = 48
-	before = strings.TrimRight(before[max(0, len(before)-reach):], " $€£¥₽*")
+func (m mention) hedge() hedge {
+	before := strings.TrimRight(m.before, " $€£¥₽*")
 	switch {
-	case strings.HasPrefix(after, "+"), strings.HasSuffix(before, ">"):
+	case strings.HasPrefix(m.after, "+"), strings.HasSuffix(before, ">"):
 		return over
 	case strings.HasSuffix(before, "<"):
 		return under
 	case strings.HasSuffix(before, "~"), strings.HasSuffix(before, "≈"), strings.HasSuffix(before, "close to"):
 		return about
 	}
-	lead := append([]string{"", ""}, words(strings.ToLower(before))...)
-	if last := lead[len(lead)-1]; last == "than" || last == "чем" {
-		lead = lead[:len(lead)-1]
-	}
+	lead := m.lastWords()
 	for h, set := range hedges {
-		if !set[lead[len(lead)-1]] {
+		if !set[lead[1]] {
 			continue
 		}
-		if h != about && negations[lead[len(lead)-2]] { // "no more than"
+		if h != about && negations[lead[0]] { // "no more than"
 			return over + under - h
 		}
 		return h
@@ -56,7 +51,7 @@ func (r printedNumber) approximates(x float64, h hedge) bool {
 	const farthest = 0.25
 	round := math.Abs(r.float)
 	gap := math.Abs(x) - round
-	if h == exactly || math.Abs(gap) > farthest*round {
+	if h == exactly || math.IsNaN(gap) || math.Abs(gap) > farthest*round {
 		return false
 	}
 	if h == about {

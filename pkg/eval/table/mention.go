@@ -17,7 +17,25 @@ type mention struct {
 	// numbers has each value that the text may mean: 15,260 may be 15260 or 15.26.
 	numbers []printedNumber
 	moment  *Moment
-	hedge   hedge
+	// before and after are the prose around it.
+	before, after string
+	isPercent     bool
+}
+
+// reach is how many bytes around a mention are read for the words that qualify it.
+const reach = 48
+
+// lastWords returns the two words before the mention, leaving out the "than" of a comparison.
+func (m mention) lastWords() []string {
+	lead := append([]string{"", ""}, words(strings.ToLower(m.before[max(0, len(m.before)-reach):]))...)
+	if last := lead[len(lead)-1]; last == "than" || last == "чем" {
+		lead = lead[:len(lead)-1]
+	}
+	return lead[len(lead)-2:]
+}
+
+func (m mention) nextWord() string {
+	return append(words(strings.ToLower(m.after[:min(len(m.after), reach)])), "")[0]
 }
 
 // printedNumber is a value with the precision that it was printed in.
@@ -76,7 +94,7 @@ func mentions(prose string) []mention {
 		r, size := utf8.DecodeRuneInString(prose[at:])
 		if !isWordRune(previous) {
 			if m := mentionAt(prose[at:]); m.text != "" {
-				m.hedge = hedgeOf(prose[:at], prose[at+len(m.text):])
+				m.before, m.after = prose[:at], prose[at+len(m.text):]
 				found = append(found, m)
 				r, size = '0', len(m.text)
 			}
@@ -122,7 +140,7 @@ func numberAt(prose string) mention {
 	}
 	rest = rest[len(written):]
 	unit, power := unitAt(rest)
-	m := mention{text: prose[:len(prose)-len(rest)+len(unit)]}
+	m := mention{text: prose[:len(prose)-len(rest)+len(unit)], isPercent: power < 0 && !strings.ContainsAny(unit[:1], "eE")}
 	if len(written) > longestNumber {
 		return m
 	}

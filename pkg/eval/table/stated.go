@@ -81,7 +81,7 @@ func (p prose) statesNumber(n Number) bool {
 			// 15,300 is plainly a rounding of 15,260, where 20 for 21 needs an "about".
 			plainlyRound := r.float >= 100*r.step && r.float >= 1000 && r.approximates(n.Float, about)
 			if r.value.String() == n.Text ||
-				gap <= farthest*n.Float && (r.fits(n) || plainlyRound || r.approximates(n.Float, m.hedge)) {
+				gap <= farthest*n.Float && (r.fits(n) || plainlyRound || r.approximates(n.Float, m.hedge())) {
 				return true
 			}
 		}

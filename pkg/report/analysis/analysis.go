@@ -125,7 +125,7 @@ type Variant struct {
 	Critic *Critic `json:"critic,omitempty"`
 	// Answers that have a summary and a whole table to check it against.
 	Summaries int `json:"checked_summaries"`
-	// Those with a number that neither the table, its statistics nor the question holds.
+	// Those with a number that was not checked: masbench cannot work it out, but it may be true.
 	UnbackedSummaries int `json:"unbacked_summaries"`
 	// The first few of them.
 	Unbacked []Unbacked `json:"unbacked_examples,omitempty"`
@@ -183,7 +183,7 @@ type Critic struct {
 	HarmedTasks []string `json:"harmed_tasks,omitempty"`
 }
 
-// Unbacked is a summary with numbers that are in neither its table, its statistics nor the question.
+// Unbacked is a summary with numbers that were not checked: masbench cannot work them out, but they may be true.
 type Unbacked struct {
 	Seq     int32    `json:"seq"`
 	Task    string   `json:"task"`

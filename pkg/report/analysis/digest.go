@@ -87,8 +87,8 @@ func BypassedMeter(spending *pb.Spending) bool {
 	return spending.GetCalls() == 0 && spending.GetUsage().GetIncomplete()
 }
 
-// unbackedNumbers returns the numbers in the answer's summary that neither its table, its statistics nor the
-// question holds. It checks nothing when only the table's head was kept, since a later row may hold them.
+// unbackedNumbers returns the numbers in the answer's summary that cannot be worked out from its table or the
+// question. It checks nothing when only the table's head was kept, since a later row may hold them.
 func unbackedNumbers(board *pb.Blackboard) (numbers []string, checked bool) {
 	candidates := board.GetLog().GetCandidates()
 	if len(candidates) == 0 {

@@ -25,12 +25,13 @@ type Candidate struct {
 
 // Statistics describes a whole table. Code computed it, not a model.
 type Statistics struct {
-	Count      int64              `json:"count"`
-	Columns    []ColumnStatistics `json:"columns,omitempty"`
-	LeadingRow []*string          `json:"leading_row,omitempty"`
+	Count   int64              `json:"count"`
+	Columns []ColumnStatistics `json:"columns,omitempty"`
+	// The row with the highest value in the last column of amounts, whatever the query's order.
+	LeadingRow []*string `json:"leading_row,omitempty"`
 }
 
-// ColumnStatistics describes a numeric column, in decimal text.
+// ColumnStatistics describes a numeric column, in decimal text. Ids, years and the like have an empty sum and mean.
 type ColumnStatistics struct {
 	Name    string `json:"name"`
 	Sum     string `json:"sum"`

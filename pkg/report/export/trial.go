@@ -51,7 +51,7 @@ type Trial struct {
 	Plan *Plan `json:"plan,omitempty"`
 	// Attempts at an answer. The first decides first_success, and the last is the answer.
 	Candidates []Candidate `json:"candidates,omitempty"`
-	// Numbers in the answer's summary that neither its table, its statistics nor the question holds.
+	// Numbers in the answer's summary that were not checked: masbench cannot work them out, but they may be true.
 	Unbacked []string `json:"unbacked,omitempty"`
 	// What the agents were told went wrong, oldest first.
 	Problems []Problem `json:"problems,omitempty"`

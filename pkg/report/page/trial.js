@@ -82,7 +82,7 @@ function candidateView(candidate, trial, chart) {
       el("div", grade && el("h4", "Report and grade"),
         line("Summary", candidate.summary), line("Claim", candidate.claim),
         line("Chart", candidate.chart && candidate.chart + wanted),
-        line("Unbacked numbers", unbacked && el("span.wrong", unbacked.join(", "))),
+        line("Numbers not checked", unbacked && unbacked.join(", ")),
         line("Withdrawn", candidate.withdrawn &&
           "The agent took this query back after seeing its rows. Only its table is graded."),
         line("Broke down", candidate.failure !== grade?.reason && candidate.failure),

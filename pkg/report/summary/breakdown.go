@@ -56,10 +56,10 @@ func roles(a *analysis.Analysis) Table {
 
 func grading(a *analysis.Analysis) Table {
 	t := Table{
-		Title:  "Strictness and unbacked numbers",
-		Header: []string{"Variant", "Strict success", "Verdicts changed", "Summaries with unbacked numbers"}, Labels: 1,
-		Note: "The strict match also wants the reference's labels and column order, as text. A number is unbacked " +
-			"when neither the table, its statistics nor the question holds it. Neither changes a score.",
+		Title:  "Strictness and numbers not checked",
+		Header: []string{"Variant", "Strict success", "Verdicts changed", "Summaries with numbers not checked"}, Labels: 1,
+		Note: "The strict match also wants the reference's labels and column order, as text. A number is not checked " +
+			"when masbench cannot work it out from the table or the question; it may well be true. Neither changes a score.",
 	}
 	for _, v := range a.Variants {
 		t.add(v.Name, outOf(v.Exact.Right, v.Trials), textfmt.Count(v.StrictChanges),
@@ -68,7 +68,7 @@ func grading(a *analysis.Analysis) Table {
 	return t
 }
 
-// gradingNotes says what the strict match would change, and which summaries have unbacked numbers.
+// gradingNotes says what the strict match would change, and which summaries have numbers that were not checked.
 func gradingNotes(a *analysis.Analysis) []string {
 	var notes []string
 	changes := 0
@@ -79,7 +79,8 @@ func gradingNotes(a *analysis.Analysis) []string {
 			examples = append(examples, figure.List(example.Numbers)+" in "+figure.Tasks(example.Task))
 		}
 		if len(examples) > 0 {
-			notes = append(notes, fmt.Sprintf("Summaries of %s with numbers that nothing backs: %s of %s, such as %s.",
+			notes = append(notes, fmt.Sprintf(
+				"Summaries of %s with numbers not checked, which may well be true: %s of %s, such as %s.",
 				v.Name, textfmt.Count(v.UnbackedSummaries), textfmt.Count(v.Summaries), strings.Join(examples, "; ")))
 		}
 	}
