@@ -44,6 +44,8 @@ type databaseGrading struct {
 	matched []int
 	exact   bool
 	failed  []failure
+	// run is set while the answer and the references are compared in one snapshot.
+	run sqltool.QueryFunc
 }
 
 // failure is a comparison with a reference that did not match.
@@ -211,6 +213,7 @@ func (d *databaseGrading) compareInSnapshot(run sqltool.QueryFunc) (*sqltool.Que
 	} else if err != nil {
 		return splitError(err)
 	}
+	d.run = run
 	if err := d.compareWith(ran.Table, fetch); err != nil || len(d.matched) > 0 && !d.thorough {
 		return nil, err
 	}
@@ -250,7 +253,13 @@ func (d *databaseGrading) compareWith(answer *pb.Table, fetch func(referenceKey)
 			return referenceError(d.task, index, d.db, err)
 		}
 		c := compare(&want.expectation, got, toleranceOf(d.task))
-		if !c.matches() && !c.matchesByJoinedMonth() {
+		matches := c.matches() || c.matchesByJoinedMonth()
+		if !matches && d.run != nil {
+			if matches, err = (chance{d.run, d.limits, want, d.sql, got, c.tolerance}).allows(); err != nil {
+				return referenceError(d.task, index, d.db, err)
+			}
+		}
+		if !matches {
 			d.failed = append(d.failed, failure{comparison: c, reference: index})
 			continue
 		}

@@ -12,8 +12,10 @@ type comparison struct {
 	got       *result
 	tolerance float64
 
-	bandedWant map[int]bandedColumn
+	bandedWant map[columnAs]bandedColumn
 	banded     map[bandedKey]*keyedColumn
+	slackened  map[slackKey]*slackColumn
+	lists      map[listKey]*keyedColumn
 	contents   []uint64
 	// budget is how many more cells the search for a column mapping may look at.
 	budget int
@@ -29,6 +31,11 @@ type bandedColumn struct {
 	identity uint64
 }
 
+type columnAs struct {
+	column int
+	kind   valueKind
+}
+
 type bandedKey struct {
 	bandSet uint64
 	column  int
@@ -40,6 +47,9 @@ type link struct {
 	want, got *keyedColumn
 	// approximate is set when equal keys mean only that numbers are close, so they must still be compared.
 	approximate bool
+	// distinct counts the reference's different numbers, and slack is the most that any of the answer's has.
+	distinct int
+	slack    float64
 }
 
 func compare(want *expectation, got *result, tolerance float64) *comparison {
@@ -48,7 +58,7 @@ func compare(want *expectation, got *result, tolerance float64) *comparison {
 
 // matches reports whether the answer is the same answer as the reference's.
 func (c *comparison) matches() bool {
-	return identical(c.want.Table, c.got.Table) || c.matchesWith(c.want.tieGroups)
+	return identical(c.want.Table, c.got.Table) || c.matchesWith(c.want.tieGroups) || c.matchesAsAsked()
 }
 
 // matchesWith compares the tables when a row may move only within its group of ties. With nil, order is free.
@@ -121,10 +131,12 @@ func (c *comparison) resetBudget() {
 func (c *comparison) overBudget() bool { return c.budget < 0 }
 
 // optionsFor links a reference column to each of the answer's that has its values in some order, the likeliest first.
-func (c *comparison) optionsFor(from int) []link {
+func (c *comparison) optionsFor(from int) []link { return c.linksWhere(from, link.sameValues) }
+
+func (c *comparison) linksWhere(from int, fits func(link) bool) []link {
 	var options []link
 	for to := range c.got.columns {
-		if l := c.link(from, to, false); l.sameValues() {
+		if l := c.link(from, to, false); fits(l) {
 			options = append(options, l)
 		}
 	}
@@ -155,32 +167,45 @@ func (c *comparison) sameName(l link) bool {
 // the answer's numbers that the reference's column lacks.
 func (c *comparison) link(from, to int, complete bool) link {
 	want, got := &c.want.columns[from], &c.got.columns[to]
-	kind := sharedKind(want, got)
+	kind, origin := sharedKind(want, got), c.want.origin(from)
+	if origin.list != nil {
+		return link{from: from, to: to, want: c.members(want, *origin.list), got: c.members(got, *origin.list)}
+	}
+	if kind == asNumber && origin.empty.readsNullAsZero(want.keyed(kind), got.keyed(kind)) {
+		kind = asSum
+	}
 	l := link{from: from, to: to, want: want.keyed(kind), got: got.keyed(kind)}
-	if kind != asNumber || !l.want.hasFractions && !l.got.hasFractions && len(c.want.steps(from)) == 0 {
+	if kind != asNumber && kind != asSum ||
+		!l.want.hasFractions && !l.got.hasFractions && len(origin.steps) == 0 && origin.noise == 0 {
 		return l
 	}
-	s := c.bandsOf(from)
+	s := c.bandsAs(from, kind)
 	key := bandedKey{s.identity, to}
 	banded, known := c.banded[key]
 	if !known || banded == nil && complete {
 		banded = s.banded(l.got, complete)
 		c.banded[key] = banded
 	}
-	l.want, l.got, l.approximate = s.keyedColumn, banded, s.overlapping
-	return l
+	l.want, l.got, l.approximate, l.distinct = s.keyedColumn, banded, s.overlapping, len(s.values)
+	if l.sameValues() && !l.approximate && origin.noise == 0 {
+		return l
+	}
+	return c.withSlack(l, kind, complete)
 }
 
-func (c *comparison) bandsOf(from int) bandedColumn {
-	if s, known := c.bandedWant[from]; known {
+func (c *comparison) bandsOf(from int) bandedColumn { return c.bandsAs(from, asNumber) }
+
+func (c *comparison) bandsAs(from int, kind valueKind) bandedColumn {
+	if s, known := c.bandedWant[columnAs{from, kind}]; known {
 		return s
 	}
 	if c.bandedWant == nil {
-		c.bandedWant, c.banded = map[int]bandedColumn{}, map[bandedKey]*keyedColumn{}
+		c.bandedWant, c.banded = map[columnAs]bandedColumn{}, map[bandedKey]*keyedColumn{}
+		c.slackened = map[slackKey]*slackColumn{}
 	}
 	column := &c.want.columns[from]
-	numbers := column.keyed(asNumber)
-	s := bandedColumn{bandSet: newBandSet(numbers.numbers, c.tolerance), identity: numbers.digest}
+	numbers := column.keyed(kind)
+	s := bandedColumn{bandSet: newBandSet(numbers.numbers, c.tolerance), identity: numbers.digest + uint64(kind)}
 	s.keyedColumn = numbers
 	if s.overlapping {
 		s.keyedColumn = s.banded(numbers, true)
@@ -189,6 +214,6 @@ func (c *comparison) bandsOf(from int) bandedColumn {
 	for _, step := range s.steps {
 		s.identity = mix(s.identity, math.Float64bits(step)^keyOf(asLabel, column.typeName))
 	}
-	c.bandedWant[from] = s
+	c.bandedWant[columnAs{from, kind}] = s
 	return s
 }

@@ -31,6 +31,7 @@ func (c *comparison) matchesByJoinedMonth() bool {
 		}
 		want := &expectation{
 			result: newResult(pair.join(c.want.Table)), origins: slices.Clone(c.want.origins), tieGroups: c.want.tieGroups,
+			asked: c.want.asked,
 		}
 		if len(want.origins) > 0 {
 			want.origins[pair.year] = origin{}

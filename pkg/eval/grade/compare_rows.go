@@ -30,9 +30,7 @@ func (c *comparison) newPairing(m mapping) *pairing {
 			p.approximate = append(p.approximate, l)
 		}
 	}
-	slices.SortStableFunc(p.approximate, func(a, b link) int {
-		return len(c.bandedWant[b.from].values) - len(c.bandedWant[a.from].values)
-	})
+	slices.SortStableFunc(p.approximate, func(a, b link) int { return b.distinct - a.distinct })
 	p.wantOrder = p.sorted(m.want, func(l link) *keyedColumn { return l.want })
 	p.gotOrder = p.sorted(m.got, func(l link) *keyedColumn { return l.got })
 	p.partnerOfWant = slices.Repeat([]int{unpaired}, len(m.want))
@@ -157,6 +155,6 @@ func (p *pairing) candidates(want int) []int {
 			return cmp.Or(cmp.Compare(p.mapping.got[got], class), cmp.Compare(first.got.numbers[got].value, bound)) >= orEqual
 		})
 	}
-	distance := allowedError(value, p.tolerance)
+	distance := allowedError(value, p.tolerance) + first.slack
 	return p.gotOrder[from(value-distance, 0):from(value+distance, 1)]
 }

@@ -193,7 +193,7 @@ func (s nearSearch) verify(chosen []reading, m mapping) conventions {
 // read returns the comparison of the readings' columns alone.
 func (s nearSearch) read(readings ...reading) *comparison {
 	var wantColumns, gotColumns []*column
-	want := &expectation{tieGroups: s.want.tieGroups}
+	want := &expectation{tieGroups: s.want.tieGroups, asked: s.want.asked}
 	for _, r := range readings {
 		wantColumns, gotColumns = append(wantColumns, r.want), append(gotColumns, r.got)
 		want.origins = append(want.origins, r.origin)

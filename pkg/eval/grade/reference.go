@@ -18,6 +18,7 @@ import (
 // reference is a reference query's result on one database. It doesn't change once it is cached.
 type reference struct {
 	expectation
+	key    referenceKey
 	parsed *parsedReference
 	took   time.Duration
 	bytes  int64
@@ -33,6 +34,8 @@ type parsedReference struct {
 	// keys are the sort keys in an ordered task. When the reference doesn't select them all, keyQuery does.
 	keys     []sortKey
 	keyQuery string
+	// ordered is set when row order is graded.
+	ordered bool
 }
 
 // referenceLimits returns the trial's limits, raised so far that they stop only a runaway query.
@@ -50,15 +53,15 @@ func runReference(run sqltool.QueryFunc, key referenceKey, limits *pb.Limits, ea
 	if err != nil {
 		return nil, err
 	}
-	r := &reference{took: ran.Working, bytes: ran.Bytes}
+	r := &reference{key: key, took: ran.Working, bytes: ran.Bytes}
 	if earlier != nil && slices.Equal(earlier.parsed.columns, columnNames(ran.Table)) {
 		r.parsed = earlier.parsed
 	} else if r.parsed, err = parseReference(key, columnNames(ran.Table)); err != nil {
 		return nil, err
 	}
 	r.result, r.origins = newResult(ran.Table), withTrueCaptions(r.parsed.origins, ran.Table)
-	if key.ordered {
-		r.tieGroups, err = r.findTies(run, limits)
+	if r.parsed.ordered {
+		err = r.findTies(run, limits)
 	}
 	return r, err
 }
@@ -69,7 +72,14 @@ func parseReference(key referenceKey, columns []string) (*parsedReference, error
 		return nil, err
 	}
 	a := &parsedReference{columns: columns, origins: originsOf(stmt, len(columns))}
-	if key.ordered {
+	for i := range a.origins {
+		o := &a.origins[i]
+		o.displayed = !key.typedTolerance && len(o.steps) == 0
+		if key.wantsZero && o.empty == emptyIsZero {
+			o.empty = emptyIsNull
+		}
+	}
+	if a.ordered = key.ordered && (key.request.Keys == 0 || len(stmt.SortClause) > 0); a.ordered {
 		var selector keySelector
 		if a.keys = selector.selectKeys(stmt, columns); len(a.keys) > 0 && selector.added > 0 {
 			a.keyQuery, err = syntax.Deparse(tree)
@@ -96,14 +106,17 @@ func withTrueCaptions(origins []origin, t *pb.Table) []origin {
 		if o.literal == nil {
 			continue
 		}
-		isText := slices.Contains([]string{"text", "varchar", "bpchar", "name", "unknown"}, t.Columns[i].Type)
-		if !isText || slices.ContainsFunc(t.Rows, func(row *pb.Row) bool {
+		if !isTextType(t.Columns[i].Type) || slices.ContainsFunc(t.Rows, func(row *pb.Row) bool {
 			return !sameCell(row.Cells[i], t.Rows[0].Cells[i])
 		}) {
 			origins[i].literal = nil
 		}
 	}
 	return origins
+}
+
+func isTextType(name string) bool {
+	return slices.Contains([]string{"text", "varchar", "bpchar", "name", "unknown"}, name)
 }
 
 // size estimates the memory that a reference holds, with its columns read once or twice.

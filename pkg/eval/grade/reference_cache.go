@@ -5,21 +5,35 @@ import (
 	"context"
 	"sync"
 
+	"github.com/masbench/masbench/pkg/eval/sortorder"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 // cacheBytes bounds the reference results that a Judge keeps.
 const cacheBytes = 64 << 20
 
+// referenceKey is a reference on a database, with all that its task says of how to compare with it.
 type referenceKey struct {
 	own      bool
 	database string
 	sql      string
 	ordered  bool
+	// request is what the question asks for, if that is why the task is ordered.
+	request sortorder.Request
+	// typedTolerance forbids rounding for display, and wantsZero NULL for a sum that the reference makes zero.
+	typedTolerance, wantsZero bool
 }
 
 func keyFor(task *pb.Task, index int, db *pb.Database) referenceKey {
-	return referenceKey{db.GetOwn(), db.GetName(), task.References[index], task.Ordered}
+	key := referenceKey{
+		own: db.GetOwn(), database: db.GetName(), sql: task.References[index], ordered: task.Ordered,
+		typedTolerance: task.Tolerance != nil, wantsZero: mentionsZero(task.Question) || mentionsZero(task.Hints),
+	}
+	if task.OrderInferred {
+		key.request = sortorder.Read(task.Question, task.Hints)
+		key.ordered = key.request.Keys > 0
+	}
+	return key
 }
 
 // cache keeps the most recently used references. The last one stays whatever its size.

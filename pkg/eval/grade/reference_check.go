@@ -29,7 +29,7 @@ const (
 	warnEmpty    = "returns no rows, so any query that finds nothing is right"
 	warnBlank    = "gives only NULLs and zeros, so any query that finds nothing is right"
 	warnUnsorted = "has no ORDER BY though the task is ordered, so an answer must repeat an order that nothing fixes"
-	warnCutTie   = "has a LIMIT that cuts a tie, so an answer that keeps another of the tied rows is wrong"
+	warnCutTie   = "has a LIMIT that cuts a tie, so an answer that keeps other tied rows may be failed"
 )
 
 // Check runs each of a task's references under the ceiling, on its database and on its twins, and caches the results
@@ -90,7 +90,12 @@ func (c referenceCheck) reference(ctx context.Context) (*reference, error) {
 			if err != nil {
 				return err
 			}
-			repeats = compare(&r.expectation, newResult(again.Table), toleranceOf(c.task)).matches()
+			second := chance{run, c.ceiling, r, key.sql, newResult(again.Table), toleranceOf(c.task)}
+			if repeats = second.matches(&r.expectation); !repeats {
+				if repeats, err = second.allows(); err != nil {
+					return err
+				}
+			}
 		}
 		r.warnings, err = c.warnings(run, r)
 		return err
@@ -100,7 +105,7 @@ func (c referenceCheck) reference(ctx context.Context) (*reference, error) {
 	}
 	if !repeats {
 		return nil, usererr.New("%s is nondeterministic: it gave two different results on the same data; "+
-			"look for random(), clock_timestamp() or a LIMIT with no ORDER BY", referenceName(c.task, c.index, c.db))
+			"look for random() or clock_timestamp()", referenceName(c.task, c.index, c.db))
 	}
 	r.checked = true
 	c.references.put(key, r)
@@ -118,10 +123,10 @@ func (c referenceCheck) warnings(run sqltool.QueryFunc, r *reference) (warnings 
 	} else if table.Blank(r.Table) && !c.isTwin {
 		warnings = append(warnings, warnBlank)
 	}
-	if c.task.Ordered && len(r.Rows) > 1 && len(r.parsed.keys) == 0 {
+	if r.parsed.ordered && len(r.Rows) > 1 && len(r.parsed.keys) == 0 {
 		warnings = append(warnings, warnUnsorted)
 	}
-	cuts, err := limitCutsTie(run, c.task.References[c.index], r.Table, c.ceiling)
+	cuts, err := chance{run: run, limits: c.ceiling, want: r, tolerance: toleranceOf(c.task)}.cutMayFailRightAnswer()
 	if cuts {
 		warnings = append(warnings, warnCutTie)
 	}

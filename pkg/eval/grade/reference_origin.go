@@ -18,13 +18,36 @@ type origin struct {
 	steps []float64
 	// whole is set when it cannot have a fraction, so that casting it rounds nothing.
 	whole bool
+	// empty says what it gives where it adds up no rows, if it is a sum.
+	empty emptySum
+	// list is set when it lists values in an order that the query leaves to chance.
+	list *listForm
+	// displayed is set when an answer may round it for display.
+	displayed bool
+	// noise is the relative error that it may have from real values, beyond the task's tolerance.
+	noise float64
 }
+
+// emptySum is the value of a sum of no rows.
+type emptySum uint8
+
+const (
+	notASum emptySum = iota
+	emptyIsNull
+	emptyIsZero
+)
 
 // mergeOrigins returns the origin of a value that comes from one of two.
 func mergeOrigins(a, b origin) origin {
 	merged := origin{whole: a.whole && b.whole, steps: slices.Concat(a.steps, b.steps)}
 	if a.literal != nil && b.literal != nil && *a.literal == *b.literal {
 		merged.literal = a.literal
+	}
+	if a.empty == b.empty {
+		merged.empty = a.empty
+	}
+	if a.list != nil && b.list != nil && *a.list == *b.list {
+		merged.list = a.list
 	}
 	slices.Sort(merged.steps)
 	merged.steps = slices.Compact(merged.steps)
@@ -34,12 +57,18 @@ func mergeOrigins(a, b origin) origin {
 // computed returns o without its constant, for a value that keeps only o's rounding.
 func (o origin) computed() origin { return origin{steps: o.steps, whole: o.whole} }
 
+// passedOn returns o for the same value in a place where it is no caption.
+func (o origin) passedOn() origin {
+	o.literal = nil
+	return o
+}
+
 func (o origin) roundedTo(places int) origin {
 	step := math.Pow10(-places)
 	if o.whole && places >= 0 {
-		return o.computed()
+		return o.passedOn()
 	}
-	rounded := origin{whole: places <= 0}
+	rounded := origin{whole: places <= 0, empty: o.empty}
 	for _, earlier := range o.steps {
 		rounded.steps = append(rounded.steps, max(earlier, step))
 	}
@@ -50,7 +79,7 @@ func (o origin) roundedTo(places int) origin {
 }
 
 func (o origin) times(factor float64) origin {
-	product := origin{whole: o.whole && factor == math.Trunc(factor)}
+	product := origin{whole: o.whole && factor == math.Trunc(factor), empty: o.empty}
 	for _, step := range o.steps {
 		product.steps = append(product.steps, math.Abs(step*factor))
 	}
@@ -120,10 +149,14 @@ func (s *scope) originOf(node *pg.Node) origin {
 		return s.originOf(n.CollateClause.Arg)
 	case *pg.Node_FuncCall:
 		return s.callOrigin(n.FuncCall)
+	case *pg.Node_JsonArrayAgg:
+		if len(n.JsonArrayAgg.Constructor.GetAggOrder()) == 0 && !s.readsSorted() {
+			return origin{list: &listForm{}}
+		}
 	case *pg.Node_AExpr:
 		return s.operatorOrigin(n.AExpr)
 	case *pg.Node_CoalesceExpr:
-		return s.anyOf(n.CoalesceExpr.Args)
+		return s.coalesceOrigin(n.CoalesceExpr.Args)
 	case *pg.Node_MinMaxExpr:
 		return s.anyOf(n.MinMaxExpr.Args)
 	case *pg.Node_CaseExpr:
@@ -135,7 +168,10 @@ func (s *scope) originOf(node *pg.Node) origin {
 	case *pg.Node_SubLink:
 		outputs := s.outputsOf(n.SubLink.Subselect.GetSelectStmt())
 		if n.SubLink.SubLinkType == pg.SubLinkType_EXPR_SUBLINK && len(outputs) == 1 {
-			return outputs[0].computed()
+			return outputs[0].passedOn()
+		}
+		if n.SubLink.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK && len(outputs) == 1 && !outputs[0].sorted {
+			return origin{list: &listForm{}}
 		}
 	}
 	return origin{}
@@ -151,9 +187,34 @@ func (s *scope) anyOf(nodes []*pg.Node) origin {
 	return merged
 }
 
+// coalesceOrigin keeps a sum that falls back on zero, and a list that falls back on a constant.
+func (s *scope) coalesceOrigin(args []*pg.Node) origin {
+	first := s.originOf(args[0])
+	merged := mergeOrigins(first, s.anyOf(args[1:]))
+	if first.empty != notASum && len(args) == 2 && isZero(args[1]) {
+		merged.empty = emptyIsZero
+	}
+	merged.list = first.list
+	return merged
+}
+
+func isZero(node *pg.Node) bool {
+	value, ok := constantOf(node)
+	return ok && value == 0
+}
+
+// sumOrigin tells a sum that skips rows from one that adds zero for them.
+func sumOrigin(term *pg.Node, whole bool) origin {
+	fallbacks := term.GetCoalesceExpr().GetArgs()
+	if isZero(term.GetCaseExpr().GetDefresult()) || len(fallbacks) == 2 && isZero(fallbacks[1]) {
+		return origin{whole: whole, empty: emptyIsZero}
+	}
+	return origin{whole: whole, empty: emptyIsNull}
+}
+
 func castOrigin(from origin, to *pg.TypeName) origin {
-	if len(to.ArrayBounds) > 0 {
-		return origin{}
+	if name := lastName(to.Names); len(to.ArrayBounds) > 0 || name == "json" || name == "jsonb" {
+		return origin{list: from.list}
 	}
 	switch lastName(to.Names) {
 	case "text", "varchar", "bpchar", "name":
@@ -164,7 +225,7 @@ func castOrigin(from origin, to *pg.TypeName) origin {
 		return from.roundedTo(2)
 	case "numeric":
 		if len(to.Typmods) == 0 {
-			return from.computed()
+			return from.passedOn()
 		}
 		places := 0.0
 		if len(to.Typmods) > 1 {
@@ -172,7 +233,7 @@ func castOrigin(from origin, to *pg.TypeName) origin {
 		}
 		return from.roundedTo(int(places))
 	case "float4", "float8":
-		return from.computed()
+		return from.passedOn()
 	}
 	return origin{}
 }
@@ -204,7 +265,17 @@ func (s *scope) callOrigin(call *pg.FuncCall) origin {
 		}
 		return concatOrigin(parts...)
 	case "sum":
-		return origin{whole: first.whole}
+		if len(call.Args) == 1 {
+			return sumOrigin(call.Args[0], first.whole)
+		}
+	case "string_agg", "array_agg", "json_agg", "jsonb_agg", "json_agg_strict", "jsonb_agg_strict":
+		return origin{list: s.aggregatedList(call)}
+	case "array_to_string":
+		if first.list != nil && len(call.Args) > 1 {
+			return origin{list: joinedList(call.Args[0], call.Args[1])}
+		}
+	case "array_remove", "array_to_json", "to_json", "to_jsonb":
+		return origin{list: first.list}
 	case "count", "row_number", "rank", "dense_rank", "ntile", "length", "char_length", "floor", "ceil", "ceiling":
 		return origin{whole: true}
 	case "extract", "date_part":

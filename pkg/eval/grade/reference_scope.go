@@ -11,6 +11,8 @@ import (
 type output struct {
 	name   string
 	isStar bool
+	// sorted is set when the query sorts its rows, or reads rows that are sorted.
+	sorted bool
 	origin
 }
 
@@ -55,28 +57,44 @@ func (s *scope) outputsOf(stmt *pg.SelectStmt) []output {
 		return []output{{isStar: true}}
 	}
 	inner := s.with(stmt.WithClause)
+	outputs := inner.listOutputs(stmt)
+	sorted := len(stmt.SortClause) > 0 || inner.readsSorted()
+	for i := range outputs {
+		outputs[i].sorted = outputs[i].sorted || sorted
+	}
+	return outputs
+}
+
+// readsSorted reports whether FROM has a subquery or a CTE that sorts its rows.
+func (s *scope) readsSorted() bool {
+	return slices.ContainsFunc(s.relations, func(r relation) bool { return len(r.outputs) > 0 && r.outputs[0].sorted })
+}
+
+// listOutputs is outputsOf in the SELECT's own scope.
+func (s *scope) listOutputs(stmt *pg.SelectStmt) []output {
 	switch {
 	case stmt.Larg != nil:
-		return setOperationOutputs(stmt.Op, inner.outputsOf(stmt.Larg), inner.outputsOf(stmt.Rarg))
+		return setOperationOutputs(stmt.Op, s.outputsOf(stmt.Larg), s.outputsOf(stmt.Rarg))
 	case len(stmt.ValuesLists) > 0:
-		return inner.valuesOutputs(stmt.ValuesLists)
+		return s.valuesOutputs(stmt.ValuesLists)
 	}
 	for _, item := range stmt.FromClause {
-		inner.addRelations(item, false)
+		s.addRelations(item, false)
 	}
 	var outputs []output
 	for _, node := range stmt.TargetList {
 		target := node.GetResTarget()
 		if fields := target.Val.GetColumnRef().GetFields(); endsInStar(fields) {
-			outputs = append(outputs, inner.expandStar(lastName(fields[:len(fields)-1]))...)
+			outputs = append(outputs, s.expandStar(lastName(fields[:len(fields)-1]))...)
 			continue
 		}
 		name := target.Name
 		if name == "" {
 			name = impliedName(target.Val)
 		}
-		outputs = append(outputs,
-			output{name, endsInStar(target.Val.GetAIndirection().GetIndirection()), inner.originOf(target.Val)})
+		outputs = append(outputs, output{
+			name: name, isStar: endsInStar(target.Val.GetAIndirection().GetIndirection()), origin: s.originOf(target.Val),
+		})
 	}
 	return outputs
 }
@@ -151,7 +169,7 @@ func (s *scope) addRelations(item *pg.Node, optional bool) {
 	}
 	r.outputs = renamed(r.outputs, alias.GetColnames())
 	for i := 0; optional && i < len(r.outputs); i++ {
-		r.outputs[i].origin = r.outputs[i].computed()
+		r.outputs[i].origin = r.outputs[i].passedOn()
 	}
 	s.relations = append(s.relations, r)
 }

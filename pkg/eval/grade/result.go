@@ -27,6 +27,8 @@ type expectation struct {
 	origins []origin
 	// tieGroups is set when row order is graded. It has a number for each row, which tied rows share.
 	tieGroups []uint64
+	// asked is set when the order was inferred from the question, which may ask for less than tieGroups does.
+	asked *askedOrder
 }
 
 // required lists the columns that an answer must have: all but the captions, unless there is nothing else.
@@ -44,13 +46,15 @@ func (e *expectation) required() []int {
 	return values
 }
 
-// steps returns the units that the reference rounds a column to.
-func (e *expectation) steps(column int) []float64 {
+func (e *expectation) origin(column int) origin {
 	if len(e.origins) == 0 {
-		return nil
+		return origin{}
 	}
-	return e.origins[column].steps
+	return e.origins[column]
 }
+
+// steps returns the units that the reference rounds a column to.
+func (e *expectation) steps(column int) []float64 { return e.origin(column).steps }
 
 func sameCell(a, b *pb.Cell) bool { return a.GetNull() == b.GetNull() && a.GetText() == b.GetText() }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/masbench/masbench/pkg/eval/suite"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -56,15 +57,22 @@ func TestLabelledAnswers(t *testing.T) {
 	}
 }
 
-func TestRules(t *testing.T) {
+func TestRules(t *testing.T) { checkCases(t, "rules.txt") }
+
+func TestChance(t *testing.T) { checkCases(t, "chance.txt") }
+
+func checkCases(t *testing.T, file string) {
 	c := newFixture(t)
 	var task *pb.Task
-	for i, line := range lines(t, "rules.txt") {
+	for i, line := range lines(t, file) {
 		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); word {
 		case "", "#":
 		case "ref", "ordered":
 			task = c.task(rest)
 			task.Ordered = word == "ordered"
+		case "asks":
+			task.Question = rest
+			(&suite.Task{Task: task}).InferOrder()
 		case "or":
 			task.References = append(task.References, rest)
 		case "tolerance":
@@ -76,17 +84,17 @@ func TestRules(t *testing.T) {
 			sql, reason, _ := strings.Cut(rest, " => ")
 			match := c.match(task, sql)
 			if match.Correct || strings.Join(match.NearMisses, ",") != kinds || !strings.Contains(match.Reason, reason) {
-				t.Errorf("rules.txt:%d: %s: got %v, %s", i+1, line, match.NearMisses, match.Reason)
+				t.Errorf("%s:%d: %s: got %v, %s", file, i+1, line, match.NearMisses, match.Reason)
 			}
 		case "right", "wrong":
 			sql, reason, _ := strings.Cut(rest, " => ")
 			match := c.match(task, sql)
 			if match.Correct != (word == "right") || !strings.Contains(match.Reason, reason) ||
 				strings.Contains(match.Reason, "query") {
-				t.Errorf("rules.txt:%d: %s: got %v, %s", i+1, line, match.Correct, match.Reason)
+				t.Errorf("%s:%d: %s: got %v, %s", file, i+1, line, match.Correct, match.Reason)
 			}
 		default:
-			t.Fatalf("rules.txt:%d: unknown word %q", i+1, word)
+			t.Fatalf("%s:%d: unknown word %q", file, i+1, word)
 		}
 	}
 }

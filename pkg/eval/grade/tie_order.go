@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/eval/sortorder"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -15,23 +17,34 @@ import (
 // In an ordered task, rows that tie in the reference's ORDER BY may come in any order. This file numbers the groups of
 // tied rows, and comparison.matchesWith then pairs rows only within a group.
 
-// findTies returns each row's tie group. If the sort keys can't be found no rows tie, so an answer must have the
-// reference's exact order.
-func (r *reference) findTies(run sqltool.QueryFunc, limits *pb.Limits) ([]uint64, error) {
+// findTies sets the order that an answer must have.
+func (r *reference) findTies(run sqltool.QueryFunc, limits *pb.Limits) error {
 	keyed := r.Table
 	if len(r.Rows) > 1 && r.parsed.keyQuery != "" {
 		ran, err := run(r.parsed.keyQuery, referenceLimits(limits))
 		if err != nil && sqltool.AsQueryError(err) == nil {
-			return nil, err
+			return err
 		}
 		keyed = ran.Table
 	}
-	if len(r.parsed.keys) > 0 && len(r.Rows) > 1 && len(keyed.GetRows()) == len(r.Rows) {
-		if tieGroups := tieGroupsOf(keyed, r.parsed.keys); tieGroups != nil {
-			return tieGroups, nil
-		}
+	r.orderBy(keyed, r.parsed.keys, r.key.request)
+	return nil
+}
+
+// orderBy sets the tie groups from keyed, which has the same rows with their sort keys. If the keys can't be found no
+// rows tie, so an answer must have the reference's exact order.
+func (e *expectation) orderBy(keyed *pb.Table, keys []sortKey, request sortorder.Request) {
+	e.tieGroups = noTies(len(e.Rows))
+	if len(keys) == 0 || len(e.Rows) <= 1 || len(keyed.GetRows()) != len(e.Rows) {
+		return
 	}
-	return noTies(len(r.Rows)), nil
+	if keys = locateKeys(keyed, keys); keys == nil {
+		return
+	}
+	if request.Keys > 0 {
+		keys, e.asked = askedKeys(keyed, keys, request)
+	}
+	e.tieGroups = tieGroupsOf(keyed, keys)
 }
 
 // noTies puts each row in a group of its own.
@@ -47,7 +60,13 @@ func noTies(rows int) []uint64 {
 type sortKey struct {
 	name     string
 	position int
+	// label is the name that the query knows it by, where name is made up.
+	label      string
+	descending bool
 }
+
+// addedKey starts the name of each column that a keySelector adds.
+const addedKey = "masbench_key_"
 
 // keySelector rewrites a reference to select its sort keys too. The rewritten query only finds ties: no answer is
 // compared with it.
@@ -75,15 +94,16 @@ func (k *keySelector) selectKeys(stmt *pg.SelectStmt, names []string) (keys []so
 			// This keeps the rows of SELECT DISTINCT too, whose sort keys are always among its columns.
 			keys = append(keys, k.add(stmt, key))
 		}
+		keys[len(keys)-1].descending = node.GetSortBy().GetSortbyDir() == pg.SortByDir_SORTBY_DESC
 	}
 	return keys
 }
 
 func (k *keySelector) add(stmt *pg.SelectStmt, expression *pg.Node) sortKey {
 	k.added++
-	name := fmt.Sprintf("masbench_key_%d", k.added)
+	name := fmt.Sprint(addedKey, k.added)
 	stmt.TargetList = append(stmt.TargetList, pg.MakeResTargetNodeWithNameAndVal(name, expression, -1))
-	return sortKey{name: name}
+	return sortKey{name: name, label: impliedName(expression)}
 }
 
 // selectInnerKeys handles a SELECT that only passes on the rows of a sorted subquery or CTE, in their order.
@@ -142,9 +162,9 @@ func columnNames(t *pb.Table) (names []string) {
 	return names
 }
 
-// tieGroupsOf numbers the runs of rows that are tied on all keys. It returns nil when t lacks a key.
-func tieGroupsOf(t *pb.Table, keys []sortKey) []uint64 {
-	columns := make([]column, len(keys))
+// locateKeys returns the keys with their positions in t, or nil when t lacks one.
+func locateKeys(t *pb.Table, keys []sortKey) []sortKey {
+	located := make([]sortKey, len(keys))
 	for i, key := range keys {
 		if key.name != "" {
 			key.position = slices.Index(columnNames(t), key.name)
@@ -152,6 +172,19 @@ func tieGroupsOf(t *pb.Table, keys []sortKey) []uint64 {
 		if key.position < 0 || key.position >= len(t.Columns) {
 			return nil
 		}
+		key.label = cmp.Or(key.label, t.Columns[key.position].Name)
+		located[i] = key
+	}
+	return located
+}
+
+// tieGroupsOf numbers the runs of rows that are tied on all keys. It returns nil when t lacks a key.
+func tieGroupsOf(t *pb.Table, keys []sortKey) []uint64 {
+	if keys = locateKeys(t, keys); keys == nil {
+		return nil
+	}
+	columns := make([]column, len(keys))
+	for i, key := range keys {
 		columns[i].init(t, key.position)
 	}
 	tieGroups := make([]uint64, len(t.Rows))

@@ -20,6 +20,8 @@ const (
 	// asInstant differs from asLabel in that timestamps are moved to UTC.
 	asInstant
 	asNumber
+	// asSum differs from asNumber in that NULL is zero.
+	asSum
 	asTruth
 	asClock
 	asInterval
@@ -37,6 +39,8 @@ type column struct {
 	kind valueKind
 	// quoted is set for a JSON column that holds only strings, and so is text.
 	quoted bool
+	// step is the unit that an answer's query rounds the column to, if that has been read from its syntax.
+	step   float64
 	byKind [valueKinds]struct {
 		once sync.Once
 		*keyedColumn
@@ -51,6 +55,7 @@ type keyedColumn struct {
 	// numbers has an entry for each row if the kind is asNumber.
 	numbers      []number
 	hasFractions bool
+	hasNulls     bool
 	hasZones     bool
 }
 
@@ -135,8 +140,8 @@ func (c *column) keyed(kind valueKind) *keyedColumn {
 		switch kind {
 		case asLabel, asInstant:
 			c.readLabels(v, kind)
-		case asNumber:
-			c.readNumbers(v)
+		case asNumber, asSum:
+			c.readNumbers(v, kind)
 		default:
 			c.readValues(v, kind)
 		}
@@ -146,10 +151,15 @@ func (c *column) keyed(kind valueKind) *keyedColumn {
 	return slot.keyedColumn
 }
 
-func (c *column) readNumbers(v *keyedColumn) {
+func (c *column) readNumbers(v *keyedColumn, kind valueKind) {
 	v.numbers = make([]number, len(c.rows))
 	for row := range c.rows {
 		text := c.text(row)
+		if c.cell(row).GetNull() {
+			if v.hasNulls = true; kind == asSum {
+				text = "0"
+			}
+		}
 		parsed, ok := table.ParseNumber(text, c.typeName)
 		if !ok && c.kind == asLabel {
 			parsed, ok = table.ParseFormatted(text)

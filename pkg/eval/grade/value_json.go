@@ -17,16 +17,17 @@ const nestedDigits = 12
 
 // canonicalNested returns a text that equal JSON values or arrays share. An array equals a JSON array of its elements.
 func canonicalNested(text, typeName string) (string, bool) {
-	var value any
-	var ok bool
-	if element, isArray := strings.CutPrefix(typeName, "_"); isArray {
-		value, ok = parseArray(text, element)
-	} else {
-		value, ok = parseJSON(text)
-	}
+	value, ok := parseNested(text, typeName)
 	var plain strings.Builder
 	writeCanonical(&plain, value)
 	return plain.String(), ok
+}
+
+func parseNested(text, typeName string) (any, bool) {
+	if element, isArray := strings.CutPrefix(typeName, "_"); isArray {
+		return parseArray(text, element)
+	}
+	return parseJSON(text)
 }
 
 func parseJSON(text string) (value any, ok bool) {

@@ -8,8 +8,10 @@ import (
 
 // number is a cell parsed asNumber. Only its key is set when it is not a finite number.
 type number struct {
-	key           uint64
-	value         float64
+	key   uint64
+	value float64
+	// slack is how far an answer's number may be from the reference's, whatever the tolerance.
+	slack         float64
 	places        int16
 	finite, whole bool
 }
@@ -25,7 +27,8 @@ func (want number) near(got number, tolerance float64) bool {
 }
 
 func (want number) equals(got number, tolerance float64) bool {
-	return want.key == got.key || (!want.whole || !got.whole) && want.near(got, tolerance)
+	return want.key == got.key || (!want.whole || !got.whole) && want.near(got, tolerance) ||
+		got.slack > 0 && want.finite && math.Abs(want.value-got.value) <= got.slack
 }
 
 // precise reports whether n is small enough for a float64 to tell it from the next whole number.
@@ -57,19 +60,24 @@ type bandSet struct {
 }
 
 func newBandSet(numbers []number, tolerance float64) *bandSet {
-	s := &bandSet{tolerance: tolerance}
-	s.values = slices.CompactFunc(sortedFinite(numbers), func(a, b number) bool { return a.key == b.key })
-	s.bands = make([]uint64, len(s.values))
+	values := slices.CompactFunc(sortedFinite(numbers), func(a, b number) bool { return a.key == b.key })
+	return bandSet{values: values, tolerance: tolerance}.widened(0)
+}
+
+// widened returns the bands for an answer whose numbers have up to this slack.
+func (s bandSet) widened(slack float64) *bandSet {
+	s.bands, s.overlapping = make([]uint64, len(s.values)), false
 	for i, n := range s.values {
 		s.bands[i] = n.key
 		if i == 0 {
 			continue
 		}
-		if below := s.values[i-1].value; n.value-below <= allowedError(below, tolerance)+allowedError(n.value, tolerance) {
+		below := s.values[i-1].value
+		if n.value-below <= allowedError(below, s.tolerance)+allowedError(n.value, s.tolerance)+2*slack {
 			s.bands[i], s.overlapping = s.bands[i-1], true
 		}
 	}
-	return s
+	return &s
 }
 
 // around returns the range of values just below and above x.

@@ -4,6 +4,8 @@ package score
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -26,6 +28,11 @@ func Trial(ctx context.Context, grade Grader, run *pb.Run, task *pb.Task, board 
 	last := &pb.Grade{Outcome: pb.Success}
 	if len(task.GetReferences()) > 0 {
 		last = &pb.Grade{Outcome: pb.HarnessError, Reason: "the trial ended with neither an answer nor a failure"}
+		// An inferred order is graded only as far as the trial's own wording asks for it.
+		if task.GetOrderInferred() && board.GetParaphrase() > 0 {
+			task = proto.CloneOf(task)
+			task.Question = task.Wording(board.GetParaphrase())
+		}
 		for _, candidate := range board.GetLog().GetCandidates() {
 			var err error
 			if last, err = grade(ctx, task, run.VariantOf(board).GetLimits(), candidate); err != nil {

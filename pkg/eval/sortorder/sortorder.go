@@ -2,7 +2,6 @@
 package sortorder
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,10 +13,12 @@ type Request struct {
 	Keys int
 	// Directed is set when it says which end comes first.
 	Directed bool
+	// ByAmount is set when it speaks of more and less, so that it does not sort by a name.
+	ByAmount bool
 	// PlacesNulls is set when it says where missing values go.
 	PlacesNulls bool
-	// Words are those of the clauses that ask, in lower case and separated by spaces.
-	Words string
+	// clauses are the normalized parts of the text that ask.
+	clauses string
 }
 
 // The patterns match normalized text: lower-case words and punctuation marks, with a space on each side.
@@ -32,20 +33,16 @@ const (
 	rows       = `(?:them|it|these|those|(?:the |your )?(?:results?|rows|output|list|table|answer))`
 )
 
-func phrases(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?:` + strings.Join(patterns, "|") + `) `)
-}
-
 var (
 	// ignored holds the words of an order and asks for none.
 	ignored = phrases(
 		` (?:any|no|no particular|whatever|arbitrary|random) (?:sort )?order`,
 		` (?:not|no need to|never|don t) (?:need to |have to )?(?:be )?(?:sort|order|rank)(?:ed)?[^.,]*`,
 		` (?:what|which|any|some|each|every|this|that|a|same) sort`, ` sorts? of`,
-		` (?:ratio|difference|range|gap|spread|compare) (?:`+word+` ){0,3}`+extreme, ` (?:in|de)creasing order `+
-			`(?:counts?|values?|volumes?|totals?|sizes?|numbers?|amounts?)`,
+		` (?:ratio|difference|range|gap|spread|compare) (?:`+word+` ){0,3}`+extreme,
+		` (?:in|de)creasing order (?:counts?|values?|volumes?|totals?|sizes?|numbers?|amounts?)`,
 		` (?:first|last) (?:`+word+` ){0,3}(?:alphabetically|chronologically)`,
-		` (?:alphabetically|chronologically) (?:first|last|before|after)`,
+		` (?:alphabetically|chronologically) (?:first|last|before|after|earl\pL+|later)`,
 		` не (?:нужно |надо )?(?:от)?сортир[^.,]*`, ` без сортировки`, ` в любом порядке`,
 		` (?:перв|последн)\pL+ (?:`+word+` )?по алфавиту`,
 	)
@@ -80,71 +77,75 @@ var (
 		` (?:от)?сортир(?:уй|уйте|овать|ованн?\pL*|овав|уя)`, ` сортировк\pL+ по`, ` упорядоч\pL+`,
 		` располож(?:и|ите|ив|ить) (?:`+word+` ){0,3}по`,
 	)
-	// orderedBy may also say who bought something. Its groups are a comma before it, and what follows.
-	orderedBy = regexp.MustCompile(`(,)? ordered (?:first )?by ([^.,]*)`)
-	buyer     = regexp.MustCompile(`^(?:(?:` + word + ` ){0,3}?(?:customer|client|user|buyer|people|person|employee|` +
-		`member|account|store|shop|compan|doctor|physician|patient|guest|student|team|department|supplier|vendor)|` +
-		`each |every |any|no |nobody |some|every|all |both |more |fewer |at least |only |them |us |me |\d)`)
-	measure = regexp.MustCompile(`^(?:the |their |its )?(?:` + word + ` ){0,2}?(?:name|id|number|count|total|sum|` +
-		`average|revenue|sales|amount|price|cost|value|date|time|day|month|year|age|score|rating|quantity|size|` +
-		`salary|spend|spending|rank|title)s? (?:[^\d]|$)`)
-	nextKey = phrases(
+	// buyer and measure tell what follows "ordered by", which may also say who bought something.
+	buyer = phrases(
+		`^(?:`+word+` ){0,3}(?:customer|client|user|buyer|people|person|employee|member|account|store|shop|compan|`+
+			`doctor|physician|patient|guest|student|team|department|supplier|vendor)\pL*`,
+		`^(?:each|every\pL*|any\pL*|no|nobody|some\pL*|all|both|more|fewer|at least|only|them|us|me|\d+)`,
+	)
+	measure = phrases(`^(?:the |their |its )?(?:` + word + ` ){0,2}(?:name|id|number|count|total|sum|average|revenue|` +
+		`sales|amount|price|cost|value|date|time|day|month|year|age|score|rating|quantity|size|salary|spend|spending|` +
+		`rank|title)s?`)
+	numbered = phrases(`^(?:` + word + ` ){0,3}(?:id|number) \d+`)
+	nextKey  = phrases(
 		` then`, ` and (?:by|within)`, ` (?:ties?|tied|tiebreak\pL*|secondar\pL+)`, ` followed by`,
 		` (?:затем|потом|далее|и по|при равенстве|при равн\pL+|при одинаков\pL+)`,
 	)
+	amount      = phrases(` `+end, ` (?:descending|desc|decreasing)`, ` убыван\pL+`, ` `+extremeRu)
 	placesNulls = phrases(` (?:nulls?|missing|unknown|empty|пуст\pL+) (?:` + word + ` ){0,3}` +
 		`(?:first|last|at the end|в конце|в начале)`)
 )
-
-// cues are parts of words, of which every phrase above holds one. Most questions hold none, and need no more reading.
-var cues = []string{
-	"sort", "order by", "ordered", "ordering", "order of", "order the", "order it", "order all", "order your",
-	"order r", "order output", "order first", "order acc", "al order", "ic order", "e order", "ing order", "id order",
-	"ar order", "k order", "rank", "arrange", "asc", "desc", "alphabet", "chronolog", "lexicogr", " to ", " z ", "first",
-	"last", "top ", "bottom", "start", "begin", "creasing",
-	"сортир", "поряд", "ранжир", "располож", "убыван", "возрастан", "алфавит", "хронолог", " от ", "начал", "сперва",
-	"начиная", "первыми", "верху",
-}
 
 // Read returns the order that a question asks for, with its hints.
 func Read(question, hints string) Request {
 	written := question + ". " + hints
 	text := normalize(written)
-	if !slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(text, cue) }) {
-		return Request{}
-	}
-	text = ignored.ReplaceAllString(text, " _ ")
-	var request Request
-	for sentence := range strings.SplitAfterSeq(text, " .") {
+	var r Request
+	for sentence := range strings.SplitAfterSeq(ignored.blank(text), " .") {
+		if len(sentence) <= len(" .") {
+			continue
+		}
 		sentence += " "
-		start := len(sentence)
-		for _, pattern := range []*regexp.Regexp{directed, ranked, sorted} {
-			if at := pattern.FindStringIndex(sentence); at != nil {
-				start, request.Directed = min(start, at[0]), request.Directed || pattern != sorted
-			}
-		}
-		for _, at := range orderedBy.FindAllStringSubmatchIndex(sentence, -1) {
-			if sortsBy(sentence[at[4]:at[5]], at[2] >= 0, written) {
-				start = min(start, at[0])
-			}
-		}
-		if start < len(sentence) || request.Keys > 0 && nextKey.MatchString(sentence) {
-			clause := sentence[start%len(sentence):]
-			request.Keys = max(request.Keys, 1) + len(nextKey.FindAllString(clause, -1))
-			request.Words += clause
+		starts := []int{directed.find(sentence), ranked.find(sentence), sorted.find(sentence), orderedBy(sentence, written)}
+		r.Directed = r.Directed || starts[0] >= 0 || starts[1] >= 0
+		if starts = slices.DeleteFunc(starts, func(at int) bool { return at < 0 }); len(starts) > 0 {
+			r.clauses += sentence[slices.Min(starts):]
+		} else if r.clauses != "" && nextKey.in(sentence) {
+			r.clauses += sentence
 		}
 	}
-	request.PlacesNulls = request.Keys > 0 && placesNulls.MatchString(text)
-	return request
+	if r.clauses != "" {
+		r.Keys = 1 + strings.Count(nextKey.blank(r.clauses), "_") - strings.Count(r.clauses, "_")
+		r.ByAmount, r.PlacesNulls = amount.in(r.clauses), placesNulls.in(text)
+		r.Directed = r.Directed || r.ByAmount
+	}
+	return r
 }
 
-// sortsBy reports whether what follows "ordered by" is a sort key, and not a buyer such as "customer 5" or "Alice".
-func sortsBy(what string, afterComma bool, written string) bool {
-	if afterComma || measure.MatchString(what) {
-		return true
-	}
+// orderedBy returns where a sentence says "ordered by" of a sort key, and not of a buyer such as "customer 5" or
+// "Alice", or else -1. written is the text with its capitals.
+func orderedBy(sentence, written string) int {
+	before, what, found := strings.Cut(sentence, " ordered by ")
 	first, _, _ := strings.Cut(what, " ")
-	return first != "" && !buyer.MatchString(what) && strings.Contains(written, " by "+first)
+	if found && (strings.HasSuffix(before, ",") || measure.in(what) && !numbered.in(what) ||
+		!buyer.in(what) && strings.Contains(written, " by "+first)) {
+		return len(before)
+	}
+	return -1
+}
+
+// Names reports whether the request sorts by a column of this name, as "by the total revenue" does for total_revenue.
+func (r Request) Names(column string) bool {
+	name := strings.TrimSuffix(normalize(column), " ")
+	if name == " " {
+		return false
+	}
+	for _, lead := range []string{" by", " by the", " by their", " and", " and the", " ,", " then", " order of"} {
+		if strings.Contains(r.clauses, lead+name+" ") || strings.Contains(r.clauses, lead+name+"s ") {
+			return true
+		}
+	}
+	return false
 }
 
 // normalize returns a text's words in lower case and its punctuation, with one space around each. Brackets and dashes
