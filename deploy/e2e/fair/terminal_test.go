@@ -5,6 +5,7 @@ package fair
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -50,6 +51,8 @@ func TestARunGoesOnWhenItsOutputCloses(t *testing.T) {
 
 func TestAHangUpPausesTheRun(t *testing.T) {
 	t.Parallel()
+	// Were the tests under nohup, masbench would inherit that. A signal that is handled here starts afresh there.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	e := onSetup(t)
 	p := e.startToMidRun("--concurrency", "8")
 	p.Signal(syscall.SIGHUP)
