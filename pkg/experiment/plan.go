@@ -15,6 +15,7 @@ import (
 	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/pkg/runtime/store"
 	"github.com/masbench/masbench/pkg/search/docs"
 	"github.com/masbench/masbench/proto/pb"
@@ -57,6 +58,10 @@ func (c *Client) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	dropped := s.RemoveDropped()
+	if len(s.Tasks) == 0 {
+		return nil, usererr.New("%s drops every task that was chosen", s.ReviewPath())
+	}
 	if spec.NoParaphrase {
 		for _, task := range s.Tasks {
 			task.Paraphrases = nil
@@ -70,6 +75,9 @@ func (c *Client) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	}
 	for _, path := range spec.Setup {
 		run.SetupSources = append(run.SetupSources, Absolute(path))
+	}
+	if len(dropped) > 0 {
+		run.Notes = append(run.Notes, "Dropped in a review, and not run: "+figure.Tasks(dropped...)+".")
 	}
 	spec.apply(run)
 	if err := c.addVariants(ctx, p); err != nil {
@@ -93,7 +101,10 @@ func (c *Client) newPlan(kind string, spec Spec, s *suite.Suite) *Plan {
 		Id: plan.NewID(now), Kind: kind, CreatedUnixNanos: now.UnixNano(), Backend: spec.backend(), Repeats: 1,
 		MasbenchVersion: c.config.Version, Suite: s.Name, Templates: s.Templates,
 	}
-	return &Plan{Setup: store.Setup{Run: run}, Warnings: s.Warnings, spec: spec, suite: s, rules: map[string]string{}}
+	return &Plan{
+		Setup: store.Setup{Run: run}, Warnings: slices.Concat(s.ReviewWarnings, s.Warnings),
+		spec: spec, suite: s, rules: map[string]string{},
+	}
 }
 
 // Prepare opens each task's database, reads its schema, runs its references and fits the limits. It spends no tokens.

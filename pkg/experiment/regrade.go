@@ -79,20 +79,15 @@ func (c *Client) Regrade(ctx context.Context, id string, options Regrading) (_ s
 		})
 	}
 	var count atomic.Int64
-	results := gradeAgain(ctx, judge, setup, renumbered, func(old, trial *pb.Trial) {
-		if trial.GetOutcome() != old.GetOutcome() {
-			count.Add(1)
-		}
-	})
+	results := gradeAgain(ctx, judge, setup, renumbered, &count)
 	err = c.db.Copy(ctx, id, setup, slices.Values(planned), results)
 	return run.GetId(), count.Load(), err
 }
 
-// gradeAgain grades stored trials as trials of setup, which their blackboards must point into. It shows each to
-// graded, from several goroutines.
+// gradeAgain grades stored trials as trials of setup, which their blackboards must point into. It counts in changed
+// those whose outcome is new.
 func gradeAgain(
-	ctx context.Context, judge *grade.Judge, setup store.Setup, trials iter.Seq2[*pb.Trial, error],
-	graded func(old, trial *pb.Trial),
+	ctx context.Context, judge *grade.Judge, setup store.Setup, trials iter.Seq2[*pb.Trial, error], changed *atomic.Int64,
 ) iter.Seq2[*store.Result, error] {
 	grader := score.Memo(judge.Regrade)
 	return ordered.Map(ctx, judge.Parallel(), trials, func(ctx context.Context, old *pb.Trial) (*store.Result, error) {
@@ -101,8 +96,9 @@ func gradeAgain(
 		if err != nil {
 			return nil, fmt.Errorf("grade task %s: %w", task.GetId(), err)
 		}
-		trial.Reused = old.GetReused()
-		graded(old, trial)
+		if trial.Reused = old.GetReused(); trial.GetOutcome() != old.GetOutcome() {
+			changed.Add(1)
+		}
 		return store.NewResult(trial, task.GetId())
 	})
 }
@@ -126,7 +122,11 @@ func (c *Client) suiteNow(setup store.Setup, options Regrading) (*suite.Suite, e
 	default:
 		useURL = true
 	}
-	return loadSuite(source, suite.Options{Setup: options.Setup}, useURL)
+	s, err := loadSuite(source, suite.Options{Setup: options.Setup}, useURL)
+	if err == nil {
+		c.notifyAll(Warning, s.ReviewWarnings)
+	}
+	return s, err
 }
 
 // updateReferences gives the stored tasks the references that they have in s, if that is set, and returns a judge.
@@ -143,11 +143,9 @@ func (c *Client) updateReferences(ctx context.Context, setup store.Setup, s *sui
 	// Grading runs every reference anyway, so only tasks that have changed are checked first.
 	changed, places := []*pb.Task{}, &suite.Suite{}
 	for i, task := range updated {
-		// What the agents were shown stays as it was.
 		old := setup.Tasks[i]
-		task.Paraphrases, task.Hints, task.Brief = old.GetParaphrases(), old.GetHints(), old.GetBrief()
-		task.Id, task.Expected, task.Suspicions = old.GetId(), old.GetExpected(), old.GetSuspicions()
-		if setup.Tasks[i] = task; !proto.Equal(task, old) {
+		keepAsAsked(task, old)
+		if setup.Tasks[i] = task; !proto.Equal(task, old) && task.Excluded() == "" {
 			changed, places.Tasks = append(changed, task), append(places.Tasks, s.Tasks[i])
 		}
 	}
@@ -161,6 +159,21 @@ func (c *Client) updateReferences(ctx context.Context, setup store.Setup, s *sui
 		_, err = plan.NewAudit(judge, c.databases.SQL, places, changed, needs).Suspicions(ctx)
 	}
 	return judge, err
+}
+
+// keepAsAsked gives a task of the suite as it is now what agents were shown of it in a run, and what was found when
+// that run was planned. If a review has changed its question, it is excluded.
+func keepAsAsked(task, stored *pb.Task) {
+	version, reworded := task.Version(), task.GetQuestion() != stored.GetQuestion()
+	task.Id, task.Question, task.Paraphrases = stored.GetId(), stored.GetQuestion(), stored.GetParaphrases()
+	task.Hints, task.Brief = stored.GetHints(), stored.GetBrief()
+	task.Expected, task.Suspicions = stored.GetExpected(), stored.GetSuspicions()
+	if task.Version() != version {
+		task.Review = &pb.TaskReview{Version: version}
+	}
+	if reworded && task.Excluded() == "" {
+		task.Review.Excluded = pb.Reworded
+	}
 }
 
 // judgeFor returns a judge that refuses to grade on a table that has been emptied since the briefs were read.

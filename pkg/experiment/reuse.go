@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/proto"
 
@@ -213,7 +214,7 @@ func (c *Client) reusedResults(ctx context.Context, p *Plan, r *reuse) iter.Seq2
 			}
 		}
 	}
-	return gradeAgain(ctx, c.judgeFor(p.Briefs), p.Setup, taken, func(_, _ *pb.Trial) {})
+	return gradeAgain(ctx, c.judgeFor(p.Briefs), p.Setup, taken, new(atomic.Int64))
 }
 
 // move makes an earlier trial the new run's. It reports false for one that must be run again.

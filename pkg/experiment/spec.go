@@ -115,6 +115,9 @@ func (s Spec) backend() string {
 // With an error it may return a suite too, as suite.Load does.
 func loadSuite(name string, options suite.Options, useURL bool) (*suite.Suite, error) {
 	s, err := suite.Load(cmp.Or(name, "sales"), options)
+	if s != nil {
+		err = usererr.Join(err, s.ApplyReview())
+	}
 	if s != nil && useURL {
 		if conflict := dropSetup(s, options); conflict != nil {
 			return nil, usererr.Join(err, conflict)

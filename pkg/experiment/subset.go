@@ -32,10 +32,7 @@ func selectTasks(setup store.Setup, choices []string) (keep []int, err error) {
 // keepAsked cuts a suite down to the wanted tasks of a run, in the run's order, and returns the indexes of those that
 // it still has.
 func (c *Client) keepAsked(s *suite.Suite, asked []*pb.Task, wanted []int) (keep []int, err error) {
-	var now []*pb.Task
-	for _, task := range s.Tasks {
-		now = append(now, task.Task)
-	}
+	now := tasksOf(s)
 	var kept []suite.Task
 	var lost []string
 	matches := pb.MatchTasks(asked, now)
@@ -43,7 +40,7 @@ func (c *Client) keepAsked(s *suite.Suite, asked []*pb.Task, wanted []int) (keep
 		switch task, at := asked[i], matches[i]; {
 		case at < 0:
 			lost = append(lost, task.GetId())
-		case now[at].GetQuestion() != task.GetQuestion():
+		case now[at].GetQuestion() != task.GetQuestion() && now[at].Version() != task.Version():
 			return nil, usererr.New("%s: task %s now asks another question than the run answered (%q); "+
 				"only a new run can score that, and --task leaves it out", s.Tasks[at].Place, task.GetId(), task.GetQuestion())
 		default:
@@ -58,6 +55,13 @@ func (c *Client) keepAsked(s *suite.Suite, asked []*pb.Task, wanted []int) (keep
 	}
 	s.Tasks = kept
 	return keep, nil
+}
+
+func tasksOf(s *suite.Suite) (tasks []*pb.Task) {
+	for _, task := range s.Tasks {
+		tasks = append(tasks, task.Task)
+	}
+	return tasks
 }
 
 // subset is the part of a stored run that is about some of its tasks.

@@ -11,14 +11,15 @@ func (t *Task) Wording(paraphrase int32) string {
 }
 
 // MatchTasks returns, for each earlier task, the index of the later one that stands for it, or -1. It pairs tasks that
-// have the same id and question, then those that alone have a question, since ids move when a table loses a row, and
-// last those with the same id, whose question was edited.
+// have the same id and question, then those that alone have a question, since ids move when a table loses a row, then
+// those that a review has reworded, and last those with the same id, whose question was edited.
 func MatchTasks(earlier, later []*Task) []int {
 	matches, taken := slices.Repeat([]int{-1}, len(earlier)), make([]bool, len(later))
 	for _, keyOf := range []func(*Task) [2]string{
 		func(t *Task) [2]string { return [2]string{t.GetId(), t.GetQuestion()} },
 		func(t *Task) [2]string { return [2]string{t.GetHints(), t.GetQuestion()} },
 		func(t *Task) [2]string { return [2]string{t.GetQuestion()} },
+		func(t *Task) [2]string { return [2]string{t.Version()} },
 		func(t *Task) [2]string { return [2]string{t.GetId()} },
 	} {
 		was, now := map[[2]string][]int{}, map[[2]string][]int{}
@@ -39,4 +40,11 @@ func MatchTasks(earlier, later []*Task) []int {
 		}
 	}
 	return matches
+}
+
+// SameGrading reports whether two tasks give every answer the same grade, but for the near misses that they accept.
+func (t *Task) SameGrading(other *Task) bool {
+	return t.GetChart() == other.GetChart() && t.GetOrdered() == other.GetOrdered() &&
+		t.GetOrderInferred() == other.GetOrderInferred() && slices.Equal(t.GetReferences(), other.GetReferences()) &&
+		t.GetTolerance() == other.GetTolerance() && (t.Tolerance == nil) == (other.Tolerance == nil)
 }

@@ -16,12 +16,14 @@ const (
 	ProviderError = "provider_error"
 	HarnessError  = "harness_error"
 	Cancelled     = "cancelled"
+	// Excluded is the outcome of a trial whose task a person has since dropped or reworded.
+	Excluded = "excluded"
 )
 
 // Outcomes lists every outcome, in the order that reports show them.
 var Outcomes = []string{
 	Success, WrongTable, WrongChart, BadReport, SQLError, BadFormat, Truncated,
-	Rejected, NoTemplate, Budget, ProviderError, HarnessError, Cancelled,
+	Rejected, NoTemplate, Budget, ProviderError, HarnessError, Cancelled, Excluded,
 }
 
 // The kinds of run.

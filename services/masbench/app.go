@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -31,6 +32,8 @@ type app struct {
 	dir     string
 	signals <-chan os.Signal
 
+	// input is stdin, once a line has been read.
+	input    *bufio.Reader
 	settings *config.Settings
 	parsed   *kong.Context
 	// client is set by connect, from config.

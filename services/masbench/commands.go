@@ -25,6 +25,7 @@ type commands struct {
 	Runs     runsCmd     `cmd:"" help:"List runs."`
 	Delete   deleteCmd   `cmd:"" help:"Remove runs, and the databases that nothing else needs. Reports stay."`
 	Report   reportCmd   `cmd:"" help:"Write a stored run's report again."`
+	Review   reviewCmd   `cmd:"" help:"Go through the tasks of a run whose references are in doubt, and decide."`
 	Regrade  regradeCmd  `cmd:"" help:"Score a stored run again, as a new run."`
 	Compare  compareCmd  `cmd:"" help:"Compare two stored runs, task by task."`
 	Grade    gradeCmd    `cmd:"" help:"Grade queries that were made elsewhere."`

@@ -1,12 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"strings"
 
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/textfmt"
@@ -47,29 +43,6 @@ func (a *app) clarify(ctx context.Context, c *pb.Clarification) (string, error) 
 		return "", nil
 	}
 	return a.readLine(ctx, "Your reply (or Enter to go on): ")
-}
-
-func (a *app) interactive() bool { return isTerminal(a.stdin) }
-
-// readLine prompts for a line. The end of input is an empty one.
-func (a *app) readLine(ctx context.Context, prompt string) (string, error) {
-	fmt.Fprint(a.stderr, prompt)
-	var line string
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		line, err = bufio.NewReader(a.stdin).ReadString('\n')
-		read <- err
-	}()
-	select {
-	case err := <-read:
-		if err != nil && !errors.Is(err, io.EOF) {
-			return "", err
-		}
-		return strings.ToValidUTF8(strings.TrimSpace(line), ""), nil
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
 }
 
 // describeSpending says what one trial spent.

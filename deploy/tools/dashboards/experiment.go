@@ -30,7 +30,7 @@ const (
       OVER (PARTITION BY task, repeat) AS left_out,
     NOT bool_or(reused) OVER (PARTITION BY variant, model) AS timed,
     outcome, first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles
-  FROM run JOIN results ON run_id = run.id WINDOW same AS (PARTITION BY variant)
+  FROM run JOIN results ON run_id = run.id WHERE outcome <> 'excluded' WINDOW same AS (PARTITION BY variant)
 ), trial AS (
   SELECT * FROM stored WHERE NOT left_out
 )

@@ -100,3 +100,21 @@ func ReplaceNoBreakSpaces(sql string) string {
 	}
 	return repaired.String() + strings.ReplaceAll(sql[done:], noBreakSpace, " ")
 }
+
+// OneLine returns a statement without its comments and final semicolon, and with one space wherever it had any.
+// Strings and quoted names stay as they are.
+func OneLine(sql string) string {
+	var line strings.Builder
+	done := 0
+	for _, t := range Tokens(sql) {
+		if t.Comment {
+			continue
+		}
+		if t.Start > done && line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(sql[t.Start:t.End])
+		done = t.End
+	}
+	return strings.TrimRight(line.String(), "; ")
+}

@@ -12,6 +12,11 @@ import (
 // Grader grades one candidate. An error means that it could not, never that the candidate is wrong.
 type Grader func(context.Context, *pb.Task, *pb.Limits, *pb.Candidate) (*pb.Grade, error)
 
+var exclusions = map[string]string{
+	pb.Dropped:  "the task was dropped in a review",
+	pb.Reworded: "the task has been reworded since, and needs a new run",
+}
+
 // Unscored returns a blackboard's trial, with no outcome yet.
 func Unscored(run *pb.Run, board *pb.Blackboard) *pb.Trial {
 	variant := run.VariantOf(board)
@@ -22,9 +27,14 @@ func Unscored(run *pb.Run, board *pb.Blackboard) *pb.Trial {
 }
 
 // Trial grades every candidate of a blackboard whose log is whole. The first decides first success. The last
-// decides the outcome, unless the trial ended without a finished answer. A task with no reference is not graded.
+// decides the outcome, unless the trial ended without a finished answer. A task with no reference is not graded, nor
+// is one that a review has excluded.
 func Trial(ctx context.Context, grade Grader, run *pb.Run, task *pb.Task, board *pb.Blackboard) (*pb.Trial, error) {
 	trial := Unscored(run, board)
+	excluded := &pb.Grade{Outcome: pb.Excluded, Reason: exclusions[task.Excluded()]}
+	if task.Excluded() != "" {
+		grade = func(context.Context, *pb.Task, *pb.Limits, *pb.Candidate) (*pb.Grade, error) { return excluded, nil }
+	}
 	last := &pb.Grade{Outcome: pb.Success}
 	if len(task.GetReferences()) > 0 {
 		last = &pb.Grade{Outcome: pb.HarnessError, Reason: "the trial ended with neither an answer nor a failure"}
@@ -44,6 +54,10 @@ func Trial(ctx context.Context, grade Grader, run *pb.Run, task *pb.Task, board 
 	trial.Outcome, trial.Reason = last.GetOutcome(), last.GetReason()
 	if failure := board.GetFailure(); failure != nil {
 		trial.Outcome, trial.Reason = failure.GetOutcome(), failure.GetReason()
+	}
+	// A trial that did not finish stays so, in case the decision is undone.
+	if task.Excluded() != "" && !trial.LeftOut() && trial.Outcome != pb.Cancelled {
+		trial.Outcome, trial.Reason = excluded.Outcome, excluded.Reason
 	}
 	trial.FirstSuccess = len(trial.GetGrades()) > 0 && trial.GetGrades()[0].GetOutcome() == pb.Success
 	trial.FinalSuccess = trial.GetOutcome() == pb.Success

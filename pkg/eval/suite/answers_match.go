@@ -117,8 +117,12 @@ func newTaskNames(s *Suite) *taskNames {
 		if task.givenID != "" {
 			n.byGivenID[task.givenID] = append(n.byGivenID[task.givenID], i)
 		}
-		question := normalizeText(task.Question)
-		keys := []questionKey{{question, "", ""}, {question, task.givenID, ""}, {question, "", task.givenDB}}
+		var keys []questionKey
+		for _, wording := range slices.Compact([]string{task.Question, task.asWritten().Question}) {
+			question := normalizeText(wording)
+			keys = append(keys, questionKey{question, "", ""}, questionKey{question, task.givenID, ""},
+				questionKey{question, "", task.givenDB})
+		}
 		for _, key := range keys {
 			if known := n.byQuestion[key]; len(known) == 0 || known[len(known)-1] != i {
 				n.byQuestion[key] = append(known, i)

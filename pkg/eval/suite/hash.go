@@ -9,7 +9,7 @@ import (
 )
 
 // Hash identifies what the suite means: its rules, tables, templates, tasks and data. It does not
-// depend on the file's name, format or line ends.
+// depend on the file's name, format or line ends, nor on how a review has changed a task.
 func (s *Suite) Hash() string {
 	// A database with a script is known by its contents, since its name may come from a file's.
 	identities := map[string]string{}
@@ -31,6 +31,7 @@ func (s *Suite) Hash() string {
 		fmt.Fprintf(sum, "template %q %q %q %q\n", t.Keywords, t.Sql, t.Chart, t.Summary)
 	}
 	for _, t := range s.Tasks {
+		t.Task = t.asWritten()
 		fmt.Fprintf(sum, "task %q %q %q %q %q %q %t %q %q", t.Id, t.Question, t.Paraphrases, t.Hints, t.References, t.Chart,
 			t.Ordered, t.Tags, identity(t.DB))
 		if t.OrderInferred {

@@ -43,7 +43,11 @@ type Suite struct {
 	Notes []string
 	// The warnings from loading the scripts of Setup.
 	SetupWarnings []string
+	// The decisions that ApplyReview set aside, or that overrule another person's.
+	ReviewWarnings []string
 
+	// Its file, or its name if it is built in.
+	path string
 	// Where each script of Setup comes from.
 	sources map[string]source
 	index   *index
@@ -66,6 +70,8 @@ type Task struct {
 	written []string
 	// The file says whether it is ordered, so that is not inferred.
 	orderGiven bool
+	// The task before any decision of a review. It is nil if there is none.
+	unrevised *pb.Task
 }
 
 // Script is the SQL that fills a database.
@@ -146,7 +152,9 @@ type suiteReader struct {
 }
 
 func newSuiteReader(path string) *suiteReader {
-	return &suiteReader{Suite: Suite{Name: stem(path), Twins: map[string][]string{}, sources: map[string]source{}}}
+	return &suiteReader{Suite: Suite{
+		Name: stem(path), Twins: map[string][]string{}, path: path, sources: map[string]source{},
+	}}
 }
 
 // open reads a suite's file. Errors that do not stop the reading are left in the reader's faults.

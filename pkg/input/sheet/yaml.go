@@ -92,6 +92,9 @@ func (n Node) Place() string {
 	return fmt.Sprintf("%s, line %d", n.path, n.node.Line)
 }
 
+// Line returns the line, from 1, on which a value that is present starts.
+func (n Node) Line() int { return n.node.Line }
+
 // Errorf returns a user's error that starts with the node's place.
 func (n Node) Errorf(format string, args ...any) error { return errorAt(n.Place(), format, args...) }
 

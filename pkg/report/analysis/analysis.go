@@ -3,6 +3,7 @@
 package analysis
 
 import (
+	"github.com/masbench/masbench/pkg/eval/review"
 	"github.com/masbench/masbench/pkg/eval/stats"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -12,9 +13,14 @@ type Analysis struct {
 	Run    *pb.Run    `json:"-"`
 	Tasks  []*pb.Task `json:"-"`
 	briefs []*pb.Brief
+	// evidence has what the compared trials say about each task.
+	evidence []review.Evidence
 
 	Verdict  Verdict  `json:"verdict"`
+	Doubt    Doubt    `json:"doubt"`
 	Coverage Coverage `json:"coverage"`
+	// The decisions of a review that the grades follow.
+	Decisions []Decision `json:"decisions,omitempty"`
 	// Figures over the compared trials. Empty when no task was finished by every variant.
 	Variants []*Variant `json:"arms"`
 	// Every two variants, on final success.
@@ -22,7 +28,8 @@ type Analysis struct {
 	// Trials that the provider or the harness kept from being finished, by variant and cause.
 	// They count against no variant.
 	LeftOut []LeftOut `json:"left_out"`
-	// The seq of each stored trial that is in no figure: some variant did not finish its task, paraphrase and repeat.
+	// The seq of each stored trial that is in no figure: some variant did not finish its task, paraphrase and repeat,
+	// or its task is excluded.
 	Uncompared []int32 `json:"uncompared_trials,omitempty"`
 	// Trials that were taken from earlier runs, by variant and run.
 	Reused []Reused `json:"reused,omitempty"`
@@ -52,10 +59,12 @@ type Coverage struct {
 	Cause   string `json:"cause,omitempty"`
 	Planned int    `json:"planned_trials"`
 	Stored  int    `json:"stored_trials"`
-	// Stored trials that were neither cancelled nor left out.
+	// Stored trials that were not cancelled, left out or excluded.
 	Finished int `json:"finished_trials"`
 	// Stored trials that the provider or the harness kept from being finished.
 	LeftOut int `json:"left_out_trials"`
+	// Stored trials of tasks that a review has dropped or reworded. They are in no figure, and the run is no less whole.
+	Excluded int `json:"excluded_trials,omitempty"`
 	// Trials whose task, paraphrase and repeat every variant finished.
 	Compared int `json:"compared_trials"`
 	// Tasks with a compared trial: the sample size of every interval and test.
@@ -72,7 +81,7 @@ type Identity struct {
 	Model string `json:"model"`
 }
 
-// Total counts a variant's stored trials.
+// Total counts a variant's stored trials. Those that are excluded add only their usage.
 type Total struct {
 	Identity
 	Trials int `json:"trials"`

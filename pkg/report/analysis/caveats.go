@@ -36,7 +36,7 @@ func (a *Analysis) caveats() []string {
 		caveats = append(caveats, a.retryAdvice()+". Such a trial counts against no variant, and is left out with "+
 			"the others of its task, paraphrase and repeat.")
 	}
-	return slices.Concat(caveats, a.reuseCaveats(), a.forcedCaveats(), a.unseenQueriesCaveat())
+	return slices.Concat(caveats, a.rewordedCaveat(), a.reuseCaveats(), a.forcedCaveats(), a.unseenQueriesCaveat())
 }
 
 func (a *Analysis) unseenQueriesCaveat() []string {
@@ -55,7 +55,8 @@ func (a *Analysis) unseenQueriesCaveat() []string {
 
 // progress says how far a partial run got.
 func (c Coverage) progress() string {
-	text := fmt.Sprintf("%s of %s finished", textfmt.Count(c.Finished), textfmt.Plural(max(c.Planned, c.Stored), "trial"))
+	text := fmt.Sprintf("%s of %s finished",
+		textfmt.Count(c.Finished), textfmt.Plural(max(c.Planned, c.Stored)-c.Excluded, "trial"))
 	if c.Status != pb.StatusFinished && c.Status != "" {
 		text += " and it is " + c.Status
 	}
@@ -128,7 +129,7 @@ func (v *Variant) explain(forced ForcedFailure) cause {
 }
 
 func (a *Analysis) notes() []string {
-	notes := slices.Clone(a.Run.GetNotes())
+	notes := slices.Concat(a.Run.GetNotes(), a.reviewNotes())
 	if original := a.Run.GetRegradeOf(); original != "" {
 		notes = append(notes, "These are the trials of run "+original+", graded again. Their spending is that run's.")
 	}

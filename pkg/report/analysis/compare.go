@@ -157,9 +157,9 @@ func (c *Comparison) caveats() []string {
 }
 
 func sameTask(a, b *pb.Task) bool {
-	return a.GetQuestion() == b.GetQuestion() && a.GetHints() == b.GetHints() && a.GetChart() == b.GetChart() &&
-		a.GetOrdered() == b.GetOrdered() && a.GetTolerance() == b.GetTolerance() &&
-		slices.Equal(a.GetParaphrases(), b.GetParaphrases()) && slices.Equal(a.GetReferences(), b.GetReferences())
+	return a.GetQuestion() == b.GetQuestion() && a.GetHints() == b.GetHints() && a.SameGrading(b) &&
+		slices.Equal(a.GetParaphrases(), b.GetParaphrases()) &&
+		slices.Equal(a.GetAcceptedNearMisses(), b.GetAcceptedNearMisses())
 }
 
 func (c *Comparison) writeVerdict() {

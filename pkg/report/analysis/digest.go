@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/masbench/masbench/pkg/eval/review"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -21,6 +22,8 @@ type digest struct {
 	usage *pb.Usage
 	// forced is zero unless a limit or a failed request made the trial fail.
 	forced ForcedFailure
+	// answer is set if the table or the chart was wrong.
+	answer *review.Answer
 	roles  []*roleTally
 	critic Critic
 	// checked is set when the answer's summary was searched for unbacked numbers.
@@ -51,7 +54,7 @@ func digestOf(trial *pb.Trial, limits *pb.Limits) *digest {
 		first: trial.GetFirstSuccess(), final: trial.GetFinalSuccess(), exact: trial.GetExactSuccess(),
 		unseenQueries: board.GetUnseenQueries(), reused: trial.GetReused() != nil,
 		spending: board.GetSpending(), usage: chargedUsage(board),
-		forced: forcedFailureOf(trial, limits), critic: reviewsOf(trial),
+		forced: forcedFailureOf(trial, limits), critic: reviewsOf(trial), answer: review.AnswerOf(trial),
 	}
 	for _, turn := range board.GetHistory() {
 		findRole(&d.roles, turn.GetRole()).nanos += turn.GetWorkingNanos()

@@ -88,10 +88,7 @@ func (p Pair) leaderFirst() Pair {
 
 // testPairs applies Holm's correction to a family of pairs, and marks the significant gaps that a limit decided.
 func testPairs(pairs []Pair) {
-	p := make([]float64, len(pairs))
-	for i, pair := range pairs {
-		p[i] = pair.P
-	}
+	p := pValues(pairs)
 	for i, adjusted := range stats.Holm(p) {
 		pair := &pairs[i]
 		if pair.AdjustedP, pair.Significant = adjusted, adjusted <= stats.Alpha; !pair.Significant {
@@ -101,6 +98,14 @@ func testPairs(pairs []Pair) {
 		family[i] = lifted.P
 		pair.DecidedByLimit = lifted.Difference.Value <= 0 || stats.Holm(family)[i] > stats.Alpha
 	}
+}
+
+func pValues(pairs []Pair) []float64 {
+	p := make([]float64, len(pairs))
+	for i, pair := range pairs {
+		p[i] = pair.P
+	}
+	return p
 }
 
 // withoutLimits compares the pair as if B's trials that a limit decided had been right. A's own such trials count as

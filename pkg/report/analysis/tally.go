@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/masbench/masbench/pkg/eval/review"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -14,9 +15,10 @@ type Tally struct {
 	briefs   []*pb.Brief
 	variants []*variantTally
 	// open holds the cells that lack some variant's trial. A cell's trials run close together, so there are few.
-	open                      map[cell][]*digest
-	uncompared                []int32
-	stored, finished, leftOut int
+	open                                map[cell][]*digest
+	uncompared                          []int32
+	stored, finished, leftOut, excluded int
+	evidence                            []review.Evidence
 	// trials and probes are what this run spent, and reused what earlier runs did.
 	trials, probes, reused pb.Usage
 }
@@ -27,6 +29,7 @@ type cell struct{ task, paraphrase, repeat int32 }
 // NewTally starts the analysis of a run.
 func NewTally(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Tally {
 	tally := &Tally{run: run, tasks: tasks, briefs: briefs, open: map[cell][]*digest{}}
+	tally.evidence = make([]review.Evidence, len(tasks))
 	for _, variant := range run.GetVariants() {
 		tally.variants = append(tally.variants, newVariantTally(run, variant, len(tasks)))
 	}
@@ -60,6 +63,9 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 	}
 	d := &digest{seq: trial.GetSeq()}
 	switch {
+	case t.tasks[task].Excluded() != "":
+		t.excluded++
+		variant.total.Trials--
 	case trial.LeftOut():
 		t.leftOut++
 		variant.total.LeftOut++
@@ -88,6 +94,9 @@ func (t *Tally) close(key cell) {
 	for i, d := range row {
 		if whole {
 			t.variants[i].addCompared(d, key.task, t.tasks[key.task].GetId())
+			t.evidence[key.task].Add(review.Result{
+				Variant: i, Outcome: d.outcome, Answer: d.answer, Forced: d.forced.Trials > 0,
+			})
 		} else if d != nil {
 			t.uncompared = append(t.uncompared, d.seq)
 		}
@@ -101,7 +110,7 @@ func (t *Tally) Finish(state *pb.RunState) *Analysis {
 	}
 	slices.Sort(t.uncompared)
 	a := &Analysis{
-		Run: t.run, Tasks: t.tasks, briefs: t.briefs,
+		Run: t.run, Tasks: t.tasks, briefs: t.briefs, evidence: t.evidence, Decisions: decisionsOf(t.tasks),
 		Variants: []*Variant{}, LeftOut: []LeftOut{}, Uncompared: t.uncompared, Totals: []Total{},
 	}
 	for _, variant := range t.variants {
@@ -115,6 +124,7 @@ func (t *Tally) Finish(state *pb.RunState) *Analysis {
 	a.Coverage = t.coverage(state, a.Variants)
 	t.addSpending(a, state.GetReplaced())
 	a.Pairs = pairUp(a.Variants)
+	a.Doubt = a.weighDoubts()
 	a.Verdict = a.writeVerdict()
 	a.Notes = a.notes()
 	return a
@@ -123,12 +133,12 @@ func (t *Tally) Finish(state *pb.RunState) *Analysis {
 func (t *Tally) coverage(state *pb.RunState, variants []*Variant) Coverage {
 	c := Coverage{
 		Status: state.GetStatus(), Cause: state.GetCause(),
-		Planned: int(state.GetPlanned()), Stored: t.stored, Finished: t.finished, LeftOut: t.leftOut,
+		Planned: int(state.GetPlanned()), Stored: t.stored, Finished: t.finished, LeftOut: t.leftOut, Excluded: t.excluded,
 	}
 	if len(variants) > 0 {
 		c.Compared, c.Tasks = variants[0].Trials*len(variants), len(variants[0].comparedTasks())
 	}
-	c.Partial = c.Status != pb.StatusFinished || c.Compared < max(c.Planned, c.Stored, 1)
+	c.Partial = c.Status != pb.StatusFinished || c.Compared < max(c.Planned-c.Excluded, c.Stored-c.Excluded, 1)
 	return c
 }
 

@@ -16,19 +16,13 @@ const maxFindings = 3
 // writeVerdict says "better" only of a pair that is significant after Holm's correction,
 // and whose gap no limit decided.
 func (a *Analysis) writeVerdict() Verdict {
-	verdict := Verdict{Caveats: a.caveats()}
-	switch len(a.Variants) {
-	case 0:
-		verdict.Headline = "No task was finished by every variant, so this run cannot tell anything yet."
-	case 1:
-		v, rate := a.Variants[0], a.Variants[0].Final.Rate
-		verdict.Headline = fmt.Sprintf("%s was right %s of the time on %s (95%% interval %s to %s).", v.Name,
-			figure.Percent(rate.Value), textfmt.Plural(a.Coverage.Tasks, "task"), figure.Percent(rate.Low),
-			figure.Percent(rate.High))
+	verdict := Verdict{Caveats: a.caveats(), Headline: a.headline()}
+	if len(a.Variants) == 1 {
 		verdict.Details = []string{"The run has one variant, so it ranks nothing."}
-	default:
-		a.rank(&verdict)
+	} else if len(a.Variants) > 1 {
+		a.explainRanking(&verdict)
 	}
+	a.addDoubt(&verdict)
 	for _, v := range a.Variants {
 		if critic := v.Critic; critic != nil && critic.Saved+critic.Harmed > 0 {
 			verdict.Details = append(verdict.Details, fmt.Sprintf("In %s, Critic saved %s and harmed %s.",
@@ -45,14 +39,19 @@ func trialsOf(trials int, tasks []string) string {
 	return figure.Tasks(tasks...) + " (" + textfmt.Plural(trials, "trial") + ")"
 }
 
-func (a *Analysis) rank(verdict *Verdict) {
+// ranked returns the variants, best first.
+func (a *Analysis) ranked() []*Variant {
 	ranked := slices.Clone(a.Variants)
 	slices.SortStableFunc(ranked, func(x, y *Variant) int { return cmp.Compare(0, a.pair(x, y).Difference.Value) })
-	leader := ranked[0]
-	var significant []Pair
-	byFinding := map[string][]string{}
+	return ranked
+}
+
+// findings groups the names of the other variants by the leader's finding against them, and lists the significant
+// pairs from the top.
+func (a *Analysis) findings(ranked []*Variant) (byFinding map[string][]string, significant []Pair) {
+	byFinding = map[string][]string{}
 	for i, v := range ranked[1:] {
-		finding := a.pair(leader, v).Finding()
+		finding := a.pair(ranked[0], v).Finding()
 		byFinding[finding] = append(byFinding[finding], v.Name)
 		for _, lower := range ranked[i+1:] {
 			if pair := a.pair(ranked[i], lower); pair.Significant {
@@ -60,10 +59,16 @@ func (a *Analysis) rank(verdict *Verdict) {
 			}
 		}
 	}
+	return byFinding, significant
+}
+
+func (a *Analysis) explainRanking(verdict *Verdict) {
+	ranked := a.ranked()
+	leader := ranked[0]
+	byFinding, significant := a.findings(ranked)
 	if len(byFinding[better]) == len(ranked)-1 {
 		verdict.Best = leader.Name
 	}
-	verdict.Headline = a.headline(leader.Name, byFinding, significant)
 	for _, pair := range significant[:min(len(significant), maxFindings)] {
 		detail := fmt.Sprintf("%s beats %s by %s.%s %s",
 			pair.A, pair.B, pair.evidence(), pair.wideIntervalNote(), priceSentence(pair.a, pair.b))
@@ -79,8 +84,26 @@ func (a *Analysis) rank(verdict *Verdict) {
 	}
 }
 
-// headline compares the leader with the other variants, which byFinding groups by its finding against them.
-func (a *Analysis) headline(leader string, byFinding map[string][]string, significant []Pair) string {
+func (a *Analysis) headline() string {
+	switch {
+	case len(a.Variants) > 1:
+		return a.rankingHeadline()
+	case len(a.Variants) == 1:
+		v, rate := a.Variants[0], a.Variants[0].Final.Rate
+		return fmt.Sprintf("%s was right %s of the time on %s (95%% interval %s to %s).", v.Name,
+			figure.Percent(rate.Value), textfmt.Plural(a.Coverage.Tasks, "task"), figure.Percent(rate.Low),
+			figure.Percent(rate.High))
+	case a.Coverage.Excluded > 0 && a.Coverage.Excluded == a.Coverage.Planned:
+		return "Every task has been dropped or reworded, so this run cannot tell anything."
+	}
+	return "No task was finished by every variant, so this run cannot tell anything yet."
+}
+
+// rankingHeadline compares the leader with the other variants.
+func (a *Analysis) rankingHeadline() string {
+	ranked := a.ranked()
+	leader := ranked[0].Name
+	byFinding, significant := a.findings(ranked)
 	beaten, rivals := figure.List(byFinding[better]), figure.List(byFinding[cannotTell])
 	limited := figure.List(byFinding[limitDecided])
 	shown := slices.IndexFunc(significant, Pair.Shown)
@@ -101,9 +124,11 @@ func (a *Analysis) headline(leader string, byFinding map[string][]string, signif
 	case shown >= 0:
 		return fmt.Sprintf("%s is better than %s, but this run cannot tell which variant is best.",
 			significant[shown].A, significant[shown].B)
-	default:
-		return figure.Opening(a.Coverage.Tasks, "task") + " cannot rank these variants."
 	}
+	if extreme := extremeFor(ranked...); extreme != "" {
+		return "This suite is too " + extreme + " to rank these variants."
+	}
+	return figure.Opening(a.Coverage.Tasks, "task") + " cannot rank these variants."
 }
 
 // pair compares x with y. It is the zero Pair, a tie, when they are the same.
@@ -122,6 +147,13 @@ func (a *Analysis) pair(x, y *Variant) Pair {
 // undecided says what is known of a pair that is not significant, and how many tasks would decide it.
 func (a *Analysis) undecided(pair Pair) string {
 	text := fmt.Sprintf("This run cannot tell %s from %s: the gap is %s.", pair.A, pair.B, pair.evidence())
+	switch extremeFor(pair.a, pair.b) {
+	case tooEasy:
+		return text + " The suite is too easy for them: both get nearly every task right, so add harder tasks, not more."
+	case tooHard:
+		return text + " The suite is too hard for them: both fail nearly every task, so more like these would not help. " +
+			"Check the references and the rules, then add easier tasks or try a stronger model."
+	}
 	if a.Coverage.Tasks < stats.FewestTasks(len(a.Pairs)) {
 		text += " On so few tasks, not even winning every one would be enough."
 	} else if pair.Difference.Low > 0 {
@@ -130,4 +162,29 @@ func (a *Analysis) undecided(pair Pair) string {
 	tasks, gap := pair.TasksNeeded(len(a.Pairs))
 	return fmt.Sprintf("%s It would take about %s to show a gap of %s.",
 		text, textfmt.Plural(tasks, "task"), figure.Gap(gap))
+}
+
+// A suite is too easy for variants that are all right at least easyRate of the time, and too hard for those that all
+// are wrong as often, unless they are widestTie apart: more tasks could show such a gap.
+const (
+	tooEasy, tooHard = "easy", "hard"
+	easyRate         = 0.9
+	widestTie        = 0.05
+)
+
+// extremeFor returns tooEasy, tooHard or "". It takes at least two variants, best first.
+func extremeFor(ranked ...*Variant) string {
+	switch highest, lowest := ranked[0].Final.Rate.Value, ranked[len(ranked)-1].Final.Rate.Value; {
+	case highest-lowest > widestTie+epsilon:
+	case lowest >= easyRate-epsilon:
+		return tooEasy
+	case highest <= 1-easyRate+epsilon && !slices.ContainsFunc(ranked, (*Variant).oftenForced):
+		return tooHard
+	}
+	return ""
+}
+
+// oftenForced reports whether limits or failed requests, and not the tasks, may be why a variant fails.
+func (v *Variant) oftenForced() bool {
+	return float64(v.forcedTrials()) >= caveatShare*float64(v.Trials)
 }

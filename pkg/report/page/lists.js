@@ -103,7 +103,7 @@ function filterTrials() {
     ["text", "task", "variant", "outcome"].map((name) => field(`filter-${name}`).value.trim().toLowerCase());
   const found = trials.filter((trial) => {
     const { id, question } = data.tasks[trial.task];
-    const failure = trial.left_out ? "left out" : trial.outcome !== "success" && "failed";
+    const failure = trial.left_out ? "left out" : !["success", "excluded"].includes(trial.outcome) && "failed";
     const kinds = ["", trial.outcome, failure, trial.repaired && "repaired", trial.reused && "reused"];
     const searched = [id, question, data.variants[trial.variant], trial.outcome, trial.reason];
     return kinds.includes(outcome) && (!variant || trial.variant === Number(variant)) &&

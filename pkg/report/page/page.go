@@ -57,7 +57,7 @@ func New(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Page {
 
 // Add takes a trial, in its stored and its exported form, and keeps it if the page has space for it.
 func (p *Page) Add(stored *pb.Trial, trial *export.Trial) error {
-	failed := !trial.FinalSuccess && trial.Outcome != pb.Cancelled
+	failed := !trial.FinalSuccess && trial.Outcome != pb.Cancelled && trial.Outcome != pb.Excluded
 	if p.listed.wants(failed) {
 		p.listed.add(failed, p.listingOf(stored, trial))
 	}

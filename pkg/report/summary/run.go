@@ -18,7 +18,7 @@ const causeColumns = 200
 
 // Tables holds every table about one run.
 type Tables struct {
-	LeftOut, Success, Spending, Pairs, Outcomes, Critic, Roles, Grading, Tags, Stored, Setup Table
+	LeftOut, Success, Spending, Pairs, Outcomes, Critic, Roles, Grading, Tags, Doubts, Decisions, Stored, Setup Table
 }
 
 // TablesOf lays out a run's figures.
@@ -26,6 +26,7 @@ func TablesOf(a *analysis.Analysis) Tables {
 	return Tables{
 		Success: success(a), Spending: spending(a), Pairs: pairs(a), Outcomes: outcomes(a), Critic: critic(a),
 		LeftOut: leftOut(a), Roles: roles(a), Grading: grading(a), Tags: tags(a), Stored: stored(a), Setup: setup(a),
+		Doubts: doubts(a), Decisions: decisions(a),
 	}
 }
 
@@ -37,7 +38,7 @@ func OfRun(a *analysis.Analysis) Summary {
 		Variants: analysis.Describe(a.Run),
 		Verdict:  a.Verdict,
 		Tables:   []Table{t.Success, t.Spending, t.Pairs, t.Outcomes, t.Critic, t.LeftOut, t.Stored},
-		Appendix: []Table{t.Roles, t.Grading, t.Tags, t.Setup},
+		Appendix: []Table{t.Doubts, t.Decisions, t.Roles, t.Grading, t.Tags, t.Setup},
 		Notes:    slices.Concat(gradingNotes(a), []string{Spent(a)}, a.Notes),
 	}
 }
@@ -204,7 +205,7 @@ func stored(a *analysis.Analysis) Table {
 		Note: "These include trials that another variant did not finish, so they are not to be compared. A trial that the " +
 			"provider or the harness left unfinished adds only its spending.",
 	}
-	if a.Coverage.Compared < a.Coverage.Stored {
+	if a.Coverage.Compared < a.Coverage.Stored-a.Coverage.Excluded {
 		for _, total := range a.Totals {
 			t.add(total.Name, outOf(total.Right, total.Trials-total.LeftOut), total.Usage.TokensPer(1), total.Usage.CostPer(1))
 		}

@@ -12,9 +12,6 @@ import (
 	"github.com/masbench/masbench/pkg/report/terminal"
 )
 
-// lineWidth is where a terminal's paragraphs are wrapped.
-const lineWidth = 100
-
 // Summary is a report in plain text, not yet escaped for any medium.
 type Summary struct {
 	Title   string
@@ -44,7 +41,7 @@ func (t *Table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
 func (s Summary) Terminal(w io.Writer, color bool) error {
 	var out strings.Builder
 	paragraph := func(style terminal.Style, bullet, text string) {
-		for _, line := range terminal.Wrap(text, lineWidth-len(bullet)) {
+		for _, line := range terminal.Wrap(text, terminal.LineWidth-len(bullet)) {
 			out.WriteString(style.If(color).Paint(bullet+line) + "\n")
 			bullet = strings.Repeat(" ", len(bullet))
 		}

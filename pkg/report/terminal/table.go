@@ -66,8 +66,8 @@ func (t Table) line(cells []string, widths []int) string {
 	return strings.TrimRight(strings.Join(cells, "  "), " ")
 }
 
-// WriteResult prints a query's result, numbers to the right, and says so when it is empty or only the head.
-func WriteResult(w io.Writer, result *pb.Table, color bool) error {
+// tableOf lays out a query's result, numbers to the right.
+func tableOf(result *pb.Table, color bool) Table {
 	printed := Table{Color: color}
 	for i, column := range result.GetColumns() {
 		printed.Header = append(printed.Header, column.GetName())
@@ -84,6 +84,12 @@ func WriteResult(w io.Writer, result *pb.Table, color bool) error {
 		}
 		printed.Rows = append(printed.Rows, cells)
 	}
+	return printed
+}
+
+// WriteResult prints a query's result, and says so when it is empty or only the head.
+func WriteResult(w io.Writer, result *pb.Table, color bool) error {
+	printed := tableOf(result, color)
 	err := printed.Write(w)
 	switch shown := int64(len(printed.Rows)); {
 	case err != nil:

@@ -9,6 +9,9 @@ import (
 	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
+// LineWidth is where paragraphs are wrapped.
+const LineWidth = 100
+
 // Width returns the number of columns that clean text takes.
 func Width(text string) int { return uniseg.StringWidth(text) }
 

@@ -82,24 +82,7 @@ func create(
 		return addTrials(ctx, tx, id, 0, trials)
 	}
 	// Results may be slow to come, so they go before addTrials, whose ANALYZE makes other new runs wait.
-	if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
-		return err
-	}
-	var batch []*Result
-	flush := func() error {
-		_, err := tx.Exec(ctx, insertResults, arguments(id, slices.Values(batch))...)
-		batch = batch[:0]
-		return err
-	}
-	for result, err := range results {
-		if batch = append(batch, result); err == nil && len(batch) == resultsBatch {
-			err = flush()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err := flush(); err != nil {
+	if err := inBatches(ctx, tx, id, results, insertResults); err != nil {
 		return err
 	}
 	if err := addTrials(ctx, tx, id, 0, trials); err != nil {
@@ -113,6 +96,28 @@ func create(
 		UPDATE runs SET stored = n, status = CASE WHEN n = planned THEN 'finished' ELSE status END
 		FROM (SELECT count(*) AS n FROM done) AS total WHERE id = $1`, id)
 	return err
+}
+
+// inBatches runs a statement over givenResults for all the results, however slowly they come.
+func inBatches(ctx context.Context, tx pgx.Tx, id string, results iter.Seq2[*Result, error], statement string) error {
+	if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
+		return err
+	}
+	var batch []*Result
+	flush := func() error {
+		_, err := tx.Exec(ctx, statement, arguments(id, slices.Values(batch))...)
+		batch = batch[:0]
+		return err
+	}
+	for result, err := range results {
+		if batch = append(batch, result); err == nil && len(batch) == resultsBatch {
+			err = flush()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return flush()
 }
 
 func insertSetup(ctx context.Context, tx pgx.Tx, setup Setup) error {

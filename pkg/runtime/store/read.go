@@ -133,12 +133,13 @@ type Score struct {
 	Right, Trials       int
 }
 
-// Scores counts the trials of every run, but for those that were cancelled or left out. A variant may have
+// Scores counts the trials of every run, but for those that were cancelled, excluded or left out. A variant may have
 // several scores, which add up.
 func (s *Store) Scores(ctx context.Context) ([]Score, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT run_id, variant, model, count(*) FILTER (WHERE final_success), count(*) FROM results
-		WHERE outcome NOT IN ($1, $2, $3) GROUP BY 1, 2, 3`, pb.Cancelled, pb.HarnessError, pb.ProviderError)
+		WHERE outcome NOT IN ($1, $2, $3, $4) GROUP BY 1, 2, 3`,
+		pb.Cancelled, pb.Excluded, pb.HarnessError, pb.ProviderError)
 	scores, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Score])
 	if err != nil {
 		return nil, err

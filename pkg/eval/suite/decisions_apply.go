@@ -1,0 +1,140 @@
+package suite
+
+import (
+	"cmp"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/masbench/masbench/pkg/input/sheet"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// ApplyReview makes the tasks follow the suite's review file, oldest decision first, in place of any that they
+// followed before. A dropped task stays, marked as excluded. Call it before Select.
+func (s *Suite) ApplyReview() error {
+	file, err := readReview(s.ReviewPath())
+	if err == nil {
+		s.follow(file)
+	}
+	return err
+}
+
+func (s *Suite) follow(file *reviewFile) {
+	var warnings []string
+	for i := range s.Tasks {
+		s.Tasks[i].Task, s.Tasks[i].unrevised = s.Tasks[i].asWritten(), nil
+	}
+	decisions := slices.Clone(file.decisions)
+	slices.SortStableFunc(decisions, func(a, b decision) int { return a.when.Compare(b.when) })
+	find, seen := s.decisionFinder(), map[string]bool{}
+	for _, d := range decisions {
+		line := formatDecision(d.Decision)
+		if seen[line] {
+			continue // A merge may repeat a line.
+		}
+		seen[line] = true
+		if d.Task == "" {
+			for i := range s.Tasks {
+				s.Tasks[i].revise(d.Decision)
+			}
+		} else if at, why := find(d.Decision); at < 0 {
+			warnings = append(warnings, d.place+": the decision is set aside, since "+why)
+		} else {
+			if earlier := s.Tasks[at].overruledBy(d.Decision); earlier != nil {
+				warnings = append(warnings, d.place+": this later decision overrules "+earlier.By+"'s to "+earlier.Action+
+					" task "+s.Tasks[at].Id+"; delete the one that should not hold")
+			}
+			s.Tasks[at].revise(d.Decision)
+		}
+	}
+	s.ReviewWarnings = warnings
+}
+
+// decisionFinder returns a function that gives the position of a decision's task, or -1 and the reason. Ids move when
+// a table gains or loses a row, so a version that only one task has finds it under any id.
+func (s *Suite) decisionFinder() func(*pb.Decision) (at int, why string) {
+	var byVersion map[string][]int
+	return func(d *pb.Decision) (int, string) {
+		at, found := s.lookUp(d.Task)
+		if found && (d.Version == "" || d.Version == s.Tasks[at].Version()) {
+			return at, ""
+		}
+		if byVersion == nil {
+			byVersion = map[string][]int{}
+			for i, task := range s.Tasks {
+				version := task.Version()
+				byVersion[version] = append(byVersion[version], i)
+			}
+		}
+		switch same := byVersion[d.Version]; {
+		case len(same) == 1:
+			return same[0], ""
+		case found:
+			return -1, "task " + s.Tasks[at].Id + " has changed since it was made"
+		}
+		return -1, "the suite has no task " + sheet.Quote(d.Task)
+	}
+}
+
+// asWritten returns the task as the suite's own file has it.
+func (t Task) asWritten() *pb.Task { return cmp.Or(t.unrevised, t.Task) }
+
+// overruledBy returns another person's earlier decision that d undoes, or nil.
+func (t Task) overruledBy(d *pb.Decision) *pb.Decision {
+	undone := map[string][]string{
+		pb.Replace: {pb.Accept, pb.Replace, pb.Uphold}, pb.Reword: {pb.Reword}, pb.Drop: {pb.Uphold}, pb.Uphold: {pb.Drop},
+	}
+	for _, earlier := range slices.Backward(t.GetReview().GetDecisions()) {
+		agrees := earlier.Sql+earlier.Question != "" && earlier.Sql == d.Sql && earlier.Question == d.Question
+		if earlier.By != d.By && earlier.By != "" && slices.Contains(undone[d.Action], earlier.Action) && !agrees {
+			return earlier
+		}
+	}
+	return nil
+}
+
+func (t *Task) revise(d *pb.Decision) {
+	if t.unrevised == nil {
+		t.unrevised, t.Task = t.Task, proto.CloneOf(t.Task)
+		t.Review = &pb.TaskReview{Version: t.unrevised.Version()}
+	}
+	t.Review.Decisions = append(t.Review.Decisions, d)
+	switch d.Action {
+	case pb.Accept:
+		if !slices.Contains(t.References, d.Sql) {
+			t.References = append(t.References, d.Sql)
+		}
+	case pb.Replace:
+		t.References = []string{d.Sql}
+	case pb.AcceptNearMiss:
+		if d.NearMiss == pb.NearChart {
+			t.Chart = ""
+		} else if !slices.Contains(t.AcceptedNearMisses, d.NearMiss) {
+			t.AcceptedNearMisses = append(t.AcceptedNearMisses, d.NearMiss)
+		}
+		return
+	case pb.Reword:
+		// Its paraphrases would still ask the old question.
+		t.Question, t.Paraphrases = d.Question, nil
+	case pb.Drop:
+		t.Review.Excluded = pb.Dropped
+	case pb.Uphold:
+		t.Review.Excluded = ""
+	}
+}
+
+// RemoveDropped removes the tasks that a person has dropped, and returns their ids.
+func (s *Suite) RemoveDropped() (ids []string) {
+	s.Tasks = slices.DeleteFunc(s.Tasks, func(task Task) bool {
+		if task.Excluded() != "" {
+			ids = append(ids, task.Id)
+		}
+		return task.Excluded() != ""
+	})
+	if len(ids) > 0 {
+		s.index = nil
+		s.keepUsedDatabases()
+	}
+	return ids
+}

@@ -1,0 +1,52 @@
+package experiment
+
+import (
+	"context"
+	"slices"
+
+	"github.com/masbench/masbench/pkg/eval/review"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Queue returns the tasks that need a person, most doubtful first. With choices, which are as Spec.Tasks, it returns
+// those tasks, whether they need one or not.
+func (r *Review) Queue(ctx context.Context, choices []string) ([]*review.Item, error) {
+	analysis, err := r.client.Analyze(ctx, r.setup.Run.GetId())
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := selectTasks(r.setup, choices)
+	if err != nil {
+		return nil, err
+	}
+	open := map[int]bool{}
+	for _, i := range chosen {
+		open[i] = r.suite == nil || r.inSuite[i] >= 0
+	}
+	queue := slices.DeleteFunc(analysis.Doubt.Queue, func(item *review.Item) bool { return !open[item.Index] })
+	if len(choices) == 0 {
+		return queue, nil
+	}
+	for _, item := range queue {
+		delete(open, item.Index)
+	}
+	for _, i := range chosen {
+		if open[i] {
+			queue = append(queue,
+				&review.Item{Index: i, Task: r.setup.Tasks[i].GetId(), Why: "it was asked for", Reasons: []string{}})
+		}
+	}
+	return queue, nil
+}
+
+// Case returns what a person needs to decide about the task at a position, with its grades as they are now.
+func (r *Review) Case(ctx context.Context, task int) (*review.Case, error) {
+	var trials []*pb.Trial
+	for trial, err := range r.client.db.TrialsOf(ctx, r.setup.Run.GetId(), []int{task}) {
+		if err != nil {
+			return nil, err
+		}
+		trials = append(trials, trial)
+	}
+	return review.NewCase(r.setup.Tasks[task], trials), nil
+}

@@ -1,0 +1,70 @@
+package analysis
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// Decision is what a person decided about a task, or about a kind of near miss in the whole suite.
+type Decision struct {
+	// The task's id in this run. Absent for the whole suite.
+	Task string `json:"task,omitempty"`
+	// accept, replace, accept-near-miss, reword, drop or uphold.
+	Action   string `json:"decision"`
+	NearMiss string `json:"near_miss,omitempty"`
+	By       string `json:"by,omitempty"`
+	At       string `json:"at,omitempty"`
+	Why      string `json:"why,omitempty"`
+}
+
+// decisionsOf lists the decisions that some tasks follow: those about the whole suite once, and first.
+func decisionsOf(tasks []*pb.Task) []Decision {
+	var ofSuite, ofTasks []Decision
+	for _, task := range tasks {
+		for _, d := range task.GetReview().GetDecisions() {
+			decision := Decision{"", d.GetAction(), d.GetNearMiss(), d.GetBy(), d.GetAt(), d.GetWhy()}
+			if d.GetTask() != "" {
+				decision.Task = task.GetId()
+				ofTasks = append(ofTasks, decision)
+			} else if !slices.Contains(ofSuite, decision) {
+				ofSuite = append(ofSuite, decision)
+			}
+		}
+	}
+	return append(ofSuite, ofTasks...)
+}
+
+func (a *Analysis) excludedTasks(why string) (ids []string) {
+	for _, task := range a.Tasks {
+		if task.Excluded() == why {
+			ids = append(ids, task.GetId())
+		}
+	}
+	return ids
+}
+
+func (a *Analysis) rewordedCaveat() []string {
+	if ids := a.excludedTasks(pb.Reworded); len(ids) > 0 {
+		return []string{fmt.Sprintf("Reworded since this run, and in no figure until a new one: %s. "+
+			"`masbench run --reuse %s` pays only for what has changed.", figure.Tasks(ids...), a.Run.GetId())}
+	}
+	return nil
+}
+
+// reviewNotes says what people have decided, and that no task is in doubt if none is.
+func (a *Analysis) reviewNotes() (notes []string) {
+	if len(a.Decisions) > 0 {
+		notes = append(notes, "The grades follow "+textfmt.Plural(len(a.Decisions), "decision")+" from a review.")
+	}
+	if ids := a.excludedTasks(pb.Dropped); len(ids) > 0 {
+		notes = append(notes, "Dropped in a review, and in no figure: "+figure.Tasks(ids...)+".")
+	}
+	if a.Doubt.Tasks == 0 && len(a.Variants) > 0 {
+		notes = append(notes, "No task is in doubt.")
+	}
+	return notes
+}

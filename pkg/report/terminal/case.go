@@ -1,0 +1,154 @@
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/masbench/masbench/pkg/eval/review"
+	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/proto/pb"
+)
+
+// The most that is shown of a case's references, of a query's lines and of a table's rows.
+const caseReferences, caseLines, caseRows = 3, 60, 10
+
+// caseWriter lays out a case.
+type caseWriter struct {
+	strings.Builder
+	color bool
+}
+
+// WriteCase prints a task under review: its question, its references with their rows, and each wrong answer with its
+// own. Rows that differ are marked.
+func WriteCase(w io.Writer, title, why string, c *review.Case, color bool) error {
+	out, task := &caseWriter{color: color}, c.Task
+	out.paragraph(Bold, "%s: %s", title, task.GetQuestion())
+	if task.GetHints() != "" {
+		out.paragraph("", "Hints: %s", task.GetHints())
+	}
+	out.paragraph(Yellow, "Why: %s.", why)
+	for _, suspicion := range task.GetSuspicions() {
+		if !strings.Contains(why, suspicion) {
+			out.paragraph(Yellow, "Warning: %s.", suspicion)
+		}
+	}
+	for _, d := range task.GetReview().GetDecisions() {
+		out.paragraph(Dim, "Decided: %s %s by %s: %s", d.GetAction(), d.GetNearMiss(), d.GetBy(), d.GetWhy())
+	}
+	out.references(c)
+	for i, answer := range c.Answers {
+		out.answer(i+1, answer, task)
+	}
+	if len(c.Answers) == 0 && c.RightSQL != "" {
+		out.WriteString("\n")
+		out.paragraph(Bold, "A query that was graded right")
+		out.query(c.RightSQL)
+	}
+	for _, outcome := range slices.Sorted(maps.Keys(c.Others)) {
+		out.paragraph(Dim, "%s ended as %s.", textfmt.Plural(c.Others[outcome], "other trial"), outcome)
+	}
+	_, err := io.WriteString(w, out.String()+"\n")
+	return err
+}
+
+func (w *caseWriter) paragraph(style Style, format string, args ...any) {
+	for _, line := range Wrap(fmt.Sprintf(format, args...), LineWidth) {
+		w.WriteString(style.If(w.color).Paint(line) + "\n")
+	}
+}
+
+func (w *caseWriter) references(c *review.Case) {
+	w.WriteString("\n")
+	w.paragraph(Bold, "Reference (%s of %s right)", textfmt.Count(c.Right), textfmt.Plural(c.Trials, "trial"))
+	references := c.Task.GetReferences()
+	w.query(references[0])
+	var missing []int32
+	if len(c.Answers) > 0 && sameRows(c.Answers[0].Grade.GetMatch().GetExpected(), c.Task.GetExpected()) {
+		missing = c.Answers[0].Grade.GetMatch().GetMissingRows()
+	}
+	w.table(c.Task.GetExpected(), "-", missing, "not in answer 1")
+	// The last are those that a review has added.
+	others := references[max(1, len(references)-caseReferences+1):]
+	for _, reference := range others {
+		w.paragraph(Bold, "Also right")
+		w.query(reference)
+	}
+	if hidden := len(references) - 1 - len(others); hidden > 0 {
+		w.paragraph(Dim, "And %s.", textfmt.Plural(hidden, "more reference"))
+	}
+}
+
+func sameRows(a, b *pb.Table) bool {
+	return proto.Equal(&pb.Table{Rows: a.GetRows()}, &pb.Table{Rows: b.GetRows()})
+}
+
+func (w *caseWriter) answer(number int, answer review.Shown, task *pb.Task) {
+	w.WriteString("\n")
+	heading := fmt.Sprintf("Answer %d (%s of %s)", number, textfmt.Plural(answer.Trials, "trial"),
+		textfmt.Plural(answer.Variants, "variant"))
+	if len(answer.NearMisses) > 0 {
+		heading += ", a near miss: " + strings.Join(answer.NearMisses, " and ")
+	}
+	w.paragraph(Bold, "%s", heading)
+	w.paragraph("", "Graded wrong: %s.", answer.Grade.GetReason())
+	w.query(answer.SQL)
+	match, note := answer.Grade.GetMatch(), "not in the reference"
+	if len(task.GetReferences()) > 1 {
+		note = "not in the nearest reference"
+	}
+	w.table(answer.Table, "+", match.GetExtraRows(), note)
+}
+
+func (w *caseWriter) query(sql string) {
+	var lines []string
+	for line := range strings.Lines(strings.TrimSpace(sql)) {
+		indent := strings.Repeat(" ", min(len(line)-len(strings.TrimLeft(line, " \t")), LineWidth/4))
+		for _, part := range Wrap(line, LineWidth-len(indent)-4) {
+			lines = append(lines, "    "+indent+part+"\n")
+		}
+	}
+	w.WriteString(strings.Join(lines[:min(len(lines), caseLines)], ""))
+	if hidden := len(lines) - caseLines; hidden > 0 {
+		w.paragraph(Dim, "(and %s)", textfmt.Plural(hidden, "more line"))
+	}
+}
+
+// table prints the first rows, and keeps up to half of the space for those that are marked.
+func (w *caseWriter) table(result *pb.Table, sign string, marked []int32, meaning string) {
+	whole := tableOf(result, w.color)
+	printed := Table{Header: append([]string{"  "}, whole.Header...), Color: w.color}
+	for _, column := range whole.Right {
+		printed.Right = append(printed.Right, column+1)
+	}
+	plain, shownMarks := caseRows-min(len(marked), caseRows/2), 0
+	for i, row := range whole.Rows {
+		switch isMarked := slices.Contains(marked, int32(i)); {
+		case len(printed.Rows) == caseRows:
+		case isMarked:
+			shownMarks++
+			printed.Rows = append(printed.Rows, append([]string{sign}, row...))
+		case len(printed.Rows)-shownMarks < plain:
+			printed.Rows = append(printed.Rows, append([]string{""}, row...))
+		}
+	}
+	var text strings.Builder
+	_ = printed.Write(&text) // A builder never fails.
+	w.WriteString("\n")
+	for line := range strings.Lines(text.String()) {
+		w.WriteString("  " + line)
+	}
+	footer := textfmt.Plural(table.Count(result), "row")
+	if int64(len(printed.Rows)) < table.Count(result) {
+		footer = textfmt.Count(len(printed.Rows)) + " of " + footer
+	}
+	if shownMarks > 0 {
+		footer += "; " + sign + " is " + meaning
+	}
+	w.WriteString("    " + Dim.If(w.color).Paint("("+footer+")") + "\n")
+}
