@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/masbench/masbench/pkg/eval/grade"
 	"github.com/masbench/masbench/pkg/eval/suite"
@@ -17,7 +18,7 @@ import (
 type Grading struct {
 	// Verdicts grades each answer as it is ranged over, in the files' order.
 	Verdicts iter.Seq2[Verdict, error]
-	// Tasks counts the suite's tasks, and Unanswered those with no answer.
+	// Tasks counts the suite's tasks that are not dropped, and Unanswered those with no answer.
 	Tasks, Unanswered int
 	// Broken lists the references that could not be run, or is nil.
 	Broken error
@@ -26,11 +27,13 @@ type Grading struct {
 // Verdict is the grade of one answer. Its JSON is a line of `masbench grade --json`.
 type Verdict struct {
 	Task string `json:"task"`
-	// Correct is nil when the task's reference is broken.
+	// Correct is nil when the task's reference is broken, or the task is dropped.
 	Correct *bool  `json:"correct"`
 	Reason  string `json:"reason"`
 	// NearMiss is the main kind of near miss if the answer is wrong only by one, and otherwise nil.
 	NearMiss *string `json:"near_miss"`
+	// Dropped is set if a review has dropped the task.
+	Dropped bool `json:"-"`
 }
 
 func verdictOf(task string, match *pb.Match) Verdict {
@@ -56,11 +59,11 @@ func (c *Client) Grade(ctx context.Context, spec Spec, files ...string) (*Gradin
 	if err := usererr.Join(faults...); err != nil {
 		return nil, err
 	}
-	c.notifyAll(Warning, s.Warnings)
+	c.notifyAll(Warning, slices.Concat(s.ReviewWarnings, s.Warnings))
 	c.notifyAll(Note, s.Notes)
-	g := &Grading{Tasks: len(s.Tasks)}
+	g := &Grading{Tasks: countUndropped(s)}
 	keepAnswered(s, answers)
-	g.Unanswered = g.Tasks - len(s.Tasks)
+	g.Unanswered = g.Tasks - countUndropped(s)
 	tasks, err := c.bind(ctx, s)
 	if err != nil {
 		return nil, err
@@ -78,6 +81,9 @@ func (c *Client) Grade(ctx context.Context, spec Spec, files ...string) (*Gradin
 	c.notifyAll(Warning, needs.Warnings)
 	c.notifyAll(Note, raised)
 	gradeOne := func(ctx context.Context, answer suite.Answer) (Verdict, error) {
+		if tasks[answer.Task].Excluded() != "" {
+			return Verdict{Task: answer.ID, Reason: "the task was dropped in a review", Dropped: true}, nil
+		}
 		if _, broken := needs.Broken[answer.Task]; broken {
 			return Verdict{Task: answer.ID, Reason: "the task's reference is broken"}, nil
 		}
@@ -89,6 +95,15 @@ func (c *Client) Grade(ctx context.Context, spec Spec, files ...string) (*Gradin
 	}
 	g.Verdicts = ordered.Map(ctx, judge.Parallel(), ordered.Of(answers), gradeOne)
 	return g, nil
+}
+
+func countUndropped(s *suite.Suite) (n int) {
+	for _, task := range s.Tasks {
+		if task.Excluded() == "" {
+			n++
+		}
+	}
+	return n
 }
 
 // keepAnswered cuts the suite down to the tasks that are answered, and points the answers at their new positions.

@@ -145,7 +145,7 @@ func (c *Client) updateReferences(ctx context.Context, setup store.Setup, s *sui
 	for i, task := range updated {
 		old := setup.Tasks[i]
 		keepAsAsked(task, old)
-		if setup.Tasks[i] = task; !proto.Equal(task, old) && task.Excluded() == "" {
+		if setup.Tasks[i] = task; !proto.Equal(task, old) {
 			changed, places.Tasks = append(changed, task), append(places.Tasks, s.Tasks[i])
 		}
 	}

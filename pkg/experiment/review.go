@@ -175,7 +175,7 @@ func (r *Review) rescore(
 		if !onlyNearMisses[int32(i)] || !slices.Equal(task.GetAcceptedNearMisses(), old.GetAcceptedNearMisses()) {
 			affected = append(affected, i)
 		}
-		if task.Excluded() == "" && !slices.Equal(task.GetReferences(), old.GetReferences()) {
+		if !slices.Equal(task.GetReferences(), old.GetReferences()) || old.Excluded() != "" {
 			edited, places.Tasks = append(edited, task), append(places.Tasks, suite.Task{Task: task, Place: r.Path()})
 		}
 	}

@@ -142,7 +142,6 @@ func (c *Client) CheckReferences(ctx context.Context, spec Spec) error {
 	if s == nil || faults == nil || s.Select(spec.Tasks) != nil || len(s.Setup) == 0 && c.databaseURL() == "" {
 		return nil //nolint:nilerr // The caller has these faults.
 	}
-	s.RemoveDropped()
 	tasks, err := c.bind(ctx, s)
 	if err == nil {
 		_, err = plan.CheckReferences(ctx, grade.NewJudge(c.databases.SQL), s, tasks, spec.Limits)

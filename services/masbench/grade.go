@@ -66,6 +66,9 @@ type tally struct {
 
 // add counts a verdict, and returns the word for it.
 func (t *tally) add(v experiment.Verdict) string {
+	if v.Dropped {
+		return "not graded"
+	}
 	switch t.answers++; {
 	case v.Correct == nil:
 		t.ungraded++

@@ -122,6 +122,7 @@ func (t *Task) revise(d *pb.Decision) {
 	case pb.Uphold:
 		t.Review.Excluded = ""
 	}
+	t.InferOrder()
 }
 
 // RemoveDropped removes the tasks that a person has dropped, and returns their ids.

@@ -30,7 +30,7 @@ type Needs struct {
 // CheckReferences runs every task's references and records their results in the tasks, which are the suite's, in its
 // order. A reference must fit each limit that is set in chosen. The error lists every task with a broken reference, and
 // comes with the needs of the others. Any other failure, such as a lost database, stops the check and leaves Broken
-// empty.
+// empty. Tasks that a review has excluded are passed over.
 func CheckReferences(
 	ctx context.Context, judge *grade.Judge, s *suite.Suite, tasks []*pb.Task, chosen *pb.Limits,
 ) (Needs, error) {
@@ -43,6 +43,8 @@ func CheckReferences(
 	for i, task := range tasks {
 		if failed.Err() != nil {
 			break
+		} else if task.Excluded() != "" {
+			continue
 		}
 		group.Go(func() (err error) {
 			if checked[i], err = judge.Check(ctx, task, ceiling); err != nil {
@@ -63,6 +65,8 @@ func CheckReferences(
 	for i, c := range checked {
 		if faults[i] != nil {
 			needs.Broken[i] = faults[i]
+		}
+		if faults[i] != nil || tasks[i].Excluded() != "" {
 			continue
 		}
 		tasks[i].Expected, tasks[i].Suspicions = c.Expected, c.Suspicions
