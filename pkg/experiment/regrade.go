@@ -141,12 +141,12 @@ func (c *Client) updateReferences(ctx context.Context, setup store.Setup, s *sui
 		return nil, err
 	}
 	// Grading runs every reference anyway, so only tasks that have changed are checked first.
-	changed, places := []*pb.Task{}, &suite.Suite{}
+	changed := &suite.Suite{}
 	for i, task := range updated {
 		old := setup.Tasks[i]
 		keepAsAsked(task, old)
 		if setup.Tasks[i] = task; !proto.Equal(task, old) {
-			changed, places.Tasks = append(changed, task), append(places.Tasks, s.Tasks[i])
+			changed.Tasks = append(changed.Tasks, suite.Task{Task: task, Place: s.Tasks[i].Place})
 		}
 	}
 	judge := grade.NewJudge(c.databases.SQL)
@@ -154,11 +154,17 @@ func (c *Client) updateReferences(ctx context.Context, setup store.Setup, s *sui
 		judge = c.judgeFor(setup.Briefs)
 	}
 	run.SuiteHash, run.DatabaseFingerprint = s.Hash(), c.databaseFingerprint(updated)
-	needs, err := plan.CheckReferences(ctx, judge, places, changed, nil)
+	return judge, c.checkChanged(ctx, judge, changed)
+}
+
+// checkChanged runs the references of tasks that have changed since their run, and records in them what it finds.
+func (c *Client) checkChanged(ctx context.Context, judge *grade.Judge, changed *suite.Suite) error {
+	tasks := tasksOf(changed)
+	needs, err := plan.CheckReferences(ctx, judge, changed, tasks, nil)
 	if err == nil {
-		_, err = plan.NewAudit(judge, c.databases.SQL, places, changed, needs).Suspicions(ctx)
+		_, err = plan.NewAudit(judge, c.databases.SQL, changed, tasks, needs).Suspicions(ctx)
 	}
-	return judge, err
+	return err
 }
 
 // keepAsAsked gives a task of the suite as it is now what agents were shown of it in a run, and what was found when

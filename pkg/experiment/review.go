@@ -13,7 +13,6 @@ import (
 	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/grade"
 	"github.com/masbench/masbench/pkg/eval/suite"
-	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/ordered"
@@ -166,9 +165,8 @@ func (r *Review) rescore(
 	ctx context.Context, next store.Setup, changed map[int]*pb.Task, save func() error,
 ) (int64, error) {
 	var affected []int
-	var edited []*pb.Task
 	// Accepting a kind of near miss can only move the trials that are near misses.
-	places, onlyNearMisses := &suite.Suite{}, map[int32]bool{}
+	edited, onlyNearMisses := &suite.Suite{}, map[int32]bool{}
 	for i, task := range changed {
 		old := r.setup.Tasks[i]
 		onlyNearMisses[int32(i)] = task.Excluded() == old.Excluded() && task.SameGrading(old)
@@ -176,7 +174,7 @@ func (r *Review) rescore(
 			affected = append(affected, i)
 		}
 		if !slices.Equal(task.GetReferences(), old.GetReferences()) || old.Excluded() != "" {
-			edited, places.Tasks = append(edited, task), append(places.Tasks, suite.Task{Task: task, Place: r.Path()})
+			edited.Tasks = append(edited.Tasks, suite.Task{Task: task, Place: r.Path()})
 		}
 	}
 	id, c := next.Run.GetId(), r.client
@@ -189,7 +187,7 @@ func (r *Review) rescore(
 			}
 			r.judge = c.judgeFor(next.Briefs)
 		}
-		if _, err := plan.CheckReferences(ctx, r.judge, places, edited, nil); err != nil {
+		if err := c.checkChanged(ctx, r.judge, edited); err != nil {
 			return 0, err
 		}
 		trials := func(yield func(*pb.Trial, error) bool) {

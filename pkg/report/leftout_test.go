@@ -30,7 +30,7 @@ func TestALeftOutTrialCountsAgainstNoVariant(t *testing.T) {
 	a, dir := f.analyze(t), f.write(t)
 	const advice = "masbench resume run-1 --retry-errors"
 	says(t, printed(t, a), "This run is partial: 47 of 60 trials finished.", "36 trials on 18 tasks", "redo the 13 trials",
-		advice, "18 tasks cannot rank", "single 18/18", "mas 18/18", "!better", "!count as failures",
+		advice, "too easy to rank", "single 18/18", "mas 18/18", "!better", "!count as failures",
 		"single 29/29", "!18/30",
 		"Left out Outcome Cause Trials single provider_error the provider failed: 502 Bad Gateway 1 "+
 			"mas provider_error the provider failed: 502 Bad Gateway 10 mas harness_error stopped by harness_error 2")

@@ -46,7 +46,7 @@ func schemaFromTypes(t *testing.T) string {
 				Type: "array", Items: &jsonschema.Schema{OneOf: []*jsonschema.Schema{{Type: "string"}, {Type: "null"}}},
 			}
 		}}
-	for _, dir := range []string{"pkg/report", "pkg/eval/stats", "pkg/eval/table"} {
+	for _, dir := range []string{"pkg/report", "pkg/eval/review", "pkg/eval/stats", "pkg/eval/table"} {
 		must(t, reflector.AddGoComments("github.com/masbench/masbench", dir))
 	}
 	schema := reflector.Reflect(results{})

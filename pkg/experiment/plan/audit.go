@@ -74,6 +74,8 @@ func (a Audit) each(ctx context.Context, find func(*pb.Task, grade.Checked) ([]s
 	for i, task := range a.tasks {
 		if failed.Err() != nil {
 			break
+		} else if task.Excluded() != "" {
+			continue
 		}
 		group.Go(func() error {
 			place := fmt.Sprintf("%s: task %s", a.suite.Tasks[i].Place, task.GetId())
