@@ -140,7 +140,8 @@ func numberAt(prose string) mention {
 	}
 	rest = rest[len(written):]
 	unit, power := unitAt(rest)
-	m := mention{text: prose[:len(prose)-len(rest)+len(unit)], isPercent: power < 0 && !strings.ContainsAny(unit[:1], "eE")}
+	m := mention{text: prose[:len(prose)-len(rest)+len(unit)]}
+	m.isPercent = power < 0 && !strings.ContainsAny(unit[:1], "eE")
 	if len(written) > longestNumber {
 		return m
 	}

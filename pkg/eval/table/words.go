@@ -81,8 +81,9 @@ func weekdayNamed(word string) int {
 }
 
 var latinConsonants = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer(strings.Fields("shch s  sh s  ch k  kh h  zh z  ts k  ph f  th t  ck k  c k  q k  x ks  w v " +
-		"б b  в v  г g  д d  ж z  з z  к k  л l  м m  н n  п p  р r  с s  тс k  т t  ф f  х h  ц k  ч k  ш s  щ s")...)
+	return strings.NewReplacer(strings.Fields(
+		"shch s  sh s  ch k  kh h  zh z  ts k  ph f  th t  ck k  c k  q k  x ks  w v " +
+			"б b  в v  г g  д d  ж z  з z  к k  л l  м m  н n  п p  р r  с s  тс k  т t  ф f  х h  ц k  ч k  ш s  щ s")...)
 })
 
 // soundsAlike reports whether a name in Latin letters and one in Cyrillic have the same consonants, but for a case
