@@ -19,7 +19,8 @@ database: sales_full
 twins: [sales_full_twin]
 setup:
   sales_full: [sales-full/schema.sql, "CREATE TABLE seed AS SELECT 1 AS value;", sales-full/data.sql]
-  sales_full_twin: [sales-full/schema.sql, "CREATE TABLE seed AS SELECT 5 AS value;", sales-full/data.sql]
+  sales_full_twin:
+    [sales-full/schema.sql, "CREATE TABLE seed AS SELECT 5 AS value;", sales-full/data.sql, sales-full/twin.sql]
 
 tasks:
   - id: E1

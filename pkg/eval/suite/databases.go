@@ -12,9 +12,9 @@ import (
 )
 
 // readSetup reads a script for all tasks, a folder, or a mapping of database names to scripts.
-func (s *suiteReader) readSetup(node sheet.Node, dir string) (err error) {
+func (s *suiteReader) readSetup(node sheet.Node) (err error) {
 	if !node.IsMapping() {
-		s.setup, err = s.readSource(node, dir)
+		s.setup, err = s.readSource(node)
 		return err
 	}
 	entries, err := node.Entries()
@@ -22,7 +22,7 @@ func (s *suiteReader) readSetup(node sheet.Node, dir string) (err error) {
 		return err
 	}
 	for _, entry := range entries {
-		if s.sources[entry.Key], err = s.readSource(entry.Value, dir); err != nil {
+		if s.sources[entry.Key], err = s.readSource(entry.Value); err != nil {
 			return err
 		}
 		if len(s.sources[entry.Key]) == 0 {
@@ -37,7 +37,7 @@ const maxTwins = 1000
 
 // readTwins reads a list of twins for the suite's one database, or such a list for each database.
 // A twin is a script or the name of a database.
-func (s *suiteReader) readTwins(node sheet.Node, dir string) (err error) {
+func (s *suiteReader) readTwins(node sheet.Node) (err error) {
 	used := s.databases()
 	entries := []sheet.Entry{{Key: used[0], At: node, Value: node}}
 	if node.IsMapping() {
@@ -63,7 +63,7 @@ func (s *suiteReader) readTwins(node sheet.Node, dir string) (err error) {
 			if twins++; twins > maxTwins {
 				return item.Errorf("more than the limit of %d twins", maxTwins)
 			}
-			name, err := s.readTwin(item, dir)
+			name, err := s.readTwin(item)
 			if err != nil {
 				return err
 			}
@@ -73,13 +73,13 @@ func (s *suiteReader) readTwins(node sheet.Node, dir string) (err error) {
 	return nil
 }
 
-func (s *suiteReader) readTwin(item sheet.Node, dir string) (string, error) {
+func (s *suiteReader) readTwin(item sheet.Node) (string, error) {
 	if !item.IsList() {
 		if name, err := item.Text(); err != nil || !isSQL(name) && scriptKind(name) < 0 {
 			return name, err
 		}
 	}
-	src, err := s.readSource(item, dir)
+	src, err := s.readSource(item)
 	if err != nil {
 		return "", err
 	}
@@ -137,6 +137,9 @@ func (s *suiteReader) resolveDatabases(paths []string) error {
 	} else if len(setup) > 0 {
 		s.useSingleDatabase(setup)
 	}
+	if err := s.addTaskTwins(); err != nil {
+		return err
+	}
 	if s.hasSetup {
 		if err := s.matchScripts(); err != nil {
 			return err
@@ -174,8 +177,12 @@ func (s *suiteReader) addFolders(folders source) error {
 func (s *suiteReader) useSingleDatabase(src source) {
 	used := s.databases()
 	twins := s.Twins[used[0]]
-	if len(used) > 1 && len(s.Twins) > 0 {
+	named := len(s.Twins) > 0 || slices.ContainsFunc(s.Tasks, func(t Task) bool { return len(t.twins) > 0 })
+	if len(used) > 1 && named {
 		twins = nil
+		for i := range s.Tasks {
+			s.Tasks[i].twins = nil
+		}
 		s.warn("the twins are left out, because one setup file replaces the %d databases that they belong to", len(used))
 	}
 	name := used[0]
@@ -230,9 +237,13 @@ func (s *suiteReader) matchScripts() error {
 					sheet.Quote(task.DB), cmp.Or(sheet.Suggest(task.DB, scripts), "; it has "+abbreviate(scripts))))
 			}
 		}
-		if len(twins[task.DB]) > 0 {
-			s.Twins[name] = twins[task.DB]
+		// Tasks may spell one database's name in several ways.
+		for _, twin := range twins[task.DB] {
+			if !slices.Contains(s.Twins[name], twin) {
+				s.Twins[name] = append(s.Twins[name], twin)
+			}
 		}
+		delete(twins, task.DB)
 		s.Tasks[i].DB = name
 	}
 	return faults.Err()

@@ -39,7 +39,7 @@ func IsYAMLName(path string) bool {
 }
 
 // Export returns the suite in the format that the path's extension names. YAML and JSON hold all of it.
-// Beside a table, its rules and the SQL of its database get files of their own.
+// Beside a table, its rules and the SQL of its database and twins get files of their own.
 func (s *Suite) Export(path string) (*Export, error) {
 	kind := strings.ToLower(filepath.Ext(path))
 	if slices.Contains(sheet.Writable, kind) {
@@ -61,11 +61,15 @@ func (s *Suite) Export(path string) (*Export, error) {
 }
 
 func (s *Suite) exportTable(path string) (*Export, error) {
-	data, err := sheet.Encode(path, s.rows())
+	twins, twinFiles, err := s.exportTwins(path)
 	if err != nil {
 		return nil, err
 	}
-	e := &Export{Files: []File{{path, data}}, NoExamples: s.NoExamples}
+	data, err := sheet.Encode(path, s.rows(twins))
+	if err != nil {
+		return nil, err
+	}
+	e := &Export{Files: append([]File{{path, data}}, twinFiles...), NoExamples: s.NoExamples}
 	base := strings.TrimSuffix(path, filepath.Ext(path))
 	if s.Rules != "" {
 		e.Rules = []string{base + ".rules.txt"}
@@ -76,8 +80,8 @@ func (s *Suite) exportTable(path string) (*Export, error) {
 		name string
 		has  bool
 	}{
-		{"the twins", len(s.Twins) > 0}, {"the workflow's templates", len(s.Templates) > 0},
-		{"the choice of tables", len(s.Tables) > 0}, {"the setup of its databases", len(used) > 1 && len(s.sources) > 0},
+		{"the workflow's templates", len(s.Templates) > 0}, {"the choice of tables", len(s.Tables) > 0},
+		{"the setup of its databases", len(used) > 1 && s.sources[used[0]] != nil},
 	} {
 		if lost.has {
 			e.LeftOut = append(e.LeftOut, lost.name)
@@ -93,18 +97,23 @@ func (s *Suite) exportTable(path string) (*Export, error) {
 		}
 		return e, nil
 	}
-	script, err := s.Setup[used[0]].Open()
-	if err != nil {
-		return nil, err
-	}
-	defer script.Close()
-	sql, err := io.ReadAll(script)
+	sql, err := s.scriptText(used[0])
 	e.Setup, e.Files = []string{base + ".sql"}, append(e.Files, File{base + ".sql", sql})
 	return e, err
 }
 
-// rows returns the tasks under a header, without the columns that no task fills.
-func (s *Suite) rows() [][]string {
+func (s *Suite) scriptText(database string) ([]byte, error) {
+	script, err := s.Setup[database].Open()
+	if err != nil {
+		return nil, err
+	}
+	defer script.Close()
+	return io.ReadAll(script)
+}
+
+// rows returns the tasks under a header, without the columns that no task fills. Every row names its database's twins,
+// so that any may be deleted.
+func (s *Suite) rows(twins map[string]string) [][]string {
 	type column struct {
 		title string
 		value func(Task) string
@@ -126,6 +135,7 @@ func (s *Suite) rows() [][]string {
 	columns[2].title = "sql"
 	columns = append(columns,
 		column{"database", func(t Task) string { return t.givenDB }},
+		column{"twins", func(t Task) string { return twins[t.DB] }},
 		column{"hints", func(t Task) string { return t.Hints }},
 		column{"paraphrases", func(t Task) string { return strings.Join(t.Paraphrases, "\n") }},
 		column{"chart", func(t Task) string { return t.Chart }},

@@ -3,7 +3,6 @@ package suite
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/input/sheet"
@@ -54,9 +53,8 @@ func (s *suiteReader) readYAML(path string, data []byte) error {
 	s.faults.Add(s.readExamples(fields["examples"]))
 	s.readTemplates(fields["templates"])
 	s.readTasks(fields)
-	dir := filepath.Dir(path)
-	if s.faults.Add(s.readSetup(fields["setup"], dir)) || len(s.Tasks) > 0 &&
-		s.faults.Add(s.readTwins(fields["twins"], dir)) {
+	if s.faults.Add(s.readSetup(fields["setup"])) || len(s.Tasks) > 0 &&
+		s.faults.Add(s.readTwins(fields["twins"])) {
 		s.databasesUnknown = true
 	}
 	return nil

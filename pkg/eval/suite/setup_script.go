@@ -27,8 +27,8 @@ type part struct {
 	listed bool
 }
 
-// readSource reads a path relative to dir, SQL text, or a list of those.
-func (s *suiteReader) readSource(node sheet.Node, dir string) (source, error) {
+// readSource reads a path relative to the suite, SQL text, or a list of those.
+func (s *suiteReader) readSource(node sheet.Node) (source, error) {
 	var parts source
 	for _, item := range node.Items() {
 		text, err := item.Text()
@@ -45,15 +45,19 @@ func (s *suiteReader) readSource(node sheet.Node, dir string) (source, error) {
 			}
 			parts = append(parts, part{name: text, text: string(data), listed: true})
 		default:
-			// A suite written on Windows works elsewhere too.
-			path := filepath.FromSlash(strings.ReplaceAll(text, `\`, "/"))
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(dir, path)
-			}
-			parts = append(parts, part{name: path, listed: true})
+			parts = append(parts, part{name: s.pathOf(text), listed: true})
 		}
 	}
 	return parts, nil
+}
+
+// pathOf reads a path that the suite's file gives. A suite written on Windows works elsewhere too.
+func (s *Suite) pathOf(text string) string {
+	path := filepath.FromSlash(strings.ReplaceAll(text, `\`, "/"))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(s.path), path)
 }
 
 func isSQL(text string) bool { return strings.ContainsAny(text, ";\n") }

@@ -68,6 +68,8 @@ type Task struct {
 	givenID, givenDB string
 	// Its references as the file writes them, before the shorthand is expanded.
 	written []string
+	// The twins that it names for its database, as the file writes them.
+	twins []string
 	// The file says whether it is ordered, so that is not inferred.
 	orderGiven bool
 	// The task before any decision of a review. It is nil if there is none.

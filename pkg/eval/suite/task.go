@@ -24,6 +24,7 @@ func taskColumns() []sheet.Column {
 			"expected_sql", "expected_query", "correct_sql", "sql_query", "query", "queries", "запрос", "sql_запрос",
 		}},
 		{Name: "database", Also: []string{"db", "db_name", "db_id", "database_name", "база"}},
+		{Name: "twins", Merge: true, Also: []string{"twin", "twin_database", "twin_db"}},
 		{Name: "hints", Merge: true, Also: []string{"hint", "evidence", "instructions", "instruction", "подсказка"}},
 		{Name: "paraphrases", Merge: true, Also: []string{"paraphrase"}},
 		{Name: "tags", Merge: true, Also: []string{"tag", "difficulty", "category", "query_category"}},
@@ -102,7 +103,7 @@ func (s *suiteReader) readTask(row sheet.Row, separators string) (Task, error) {
 			maxNameBytes))
 	}
 	var err error
-	task.written = row.List("sql")
+	task.written, task.twins = row.List("sql"), row.List("twins")
 	task.References, err = s.readReferences(row)
 	faults.Add(err)
 	task.Chart, err = readChart(row)
