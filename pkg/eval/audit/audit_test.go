@@ -64,6 +64,7 @@ func (f *fixture) task(text string, twins ...*pb.Database) (*pb.Task, grade.Chec
 		question, sql = "", text
 	}
 	task := &pb.Task{Id: "T", Question: question, References: []string{sql}, Database: f.shop, Twins: twins}
+	task.Ordered = strings.HasSuffix(question, "in order")
 	checked, err := f.judge.Check(f.t.Context(), task, pb.DefaultLimits())
 	must(f.t, err)
 	task.Expected = checked.Expected
@@ -94,6 +95,7 @@ var suspicious = map[string][]string{
 	"keeps a row, whose": {
 		"SELECT (SELECT name FROM customers WHERE region = c.region ORDER BY height DESC LIMIT 1) FROM customers c",
 	},
+	`lists first "Bob"`: {"Who is tallest, in order? SELECT name FROM customers ORDER BY height DESC"},
 	`ranks first "Bob"`: {
 		"SELECT name FROM (SELECT name, rank() OVER w AS r FROM customers WINDOW w AS (ORDER BY height DESC)) t WHERE r = 1",
 	},
@@ -137,6 +139,7 @@ var suspicious = map[string][]string{
 		"SELECT name, sum(total)" + withOrders + " GROUP BY 1",
 	},
 	"only once in `sum(DISTINCT total)`": {"SELECT sum(DISTINCT total) FROM orders", "SELECT sum(DISTINCT total)" + withItems},
+	"only once in `sum(DISTINCT CASE":    {"SELECT sum(DISTINCT CASE WHEN total > 20 THEN 1 END) FROM orders"},
 	"write UNION ALL":                    {"SELECT sum(total) FROM (SELECT total FROM orders UNION SELECT 5) t"},
 	"loses equal rows to DISTINCT":       {"WITH t AS (SELECT DISTINCT status, total FROM orders) SELECT avg(total) FROM t"},
 	"with NOT IN": {
@@ -166,6 +169,8 @@ var suspicious = map[string][]string{
 		"SELECT sum(o.total)" + withItems + " WHERE o.id > 1",
 		"SELECT avg(o.total)" + withItems + " WHERE o.id < 3",
 		"SELECT o.id" + withItems + " GROUP BY 1 ORDER BY sum(o.total) DESC LIMIT 1",
+		"SELECT sum(o.total) / count(o.id)" + withItems + " WHERE o.id = 1",
+		"SELECT sum(fee)" + withOrders,
 		"SELECT c.id, count(c.id)" + withOrders + " GROUP BY 1",
 		"SELECT sum(CASE WHEN region = 'north' THEN 1 ELSE 0 END), count(*)" + withOrders,
 		"How many orders did customers place? SELECT region, count(c.id)" + withOrders + " GROUP BY 1",
@@ -239,6 +244,8 @@ func TestWeakness(t *testing.T) {
 		"SELECT count(*) FROM orders WHERE day >= '2024-01-01' AND day < '2024-02-01'":                                               "",
 		"SELECT count(*) FROM orders WHERE total IS NOT NULL AND total > 0 AND 1 = 1":                                                "",
 		"SELECT sum(total) FROM orders o, customers c WHERE c.id = o.customer_id":                                                    "",
+		"SELECT year, sum(amount) FROM yearly WHERE shop = 'gap' GROUP BY 1":                                                         "",
+		"SELECT sum(amount) FROM yearly WHERE year = 2018":                                                                           "writing avg for `sum(amount)`",
 		"SELECT id, sum(total) FROM orders GROUP BY 1":                                                                               "",
 		"SELECT c.id, max(c.height), max(name), sum(total)" + withOrders + " GROUP BY 1":                                             "",
 		"SELECT id FROM orders WHERE total > 99 AND status = 'Lost'":                                                                 "",

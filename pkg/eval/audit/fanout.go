@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,32 +15,48 @@ func countedTwice(b *block) string {
 	if len(b.sources) < 2 {
 		return ""
 	}
-	tried := map[string]bool{}
+	sentence, tried := "", map[string]bool{}
+	// All are repaired at once, since a ratio of two may be right as it is.
+	var repairs []edit
 	for _, s := range b.sites {
-		call := s.GetFuncCall()
-		if !isAggregate(s.Node, "sum", "avg", "count") || call.GetAggDistinct() || tried[sqlOf(s.Node)] {
+		if !isAggregate(s.Node, "sum", "avg", "count") || s.GetFuncCall().GetAggDistinct() || tried[sqlOf(s.Node)] {
 			continue
 		}
 		tried[sqlOf(s.Node)] = true
 		measured := b.measured(s.Node)
-		if len(measured) == 0 || len(measured) == len(b.sources) {
+		if len(measured) == 0 || len(measured) == len(b.sources) || b.isListPrice(s.Node, measured[0]) {
 			continue
 		}
 		id, numbering := b.rowID(measured)
-		undo := apply(numbering...)
-		times := b.repeats(s.Node, id)
-		repaired := times != "" && b.changesAnswer(b.replaceAll(s.Node, oncePerRow(s.Node, id))...)
-		undo()
-		if repaired {
-			fix := "aggregate before the join, or filter with EXISTS"
-			if functionName(s.Node) == "count" {
-				fix = "count its key with DISTINCT, or filter with EXISTS"
-			}
-			return fmt.Sprintf("counts a row of %s %s times in %s, because a join repeats it; %s",
-				measured[0].name, times, code(s.Node), fix)
+		times := b.repeats(s.Node, id, numbering)
+		if times == "" {
+			continue
 		}
+		repairs = slices.Concat(repairs, numbering, b.replaceAll(s.Node, oncePerRow(s.Node, id)))
+		fix := "aggregate before the join"
+		if functionName(s.Node) == "count" {
+			fix = "count its key with DISTINCT"
+		}
+		sentence = cmp.Or(sentence, fmt.Sprintf("counts a row of %s %s times in %s, because a join repeats it; "+
+			"%s, or filter with EXISTS", measured[0].name, times, code(s.Node), fix))
 	}
-	return ""
+	if sentence == "" || !b.changesAnswer(repairs...) {
+		return ""
+	}
+	return sentence
+}
+
+var priceWords = regexp.MustCompile(`price|cost|fee|rate$|credits|weight`)
+
+// isListPrice reports whether an aggregate is of what a named thing costs, such as a product. That is due once for each
+// row that refers to the thing.
+func (b *block) isListPrice(aggregate *pg.Node, of *source) bool {
+	var columns []string
+	for _, column := range b.columnsOf(of) {
+		columns = append(columns, column.GetName())
+	}
+	return functionName(aggregate) == "sum" && ownName(of.name, columns) != nil &&
+		slices.ContainsFunc(columnsIn(aggregate), func(c *pg.Node) bool { return priceWords.MatchString(columnName(c)) })
 }
 
 // measured returns the sources whose rows an aggregate is about, or none if that is not known.
@@ -95,6 +112,9 @@ func (b *block) countedByQuestion() (counted *source) {
 				break
 			}
 			at := slices.IndexFunc(b.sources, func(s *source) bool { return singular(s.name) == singular(word) })
+			if at < 0 && len(word) > 4 { // as in tbl_orders
+				at = slices.IndexFunc(b.sources, func(s *source) bool { return strings.HasSuffix(singular(s.name), singular(word)) })
+			}
 			if at >= 0 && counted != nil && counted != b.sources[at] {
 				return nil
 			} else if at >= 0 {
@@ -138,8 +158,9 @@ func takenIn(aggregate *pg.Node) *pg.Node {
 }
 
 // repeats returns how often an aggregate takes in the row that is repeated most in a group, or "" if none is.
-func (b *block) repeats(aggregate, id *pg.Node) string {
+func (b *block) repeats(aggregate, id *pg.Node, numbering []edit) string {
 	keys := b.groupKeys()
+	defer apply(numbering...)()
 	rows := b.selecting(true, build("count(*)"), build("count(*) OVER ()"))
 	rows.WhereClause, rows.GroupClause = and(rows.GetWhereClause(), takenIn(aggregate)), append(slices.Clip(keys), id)
 	if keys != nil {

@@ -140,18 +140,18 @@ func valuesMerged(b *block) string {
 			continue
 		}
 		columns := valueColumns(call.GetArgs()[0])
-		if len(columns) == 0 {
-			continue
-		}
 		if call.GetAggDistinct() {
-			id, numbering := b.rowID(b.measured(s.Node))
-			if b.measured(s.Node) != nil &&
-				b.changesAnswer(append(numbering, b.replaceAll(s.Node, oncePerRow(s.Node, id))...)...) {
+			repair := []edit{set(&call.AggDistinct, false)}
+			if measured := b.measured(s.Node); measured != nil && len(b.sources) > 1 {
+				id, numbering := b.rowID(measured)
+				repair = slices.Concat(numbering, b.replaceAll(s.Node, oncePerRow(s.Node, id)))
+			}
+			if b.changesAnswer(repair...) {
 				return fmt.Sprintf("takes equal values of different rows only once in %s; "+
 					"drop DISTINCT, and aggregate before any join that repeats rows", code(s.Node))
 			}
 		}
-		if !slices.ContainsFunc(b.sources, func(s *source) bool { return s.query != nil }) {
+		if len(columns) == 0 || !slices.ContainsFunc(b.sources, func(s *source) bool { return s.query != nil }) {
 			continue
 		}
 		from, _ := b.resolve(columns[0])

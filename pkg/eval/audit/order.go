@@ -17,8 +17,9 @@ import (
 type ranking struct {
 	*pg.SortBy
 	key *pg.Node
-	// picks is set if the order decides which rows are kept or how they are ranked.
-	picks    bool
+	// effect says what the order does with its first row: "keeps", "ranks first" or "lists first". It is empty if the
+	// first row is not special.
+	effect   string
 	inWindow bool
 }
 
@@ -33,12 +34,22 @@ func (b *block) rankings() (found []ranking) {
 	picks := b.stmt.GetLimitCount() != nil || distinctOn > 0
 	if keys := b.stmt.GetSortClause(); len(keys) > distinctOn && (picks || b.task.GetOrdered()) {
 		by := keys[distinctOn].GetSortBy()
-		found = append(found, ranking{SortBy: by, key: b.expand(by.GetNode()), picks: picks})
+		r := ranking{SortBy: by, key: b.expand(by.GetNode())}
+		if picks {
+			r.effect = "keeps"
+		} else if by.GetSortbyNulls() == pg.SortByNulls_SORTBY_NULLS_DEFAULT {
+			r.effect = "lists first"
+		}
+		found = append(found, r)
 	}
 	for _, s := range b.sites {
 		if keys := b.window(s.Node).GetOrderClause(); len(keys) > 0 {
 			by := keys[0].GetSortBy()
-			found = append(found, ranking{by, by.GetNode(), slices.Contains(rankingFunctions, functionName(s.Node)), true})
+			r := ranking{SortBy: by, key: by.GetNode(), inWindow: true}
+			if slices.Contains(rankingFunctions, functionName(s.Node)) {
+				r.effect = "ranks first"
+			}
+			found = append(found, r)
 		}
 	}
 	return found
@@ -48,7 +59,7 @@ func nullSortedFirst(b *block) string {
 	for _, r := range b.rankings() {
 		nullsFirst := r.GetSortbyNulls() == pg.SortByNulls_SORTBY_NULLS_FIRST ||
 			r.GetSortbyDir() == pg.SortByDir_SORTBY_DESC && r.GetSortbyNulls() != pg.SortByNulls_SORTBY_NULLS_LAST
-		if !r.picks || !nullsFirst || functionName(r.key) == "count" ||
+		if r.effect == "" || !nullsFirst || functionName(r.key) == "count" ||
 			!b.changesAnswer(set(&r.SortbyNulls, pg.SortByNulls_SORTBY_NULLS_LAST)) {
 			continue
 		}
@@ -60,12 +71,8 @@ func nullSortedFirst(b *block) string {
 		if withNull != nil && len(withNull.GetRows()) == 0 {
 			continue
 		}
-		verb := "keeps"
-		if r.inWindow {
-			verb = "ranks first"
-		}
 		return fmt.Sprintf("%s %s, whose %s is NULL, because NULL sorts first there; add NULLS LAST",
-			verb, nameRow(withNull), strings.Trim(code(r.key), "`"))
+			r.effect, nameRow(withNull), strings.Trim(code(r.key), "`"))
 	}
 	return ""
 }

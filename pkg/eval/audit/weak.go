@@ -172,11 +172,6 @@ func changedAggregates(b *block) (mutations []mutation) {
 	return mutations
 }
 
-// hasKeyAmong tells whether the table that $1 names has a unique key whose columns are all in the array $2.
-const hasKeyAmong = `EXISTS (SELECT FROM pg_catalog.pg_index
-	WHERE indrelid = $1::regclass AND indisunique AND indpred IS NULL AND indexprs IS NULL AND NOT EXISTS (
-		SELECT FROM pg_catalog.pg_attribute WHERE attrelid = indrelid AND attnum = ANY (indkey) AND attname <> ALL ($2)))`
-
 // onlyPicks reports whether an aggregate just picks the one value that a group can have: it is of text, or of a
 // subquery's column that was already computed, or of a table whose key the block groups by.
 func (b *block) onlyPicks(aggregate *pg.Node) bool {
@@ -198,17 +193,38 @@ func (b *block) onlyPicks(aggregate *pg.Node) bool {
 			fixed = append(fixed, e.GetLexpr())
 		}
 	}
-	names := build("ARRAY['']")
-	for _, key := range fixed {
-		if of, _ := b.resolve(key); of == from {
-			names.GetAArrayExpr().Elements = append(names.GetAArrayExpr().Elements, pg.MakeAConstStrNode(columnName(key), -1))
-		}
+	return b.isKey(from, slices.DeleteFunc(fixed, func(key *pg.Node) bool {
+		of, _ := b.resolve(key)
+		return of != from
+	}))
+}
+
+// hasKeyAmong tells whether the table that $1 names has a unique key whose columns are all in the array $2. It is NULL
+// if the table has no key at all.
+const hasKeyAmong = `(SELECT bool_or(NOT EXISTS (
+		SELECT FROM pg_catalog.pg_attribute WHERE attrelid = indrelid AND attnum = ANY (indkey) AND attname <> ALL ($2)))
+	FROM pg_catalog.pg_index WHERE indrelid = $1::regclass AND indisunique AND indpred IS NULL AND indexprs IS NULL)`
+
+// isKey reports whether columns tell a table's rows apart: by its keys, or if it declares none, by its data. When in
+// doubt it reports true.
+func (b *block) isKey(s *source, columns []*pg.Node) bool {
+	if len(columns) == 0 {
+		return false
 	}
-	relation := from.item.GetRangeVar()
+	names, row := &pg.A_ArrayExpr{}, build("ROW()")
+	for _, column := range columns {
+		names.Elements = append(names.Elements, pg.MakeAConstStrNode(columnName(column), -1))
+		row.GetRowExpr().Args = append(row.GetRowExpr().Args, columnRef(columnName(column)))
+	}
+	relation := s.item.GetRangeVar()
 	name := columnRef(relation.GetRelname())
 	if relation.GetSchemaname() != "" {
 		name = columnRef(relation.GetSchemaname(), relation.GetRelname())
 	}
-	keyed := b.first("SELECT " + sqlOf(build(hasKeyAmong, pg.MakeAConstStrNode(sqlOf(name), -1), names)))
+	keyed := b.first("SELECT " + sqlOf(build(hasKeyAmong,
+		pg.MakeAConstStrNode(sqlOf(name), -1), &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: names}})))
+	if keyed != nil && keyed[0].GetNull() {
+		keyed = b.first(b.from(s, nil, 1, build("count(DISTINCT $1) = count(*)", row)))
+	}
 	return keyed == nil || keyed[0].GetText() == "t"
 }

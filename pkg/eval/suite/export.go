@@ -69,12 +69,13 @@ func (s *Suite) exportTable(path string) (*Export, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Export{Files: append([]File{{path, data}}, twinFiles...), NoExamples: s.NoExamples}
+	e := &Export{Files: []File{{path, data}}, NoExamples: s.NoExamples}
 	base := strings.TrimSuffix(path, filepath.Ext(path))
 	if s.Rules != "" {
 		e.Rules = []string{base + ".rules.txt"}
 		e.Files = append(e.Files, File{e.Rules[0], []byte(s.Rules + "\n")})
 	}
+	e.Files = append(e.Files, twinFiles...)
 	used := s.databases()
 	for _, lost := range []struct {
 		name string

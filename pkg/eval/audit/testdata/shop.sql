@@ -3,6 +3,7 @@ INSERT INTO customers VALUES
   (1, 'Ann', 'north', 180, '9', '01001', NULL), (2, 'Bob', 'north', NULL, '10', '20002', 1),
   (3, 'Dee', 'south', 190, '31', '30003', 1), (4, 'Ann', 'south', 170, '2', '04004', 2),
   (5, 'Eve', 'south', 160, '4', '50005', 2);
+ALTER TABLE customers ADD fee int DEFAULT 2;
 
 CREATE TABLE orders (id int PRIMARY KEY, customer_id int, status text, total numeric, placed timestamp, day date);
 INSERT INTO orders VALUES
