@@ -2,6 +2,7 @@ package grade
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,29 +20,30 @@ func (c *comparison) matchesByJoinedMonth() bool {
 	if len(c.got.Rows) != len(c.want.Rows) || len(c.want.Rows) == 0 {
 		return false
 	}
-	for _, pair := range monthPairs(c.got.Table) {
-		if compare(c.want, newResult(pair.join(c.got.Table)), c.tolerance).matches() {
-			return true
-		}
-	}
-	for _, pair := range monthPairs(c.want.Table) {
-		// By its values alone, a count of 1 beside a year would be January.
-		if !namesMonth(c.want.Columns[pair.month].Name) {
-			continue
-		}
-		want := &expectation{
-			result: newResult(pair.join(c.want.Table)), origins: slices.Clone(c.want.origins), tieGroups: c.want.tieGroups,
-			asked: c.want.asked,
-		}
-		if len(want.origins) > 0 {
-			want.origins[pair.year] = origin{}
-			want.origins = slices.Delete(want.origins, pair.month, pair.month+1)
-		}
-		if compare(want, c.got, c.tolerance).matches() {
+	for joined := range c.joinedMonths() {
+		if joined.matches() {
 			return true
 		}
 	}
 	return false
+}
+
+// joinedMonths yields the comparisons in which one table has a year and its month joined.
+func (c *comparison) joinedMonths() iter.Seq[*comparison] {
+	return func(yield func(*comparison) bool) {
+		for _, pair := range monthPairs(c.got.Table) {
+			if !yield(compare(c.want, pair.join(c.got), c.tolerance)) {
+				return
+			}
+		}
+		for _, pair := range monthPairs(c.want.Table) {
+			// By its values alone, a count of 1 beside a year would be January.
+			if namesMonth(c.want.Columns[pair.month].Name) &&
+				!yield(compare(c.want.afterJoin(pair.join(c.want.result), pair.year, pair.month), c.got, c.tolerance)) {
+				return
+			}
+		}
+	}
 }
 
 func namesMonth(column string) bool {
@@ -98,16 +100,13 @@ func monthText(year, month string) string {
 }
 
 // join returns the table with whole months in the year's column, and without the month's.
-func (p monthPair) join(t *pb.Table) *pb.Table {
-	columns := slices.Clone(t.Columns)
-	columns[p.year] = &pb.Column{Name: columns[p.month].Name, Type: "text"}
-	joined := &pb.Table{Columns: slices.Delete(columns, p.month, p.month+1), TotalRows: t.TotalRows}
-	for _, row := range t.Rows {
-		cells := slices.Clone(row.Cells)
-		if !cells[p.year].GetNull() {
-			cells[p.year] = &pb.Cell{Text: monthText(cells[p.year].GetText(), cells[p.month].GetText())}
+func (p monthPair) join(t *result) *result {
+	year, month := &t.columns[p.year], &t.columns[p.month]
+	months := month.mapped("text", func(row int) *pb.Cell {
+		if year.cell(row).GetNull() {
+			return year.cell(row)
 		}
-		joined.Rows = append(joined.Rows, &pb.Row{Cells: slices.Delete(cells, p.month, p.month+1)})
-	}
-	return joined
+		return &pb.Cell{Text: monthText(year.cell(row).GetText(), month.cell(row).GetText())}
+	})
+	return t.joined(months, p.year, p.month)
 }

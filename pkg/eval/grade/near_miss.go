@@ -70,7 +70,19 @@ func (c *comparison) conventions(wantQuery, gotQuery *query, cutsTie func() bool
 	}
 	const base, perCell = 2_000_000, 40
 	cells := base + perCell*(len(c.want.Rows)*len(c.want.columns)+len(c.got.Rows)*len(c.got.columns))
-	return nearSearch{c, wantQuery, gotQuery, cutsTie, &cells}.find(maxJoins)
+	s := nearSearch{c, wantQuery, gotQuery, cutsTie, &cells}
+	if stepped := withSteps(c.got, gotQuery.sql); stepped != nil {
+		s.comparison = compare(c.want, stepped, c.tolerance)
+	}
+	if found := s.find(maxJoins); found != nil {
+		return found
+	}
+	for s.comparison = range s.joinedMonths() {
+		if found := s.find(maxJoins); found != nil || cells < 0 {
+			return found
+		}
+	}
+	return nil
 }
 
 func (s nearSearch) find(joins int) conventions {
@@ -168,7 +180,7 @@ func contained(a, b []uint64) bool {
 // verify compares whole rows, with the chosen readings and any convention in the rows undone.
 func (s nearSearch) verify(chosen []reading, m mapping) conventions {
 	// An answer of NULLs and zeros is what any query that finds nothing gives.
-	hasFacts := slices.ContainsFunc(chosen, func(r reading) bool { return !s.got.columns[r.link.to].isBlank() })
+	hasFacts := slices.ContainsFunc(chosen, func(r reading) bool { return !r.got.isBlank() })
 	if !hasFacts || !s.spend(4*len(chosen)) {
 		return nil
 	}
@@ -199,35 +211,5 @@ func (s nearSearch) read(readings ...reading) *comparison {
 		want.origins = append(want.origins, r.origin)
 	}
 	want.result = resultOf(wantColumns...)
-	return s.between(want, resultOf(gotColumns...))
-}
-
-// between returns a comparison of other tables under the same rules.
-func (c *comparison) between(want *expectation, got *result) *comparison {
-	return compare(want, got, c.tolerance)
-}
-
-// resultOf returns a table of the columns, which are equally long.
-func resultOf(columns ...*column) *result {
-	t := &pb.Table{}
-	for _, c := range columns {
-		t.Columns = append(t.Columns, &pb.Column{Name: c.name, Type: c.typeName})
-	}
-	for row := range columns[0].rows {
-		cells := make([]*pb.Cell, len(columns))
-		for i, c := range columns {
-			cells[i] = c.cell(row)
-		}
-		t.Rows = append(t.Rows, &pb.Row{Cells: cells})
-	}
-	return newResult(t)
-}
-
-// mapped returns a column of the given type, with a cell for each of c's rows.
-func (c *column) mapped(typeName string, cell func(row int) *pb.Cell) *column {
-	t := &pb.Table{Columns: []*pb.Column{{Name: c.name, Type: typeName}}}
-	for row := range c.rows {
-		t.Rows = append(t.Rows, &pb.Row{Cells: []*pb.Cell{cell(row)}})
-	}
-	return &newResult(t).columns[0]
+	return compare(want, resultOf(gotColumns...), s.tolerance)
 }

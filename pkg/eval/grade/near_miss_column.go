@@ -21,12 +21,10 @@ func (r reading) with(kind, format string, args ...any) reading {
 }
 
 func (s nearSearch) readingOf(from, to int) reading {
-	r := reading{want: &s.want.columns[from], got: &s.got.columns[to], link: link{from: from, to: to}}
-	if len(s.want.origins) > 0 {
-		r.origin = s.want.origins[from]
-		r.origin.literal = nil
+	return reading{
+		want: &s.want.columns[from], got: &s.got.columns[to], origin: s.want.origin(from).passedOn(),
+		link: link{from: from, to: to},
 	}
-	return r
 }
 
 // plainReadings returns the answer's columns that may be a reference's as they are, the likeliest first.

@@ -29,21 +29,14 @@ func (s nearSearch) joinings() iter.Seq2[nearSearch, convention] {
 	return func(yield func(nearSearch, convention) bool) {
 		joined := s
 		for _, j := range s.joiningsOf(s.want.result, s.got) {
-			want := &expectation{
-				result: j.apply(s.want.result), origins: slices.Clone(s.want.origins), tieGroups: s.want.tieGroups,
-			}
-			if len(want.origins) > 0 {
-				want.origins[j.first] = origin{}
-				want.origins = slices.Delete(want.origins, j.second, j.second+1)
-			}
-			joined.comparison = s.between(want, s.got)
+			joined.comparison = compare(s.want.afterJoin(j.apply(s.want.result), j.first, j.second), s.got, s.tolerance)
 			how := fmt.Sprintf("the answer joins %s and %s in one column", s.columnName(j.first), s.columnName(j.second))
 			if !yield(joined, convention{pb.NearJoinedColumns, how}) {
 				return
 			}
 		}
 		for _, j := range s.joiningsOf(s.got, s.want.result) {
-			joined.comparison = s.between(s.want, j.apply(s.got))
+			joined.comparison = compare(s.want, j.apply(s.got), s.tolerance)
 			if !yield(joined, convention{pb.NearJoinedColumns, "the answer splits a text column in two"}) {
 				return
 			}
@@ -106,11 +99,7 @@ func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigi
 // text, as by concat_ws.
 func (j joining) apply(t *result) *result {
 	first, second := &t.columns[j.first], &t.columns[j.second]
-	var columns []*column
-	for i := range t.columns {
-		columns = append(columns, &t.columns[i])
-	}
-	columns[j.first] = first.mapped("text", func(row int) *pb.Cell {
+	both := first.mapped("text", func(row int) *pb.Cell {
 		switch {
 		case first.cell(row).GetNull():
 			return second.cell(row)
@@ -119,5 +108,5 @@ func (j joining) apply(t *result) *result {
 		}
 		return &pb.Cell{Text: first.text(row) + j.between + second.text(row) + j.after}
 	})
-	return resultOf(slices.Delete(columns, j.second, j.second+1)...)
+	return t.joined(both, j.first, j.second)
 }

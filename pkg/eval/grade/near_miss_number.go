@@ -6,7 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/shopspring/decimal"
+
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -19,6 +20,7 @@ func (s nearSearch) percentage(r reading) (readings []reading) {
 	if s.mayBeShares(r.want) && s.resembles(r, 100, 0) {
 		scaled := r.with(pb.NearPercentage, how, s.columnName(r.link.from), "percentage", "share")
 		scaled.want, scaled.origin = r.want.times100(), r.origin.times(100)
+		scaled.origin.displayed, scaled.origin.noise = r.origin.displayed, r.origin.noise
 		readings = append(readings, scaled)
 	}
 	if s.mayBeShares(r.got) && s.resembles(r, 0.01, 0) {
@@ -61,14 +63,20 @@ func largest(numbers []number) (size float64) {
 
 func (c *column) times100() *column {
 	numbers := c.keyed(asNumber).numbers
-	return c.mapped("numeric", func(row int) *pb.Cell {
+	typeName := "numeric"
+	if strings.HasPrefix(c.typeName, "float") {
+		typeName = c.typeName
+	}
+	scaled := c.mapped(typeName, func(row int) *pb.Cell {
 		if !numbers[row].finite {
 			return c.cell(row)
 		}
-		// Moving the point in the text adds no error.
-		shifted, _ := table.ParseNumber(strconv.FormatFloat(numbers[row].value, 'f', -1, 64)+"e2", "")
-		return &pb.Cell{Text: shifted.Text}
+		// A decimal adds no error, and keeps the zeros at the end that show how far the number is rounded.
+		places := max(0, shownPlaces(c.text(row), numbers[row])-2)
+		return &pb.Cell{Text: decimal.NewFromFloat(numbers[row].value).Shift(2).StringFixed(int32(places))}
 	})
+	scaled.step *= 100
+	return scaled
 }
 
 // rounding rounds the reference's numbers to the last digit that the answer shows, and also cuts them off there.
@@ -76,23 +84,54 @@ func (s nearSearch) rounding(r reading) (readings []reading) {
 	if sharedKind(r.want, r.got) != asNumber {
 		return nil
 	}
-	want, got := r.want.keyed(asNumber).numbers, r.got.keyed(asNumber).numbers
-	places := mostPlaces(got)
-	steps := s.gotQuery.steps(r.link.to, len(s.got.columns))
-	// 600 is a rounded 599 only if the query says so.
-	if places == 0 && len(steps) > 0 {
-		places = min(0, -int(math.Round(math.Log10(slices.Min(steps)))))
-	}
+	want, places := r.want.keyed(asNumber).numbers, r.got.roundedPlaces()
 	step, size := math.Pow10(-places), largest(want)
 	// Rounding must leave a digit: 1 is not a rounded 0.6.
 	if places >= mostPlaces(want) || size < step || size/step >= 1<<50 || !s.resembles(r, 1, step) {
 		return nil
 	}
-	// A whole number from a query that divides or truncates, and does not round, may be right by chance.
-	if places > 0 || len(steps) > 0 || !s.gotQuery.divides() && !s.gotQuery.truncates() {
+	// Unless the query is seen to round, a count of 4 could pass for an average of 4.2, and so could integer division.
+	const tellingDigits = 3
+	rounds, agrees := r.got.step > 0, r.got.digits(step) >= tellingDigits
+	mayTruncate := places == 0 && (s.gotQuery.divides() || s.gotQuery.truncates())
+	if rounds || agrees && !mayTruncate {
 		readings = append(readings, s.toPlaces(r, places, pb.NearRounding, "rounded further than the reference's"))
 	}
-	return append(readings, s.toPlaces(r, places, truncated, "rounded toward zero, as by integer division"))
+	if agrees || mayTruncate {
+		readings = append(readings, s.toPlaces(r, places, truncated, "rounded toward zero, as by integer division"))
+	}
+	return readings
+}
+
+// roundedPlaces returns the decimals that the column's query rounds it to, or else the most that it shows. So 250.00 is
+// not a rounded 250.04, and 600 is a rounded 599 only if the query says so.
+func (c *column) roundedPlaces() (places int) {
+	numbers := c.keyed(asNumber).numbers
+	if c.step > 0 {
+		places = int(math.Ceil(-math.Log10(c.step) - 1e-9))
+		if needed := mostPlaces(numbers); needed > 0 {
+			places = max(places, needed)
+		}
+		return places
+	}
+	for row, n := range numbers {
+		if n.finite {
+			places = max(places, shownPlaces(c.text(row), n))
+		}
+	}
+	return places
+}
+
+// digits counts the significant digits, down to step, of all the column's different numbers.
+func (c *column) digits(step float64) (count int) {
+	seen := map[uint64]bool{}
+	for _, n := range c.keyed(asNumber).numbers {
+		if n.value != 0 && !seen[n.key] {
+			seen[n.key] = true
+			count += 1 + int(math.Log10(math.Abs(n.value)/step)+1e-9)
+		}
+	}
+	return count
 }
 
 func mostPlaces(numbers []number) (places int) {

@@ -7,8 +7,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
 
 	"github.com/masbench/masbench/pkg/eval/table"
 )
@@ -25,7 +23,6 @@ type query struct {
 	fallbacks map[string]bool
 	// aggregated has the names of its columns, at any depth, that come from an aggregate.
 	aggregated map[string]bool
-	origins    []origin
 }
 
 var (
@@ -36,14 +33,11 @@ var (
 
 // nodesIn returns the nodes of one type in a syntax tree, outer ones first.
 func nodesIn[T proto.Message](tree proto.Message) (nodes []T) {
-	_ = protorange.Options{Stable: true}.Range(tree.ProtoReflect(), func(path protopath.Values) error {
-		if message, ok := path.Index(-1).Value.Interface().(interface{ Interface() proto.Message }); ok {
-			if node, ok := message.Interface().(T); ok {
-				nodes = append(nodes, node)
-			}
+	for queue := []proto.Message{tree}; len(queue) > 0; queue = append(queue[1:], childrenOf(queue[0])...) {
+		if node, ok := queue[0].(T); ok {
+			nodes = append(nodes, node)
 		}
-		return nil
-	}, nil)
+	}
 	return nodes
 }
 
@@ -126,14 +120,6 @@ func (q *query) divides() bool { return q.parse().calls["/"] }
 func (q *query) truncates() bool {
 	calls := q.parse().calls
 	return calls["floor"] || calls["trunc"] || calls["div"] || calls["ceil"] || calls["ceiling"]
-}
-
-// steps returns the units that one of the query's columns is rounded to.
-func (q *query) steps(column, columns int) []float64 {
-	if q.parse(); len(q.origins) != columns {
-		q.origins = originsOf(q.stmt, columns)
-	}
-	return q.origins[column].steps
 }
 
 // nullGroupIn returns a row of one of the query's columns that is NULL, or else has a label for NULL, or unpaired.

@@ -55,14 +55,21 @@ func surplus(longer, shorter []uint64) (extra []int, lacking int) {
 // without returns the comparison with some rows of its longer table left out.
 func (c *comparison) without(rows []int) *comparison {
 	shortened := func(r *result) *result {
-		return newResult(&pb.Table{Columns: r.Columns, Rows: except(r.Rows, rows)})
+		shorter := newResult(&pb.Table{Columns: r.Columns, Rows: except(r.Rows, rows)})
+		for i := range r.columns {
+			shorter.columns[i].step = r.columns[i].step
+		}
+		return shorter
 	}
 	if len(c.got.Rows) > len(c.want.Rows) {
-		return c.between(c.want, shortened(c.got))
+		return compare(c.want, shortened(c.got), c.tolerance)
 	}
-	want := &expectation{result: shortened(c.want.result), origins: c.want.origins}
-	want.tieGroups = except(c.want.tieGroups, rows)
-	return c.between(want, c.got)
+	want := *c.want
+	want.result, want.tieGroups = shortened(want.result), except(want.tieGroups, rows)
+	if want.asked != nil {
+		want.asked = &askedOrder{except(want.asked.sections, rows), want.asked.reversible}
+	}
+	return compare(&want, c.got, c.tolerance)
 }
 
 // except returns the items that are not at the indexes, which ascend.

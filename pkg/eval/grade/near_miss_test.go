@@ -31,7 +31,7 @@ func TestAnAcceptedNearMissIsRightAndNotExact(t *testing.T) {
 	}
 	task = c.task("SELECT 0.25", "SELECT 25.25")
 	task.AcceptedNearMisses = []string{pb.NearRounding}
-	if got := c.match(task, "SELECT 25"); !got.Correct {
+	if got := c.match(task, "SELECT round(25.25)"); !got.Correct {
 		t.Errorf("the reference with the accepted kind was passed over: %v", got)
 	}
 }

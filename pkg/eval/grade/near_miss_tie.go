@@ -28,7 +28,7 @@ func (c *comparison) cutsTie(run sqltool.QueryFunc, limits *pb.Limits, want, got
 		} else if err != nil {
 			return false, err
 		}
-		whole := c.between(unordered, newResult(ran.Table))
+		whole := compare(unordered, newResult(ran.Table), c.tolerance)
 		if len(ran.Table.Rows) == len(c.want.Rows) && (whole.matches() || whole.conventions(want, got, nil).isNearMiss()) {
 			return true, nil
 		}

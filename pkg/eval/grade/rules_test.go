@@ -26,14 +26,11 @@ func TestLabelledAnswers(t *testing.T) {
 		(SELECT string_agg(t::text, ',') FROM items t), (SELECT string_agg(t::text, ',') FROM returns t)`
 	before := c.answer(c.sales, everything).Table
 
+	loaded, err := suite.Load("testdata/tasks.jsonl", suite.Options{})
+	must(t, err)
 	tasks := map[string]*pb.Task{}
-	for _, line := range lines(t, "tasks.jsonl") {
-		var task struct {
-			ID, SQL string
-			Ordered bool
-		}
-		must(t, json.Unmarshal([]byte(line), &task))
-		tasks[task.ID] = &pb.Task{Id: task.ID, References: []string{task.SQL}, Ordered: task.Ordered, Database: c.sales}
+	for _, task := range loaded.Tasks {
+		task.Database, tasks[task.Id] = c.sales, task.Task
 	}
 	limits := pb.DefaultLimits()
 	limits.SqlTimeoutNanos = int64(time.Second)
@@ -41,12 +38,16 @@ func TestLabelledAnswers(t *testing.T) {
 		var answer struct {
 			Task, SQL, Kind string
 			Expect          bool
+			NearMiss        *bool `json:"near_miss"`
 		}
 		must(t, json.Unmarshal([]byte(line), &answer))
 		match, err := c.Query(t.Context(), tasks[answer.Task], limits, answer.SQL)
 		must(t, err)
 		if match.Correct != answer.Expect || (match.Reason == "") != answer.Expect || match.Exact && !match.Correct {
 			t.Errorf("%s, %s: got %v", answer.Task, answer.Kind, match)
+		}
+		if near := len(match.NearMisses) > 0; answer.NearMiss != nil && near != *answer.NearMiss || near && answer.Expect {
+			t.Errorf("%s, %s: the near misses are %v", answer.Task, answer.Kind, match.NearMisses)
 		}
 		if how, _, ok := strings.Cut(answer.Kind, ":"); ok && !strings.Contains(match.Reason, how) {
 			t.Errorf("%s: the reason is %q", answer.Kind, match.Reason)
@@ -90,8 +91,8 @@ func checkCases(t *testing.T, file string) {
 			sql, reason, _ := strings.Cut(rest, " => ")
 			match := c.match(task, sql)
 			if match.Correct != (word == "right") || !strings.Contains(match.Reason, reason) ||
-				strings.Contains(match.Reason, "query") {
-				t.Errorf("%s:%d: %s: got %v, %s", file, i+1, line, match.Correct, match.Reason)
+				strings.Contains(match.Reason, "query") || len(match.NearMisses) > 0 {
+				t.Errorf("%s:%d: %s: got %v, %s", file, i+1, line, match.NearMisses, match.Reason)
 			}
 		default:
 			t.Fatalf("%s:%d: unknown word %q", file, i+1, word)
