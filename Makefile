@@ -25,7 +25,7 @@ run: build
 
 # Go cannot see that the end-to-end tests depend on the binary, so their results are never cached.
 test:
-	@deploy/setup.sh postgres pgbouncer chromium prometheus
+	@deploy/setup.sh postgres pgbouncer chromium firefox prometheus
 	go test -timeout 30m ./...
 	$(MAKE) examples
 	go test -timeout 30m -count=1 ./deploy/e2e/...

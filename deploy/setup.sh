@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs those of the named programs that are missing or too old, with apt or Homebrew. It leaves no service running.
 #
-#   deploy/setup.sh postgres|pgbouncer|chromium|prometheus|python|python3.11|node ...
+#   deploy/setup.sh postgres|pgbouncer|chromium|firefox|prometheus|python|python3.11|node ...
 #   deploy/setup.sh --which python|python3.11|node      also prints the program's path
 #
 # python is 3.10 or later, python3.11 is 3.11 or later, and node is 18 or later. Each may be anywhere on the PATH.
@@ -61,9 +61,11 @@ installed() {
 			/home/linuxbrew/.linuxbrew/opt/postgresql@*/bin/initdb
 		;;
 	chromium)
+		on_path chromedriver chromium.chromedriver || return 1
 		on_path chromium chromium-browser google-chrome google-chrome-stable ||
 			executable "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" /Applications/Chromium.app/Contents/MacOS/Chromium
 		;;
+	firefox) on_path firefox-esr firefox || executable /Applications/Firefox.app/Contents/MacOS/firefox ;;
 	pgbouncer) on_path pgbouncer || executable /usr/sbin/pgbouncer ;;
 	prometheus) on_path prometheus ;;
 	python | python3.11 | node) locate "$1" >/dev/null ;;
@@ -79,9 +81,11 @@ package() {
 	apt:postgres) echo postgresql ;;
 	apt:python*) echo python3-venv ;;
 	apt:node) echo nodejs npm ;;
+	apt:chromium) echo chromium chromium-driver ;;
+	apt:firefox) if grep -qs '^ID=debian' /etc/os-release; then echo firefox-esr; else echo firefox; fi ;;
 	brew:postgres) echo postgresql@17 ;;
 	brew:python*) echo python ;;
-	brew:chromium) echo google-chrome ;;
+	brew:chromium) echo google-chrome chromedriver ;;
 	*) echo "$2" ;;
 	esac
 }
@@ -89,6 +93,7 @@ package() {
 describe() {
 	case $1 in
 	postgres) echo "PostgreSQL 14 or later" ;;
+	chromium) echo "Chromium or Chrome, with chromedriver" ;;
 	python) echo "Python 3.10 or later, with venv" ;;
 	python3.11) echo "Python 3.11 or later, with venv" ;;
 	node) echo "Node.js 18 or later, with npm" ;;

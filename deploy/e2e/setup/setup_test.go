@@ -126,7 +126,7 @@ func TestSnapSuppliesANewerNode(t *testing.T) {
 
 func TestTheGoTestsRunEvenIfTheExamplesCannotBeBuilt(t *testing.T) {
 	m := newMachine(t)
-	for _, name := range []string{"postgres", "pgbouncer", "chromium", "prometheus"} {
+	for _, name := range []string{"postgres", "pgbouncer", "chromium", "chromedriver", "firefox", "prometheus"} {
 		m.program("last/"+name, "")
 	}
 	m.program("last/go", `[ "$1" != test ] || echo "go $*"`)
