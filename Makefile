@@ -103,6 +103,7 @@ lint-bench: $(BENCH)/dist/compiled $(BENCH)/lint/installed
 lint-page: $(BENCH)/installed
 	$(use_node) && cd pkg/report/page && $(BENCH_BIN)/tsc && \
 		$(BENCH_BIN)/biome lint --error-on-warnings --skip correctness/noUnusedVariables *.js
+	$(use_node) && cd services/viewer/web && $(BENCH_BIN)/tsc && $(BENCH_BIN)/biome lint --error-on-warnings *.js
 
 # golangci-lint caches findings with their files' paths. A cache shared with a checkout that is gone would report
 # findings whose nolint comments can no longer be read.

@@ -63,7 +63,8 @@ const (
 )
 
 // Client works with one state folder or one stack. It starts or joins each server when it first needs it.
-// After Connect, its methods that read stored runs are safe for concurrent use. The others are not.
+// Its methods that read stored runs are safe for concurrent use. Once one of them or Connect has opened the results
+// database, they may also run beside one call of another method. The others are not safe beside each other.
 type Client struct {
 	config   Config
 	settings *config.Settings
@@ -72,6 +73,8 @@ type Client struct {
 	agents   func() (outside.Settings, error)
 	closers  closers
 
+	// attaching lets one reader at a time open the results database.
+	attaching  sync.Mutex
 	resultsURL string
 	db         *store.Store
 	databases  plan.Databases

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/input/usererr"
@@ -33,15 +34,57 @@ type Score struct {
 }
 
 // Runs lists the stored runs, newest first.
-func (c *Client) Runs(ctx context.Context) (listings []Listing, err error) {
+func (c *Client) Runs(ctx context.Context) ([]Listing, error) {
+	statuses, err := c.Statuses(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.Listings(ctx, statuses)
+}
+
+// Statuses says where each stored run stands, newest first. It reads no trial, so it may be called often.
+func (c *Client) Statuses(ctx context.Context) ([]Status, error) {
 	if err := c.attach(ctx); errors.Is(err, embedded.ErrNoData) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	statuses, noStatuses := c.db.Runs(ctx, store.Filter{})
-	stored, noRuns := c.db.Recent(ctx, "", 0)
-	counts, noCounts := c.db.Scores(ctx)
+	statuses, err := c.db.Runs(ctx, store.Filter{})
+	if err != nil || c.postgres == nil || !slices.ContainsFunc(statuses, Status.Stalled) {
+		return statuses, err
+	}
+	if err := c.pauseAbandoned(ctx); err != nil {
+		return nil, err
+	}
+	return c.db.Runs(ctx, store.Filter{})
+}
+
+// Status says where the run with this very id stands. It reads no trial, so it may be called often.
+func (c *Client) Status(ctx context.Context, id string) (Status, error) {
+	if err := c.attach(ctx); err != nil {
+		return Status{}, err
+	}
+	status, err := c.db.RunInfo(ctx, id)
+	if err != nil || c.postgres == nil || !status.Stalled() {
+		return status, err
+	}
+	if err := c.pauseAbandoned(ctx); err != nil {
+		return status, err
+	}
+	return c.db.RunInfo(ctx, id)
+}
+
+// Listings adds their labels, models and scores to runs that Statuses returned.
+func (c *Client) Listings(ctx context.Context, statuses []Status) (listings []Listing, err error) {
+	var ids []string
+	for _, status := range statuses {
+		ids = append(ids, status.ID)
+	}
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	stored, noRuns := c.db.RunsByID(ctx, ids)
+	counts, noCounts := c.db.Scores(ctx, ids)
 	runs, scores := map[string]*pb.Run{}, map[[3]string]Score{}
 	for _, run := range stored {
 		runs[run.GetId()] = run
@@ -61,7 +104,7 @@ func (c *Client) Runs(ctx context.Context) (listings []Listing, err error) {
 		}
 		listings = append(listings, listing)
 	}
-	return listings, cmp.Or(noStatuses, noRuns, noCounts)
+	return listings, cmp.Or(noRuns, noCounts)
 }
 
 // Find returns the run that a user means by an id, a part that only one id has, a report's folder, a label that only

@@ -41,6 +41,8 @@ func (c *Client) Connect(ctx context.Context) error {
 
 // attach opens the results database if there is one. It works while another process has the state folder.
 func (c *Client) attach(ctx context.Context) error {
+	c.attaching.Lock()
+	defer c.attaching.Unlock()
 	if err := c.openPostgres(ctx, embedded.Attach); err != nil {
 		return err
 	}

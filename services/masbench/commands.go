@@ -25,6 +25,7 @@ type commands struct {
 	Runs     runsCmd     `cmd:"" help:"List runs."`
 	Delete   deleteCmd   `cmd:"" help:"Remove runs, and the databases that nothing else needs. Reports stay."`
 	Report   reportCmd   `cmd:"" help:"Write a stored run's report again."`
+	View     viewCmd     `cmd:"" help:"Follow runs, open any trial and compare runs in a browser."`
 	Review   reviewCmd   `cmd:"" help:"Go through the tasks of a run whose references are in doubt, and decide."`
 	Regrade  regradeCmd  `cmd:"" help:"Score a stored run again, as a new run."`
 	Compare  compareCmd  `cmd:"" help:"Compare two stored runs, task by task."`

@@ -73,8 +73,8 @@ func (s *Store) Resume(ctx context.Context, r Resumption) error {
 			}
 		}
 		_, err = tx.Exec(ctx, `
-			UPDATE runs SET body = $2, stored = stored - $3, generation = generation + 1, cause = '',
-				status = CASE WHEN stored - $3 = planned THEN 'finished' ELSE 'running' END
+			UPDATE runs SET body = $2, stored = stored - $3, generation = generation + 1, revision = revision + 1,
+				cause = '', status = CASE WHEN stored - $3 = planned THEN 'finished' ELSE 'running' END
 			WHERE id = $1`, id, body, redone.RowsAffected())
 		return err
 	})

@@ -13,7 +13,7 @@ import (
 
 const (
 	// schemaVersion is the number of the last migration, in db/migrations or here.
-	schemaVersion  = 2
+	schemaVersion  = 3
 	versionTable   = "masbench_migrations"
 	undefinedTable = "42P01"
 )

@@ -25,6 +25,8 @@ type RunInfo struct {
 	// Scheduler is empty once no scheduler drives the run.
 	Scheduler string
 	ReportDir string
+	// Revision rises when the run's set-up or its stored trials change. A new trial only raises Stored.
+	Revision int32
 }
 
 // AtRest reports whether nothing more will happen to the run unless it is resumed.
@@ -37,7 +39,8 @@ func (s RunInfo) Stalled() bool { return s.Status == pb.StatusRunning && s.Sched
 
 const selectRunInfo = `
 	SELECT id, kind, suite, scripted, created_at, status, cause, generation, planned, stored, in_flight, charged_tokens,
-		charged_usd, CASE WHEN lease_until > now() THEN coalesce(scheduler, '') ELSE '' END, report_dir FROM runs `
+		charged_usd, CASE WHEN lease_until > now() THEN coalesce(scheduler, '') ELSE '' END, report_dir, revision
+	FROM runs `
 
 // RunInfo reads one run's row.
 func (s *Store) RunInfo(ctx context.Context, id string) (RunInfo, error) {
@@ -117,6 +120,11 @@ func (s *Store) Recent(ctx context.Context, kind string, limit int) ([]*pb.Run, 
 		`SELECT body FROM runs WHERE $1 IN ('', kind) ORDER BY created_at DESC LIMIT nullif($2, 0)`, kind, limit))
 }
 
+// RunsByID reads some runs as Run does, in no order. It passes over an id that no run has.
+func (s *Store) RunsByID(ctx context.Context, ids []string) ([]*pb.Run, error) {
+	return collect(bodies[pb.Run](ctx, s, `SELECT body FROM runs WHERE id = ANY ($1)`, ids))
+}
+
 // Planned lists a run's trials in their order: all, or only those that are stored and were not cut short from outside.
 func (s *Store) Planned(ctx context.Context, id string, onlyFinished bool) ([]Placed, error) {
 	rows, _ := s.pool.Query(ctx, `
@@ -133,13 +141,13 @@ type Score struct {
 	Right, Trials       int
 }
 
-// Scores counts the trials of every run, but for those that were cancelled, excluded or left out. A variant may have
+// Scores counts the trials of some runs, but for those that were cancelled, excluded or left out. A variant may have
 // several scores, which add up.
-func (s *Store) Scores(ctx context.Context) ([]Score, error) {
+func (s *Store) Scores(ctx context.Context, ids []string) ([]Score, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT run_id, variant, model, count(*) FILTER (WHERE final_success), count(*) FROM results
-		WHERE outcome NOT IN ($1, $2, $3, $4) GROUP BY 1, 2, 3`,
-		pb.Cancelled, pb.Excluded, pb.HarnessError, pb.ProviderError)
+		WHERE run_id = ANY ($1) AND outcome NOT IN ($2, $3, $4, $5) GROUP BY 1, 2, 3`,
+		ids, pb.Cancelled, pb.Excluded, pb.HarnessError, pb.ProviderError)
 	scores, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Score])
 	if err != nil {
 		return nil, err
@@ -147,7 +155,8 @@ func (s *Store) Scores(ctx context.Context) ([]Score, error) {
 	// Only its body says whether such a trial was the variant's fault.
 	var run string
 	var body []byte
-	rows, _ = s.pool.Query(ctx, `SELECT run_id, body FROM results WHERE outcome = $1`, pb.ProviderError)
+	rows, _ = s.pool.Query(ctx, `SELECT run_id, body FROM results WHERE run_id = ANY ($1) AND outcome = $2`,
+		ids, pb.ProviderError)
 	_, err = pgx.ForEachRow(rows, []any{&run, &body}, func() error {
 		trial, err := unpack[pb.Trial](body)
 		if err == nil && !trial.LeftOut() {

@@ -52,6 +52,15 @@ func (s *Store) Rescore(
 			WHERE run_id = $1 AND tasks.position = given.position`, id, positions, packed); err != nil {
 			return err
 		}
+		if err := revise(ctx, tx, id); err != nil {
+			return err
+		}
 		return commit()
 	})
+}
+
+// revise raises a run's revision. Whatever changes a stored run's figures calls it, in the same transaction.
+func revise(ctx context.Context, tx pgx.Tx, id string) error {
+	_, err := tx.Exec(ctx, `UPDATE runs SET revision = revision + 1 WHERE id = $1`, id)
+	return err
 }
