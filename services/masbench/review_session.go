@@ -88,7 +88,9 @@ func (s *reviewSession) settledOnTheWay(item *review.Item, shown *review.Case) b
 // ask takes commands until one moves the session or changes the task. A person at a terminal may try again after a
 // mistake. A script stops, since its next lines would answer other questions.
 func (s *reviewSession) ask(ctx context.Context, shown *review.Case) error {
-	fmt.Fprintln(s.stderr, reviewKeys)
+	if s.interactive() || s.input == nil {
+		fmt.Fprintln(s.stderr, reviewKeys)
+	}
 	for {
 		line, err := s.prompt(ctx, "Decision: ")
 		if err == nil {
