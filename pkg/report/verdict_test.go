@@ -13,6 +13,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/testenv/property"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -284,7 +285,7 @@ func TestAStrayTrialIsAnError(t *testing.T) {
 }
 
 func TestAnyRunGetsASoundVerdict(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		var scores []string
 		tasks := rapid.IntRange(1, 14).Draw(r, "tasks")
 		for _, variant := range []string{"workflow", "single", "mas"} {

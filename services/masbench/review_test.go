@@ -38,7 +38,7 @@ var reviewedAnswers = map[string][2]string{
 	"cities a": {"select 2", "select 2"},
 }
 
-var lastOfFirstRow = regexp.MustCompile(`(?m)^(?:All \| )?([\d.]+|odd)`)
+var lastOfFirstRow = regexp.MustCompile(`(?m)^(?:All \| )?([\d.]+|odd.*)`)
 
 // reviewLab is a suite with doubtful references, and a run of it.
 type reviewLab struct {
@@ -130,7 +130,7 @@ func TestAReviewChangesTheRunAndEveryLaterOneWithNoModelCall(t *testing.T) {
 	lab.review("a 1\nonly active ones count\ns\n\nw\nWhich id is highest?\nbest is vague\nu\nfine\n").exits(0).
 		prints("2 outcomes changed", "Reworded since this run, and in no figure until a new one: vague.", "4/4")
 	lab.wantOutcomes("first", "ss ss ss ee ss")
-	lab.wantQueue("part", "share")
+	lab.wantQueue("share", "part") // They now pass, and are the spot checks.
 	lab.run("report", "first", "--format", "text", "--fail-under", "1")
 	lab.run("runs").prints("4/4")
 	decisions := lab.read(reviewFile)

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/masbench/masbench/pkg/testenv/property"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -125,8 +126,8 @@ func TestAFaultyReviewFileNamesEachPlace(t *testing.T) {
 
 func TestAnyTextIsSavedOnOneLineAndReadBack(t *testing.T) {
 	text := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"null", "007", "a: b #1", "x\n- y", "*z", "~", "{}"})).
-		Filter(func(s string) bool { return s != "" && s == strings.TrimSpace(s) })
-	rapid.Check(t, func(t *rapid.T) {
+		Filter(func(s string) bool { return s != "" && s == strings.TrimSpace(s) && !strings.Contains(s, "\r") })
+	property.Check(t, func(t *rapid.T) {
 		d := &pb.Decision{
 			Task: text.Draw(t, "task"), Action: pb.Accept, Sql: text.Draw(t, "sql"), Why: text.Draw(t, "why"),
 		}

@@ -36,11 +36,11 @@ func (s *Suite) Revise(add, remove []*pb.Decision) (*Revision, error) {
 	}
 	file := before
 	for _, d := range remove {
-		line := formatDecision(d)
-		if !strings.Contains(file.text, line) {
+		above, below, found := strings.Cut(file.text, formatDecision(d))
+		if !found {
 			return nil, usererr.New("%s no longer has that decision as it was written", file.path)
 		}
-		if file, err = parseReview(file.path, strings.Replace(file.text, line, "", 1)); err != nil {
+		if file, err = parseReview(file.path, strings.TrimRight(above, " ")+below); err != nil {
 			return nil, err
 		}
 	}

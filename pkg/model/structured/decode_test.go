@@ -8,6 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
+
+	"github.com/masbench/masbench/pkg/testenv/property"
 )
 
 type step struct {
@@ -83,7 +85,7 @@ func TestDecodeFindsAnyObjectInAnyWrapping(t *testing.T) {
 	text := rapid.Map(
 		rapid.SliceOf(rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"{", "}", `"`, `\`, "```", "</think>", ",]"}))),
 		func(parts []string) string { return strings.Join(parts, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		type query struct{ Why, SQL string }
 		want := query{Why: text.Draw(t, "why"), SQL: text.Draw(t, "sql")}
 		var object strings.Builder

@@ -162,10 +162,11 @@ func (a *Analysis) under(s scenario) *Analysis {
 }
 
 // differsFrom reports whether another analysis of the same variants has another verdict: other findings in its
-// headline, or for one variant a rate outside this one's interval.
+// headline, or for one variant a rate well above this one's, and outside its interval.
 func (a *Analysis) differsFrom(other *Analysis) bool {
 	if len(a.Variants) == 1 {
-		return other.Variants[0].Final.Rate.Value > a.Variants[0].Final.Rate.High
+		rate := a.Variants[0].Final.Rate
+		return other.Variants[0].Final.Rate.Value > max(rate.High, rate.Value+widestTie)
 	}
 	return a.headline() != other.headline() && slices.ContainsFunc(a.Pairs, func(p Pair) bool {
 		x, y := a.sidesOf(p)

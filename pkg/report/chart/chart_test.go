@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/masbench/masbench/pkg/testenv/property"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -111,7 +112,7 @@ func TestAnyTableGivesASoundChart(t *testing.T) {
 		rapid.SampledFrom([]string{"0", "NULL", "NaN", "-Infinity", "1e999", "5e-324", "-9e299", "9e299"}))
 	label := rapid.OneOf(rapid.StringMatching(`[^N]{0,40}`),
 		rapid.SampledFrom([]string{"2026-01", "2026-02", "\x1b\uffff"}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		table := result("a:text|b:text|n:numeric")
 		for range rapid.IntRange(1, 40).Draw(t, "rows") {
 			cells := []*pb.Cell{{Text: label.Draw(t, "a")}, {Text: label.Draw(t, "b")}, {Text: value.Draw(t, "n")}}

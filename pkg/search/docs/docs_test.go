@@ -14,6 +14,7 @@ import (
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/testenv"
+	"github.com/masbench/masbench/pkg/testenv/property"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -61,7 +62,7 @@ func TestPassagesLoseNothingAndStayShort(t *testing.T) {
 	word := rapid.OneOf(rapid.SampledFrom([]string{
 		"a ", "слово ", "end. ", "\n\n", strings.Repeat("я", 900), strings.Repeat("b ", 200),
 	}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text, kept := strings.Join(rapid.SliceOf(word).Draw(t, "words"), ""), ""
 		for _, p := range readText(text).passages {
 			if kept += p.text; !utf8.ValidString(p.text) || utf8.RuneCountInString(p.text) > passageRunes*5/4+1 {

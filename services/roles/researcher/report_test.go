@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/masbench/masbench/pkg/search"
+	"github.com/masbench/masbench/pkg/testenv/property"
 )
 
 func twoSources() *evidence {
@@ -90,7 +91,7 @@ func TestNoMarkupOrUnjudgedMarkSurvives(t *testing.T) {
 	})
 	// What is left once escapes, code and judged marks are read as Markdown reads them.
 	harmless := regexp.MustCompile("\\\\.|(?ms:^```$.*?^```$)|`[^`\n]+`|\\[9+, unverified\\]")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(piece, 0, 30).Draw(t, "pieces"), "")
 		for _, out := range []string{render(text), literal(text)} {
 			if rest := harmless.ReplaceAllString(out, "\x00"); strings.ContainsAny(rest, "[]<`") {
