@@ -96,7 +96,8 @@ func gradeAgain(
 		if err != nil {
 			return nil, fmt.Errorf("grade task %s: %w", task.GetId(), err)
 		}
-		if trial.Reused = old.GetReused(); trial.GetOutcome() != old.GetOutcome() {
+		trial.Reused, trial.Reading = old.GetReused(), old.GetReading()
+		if trial.GetOutcome() != old.GetOutcome() {
 			changed.Add(1)
 		}
 		return store.NewResult(trial, task.GetId())

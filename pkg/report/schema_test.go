@@ -82,7 +82,7 @@ func TestResultsFollowTheSchema(t *testing.T) {
 	sparse.Tasks[1].Expected.Rows = nil
 	for name, f := range map[string]*fixture{
 		"demo": demo(), "hostile": hostile(), "sparse": sparse, "empty": newFixture("mas"), "all wrong": scored(2, "mas:00"),
-		"outage": outage(), "wide": wide(t), "named": named(), "reusing": reusing(),
+		"outage": outage(), "wide": wide(t), "named": named(), "reusing": reusing(), "read": readBlind(),
 	} {
 		document, err := validator.UnmarshalJSON(strings.NewReader(read(t, f.write(t), report.ResultsFile)))
 		must(t, err)

@@ -579,7 +579,9 @@ type Trial struct {
 	// One for each of board.log.candidates.
 	Grades []*Grade `protobuf:"bytes,13,rep,name=grades,proto3" json:"grades,omitempty"`
 	// Set when the trial was taken from an earlier run, which paid for it.
-	Reused        *Reuse `protobuf:"bytes,14,opt,name=reused,proto3" json:"reused,omitempty"`
+	Reused *Reuse `protobuf:"bytes,14,opt,name=reused,proto3" json:"reused,omitempty"`
+	// Set once a person has been shown the answer's summary. It changes no grade.
+	Reading       *Reading `protobuf:"bytes,15,opt,name=reading,proto3" json:"reading,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -712,6 +714,76 @@ func (x *Trial) GetReused() *Reuse {
 	return nil
 }
 
+func (x *Trial) GetReading() *Reading {
+	if x != nil {
+		return x.Reading
+	}
+	return nil
+}
+
+// Reading is what a person made of a summary, without knowing its variant or its grade.
+type Reading struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// faithful, unfaithful or skipped.
+	Mark string `protobuf:"bytes,1,opt,name=mark,proto3" json:"mark,omitempty"`
+	By   string `protobuf:"bytes,2,opt,name=by,proto3" json:"by,omitempty"`
+	// In RFC 3339.
+	At            string `protobuf:"bytes,3,opt,name=at,proto3" json:"at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reading) Reset() {
+	*x = Reading{}
+	mi := &file_masbench_v1_result_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reading) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reading) ProtoMessage() {}
+
+func (x *Reading) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_result_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reading.ProtoReflect.Descriptor instead.
+func (*Reading) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Reading) GetMark() string {
+	if x != nil {
+		return x.Mark
+	}
+	return ""
+}
+
+func (x *Reading) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *Reading) GetAt() string {
+	if x != nil {
+		return x.At
+	}
+	return ""
+}
+
 // Reuse says where and when a reused trial ran.
 type Reuse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -724,7 +796,7 @@ type Reuse struct {
 
 func (x *Reuse) Reset() {
 	*x = Reuse{}
-	mi := &file_masbench_v1_result_proto_msgTypes[6]
+	mi := &file_masbench_v1_result_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -736,7 +808,7 @@ func (x *Reuse) String() string {
 func (*Reuse) ProtoMessage() {}
 
 func (x *Reuse) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[6]
+	mi := &file_masbench_v1_result_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -749,7 +821,7 @@ func (x *Reuse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reuse.ProtoReflect.Descriptor instead.
 func (*Reuse) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{6}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Reuse) GetRun() string {
@@ -783,7 +855,7 @@ type RunState struct {
 
 func (x *RunState) Reset() {
 	*x = RunState{}
-	mi := &file_masbench_v1_result_proto_msgTypes[7]
+	mi := &file_masbench_v1_result_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +867,7 @@ func (x *RunState) String() string {
 func (*RunState) ProtoMessage() {}
 
 func (x *RunState) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[7]
+	mi := &file_masbench_v1_result_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +880,7 @@ func (x *RunState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunState.ProtoReflect.Descriptor instead.
 func (*RunState) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{7}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RunState) GetStatus() string {
@@ -914,7 +986,7 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\x05Grade\x12\x18\n" +
 	"\aoutcome\x18\x01 \x01(\tR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12(\n" +
-	"\x05match\x18\x03 \x01(\v2\x12.masbench.v1.MatchR\x05match\"\xbd\x03\n" +
+	"\x05match\x18\x03 \x01(\v2\x12.masbench.v1.MatchR\x05match\"\xed\x03\n" +
 	"\x05Trial\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x05R\x03seq\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\x05R\x04task\x12\x1e\n" +
@@ -932,7 +1004,12 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\rexact_success\x18\v \x01(\bR\fexactSuccess\x12-\n" +
 	"\x05board\x18\f \x01(\v2\x17.masbench.v1.BlackboardR\x05board\x12*\n" +
 	"\x06grades\x18\r \x03(\v2\x12.masbench.v1.GradeR\x06grades\x12*\n" +
-	"\x06reused\x18\x0e \x01(\v2\x12.masbench.v1.ReuseR\x06reused\"?\n" +
+	"\x06reused\x18\x0e \x01(\v2\x12.masbench.v1.ReuseR\x06reused\x12.\n" +
+	"\areading\x18\x0f \x01(\v2\x14.masbench.v1.ReadingR\areading\"=\n" +
+	"\aReading\x12\x12\n" +
+	"\x04mark\x18\x01 \x01(\tR\x04mark\x12\x0e\n" +
+	"\x02by\x18\x02 \x01(\tR\x02by\x12\x0e\n" +
+	"\x02at\x18\x03 \x01(\tR\x02at\"?\n" +
 	"\x05Reuse\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12$\n" +
 	"\x0eran_unix_nanos\x18\x02 \x01(\x03R\franUnixNanos\"\xb7\x01\n" +
@@ -956,7 +1033,7 @@ func file_masbench_v1_result_proto_rawDescGZIP() []byte {
 	return file_masbench_v1_result_proto_rawDescData
 }
 
-var file_masbench_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_masbench_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_masbench_v1_result_proto_goTypes = []any{
 	(*Task)(nil),       // 0: masbench.v1.Task
 	(*TaskReview)(nil), // 1: masbench.v1.TaskReview
@@ -964,30 +1041,32 @@ var file_masbench_v1_result_proto_goTypes = []any{
 	(*Match)(nil),      // 3: masbench.v1.Match
 	(*Grade)(nil),      // 4: masbench.v1.Grade
 	(*Trial)(nil),      // 5: masbench.v1.Trial
-	(*Reuse)(nil),      // 6: masbench.v1.Reuse
-	(*RunState)(nil),   // 7: masbench.v1.RunState
-	(*Database)(nil),   // 8: masbench.v1.Database
-	(*Table)(nil),      // 9: masbench.v1.Table
-	(*Blackboard)(nil), // 10: masbench.v1.Blackboard
-	(*Usage)(nil),      // 11: masbench.v1.Usage
+	(*Reading)(nil),    // 6: masbench.v1.Reading
+	(*Reuse)(nil),      // 7: masbench.v1.Reuse
+	(*RunState)(nil),   // 8: masbench.v1.RunState
+	(*Database)(nil),   // 9: masbench.v1.Database
+	(*Table)(nil),      // 10: masbench.v1.Table
+	(*Blackboard)(nil), // 11: masbench.v1.Blackboard
+	(*Usage)(nil),      // 12: masbench.v1.Usage
 }
 var file_masbench_v1_result_proto_depIdxs = []int32{
-	8,  // 0: masbench.v1.Task.database:type_name -> masbench.v1.Database
-	8,  // 1: masbench.v1.Task.twins:type_name -> masbench.v1.Database
-	9,  // 2: masbench.v1.Task.expected:type_name -> masbench.v1.Table
+	9,  // 0: masbench.v1.Task.database:type_name -> masbench.v1.Database
+	9,  // 1: masbench.v1.Task.twins:type_name -> masbench.v1.Database
+	10, // 2: masbench.v1.Task.expected:type_name -> masbench.v1.Table
 	1,  // 3: masbench.v1.Task.review:type_name -> masbench.v1.TaskReview
 	2,  // 4: masbench.v1.TaskReview.decisions:type_name -> masbench.v1.Decision
-	9,  // 5: masbench.v1.Match.expected:type_name -> masbench.v1.Table
+	10, // 5: masbench.v1.Match.expected:type_name -> masbench.v1.Table
 	3,  // 6: masbench.v1.Grade.match:type_name -> masbench.v1.Match
-	10, // 7: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
+	11, // 7: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
 	4,  // 8: masbench.v1.Trial.grades:type_name -> masbench.v1.Grade
-	6,  // 9: masbench.v1.Trial.reused:type_name -> masbench.v1.Reuse
-	11, // 10: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	7,  // 9: masbench.v1.Trial.reused:type_name -> masbench.v1.Reuse
+	6,  // 10: masbench.v1.Trial.reading:type_name -> masbench.v1.Reading
+	12, // 11: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_result_proto_init() }
@@ -1005,7 +1084,7 @@ func file_masbench_v1_result_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_masbench_v1_result_proto_rawDesc), len(file_masbench_v1_result_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

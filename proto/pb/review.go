@@ -24,6 +24,13 @@ const (
 	Reworded = "reworded"
 )
 
+// How a reader may mark a summary.
+const (
+	Faithful   = "faithful"
+	Unfaithful = "unfaithful"
+	Skipped    = "skipped"
+)
+
 // NearChart stands beside the kinds of near miss in a review: a right table under another chart than the task's.
 const NearChart = "chart"
 

@@ -138,6 +138,8 @@ type Variant struct {
 	UnbackedSummaries int `json:"unbacked_summaries"`
 	// The first few of them.
 	Unbacked []Unbacked `json:"unbacked_examples,omitempty"`
+	// Absent until a person has marked one of its summaries. It is no part of any success.
+	Faithfulness *Faithfulness `json:"faithfulness,omitempty"`
 
 	// ByTask has an entry for each of the run's tasks. One that was not compared has no trials.
 	ByTask []TaskScore `json:"-"`

@@ -17,8 +17,6 @@ const (
 	reasonColumns = 200
 
 	scriptedCaveat = "This run is scripted and measures no model. Its token counts are estimates."
-	proseNote      = "The meaning of a summary's prose is not graded: only the table, " +
-		"the chart kind and the cited value are."
 )
 
 // caveats lists what a reader must know before the verdict.
@@ -153,5 +151,5 @@ func (a *Analysis) notes() []string {
 	if a.SpentOnTrials.unpriced || a.ReusedUsage.unpriced {
 		notes = append(notes, "Cost is unknown for a model with no prices. Give them with --input-price and --output-price.")
 	}
-	return append(notes, proseNote)
+	return append(notes, a.proseNote())
 }

@@ -29,6 +29,8 @@ type digest struct {
 	// checked is set when the answer's summary was searched for unbacked numbers.
 	checked  bool
 	unbacked []string
+	// mark is what a reader made of the summary, if anyone has read it.
+	mark string
 }
 
 type roleTally struct {
@@ -55,6 +57,7 @@ func digestOf(trial *pb.Trial, limits *pb.Limits) *digest {
 		unseenQueries: board.GetUnseenQueries(), reused: trial.GetReused() != nil,
 		spending: board.GetSpending(), usage: chargedUsage(board),
 		forced: forcedFailureOf(trial, limits), critic: reviewsOf(trial), answer: review.AnswerOf(trial),
+		mark: trial.GetReading().GetMark(),
 	}
 	for _, turn := range board.GetHistory() {
 		findRole(&d.roles, turn.GetRole()).nanos += turn.GetWorkingNanos()

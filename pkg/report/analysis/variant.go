@@ -33,6 +33,7 @@ type variantTally struct {
 	roles         []*roleTally
 	critic        Critic
 	saved, harmed []bool
+	readings      readingTally
 
 	// These count every stored trial, and the fields above only the compared ones.
 	total      Total
@@ -73,6 +74,7 @@ func (t *variantTally) addCompared(d *digest, task int32, id string) {
 			variant.Unbacked = append(variant.Unbacked, Unbacked{Seq: d.seq, Task: id, Numbers: d.unbacked})
 		}
 	}
+	t.readings.add(d.mark, task)
 	t.addSpending(d)
 	t.addReviews(d.critic, task)
 }
@@ -120,7 +122,7 @@ func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
 	if variant.Reused == 0 {
 		variant.Seconds, variant.QueueSeconds = timingOf(t.seconds), new(seconds(t.waitingNanos)/float64(variant.Trials))
 	}
-	variant.Usage = UsageOf(&t.usage)
+	variant.Usage, variant.Faithfulness = UsageOf(&t.usage), t.readings.finish()
 	if variant.Usage.CostUSD != nil && variant.Final.Right > 0 {
 		variant.CostPerRight = new(*variant.Usage.CostUSD / float64(variant.Final.Right))
 	}

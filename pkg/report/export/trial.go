@@ -53,6 +53,8 @@ type Trial struct {
 	Candidates []Candidate `json:"candidates,omitempty"`
 	// Numbers in the answer's summary that were not checked: masbench cannot work them out, but they may be true.
 	Unbacked []string `json:"unbacked,omitempty"`
+	// Present once a person has been shown the answer's summary.
+	Reading *Reading `json:"reading,omitempty"`
 	// What the agents were told went wrong, oldest first.
 	Problems []Problem `json:"problems,omitempty"`
 	// Each role's turn, in order.
@@ -68,6 +70,15 @@ type Reuse struct {
 	// The run that made its calls and paid for them.
 	Run string    `json:"run"`
 	Ran time.Time `json:"ran"`
+}
+
+// Reading is what a person made of a summary, without knowing its variant or its grade.
+type Reading struct {
+	// faithful, unfaithful or skipped.
+	Mark string `json:"mark"`
+	By   string `json:"by"`
+	// In RFC 3339.
+	At string `json:"at"`
 }
 
 // Plan is what a planner set out.
@@ -161,6 +172,7 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		Plan:       planOf(board.GetPlan()),
 		Candidates: candidatesOf(trial),
 		Unbacked:   unbacked,
+		Reading:    readingOf(trial.GetReading()),
 		Problems: each(board.GetErrors(), func(p *pb.Problem) Problem {
 			return Problem{Target: p.GetTarget(), Reason: p.GetReason(), SQL: p.GetSql()}
 		}),
@@ -175,6 +187,13 @@ func nearMissOf(trial *pb.Trial) string {
 		return ""
 	}
 	return grades[len(grades)-1].GetMatch().NearMiss()
+}
+
+func readingOf(r *pb.Reading) *Reading {
+	if r == nil {
+		return nil
+	}
+	return &Reading{Mark: r.GetMark(), By: r.GetBy(), At: r.GetAt()}
 }
 
 func reuseOf(reuse *pb.Reuse) *Reuse {

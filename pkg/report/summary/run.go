@@ -19,6 +19,8 @@ const causeColumns = 200
 // Tables holds every table about one run.
 type Tables struct {
 	LeftOut, Success, Spending, Pairs, Outcomes, Critic, Roles, Grading, Tags, Doubts, Decisions, Stored, Setup Table
+	// Faithfulness has no rows until someone has read summaries.
+	Faithfulness Table
 }
 
 // TablesOf lays out a run's figures.
@@ -26,7 +28,7 @@ func TablesOf(a *analysis.Analysis) Tables {
 	return Tables{
 		Success: success(a), Spending: spending(a), Pairs: pairs(a), Outcomes: outcomes(a), Critic: critic(a),
 		LeftOut: leftOut(a), Roles: roles(a), Grading: grading(a), Tags: tags(a), Stored: stored(a), Setup: setup(a),
-		Doubts: doubts(a), Decisions: decisions(a),
+		Doubts: doubts(a), Decisions: decisions(a), Faithfulness: faithfulness(a),
 	}
 }
 
@@ -37,7 +39,7 @@ func OfRun(a *analysis.Analysis) Summary {
 		Title:    fmt.Sprintf("masbench run %s: %s.", runName(a.Run), Scope(a)),
 		Variants: analysis.Describe(a.Run),
 		Verdict:  a.Verdict,
-		Tables:   []Table{t.Success, t.Spending, t.Pairs, t.Outcomes, t.Critic, t.LeftOut, t.Stored},
+		Tables:   []Table{t.Success, t.Spending, t.Pairs, t.Outcomes, t.Critic, t.Faithfulness, t.LeftOut, t.Stored},
 		Appendix: []Table{t.Doubts, t.Decisions, t.Roles, t.Grading, t.Tags, t.Setup},
 		Notes:    slices.Concat(gradingNotes(a), []string{Spent(a)}, a.Notes),
 	}
