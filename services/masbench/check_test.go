@@ -35,6 +35,14 @@ func TestCheckShowsReferencesAndWarnsOfWrongOnesAndWeakTasks(t *testing.T) {
 	if run.prints(wrong); strings.Contains(run.stderr.String(), "dropping") {
 		t.Errorf("run warns of a weak task: %s", run.stderr.String())
 	}
+	// The suspicion is stored with the task, and stays through a regrade until the reference is mended.
+	s.run("regrade")
+	s.run("review", "--json").prints("whose total is NULL")
+	s.write("q.csv", strings.Replace(table, "DESC", "DESC NULLS LAST", 1))
+	s.run("regrade")
+	if queue := s.run("review", "--json").stdout.String(); strings.Contains(queue, "whose total is NULL") {
+		t.Errorf("a mended reference is still suspected: %s", queue)
+	}
 }
 
 func TestATablesTwinCountsInEveryCommand(t *testing.T) {

@@ -107,7 +107,7 @@ var suspicious = map[string][]string{
 		"SELECT id FROM customers WHERE '10' < place",
 		"SELECT id FROM customers WHERE place BETWEEN '1' AND '10' OR place BETWEEN '2' AND '11'",
 	},
-	"takes `max(place)` of text": {"SELECT region, max(place) FROM customers GROUP BY 1 UNION SELECT '', max(place) FROM customers"},
+	"takes `max(place)` of text": {"SELECT 'all', max(place) FROM customers UNION SELECT 'none', NULL"},
 	"counts a row of orders 2 times": {
 		"SELECT sum(o.total)" + withItems,
 		"SELECT status, round(avg(total), 2)" + withItems + " GROUP BY status",
@@ -127,7 +127,8 @@ var suspicious = map[string][]string{
 		monthly + "SELECT month, total - lag(total) OVER (ORDER BY month) FROM m",
 	},
 	"pairs 2024-02 with 2024-04 in lead(), because a month": {
-		"SELECT to_char(day, 'YYYY-MM'), lead(sum(total), 1, 0) OVER (ORDER BY to_char(day, 'YYYY-MM')) FROM orders GROUP BY 1",
+		"SELECT to_char(day, 'YYYY-MM'), lead(sum(total), 1, 0) " +
+			"OVER (ORDER BY to_char(day, 'YYYY-MM')) FROM orders GROUP BY 1",
 	},
 	"pairs 2024-4 with 2024-2": {
 		"SELECT lag(s) OVER (ORDER BY y, m) FROM (SELECT extract(year FROM day) y, extract(month FROM day) m, " +
@@ -138,10 +139,14 @@ var suspicious = map[string][]string{
 		"SELECT count(DISTINCT name)" + withOrders,
 		"SELECT name, sum(total)" + withOrders + " GROUP BY 1",
 	},
-	"only once in `sum(DISTINCT total)`": {"SELECT sum(DISTINCT total) FROM orders", "SELECT sum(DISTINCT total)" + withItems},
-	"only once in `sum(DISTINCT CASE":    {"SELECT sum(DISTINCT CASE WHEN total > 20 THEN 1 END) FROM orders"},
-	"write UNION ALL":                    {"SELECT sum(total) FROM (SELECT total FROM orders UNION SELECT 5) t"},
-	"loses equal rows to DISTINCT":       {"WITH t AS (SELECT DISTINCT status, total FROM orders) SELECT avg(total) FROM t"},
+	"only once in `sum(DISTINCT total)`": {
+		"SELECT sum(DISTINCT total) FROM orders", "SELECT sum(DISTINCT total)" + withItems,
+	},
+	"only once in `sum(DISTINCT CASE": {"SELECT sum(DISTINCT CASE WHEN total > 20 THEN 1 END) FROM orders"},
+	"write UNION ALL":                 {"SELECT sum(total) FROM (SELECT total FROM orders UNION SELECT 5) t"},
+	"loses equal rows to DISTINCT": {
+		"WITH t AS (SELECT DISTINCT status, total FROM orders) SELECT avg(total) FROM t",
+	},
 	"with NOT IN": {
 		"SELECT id FROM customers WHERE id NOT IN (SELECT referrer FROM customers)",
 		"SELECT count(*) FROM customers WHERE id <> ALL (SELECT referrer FROM customers)",
@@ -233,28 +238,30 @@ func TestWeakness(t *testing.T) {
 	f := newFixture(t)
 	auditor := New(f.judge, f.tool)
 	const regions = "SELECT DISTINCT region" + withOrders + " WHERE status = 'Paid'"
-	for sql, want := range map[string]string{
-		regions: "dropping `status = 'Paid'`",
-		"SELECT DISTINCT region" + withOrders + " AND total > 5":                                                                     "dropping `total > 5`",
-		"WITH t AS (SELECT id FROM orders WHERE id < 3 AND total < 99) TABLE t":                                                      "dropping `total < 99`",
-		"SELECT count(*) FROM orders WHERE day >= '2024-01-01' AND day < '2025-01-01'":                                               "dropping `day >= '2024-01-01' AND day < '2025-01-01'`",
-		"SELECT status FROM orders GROUP BY 1 HAVING count(*) < 9":                                                                   "dropping `count(*) < 9`",
-		"SELECT day, sum(total) FROM orders GROUP BY 1":                                                                              "writing avg for `sum(total)`",
-		"SELECT max(total) FROM orders WHERE customer_id = 1":                                                                        "writing min for `max(total)`",
-		"SELECT count(*) FROM orders WHERE day >= '2024-01-01' AND day < '2024-02-01'":                                               "",
-		"SELECT count(*) FROM orders WHERE total IS NOT NULL AND total > 0 AND 1 = 1":                                                "",
-		"SELECT sum(total) FROM orders o, customers c WHERE c.id = o.customer_id":                                                    "",
-		"SELECT year, sum(amount) FROM yearly WHERE shop = 'gap' GROUP BY 1":                                                         "",
-		"SELECT sum(amount) FROM yearly WHERE year = 2018":                                                                           "writing avg for `sum(amount)`",
-		"SELECT id, sum(total) FROM orders GROUP BY 1":                                                                               "",
-		"SELECT c.id, max(c.height), max(name), sum(total)" + withOrders + " GROUP BY 1":                                             "",
-		"SELECT id FROM orders WHERE total > 99 AND status = 'Lost'":                                                                 "",
-		"SELECT id FROM orders WHERE status = 'Open' AND total = (SELECT sum(total) FROM orders o WHERE o.status = 'Open' OR false)": "dropping `status = 'Open'`",
+	for _, test := range []struct{ sql, want string }{
+		{regions, "dropping `status = 'Paid'`"},
+		{"SELECT DISTINCT region" + withOrders + " AND total > 5", "dropping `total > 5`"},
+		{"WITH t AS (SELECT id FROM orders WHERE id < 3 AND total < 99) TABLE t", "dropping `total < 99`"},
+		{"SELECT count(*) FROM orders WHERE day >= '2024-01-01' AND day < '2025-01-01'",
+			"dropping `day >= '2024-01-01' AND day < '2025-01-01'`"},
+		{"SELECT status FROM orders GROUP BY 1 HAVING count(*) < 9", "dropping `count(*) < 9`"},
+		{"SELECT day, sum(total) FROM orders GROUP BY 1", "writing avg for `sum(total)`"},
+		{"SELECT max(total) FROM orders WHERE customer_id = 1", "writing min for `max(total)`"},
+		{"SELECT count(*) FROM orders WHERE day >= '2024-01-01' AND day < '2024-02-01'", ""},
+		{"SELECT count(*) FROM orders WHERE total IS NOT NULL AND total > 0 AND 1 = 1", ""},
+		{"SELECT sum(total) FROM orders o, customers c WHERE c.id = o.customer_id", ""},
+		{"SELECT year, sum(amount) FROM yearly WHERE shop = 'gap' GROUP BY 1", ""},
+		{"SELECT sum(amount) FROM yearly WHERE year = 2018", "writing avg for `sum(amount)`"},
+		{"SELECT id, sum(total) FROM orders GROUP BY 1", ""},
+		{"SELECT c.id, max(c.height), max(name), sum(total)" + withOrders + " GROUP BY 1", ""},
+		{"SELECT id FROM orders WHERE total > 99 AND status = 'Lost'", ""},
+		{"SELECT id FROM orders WHERE customer_id = 1 AND day = " +
+			"(SELECT max(day) FROM orders o WHERE o.customer_id = 1)", ""},
 	} {
-		task, checked := f.task(sql)
+		task, checked := f.task(test.sql)
 		got, err := auditor.Weakness(t.Context(), task, checked)
-		if err != nil || strings.TrimSuffix(got, " changes nothing on this data") != want {
-			t.Errorf("%s\n got %q, %v\nwant %q", sql, got, err, want)
+		if err != nil || strings.TrimSuffix(got, " changes nothing on this data") != test.want {
+			t.Errorf("%s\n got %q, %v\nwant %q", test.sql, got, err, test.want)
 		}
 	}
 	task, checked := f.task(regions, f.load("twin", "UPDATE orders SET status = 'Open' WHERE id > 3"))

@@ -192,7 +192,7 @@ func (b *block) window(call *pg.Node) *pg.WindowDef {
 }
 
 // selecting returns the block as a query that can run alone, with no DISTINCT, ORDER BY or LIMIT, and with the
-// expressions as further columns, named by valueName. With perRow it has only those columns, for each row before grouping.
+// expressions as further columns, named by valueName. With perRow it has only those, for each row before grouping.
 func (b *block) selecting(perRow bool, expressions ...*pg.Node) *pg.SelectStmt {
 	own := b.stmt
 	stmt := &pg.SelectStmt{WithClause: b.with, FromClause: own.GetFromClause(), WhereClause: own.GetWhereClause()}

@@ -113,7 +113,9 @@ func (b *block) countedByQuestion() (counted *source) {
 			}
 			at := slices.IndexFunc(b.sources, func(s *source) bool { return singular(s.name) == singular(word) })
 			if at < 0 && len(word) > 4 { // as in tbl_orders
-				at = slices.IndexFunc(b.sources, func(s *source) bool { return strings.HasSuffix(singular(s.name), singular(word)) })
+				at = slices.IndexFunc(b.sources, func(s *source) bool {
+					return strings.HasSuffix(singular(s.name), singular(word))
+				})
 			}
 			if at >= 0 && counted != nil && counted != b.sources[at] {
 				return nil

@@ -82,7 +82,8 @@ func (b *block) namesakes(keys, group []*pg.Node) (id *pg.Node, example string) 
 		id = columnRef(s.alias, key)
 		label := joinNames(name, s.alias)
 		rows := b.selecting(true, build("count(DISTINCT $1)", id), build("min($1)", label))
-		rows.GroupClause = slices.DeleteFunc(slices.Concat(keys, group), func(n *pg.Node) bool { return n.GetAConst() != nil })
+		rows.GroupClause = slices.DeleteFunc(slices.Concat(keys, group),
+			func(n *pg.Node) bool { return n.GetAConst() != nil })
 		rows.HavingClause = build("count(DISTINCT $1) > 1 AND min($2) <> ''", id, label)
 		if row := b.first(limited(rows, 1)); row != nil {
 			return id, fmt.Sprintf("%s rows of %s that are called %s", row[0].GetText(), s.name, quote(row[1]))

@@ -162,7 +162,8 @@ func callNode(call *pg.FuncCall) *pg.Node { return &pg.Node{Node: &pg.Node_FuncC
 // misordered returns an example if an expression is text that nearly always holds a number, and that sorts in another
 // order than the numbers do.
 func (b *block) misordered(value *pg.Node, perRow bool, constants ...string) string {
-	texts := slices.DeleteFunc(b.sampleText(value, perRow), func(text string) bool { return strings.TrimSpace(text) == "" })
+	texts := slices.DeleteFunc(b.sampleText(value, perRow),
+		func(text string) bool { return strings.TrimSpace(text) == "" })
 	notNumber, all := func(text string) bool { return !numberText.MatchString(text) }, len(texts)
 	if texts = slices.DeleteFunc(texts, notNumber); len(texts) == 0 || 4*len(texts) < 3*all {
 		return ""

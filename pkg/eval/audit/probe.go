@@ -6,6 +6,7 @@ import (
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/database/syntax"
@@ -111,21 +112,21 @@ func (p *prober) edited(edits ...edit) string {
 // changesAnswer reports whether the reference still runs with the edits, and is then graded wrong.
 func (p *prober) changesAnswer(edits ...edit) bool {
 	sql := p.edited(edits...)
-	result := p.query(sql)
-	if result == nil {
+	if result := p.query(sql); result == nil || proto.Equal(result, p.task.GetExpected()) {
 		return false
 	}
-	match := p.grade(sql, result)
-	return match != nil && !match.GetCorrect()
+	// A query that is stopped this time is graded wrong too, but with no table to compare.
+	match := p.grade(sql)
+	return !match.GetCorrect() && match.GetExpected() != nil
 }
 
-// grade grades a query that gave result on the task's database. It returns nil if it could not.
-func (p *prober) grade(sql string, result *pb.Table) *pb.Match {
-	graded, err := p.judge.Candidate(p.ctx, p.task, p.limits, &pb.Candidate{Sql: sql, Table: result, Withdrawn: true})
+// grade grades a query as an answer to the task. It returns nil if it could not.
+func (p *prober) grade(sql string) *pb.Match {
+	match, err := p.judge.Query(p.ctx, p.task, p.limits, sql)
 	if !usererr.Is(err) {
 		p.err = err
 	}
-	return graded.GetMatch()
+	return match
 }
 
 // quote writes a value for a warning.

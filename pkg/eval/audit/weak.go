@@ -53,7 +53,7 @@ func (p *prober) survives(m mutation, expected *pb.Table) bool {
 		!table.IsHead(expected) && !grade.SameResult(result, expected) {
 		return false
 	}
-	return p.grade(sql, result).GetCorrect()
+	return p.grade(sql).GetCorrect()
 }
 
 // filters returns the conditions that a block's WHERE, HAVING, ON and FILTER clauses join with AND.
