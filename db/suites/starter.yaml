@@ -31,7 +31,7 @@ tasks:
   - id: ranking
     question: Rank the clients by their average paid invoice, highest first.
     hints: Leave out clients with no paid invoice.   # shown to agents with the question
-    ordered: true             # row order is graded
+    ordered: true             # row order is graded; by default, if the question asks for one
     tolerance: 0.001          # absolute or relative; the default is 0.000001
     sql:                      # matching any one reference is enough
       - SELECT client, avg(amount) FROM invoices WHERE status = 'paid' GROUP BY 1 ORDER BY 2 DESC

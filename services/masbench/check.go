@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -76,7 +77,7 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	if !live {
 		lines = append(lines, "No model was tried: add --model NAME or --backend live to check the provider.")
 	}
-	lines = slices.Concat(lines, run.GetNotes(), report.DescribeVariants(run),
+	lines = slices.Concat(lines, describeOrdered(plan.Tasks), run.GetNotes(), report.DescribeVariants(run),
 		[]string{describeLimits(run), describePlan(plan)})
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(a.stdout, textfmt.Line(line)); err != nil {
@@ -131,6 +132,26 @@ func writeReferences(w io.Writer, tasks []*pb.Task) error {
 		}
 	}
 	return nil
+}
+
+// describeOrdered returns a line that lists the tasks whose order was inferred, if there are any.
+func describeOrdered(tasks []*pb.Task) []string {
+	const most = 200
+	var ids []string
+	for _, task := range tasks {
+		if task.GetOrderInferred() {
+			ids = append(ids, task.GetId())
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	list := strings.Join(ids[:min(len(ids), most)], ", ")
+	if len(ids) > most {
+		list += " and " + textfmt.Count(len(ids)-most) + " more"
+	}
+	return []string{fmt.Sprintf(`Taken to be ordered, since the question asks for an order (%s): %s. `+
+		`"ordered: false" turns that off.`, textfmt.Plural(len(ids), "task"), list)}
 }
 
 // describeLimits gives the first variant's. Any limit in which variants differ is in each one's own line.

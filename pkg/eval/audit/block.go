@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -69,7 +70,7 @@ func (p *prober) addBlock(stmt *pg.SelectStmt, outer *pg.WithClause) {
 	for _, item := range stmt.GetFromClause() {
 		b.addSources(item)
 	}
-	children(stmt, func(child proto.Message) {
+	syntax.Children(stmt, func(child proto.Message) {
 		node, _ := child.(*pg.Node)
 		b.addSites(child, nil, node != nil && (node == stmt.GetWhereClause() || slices.Contains(stmt.GetFromClause(), node)))
 	})
@@ -87,7 +88,7 @@ func (b *block) addSites(m proto.Message, parent *site, perRow bool) {
 		b.sites = append(b.sites, parent)
 		perRow = perRow || isAggregate(m, aggregates...)
 	}
-	children(m, func(child proto.Message) { b.addSites(child, parent, perRow) })
+	syntax.Children(m, func(child proto.Message) { b.addSites(child, parent, perRow) })
 }
 
 func (b *block) addSources(item *pg.Node) {

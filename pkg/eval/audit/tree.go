@@ -7,7 +7,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/masbench/masbench/pkg/database/syntax"
 )
@@ -37,35 +36,12 @@ func apply(edits ...edit) (undo func()) {
 	}
 }
 
-// children calls visit with each message directly under one, in the order of its fields.
-func children(m proto.Message, visit func(proto.Message)) {
-	message := m.ProtoReflect()
-	if _, isNode := m.(*pg.Node); isNode {
-		if field := message.WhichOneof(message.Descriptor().Oneofs().Get(0)); field != nil {
-			visit(message.Get(field).Message().Interface())
-		}
-		return
-	}
-	fields := message.Descriptor().Fields()
-	for i := range fields.Len() {
-		switch field := fields.Get(i); {
-		case field.Kind() != protoreflect.MessageKind || !message.Has(field):
-		case field.IsList():
-			for list, at := message.Get(field).List(), 0; at < list.Len(); at++ {
-				visit(list.Get(at).Message().Interface())
-			}
-		default:
-			visit(message.Get(field).Message().Interface())
-		}
-	}
-}
-
 // find returns the nodes at and under m that match. It does not look inside a match.
 func find(m proto.Message, matches func(*pg.Node) bool) (found []*pg.Node) {
 	if node, ok := m.(*pg.Node); ok && matches(node) {
 		return []*pg.Node{node}
 	}
-	children(m, func(child proto.Message) { found = append(found, find(child, matches)...) })
+	syntax.Children(m, func(child proto.Message) { found = append(found, find(child, matches)...) })
 	return found
 }
 

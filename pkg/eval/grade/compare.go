@@ -169,7 +169,7 @@ func (c *comparison) link(from, to int, complete bool) link {
 	want, got := &c.want.columns[from], &c.got.columns[to]
 	kind, origin := sharedKind(want, got), c.want.origin(from)
 	if origin.list != nil {
-		return link{from: from, to: to, want: c.members(want, *origin.list), got: c.members(got, *origin.list)}
+		return link{from: from, to: to, want: c.members(want, got, *origin.list), got: c.members(got, want, *origin.list)}
 	}
 	if kind == asNumber && origin.empty.readsNullAsZero(want.keyed(kind), got.keyed(kind)) {
 		kind = asSum

@@ -3,7 +3,8 @@
 //
 // A Judge runs the queries (judge.go, answer.go, reference*.go). The rest needs no database: compare*.go matches
 // columns and rows, value*.go says when two cells are equal, and difference*.go explains a wrong answer. tie_order.go
-// handles ties in ORDER BY, and tie_limit.go a LIMIT that cuts through a tie.
+// and tie_asked.go handle row order. chance.go runs the further queries that tell what a reference leaves to chance, as
+// with a LIMIT that cuts through a tie (tie_limit*.go).
 //
 // Throughout, "want" is the reference's side and "got" is the answer's. A twin is a second database with the same
 // schema and other data. A caption is a column of constant text, which an answer may leave out.

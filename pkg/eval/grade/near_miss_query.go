@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/eval/table"
 )
@@ -30,16 +29,6 @@ var (
 	// placeholder matches the labels that say of themselves that a value is missing.
 	placeholder = regexp.MustCompile(`^[(<\[]?(|-+|—|null|none|n/a|unknown|unspecified|missing|not specified)[)>\]]?$`)
 )
-
-// nodesIn returns the nodes of one type in a syntax tree, outer ones first.
-func nodesIn[T proto.Message](tree proto.Message) (nodes []T) {
-	for queue := []proto.Message{tree}; len(queue) > 0; queue = append(queue[1:], childrenOf(queue[0])...) {
-		if node, ok := queue[0].(T); ok {
-			nodes = append(nodes, node)
-		}
-	}
-	return nodes
-}
 
 func (q *query) parse() *query {
 	if q.parsed {

@@ -60,9 +60,7 @@ func limitedSelectsIn(tree *pg.ParseResult, part proto.Message, with []*pg.WithC
 	case *pg.WithClause:
 		return nil // Its SELECT has already searched it.
 	}
-	for _, child := range childrenOf(part) {
-		found = append(found, limitedSelectsIn(tree, child, with)...)
-	}
+	syntax.Children(part, func(child proto.Message) { found = append(found, limitedSelectsIn(tree, child, with)...) })
 	return found
 }
 

@@ -45,13 +45,18 @@ func joinedList(members, separator *pg.Node) *listForm {
 }
 
 type listKey struct {
-	column *column
-	form   listForm
+	column    *column
+	form      listForm
+	arrayType string
 }
 
-// members keys a column of lists so that the order of their members makes no difference.
-func (c *comparison) members(lists *column, form listForm) *keyedColumn {
-	key := listKey{lists, form}
+// members keys a column of lists so that the order of their members makes no difference. An array that is written as
+// text takes its type from the other column.
+func (c *comparison) members(lists, other *column, form listForm) *keyedColumn {
+	key := listKey{lists, form, "_text"}
+	if lists.kind == asLabel && other.isArray() {
+		key.arrayType = other.typeName
+	}
 	if c.lists == nil {
 		c.lists = map[listKey]*keyedColumn{}
 	}
@@ -62,7 +67,7 @@ func (c *comparison) members(lists *column, form listForm) *keyedColumn {
 	for row := range lists.rows {
 		cell := lists.cell(row)
 		if !cell.GetNull() {
-			cell = &pb.Cell{Text: form.sortMembers(lists.text(row), lists.typeName)}
+			cell = &pb.Cell{Text: form.sortMembers(lists.text(row), lists.typeName, key.arrayType)}
 		}
 		sorted.Rows = append(sorted.Rows, &pb.Row{Cells: []*pb.Cell{cell}})
 	}
@@ -75,7 +80,7 @@ func (c *comparison) members(lists *column, form listForm) *keyedColumn {
 }
 
 // sortMembers returns a list with its members in order, an array as JSON. Any other text stays as it is.
-func (f listForm) sortMembers(text, typeName string) string {
+func (f listForm) sortMembers(text, typeName, arrayType string) string {
 	if f.separator != "" {
 		members := strings.Split(text, f.separator)
 		slices.SortFunc(members, func(a, b string) int {
@@ -85,7 +90,7 @@ func (f listForm) sortMembers(text, typeName string) string {
 	}
 	value, ok := parseNested(text, typeName)
 	if !ok && strings.HasPrefix(text, "{") {
-		value, ok = parseArray(text, "text")
+		value, ok = parseNested(text, arrayType)
 	}
 	elements, isList := value.([]any)
 	if !ok || !isList {

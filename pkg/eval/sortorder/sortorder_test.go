@@ -34,6 +34,13 @@ func TestRead(t *testing.T) {
 			Which regions have increasing order counts?
 			What is the rank of Tula by revenue?
 			Show each product's description and its sort code.
+			Which customers were ranked by the jury?
+			What is the total quantity ordered by region?
+			Show the total amount ordered by month.
+			How many units were ordered by date?
+			Which orders moved from low to high priority?
+			Which products are sold most in the first quarter?
+			Which of the best sellers came last?
 			Каков средний заказ по регионам?
 			Какой сорт яблок продаётся лучше всего?
 			Сколько заказов по возрасту клиентов?
@@ -46,6 +53,8 @@ func TestRead(t *testing.T) {
 			Count orders by month and order by the count.
 			Sort the customers by region.
 			List the orders in order of date.
+			Revenue by month, in month order.
+			Give the regions, sorted.
 			Выведи регионы, отсортировав по выручке.
 			Упорядочи клиентов по имени.`,
 		{1, true}: `Show revenue by region, sorted from highest to lowest.
@@ -59,6 +68,11 @@ func TestRead(t *testing.T) {
 			Revenue by region, high to low
 			List customers A-Z.
 			List the orders, starting with the most recent.
+			Revenue by region (desc)
+			Show revenue per region, with the highest first
+			Show the regions ranked by revenue.
+			List orders from the earliest date to the latest.
+			List the cheapest products first.
 			Выручка по регионам по убыванию.
 			Покажи регионы от большей выручки к меньшей.
 			Перечисли клиентов в алфавитном порядке.

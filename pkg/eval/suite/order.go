@@ -2,6 +2,7 @@ package suite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -20,8 +21,15 @@ func (t *Task) InferOrder() {
 		return
 	}
 	asks := func(question string) bool { return sortorder.Read(question, t.Hints).Keys > 0 }
-	t.Ordered = (asks(t.Question) || slices.ContainsFunc(t.Paraphrases, asks)) && slices.ContainsFunc(t.References, sorts)
+	// The cheapest test comes first.
+	t.Ordered = slices.ContainsFunc(t.References, maySort) &&
+		(asks(t.Question) || slices.ContainsFunc(t.Paraphrases, asks)) && slices.ContainsFunc(t.References, sorts)
 	t.OrderInferred = t.Ordered
+}
+
+func maySort(sql string) bool {
+	sql = strings.ToLower(sql)
+	return strings.Contains(sql, "order") && strings.Count(sql, "by") > strings.Count(sql, "group by")
 }
 
 // sorts reports whether a query ends in ORDER BY.
