@@ -43,6 +43,8 @@ var (
 		` (?:in|de)creasing order (?:counts?|values?|volumes?|totals?|sizes?|numbers?|amounts?)`,
 		` (?:first|last) (?:`+word+` ){0,3}(?:alphabetically|chronologically)`,
 		` (?:alphabetically|chronologically) (?:first|last|before|after|earl\pL+|later)`,
+		` (?:was|were|been) (?:ordered|ranked) by`, ` (?:quantity|quantities|amounts?|units) ordered by`,
+		` (?:moved?|changed?|went|switched|upgraded|downgraded) from `+end, ` (?:came|comes?|finished|placed) last`,
 		` не (?:нужно |надо )?(?:от)?сортир[^.,]*`, ` без сортировки`, ` в любом порядке`,
 		` (?:перв|последн)\pL+ (?:`+word+` )?по алфавиту`,
 	)
@@ -73,7 +75,7 @@ var (
 		clauseEdge+` (?:order|arrange) (?:`+rows+` |(?:the|all) (?:`+word+` ){1,3})?(?:first )?(?:by|according to)`,
 		` (?:order|ordering|arrange) `+rows+` (?:by|according to)`, ` (?:arranged|ordering) by`,
 		` (?:results?|rows|output) (?:`+word+` ){0,2}ordered by`, ` in (?:the )?order (?:of|by)`,
-		` in (?:date|time|name|id|calendar|rank|numerical|numeric) order`,
+		` in (?:date|time|month|year|name|id|calendar|rank|numerical|numeric) order`,
 		` (?:от)?сортир(?:уй|уйте|овать|ованн?\pL*|овав|уя)`, ` сортировк\pL+ по`, ` упорядоч\pL+`,
 		` располож(?:и|ите|ив|ить) (?:`+word+` ){0,3}по`,
 	)
