@@ -124,7 +124,8 @@ func TestAFlagGivenTwiceLosesNoValue(t *testing.T) {
 
 func TestCheckListsTheTasksTakenToBeOrdered(t *testing.T) {
 	s := newShell(t)
-	s.write("q.csv", "id,question,sql\nA,Numbers sorted by size,SELECT n FROM t ORDER BY n\nB,Numbers,TABLE t ORDER BY n\n")
+	s.write("q.csv",
+		"id,question,sql\nA,Numbers sorted by size,SELECT n FROM t ORDER BY n\nB,Numbers,TABLE t ORDER BY n\n")
 	s.run("check", "--suite", "q.csv", "--setup", s.write("t.sql", "CREATE TABLE t AS SELECT generate_series(1, 3) n")).
 		prints("Taken to be ordered", "(1 task): A.")
 }
