@@ -181,6 +181,10 @@ func TestAReviewReplacesDropsUndoesAndRefuses(t *testing.T) {
 		prints("Undone. 2 outcomes changed", "Dropped in a review, and in no figure: vague.")
 	lab.wantOutcomes("first", "ss ss sw ee ss")
 	lab.wantQueue("easy")
+	lab.run("resume", "first", "--repeat", "2")
+	if trials := len(lab.trials("first")); trials != 18 {
+		t.Errorf("the extended run has %d trials, want no more of the dropped task", trials)
+	}
 	lab.review("", "--task", "count").exits(0).prints("Decided: replace by The Analyst: why")
 
 	lab.experiment("second").prints("Dropped in a review, and not run: vague.")

@@ -67,6 +67,9 @@ func shuffle(random *mathrand.Rand, trials []store.Planned) {
 
 func questionsOf(tasks []*pb.Task) (questions []store.Planned) {
 	for i, task := range tasks {
+		if task.Excluded() != "" {
+			continue // More repeats would be paid for, and in no figure.
+		}
 		for paraphrase := range len(task.GetParaphrases()) + 1 {
 			questions = append(questions, store.Planned{Task: int32(i), Paraphrase: int32(paraphrase)})
 		}

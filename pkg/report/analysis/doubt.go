@@ -231,6 +231,6 @@ func (a *Analysis) addDoubt(verdict *Verdict) {
 		effect = fmt.Sprintf("If %s went the other way, the verdict could be: “%s”", they, doubt.Otherwise)
 	}
 	detail := fmt.Sprintf("%s in doubt: %s. %s `masbench review` shows why, and lets you decide.",
-		subject, figure.Tasks(ids...), effect)
+		subject, figure.List(ids), effect)
 	verdict.Details = slices.Insert(verdict.Details, one(!doubt.ChangesVerdict)*len(verdict.Details), detail)
 }
