@@ -270,6 +270,27 @@ func TestWeakness(t *testing.T) {
 	}
 }
 
+func TestUnusualSyntaxIsAudited(t *testing.T) {
+	f := newFixture(t)
+	auditor := New(f.judge, f.tool)
+	for sql, want := range map[string]int{
+		"SELECT status, sum(total)" + withItems + " GROUP BY ROLLUP (1)":                          1,
+		"SELECT sum(id) / 3 FROM orders GROUP BY GROUPING SETS ((), (status, day), CUBE (total))": 1,
+		"SELECT sum(o.total) FROM orders o TABLESAMPLE system (100), items":                       1,
+		"SELECT sum(generate_series) FROM generate_series(1, 3), orders":                          1,
+		"SELECT DISTINCT * FROM customers WHERE id NOT IN (1, 2) AND (id, id) < (9, 9)":           0,
+		"SELECT id FROM orders WHERE status LIKE ANY (ARRAY['P%']) AND id <> ALL (ARRAY[1])":      0,
+	} {
+		task, checked := f.task(sql)
+		got, err := auditor.Suspicions(t.Context(), task, checked)
+		if err != nil || len(got) != want {
+			t.Errorf("%s: got %q, %v", sql, got, err)
+		}
+		_, err = auditor.Weakness(t.Context(), task, checked)
+		must(t, err)
+	}
+}
+
 // failing answers every probe with one error.
 type failing struct {
 	grade.Tool

@@ -39,7 +39,7 @@ func (s *site) under(matches func(*pg.Node) bool) bool {
 // source is a table, CTE, subquery or function in FROM.
 type source struct {
 	item *pg.Node
-	// alias is what the block calls it. name is the table's or CTE's own, or else the alias.
+	// alias is what the block calls it, and is never empty. name is the table's or CTE's own, or else the alias.
 	alias, name string
 	// query is set for a CTE or a subquery.
 	query *pg.SelectStmt
@@ -98,10 +98,13 @@ func (b *block) addSources(item *pg.Node) {
 		return
 	}
 	table, subquery := item.GetRangeVar(), item.GetRangeSubselect()
+	if sample := item.GetRangeTableSample(); sample != nil {
+		table = sample.GetRelation().GetRangeVar()
+	}
 	alias := cmp.Or(table.GetAlias(), subquery.GetAlias(), item.GetRangeFunction().GetAlias()).GetAliasname()
 	s := &source{
-		item: item, alias: cmp.Or(alias, table.GetRelname()), name: cmp.Or(table.GetRelname(), alias),
-		query: subquery.GetSubquery().GetSelectStmt(),
+		item: item, alias: cmp.Or(alias, table.GetRelname(), valueName(len(b.sources))),
+		name: cmp.Or(table.GetRelname(), alias, "its FROM clause"), query: subquery.GetSubquery().GetSelectStmt(),
 	}
 	for _, node := range b.with.GetCtes() {
 		if cte := node.GetCommonTableExpr(); cte.GetCtename() == table.GetRelname() && table.GetSchemaname() == "" {
@@ -169,9 +172,11 @@ func (b *block) expand(key *pg.Node) *pg.Node {
 	return key
 }
 
-// groupKeys returns the expressions of GROUP BY, where a column of FROM goes before an alias.
+// groupKeys returns the expressions of GROUP BY, where a column of FROM goes before an alias. Those in ROLLUP and
+// its kin are listed one by one.
 func (b *block) groupKeys() (keys []*pg.Node) {
-	for _, key := range b.stmt.GetGroupClause() {
+	clause := &pg.List{Items: b.stmt.GetGroupClause()}
+	for _, key := range find(clause, func(n *pg.Node) bool { return n.GetGroupingSet() == nil }) {
 		if s, _ := b.resolve(key); s == nil {
 			key = b.expand(key)
 		}

@@ -14,8 +14,9 @@ func notInNull(b *block) string {
 	for _, s := range b.sites {
 		link := s.GetSubLink()
 		negated := s.parent != nil && s.parent.GetBoolExpr().GetBoolop() == pg.BoolExprType_NOT_EXPR
-		if kind := link.GetSubLinkType(); !(kind == pg.SubLinkType_ANY_SUBLINK && negated) &&
-			!(kind == pg.SubLinkType_ALL_SUBLINK && lastName(link.GetOperName()) == "<>") {
+		notIn := link.GetSubLinkType() == pg.SubLinkType_ANY_SUBLINK && negated ||
+			link.GetSubLinkType() == pg.SubLinkType_ALL_SUBLINK && lastName(link.GetOperName()) == "<>"
+		if !notIn {
 			continue
 		}
 		withoutNull := &pg.SelectStmt{

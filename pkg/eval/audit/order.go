@@ -147,7 +147,7 @@ func numbersAsText(b *block) string {
 		for _, bound := range bounds {
 			edits, constants = append(edits, replace(bound, asNumber(bound))), append(constants, textOf(bound))
 		}
-		if !numberText.MatchString(constants[0]) && !(isColumn(value) && isColumn(bounds[0])) {
+		if !numberText.MatchString(constants[0]) && (!isColumn(value) || !isColumn(bounds[0])) {
 			continue
 		}
 		if example := b.misordered(value, s.perRow, constants...); example != "" && b.changesAnswer(edits...) {

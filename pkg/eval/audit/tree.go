@@ -79,7 +79,8 @@ var treeVersion = sync.OnceValue(func() int32 {
 	return tree.GetVersion()
 })
 
-// deparse returns a statement's SQL, or "" if it cannot be written.
+// deparse returns a statement's SQL, or "" if it cannot be written. The deparser is C that trusts its input: a list
+// in place of an expression, or an empty alias, crashes the process.
 func deparse(stmt *pg.SelectStmt) string {
 	sql, _ := syntax.Deparse(&pg.ParseResult{Version: treeVersion(), Stmts: []*pg.RawStmt{{Stmt: selectNode(stmt)}}})
 	return sql

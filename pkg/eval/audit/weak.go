@@ -102,7 +102,7 @@ func isGuard(condition *pg.Node) bool {
 	}
 	switch right := uncast(condition.GetAExpr().GetRexpr()); operator(condition) {
 	case "<>", ">", ">=":
-		return slices.Contains([]string{"0", "0.0", "''"}, sqlOf(right))
+		return right.GetAConst() != nil && slices.Contains([]string{"0", "0.0", "''"}, sqlOf(right))
 	case "<", "<=":
 		return right.GetSqlvalueFunction() != nil || functionName(right) == "now"
 	}
