@@ -68,8 +68,8 @@ func (c *chance) runVariant(sql string) (*reference, error) {
 }
 
 func unlessQueryError(err error) error {
-	if sqltool.AsQueryError(err) != nil {
-		return nil
+	if sqltool.AsQueryError(err) == nil {
+		return err
 	}
-	return err
+	return nil
 }

@@ -96,10 +96,11 @@ func TestACutPassesOnlyTiedRows(t *testing.T) {
 			sql = "SELECT id + 0 FROM (" + sql + ") s"
 		}
 		answer := slices.Clone(ids[offset : offset+limit])
-		if other := random.IntN(rows); slices.Contains(answer, other) {
-		} else if nested || random.IntN(2) == 0 {
+		switch other := random.IntN(rows); {
+		case slices.Contains(answer, other):
+		case nested || random.IntN(2) == 0:
 			answer[random.IntN(limit)] = other
-		} else {
+		default:
 			answer = append(answer, other)
 		}
 		var given []string

@@ -33,7 +33,8 @@ func askedKeys(t *pb.Table, keys []sortKey, request sortorder.Request) ([]sortKe
 		first = max(0, slices.IndexFunc(keys, func(key sortKey) bool { return key.descending }))
 	}
 	end := min(first+request.Keys, len(keys))
-	for end < len(keys) && (isNamed(keys[end]) || isDatePart(keys[end-1]) && isDatePart(keys[end]) && !isNamed(keys[end-1])) {
+	for end < len(keys) &&
+		(isNamed(keys[end]) || isDatePart(keys[end-1]) && isDatePart(keys[end]) && !isNamed(keys[end-1])) {
 		end++
 	}
 	for first > 0 && isDatePart(keys[first-1]) && isDatePart(keys[first]) {
@@ -73,7 +74,8 @@ func (c *comparison) matchesAsAsked() bool {
 	for m := range c.embeddings() {
 		c.resetBudget()
 		p := c.newPairing(m)
-		if p.pairAll() && (c.matchesBySection(p.partnerOfGot, 1) || asked.reversible && c.matchesBySection(p.partnerOfGot, -1)) {
+		if p.pairAll() &&
+			(c.matchesBySection(p.partnerOfGot, 1) || asked.reversible && c.matchesBySection(p.partnerOfGot, -1)) {
 			return true
 		}
 	}

@@ -19,7 +19,8 @@ func (e emptySum) readsNullAsZero(want, got *keyedColumn) bool {
 
 // mentionsZero reports whether a question may ask for zeros, as in "show 0 for those with none".
 func mentionsZero(text string) bool {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(text, isGap) {
 		for _, zero := range []string{"0", "zero", "zeros", "zeroes", "ноль", "нуль", "нули", "нулем", "нулём", "нулями"} {
 			if strings.EqualFold(word, zero) {
 				return true

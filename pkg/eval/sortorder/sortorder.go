@@ -27,8 +27,9 @@ const (
 	extreme = `(?:highest|lowest|largest|smallest|biggest|greatest|most|least|fewest|best|worst|newest|oldest|youngest|` +
 		`latest|earliest|longest|shortest|cheapest|priciest|fastest|slowest|heaviest|lightest|busiest|tallest|nearest|` +
 		`closest|farthest|richest|higher|lower|larger|smaller|bigger|newer|older)`
-	end        = `(?:` + extreme + `|high|low|large|small|big|old|new)`
-	extremeRu  = `(?:сам|наи|больш|меньш|крупн|мелк|нов|стар|ранн|поздн|свеж|дорог|дешев|высок|низк|лучш|худш|макс|мин)\pL*`
+	end       = `(?:` + extreme + `|high|low|large|small|big|old|new)`
+	extremeRu = `(?:сам|наи|больш|меньш|крупн|мелк|нов|стар|ранн|поздн|свеж|дорог|дешев|высок|низк|` +
+		`лучш|худш|макс|мин)\pL*`
 	clauseEdge = `(?:^|,| and| then| please| also| you)`
 	rows       = `(?:them|it|these|those|(?:the |your )?(?:results?|rows|output|list|table|answer))`
 )
