@@ -6,6 +6,8 @@
 // and tie_asked.go handle row order. chance.go runs the further queries that tell what a reference leaves to chance, as
 // with a LIMIT that cuts through a tie (tie_limit*.go).
 //
+// near_miss*.go finds the conventions that set a wrong answer apart.
+//
 // Throughout, "want" is the reference's side and "got" is the answer's. A twin is a second database with the same
 // schema and other data. A caption is a column of constant text, which an answer may leave out.
 package grade

@@ -1,7 +1,6 @@
 package grade
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -120,26 +119,12 @@ func (s nearSearch) byColumns() conventions {
 	}
 	options := make([][]reading, len(required))
 	for i, from := range required {
-		options[i] = s.plainReadings(from)
-	}
-	// The columns with no plain reading go first, since most wrong answers end there.
-	order := make([]int, len(required))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(options[a]), len(options[b])) })
-	var sorted [][]reading
-	for _, i := range order {
-		// On a large table, a column with a plain reading gets no others.
-		if len(options[i]) == 0 || s.canAffordAll() {
-			options[i] = append(options[i], s.convertedReadings(required[i])...)
-		}
-		if len(options[i]) == 0 {
+		if options[i] = s.readings(from); len(options[i]) == 0 {
 			return nil
 		}
-		sorted = append(sorted, options[i])
 	}
-	return s.choose(nil, mapping{want: make([]uint64, len(s.want.Rows)), got: make([]uint64, len(s.got.Rows))}, sorted)
+	slices.SortStableFunc(options, func(a, b []reading) int { return len(a) - len(b) })
+	return s.choose(nil, mapping{want: make([]uint64, len(s.want.Rows)), got: make([]uint64, len(s.got.Rows))}, options)
 }
 
 // choose picks a reading for each column that is left, as long as the shorter table's rows are among the longer's.

@@ -27,53 +27,51 @@ func (s nearSearch) readingOf(from, to int) reading {
 	}
 }
 
-// plainReadings returns the answer's columns that may be a reference's as they are, the likeliest first.
-func (s nearSearch) plainReadings(from int) (readings []reading) {
-	for to := range s.got.columns {
-		r := s.readingOf(from, to)
-		if len(s.want.Rows) == len(s.got.Rows) {
-			if r.link = s.link(from, to, false); r.link.sameValues() {
-				readings = append(readings, r)
-			}
-		} else if s.spend(1) {
-			if r.link = s.link(from, to, true); contained(r.link.want.keys, r.link.got.keys) {
-				readings = append(readings, r)
-			}
-		}
-	}
-	return s.likeliestFirst(readings)
-}
-
-// convertedReadings returns the answer's columns that may be a reference's under other conventions.
-func (s nearSearch) convertedReadings(from int) (readings []reading) {
+// readings returns the answer's columns that may be a reference's, the likeliest first. On a large table it stops at
+// the first.
+func (s nearSearch) readings(from int) (readings []reading) {
 	var pairs []reading
 	for to := range s.got.columns {
 		pairs = append(pairs, s.readingOf(from, to))
 	}
 	for _, plain := range s.likeliestFirst(pairs) {
-		// On a large table, the first column that fits is taken.
-		if !s.spend(1) || len(readings) > 0 && !s.canAffordAll() {
+		if len(readings) > 0 && !s.canAffordAll() || !s.spend(2) {
 			break
 		}
-		// Each step adds to the candidates, so that conventions combine.
-		candidates := []reading{plain}
-		for _, step := range []func(reading) []reading{s.nullLabel, s.nullAsZero, s.percentage, s.rounding} {
-			for _, r := range candidates {
-				candidates = append(candidates, step(r)...)
-			}
-		}
-		for _, r := range candidates[1:] {
-			if !s.spend(2) {
-				break
-			}
-			r.link = s.read(r).link(0, 0, true)
-			r.link.from, r.link.to = from, plain.link.to
-			if contained(r.link.want.keys, r.link.got.keys) {
-				readings = append(readings, r)
-			}
+		plain.link = s.link(from, plain.link.to, len(s.want.Rows) != len(s.got.Rows))
+		if plain.fits() {
+			readings = append(readings, plain)
+		} else {
+			readings = append(readings, s.converted(plain)...)
 		}
 	}
 	return s.likeliestFirst(readings)
+}
+
+// converted returns the ways in which two columns fit under other conventions.
+func (s nearSearch) converted(plain reading) (readings []reading) {
+	// Each step adds to the candidates, so that conventions combine.
+	candidates := []reading{plain}
+	for _, step := range []func(reading) []reading{s.nullLabel, s.nullAsZero, s.percentage, s.rounding} {
+		for _, r := range candidates {
+			candidates = append(candidates, step(r)...)
+		}
+	}
+	for _, r := range candidates[1:] {
+		if !s.spend(4) {
+			break
+		}
+		r.link = s.read(r).link(0, 0, true)
+		if r.link.from, r.link.to = plain.link.from, plain.link.to; r.fits() {
+			readings = append(readings, r)
+		}
+	}
+	return readings
+}
+
+// fits reports whether the shorter column's values are among the longer's.
+func (r reading) fits() bool {
+	return r.link.got != nil && contained(r.link.want.keys, r.link.got.keys)
 }
 
 // likeliestFirst sorts readings by how many conventions they need, then by the columns' names and places.

@@ -44,7 +44,7 @@ func (s nearSearch) joinings() iter.Seq2[nearSearch, convention] {
 	}
 }
 
-// joiningsOf returns the ways in which a row of split gives the first, the middle or the last text of a column of whole.
+// joiningsOf returns the ways in which a row of split gives the first, middle or last text of a column of whole.
 func (s nearSearch) joiningsOf(split, whole *result) (found []joining) {
 	for i := range whole.columns {
 		target := &whole.columns[i]

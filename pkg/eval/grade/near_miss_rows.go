@@ -25,7 +25,7 @@ func (s nearSearch) byRows(read *comparison, chosen []reading, m mapping) (conve
 		return convention{kind, "the answer " + verb + textfmt.Plural(len(extra), noun) + after + ": " + example}, true
 	}
 	switch {
-	case areDuplicates(longer, extra) && (!added || read.keepOrder(longKeys, extra)):
+	case areDuplicates(longer, extra) && (!added || read.keepOrder(longKeys, extra) && s.repeatsFacts(chosen, extra)):
 		return found(pb.NearDuplicates, "duplicate row", "")
 	case s.areZeroRows(longer, chosen, extra, added):
 		return found(pb.NearZeroRows, "row", " of zeros")
@@ -91,6 +91,14 @@ func areDuplicates(t *result, extra []int) bool {
 		kept[rowKey(row)] = true
 	}
 	return !slices.ContainsFunc(extra, func(row int) bool { return !kept[rowKey(t.Rows[row])] })
+}
+
+// repeatsFacts guards against a column that holds the same few numbers by chance, beside other facts. If the reference
+// has only numbers, and under other names, the answer's rows must be duplicates in all their columns.
+func (s nearSearch) repeatsFacts(chosen []reading, extra []int) bool {
+	return areDuplicates(s.got, extra) || slices.ContainsFunc(chosen, func(r reading) bool {
+		return r.want.kind != asNumber || s.sameName(r.link) && !s.wantQuery.aggregates(r.want.name)
+	})
 }
 
 // keepOrder reports whether the answer's extra rows stand with the rows that they copy, if order is graded.
