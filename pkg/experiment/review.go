@@ -3,6 +3,9 @@ package experiment
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -31,12 +34,30 @@ type Review struct {
 	// inSuite has each task's position in the suite, or -1 if the suite has changed or lost it.
 	inSuite []int
 	judge   *grade.Judge
-	changed bool
+	// changes counts the times that the run was changed.
+	changes int
+	by      string
 }
 
 // Review opens a run for review. suitePath is where its suite is now, if that is not where the run read it. Decisions
 // in the review file that the run does not follow yet are applied first.
 func (c *Client) Review(ctx context.Context, id, suitePath string) (*Review, error) {
+	r, err := c.OpenReview(ctx, id, suitePath)
+	if err != nil {
+		return nil, err
+	} else if r.suite == nil {
+		c.notify(Warning, "%v", r.noSuite)
+		return r, nil
+	}
+	if err := r.Follow(ctx); err != nil {
+		return nil, err
+	}
+	c.notifyAll(Warning, r.Warnings())
+	return r, nil
+}
+
+// OpenReview is Review, but changes nothing until Follow or a decision does.
+func (c *Client) OpenReview(ctx context.Context, id, suitePath string) (*Review, error) {
 	if err := c.attach(ctx); err != nil {
 		return nil, err
 	}
@@ -49,19 +70,42 @@ func (c *Client) Review(ctx context.Context, id, suitePath string) (*Review, err
 	if err != nil && suitePath != "" {
 		return nil, err
 	} else if err != nil {
-		r.noSuite = usererr.New("nothing can be decided without the run's suite, which --suite can name: %w", err)
-		c.notify(Warning, "%v", r.noSuite)
+		r.noSuite = usererr.New(
+			"nothing can be decided without the run's suite, which `masbench review --suite` can name: %w", err)
 		return r, nil
 	}
 	r.suite = s
 	r.matchSuite()
-	if outcomes, err := r.revise(ctx, nil, nil); err != nil {
-		return nil, err
-	} else if r.changed {
-		c.notify(Note, "run %s now follows %s: %s changed.", id, r.Path(), textfmt.Plural(outcomes, "outcome"))
-	}
-	c.notifyAll(Warning, s.ReviewWarnings)
 	return r, nil
+}
+
+// Follow applies the review file as it is now, which may also take decisions back. It fails without a suite.
+func (r *Review) Follow(ctx context.Context) error {
+	if r.suite == nil {
+		return r.noSuite
+	}
+	before := r.changes
+	outcomes, err := r.revise(ctx, nil, nil)
+	if r.changes > before {
+		r.client.notify(Note, "run %s now follows %s: %s changed.",
+			r.setup.Run.GetId(), r.Path(), textfmt.Plural(outcomes, "outcome"))
+	}
+	return err
+}
+
+// Warnings says which of the review file's decisions are set aside or overruled.
+func (r *Review) Warnings() []string {
+	if r.suite == nil {
+		return nil
+	}
+	return r.suite.ReviewWarnings
+}
+
+// FileMissing reports whether the run follows decisions and their file is not there, so that Follow would undo them all.
+func (r *Review) FileMissing() bool {
+	_, err := os.Stat(r.Path())
+	return r.suite != nil && errors.Is(err, fs.ErrNotExist) &&
+		slices.ContainsFunc(r.setup.Tasks, func(task *pb.Task) bool { return len(task.GetReview().GetDecisions()) > 0 })
 }
 
 func (r *Review) matchSuite() {
@@ -88,7 +132,10 @@ func (r *Review) Path() string {
 }
 
 // Changed reports whether the run has changed since it was opened, so that its report is out of date.
-func (r *Review) Changed() bool { return r.changed }
+func (r *Review) Changed() bool { return r.changes > 0 }
+
+// Changes counts the times that this review has changed the run. Each raised the run's Status.Revision by one.
+func (r *Review) Changes() int { return r.changes }
 
 // WholeSuite stands for a task's position in a decision to accept a near miss everywhere.
 const WholeSuite = -1
@@ -142,7 +189,7 @@ func (r *Review) revise(ctx context.Context, add, remove []*pb.Decision) (outcom
 	if len(changed) == 0 {
 		err = save()
 	} else if outcomes, err = r.rescore(ctx, next, changed, save); err == nil {
-		r.setup, r.changed = next, true
+		r.setup, r.changes = next, r.changes+1
 	}
 	return outcomes, err
 }

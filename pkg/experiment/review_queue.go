@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/masbench/masbench/pkg/eval/review"
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -41,6 +42,9 @@ func (r *Review) Queue(ctx context.Context, choices []string) ([]*review.Item, e
 
 // Case returns what a person needs to decide about the task at a position, with its grades as they are now.
 func (r *Review) Case(ctx context.Context, task int) (*review.Case, error) {
+	if task < 0 || task >= len(r.setup.Tasks) {
+		return nil, usererr.New("the run has no task number %d", task+1)
+	}
 	var trials []*pb.Trial
 	for trial, err := range r.client.db.TrialsOf(ctx, r.setup.Run.GetId(), []int{task}) {
 		if err != nil {

@@ -34,11 +34,11 @@ func (c *regradeCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	// The new run has no id yet, and must not take the original's folder.
-	out, err := reserveOut(c.Out, &pb.Run{Backend: run.GetBackend()})
+	out, err := experiment.ReserveReportDir(c.Out, &pb.Run{Backend: run.GetBackend()})
 	if err != nil {
 		return err
 	}
-	defer out.release()
+	defer out.Release()
 	id, changed, err := a.client.Regrade(ctx, original.ID,
 		experiment.Regrading{Suite: c.Suite, Setup: c.Setup, Tasks: c.Task})
 	if err != nil {

@@ -66,11 +66,11 @@ func (c *reportCmd) write(
 		if !c.selection().All() {
 			return c.writePart(ctx, a, source)
 		}
-		out, err := reportAgainIn(c.Out, info.ReportDir, source.Run)
+		out, err := experiment.ReportDirAgain(c.Out, info.ReportDir, source.Run)
 		if err != nil {
 			return nil, err
 		}
-		defer out.release()
+		defer out.Release()
 		return a.publish(ctx, info.ID, out, c.Open)
 	}
 	analysis, err := report.Analyze(source)
@@ -85,12 +85,12 @@ func (c *reportCmd) write(
 
 // writePart writes a report on some of a run's tasks. It never takes the place of the whole run's report.
 func (c *reportCmd) writePart(ctx context.Context, a *app, source report.Source) (*report.Analysis, error) {
-	out, err := reserveOut(c.Out, &pb.Run{Backend: source.Run.GetBackend()})
+	out, err := experiment.ReserveReportDir(c.Out, &pb.Run{Backend: source.Run.GetBackend()})
 	if err != nil {
 		return nil, err
 	}
-	defer out.release()
-	analysis, err := report.Write(out.path, source)
+	defer out.Release()
+	analysis, err := report.Write(out.Path, source)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	defer out.release()
+	defer out.Release()
 	run, resumed, err := a.client.Resume(ctx, status.ID, changes)
 	if err != nil {
 		return err
@@ -57,19 +57,19 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	case pb.KindAsk:
 		return a.followAsk(ctx, run, false)
 	case pb.KindResearch:
-		return a.followResearch(ctx, run, out.path)
+		return a.followResearch(ctx, run, out.Path)
 	}
 	return a.followExperiment(ctx, run, out, c.outputFlags)
 }
 
 // checkOutput makes sure, before anything is spent, that the run's report can be written and judged.
-func (c *resumeCmd) checkOutput(ctx context.Context, a *app, status experiment.Status) (*outDir, error) {
+func (c *resumeCmd) checkOutput(ctx context.Context, a *app, status experiment.Status) (*experiment.ReportDir, error) {
 	switch status.Kind {
 	case pb.KindAsk:
-		return &outDir{}, nil
+		return &experiment.ReportDir{}, nil
 	case pb.KindResearch:
 		dir := cmp.Or(c.Out, status.ReportDir, a.reportsDir())
-		return &outDir{path: dir}, checkReportsDir(dir)
+		return &experiment.ReportDir{Path: dir}, checkReportsDir(dir)
 	}
 	run, err := a.client.Stored(ctx, status.ID)
 	if err != nil {
@@ -78,5 +78,5 @@ func (c *resumeCmd) checkOutput(ctx context.Context, a *app, status experiment.S
 	if err := cmp.Or(c.checkGates(run), c.findBaseline(ctx, a, status.ID)); err != nil {
 		return nil, err
 	}
-	return reportAgainIn(c.Out, status.ReportDir, run)
+	return experiment.ReportDirAgain(c.Out, status.ReportDir, run)
 }

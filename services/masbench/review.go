@@ -37,7 +37,7 @@ func (c *reviewCmd) Run(ctx context.Context, a *app) error {
 	err = c.review(ctx, a, opened)
 	if opened.Changed() {
 		// Decisions are saved one by one, so even an interrupt leaves a report that follows them.
-		err = errors.Join(err, c.rewriteReport(context.WithoutCancel(ctx), a, run))
+		err = errors.Join(err, c.rewriteReport(context.WithoutCancel(ctx), a, run.ID))
 	}
 	return err
 }
@@ -73,19 +73,10 @@ func writeQueue(a *app, queue []*review.Item) error {
 	return table.Write(a.stdout)
 }
 
-func (c *reviewCmd) rewriteReport(ctx context.Context, a *app, status experiment.Status) error {
-	run, err := a.client.Stored(ctx, status.ID)
-	if err != nil {
-		return err
-	}
-	out, err := reportAgainIn("", status.ReportDir, run)
-	if err != nil {
-		return err
-	}
-	defer out.release()
-	analysis, err := a.writeReport(ctx, status.ID, out)
+func (c *reviewCmd) rewriteReport(ctx context.Context, a *app, id string) error {
+	analysis, out, err := a.client.RewriteReport(ctx, id)
 	if err != nil || c.JSON {
-		return err
+		return a.explainUnwritten(id, err)
 	}
 	fmt.Fprintln(a.stdout)
 	return a.showReport(ctx, analysis, out, false)

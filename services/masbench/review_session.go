@@ -1,14 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
-	"os/user"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +31,6 @@ type reviewSession struct {
 	// at is the position in the queue of the task that is shown.
 	at   int
 	made []madeDecision
-	by   string
 }
 
 // madeDecision is what one command decided, at a position in the queue.
@@ -54,7 +49,7 @@ func (s *reviewSession) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if s.settledOnTheWay(item, shown) {
+		if len(s.made) > 0 && item.SettledIn(shown) {
 			s.at++
 			continue
 		}
@@ -80,11 +75,6 @@ func (s *reviewSession) run(ctx context.Context) error {
 	return nil
 }
 
-// settledOnTheWay reports whether a decision about the whole suite has made right all that was doubted in a task.
-func (s *reviewSession) settledOnTheWay(item *review.Item, shown *review.Case) bool {
-	return len(item.Doubted) > 0 && len(shown.Answers) == 0 && len(s.made) > 0 && !item.Has(review.Suspect)
-}
-
 // ask takes commands until one moves the session or changes the task. A person at a terminal may try again after a
 // mistake. A script stops, since its next lines would answer other questions.
 func (s *reviewSession) ask(ctx context.Context, shown *review.Case) error {
@@ -94,7 +84,7 @@ func (s *reviewSession) ask(ctx context.Context, shown *review.Case) error {
 	for {
 		line, err := s.prompt(ctx, "Decision: ")
 		if err == nil {
-			err = s.obey(ctx, line, shown)
+			err = s.takeLine(ctx, line, shown)
 		}
 		if !usererr.Is(err) || !s.interactive() {
 			return err
@@ -103,7 +93,7 @@ func (s *reviewSession) ask(ctx context.Context, shown *review.Case) error {
 	}
 }
 
-func (s *reviewSession) obey(ctx context.Context, line string, shown *review.Case) error {
+func (s *reviewSession) takeLine(ctx context.Context, line string, shown *review.Case) error {
 	line = strings.ToLower(line)
 	key := strings.TrimRight(line, " 0123456789")
 	switch key {
@@ -116,7 +106,7 @@ func (s *reviewSession) obey(ctx context.Context, line string, shown *review.Cas
 		s.at++
 		return nil
 	}
-	decisions, err := s.decisionsFor(ctx, key, strings.TrimSpace(line[len(key):]), shown)
+	command, err := s.readCommand(ctx, key, strings.TrimSpace(line[len(key):]), shown)
 	if err != nil {
 		return err
 	}
@@ -124,74 +114,42 @@ func (s *reviewSession) obey(ctx context.Context, line string, shown *review.Cas
 	if err != nil && (s.interactive() || !errors.Is(err, io.EOF)) {
 		return err
 	}
-	task := s.queue[s.at].Index
-	if key == "s" {
-		task = experiment.WholeSuite
-	}
-	for _, d := range decisions {
-		d.By, d.Why = s.reviewer(ctx), cmp.Or(why, "no reason given")
-	}
-	outcomes, err := s.Decide(ctx, task, decisions...)
+	made, err := s.Obey(ctx, s.queue[s.at].Index, shown, command, why)
 	if err != nil {
 		return err
 	}
-	s.made = append(s.made, madeDecision{s.at, decisions})
-	s.say("Saved in %s. %s changed.", s.Path(), textfmt.Plural(outcomes, "outcome"))
-	return s.moveOn(ctx, decisions[0].GetAction())
-}
-
-// moveOn goes to the next task, unless an answer was accepted and others are still wrong.
-func (s *reviewSession) moveOn(ctx context.Context, action string) error {
+	s.made = append(s.made, madeDecision{s.at, made.Decisions})
+	s.say("Saved in %s. %s", s.Path(), made.Effect())
 	now, err := s.Case(ctx, s.queue[s.at].Index)
-	if action == pb.Reword {
-		s.say("The task is in no figure until a new run asks the new question.")
-	}
-	if err == nil && (len(now.Answers) == 0 || action != pb.Accept && action != pb.AcceptNearMiss) {
+	if err == nil && !now.OpenAfter(made.Decisions) {
 		s.at++
 	}
 	return err
 }
 
-// decisionsFor reads a command's key and number, and asks for any text that it needs.
-func (s *reviewSession) decisionsFor(ctx context.Context, key, number string, c *review.Case) ([]*pb.Decision, error) {
+// readCommand takes a command's key and number, asks for any text that it needs, and checks that it fits the case.
+func (s *reviewSession) readCommand(
+	ctx context.Context, key, number string, c *review.Case,
+) (command review.Command, err error) {
+	command.Key = key
 	switch {
-	case key == "u" && number == "":
-		return []*pb.Decision{{Action: pb.Uphold}}, nil
-	case key == "d" && number == "":
-		return []*pb.Decision{{Action: pb.Drop}}, nil
 	case key == "w" && number == "":
-		question, err := s.prompt(ctx, "The new question: ")
-		if err == nil && (question == "" || question == c.Task.GetQuestion()) {
-			err = usererr.New("the question is as it was")
-		}
-		return []*pb.Decision{{Action: pb.Reword, Question: question}}, err
+		command.Text, err = s.prompt(ctx, "The new question: ")
 	case key == "r" && number == "":
-		sql, err := s.readQuery(ctx)
-		return []*pb.Decision{{Action: pb.Replace, Sql: sql}}, err
+		command.Text, err = s.readQuery(ctx)
+	case (key == "u" || key == "d") && number == "":
 	case !slices.Contains([]string{"a", "r", "n", "s"}, key):
-		return nil, usererr.New("%q is no command: type a N, r N, r, n N, s N, u, w, d, z, q or nothing",
+		err = usererr.New("%q is no command: type a N, r N, r, n N, s N, u, w, d, z, q or nothing",
 			textfmt.Clip(strings.TrimSpace(key+" "+number), 40))
+	case number == "" && len(c.Answers) == 1:
+		command.Answer = 1
+	default:
+		command.Answer, _ = strconv.Atoi(number)
 	}
-	if number == "" && len(c.Answers) == 1 {
-		number = "1"
+	if err == nil {
+		_, err = c.Decisions(command)
 	}
-	n, _ := strconv.Atoi(number)
-	if n < 1 || n > len(c.Answers) {
-		return nil, usererr.New("%s needs the number of an answer, and task %s has %s",
-			key, c.Task.GetId(), textfmt.Plural(len(c.Answers), "wrong answer"))
-	}
-	answer := c.Answers[n-1]
-	if (key == "a" || key == "r") && !slices.Contains(answer.NearMisses, pb.NearChart) {
-		return []*pb.Decision{{Action: map[string]string{"a": pb.Accept, "r": pb.Replace}[key], Sql: answer.SQL}}, nil
-	}
-	if len(answer.NearMisses) == 0 {
-		return nil, usererr.New("answer %d is no near miss: `a %[1]d` accepts it as a reference", n)
-	}
-	var decisions []*pb.Decision
-	for _, kind := range answer.NearMisses {
-		decisions = append(decisions, &pb.Decision{Action: pb.AcceptNearMiss, NearMiss: kind})
-	}
-	return decisions, nil
+	return command, err
 }
 
 // readQuery reads lines up to one that ends in a semicolon or is empty.
@@ -220,19 +178,4 @@ func (s *reviewSession) undo(ctx context.Context) error {
 		s.say("Undone. %s changed.", textfmt.Plural(outcomes, "outcome"))
 	}
 	return err
-}
-
-// reviewer returns the name that git has for the user, or else their login.
-func (s *reviewSession) reviewer(ctx context.Context) string {
-	if s.by == "" {
-		git := exec.CommandContext(ctx, "git", "config", "user.name")
-		git.Dir, git.Env = filepath.Dir(s.Path()), s.environ
-		name, _ := git.Output() // Git may be missing, or have no name.
-		login, err := user.Current()
-		if err != nil {
-			login = &user.User{Username: "unknown"}
-		}
-		s.by = cmp.Or(s.settings.Get("GIT_AUTHOR_NAME"), textfmt.OneLine(string(name)), login.Username)
-	}
-	return s.by
 }

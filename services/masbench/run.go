@@ -29,11 +29,11 @@ func (c *runCmd) Run(ctx context.Context, a *app) error {
 	if err := cmp.Or(a.client.CheckModels(plan), c.checkGates(plan.Run)); err != nil {
 		return err
 	}
-	out, err := reserveOut(c.Out, plan.Run)
+	out, err := experiment.ReserveReportDir(c.Out, plan.Run)
 	if err != nil {
 		return err
 	}
-	defer out.release()
+	defer out.Release()
 	if err := a.client.Connect(ctx); err != nil {
 		return err
 	}
@@ -55,9 +55,9 @@ func (c *runCmd) Run(ctx context.Context, a *app) error {
 }
 
 // followExperiment follows a run to its end or its pause, and reports on it either way.
-func (a *app) followExperiment(ctx context.Context, run *experiment.Run, out *outDir, flags outputFlags) error {
+func (a *app) followExperiment(ctx context.Context, run *experiment.Run, out *experiment.ReportDir, flags outputFlags) error {
 	// If this fails, following the run tells why. Writing the report records the folder again.
-	_ = a.client.SetReportDir(a.forced, run.GetId(), out.path)
+	_ = a.client.SetReportDir(a.forced, run.GetId(), out.Path)
 	stopped := a.follow(ctx, run)
 	var analysis *report.Analysis
 	err := a.client.RetryOutage(ctx, func() (err error) {

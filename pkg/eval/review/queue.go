@@ -56,6 +56,11 @@ func (i *Item) add(reason, format string, args ...any) {
 // Has reports whether the item has a reason.
 func (i *Item) Has(reason string) bool { return slices.Contains(i.Reasons, reason) }
 
+// SettledIn reports whether a decision about the whole suite has since made right all that was doubted in the task.
+func (i *Item) SettledIn(now *Case) bool {
+	return len(i.Doubted) > 0 && len(now.Answers) == 0 && !i.Has(Suspect)
+}
+
 // Queue returns the tasks that need a person, most doubtful first. evidence has an entry for each task. decisive says
 // on which tasks the verdict turns. A task that has been upheld or given a new reference is settled.
 func Queue(tasks []*pb.Task, evidence []Evidence, decisive map[int]bool) []*Item {

@@ -114,6 +114,23 @@ func (s *Store) Trials(ctx context.Context, id string) iter.Seq2[*pb.Trial, erro
 	}
 }
 
+const selectTrial = `SELECT body FROM results WHERE run_id = $1 AND seq = $2`
+
+// Trial reads one stored trial.
+func (s *Store) Trial(ctx context.Context, id string, seq int32) (*pb.Trial, error) {
+	return scanTrial(s.pool.QueryRow(ctx, selectTrial, id, seq), id, seq)
+}
+
+func scanTrial(row pgx.Row, id string, seq int32) (*pb.Trial, error) {
+	var body []byte
+	if err := row.Scan(&body); errors.Is(err, pgx.ErrNoRows) {
+		return nil, usererr.New("run %s has no stored trial %d", id, seq)
+	} else if err != nil {
+		return nil, err
+	}
+	return unpack[pb.Trial](body)
+}
+
 // Recent reads the newest runs of a kind, as Run does. A limit of 0 reads them all, and so does an empty kind.
 func (s *Store) Recent(ctx context.Context, kind string, limit int) ([]*pb.Run, error) {
 	return collect(bodies[pb.Run](ctx, s,

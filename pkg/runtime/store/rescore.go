@@ -19,6 +19,11 @@ func (s *Store) TrialsOf(ctx context.Context, id string, tasks []int) iter.Seq2[
 		WHERE run_id = $1 AND seq IN (SELECT seq FROM trials WHERE run_id = $1 AND task = ANY ($2)) ORDER BY seq`, id, tasks)
 }
 
+const updateResults = `
+	UPDATE results SET outcome = given.outcome, first_success = given.first_success,
+		final_success = given.final_success, body = given.body
+	FROM `+givenResults+` WHERE run_id = $1 AND results.seq = ANY ($2) AND results.seq = given.seq`
+
 // Rescore replaces some of a run's tasks, by their positions, and the grades of some of its trials: all or none.
 // commit is called last, and its error undoes the change. It refuses a run that is going.
 func (s *Store) Rescore(
@@ -40,11 +45,7 @@ func (s *Store) Rescore(
 		} else if info.Status == pb.StatusRunning || info.Scheduler != "" {
 			return usererr.New("run %s is going: let it finish, or pause it, before deciding about its tasks", id)
 		}
-		err = inBatches(ctx, tx, id, results, `
-			UPDATE results SET outcome = given.outcome, first_success = given.first_success,
-				final_success = given.final_success, body = given.body
-			FROM `+givenResults+` WHERE run_id = $1 AND results.seq = ANY ($2) AND results.seq = given.seq`)
-		if err != nil {
+		if err := inBatches(ctx, tx, id, results, updateResults); err != nil {
 			return err
 		}
 		if _, err = tx.Exec(ctx, `
@@ -56,6 +57,28 @@ func (s *Store) Rescore(
 			return err
 		}
 		return commit()
+	})
+}
+
+// ChangeTrial stores what change makes of a stored trial, unless it returns false. task is the id of the trial's task.
+func (s *Store) ChangeTrial(ctx context.Context, id string, seq int32, task string, change func(*pb.Trial) bool) error {
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		// The lock waits out a Rescore, which would write back the trial as it had read it.
+		if _, err := tx.Exec(ctx, `SELECT FROM runs WHERE id = $1 FOR UPDATE`, id); err != nil {
+			return err
+		}
+		trial, err := scanTrial(tx.QueryRow(ctx, selectTrial, id, seq), id, seq)
+		if err != nil || !change(trial) {
+			return err
+		}
+		result, err := NewResult(trial, task)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.Exec(ctx, updateResults, arguments(id, slices.Values([]*Result{result}))...); err != nil {
+			return err
+		}
+		return revise(ctx, tx, id)
 	})
 }
 
