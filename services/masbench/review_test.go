@@ -193,7 +193,7 @@ func TestAReviewReplacesDropsUndoesAndRefuses(t *testing.T) {
 	lab.run("grade", "--suite", "q.csv", "--setup", "data.sql", "--answers", "answers.txt").
 		prints("4 of 4 answers right", "the task was dropped in a review")
 
-	lab.write("q.csv", strings.Replace(reviewedSuite, "select count(*) from customer", "select count(id) from customer", 1))
+	lab.write("q.csv", strings.Replace(reviewedSuite, "count(*)", "count(id)", 1))
 	lab.review("", "--task", "count").exits(0).prints("the suite has changed or lost 1 task", "the decision is set aside")
 	lab.run("regrade", "first", "--out", "regraded").prints("the decision is set aside, since task count has changed")
 	lab.wantOutcomes("regraded", "ww ss sw ee ss")

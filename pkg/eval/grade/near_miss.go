@@ -164,15 +164,16 @@ func contained(a, b []uint64) bool {
 
 // verify compares whole rows, with the chosen readings and any convention in the rows undone.
 func (s nearSearch) verify(chosen []reading, m mapping) conventions {
-	// An answer of NULLs and zeros is what any query that finds nothing gives.
-	hasFacts := slices.ContainsFunc(chosen, func(r reading) bool { return !r.got.isBlank() })
-	if !hasFacts || !s.spend(4*len(chosen)) {
-		return nil
-	}
 	chosen = slices.SortedFunc(slices.Values(chosen), func(a, b reading) int { return a.link.from - b.link.from })
 	var found conventions
 	for _, r := range chosen {
 		found = append(found, r.conventions...)
+	}
+	// Any query that finds nothing gives NULLs and zeros, so they are near only to as many of the same.
+	hasFacts := slices.ContainsFunc(chosen, func(r reading) bool { return !r.got.isBlank() })
+	sameBlank := len(s.want.Rows) == len(s.got.Rows) && slices.Equal(found.kinds(), []string{pb.NearNullAsZero})
+	if !hasFacts && !sameBlank || !s.spend(4*len(chosen)) {
+		return nil
 	}
 	read := s.read(chosen...)
 	if len(s.want.Rows) == len(s.got.Rows) {

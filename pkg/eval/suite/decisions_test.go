@@ -110,14 +110,14 @@ func TestADecisionThatOverrulesAnotherPersonsWarns(t *testing.T) {
 
 func TestAFaultyReviewFileNamesEachPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"- {task: 1, decision: acept, sql: x}":                  `line 1: decision is "acept"; did you mean`,
-		"- {task: 1, decision: uphold}\n- {decision: drop}":     "line 2: drop needs a task",
-		"- {task: 1, decision: accept}":                         "accept needs sql",
-		"- {task: 1, decision: uphold, sql: select 1}":          "uphold takes no sql",
-		"- {decision: accept-near-miss, near_miss: everything}": "write one of cut_tie, duplicates",
-		"- {task: 1, decision: drop, at: Tuesday}":              "write a date or a time",
-		"- {task: 1, decision: drop, becuase: x}":               `unknown key "becuase"`,
-		"task: 1": "expected a list of decisions",
+		"- {task: 1, decision: acept, sql: x}":                   `line 1: decision is "acept"; did you mean`,
+		"- {task: 1, decision: uphold}\n- {decision: drop}":      "line 2: drop needs a task",
+		"- {task: 1, decision: accept}":                          "accept needs sql",
+		"- {task: 1, decision: uphold, sql: select 1}":           "uphold takes no sql",
+		"- {decision: accept-near-miss, near_miss: everything}":  "write one of cut_tie, duplicates",
+		"- {task: 1, decision: drop, at: Tuesday}":               "write a date or a time",
+		"- {task: 1, decision: drop, cause: x}":                  `unknown key "cause"`,
+		"task: 1":                                                "expected a list of decisions",
 		"# Ours.\n<<<<<<< HEAD\n- {task: 1}\n=======\n>>>>>>> b": "line 2: a merge left conflict markers",
 	} {
 		wantError(t, mustLoad(t, write(t, "q.csv", tasksToReview, "q.csv.review.yaml", text), Options{}).ApplyReview(), want)

@@ -22,7 +22,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-const reviewHeader = "# Decisions about this suite's tasks, from `masbench review`: one a line. To undo one, delete it.\n"
+const reviewHeader = "# Decisions from `masbench review`, one a line. To undo one, delete its line.\n"
 
 // Revision is a change to a suite's review file that has not been saved.
 type Revision struct{ before, after *reviewFile }

@@ -22,7 +22,7 @@ func (s *Store) TrialsOf(ctx context.Context, id string, tasks []int) iter.Seq2[
 const updateResults = `
 	UPDATE results SET outcome = given.outcome, first_success = given.first_success,
 		final_success = given.final_success, body = given.body
-	FROM `+givenResults+` WHERE run_id = $1 AND results.seq = ANY ($2) AND results.seq = given.seq`
+	FROM ` + givenResults + ` WHERE run_id = $1 AND results.seq = ANY ($2) AND results.seq = given.seq`
 
 // Rescore replaces some of a run's tasks, by their positions, and the grades of some of its trials: all or none.
 // commit is called last, and its error undoes the change. It refuses a run that is going.
