@@ -24,7 +24,7 @@ type Decided struct {
 // Effect says what came of it.
 func (d Decided) Effect() string {
 	text := textfmt.Plural(d.Outcomes, "outcome") + " changed."
-	if d.Decisions[0].GetAction() == pb.Reword {
+	if len(d.Decisions) > 0 && d.Decisions[0].GetAction() == pb.Reword {
 		text += " The task is in no figure until a new run asks the new question."
 	}
 	return text

@@ -6,6 +6,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/eval/review"
 	"github.com/masbench/masbench/pkg/input/usererr"
+	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -16,6 +17,11 @@ func (r *Review) Queue(ctx context.Context, choices []string) ([]*review.Item, e
 	if err != nil {
 		return nil, err
 	}
+	return r.QueueIn(analysis, choices)
+}
+
+// QueueIn is Queue for a caller that has the run's analysis.
+func (r *Review) QueueIn(analysis *report.Analysis, choices []string) ([]*review.Item, error) {
 	chosen, err := selectTasks(r.setup, choices)
 	if err != nil {
 		return nil, err
@@ -24,7 +30,9 @@ func (r *Review) Queue(ctx context.Context, choices []string) ([]*review.Item, e
 	for _, i := range chosen {
 		open[i] = r.suite == nil || r.inSuite[i] >= 0
 	}
-	queue := slices.DeleteFunc(analysis.Doubt.Queue, func(item *review.Item) bool { return !open[item.Index] })
+	queue := slices.DeleteFunc(slices.Clone(analysis.Doubt.Queue), func(item *review.Item) bool {
+		return !open[item.Index]
+	})
 	if len(choices) == 0 {
 		return queue, nil
 	}

@@ -42,7 +42,8 @@ func (s screen) Has(extension string) bool {
 var templates = sync.OnceValue(func() *template.Template {
 	all := template.New("").Funcs(template.FuncMap{
 		"count": textfmt.Count[int], "percent": figure.Percent, "time": figure.Time, "join": strings.Join,
-		"share": func(part, whole int) float64 { return float64(part) / float64(whole) },
+		"plural": textfmt.Plural[int],
+		"share":  func(part, whole int) float64 { return float64(part) / float64(whole) },
 	})
 	return template.Must(all.ParseFS(web, "web/*.html"))
 })
@@ -81,6 +82,13 @@ func (s *Server) render(w io.Writer, shown screen) error {
 		}
 	}
 	return nil
+}
+
+// fragment returns a part of a page, for a script to put in place.
+func fragment(name string, data any) (string, error) {
+	var html strings.Builder
+	err := templates().ExecuteTemplate(&html, name, data)
+	return html.String(), err
 }
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {

@@ -40,6 +40,11 @@ type Server struct {
 	patterns []string
 
 	listings listings
+	// reviews and readings are by the run's id.
+	reviews  map[string]*reviewing
+	readings map[string]*reading
+	analysis lastAnalysis
+	rewriter rewriter
 }
 
 // Listen takes a port. An empty address means DefaultAddress, or a free port of 127.0.0.1 if that is taken.
@@ -50,6 +55,7 @@ func Listen(ctx context.Context, client *experiment.Client, address string) (*Se
 		return nil, err
 	}
 	s := &Server{client: client, listener: listener, root: "/" + rand.Text() + "/", mux: http.NewServeMux()}
+	s.reviews, s.readings = map[string]*reviewing{}, map[string]*reading{}
 	bound := listener.Addr().(*net.TCPAddr)
 	typed, _, _ := net.SplitHostPort(address)
 	s.hosts = allowedHosts(typed, bound.IP)
@@ -79,6 +85,14 @@ func (s *Server) routes() {
 	s.handle("GET /assets/{name}", serveAsset)
 	s.screen("GET /{$}", s.runsScreen)
 	s.get("GET /progress", s.runsProgress)
+
+	s.screen("GET /runs/{run}/review", s.reviewScreen)
+	s.get("GET /runs/{run}/review/scores", s.reviewScores)
+	s.get("GET /runs/{run}/review/tasks/{task}", s.reviewCase)
+	post(s, "POST /runs/{run}/review/tasks/{task}", s.decide)
+	post(s, "POST /runs/{run}/review/undo", s.undo)
+	s.screen("GET /runs/{run}/summaries", s.readingScreen)
+	post(s, "POST /runs/{run}/summaries", s.mark)
 }
 
 // URL returns the address of a run's report, or of the list of runs if run is empty. It holds the token: show it to
@@ -96,7 +110,8 @@ func (s *Server) Exposed() bool { return !s.listener.Addr().(*net.TCPAddr).IP.Is
 // Close gives up the port. Serve does so itself.
 func (s *Server) Close() { _ = s.listener.Close() }
 
-// Serve answers until ctx ends, and returns once the requests under way have ended too.
+// Serve answers until ctx ends, and returns once the requests under way have ended too, and the report's files of
+// every run that it changed are written.
 func (s *Server) Serve(ctx context.Context) error {
 	server := &http.Server{
 		Handler: s.guard(s.mux), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute,
@@ -105,14 +120,14 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
+	var err error
 	select {
-	case err := <-failed:
-		return errors.Join(err, server.Close())
+	case err = <-failed:
 	case <-ctx.Done():
 	}
 	// Shutdown would wait for connections that a browser has opened ahead of need.
-	err := server.Close()
+	err = errors.Join(err, server.Close())
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	return err
+	return errors.Join(err, s.rewriter.flush(s.client))
 }

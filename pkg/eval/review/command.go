@@ -40,6 +40,8 @@ func (c *Case) Decisions(command Command) ([]*pb.Decision, error) {
 		return []*pb.Decision{{Action: pb.Reword, Question: text}}, nil
 	case key == "r" && command.Answer == 0 && text != "":
 		return []*pb.Decision{{Action: pb.Replace, Sql: text}}, nil
+	case key == "r" && command.Answer == 0 && command.Text != "":
+		return nil, usererr.New("no query was typed")
 	case !slices.Contains([]string{"a", "r", "n", "s"}, key):
 		return nil, usererr.New("%q is no command", textfmt.Clip(key, 40))
 	case command.Answer < 1 || command.Answer > len(c.Answers):
@@ -51,7 +53,7 @@ func (c *Case) Decisions(command Command) ([]*pb.Decision, error) {
 		return []*pb.Decision{{Action: map[string]string{"a": pb.Accept, "r": pb.Replace}[key], Sql: answer.SQL}}, nil
 	}
 	if len(answer.NearMisses) == 0 {
-		return nil, usererr.New("answer %d is no near miss: `a %[1]d` accepts it as a reference", command.Answer)
+		return nil, usererr.New("answer %d is no near miss: `a` accepts it as a reference", command.Answer)
 	}
 	var decisions []*pb.Decision
 	for _, kind := range answer.NearMisses {

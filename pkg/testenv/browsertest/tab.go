@@ -157,6 +157,17 @@ func (p *Tab) Wait(expression string) {
 	})
 }
 
+// WaitFor is Wait for something outside the page, which what describes.
+func (p *Tab) WaitFor(what string, holds func() bool) {
+	p.Helper()
+	p.until(func() error {
+		if !holds() {
+			return fmt.Errorf("%s stays false", what)
+		}
+		return nil
+	})
+}
+
 func (p *Tab) until(check func() error) {
 	p.Helper()
 	ticks := time.NewTicker(20 * time.Millisecond)

@@ -1,0 +1,60 @@
+package viewer
+
+import (
+	"net/http"
+	"sync"
+
+	"github.com/masbench/masbench/pkg/report"
+	"github.com/masbench/masbench/pkg/report/figure"
+)
+
+// lastAnalysis keeps the analysis of one version of one run.
+type lastAnalysis struct {
+	mu      sync.Mutex
+	version string
+	*report.Analysis
+}
+
+// analysisOf returns the analysis of the route's run as it is now. The caller must not change it.
+func (s *Server) analysisOf(r *http.Request) (*report.Analysis, error) {
+	last := &s.analysis
+	last.mu.Lock()
+	defer last.mu.Unlock()
+	run, err := s.experimentOf(r)
+	if err != nil || last.version == versionOf(run) {
+		return last.Analysis, err
+	}
+	a, err := s.client.Analyze(r.Context(), run.ID)
+	if err == nil {
+		last.version, last.Analysis = versionOf(run), a
+	}
+	return a, err
+}
+
+// scores is the panel beside a review. It has totals alone, and not how the verdict would go if doubted answers were
+// right, which would tell whose they are. It is scores.js's Scores.
+type scores struct {
+	Headline string         `json:"headline"`
+	Variants []variantScore `json:"variants"`
+	// Unwritten says why the report's files are out of date, if they are to stay so.
+	Unwritten string `json:"unwritten"`
+}
+
+type variantScore struct {
+	Name    string  `json:"name"`
+	Rate    float64 `json:"rate"`
+	Percent string  `json:"percent"`
+}
+
+// reviewScores takes no lock that a decision needs, so none waits for it.
+func (s *Server) reviewScores(r *http.Request) (any, error) {
+	a, err := s.analysisOf(r)
+	if err != nil {
+		return nil, err
+	}
+	reply := scores{a.Verdict.Headline, []variantScore{}, s.rewriter.failure(a.Run.GetId())}
+	for _, v := range a.Variants {
+		reply.Variants = append(reply.Variants, variantScore{v.Name, v.Final.Rate.Value, figure.Percent(v.Final.Rate.Value)})
+	}
+	return reply, nil
+}
