@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,12 @@ type answerView struct {
 	// Reference has its differences from this answer marked.
 	Reference referenceView
 }
+
+// quotedOrNot cuts a text at the ends of each value that it quotes.
+var quotedOrNot = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^"]+|"`)
+
+// Reason returns the grader's reason in parts, so that a right-to-left value in it does not move its neighbours.
+func (a answerView) Reason() []string { return quotedOrNot.FindAllString(a.Grade.GetReason(), -1) }
 
 type referenceView struct {
 	Queries [][]span

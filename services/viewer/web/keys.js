@@ -38,7 +38,10 @@ export async function act(action, complain = (message) => say(message, true)) {
  */
 export function bind(actions) {
   document.addEventListener("keydown", (event) => {
-    const key = event.key.toLowerCase(), target = /** @type {Element} */ (event.target);
+    // On a keyboard with another alphabet, a letter stands for the Latin one in its place.
+    const foreign = /^[^\P{L}\p{Script=Latin}]$/u.test(event.key);
+    const key = (foreign ? event.code.replace("Key", "") : event.key).toLowerCase();
+    const target = /** @type {Element} */ (event.target);
     const taken = `dialog, textarea, input:not([type=radio])${key === "enter" ? ", a, button, summary" : ""}`;
     if (!Object.hasOwn(actions, key) || event.ctrlKey || event.metaKey || event.altKey || target.closest(taken)) return;
     event.preventDefault();
@@ -47,8 +50,9 @@ export function bind(actions) {
   });
   document.addEventListener("click", (event) => {
     const button = /** @type {Element} */ (event.target).closest("[data-key]");
-    // The second click of a double one would land on the next screen.
-    if (button && event.detail < 2) act(() => actions[button.getAttribute("data-key") ?? ""](button));
+    const key = button?.getAttribute("data-key") ?? "";
+    // The second click of a double one would decide about the next screen.
+    if (button && (event.detail < 2 || "jkvz".includes(key))) act(() => actions[key](button));
   });
 }
 
