@@ -101,7 +101,7 @@ func (r *Review) Warnings() []string {
 	return r.suite.ReviewWarnings
 }
 
-// FileMissing reports whether the run follows decisions and their file is not there, so that Follow would undo them all.
+// FileMissing reports whether the run follows decisions whose file is not there, so that Follow would undo them.
 func (r *Review) FileMissing() bool {
 	_, err := os.Stat(r.Path())
 	return r.suite != nil && errors.Is(err, fs.ErrNotExist) &&

@@ -15,7 +15,9 @@ import (
 // readBlind has mas's summaries read three times on one task and once on another, and one of them skipped.
 func readBlind() *fixture {
 	f := scored(3, "mas:333", "single:303")
-	marks := map[int32][]string{0: {pb.Faithful, pb.Faithful, pb.Faithful}, 1: {pb.Unfaithful, "", ""}, 2: {pb.Skipped, "", ""}}
+	marks := map[int32][]string{
+		0: {pb.Faithful, pb.Faithful, pb.Faithful}, 1: {pb.Unfaithful, "", ""}, 2: {pb.Skipped, "", ""},
+	}
 	for _, trial := range f.trials {
 		if mark := marks[trial.GetTask()][trial.GetRepeat()-1]; mark != "" && trial.GetVariant() == "mas" {
 			trial.Reading = &pb.Reading{Mark: mark, By: "Ann", At: "2026-04-02T09:00:00Z"}

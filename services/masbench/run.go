@@ -55,7 +55,9 @@ func (c *runCmd) Run(ctx context.Context, a *app) error {
 }
 
 // followExperiment follows a run to its end or its pause, and reports on it either way.
-func (a *app) followExperiment(ctx context.Context, run *experiment.Run, out *experiment.ReportDir, flags outputFlags) error {
+func (a *app) followExperiment(
+	ctx context.Context, run *experiment.Run, out *experiment.ReportDir, flags outputFlags,
+) error {
 	// If this fails, following the run tells why. Writing the report records the folder again.
 	_ = a.client.SetReportDir(a.forced, run.GetId(), out.Path)
 	stopped := a.follow(ctx, run)

@@ -20,7 +20,8 @@ import (
 const markup = `</textarea></pre><img src=x onerror=alert(1)>`
 
 const customers = `create table customer(id int, city text, active bool);
-	insert into customer select n, (array['Oslo', 'חיפה', '` + markup + `'])[n % 3 + 1], n > 2 from generate_series(1, 10) n;`
+	insert into customer select n, (array['Oslo', 'חיפה', '` + markup + `'])[n % 3 + 1], n > 2
+	from generate_series(1, 10) n;`
 
 // doubtfulTask has the query and the cited value of the models alpha and omega.
 type doubtfulTask struct {

@@ -65,7 +65,9 @@ func lookingChangesNothing(t *testing.T, run labRun) {
 	wantIn(t, run.get("summaries"), "!select", "!wrong_table", "!success")
 	wantIn(t, run.get("review/scores"), "single@omega is better than single@alpha", "!other way")
 	must(t, run.viewer.rewriter.flush(run.client))
-	if after, _ := os.Stat(run.page()); !os.SameFile(before, after) || run.revision() != 0 || run.read(run.reviewFile()) != "" {
+	after, err := os.Stat(run.page())
+	must(t, err)
+	if !os.SameFile(before, after) || run.revision() != 0 || run.read(run.reviewFile()) != "" {
 		t.Error("looking changed the run or a file")
 	}
 	for _, path := range []string{"review/tasks/99", "review/tasks/x", "review?task=nothing"} {

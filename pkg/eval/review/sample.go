@@ -67,7 +67,9 @@ func ReadingOrder(summaries []Summary, seed int64) []Summary {
 		e.round, e.roundDraw = rounds[e.Variant], draw(rounds[e.Variant], e.Variant)
 		rounds[e.Variant]++
 	}
-	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Or(a.round-b.round, cmp.Compare(a.roundDraw, b.roundDraw)) })
+	slices.SortFunc(entries, func(a, b *entry) int {
+		return cmp.Or(a.round-b.round, cmp.Compare(a.roundDraw, b.roundDraw))
+	})
 	ordered := make([]Summary, len(entries))
 	for i, e := range entries {
 		ordered[i] = e.Summary

@@ -25,7 +25,8 @@ func summariesOf() (all []review.Summary) {
 func TestEveryPrefixOfTheReadingOrderIsFair(t *testing.T) {
 	all := summariesOf()
 	order := review.ReadingOrder(all, 42)
-	if !slices.Equal(all, slices.SortedFunc(slices.Values(order), func(a, b review.Summary) int { return int(a.Seq - b.Seq) })) {
+	bySeq := func(a, b review.Summary) int { return int(a.Seq - b.Seq) }
+	if !slices.Equal(all, slices.SortedFunc(slices.Values(order), bySeq)) {
 		t.Fatal("the order does not have each summary once")
 	}
 	counts, tasks, first := make([]int, 3), map[string]bool{}, map[int]int{}
