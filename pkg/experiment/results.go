@@ -5,6 +5,8 @@ import (
 
 	"github.com/masbench/masbench/pkg/eval/suite"
 	"github.com/masbench/masbench/pkg/report"
+	"github.com/masbench/masbench/pkg/runtime/store"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 // Selection chooses some of a stored run's tasks. Its zero value chooses them all.
@@ -61,4 +63,23 @@ func (c *Client) Analyze(ctx context.Context, id string) (*report.Analysis, erro
 // SetReportDir records where a run's report goes, for Status.ReportDir. Find or Submit must have returned the run.
 func (c *Client) SetReportDir(ctx context.Context, id, dir string) error {
 	return c.db.SetReportDir(ctx, id, Absolute(dir))
+}
+
+// Gap is a range of seqs, without its end.
+type Gap = store.Gap
+
+// Digests returns the digests of a run's stored trials whose seqs are in the gaps, in no order.
+func (c *Client) Digests(ctx context.Context, id string, gaps []Gap) ([]*pb.Digest, error) {
+	if err := c.attach(ctx); err != nil {
+		return nil, err
+	}
+	return c.db.Digests(ctx, id, gaps)
+}
+
+// State returns where a stored run stands, as Source does.
+func (c *Client) State(ctx context.Context, id string) (*pb.RunState, error) {
+	if err := c.attach(ctx); err != nil {
+		return nil, err
+	}
+	return c.db.State(ctx, id)
 }

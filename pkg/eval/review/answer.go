@@ -62,6 +62,29 @@ func AnswerOf(trial *pb.Trial) *Answer {
 	return answer
 }
 
+// Digest returns the answer in its stored form, which is nil for nil.
+func (a *Answer) Digest() *pb.AnswerDigest {
+	if a == nil {
+		return nil
+	}
+	return &pb.AnswerDigest{
+		NearMisses: a.NearMisses, OnlyOnTwin: a.OnlyOnTwin, Key: a.key, Columns: int32(a.columns), Blank: a.blank,
+		Lacking: a.lacking,
+	}
+}
+
+// AnswerIn is AnswerOf for a trial's digest.
+func AnswerIn(trial *pb.Digest) *Answer {
+	a := trial.GetAnswer()
+	if a == nil {
+		return nil
+	}
+	return &Answer{
+		Seq: trial.GetSeq(), NearMisses: a.GetNearMisses(), OnlyOnTwin: a.GetOnlyOnTwin(), key: a.GetKey(),
+		columns: int(a.GetColumns()), blank: a.GetBlank(), lacking: a.GetLacking(),
+	}
+}
+
 // tableKey hashes the values that stand for the reference's, in any order of rows and columns.
 func tableKey(candidate *pb.Candidate, match *pb.Match) uint64 {
 	result := candidate.GetTable()

@@ -9,75 +9,52 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// digest is what is kept of a trial until the other variants have finished the same task, paraphrase and repeat.
-type digest struct {
-	seq int32
-	// finished is false for a trial that was cancelled or left out, whose other fields are empty.
-	finished              bool
-	outcome               string
-	first, final, exact   bool
-	unseenQueries, reused bool
-	spending              *pb.Spending
-	// usage is what the variant is charged with.
-	usage *pb.Usage
-	// forced is zero unless a limit or a failed request made the trial fail.
-	forced ForcedFailure
-	// answer is set if the table or the chart was wrong.
-	answer *review.Answer
-	roles  []*roleTally
-	critic Critic
-	// checked is set when the answer's summary was searched for unbacked numbers.
-	checked  bool
-	unbacked []string
-	// mark is what a reader made of the summary, if anyone has read it.
-	mark string
+// DigestVersion marks stored digests. Raise it when DigestOf gives another result for the same trial, as it does when
+// table.Unbacked or review.AnswerOf changes: the stored ones are then passed over.
+const DigestVersion = 1
+
+// DigestOf returns what Tally needs of a trial. It shares nothing large with the trial.
+func DigestOf(trial *pb.Trial) *pb.Digest {
+	board := trial.GetBoard()
+	d := &pb.Digest{
+		Seq: trial.GetSeq(), Task: trial.GetTask(), Paraphrase: trial.GetParaphrase(), Repeat: trial.GetRepeat(),
+		Variant: trial.GetVariant(), Model: trial.GetModel(), Outcome: trial.GetOutcome(), Reason: trial.GetReason(),
+		FirstSuccess: trial.GetFirstSuccess(), FinalSuccess: trial.GetFinalSuccess(), ExactSuccess: trial.GetExactSuccess(),
+		Reused: trial.GetReused(), LeftOut: trial.LeftOut(), UnseenQueries: board.GetUnseenQueries(),
+		Spending: board.GetSpending(), Mark: trial.GetReading().GetMark(),
+	}
+	if d.GetLeftOut() || d.GetOutcome() == pb.Cancelled {
+		return d
+	}
+	d.Charged, d.Reviews, d.Answer = withoutLostCalls(board), reviewsOf(trial), review.AnswerOf(trial).Digest()
+	d.Forced, d.CutOffAt = forcedOf(trial)
+	for _, turn := range board.GetHistory() {
+		findRole(&d.Roles, turn.GetRole()).WorkingNanos += turn.GetWorkingNanos()
+	}
+	for _, exchange := range board.GetLog().GetExchanges() {
+		if role := findRole(&d.Roles, exchange.GetRole()); !exchange.GetLost() {
+			role.Usage.Add(exchange.GetUsage())
+			role.Calls++
+		}
+	}
+	d.Unbacked, d.Checked = unbackedNumbers(board)
+	return d
 }
 
-type roleTally struct {
-	name  string
-	calls int
-	nanos int64
-	usage pb.Usage
-}
-
-// findRole returns a role's tally, adding one if need be.
-func findRole(roles *[]*roleTally, name string) *roleTally {
-	at := slices.IndexFunc(*roles, func(r *roleTally) bool { return r.name == name })
+// findRole returns a role's entry, adding one if need be.
+func findRole(roles *[]*pb.RoleDigest, name string) *pb.RoleDigest {
+	at := slices.IndexFunc(*roles, func(r *pb.RoleDigest) bool { return r.GetName() == name })
 	if at < 0 {
-		at, *roles = len(*roles), append(*roles, &roleTally{name: name})
+		at, *roles = len(*roles), append(*roles, &pb.RoleDigest{Name: name, Usage: &pb.Usage{}})
 	}
 	return (*roles)[at]
 }
 
-func digestOf(trial *pb.Trial, limits *pb.Limits) *digest {
-	board := trial.GetBoard()
-	d := &digest{
-		seq: trial.GetSeq(), finished: true, outcome: trial.GetOutcome(),
-		first: trial.GetFirstSuccess(), final: trial.GetFinalSuccess(), exact: trial.GetExactSuccess(),
-		unseenQueries: board.GetUnseenQueries(), reused: trial.GetReused() != nil,
-		spending: board.GetSpending(), usage: chargedUsage(board),
-		forced: forcedFailureOf(trial, limits), critic: reviewsOf(trial), answer: review.AnswerOf(trial),
-		mark: trial.GetReading().GetMark(),
-	}
-	for _, turn := range board.GetHistory() {
-		findRole(&d.roles, turn.GetRole()).nanos += turn.GetWorkingNanos()
-	}
-	for _, exchange := range board.GetLog().GetExchanges() {
-		tally := findRole(&d.roles, exchange.GetRole())
-		if !exchange.GetLost() {
-			tally.usage.Add(exchange.GetUsage())
-			tally.calls++
-		}
-	}
-	d.unbacked, d.checked = unbackedNumbers(board)
-	return d
-}
-
-// chargedUsage returns a trial's usage without that of its lost calls, which are not the variant's doing.
-func chargedUsage(board *pb.Blackboard) *pb.Usage {
-	spending := board.GetSpending()
-	if spending.GetLostCalls() == 0 || BypassedMeter(spending) {
-		return spending.GetUsage()
+// withoutLostCalls returns a trial's usage without that of its lost calls, which are not the variant's doing.
+// It returns nil if that is all of its usage.
+func withoutLostCalls(board *pb.Blackboard) *pb.Usage {
+	if spending := board.GetSpending(); spending.GetLostCalls() == 0 || BypassedMeter(spending) {
+		return nil
 	}
 	usage := &pb.Usage{}
 	for _, exchange := range board.GetLog().GetExchanges() {
@@ -110,30 +87,31 @@ func unbackedNumbers(board *pb.Blackboard) (numbers []string, checked bool) {
 
 // reviewsOf compares a trial's reviews with its grades. With no Critic, the first reviewed candidate would have
 // been the answer, so that one decides whether the trial was saved or harmed.
-func reviewsOf(trial *pb.Trial) Critic {
-	var critic Critic
+func reviewsOf(trial *pb.Trial) *pb.Reviews {
+	var reviews *pb.Reviews
 	for i, candidate := range trial.GetBoard().GetLog().GetCandidates() {
-		if candidate.GetReview() == nil || i >= len(trial.GetGrades()) {
+		// One that could not be graded is neither right nor wrong.
+		if candidate.GetReview() == nil || i >= len(trial.GetGrades()) ||
+			trial.GetGrades()[i].GetOutcome() == pb.HarnessError {
 			continue
 		}
-		first := critic.reviews() == 0
-		outcome, accepted := trial.GetGrades()[i].GetOutcome(), candidate.GetReview().GetAccepted()
-		switch right := outcome == pb.Success; {
-		case outcome == pb.HarnessError:
-			// It could not be graded, so it is neither right nor wrong.
+		right, accepted := trial.GetGrades()[i].GetOutcome() == pb.Success, candidate.GetReview().GetAccepted()
+		if reviews == nil {
+			final := trial.GetFinalSuccess()
+			reviews = &pb.Reviews{Saved: !accepted && !right && final, Harmed: !accepted && right && !final}
+		}
+		switch {
 		case right && accepted:
-			critic.RightAccepted++
+			reviews.RightAccepted++
 		case accepted:
-			critic.WrongMissed++
+			reviews.WrongMissed++
 		case right:
-			critic.RightRejected++
-			critic.Harmed += one(first && !trial.GetFinalSuccess())
+			reviews.RightRejected++
 		default:
-			critic.WrongCaught++
-			critic.Saved += one(first && trial.GetFinalSuccess())
+			reviews.WrongCaught++
 		}
 	}
-	return critic
+	return reviews
 }
 
 func (c *Critic) reviews() int {

@@ -27,45 +27,61 @@ func (f ForcedFailure) sameCause(other ForcedFailure) bool {
 	return f.Outcome == other.Outcome && f.Flag == other.Flag
 }
 
-// forcedFailureOf returns the limit or failed request that made a finished trial fail, or the zero ForcedFailure.
-func forcedFailureOf(trial *pb.Trial, limits *pb.Limits) ForcedFailure {
+// forcedOf returns the limit or failed request that made a finished trial fail. If there is none, it returns the
+// highest cap at which a failed trial's reply was cut off, if any was.
+func forcedOf(trial *pb.Trial) (_ *pb.Forced, cutOffAt *int32) {
 	if trial.GetFinalSuccess() {
-		return ForcedFailure{}
+		return nil, nil
 	}
-	if last := limitMet(trial.GetOutcome(), trial.GetBoard().GetFailure().Limit()); last.Trials > 0 {
-		return last
+	if last := limitMet(trial.GetOutcome(), trial.GetBoard().GetFailure().Limit()); last != nil {
+		return last, nil
 	}
 	log := trial.GetBoard().GetLog()
 	for _, candidate := range log.GetCandidates() {
-		if earlier := limitMet(candidate.GetFailure().GetOutcome(), candidate.GetFailure().Limit()); earlier.Trials > 0 {
-			earlier.Earlier = 1
-			return earlier
+		if earlier := limitMet(candidate.GetFailure().GetOutcome(), candidate.GetFailure().Limit()); earlier != nil {
+			earlier.Earlier = true
+			return earlier, nil
 		}
 	}
 	if trial.GetOutcome() == pb.ProviderError {
-		return ForcedFailure{Outcome: pb.ProviderError, Trials: 1, Reason: trial.GetReason()}
+		return &pb.Forced{Outcome: pb.ProviderError}, nil
 	}
+	for _, call := range log.GetExchanges() {
+		if call.CutOff() && (cutOffAt == nil || call.GetMaxOutputTokens() > *cutOffAt) {
+			cutOffAt = new(call.GetMaxOutputTokens())
+		}
+	}
+	return nil, cutOffAt
+}
+
+// forcedFailureOf counts a trial if a limit or a failed request made it fail, and otherwise none.
+func forcedFailureOf(d *pb.Digest, limits *pb.Limits) ForcedFailure {
+	switch forced := d.GetForced(); {
+	case forced.GetOutcome() == pb.ProviderError:
+		return ForcedFailure{Outcome: pb.ProviderError, Trials: 1, Reason: d.GetReason()}
+	case forced != nil:
+		return ForcedFailure{
+			Outcome: forced.GetOutcome(), Flag: pb.Limit(forced.GetFlag()), Trials: 1, Earlier: one(forced.GetEarlier()),
+		}
 	// A review or a sample that was cut off leaves no failed candidate. An outside agent may set a lower cap of its own.
-	if slices.ContainsFunc(log.GetExchanges(), func(call *pb.Exchange) bool {
-		return call.CutOff() && call.GetMaxOutputTokens() >= limits.GetMaxOutputTokens()
-	}) {
+	case d.CutOffAt != nil && d.GetCutOffAt() >= limits.GetMaxOutputTokens():
 		return ForcedFailure{Outcome: pb.Truncated, Flag: pb.LimitOutputTokens, Trials: 1, Earlier: 1}
 	}
 	return ForcedFailure{}
 }
 
-// limitMet counts one trial if a limit caused a failure with this outcome and flag, and otherwise none. Running out
-// of attempts has no flag: it is the variant's own result.
-func limitMet(outcome string, flag pb.Limit) ForcedFailure {
+// limitMet returns the limit that caused a failure with this outcome and flag, or nil. Running out of attempts has no
+// flag: it is the variant's own result.
+func limitMet(outcome string, flag pb.Limit) *pb.Forced {
 	switch {
 	case outcome == pb.ProviderError:
-		return ForcedFailure{}
+		return nil
 	case outcome == pb.Truncated:
 		flag = cmp.Or(flag, pb.LimitOutputTokens)
 	case flag == "" && outcome != pb.Budget:
-		return ForcedFailure{}
+		return nil
 	}
-	return ForcedFailure{Outcome: outcome, Flag: flag, Trials: 1}
+	return &pb.Forced{Outcome: outcome, Flag: string(flag)}
 }
 
 func (v *Variant) addForced(forced ForcedFailure) {

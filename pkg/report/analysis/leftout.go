@@ -22,7 +22,7 @@ type LeftOut struct {
 	Trials int    `json:"trials"`
 }
 
-func (t *variantTally) addLeftOut(trial *pb.Trial) {
+func (t *variantTally) addLeftOut(trial *pb.Digest) {
 	reason, reasons := trial.GetReason(), 0
 	for i := range t.leftOut {
 		if entry := &t.leftOut[i]; entry.Outcome == trial.GetOutcome() {

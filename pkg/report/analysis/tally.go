@@ -15,7 +15,7 @@ type Tally struct {
 	briefs   []*pb.Brief
 	variants []*variantTally
 	// open holds the cells that lack some variant's trial. A cell's trials run close together, so there are few.
-	open                                map[cell][]*digest
+	open                                map[cell][]*pb.Digest
 	uncompared                          []int32
 	stored, finished, leftOut, excluded int
 	evidence                            []review.Evidence
@@ -28,7 +28,7 @@ type cell struct{ task, paraphrase, repeat int32 }
 
 // NewTally starts the analysis of a run.
 func NewTally(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Tally {
-	tally := &Tally{run: run, tasks: tasks, briefs: briefs, open: map[cell][]*digest{}}
+	tally := &Tally{run: run, tasks: tasks, briefs: briefs, open: map[cell][]*pb.Digest{}}
 	tally.evidence = make([]review.Evidence, len(tasks))
 	for _, variant := range run.GetVariants() {
 		tally.variants = append(tally.variants, newVariantTally(run, variant, len(tasks)))
@@ -39,20 +39,34 @@ func NewTally(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Tally {
 // Add counts a trial, and returns the unbacked numbers in its summary, which the exports need too.
 // It fails on a trial that is not of this run's tasks and variants.
 func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
+	d := DigestOf(trial)
+	if err := t.AddDigest(d); err != nil || !t.counts(d) {
+		return nil, err
+	}
+	return d.GetUnbacked(), nil
+}
+
+// counts reports whether a trial was finished, and is of a task that no review has excluded.
+func (t *Tally) counts(d *pb.Digest) bool {
+	return d != nil && t.tasks[d.GetTask()].Excluded() == "" && !d.GetLeftOut() && d.GetOutcome() != pb.Cancelled
+}
+
+// AddDigest is Add for a trial's digest, which it does not change.
+func (t *Tally) AddDigest(trial *pb.Digest) error {
 	at := VariantIndex(t.run, trial)
 	if at < 0 {
-		return nil, fmt.Errorf("trial %d is of variant %q and model %q, which the run does not have",
+		return fmt.Errorf("trial %d is of variant %q and model %q, which the run does not have",
 			trial.GetSeq(), trial.GetVariant(), trial.GetModel())
 	}
 	task := trial.GetTask()
 	if task < 0 || int(task) >= len(t.tasks) {
-		return nil, fmt.Errorf("trial %d is of task number %d, and the run has %d", trial.GetSeq(), task+1, len(t.tasks))
+		return fmt.Errorf("trial %d is of task number %d, and the run has %d", trial.GetSeq(), task+1, len(t.tasks))
 	}
 	variant := t.variants[at]
 	t.stored++
 	variant.total.Trials++
 	variant.total.Right += one(trial.GetFinalSuccess())
-	spending := trial.GetBoard().GetSpending()
+	spending := trial.GetSpending()
 	variant.totalUsage.Add(spending.GetUsage())
 	if reuse := trial.GetReused(); reuse != nil {
 		variant.addReused(reuse)
@@ -61,44 +75,43 @@ func (t *Tally) Add(trial *pb.Trial) (unbacked []string, err error) {
 		t.trials.Add(spending.GetUsage())
 		t.probes.Add(spending.GetProbes())
 	}
-	d := &digest{seq: trial.GetSeq()}
 	switch {
 	case t.tasks[task].Excluded() != "":
 		t.excluded++
 		variant.total.Trials--
-	case trial.LeftOut():
+	case trial.GetLeftOut():
 		t.leftOut++
 		variant.total.LeftOut++
 		variant.addLeftOut(trial)
 	case trial.GetOutcome() != pb.Cancelled:
 		t.finished++
-		d = digestOf(trial, variant.variant.setup.GetLimits())
 	}
 
 	key := cell{task, trial.GetParaphrase(), trial.GetRepeat()}
 	if t.open[key] == nil {
-		t.open[key] = make([]*digest, len(t.variants))
+		t.open[key] = make([]*pb.Digest, len(t.variants))
 	}
 	row := t.open[key]
-	if row[at] = d; !slices.Contains(row, nil) {
+	if row[at] = trial; !slices.Contains(row, nil) {
 		t.close(key)
 	}
-	return d.unbacked, nil
+	return nil
 }
 
 // close compares a cell's trials if every variant finished its own, and otherwise none of them.
 func (t *Tally) close(key cell) {
 	row := t.open[key]
 	delete(t.open, key)
-	whole := !slices.ContainsFunc(row, func(d *digest) bool { return d == nil || !d.finished })
+	whole := !slices.ContainsFunc(row, func(d *pb.Digest) bool { return !t.counts(d) })
 	for i, d := range row {
 		if whole {
-			t.variants[i].addCompared(d, key.task, t.tasks[key.task].GetId())
+			forced := forcedFailureOf(d, t.variants[i].variant.setup.GetLimits())
+			t.variants[i].addCompared(d, forced, t.tasks[key.task].GetId())
 			t.evidence[key.task].Add(review.Result{
-				Variant: i, Outcome: d.outcome, Answer: d.answer, Forced: d.forced.Trials > 0,
+				Variant: i, Outcome: d.GetOutcome(), Answer: review.AnswerIn(d), Forced: forced.Trials > 0,
 			})
 		} else if d != nil {
-			t.uncompared = append(t.uncompared, d.seq)
+			t.uncompared = append(t.uncompared, d.GetSeq())
 		}
 	}
 }

@@ -17,8 +17,14 @@ func IdentityOf(v *pb.Variant) Identity {
 	return Identity{Name: v.GetName(), BaseName: v.GetBaseName(), Model: v.GetModelName()}
 }
 
+// ofVariant is a trial or its digest.
+type ofVariant interface {
+	GetVariant() string
+	GetModel() string
+}
+
 // VariantIndex returns the index of a trial's variant in a run, or -1.
-func VariantIndex(run *pb.Run, trial *pb.Trial) int {
+func VariantIndex(run *pb.Run, trial ofVariant) int {
 	return slices.IndexFunc(run.GetVariants(), func(v *pb.Variant) bool {
 		return v.GetBaseName() == trial.GetVariant() && v.GetModelName() == trial.GetModel()
 	})
@@ -30,7 +36,7 @@ type variantTally struct {
 	usage         pb.Usage
 	seconds       []float64
 	waitingNanos  int64
-	roles         []*roleTally
+	roles         []*pb.RoleDigest
 	critic        Critic
 	saved, harmed []bool
 	readings      readingTally
@@ -54,56 +60,58 @@ func newVariantTally(run *pb.Run, setup *pb.Variant, tasks int) *variantTally {
 	}
 }
 
-func (t *variantTally) addCompared(d *digest, task int32, id string) {
-	variant := &t.variant
+func (t *variantTally) addCompared(d *pb.Digest, forced ForcedFailure, id string) {
+	variant, task := &t.variant, d.GetTask()
 	variant.Trials++
-	variant.Reused += one(d.reused)
-	variant.Outcomes[d.outcome]++
-	variant.StrictChanges += one(d.final != d.exact)
+	variant.Reused += one(d.GetReused() != nil)
+	variant.Outcomes[d.GetOutcome()]++
+	variant.StrictChanges += one(d.GetFinalSuccess() != d.GetExactSuccess())
 	score := &variant.ByTask[task]
 	score.Trials++
-	score.First += int32(one(d.first))
-	score.Final += int32(one(d.final))
-	score.Exact += int32(one(d.exact))
-	score.Limited += int32(one(d.forced.byLimit()))
-	variant.addForced(d.forced)
-	variant.UnseenQueries += one(d.unseenQueries)
-	variant.Summaries += one(d.checked)
-	if len(d.unbacked) > 0 {
+	score.First += int32(one(d.GetFirstSuccess()))
+	score.Final += int32(one(d.GetFinalSuccess()))
+	score.Exact += int32(one(d.GetExactSuccess()))
+	score.Limited += int32(one(forced.byLimit()))
+	variant.addForced(forced)
+	variant.UnseenQueries += one(d.GetUnseenQueries())
+	variant.Summaries += one(d.GetChecked())
+	if len(d.GetUnbacked()) > 0 {
 		if variant.UnbackedSummaries++; len(variant.Unbacked) < unbackedExamples {
-			variant.Unbacked = append(variant.Unbacked, Unbacked{Seq: d.seq, Task: id, Numbers: d.unbacked})
+			variant.Unbacked = append(variant.Unbacked, Unbacked{Seq: d.GetSeq(), Task: id, Numbers: d.GetUnbacked()})
 		}
 	}
-	t.readings.add(d.mark, task)
 	t.addSpending(d)
-	t.addReviews(d.critic, task)
+	t.addReviews(d.GetReviews(), task)
+	t.readings.add(d.GetMark(), task)
 }
 
-func (t *variantTally) addSpending(d *digest) {
-	t.variant.Calls += int(d.spending.GetCalls())
-	t.variant.LostCalls += int(d.spending.GetLostCalls())
-	t.variant.BypassedMeter += one(BypassedMeter(d.spending))
-	t.variant.Unmetered += one(d.usage.GetIncomplete())
-	t.usage.Add(d.usage)
-	t.seconds = append(t.seconds, seconds(d.spending.GetWorkingNanos()))
-	t.waitingNanos += d.spending.GetWaitingNanos()
-	for _, part := range d.roles {
-		sum := findRole(&t.roles, part.name)
-		sum.calls += part.calls
-		sum.nanos += part.nanos
-		sum.usage.Add(&part.usage)
+func (t *variantTally) addSpending(d *pb.Digest) {
+	spending := d.GetSpending()
+	charged := cmp.Or(d.GetCharged(), spending.GetUsage())
+	t.variant.Calls += int(spending.GetCalls())
+	t.variant.LostCalls += int(spending.GetLostCalls())
+	t.variant.BypassedMeter += one(BypassedMeter(spending))
+	t.variant.Unmetered += one(charged.GetIncomplete())
+	t.usage.Add(charged)
+	t.seconds = append(t.seconds, seconds(spending.GetWorkingNanos()))
+	t.waitingNanos += spending.GetWaitingNanos()
+	for _, part := range d.GetRoles() {
+		sum := findRole(&t.roles, part.GetName())
+		sum.Calls += part.GetCalls()
+		sum.WorkingNanos += part.GetWorkingNanos()
+		sum.Usage.Add(part.GetUsage())
 	}
 }
 
-func (t *variantTally) addReviews(reviews Critic, task int32) {
-	t.critic.WrongCaught += reviews.WrongCaught
-	t.critic.WrongMissed += reviews.WrongMissed
-	t.critic.RightRejected += reviews.RightRejected
-	t.critic.RightAccepted += reviews.RightAccepted
-	t.critic.Saved += reviews.Saved
-	t.critic.Harmed += reviews.Harmed
-	t.saved[task] = t.saved[task] || reviews.Saved > 0
-	t.harmed[task] = t.harmed[task] || reviews.Harmed > 0
+func (t *variantTally) addReviews(reviews *pb.Reviews, task int32) {
+	t.critic.WrongCaught += int(reviews.GetWrongCaught())
+	t.critic.WrongMissed += int(reviews.GetWrongMissed())
+	t.critic.RightRejected += int(reviews.GetRightRejected())
+	t.critic.RightAccepted += int(reviews.GetRightAccepted())
+	t.critic.Saved += one(reviews.GetSaved())
+	t.critic.Harmed += one(reviews.GetHarmed())
+	t.saved[task] = t.saved[task] || reviews.GetSaved()
+	t.harmed[task] = t.harmed[task] || reviews.GetHarmed()
 }
 
 // finish works out the figures of a variant that has compared trials.
@@ -130,10 +138,10 @@ func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
 		return cmp.Or(b.Trials-a.Trials, cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.Flag, b.Flag))
 	})
 	for _, r := range t.roles {
-		model := variant.run.ModelFor(variant.setup, r.name)
-		role := Role{Name: r.name, Model: model.GetName(), Calls: r.calls, Usage: UsageOf(&r.usage)}
+		model := variant.run.ModelFor(variant.setup, r.GetName())
+		role := Role{Name: r.GetName(), Model: model.GetName(), Calls: int(r.GetCalls()), Usage: UsageOf(r.GetUsage())}
 		if variant.Reused == 0 {
-			role.Seconds = new(seconds(r.nanos))
+			role.Seconds = new(seconds(r.GetWorkingNanos()))
 		}
 		variant.Roles = append(variant.Roles, role)
 	}

@@ -16,8 +16,8 @@ import (
 type Result struct {
 	Trial *pb.Trial
 
-	task        string
-	roles, body []byte
+	task                string
+	roles, body, digest []byte
 }
 
 // NewResult encodes a trial of the task with the given id.
@@ -26,8 +26,12 @@ func NewResult(trial *pb.Trial, task string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	digest, err := packDigest(trial)
+	if err != nil {
+		return nil, err
+	}
 	roles, err := json.Marshal(sharesByRole(trial.GetBoard()))
-	return &Result{Trial: trial, task: plain(task), roles: roles, body: body}, err
+	return &Result{Trial: trial, task: plain(task), roles: roles, body: body, digest: digest}, err
 }
 
 type share struct {
@@ -73,7 +77,7 @@ type columns struct {
 	tokens, refundedTokens              []int64
 	cost                                []*float64
 	roles                               []string
-	body                                [][]byte
+	body, digest                        [][]byte
 }
 
 func (c *columns) add(result *Result) {
@@ -95,7 +99,7 @@ func (c *columns) add(result *Result) {
 		seconds(spending.GetWaitingNanos()))
 	c.calls, c.tokens = append(c.calls, spending.GetCalls()), append(c.tokens, usage.Tokens())
 	c.complete, c.cost = append(c.complete, !usage.GetIncomplete()), append(c.cost, cost)
-	c.reused = append(c.reused, trial.GetReused() != nil)
+	c.reused, c.digest = append(c.reused, trial.GetReused() != nil), append(c.digest, result.digest)
 	c.roles, c.body = append(c.roles, string(result.roles)), append(c.body, result.body)
 }
 
@@ -107,6 +111,7 @@ func arguments(id string, results iter.Seq[*Result]) []any {
 	return []any{
 		id, c.seq, c.epoch, c.refundedTokens, c.refundedCost, c.task, c.variant, c.model, c.repeat, c.outcome,
 		c.first, c.final, c.seconds, c.queueSeconds, c.calls, c.tokens, c.complete, c.cost, c.roles, c.body, c.reused,
+		c.digest,
 	}
 }
 
@@ -114,12 +119,12 @@ const (
 	givenResults = `unnest(
 		$2::int[], $3::int[], $4::bigint[], $5::float8[], $6::text[], $7::text[], $8::text[], $9::int[], $10::text[],
 		$11::bool[], $12::bool[], $13::float8[], $14::float8[], $15::int[], $16::bigint[], $17::bool[], $18::float8[],
-		$19::text[], $20::bytea[], $21::bool[])
+		$19::text[], $20::bytea[], $21::bool[], $22::bytea[])
 		AS given (seq, epoch, refunded_tokens, refunded_usd, task, variant, model, repeat, outcome, first_success,
-		final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles, body, reused)`
+		final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd, roles, body, reused, digest)`
 	insertResults = `INSERT INTO results SELECT $1, seq, now(), task, variant, model, repeat, outcome,
 		first_success, final_success, seconds, queue_seconds, calls, known_tokens, usage_complete, cost_usd,
-		roles::json, body, reused FROM ` + givenResults
+		roles::json, body, reused, digest FROM ` + givenResults
 )
 
 // Record stores results of one run, and returns the trials that were new.

@@ -21,7 +21,7 @@ func (s *Store) TrialsOf(ctx context.Context, id string, tasks []int) iter.Seq2[
 
 const updateResults = `
 	UPDATE results SET outcome = given.outcome, first_success = given.first_success,
-		final_success = given.final_success, body = given.body
+		final_success = given.final_success, body = given.body, digest = given.digest
 	FROM ` + givenResults + ` WHERE run_id = $1 AND results.seq = ANY ($2) AND results.seq = given.seq`
 
 // Rescore replaces some of a run's tasks, by their positions, and the grades of some of its trials: all or none.
