@@ -84,6 +84,24 @@ services:
       scheduler: &started {condition: service_started}
       demo-model: *started
 
+  # Its address is the key to it, so that goes to a file of the folder's owner, and not to the log.
+  viewer:
+    <<: [*server, *masbench]
+    # As app does, it becomes the owner of this folder, where a review saves its decisions.
+    user: "0:0"
+    cap_add: [SETUID, SETGID]
+    entrypoint: [/shim, as-owner, /masbench]
+    command: [view, "--listen=:${VIEW_PORT:-7420}", --address-file=.masbench-view]
+    ports: ["127.0.0.1:${VIEW_PORT:-7420}:${VIEW_PORT:-7420}"]
+    environment:
+      <<: [*results, *data]
+    volumes: [".:/work"]
+    tmpfs: [/tmp]
+    healthcheck: {disable: true}
+    depends_on:
+      postgres-roles: *completed
+      scheduler: *started
+
   scheduler:
     <<: *service
     # The one image is built here, since app and every run need the scheduler.

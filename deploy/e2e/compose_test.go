@@ -5,11 +5,13 @@ package e2e
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -86,7 +88,7 @@ func TestRunningAppKeepsTheWorkersScale(t *testing.T) {
 
 func TestComposeKeepsSecretsAndPortsToItself(t *testing.T) {
 	t.Parallel()
-	keepsRecords := []string{"app", "scheduler", "collector"}
+	keepsRecords := []string{"app", "viewer", "scheduler", "collector"}
 	callsNoModel := append([]string{"workflow", "demo-model"}, keepsRecords...)
 	for name, service := range readCompose(t) {
 		if _, has := service.Environment["RESULTS_URL"]; has != slices.Contains(keepsRecords, name) {
@@ -97,7 +99,8 @@ func TestComposeKeepsSecretsAndPortsToItself(t *testing.T) {
 			t.Errorf("%s has a model's key: %v", name, has)
 		}
 		for _, volume := range service.Volumes {
-			if text := fmt.Sprint(volume); name != "app" && regexp.MustCompile(`(^|source:)\./?[: ]|\.env`).MatchString(text) {
+			text, isCommand := fmt.Sprint(volume), name == "app" || name == "viewer"
+			if !isCommand && regexp.MustCompile(`(^|source:)\./?[: ]|\.env`).MatchString(text) {
 				t.Errorf("%s can read .env through %s", name, text)
 			}
 		}
@@ -158,5 +161,43 @@ func TestGrafanaHasTheDashboardsDataSources(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// The service's own command line is run here, outside a container.
+func TestTheViewerServiceKeepsItsAddressOutOfTheLog(t *testing.T) {
+	t.Parallel()
+	services := readCompose(t)
+	viewer, app := services["viewer"], services["app"]
+	if fmt.Sprint(viewer.Volumes, viewer.Entrypoint) != fmt.Sprint(app.Volumes, app.Entrypoint) {
+		t.Errorf("the viewer has %v as %v, so it cannot save decisions where app reads them",
+			viewer.Volumes, viewer.Entrypoint)
+	}
+	// The address that it writes has the container's port, so the host's must be the same.
+	const port = "${VIEW_PORT:-7420}"
+	at := slices.Index(viewer.Command, "--listen=:"+port)
+	if at < 0 || !slices.Equal(viewer.Ports, []string{"127.0.0.1:" + port + ":" + port}) {
+		t.Fatalf("the viewer runs %v and publishes %v", viewer.Command, viewer.Ports)
+	}
+	viewer.Command[at] = "--listen=127.0.0.1:0"
+	shell := harness.NewShell(t)
+	process := shell.Start(viewer.Command...)
+	process.AwaitOutput("is in .masbench-view")
+	path := filepath.Join(shell.Dir, ".masbench-view")
+	address, err := os.ReadFile(path)
+	check(t, err)
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the address's file is %v, %v", info.Mode(), err)
+	}
+	reply, err := http.Get(strings.TrimSpace(string(address)))
+	check(t, err)
+	defer reply.Body.Close()
+	process.Signal(syscall.SIGTERM)
+	status, log := process.Wait(), process.Stdout()+process.Stderr()
+	if reply.StatusCode != http.StatusOK || status != 0 || strings.Contains(log, strings.Split(string(address), "/")[3]) {
+		t.Errorf("it answered %s, exited with %d and logged %q", reply.Status, status, log)
+	}
+	if _, err := os.Stat(path); err == nil {
+		t.Error("the address outlasts the viewer")
 	}
 }

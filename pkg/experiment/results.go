@@ -83,3 +83,11 @@ func (c *Client) State(ctx context.Context, id string) (*pb.RunState, error) {
 	}
 	return c.db.State(ctx, id)
 }
+
+// Trial returns the stored trial with a seq.
+func (c *Client) Trial(ctx context.Context, id string, seq int32) (*pb.Trial, error) {
+	if err := c.attach(ctx); err != nil {
+		return nil, err
+	}
+	return c.db.Trial(ctx, id, seq)
+}

@@ -42,6 +42,17 @@ func DescribeVariants(run *pb.Run) []string { return analysis.Describe(run) }
 // Analyze works out a run's figures and verdict.
 func Analyze(source Source) (*Analysis, error) { return source.scan(nil) }
 
+// AnalyzeDigests is Analyze with the trials' digests, in seq order, in place of source.Trials.
+func AnalyzeDigests(source Source, digests []*pb.Digest) (*Analysis, error) {
+	tally := analysis.NewTally(source.Run, source.Tasks, source.Briefs)
+	for _, digest := range digests {
+		if err := tally.AddDigest(digest); err != nil {
+			return nil, err
+		}
+	}
+	return &Analysis{tally.Finish(source.State)}, nil
+}
+
 // scan analyses the run, and calls visit, unless it is nil, with each trial and its exported form.
 func (s Source) scan(visit func(*pb.Trial, *export.Trial) error) (*Analysis, error) {
 	tally := analysis.NewTally(s.Run, s.Tasks, s.Briefs)

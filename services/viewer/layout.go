@@ -43,7 +43,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	all := template.New("").Funcs(template.FuncMap{
 		"count": textfmt.Count[int], "percent": figure.Percent, "time": figure.Time, "join": strings.Join,
 		"plural": textfmt.Plural[int],
-		"share":  func(part, whole int) float64 { return float64(part) / float64(whole) },
+		"seconds": figure.Seconds, "clip": textfmt.Clip, "card": page.Card,
 	})
 	return template.Must(all.ParseFS(web, "web/*.html"))
 })

@@ -45,6 +45,7 @@ type Server struct {
 	readings map[string]*reading
 	analysis lastAnalysis
 	rewriter rewriter
+	figures  figureCache
 }
 
 // Listen takes a port. An empty address means DefaultAddress, or a free port of 127.0.0.1 if that is taken.
@@ -93,6 +94,9 @@ func (s *Server) routes() {
 	post(s, "POST /runs/{run}/review/undo", s.undo)
 	s.screen("GET /runs/{run}/summaries", s.readingScreen)
 	post(s, "POST /runs/{run}/summaries", s.mark)
+	s.handle("GET /runs/{run}/{$}", s.serveRun)
+	s.get("GET /runs/{run}/progress", s.runProgress)
+	s.screen("GET /compare", s.comparisonScreen)
 }
 
 // URL returns the address of a run's report, or of the list of runs if run is empty. It holds the token: show it to

@@ -31,6 +31,8 @@ type Change struct {
 	Before, After float64
 	// Improved and Worsened list the ids of the tasks whose share of right trials moved.
 	Improved, Worsened []string
+	// Moved has the same tasks, each by its index in the baseline and in the later run.
+	Moved [][2]int
 }
 
 // Compare pairs a run with its baseline.
@@ -121,7 +123,10 @@ func (c *Comparison) change(pair Pair) Change {
 			change.Improved = append(change.Improved, id)
 		case after[i].Share() < before[i].Share():
 			change.Worsened = append(change.Worsened, id)
+		default:
+			continue
 		}
+		change.Moved = append(change.Moved, indexes)
 	}
 	return change
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/masbench/masbench/pkg/report/figure"
 )
 
+// MovedTitle is the title of the table of tasks whose scores changed.
+const MovedTitle = "Tasks that moved"
+
 // OfComparison summarises a run against its baseline.
 func OfComparison(c *analysis.Comparison) Summary {
 	scores := Table{Title: "Final success", Header: pairHeader("Variant", "Before", "After"), Labels: 1, Note: pairNote}
@@ -15,7 +18,7 @@ func OfComparison(c *analysis.Comparison) Summary {
 		Title: "Time and spending", Header: []string{"Variant", "Median time", "Tokens/trial", "Cost/trial"}, Labels: 1,
 		Note: "Each figure is over all of its run's tasks.",
 	}
-	moved := Table{Title: "Tasks that moved", Header: []string{"Variant", "Worse on", "Better on"}, Labels: 3}
+	moved := Table{Title: MovedTitle, Header: []string{"Variant", "Worse on", "Better on"}, Labels: 3}
 	for _, change := range c.Changes {
 		scores.add(pairCells(change.Pair, change.Name, figure.Percent(change.Before), figure.Percent(change.After))...)
 		before, after := change.Variants()
