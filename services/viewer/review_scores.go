@@ -2,33 +2,22 @@ package viewer
 
 import (
 	"net/http"
-	"sync"
 
 	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/pkg/report/figure"
 )
 
-// lastAnalysis keeps the analysis of one version of one run.
-type lastAnalysis struct {
-	mu      sync.Mutex
-	version string
-	*report.Analysis
-}
-
-// analysisOf returns the analysis of the route's run as it is now. The caller must not change it.
+// analysisOf returns the analysis of the route's run. The caller must not change it.
 func (s *Server) analysisOf(r *http.Request) (*report.Analysis, error) {
-	last := &s.analysis
-	last.mu.Lock()
-	defer last.mu.Unlock()
 	run, err := s.experimentOf(r)
-	if err != nil || last.version == versionOf(run) {
-		return last.Analysis, err
+	if err != nil {
+		return nil, err
 	}
-	a, err := s.client.Analyze(r.Context(), run.ID)
-	if err == nil {
-		last.version, last.Analysis = versionOf(run), a
+	f, err := s.figuresOf(r.Context(), run)
+	if err != nil {
+		return nil, err
 	}
-	return a, err
+	return f.analysis, nil
 }
 
 // scores is the panel beside a review. It has totals alone, and not how the verdict would go if doubted answers were

@@ -127,8 +127,9 @@ func aMissingFileTakesNothingBack(t *testing.T, run labRun) {
 
 func noDecisionWaitsForTheAnalysis(t *testing.T, run labRun) {
 	run.get("review")
-	run.viewer.analysis.mu.Lock()
-	defer run.viewer.analysis.mu.Unlock()
+	analysing := &run.viewer.figures.entry(run.id).reading
+	analysing.Lock()
+	defer analysing.Unlock()
 	run.viewer.rewriter.writing.Lock()
 	defer run.viewer.rewriter.writing.Unlock()
 	wantIn(t, run.decide(countTask, "a", 1, run.show(countTask).Stamp).Effect, "2 outcomes changed")

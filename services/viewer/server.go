@@ -40,12 +40,11 @@ type Server struct {
 	patterns []string
 
 	listings listings
+	figures  figureCache
 	// reviews and readings are by the run's id.
 	reviews  map[string]*reviewing
 	readings map[string]*reading
-	analysis lastAnalysis
 	rewriter rewriter
-	figures  figureCache
 }
 
 // Listen takes a port. An empty address means DefaultAddress, or a free port of 127.0.0.1 if that is taken.
