@@ -63,7 +63,7 @@ func testPage(t *testing.T, browser *browsertest.Browser) {
 	})
 	t.Run("large", func(t *testing.T) {
 		dir := t.TempDir()
-		_, err := report.Write(dir, large(1010, 5))
+		_, err := report.Write(dir, large(505, 3))
 		must(t, err)
 		aLargeRun(open(browser, t, dir, ""))
 	})
@@ -85,7 +85,7 @@ func filters(p *tab) {
 }
 
 func aTrial(p *tab) {
-	p.Click("#grid tbody tr:nth-child(5) td:nth-child(3) button")
+	p.Click("#grid tbody tr:nth-child(5) td:nth-child(3) a")
 	awaitTrial(p)
 	p.Shows("dialog", "T5 · single", "scripted", "wrong_table: a value differs", "WHERE status = 'completed'",
 		"!You are single.")
@@ -106,7 +106,7 @@ func aTrial(p *tab) {
 func leftOut(p *tab) {
 	p.Shows("#verdict", "partial", "masbench resume run-1 --retry-errors")
 	p.Shows("#left-out", "mas provider_error the provider failed: 502 Bad Gateway 10", "mas harness_error")
-	p.Shows(".scatter + .note", "some usage is unknown: single.")
+	p.Shows("#quality .note", "some usage is unknown: single.")
 	p.Is("[...document.querySelectorAll('.scatter .label')].map(e => e.textContent)", "mas")
 	p.Choose("#filter-outcome", "Left out")
 	p.Shows("#list tbody", "T10 mas provider_error Left out: the provider failed", "!success")
@@ -183,26 +183,20 @@ func markupStaysText(p *tab) {
 }
 
 func aLargeRun(p *tab) {
-	p.Shows("#elsewhere",
-		"Of 10,100 trials, this page lists 10,000 and holds the transcripts of 500, failures first. results.json")
-	p.Is(`[...document.querySelectorAll("[id^=transcript-]")].filter(e => JSON.parse(e.text).outcome !== `+
-		`"success").length`, "500")
-	p.Click("#grid-pager button:last-child")
-	p.Shows("#grid-pager", "51 to 100 of 1,010 tasks")
-	p.Click("#grid tbody button")
-	p.Shows("#list tbody", "repeat 4", "!mas")
-	p.Click("#filter-clear")
-	p.Choose("#filter-outcome", "success")
-	p.Click("#list tbody a")
-	awaitTrial(p)
-	p.Shows("dialog", "transcript is not in the page", "results.json")
+	p.Shows("#elsewhere", "Of 3,030 trials, this page holds the transcripts of 1,000")
+	p.Shows("#list-pager", "1 to 50 of 3,030 trials")
 }
 
 func BenchmarkOpenPage(b *testing.B) {
-	browser, dir := browsertest.Start(b, browsertest.Chromium), b.TempDir()
-	_, err := report.Write(dir, large(5000, 1))
+	dir := b.TempDir()
+	_, err := report.Write(dir, large(10_000, 5))
 	must(b, err)
-	for b.Loop() {
-		open(browser, b, dir, "").Shows("#list-pager", "1 to 50 of 10,000 trials")
+	for _, name := range []string{browsertest.Chromium, browsertest.Firefox} {
+		b.Run(name, func(b *testing.B) {
+			browser := browsertest.Start(b, name)
+			for b.Loop() {
+				open(browser, b, dir, "").Shows("#list-pager", "1 to 50 of 100,000 trials")
+			}
+		})
 	}
 }

@@ -39,9 +39,11 @@ func Write(dir string, source Source) (*Analysis, error) {
 	spool, discard := newSpool(dir)
 	defer discard()
 	results, metrics := source.json(files[0]), export.NewCSV(spool)
-	html := page.New(source.Run, source.Tasks, source.Briefs)
+	setAside, discard := newSpool(dir)
+	defer discard()
+	html := page.NewFile(source.Run, source.Briefs, setAside)
 	a, err := source.scan(func(stored *pb.Trial, trial *export.Trial) error {
-		return cmp.Or(results.Add(trial), metrics.Add(trial), html.Add(stored, trial))
+		return cmp.Or(results.Add(trial), metrics.Add(trial), html.Add(stored))
 	})
 	if err != nil {
 		return nil, err

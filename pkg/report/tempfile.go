@@ -36,16 +36,27 @@ func newTempFile(dir, name string) (tempFile, error) {
 	return f, err
 }
 
-// newSpool returns a buffer that is written and then read back once. It is a temporary file in dir, or memory where
-// none can be made there, as in a container with no /tmp.
-func newSpool(dir string) (spool io.ReadWriter, discard func()) {
+// spool is a buffer that is written, and then either read through once or read at any places.
+type spool interface {
+	io.ReadWriter
+	io.ReaderAt
+}
+
+type memorySpool struct{ bytes.Buffer }
+
+func (m *memorySpool) ReadAt(p []byte, at int64) (int, error) {
+	return bytes.NewReader(m.Bytes()).ReadAt(p, at)
+}
+
+// newSpool returns a temporary file in dir, or memory where none can be made there, as in a container with no /tmp.
+func newSpool(dir string) (_ spool, discard func()) {
 	f, err := newTempFile(dir, MetricsFile)
 	if err != nil {
-		return &bytes.Buffer{}, func() {}
+		return &memorySpool{}, func() {}
 	}
 	_ = os.Remove(f.hidden) // Windows keeps an open file, and discard removes it.
 	return struct {
-		io.Reader
+		*io.SectionReader
 		io.Writer
 	}{io.NewSectionReader(f, 0, math.MaxInt64), f}, f.discard
 }

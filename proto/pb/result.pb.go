@@ -396,7 +396,9 @@ type Match struct {
 	// accepts them all.
 	NearMisses []string `protobuf:"bytes,8,rep,name=near_misses,json=nearMisses,proto3" json:"near_misses,omitempty"`
 	// The twin on which the answer differs, after it matched on the task's own database.
-	Twin          string `protobuf:"bytes,9,opt,name=twin,proto3" json:"twin,omitempty"`
+	Twin string `protobuf:"bytes,9,opt,name=twin,proto3" json:"twin,omitempty"`
+	// For a wrong table, the rows that differ, wherever they are. Runs of earlier versions lack it.
+	Difference    *Difference `protobuf:"bytes,10,opt,name=difference,proto3" json:"difference,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -494,6 +496,156 @@ func (x *Match) GetTwin() string {
 	return ""
 }
 
+func (x *Match) GetDifference() *Difference {
+	if x != nil {
+		return x.Difference
+	}
+	return nil
+}
+
+// Difference has the rows in which an answer and a reference differ: on the twin, if the Match names one.
+type Difference struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The reference's rows that the answer lacks, and the answer's rows that are not expected.
+	Missing *DifferingRows `protobuf:"bytes,1,opt,name=missing,proto3" json:"missing,omitempty"`
+	Extra   *DifferingRows `protobuf:"bytes,2,opt,name=extra,proto3" json:"extra,omitempty"`
+	// The answer has the right rows, and these are the ones that are out of place.
+	OnlyOrder bool `protobuf:"varint,3,opt,name=only_order,json=onlyOrder,proto3" json:"only_order,omitempty"`
+	// The heads of the two results on the twin.
+	ExpectedOnTwin *Table `protobuf:"bytes,4,opt,name=expected_on_twin,json=expectedOnTwin,proto3" json:"expected_on_twin,omitempty"`
+	AnswerOnTwin   *Table `protobuf:"bytes,5,opt,name=answer_on_twin,json=answerOnTwin,proto3" json:"answer_on_twin,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Difference) Reset() {
+	*x = Difference{}
+	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Difference) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Difference) ProtoMessage() {}
+
+func (x *Difference) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Difference.ProtoReflect.Descriptor instead.
+func (*Difference) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Difference) GetMissing() *DifferingRows {
+	if x != nil {
+		return x.Missing
+	}
+	return nil
+}
+
+func (x *Difference) GetExtra() *DifferingRows {
+	if x != nil {
+		return x.Extra
+	}
+	return nil
+}
+
+func (x *Difference) GetOnlyOrder() bool {
+	if x != nil {
+		return x.OnlyOrder
+	}
+	return false
+}
+
+func (x *Difference) GetExpectedOnTwin() *Table {
+	if x != nil {
+		return x.ExpectedOnTwin
+	}
+	return nil
+}
+
+func (x *Difference) GetAnswerOnTwin() *Table {
+	if x != nil {
+		return x.AnswerOnTwin
+	}
+	return nil
+}
+
+// DifferingRows has the first of a table's rows that differ.
+type DifferingRows struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many differ in all.
+	Count int64  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	Rows  []*Row `protobuf:"bytes,2,rep,name=rows,proto3" json:"rows,omitempty"`
+	// Each row's place in its table, from 0.
+	Indexes       []int32 `protobuf:"varint,3,rep,packed,name=indexes,proto3" json:"indexes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DifferingRows) Reset() {
+	*x = DifferingRows{}
+	mi := &file_masbench_v1_result_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DifferingRows) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DifferingRows) ProtoMessage() {}
+
+func (x *DifferingRows) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_result_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DifferingRows.ProtoReflect.Descriptor instead.
+func (*DifferingRows) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *DifferingRows) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *DifferingRows) GetRows() []*Row {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+func (x *DifferingRows) GetIndexes() []int32 {
+	if x != nil {
+		return x.Indexes
+	}
+	return nil
+}
+
 // Grade is the verdict on one candidate, whatever a Critic said of it.
 type Grade struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -507,7 +659,7 @@ type Grade struct {
 
 func (x *Grade) Reset() {
 	*x = Grade{}
-	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	mi := &file_masbench_v1_result_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -519,7 +671,7 @@ func (x *Grade) String() string {
 func (*Grade) ProtoMessage() {}
 
 func (x *Grade) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[4]
+	mi := &file_masbench_v1_result_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -532,7 +684,7 @@ func (x *Grade) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grade.ProtoReflect.Descriptor instead.
 func (*Grade) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{4}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Grade) GetOutcome() string {
@@ -588,7 +740,7 @@ type Trial struct {
 
 func (x *Trial) Reset() {
 	*x = Trial{}
-	mi := &file_masbench_v1_result_proto_msgTypes[5]
+	mi := &file_masbench_v1_result_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -600,7 +752,7 @@ func (x *Trial) String() string {
 func (*Trial) ProtoMessage() {}
 
 func (x *Trial) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[5]
+	mi := &file_masbench_v1_result_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -613,7 +765,7 @@ func (x *Trial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trial.ProtoReflect.Descriptor instead.
 func (*Trial) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{5}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Trial) GetSeq() int32 {
@@ -735,7 +887,7 @@ type Reading struct {
 
 func (x *Reading) Reset() {
 	*x = Reading{}
-	mi := &file_masbench_v1_result_proto_msgTypes[6]
+	mi := &file_masbench_v1_result_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -747,7 +899,7 @@ func (x *Reading) String() string {
 func (*Reading) ProtoMessage() {}
 
 func (x *Reading) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[6]
+	mi := &file_masbench_v1_result_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -760,7 +912,7 @@ func (x *Reading) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reading.ProtoReflect.Descriptor instead.
 func (*Reading) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{6}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Reading) GetMark() string {
@@ -796,7 +948,7 @@ type Reuse struct {
 
 func (x *Reuse) Reset() {
 	*x = Reuse{}
-	mi := &file_masbench_v1_result_proto_msgTypes[7]
+	mi := &file_masbench_v1_result_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -808,7 +960,7 @@ func (x *Reuse) String() string {
 func (*Reuse) ProtoMessage() {}
 
 func (x *Reuse) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[7]
+	mi := &file_masbench_v1_result_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -821,7 +973,7 @@ func (x *Reuse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reuse.ProtoReflect.Descriptor instead.
 func (*Reuse) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{7}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Reuse) GetRun() string {
@@ -855,7 +1007,7 @@ type RunState struct {
 
 func (x *RunState) Reset() {
 	*x = RunState{}
-	mi := &file_masbench_v1_result_proto_msgTypes[8]
+	mi := &file_masbench_v1_result_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -867,7 +1019,7 @@ func (x *RunState) String() string {
 func (*RunState) ProtoMessage() {}
 
 func (x *RunState) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_result_proto_msgTypes[8]
+	mi := &file_masbench_v1_result_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -880,7 +1032,7 @@ func (x *RunState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunState.ProtoReflect.Descriptor instead.
 func (*RunState) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_result_proto_rawDescGZIP(), []int{8}
+	return file_masbench_v1_result_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RunState) GetStatus() string {
@@ -969,7 +1121,7 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\bquestion\x18\x06 \x01(\tR\bquestion\x12\x0e\n" +
 	"\x02by\x18\a \x01(\tR\x02by\x12\x0e\n" +
 	"\x02at\x18\b \x01(\tR\x02at\x12\x10\n" +
-	"\x03why\x18\t \x01(\tR\x03why\"\x95\x02\n" +
+	"\x03why\x18\t \x01(\tR\x03why\"\xce\x02\n" +
 	"\x05Match\x12\x18\n" +
 	"\acorrect\x18\x01 \x01(\bR\acorrect\x12\x14\n" +
 	"\x05exact\x18\x02 \x01(\bR\x05exact\x12\x16\n" +
@@ -982,7 +1134,23 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"column_map\x18\a \x03(\x05R\tcolumnMap\x12\x1f\n" +
 	"\vnear_misses\x18\b \x03(\tR\n" +
 	"nearMisses\x12\x12\n" +
-	"\x04twin\x18\t \x01(\tR\x04twin\"c\n" +
+	"\x04twin\x18\t \x01(\tR\x04twin\x127\n" +
+	"\n" +
+	"difference\x18\n" +
+	" \x01(\v2\x17.masbench.v1.DifferenceR\n" +
+	"difference\"\x8b\x02\n" +
+	"\n" +
+	"Difference\x124\n" +
+	"\amissing\x18\x01 \x01(\v2\x1a.masbench.v1.DifferingRowsR\amissing\x120\n" +
+	"\x05extra\x18\x02 \x01(\v2\x1a.masbench.v1.DifferingRowsR\x05extra\x12\x1d\n" +
+	"\n" +
+	"only_order\x18\x03 \x01(\bR\tonlyOrder\x12<\n" +
+	"\x10expected_on_twin\x18\x04 \x01(\v2\x12.masbench.v1.TableR\x0eexpectedOnTwin\x128\n" +
+	"\x0eanswer_on_twin\x18\x05 \x01(\v2\x12.masbench.v1.TableR\fanswerOnTwin\"e\n" +
+	"\rDifferingRows\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12$\n" +
+	"\x04rows\x18\x02 \x03(\v2\x10.masbench.v1.RowR\x04rows\x12\x18\n" +
+	"\aindexes\x18\x03 \x03(\x05R\aindexes\"c\n" +
 	"\x05Grade\x12\x18\n" +
 	"\aoutcome\x18\x01 \x01(\tR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12(\n" +
@@ -1033,40 +1201,49 @@ func file_masbench_v1_result_proto_rawDescGZIP() []byte {
 	return file_masbench_v1_result_proto_rawDescData
 }
 
-var file_masbench_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_masbench_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_masbench_v1_result_proto_goTypes = []any{
-	(*Task)(nil),       // 0: masbench.v1.Task
-	(*TaskReview)(nil), // 1: masbench.v1.TaskReview
-	(*Decision)(nil),   // 2: masbench.v1.Decision
-	(*Match)(nil),      // 3: masbench.v1.Match
-	(*Grade)(nil),      // 4: masbench.v1.Grade
-	(*Trial)(nil),      // 5: masbench.v1.Trial
-	(*Reading)(nil),    // 6: masbench.v1.Reading
-	(*Reuse)(nil),      // 7: masbench.v1.Reuse
-	(*RunState)(nil),   // 8: masbench.v1.RunState
-	(*Database)(nil),   // 9: masbench.v1.Database
-	(*Table)(nil),      // 10: masbench.v1.Table
-	(*Blackboard)(nil), // 11: masbench.v1.Blackboard
-	(*Usage)(nil),      // 12: masbench.v1.Usage
+	(*Task)(nil),          // 0: masbench.v1.Task
+	(*TaskReview)(nil),    // 1: masbench.v1.TaskReview
+	(*Decision)(nil),      // 2: masbench.v1.Decision
+	(*Match)(nil),         // 3: masbench.v1.Match
+	(*Difference)(nil),    // 4: masbench.v1.Difference
+	(*DifferingRows)(nil), // 5: masbench.v1.DifferingRows
+	(*Grade)(nil),         // 6: masbench.v1.Grade
+	(*Trial)(nil),         // 7: masbench.v1.Trial
+	(*Reading)(nil),       // 8: masbench.v1.Reading
+	(*Reuse)(nil),         // 9: masbench.v1.Reuse
+	(*RunState)(nil),      // 10: masbench.v1.RunState
+	(*Database)(nil),      // 11: masbench.v1.Database
+	(*Table)(nil),         // 12: masbench.v1.Table
+	(*Row)(nil),           // 13: masbench.v1.Row
+	(*Blackboard)(nil),    // 14: masbench.v1.Blackboard
+	(*Usage)(nil),         // 15: masbench.v1.Usage
 }
 var file_masbench_v1_result_proto_depIdxs = []int32{
-	9,  // 0: masbench.v1.Task.database:type_name -> masbench.v1.Database
-	9,  // 1: masbench.v1.Task.twins:type_name -> masbench.v1.Database
-	10, // 2: masbench.v1.Task.expected:type_name -> masbench.v1.Table
+	11, // 0: masbench.v1.Task.database:type_name -> masbench.v1.Database
+	11, // 1: masbench.v1.Task.twins:type_name -> masbench.v1.Database
+	12, // 2: masbench.v1.Task.expected:type_name -> masbench.v1.Table
 	1,  // 3: masbench.v1.Task.review:type_name -> masbench.v1.TaskReview
 	2,  // 4: masbench.v1.TaskReview.decisions:type_name -> masbench.v1.Decision
-	10, // 5: masbench.v1.Match.expected:type_name -> masbench.v1.Table
-	3,  // 6: masbench.v1.Grade.match:type_name -> masbench.v1.Match
-	11, // 7: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
-	4,  // 8: masbench.v1.Trial.grades:type_name -> masbench.v1.Grade
-	7,  // 9: masbench.v1.Trial.reused:type_name -> masbench.v1.Reuse
-	6,  // 10: masbench.v1.Trial.reading:type_name -> masbench.v1.Reading
-	12, // 11: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	12, // 5: masbench.v1.Match.expected:type_name -> masbench.v1.Table
+	4,  // 6: masbench.v1.Match.difference:type_name -> masbench.v1.Difference
+	5,  // 7: masbench.v1.Difference.missing:type_name -> masbench.v1.DifferingRows
+	5,  // 8: masbench.v1.Difference.extra:type_name -> masbench.v1.DifferingRows
+	12, // 9: masbench.v1.Difference.expected_on_twin:type_name -> masbench.v1.Table
+	12, // 10: masbench.v1.Difference.answer_on_twin:type_name -> masbench.v1.Table
+	13, // 11: masbench.v1.DifferingRows.rows:type_name -> masbench.v1.Row
+	3,  // 12: masbench.v1.Grade.match:type_name -> masbench.v1.Match
+	14, // 13: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
+	6,  // 14: masbench.v1.Trial.grades:type_name -> masbench.v1.Grade
+	9,  // 15: masbench.v1.Trial.reused:type_name -> masbench.v1.Reuse
+	8,  // 16: masbench.v1.Trial.reading:type_name -> masbench.v1.Reading
+	15, // 17: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_result_proto_init() }
@@ -1084,7 +1261,7 @@ func file_masbench_v1_result_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_masbench_v1_result_proto_rawDesc), len(file_masbench_v1_result_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

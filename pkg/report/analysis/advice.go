@@ -86,7 +86,8 @@ func (a *Analysis) choose(claim string, priced, rivals []*Variant) string {
 			claim += " in " + unit.String()
 		}
 		other := strongest(priced)
-		claim += fmt.Sprintf(": %s a trial, against %s for %s", unit.Amount(choice), unit.Amount(other), other.Name)
+		claim += fmt.Sprintf(": %s a trial, against %s for %s",
+			unit.Amount(choice, priced...), unit.Amount(other, priced...), other.Name)
 	}
 	rival := strongest(rivals)
 	if loss[rival] <= 0 {

@@ -85,6 +85,12 @@ func unbackedNumbers(board *pb.Blackboard) (numbers []string, checked bool) {
 	return table.Unbacked(summary, board.GetQuestion()+"\n"+board.GetHints(), result, candidate.GetStatistics()), true
 }
 
+// NumbersNotChecked returns the numbers in a trial's summary that cannot be worked out from its table or its question.
+func NumbersNotChecked(trial *pb.Trial) []string {
+	numbers, _ := unbackedNumbers(trial.GetBoard())
+	return numbers
+}
+
 // reviewsOf compares a trial's reviews with its grades. With no Critic, the first reviewed candidate would have
 // been the answer, so that one decides whether the trial was saved or harmed.
 func reviewsOf(trial *pb.Trial) *pb.Reviews {

@@ -119,13 +119,15 @@ func (p Pair) withoutLimits() stats.Paired {
 }
 
 // evidence gives a pair's gap with its interval and adjusted p-value.
-func (p Pair) evidence() string {
+func (p Pair) evidence() string { return figure.Gap(p.Difference.Value) + p.statistics() }
+
+func (p Pair) statistics() string {
 	significance := "p = " + figure.P(p.AdjustedP)
 	if text := figure.P(p.AdjustedP); text[0] == '<' {
 		significance = "p < " + text[1:]
 	}
-	return fmt.Sprintf("%s (95%% interval %s to %s, %s)",
-		figure.Gap(p.Difference.Value), figure.Signed(p.Difference.Low), figure.Signed(p.Difference.High), significance)
+	return fmt.Sprintf(" (95%% interval %s to %s, %s)",
+		figure.Signed(p.Difference.Low), figure.Signed(p.Difference.High), significance)
 }
 
 // wideIntervalNote explains a significant pair whose interval, which is cautious on few tasks, still holds zero.

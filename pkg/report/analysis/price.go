@@ -45,10 +45,14 @@ func (c CostUnit) Spent(variant *Variant) float64 {
 	return [...]float64{variant.Usage.KnownCostUSD, float64(variant.Usage.KnownTokens)}[c] / float64(variant.Trials)
 }
 
-// Amount writes a variant's spending for a trial, with its unit.
-func (c CostUnit) Amount(variant *Variant) string {
+// Amount writes a variant's spending for a trial, with its unit. Dollars have the figures that tell the others apart.
+func (c CostUnit) Amount(variant *Variant, others ...*Variant) string {
 	if c == Dollars {
-		return variant.Usage.CostPer(variant.Trials)
+		shares := []Share{{variant.Usage, variant.Trials}}
+		for _, other := range others {
+			shares = append(shares, Share{other.Usage, other.Trials})
+		}
+		return Costs(shares...)[0]
 	}
 	return variant.Usage.TokensPer(variant.Trials) + " tokens"
 }
@@ -63,7 +67,7 @@ func priceSentence(a, b *Variant) string {
 	}
 	if unknown == nil {
 		unit := CostUnitOf(a, b)
-		text := unit.Amount(a) + " against " + unit.Amount(b)
+		text := unit.Amount(a, b) + " against " + unit.Amount(b, a)
 		if unit.Spent(a) > 0 && unit.Spent(b) > 0 {
 			text += " (" + figure.Number(unit.Spent(a)/unit.Spent(b)) + "×)"
 		}

@@ -51,7 +51,31 @@ func (u Usage) TokensPer(n int) string {
 }
 
 // CostPer writes the cost shared among n, as TokensPer does.
-func (u Usage) CostPer(n int) string { return share(u.KnownCostUSD, n, u.CostUSD != nil, figure.USD) }
+func (u Usage) CostPer(n int) string { return u.CostIn(figure.USD, n) }
+
+// CostIn is CostPer with another way to write dollars.
+func (u Usage) CostIn(write func(float64) string, n int) string {
+	return share(u.KnownCostUSD, n, u.CostUSD != nil, write)
+}
+
+// Share is a usage that is shared among N.
+type Share struct {
+	Usage Usage
+	N     int
+}
+
+// Costs writes costs as CostPer does, but so that those that differ read differently.
+func Costs(shares ...Share) []string {
+	amounts, texts := make([]float64, len(shares)), make([]string, len(shares))
+	for i, s := range shares {
+		amounts[i] = s.Usage.KnownCostUSD / float64(max(s.N, 1))
+	}
+	write := figure.USDAmong(amounts...)
+	for i, s := range shares {
+		texts[i] = s.Usage.CostIn(write, s.N)
+	}
+	return texts
+}
 
 func share(known float64, n int, whole bool, write func(float64) string) string {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/stats"
 	"github.com/masbench/masbench/pkg/input/textfmt"
@@ -30,6 +31,21 @@ func (a *Analysis) writeVerdict() Verdict {
 		}
 	}
 	return verdict
+}
+
+const stricterTest = " The interval alone would suggest a gap, but the test is stricter, and it decides."
+
+// PlainDetails returns the verdict's details without their intervals and p-values, which the table of pairs has.
+func (a *Analysis) PlainDetails() []string {
+	cuts := []string{stricterTest, ""}
+	for _, pair := range a.Pairs {
+		cuts = append(cuts, pair.statistics(), "", pair.reversed().statistics(), "")
+	}
+	cut, details := strings.NewReplacer(cuts...), slices.Clone(a.Verdict.Details)
+	for i, detail := range details {
+		details[i] = cut.Replace(detail)
+	}
+	return details
 }
 
 func trialsOf(trials int, tasks []string) string {
@@ -157,7 +173,7 @@ func (a *Analysis) undecided(pair Pair) string {
 	if a.Coverage.Tasks < stats.FewestTasks(len(a.Pairs)) {
 		text += " On so few tasks, not even winning every one would be enough."
 	} else if pair.Difference.Low > 0 {
-		text += " The interval alone would suggest a gap, but the test is stricter, and it decides."
+		text += stricterTest
 	}
 	tasks, gap := pair.TasksNeeded(len(a.Pairs))
 	return fmt.Sprintf("%s It would take about %s to show a gap of %s.",

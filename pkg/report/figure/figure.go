@@ -94,15 +94,53 @@ func decimals(x float64, figures int) int {
 }
 
 // USD writes US dollars, keeping two significant figures of a part of a cent.
-func USD(dollars float64) string {
-	switch {
-	case dollars == 0:
-		return "$0"
-	case dollars >= 1000:
-		return "$" + Number(dollars)
-	default:
-		return "$" + strconv.FormatFloat(dollars, 'f', max(decimals(dollars, 2), 2), 64)
+func USD(dollars float64) string { return usd(dollars, 2) }
+
+// FineUSD is USD with up to four significant figures, for an amount that may be set against any other.
+func FineUSD(dollars float64) string {
+	figures := 2
+	for figures < 4 && rounded(dollars, figures) != rounded(dollars, 4) {
+		figures++
 	}
+	return usd(dollars, figures)
+}
+
+// USDAmong returns USD with as many more figures as it takes for the amounts that differ to read differently.
+func USDAmong(amounts ...float64) func(float64) string {
+	// Beyond this many figures, sums differ by the order in which they were added up.
+	const most = 9
+	distinct := func(figures int) int {
+		seen := map[float64]bool{}
+		for _, amount := range amounts {
+			seen[rounded(amount, figures)] = true
+		}
+		return len(seen)
+	}
+	figures := 2
+	for figures < most && distinct(figures) < distinct(most) {
+		figures++
+	}
+	return func(dollars float64) string { return usd(dollars, figures) }
+}
+
+// places returns the decimal places of an amount: its cents unless it is large, and at least so many figures.
+func places(dollars float64, figures int) int {
+	if dollars >= 1000 {
+		return decimals(dollars, figures)
+	}
+	return max(decimals(dollars, figures), 2)
+}
+
+func rounded(dollars float64, figures int) float64 {
+	amount, _ := strconv.ParseFloat(strconv.FormatFloat(dollars, 'f', places(dollars, figures), 64), 64)
+	return amount
+}
+
+func usd(dollars float64, figures int) string {
+	if dollars == 0 || places(dollars, figures) == 0 {
+		return "$" + Number(dollars)
+	}
+	return "$" + strconv.FormatFloat(dollars, 'f', places(dollars, figures), 64)
 }
 
 // Seconds writes a duration in the unit that suits it.

@@ -1,116 +1,106 @@
-// Package page writes report.html: one file that loads nothing and runs only its own script.
-// The figures are plain HTML and SVG. The script draws the grid, the trial list and an opened trial from
-// JSON in the page, so a large run opens as fast as a small one.
+// Package page writes a run's report as HTML: as report.html, one file that loads nothing, or for a server that
+// hands out trials when they are asked for. The figures are plain HTML and SVG. The script draws the task grid, the
+// trial list and an opened trial from JSON, so a large run opens as fast as a small one.
 package page
 
 import (
 	"bufio"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/masbench/masbench/pkg/report/analysis"
-	"github.com/masbench/masbench/pkg/report/export"
-	"github.com/masbench/masbench/proto/pb"
 )
 
-const (
-	maxTranscripts = 500
-	maxListed      = 10_000
-)
+//go:embed *.html *.css *.js
+var assets embed.FS
 
-var (
-	//go:embed page.html
-	layout string
-	//go:embed page.css
-	style string
-	//go:embed lists.js
-	listsScript string
-	//go:embed trial.js
-	trialScript string
-)
-
-// Page gathers the trials that report.html will show. What it holds is bounded.
-type Page struct {
-	run         *pb.Run
-	tasks       []*pb.Task
-	briefs      []*pb.Brief
-	listed      sample[listing]
-	transcripts sample[transcript]
-	// parts holds what texts has taken out of the transcripts.
-	texts export.Texts
-	parts map[int]string
-}
-
-// New starts a run's page.
-func New(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Page {
-	return &Page{
-		run: run, tasks: tasks, briefs: briefs, parts: map[int]string{},
-		listed: sample[listing]{limit: maxListed}, transcripts: sample[transcript]{limit: maxTranscripts},
-	}
-}
-
-// Add takes a trial, in its stored and its exported form, and keeps it if the page has space for it.
-func (p *Page) Add(stored *pb.Trial, trial *export.Trial) error {
-	failed := !trial.FinalSuccess && trial.Outcome != pb.Cancelled && trial.Outcome != pb.Excluded
-	if p.listed.wants(failed) {
-		p.listed.add(failed, p.listingOf(stored, trial))
-	}
-	if !p.transcripts.wants(failed) {
-		return nil
-	}
-	trial = p.texts.Share(trial)
-	for number, part := range trial.Texts {
-		p.parts[number] = strings.Clone(part)
-	}
-	trial.Texts = nil
-	t, err := transcriptOf(stored, *trial, p.tasks[stored.GetTask()])
-	p.transcripts.add(failed, t)
-	return err
-}
-
-// Write writes the page.
-func (p *Page) Write(w io.Writer, a *analysis.Analysis) error {
-	page, err := template.New("page").Funcs(functions()).Parse(layout)
-	if err != nil {
-		return err
-	}
-	transcripts := p.transcripts.all()
-	data, err := json.Marshal(p.data(a, transcripts))
-	if err != nil {
-		return err
-	}
-	// A browser drops carriage returns before it checks a hash, and a checkout on Windows may have added them.
-	css, script := strings.ReplaceAll(style, "\r", ""), strings.ReplaceAll(listsScript+trialScript, "\r", "")
-	view := viewOf(a)
-	view.Style = template.CSS(css) //nolint:gosec // The embedded style sheet.
-	view.Policy = fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; "+
-		"base-uri 'none'; form-action 'none'", hash(script), hash(css))
-	view.Listed, view.Embedded = p.listed.size(), len(transcripts)
-
-	// The buffer keeps its first error for Flush.
-	out := bufio.NewWriterSize(w, 64<<10)
-	if err := page.Execute(out, view); err != nil {
-		return err
-	}
-	// json.Marshal escapes "<", so no text can end these elements.
-	fmt.Fprintf(out, "<script type=\"application/json\" id=\"data\">%s</script>\n", data)
-	for _, t := range transcripts {
-		fmt.Fprintf(out, "<script type=\"application/json\" id=\"transcript-%d\">%s</script>\n", t.seq, t.json)
-		if t.chart != "" {
-			fmt.Fprintf(out, "<template id=\"chart-%d\">%s</template>\n", t.seq, t.chart)
+// joined returns some of the assets as one text. A browser drops carriage returns before it checks a hash, and a
+// checkout on Windows may have added them.
+func joined(names ...string) string {
+	var all strings.Builder
+	for _, name := range names {
+		text, err := assets.ReadFile(name)
+		if err != nil {
+			panic(err)
 		}
+		all.Write(text)
 	}
-	fmt.Fprintf(out, "<script type=\"module\">%s</script>\n</body>\n</html>\n", script)
-	return out.Flush()
+	return strings.ReplaceAll(all.String(), "\r", "")
+}
+
+// Style returns report.html's style sheet, which `masbench view` gives its own pages too.
+func Style() string { return joined("base.css", "figures.css", "lists.css", "trial.css", "print.css") }
+
+var layout = sync.OnceValues(func() (*template.Template, error) {
+	return template.New("page.html").Funcs(functions()).ParseFS(assets, "*.html")
+})
+
+// Frame is what a server adds to the page. None of it may hold a user's text unescaped.
+type Frame struct {
+	// Head goes at the end of <head>, and Top at the start of <body>.
+	Head, Top template.HTML
+	// Script runs in the scope of the page's own, before the page is drawn. It sets `source` to a Source (source.js).
+	// After it has replaced parts of the document and the element #data, it calls `redraw()`.
+	Script string
+	// Sources is added to the policy's sources of scripts and styles, and is those of requests and forms: "'self'".
+	Sources string
+}
+
+func (f Frame) script() string {
+	return joined("dom.js", "source.js", "address.js", "pager.js", "grid.js", "list.js", "diff.js", "trial.js",
+		"scatter.js") + strings.ReplaceAll(f.Script, "\r", "") + "\n" + joined("start.js")
+}
+
+// Policy returns the Content-Security-Policy that the page carries. A server's own must allow as much.
+func (f Frame) Policy() string {
+	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; ",
+		strings.TrimSpace(hash(f.script())+" "+f.Sources), strings.TrimSpace(hash(Style())+" "+f.Sources))
+	if f.Sources == "" {
+		return policy + "form-action 'none'"
+	}
+	return policy + fmt.Sprintf("connect-src %[1]s; form-action %[1]s", f.Sources)
 }
 
 func hash(text string) string {
 	sum := sha256.Sum256([]byte(text))
-	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// Write writes the page with no trials in it. The frame's script fetches Listings and what TrialJSON returns.
+func (f Frame) Write(w io.Writer, a *analysis.Analysis) error { return f.write(w, viewOf(a), nil) }
+
+// write adds the embedded values to the page as JSON, each in an element with its key as the id.
+func (f Frame) write(w io.Writer, v view, embedded []embeddedJSON) error {
+	page, err := layout()
+	if err != nil {
+		return err
+	}
+	v.Frame, v.Style = f, template.CSS(Style()) //nolint:gosec // The embedded style sheet.
+	// The buffer keeps its first error for Flush.
+	out := bufio.NewWriterSize(w, 64<<10)
+	if err := page.Execute(out, v); err != nil {
+		return err
+	}
+	for _, e := range append(embedded, embeddedJSON{"data", dataOf(v.Analysis)}) {
+		// json.Marshal escapes "<", so no text can end these elements.
+		text, err := json.Marshal(e.value)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "<script type=\"application/json\" id=%q>%s</script>\n", e.id, text)
+	}
+	fmt.Fprintf(out, "<script type=\"module\">%s</script>\n</body>\n</html>\n", f.script())
+	return out.Flush()
+}
+
+type embeddedJSON struct {
+	id    string
+	value any
 }

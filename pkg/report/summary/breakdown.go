@@ -48,7 +48,7 @@ func roles(a *analysis.Analysis) Table {
 				time = figure.Seconds(*role.Seconds / trials)
 			}
 			t.add(v.Name, role.Name, cmp.Or(role.Model, "none"), figure.Number(float64(role.Calls)/trials),
-				role.Usage.TokensPer(v.Trials), role.Usage.CostPer(v.Trials), time)
+				role.Usage.TokensPer(v.Trials), role.Usage.CostIn(figure.FineUSD, v.Trials), time)
 		}
 	}
 	return t

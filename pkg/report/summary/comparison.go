@@ -26,9 +26,11 @@ func OfComparison(c *analysis.Comparison) Summary {
 		if before.Seconds != nil && after.Seconds != nil {
 			medians = figure.Seconds(before.Seconds.Median) + " → " + figure.Seconds(after.Seconds.Median)
 		}
+		costs := analysis.Costs(analysis.Share{Usage: before.Usage, N: before.Trials},
+			analysis.Share{Usage: after.Usage, N: after.Trials})
 		spent.add(change.Name, medians,
 			before.Usage.TokensPer(before.Trials)+" → "+after.Usage.TokensPer(after.Trials),
-			before.Usage.CostPer(before.Trials)+" → "+after.Usage.CostPer(after.Trials))
+			costs[0]+" → "+costs[1])
 		if change.Wins+change.Losses > 0 {
 			moved.add(change.Name, cmp.Or(figure.List(change.Worsened), "none"), cmp.Or(figure.List(change.Improved), "none"))
 		}

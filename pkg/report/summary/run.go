@@ -41,7 +41,7 @@ func OfRun(a *analysis.Analysis) Summary {
 		Verdict:  a.Verdict,
 		Tables:   []Table{t.Success, t.Spending, t.Pairs, t.Outcomes, t.Critic, t.Faithfulness, t.LeftOut, t.Stored},
 		Appendix: []Table{t.Doubts, t.Decisions, t.Roles, t.Grading, t.Tags, t.Setup},
-		Notes:    slices.Concat(gradingNotes(a), []string{Spent(a)}, a.Notes),
+		Notes:    slices.Concat(WeightNotes(a), gradingNotes(a), []string{Spent(a)}, a.Notes),
 	}
 }
 
@@ -101,6 +101,20 @@ func rate(e stats.Estimate) string {
 		strings.TrimSuffix(figure.Percent(e.High), "%"))
 }
 
+// WeightNotes explains why a rate is not the count beside it divided out, if any is not.
+func WeightNotes(a *analysis.Analysis) []string {
+	for _, v := range a.Variants {
+		for _, s := range []analysis.Success{v.Final, v.First} {
+			if plain := figure.Percent(float64(s.Right) / float64(v.Trials)); plain != figure.Percent(s.Rate.Value) {
+				return []string{fmt.Sprintf("A rate gives each task the same weight, and some tasks have more trials than "+
+					"others, as when they have paraphrases. So %s of %s is %s of its trials, but its rate is %s.",
+					outOf(s.Right, v.Trials), v.Name, plain, figure.Percent(s.Rate.Value))}
+			}
+		}
+	}
+	return nil
+}
+
 func success(a *analysis.Analysis) Table {
 	t := Table{
 		Title:  "Success",
@@ -134,14 +148,20 @@ func spending(a *analysis.Analysis) Table {
 		Note: "Time is a trial's working time, failures included. The mean wait in queues, on rate limits and through " +
 			"lost calls is beside it, and is charged to no variant.",
 	}
+	var trials, right []analysis.Share
 	for _, v := range a.Variants {
+		trials = append(trials, analysis.Share{Usage: v.Usage, N: v.Trials})
+		right = append(right, analysis.Share{Usage: v.Usage, N: v.Final.Right})
+	}
+	perTrial, perRight := analysis.Costs(trials...), analysis.Costs(right...)
+	for at, v := range a.Variants {
 		row := []string{v.Name, noTime, noTime, noTime, noTime}
 		if s := v.Seconds; s != nil {
 			for i, seconds := range []float64{s.Mean, s.Median, s.P95, *v.QueueSeconds} {
 				row[i+1] = figure.Seconds(seconds)
 			}
 		}
-		t.add(append(row, v.Usage.TokensPer(v.Trials), v.Usage.CostPer(v.Trials), v.Usage.CostPer(v.Final.Right))...)
+		t.add(append(row, v.Usage.TokensPer(v.Trials), perTrial[at], perRight[at])...)
 	}
 	return t
 }
@@ -149,6 +169,9 @@ func spending(a *analysis.Analysis) Table {
 const pairNote = "Differences are in points of final success, paired by task. p is from the exact sign-flip test " +
 	"with Holm's correction, and decides the finding. \"Limit decided\" marks a gap that would not stand " +
 	"had the trials that a limit decided been right."
+
+// WinsColumn is where the table of a run's pairs has wins, ties and losses.
+const WinsColumn = 3
 
 func pairHeader(leading ...string) []string {
 	return append(leading, "Difference", "95% CI", "Win/tie/loss", "p (Holm)", "Finding")
@@ -208,8 +231,13 @@ func stored(a *analysis.Analysis) Table {
 			"provider or the harness left unfinished adds only its spending.",
 	}
 	if a.Coverage.Compared < a.Coverage.Stored-a.Coverage.Excluded {
+		var shares []analysis.Share
 		for _, total := range a.Totals {
-			t.add(total.Name, outOf(total.Right, total.Trials-total.LeftOut), total.Usage.TokensPer(1), total.Usage.CostPer(1))
+			shares = append(shares, analysis.Share{Usage: total.Usage, N: 1})
+		}
+		for i, cost := range analysis.Costs(shares...) {
+			total := a.Totals[i]
+			t.add(total.Name, outOf(total.Right, total.Trials-total.LeftOut), total.Usage.TokensPer(1), cost)
 		}
 	}
 	return t
