@@ -19,7 +19,7 @@ const marks = {
 /**
  * @param {Side} side
  * @param {Row[]} rows
- * @param {keyof marks} kind
+ * @param {keyof typeof marks} kind
  */
 function rowsView(side, rows, kind) {
   const align = side.columns.map(({ type }) => /^(int\d|float\d|numeric|money)$/.test(type) ? ".number" : "");
@@ -41,7 +41,7 @@ function rowsView(side, rows, kind) {
 /**
  * @param {string} title
  * @param {Side | undefined} side
- * @param {keyof marks} kind
+ * @param {keyof typeof marks} kind
  */
 function sideView(title, side, kind) {
   if (!side) return el("div", el("h4", title), el("p.note", "There is no table."));

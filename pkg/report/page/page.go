@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/summary"
 )
 
 //go:embed *.html *.css *.js
@@ -41,6 +42,17 @@ func Style() string { return joined("base.css", "figures.css", "lists.css", "tri
 var layout = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("page.html").Funcs(functions()).ParseFS(assets, "*.html")
 })
+
+// Card returns a table as report.html shows it, or nothing if it has no rows.
+func Card(table summary.Table) (template.HTML, error) {
+	page, err := layout()
+	if err != nil {
+		return "", err
+	}
+	var html strings.Builder
+	err = page.ExecuteTemplate(&html, "card", plainTable(table))
+	return template.HTML(html.String()), err //nolint:gosec // A template has escaped it.
+}
 
 // Frame is what a server adds to the page. None of it may hold a user's text unescaped.
 type Frame struct {
