@@ -27,7 +27,7 @@ func (s *Server) serveRun(w http.ResponseWriter, r *http.Request) {
 		}
 		// The page has a policy of its own.
 		w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'")
-		return page.New(f.Run, f.Tasks, f.Briefs).Write(html, f.analysis.Analysis)
+		return page.Frame{}.Write(html, f.analysis.Analysis)
 	})
 }
 
