@@ -35,34 +35,21 @@ type Unread struct {
 	Statistics               *pb.Statistics
 }
 
-// Reading opens a run's summaries, in the order of review.ReadingOrder. It reads every trial, and changes nothing.
-func (c *Client) Reading(ctx context.Context, id string) (*Reading, error) {
-	source, err := c.Source(ctx, id, Selection{})
-	if err != nil {
-		return nil, err
-	}
-	r, trials := &Reading{client: c, run: id, by: c.userName(ctx, ""), marks: map[int32]string{}}, source.Trials
-	source.Trials = func(yield func(*pb.Trial, error) bool) {
-		for trial, err := range trials {
-			if !yield(trial, err) {
-				return
-			} else if review.Summarized(trial) == nil {
-				continue
-			}
+// Reading opens a run's summaries, in the order of review.ReadingOrder. It takes the digests of the run's trials and
+// their analysis, and changes nothing.
+func (c *Client) Reading(ctx context.Context, a *report.Analysis, digests []*pb.Digest) *Reading {
+	r := &Reading{client: c, run: a.Run.GetId(), by: c.userName(ctx, ""), marks: map[int32]string{}}
+	for _, d := range digests {
+		if d.GetSummarized() && a.InComparison(d.GetSeq()) {
 			r.order = append(r.order, review.Summary{
-				Seq: trial.GetSeq(), Variant: analysis.VariantIndex(source.Run, trial),
-				Task: source.Tasks[trial.GetTask()].GetId(), Paraphrase: trial.GetParaphrase(), Repeat: trial.GetRepeat(),
+				Seq: d.GetSeq(), Variant: analysis.VariantIndex(a.Run, d), Task: a.Tasks[d.GetTask()].GetId(),
+				Paraphrase: d.GetParaphrase(), Repeat: d.GetRepeat(),
 			})
-			r.marks[trial.GetSeq()] = trial.GetReading().GetMark()
+			r.marks[d.GetSeq()] = d.GetMark()
 		}
 	}
-	a, err := report.Analyze(source)
-	if err != nil {
-		return nil, err
-	}
-	r.order = slices.DeleteFunc(r.order, func(s review.Summary) bool { return !a.InComparison(s.Seq) })
-	r.order = review.ReadingOrder(r.order, source.Run.GetSeed())
-	return r, nil
+	r.order = review.ReadingOrder(r.order, a.Run.GetSeed())
+	return r
 }
 
 // Progress counts the summaries that have been read, those that were skipped, and all that there are.

@@ -56,7 +56,9 @@ type Digest struct {
 	Checked  bool     `protobuf:"varint,22,opt,name=checked,proto3" json:"checked,omitempty"`
 	Unbacked []string `protobuf:"bytes,23,rep,name=unbacked,proto3" json:"unbacked,omitempty"`
 	// Reading.mark.
-	Mark          string `protobuf:"bytes,24,opt,name=mark,proto3" json:"mark,omitempty"`
+	Mark string `protobuf:"bytes,24,opt,name=mark,proto3" json:"mark,omitempty"`
+	// The answer has a summary that a person could read.
+	Summarized    bool `protobuf:"varint,25,opt,name=summarized,proto3" json:"summarized,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -257,6 +259,13 @@ func (x *Digest) GetMark() string {
 		return x.Mark
 	}
 	return ""
+}
+
+func (x *Digest) GetSummarized() bool {
+	if x != nil {
+		return x.Summarized
+	}
+	return false
 }
 
 // RoleDigest is one role's part in a trial, without its lost calls.
@@ -563,7 +572,7 @@ var File_masbench_v1_digest_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\n" +
-	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\xc1\x06\n" +
+	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\xe1\x06\n" +
 	"\x06Digest\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x05R\x03seq\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\x05R\x04task\x12\x1e\n" +
@@ -592,7 +601,10 @@ const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\areviews\x18\x15 \x01(\v2\x14.masbench.v1.ReviewsR\areviews\x12\x18\n" +
 	"\achecked\x18\x16 \x01(\bR\achecked\x12\x1a\n" +
 	"\bunbacked\x18\x17 \x03(\tR\bunbacked\x12\x12\n" +
-	"\x04mark\x18\x18 \x01(\tR\x04markB\r\n" +
+	"\x04mark\x18\x18 \x01(\tR\x04mark\x12\x1e\n" +
+	"\n" +
+	"summarized\x18\x19 \x01(\bR\n" +
+	"summarizedB\r\n" +
 	"\v_cut_off_at\"\x85\x01\n" +
 	"\n" +
 	"RoleDigest\x12\x12\n" +

@@ -22,11 +22,11 @@ func (s *Server) readingOf(r *http.Request, current bool) (*reading, error) {
 		return nil, err
 	}
 	if v := s.readings[run.ID]; v == nil || current && versionOf(v.of) != versionOf(run) {
-		opened, err := s.client.Reading(r.Context(), run.ID)
+		f, err := s.figuresOf(r.Context(), run)
 		if err != nil {
 			return nil, err
 		}
-		s.readings[run.ID] = &reading{opened, run}
+		s.readings[run.ID] = &reading{s.client.Reading(r.Context(), f.analysis, f.digests), f.fresh.of}
 	}
 	return s.readings[run.ID], nil
 }

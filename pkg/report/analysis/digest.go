@@ -11,7 +11,7 @@ import (
 
 // DigestVersion marks stored digests. Raise it when DigestOf gives another result for the same trial, as it does when
 // table.Unbacked or review.AnswerOf changes: the stored ones are then passed over.
-const DigestVersion = 1
+const DigestVersion = 2
 
 // DigestOf returns what Tally needs of a trial. It shares nothing large with the trial.
 func DigestOf(trial *pb.Trial) *pb.Digest {
@@ -28,6 +28,7 @@ func DigestOf(trial *pb.Trial) *pb.Digest {
 	}
 	d.Charged, d.Reviews, d.Answer = withoutLostCalls(board), reviewsOf(trial), review.AnswerOf(trial).Digest()
 	d.Forced, d.CutOffAt = forcedOf(trial)
+	d.Summarized = review.Summarized(trial) != nil
 	for _, turn := range board.GetHistory() {
 		findRole(&d.Roles, turn.GetRole()).WorkingNanos += turn.GetWorkingNanos()
 	}
