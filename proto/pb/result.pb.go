@@ -511,11 +511,12 @@ type Difference struct {
 	Extra   *DifferingRows `protobuf:"bytes,2,opt,name=extra,proto3" json:"extra,omitempty"`
 	// The answer has the right rows, and these are the ones that are out of place.
 	OnlyOrder bool `protobuf:"varint,3,opt,name=only_order,json=onlyOrder,proto3" json:"only_order,omitempty"`
-	// The heads of the two results on the twin.
-	ExpectedOnTwin *Table `protobuf:"bytes,4,opt,name=expected_on_twin,json=expectedOnTwin,proto3" json:"expected_on_twin,omitempty"`
-	AnswerOnTwin   *Table `protobuf:"bytes,5,opt,name=answer_on_twin,json=answerOnTwin,proto3" json:"answer_on_twin,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The heads of the results that the rows are from, where those are not the Match's and the candidate's tables: on a
+	// twin, or when the answer gave its rows in another order the second time that it ran.
+	Expected      *Table `protobuf:"bytes,4,opt,name=expected,proto3" json:"expected,omitempty"`
+	Answer        *Table `protobuf:"bytes,5,opt,name=answer,proto3" json:"answer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Difference) Reset() {
@@ -569,16 +570,16 @@ func (x *Difference) GetOnlyOrder() bool {
 	return false
 }
 
-func (x *Difference) GetExpectedOnTwin() *Table {
+func (x *Difference) GetExpected() *Table {
 	if x != nil {
-		return x.ExpectedOnTwin
+		return x.Expected
 	}
 	return nil
 }
 
-func (x *Difference) GetAnswerOnTwin() *Table {
+func (x *Difference) GetAnswer() *Table {
 	if x != nil {
-		return x.AnswerOnTwin
+		return x.Answer
 	}
 	return nil
 }
@@ -1138,15 +1139,15 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\n" +
 	"difference\x18\n" +
 	" \x01(\v2\x17.masbench.v1.DifferenceR\n" +
-	"difference\"\x8b\x02\n" +
+	"difference\"\xef\x01\n" +
 	"\n" +
 	"Difference\x124\n" +
 	"\amissing\x18\x01 \x01(\v2\x1a.masbench.v1.DifferingRowsR\amissing\x120\n" +
 	"\x05extra\x18\x02 \x01(\v2\x1a.masbench.v1.DifferingRowsR\x05extra\x12\x1d\n" +
 	"\n" +
-	"only_order\x18\x03 \x01(\bR\tonlyOrder\x12<\n" +
-	"\x10expected_on_twin\x18\x04 \x01(\v2\x12.masbench.v1.TableR\x0eexpectedOnTwin\x128\n" +
-	"\x0eanswer_on_twin\x18\x05 \x01(\v2\x12.masbench.v1.TableR\fanswerOnTwin\"e\n" +
+	"only_order\x18\x03 \x01(\bR\tonlyOrder\x12.\n" +
+	"\bexpected\x18\x04 \x01(\v2\x12.masbench.v1.TableR\bexpected\x12*\n" +
+	"\x06answer\x18\x05 \x01(\v2\x12.masbench.v1.TableR\x06answer\"e\n" +
 	"\rDifferingRows\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12$\n" +
 	"\x04rows\x18\x02 \x03(\v2\x10.masbench.v1.RowR\x04rows\x12\x18\n" +
@@ -1230,8 +1231,8 @@ var file_masbench_v1_result_proto_depIdxs = []int32{
 	4,  // 6: masbench.v1.Match.difference:type_name -> masbench.v1.Difference
 	5,  // 7: masbench.v1.Difference.missing:type_name -> masbench.v1.DifferingRows
 	5,  // 8: masbench.v1.Difference.extra:type_name -> masbench.v1.DifferingRows
-	12, // 9: masbench.v1.Difference.expected_on_twin:type_name -> masbench.v1.Table
-	12, // 10: masbench.v1.Difference.answer_on_twin:type_name -> masbench.v1.Table
+	12, // 9: masbench.v1.Difference.expected:type_name -> masbench.v1.Table
+	12, // 10: masbench.v1.Difference.answer:type_name -> masbench.v1.Table
 	13, // 11: masbench.v1.DifferingRows.rows:type_name -> masbench.v1.Row
 	3,  // 12: masbench.v1.Grade.match:type_name -> masbench.v1.Match
 	14, // 13: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard

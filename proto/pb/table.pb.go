@@ -421,8 +421,10 @@ func (x *ColumnStatistics) GetMaximum() string {
 type Database struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Set for a database in masbench's own PostgreSQL. Otherwise name fills {db} in DATABASE_URL.
-	Own           bool   `protobuf:"varint,1,opt,name=own,proto3" json:"own,omitempty"`
-	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Own  bool   `protobuf:"varint,1,opt,name=own,proto3" json:"own,omitempty"`
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// What the suite calls a twin. Runs of earlier versions lack it.
+	Label         string `protobuf:"bytes,3,opt,name=label,proto3" json:"label,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -471,6 +473,13 @@ func (x *Database) GetName() string {
 	return ""
 }
 
+func (x *Database) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
 var File_masbench_v1_table_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_table_proto_rawDesc = "" +
@@ -506,10 +515,11 @@ const file_masbench_v1_table_proto_rawDesc = "" +
 	"\x03sum\x18\x02 \x01(\tR\x03sum\x12\x12\n" +
 	"\x04mean\x18\x03 \x01(\tR\x04mean\x12\x18\n" +
 	"\aminimum\x18\x04 \x01(\tR\aminimum\x12\x18\n" +
-	"\amaximum\x18\x05 \x01(\tR\amaximum\"0\n" +
+	"\amaximum\x18\x05 \x01(\tR\amaximum\"F\n" +
 	"\bDatabase\x12\x10\n" +
 	"\x03own\x18\x01 \x01(\bR\x03own\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04nameB'Z%github.com/masbench/masbench/proto/pbb\x06proto3"
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05label\x18\x03 \x01(\tR\x05labelB'Z%github.com/masbench/masbench/proto/pbb\x06proto3"
 
 var (
 	file_masbench_v1_table_proto_rawDescOnce sync.Once

@@ -49,7 +49,7 @@ func (a *Auditor) Suspicions(ctx context.Context, task *pb.Task, checked grade.C
 		subject := "the reference "
 		p.task = proto.CloneOf(task)
 		if p.task.Database, p.task.Twins = db, nil; i > 0 {
-			subject, p.task.Expected = fmt.Sprintf("the reference on the twin database %s ", db.GetName()), nil
+			subject, p.task.Expected = fmt.Sprintf("the reference on the twin database %s ", db.Title()), nil
 		}
 		for kind, check := range checks {
 			for _, b := range p.blocks {

@@ -293,8 +293,7 @@ func (d *databaseGrading) mismatch(fault *sqltool.QueryError) *pb.Match {
 
 func (d *databaseGrading) describe(found *difference) *pb.Match {
 	if d.isTwin {
-		// The twin's rows would only mislead beside the table that the answer shows.
-		return &pb.Match{Reason: found.reason(), Twin: d.twin()}
+		return found.matchOnTwin(d.twin())
 	}
 	return found.match(d.stored)
 }
@@ -302,7 +301,7 @@ func (d *databaseGrading) describe(found *difference) *pb.Match {
 // twin returns the database's name if it is a twin.
 func (d *databaseGrading) twin() string {
 	if d.isTwin {
-		return d.db.GetName()
+		return d.db.Title()
 	}
 	return ""
 }

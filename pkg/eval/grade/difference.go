@@ -125,23 +125,53 @@ func (d *difference) keyAt(l link, row int) uint64 {
 	return band
 }
 
-// match returns the verdict, with the difference marked on the heads of the reference's result and of shown.
-// shown is the answer's table as it was stored, which a second run may have returned in another order.
+// match returns the verdict, with the rows that differ. It also marks them on the heads of the reference's result and
+// of shown, which is the answer's table as it was stored: a second run may have returned it in another order.
 func (d *difference) match(shown *pb.Table) *pb.Match {
-	match := &pb.Match{Reason: d.reason(), Expected: table.Head(d.want.Table, headRows, headBytes)}
-	for _, to := range d.columnMap {
-		match.ColumnMap = append(match.ColumnMap, int32(to))
-	}
+	match := d.describe()
+	match.Expected = table.Head(d.want.Table, headRows, headBytes)
 	match.MissingRows = indexesBelow(d.missing, len(match.Expected.Rows))
-	match.ExtraRows = indexesBelow(d.extraIn(shown), headRows)
+	stored, extra := shown.GetRows(), d.extra
+	if len(stored) > len(d.got.Rows) || !slices.EqualFunc(stored, d.got.Rows[:len(stored)], sameRow) {
+		extra = d.extraIn(stored[:min(len(stored), headRows)])
+		match.Difference.Answer = table.Head(d.got.Table, headRows, headBytes)
+	}
+	match.ExtraRows = indexesBelow(extra, headRows)
 	return match
 }
 
-func (d *difference) extraIn(shown *pb.Table) []int {
-	head := shown.GetRows()[:min(len(shown.GetRows()), headRows)]
-	if len(head) <= len(d.got.Rows) && slices.EqualFunc(head, d.got.Rows[:len(head)], sameRow) {
-		return d.extra
+// matchOnTwin returns the verdict on an answer that differs only on a twin.
+func (d *difference) matchOnTwin(twin string) *pb.Match {
+	match := d.describe()
+	match.Twin = twin
+	match.Difference.Expected = table.Head(d.want.Table, headRows, headBytes)
+	match.Difference.Answer = table.Head(d.got.Table, headRows, headBytes)
+	return match
+}
+
+func (d *difference) describe() *pb.Match {
+	match := &pb.Match{Reason: d.reason(), Difference: &pb.Difference{
+		Missing: differingRows(d.want.Rows, d.missing), Extra: differingRows(d.got.Rows, d.extra), OnlyOrder: d.onlyOrder,
+	}}
+	for _, to := range d.columnMap {
+		match.ColumnMap = append(match.ColumnMap, int32(to))
 	}
+	return match
+}
+
+// differingRows keeps the first of the rows at some indexes.
+func differingRows(rows []*pb.Row, indexes []int) *pb.DifferingRows {
+	kept, first := &pb.DifferingRows{Count: int64(len(indexes))}, &pb.Table{}
+	for _, index := range slices.Sorted(slices.Values(indexes))[:min(len(indexes), headRows)] {
+		first.Rows, kept.Indexes = append(first.Rows, rows[index]), append(kept.Indexes, int32(index))
+	}
+	kept.Rows = table.Head(first, headRows, headBytes).Rows
+	kept.Indexes = kept.Indexes[:len(kept.Rows)]
+	return kept
+}
+
+// extraIn finds the answer's extra rows among some rows that are in another order.
+func (d *difference) extraIn(head []*pb.Row) []int {
 	counts := map[uint64]int{}
 	for _, row := range d.extra {
 		counts[rowKey(d.got.Rows[row])]++

@@ -87,6 +87,35 @@ func TestDifferenceIsMarked(t *testing.T) {
 	}
 }
 
+func TestDifferingRowsAreKeptWhereverTheyAre(t *testing.T) {
+	c := newFixture(t)
+	const series = " FROM generate_series(1, 300) n ORDER BY n"
+	task := c.task("SELECT n, n * 2 AS twice" + series)
+	got := c.match(task, "SELECT n, n * 2 + (n = 250)::int"+series).GetDifference()
+	for want, rows := range map[string]*pb.DifferingRows{"500": got.GetMissing(), "501": got.GetExtra()} {
+		if rows.GetCount() != 1 || rows.GetIndexes()[0] != 249 || !slices.Equal(rows.Rows[0].Texts(), []string{"250", want}) {
+			t.Errorf("row 250 is kept as %v", rows)
+		}
+	}
+	if got := c.match(task, "SELECT n, -n"+series).GetDifference().GetExtra(); got.Count != 300 || len(got.Rows) != 50 {
+		t.Errorf("of 300 wrong rows, %d are counted and %d kept", got.Count, len(got.Rows))
+	}
+	task.Ordered = true
+	if got := c.match(task, "SELECT n, n * 2"+series+" DESC").GetDifference(); !got.GetOnlyOrder() {
+		t.Errorf("the wrong order is kept as %v", got)
+	}
+
+	twin := c.load("twin", "CREATE TABLE t AS SELECT 2 AS n")
+	twin.Label = "Next year"
+	task = c.task("TABLE t")
+	task.Database, task.Twins = c.load("own", "CREATE TABLE t AS SELECT 1 AS n"), []*pb.Database{twin}
+	match := c.match(task, "SELECT 1")
+	if got := match.GetDifference(); match.Twin != "Next year" || strings.Contains(match.Reason, twin.Name) ||
+		got.GetMissing().GetRows()[0].Texts()[0] != "2" || got.GetAnswer().GetRows()[0].Texts()[0] != "1" {
+		t.Errorf("the twin's difference is kept as %v", match)
+	}
+}
+
 func TestTwins(t *testing.T) {
 	c := newFixture(t)
 	twins := []*pb.Database{c.load("twin", salesScript(t, "twin.sql"))}

@@ -133,7 +133,7 @@ func referenceName(task *pb.Task, index int, db *pb.Database) string {
 		name = fmt.Sprintf("reference %d", index+1)
 	}
 	if !proto.Equal(db, task.Database) {
-		name += " on the twin database " + db.GetName()
+		name += " on the twin database " + db.Title()
 	}
 	return fmt.Sprintf("task %s: %s", task.Id, name)
 }

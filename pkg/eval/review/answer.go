@@ -47,13 +47,14 @@ func AnswerOf(trial *pb.Trial) *Answer {
 	}
 	answer := &Answer{
 		Seq: trial.GetSeq(), NearMisses: match.GetNearMisses(), OnlyOnTwin: match.GetTwin() != "",
-		columns: len(result.GetColumns()), blank: table.Blank(result), lacking: slices.Contains(match.GetColumnMap(), -1),
+		columns: len(result.GetColumns()), blank: table.Blank(result),
+		lacking: match.GetTwin() == "" && slices.Contains(match.GetColumnMap(), -1),
 	}
 	switch {
 	case match.GetCorrect():
 		answer.NearMisses = []string{pb.NearChart}
 	case answer.OnlyOnTwin:
-		// The reason is all that is kept of what it gave there.
+		// Of what it gave there, every run has kept the reason.
 		answer.key = xxhash.Sum64String(match.GetReason())
 	default:
 		answer.key = tableKey(candidate, match)

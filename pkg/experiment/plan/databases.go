@@ -53,7 +53,9 @@ func (d Databases) Bind(ctx context.Context, s *suite.Suite) ([]*pb.Task, error)
 		tasks[i] = proto.CloneOf(task.Task)
 		tasks[i].Database = bound[task.DB]
 		for _, twin := range s.Twins[task.DB] {
-			tasks[i].Twins = append(tasks[i].Twins, bound[twin])
+			database := proto.CloneOf(bound[twin])
+			database.Label = twin
+			tasks[i].Twins = append(tasks[i].Twins, database)
 		}
 	}
 	return tasks, nil

@@ -2,10 +2,11 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -17,7 +18,7 @@ type Diff struct {
 	Answer   *Side `json:"answer,omitempty"`
 	Expected *Side `json:"expected,omitempty"`
 	// Twin names the twin database that the two sides come from. Own is then the answer on the task's own database,
-	// where it is right.
+	// where it is right. There are no sides if the query failed on the twin.
 	Twin string `json:"twin,omitempty"`
 	Own  *Side  `json:"own,omitempty"`
 	// OnlyOrder says that the marked rows are right, and out of place.
@@ -50,24 +51,21 @@ func Of(answer, expected *pb.Table, match *pb.Match) Diff {
 		expected = match.GetExpected()
 	}
 	d, found := Diff{Answer: sideOf(answer), Expected: sideOf(expected)}, match.GetDifference()
-	if d.Answer == nil || d.Expected == nil {
-		return d
+	if d.Twin = match.GetTwin(); d.Twin != "" {
+		d.Own, d.Answer, d.Expected = d.Answer, nil, sideOf(found.GetExpected())
 	}
-	if match.GetTwin() != "" && found != nil {
-		d.Twin, d.Own = match.GetTwin(), d.Answer
-		d.Answer, d.Expected = sideOf(found.GetAnswerOnTwin()), sideOf(found.GetExpectedOnTwin())
+	if d.Answer = cmp.Or(sideOf(found.GetAnswer()), d.Answer); d.Answer == nil || d.Expected == nil {
+		return d
 	}
 	if d.OnlyOrder = found.GetOnlyOrder(); found != nil {
 		d.Answer.add(found.GetExtra())
 		d.Expected.add(found.GetMissing())
 	} else {
-		// Older runs have only indexes into the heads.
+		// Runs of earlier versions have only indexes into the heads.
 		d.Answer.markRows(match.GetExtraRows())
 		d.Expected.markRows(match.GetMissingRows())
 	}
-	if match.GetExpected() != nil || d.Twin != "" {
-		d.markCells(match.GetColumnMap())
-	}
+	d.markCells(match.GetColumnMap())
 	return d
 }
 
@@ -102,6 +100,10 @@ func (s *Side) add(rows *pb.DifferingRows) {
 			s.Rows = slices.Insert(s.Rows, at, row)
 		}
 	}
+	// Past the last row that is marked, one that differs would pass for right.
+	if kept := rows.GetIndexes(); len(kept) > 0 && int64(len(kept)) < s.Differing {
+		s.Rows = slices.DeleteFunc(s.Rows, func(row Row) bool { return row.Number > int(kept[len(kept)-1])+1 })
+	}
 }
 
 // markCells takes the answer's column for each expected one, or -1.
@@ -110,49 +112,70 @@ func (d *Diff) markCells(columns []int32) {
 	for from, to := range columns {
 		if to < 0 {
 			d.Expected.Unmatched = append(d.Expected.Unmatched, from)
-		} else {
+		} else if from < len(d.Expected.Columns) && int(to) < len(d.Answer.Columns) {
 			expectedColumns, answerColumns = append(expectedColumns, from), append(answerColumns, int(to))
 		}
 	}
 	if !d.OnlyOrder {
-		d.Answer.markAgainst(d.Expected, answerColumns, expectedColumns)
-		d.Expected.markAgainst(d.Answer, expectedColumns, answerColumns)
+		answerKeys, expectedKeys := d.Answer.keys(answerColumns), d.Expected.keys(expectedColumns)
+		d.Answer.markCells(answerColumns, answerKeys, expectedKeys)
+		d.Expected.markCells(expectedColumns, expectedKeys, answerKeys)
 	}
 }
 
-func (s *Side) markAgainst(other *Side, own, others []int) {
-	for i := range s.Rows {
-		row := &s.Rows[i]
-		if !row.Differs {
+// keys returns what is compared of some columns in each row that differs.
+func (s *Side) keys(columns []int) (rows [][]string) {
+	for _, row := range s.Rows {
+		if row.Differs {
+			keys := make([]string, len(columns))
+			for i, column := range columns {
+				keys[i] = keyOf(row.Cells[column])
+			}
+			rows = append(rows, keys)
+		}
+	}
+	return rows
+}
+
+// keyOf is the same for the forms of a value that hardly differ: 5 and 5.0, or a day and its midnight.
+// It only decides what to stress in a row that the grader has already found to differ.
+func keyOf(cell *string) string {
+	if cell == nil {
+		return "\x00"
+	} else if number, ok := table.ParseNumber(*cell, "numeric"); ok {
+		return number.Text
+	} else if moment, ok := table.ParseMoment(*cell); ok {
+		return "@" + textfmt.Count(moment.Wall)
+	}
+	return table.NormalizeLabel(*cell)
+}
+
+// markCells takes the keys of the side's own differing rows, and those of the other side's.
+func (s *Side) markCells(columns []int, own, others [][]string) {
+	for at := range s.Rows {
+		if !s.Rows[at].Differs {
 			continue
 		}
-		row.Marked = own
-		for _, partner := range other.Rows {
-			if partner.Differs {
-				if unlike := unlikeCells(*row, partner, own, others); len(unlike) < len(row.Marked) {
-					row.Marked = unlike
+		// differing holds positions in columns, which are in the reference's order.
+		differing := make([]int, len(columns))
+		for i := range differing {
+			differing[i] = i
+		}
+		for _, other := range others {
+			var these []int
+			for i := range columns {
+				if own[0][i] != other[i] {
+					these = append(these, i)
 				}
 			}
+			// Among rows that are as alike, the one with the same first columns is the one that was meant.
+			if cmp.Or(len(these)-len(differing), slices.Compare(differing, these)) < 0 {
+				differing = these
+			}
 		}
-	}
-}
-
-func unlikeCells(row, partner Row, own, others []int) (unlike []int) {
-	for i, column := range own {
-		if column >= len(row.Cells) || others[i] >= len(partner.Cells) ||
-			!alike(row.Cells[column], partner.Cells[others[i]]) {
-			unlike = append(unlike, column)
+		for _, i := range differing {
+			s.Rows[at].Marked = append(s.Rows[at].Marked, columns[i])
 		}
+		own = own[1:]
 	}
-	return unlike
-}
-
-// alike only decides what to stress in a row that the grader has already found to differ.
-func alike(a, b *string) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	x, errX := strconv.ParseFloat(*a, 64)
-	y, errY := strconv.ParseFloat(*b, 64)
-	return *a == *b || errX == nil && errY == nil && x == y
 }

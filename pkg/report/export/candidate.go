@@ -69,6 +69,44 @@ type Grade struct {
 	ExtraRows []int32 `json:"extra_rows,omitempty"`
 	// For each expected column, the answer's column that stands for it, or -1.
 	ColumnMap []int32 `json:"column_map,omitempty"`
+	// For a wrong table, the rows that differ, wherever they are. They are the twin's if twin is set.
+	Difference *Difference `json:"difference,omitempty"`
+}
+
+// Difference has the rows in which an answer and the nearest reference differ.
+type Difference struct {
+	// The expected rows that the answer lacks.
+	Missing DifferingRows `json:"missing"`
+	// The answer's rows that are not expected.
+	Extra DifferingRows `json:"extra"`
+	// The answer has the right rows, and these are the ones that are out of place.
+	OnlyOrder bool `json:"only_order,omitempty"`
+	// The head of the reference's result on the twin.
+	Expected *table.Table `json:"expected,omitempty"`
+	// The head of the answer's result that extra is from, if that is not the candidate's table: on the twin, or when the
+	// query gave its rows in another order the second time that it ran.
+	Answer *table.Table `json:"answer,omitempty"`
+}
+
+// DifferingRows has the first of a table's rows that differ.
+type DifferingRows struct {
+	// How many differ in all.
+	Count int64       `json:"count"`
+	Rows  [][]*string `json:"rows,omitempty"`
+	// Each row's place in its table, from 0.
+	Indexes []int32 `json:"indexes,omitempty"`
+}
+
+func differenceOf(d *pb.Difference) *Difference {
+	if d == nil {
+		return nil
+	}
+	rows := func(r *pb.DifferingRows) DifferingRows {
+		return DifferingRows{r.GetCount(), each(r.GetRows(), table.JSONRow), r.GetIndexes()}
+	}
+	return &Difference{
+		rows(d.GetMissing()), rows(d.GetExtra()), d.GetOnlyOrder(), table.JSON(d.GetExpected()), table.JSON(d.GetAnswer()),
+	}
 }
 
 func candidatesOf(trial *pb.Trial) []Candidate {
@@ -90,7 +128,7 @@ func candidatesOf(trial *pb.Trial) []Candidate {
 			Outcome: grade.GetOutcome(), Reason: grade.GetReason(),
 			TableCorrect: match.GetCorrect(), TableExact: match.GetExact(), Expected: table.JSON(match.GetExpected()),
 			MissingRows: match.GetMissingRows(), ExtraRows: match.GetExtraRows(), ColumnMap: match.GetColumnMap(),
-			NearMisses: match.GetNearMisses(), Twin: match.GetTwin(),
+			NearMisses: match.GetNearMisses(), Twin: match.GetTwin(), Difference: differenceOf(match.GetDifference()),
 		}
 	}
 	return candidates

@@ -78,9 +78,9 @@ function diffView({ answer, expected, twin, own: right, only_order }) {
   const wide = Math.max(answer?.columns.length ?? 0, expected?.columns.length ?? 0) > 5;
   return el("div.diff",
     !!twin && el("p.caveat", "The answer is right on the task's own data, but not on its twin ", el("b", own(twin)),
-      ", a database with the same tables and other rows. These are the results there."),
+      ", a database with the same tables and other rows.", answer && " These are the results there."),
     only_order && el("p.caveat", "These are the right rows in the wrong order."),
-    el(wide ? "div" : "div.columns", sideView("Its table", answer, only_order ? "moved" : "extra"),
+    (!twin || answer) && el(wide ? "div" : "div.columns", sideView("Its table", answer, only_order ? "moved" : "extra"),
       sideView("Expected table", expected, only_order ? "moved" : "missing")),
     right && el("details", el("summary", "Its table on the task's own data"), sideView("Its table", right, "extra")));
 }

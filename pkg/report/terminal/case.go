@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"github.com/masbench/masbench/pkg/eval/review"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/pkg/report/diff"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -68,11 +70,16 @@ func (w *caseWriter) references(c *review.Case) {
 	w.paragraph(Bold, "Reference (%s of %s right)", textfmt.Count(c.Right), textfmt.Plural(c.Trials, "trial"))
 	references := c.Task.GetReferences()
 	w.query(references[0])
-	var missing []int32
-	if len(c.Answers) > 0 && sameRows(c.Answers[0].Grade.GetMatch().GetExpected(), c.Task.GetExpected()) {
-		missing = c.Answers[0].Grade.GetMatch().GetMissingRows()
+	expected := diff.Of(nil, c.Task.GetExpected(), nil).Expected
+	if len(c.Answers) > 0 {
+		first := c.Answers[0]
+		if match := first.Grade.GetMatch(); match.GetTwin() == "" && sameRows(match.GetExpected(), c.Task.GetExpected()) {
+			if d := diff.Of(first.Table, c.Task.GetExpected(), match); !d.OnlyOrder {
+				expected = d.Expected
+			}
+		}
 	}
-	w.table(c.Task.GetExpected(), "-", missing, "not in answer 1")
+	w.table(expected, "-", "not in answer 1")
 	// The last are those that a review has added.
 	others := references[max(1, len(references)-caseReferences+1):]
 	for _, reference := range others {
@@ -98,11 +105,23 @@ func (w *caseWriter) answer(number int, answer review.Shown, task *pb.Task) {
 	w.paragraph(Bold, "%s", heading)
 	w.paragraph("", "Graded wrong: %s.", answer.Grade.GetReason())
 	w.query(answer.SQL)
-	match, note := answer.Grade.GetMatch(), "not in the reference"
-	if len(task.GetReferences()) > 1 {
+	d, sign, note := diff.Of(answer.Table, task.GetExpected(), answer.Grade.GetMatch()), "+", "not in the reference"
+	if d.OnlyOrder {
+		sign, note = "~", "right, but out of place"
+	} else if len(task.GetReferences()) > 1 {
 		note = "not in the nearest reference"
 	}
-	w.table(answer.Table, "+", match.GetExtraRows(), note)
+	if d.Twin == "" || d.Answer == nil {
+		w.table(cmp.Or(d.Answer, d.Own), sign, note)
+		return
+	}
+	w.paragraph("", "On the twin %s, it gives:", d.Twin)
+	w.table(d.Answer, sign, note)
+	w.paragraph("", "There the reference gives:")
+	if !d.OnlyOrder {
+		sign, note = "-", "not in the answer"
+	}
+	w.table(d.Expected, sign, note)
 }
 
 func (w *caseWriter) query(sql string) {
@@ -119,23 +138,44 @@ func (w *caseWriter) query(sql string) {
 	}
 }
 
-// table prints the first rows, and keeps up to half of the space for those that are marked.
-func (w *caseWriter) table(result *pb.Table, sign string, marked []int32, meaning string) {
-	whole := tableOf(result, w.color)
-	printed := Table{Header: append([]string{"  "}, whole.Header...), Color: w.color}
-	for _, column := range whole.Right {
-		printed.Right = append(printed.Right, column+1)
+// table prints the first rows, and keeps up to half of the space for those that are marked. If it skips some on the
+// way, the rows are numbered.
+func (w *caseWriter) table(side *diff.Side, sign, meaning string) {
+	if side == nil {
+		return
 	}
-	plain, shownMarks := caseRows-min(len(marked), caseRows/2), 0
-	for i, row := range whole.Rows {
-		switch isMarked := slices.Contains(marked, int32(i)); {
-		case len(printed.Rows) == caseRows:
-		case isMarked:
-			shownMarks++
-			printed.Rows = append(printed.Rows, append([]string{sign}, row...))
-		case len(printed.Rows)-shownMarks < plain:
-			printed.Rows = append(printed.Rows, append([]string{""}, row...))
+	var rows []diff.Row
+	plain, shownMarks := caseRows-min(int(side.Differing), caseRows/2), 0
+	for _, row := range side.Rows {
+		if len(rows) < caseRows && (row.Differs || len(rows)-shownMarks < plain) {
+			if rows = append(rows, row); row.Differs {
+				shownMarks++
+			}
 		}
+	}
+	numbered := len(rows) > 0 && rows[len(rows)-1].Number > len(rows)
+	printed := Table{Header: []string{"  "}, Color: w.color}
+	if numbered {
+		printed.Header, printed.Right = append(printed.Header, "Row"), []int{1}
+	}
+	for _, column := range side.Columns {
+		if table.IsNumeric(column.Type) {
+			printed.Right = append(printed.Right, len(printed.Header))
+		}
+		printed.Header = append(printed.Header, column.Name)
+	}
+	for _, row := range rows {
+		cells := []string{""}
+		if row.Differs {
+			cells[0] = sign
+		}
+		if numbered {
+			cells = append(cells, textfmt.Count(row.Number))
+		}
+		for _, cell := range row.Cells {
+			cells = append(cells, *cmp.Or(cell, new("NULL")))
+		}
+		printed.Rows = append(printed.Rows, cells)
 	}
 	var text strings.Builder
 	_ = printed.Write(&text) // A builder never fails.
@@ -143,8 +183,8 @@ func (w *caseWriter) table(result *pb.Table, sign string, marked []int32, meanin
 	for line := range strings.Lines(text.String()) {
 		w.WriteString("  " + line)
 	}
-	footer := textfmt.Plural(table.Count(result), "row")
-	if int64(len(printed.Rows)) < table.Count(result) {
+	footer := textfmt.Plural(side.Total, "row")
+	if int64(len(printed.Rows)) < side.Total {
 		footer = textfmt.Count(len(printed.Rows)) + " of " + footer
 	}
 	if shownMarks > 0 {

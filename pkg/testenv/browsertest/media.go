@@ -67,9 +67,25 @@ func (p *Tab) PNG(selector string) []byte {
 // Without that variable it does nothing.
 func (p *Tab) Screenshot(name, selector string) {
 	p.Helper()
-	if dir := os.Getenv("MASBENCH_SCREENSHOTS"); dir != "" {
-		file := strings.Join([]string{name, p.Browser.Name, p.Screen.Name, p.scheme}, "-") + ".png"
-		p.must(os.MkdirAll(dir, 0o750))                                        //nolint:gosec // The tester's folder.
-		p.must(os.WriteFile(filepath.Join(dir, file), p.PNG(selector), 0o600)) //nolint:gosec // The same.
+	if os.Getenv(folderVariable) != "" {
+		p.save(name, ".png", p.PNG(selector))
 	}
+}
+
+// SavePDF prints the page, and keeps the file where Screenshot would.
+func (p *Tab) SavePDF(name string) {
+	p.Helper()
+	if pdf := p.PDF(); os.Getenv(folderVariable) != "" {
+		p.save(name, ".pdf", pdf)
+	}
+}
+
+const folderVariable = "MASBENCH_SCREENSHOTS"
+
+//nolint:gosec // The tester names the folder.
+func (p *Tab) save(name, extension string, content []byte) {
+	p.Helper()
+	dir, file := os.Getenv(folderVariable), strings.Join([]string{name, p.Browser.Name, p.Screen.Name, p.scheme}, "-")
+	p.must(os.MkdirAll(dir, 0o750))
+	p.must(os.WriteFile(filepath.Join(dir, file+extension), content, 0o600))
 }
