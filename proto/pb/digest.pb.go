@@ -58,9 +58,11 @@ type Digest struct {
 	// Reading.mark.
 	Mark string `protobuf:"bytes,24,opt,name=mark,proto3" json:"mark,omitempty"`
 	// The answer has a summary that a person could read.
-	Summarized    bool `protobuf:"varint,25,opt,name=summarized,proto3" json:"summarized,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Summarized bool `protobuf:"varint,25,opt,name=summarized,proto3" json:"summarized,omitempty"`
+	// The kinds of near miss that a decision accepted, if the trial is right only by that.
+	AcceptedNearMisses []string `protobuf:"bytes,26,rep,name=accepted_near_misses,json=acceptedNearMisses,proto3" json:"accepted_near_misses,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Digest) Reset() {
@@ -266,6 +268,13 @@ func (x *Digest) GetSummarized() bool {
 		return x.Summarized
 	}
 	return false
+}
+
+func (x *Digest) GetAcceptedNearMisses() []string {
+	if x != nil {
+		return x.AcceptedNearMisses
+	}
+	return nil
 }
 
 // RoleDigest is one role's part in a trial, without its lost calls.
@@ -572,7 +581,7 @@ var File_masbench_v1_digest_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\n" +
-	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\xe1\x06\n" +
+	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\x93\a\n" +
 	"\x06Digest\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x05R\x03seq\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\x05R\x04task\x12\x1e\n" +
@@ -604,7 +613,8 @@ const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\x04mark\x18\x18 \x01(\tR\x04mark\x12\x1e\n" +
 	"\n" +
 	"summarized\x18\x19 \x01(\bR\n" +
-	"summarizedB\r\n" +
+	"summarized\x120\n" +
+	"\x14accepted_near_misses\x18\x1a \x03(\tR\x12acceptedNearMissesB\r\n" +
 	"\v_cut_off_at\"\x85\x01\n" +
 	"\n" +
 	"RoleDigest\x12\x12\n" +

@@ -15,7 +15,7 @@ func TestPagesInBrowsers(t *testing.T) {
 	browsertest.Each(t, func(t *testing.T, browser *browsertest.Browser) {
 		for _, screen := range []browsertest.Screen{browsertest.Desktop, browsertest.Phone} {
 			for name, test := range map[string]func(*results, *browsertest.Tab){
-				"runs and a comparison": listAndCompare, "a question": followAQuestion,
+				"runs and a comparison": listAndCompare, "a question": followAQuestion, "a live report": followARun,
 			} {
 				t.Run(name+" on a "+screen.Name, func(t *testing.T) { test(newResults(t), browser.Tab(t, screen)) })
 			}
@@ -55,6 +55,60 @@ func listAndCompare(r *results, p *browsertest.Tab) {
 	p.Shows("#moves", "single: worse on 3, better on 1")
 	p.Click("#swap")
 	p.Shows("#moves", "single: worse on 1, better on 3")
+	for side, want := range []string{"T2 repeat 1 single success", "T2 & more repeat 1 single wrong_table"} {
+		p.Click(fmt.Sprintf("#moves tbody td:nth-of-type(%d) a", side+1))
+		p.Shows("#list-pager", "3 trials")
+		p.Shows("#list", want, "!mas")
+		p.Back()
+	}
+}
+
+func followARun(r *results, p *browsertest.Tab) {
+	run := r.start("live", 60, 5)
+	p.Go(r.URL(run.id))
+	p.Shows("#standing", "running", "0 of 600 trials")
+	p.Shows("#list-pager", "0 trials")
+	run.record(run.admit(20))
+	p.Shows("#standing", "20 of 600 trials")
+	p.Shows("#grid-pager", "10 tasks")
+	lookOver(p, "view-live")
+
+	p.Choose("#filter-tag", "odd")
+	p.Type("#filter-text", "fault")
+	p.Shows("#list-pager", "3 trials: matching “fault”, tag odd")
+	p.Click("#list a")
+	p.Shows("#trial", "T3 · single", "fault #4.")
+	p.Click("#trial .turn summary")
+	p.Shows("#trial", "orders(id int, city text)", "Be exact.", "Reply 4 <b>in text</b>")
+	const place = `Math.round(document.querySelector("#list").getBoundingClientRect().top / 3)`
+	p.Eval(`window.was = ` + place)
+
+	// The grid above the list grows, and the caveat about a partial run goes.
+	run.finish()
+	p.Wait(`!document.title.includes("partial") && document.querySelector("#list tbody").rows.length === 50`)
+	p.Is(`Math.abs(was - `+place+`) <= 1`, "true")
+	p.Shows("#trial", "Reply 4 <b>in text</b>")
+	lookOver(p, "view-trial")
+	p.Click("#trial-close")
+	p.Shows("#list-pager", "1 to 50 of 80 trials: matching “fault”, tag odd")
+	p.Is(`document.querySelector("#filter-text").value`, "fault")
+	p.Shows("#grid-pager", "of 60 tasks")
+
+	// What was patched together is what a reload shows.
+	patched := p.Text("main")
+	p.Reload()
+	p.Shows("#list-pager", "of 80 trials")
+	if loaded := p.Text("main"); loaded != patched {
+		p.Errorf("the live page has\n%s\nand a reload\n%s", patched, loaded)
+	}
+	p.Eval(`location.hash = "trial-599"`)
+	p.Shows("#trial", "T60 · mas · repeat 5")
+	p.Eval(`location.hash = "trial-600"`)
+	p.Shows("#trial", "There is no such trial")
+
+	p.ExpectError("404")
+	must(r.t, r.db.Delete(r.t.Context(), []string{run.id}))
+	p.Shows("#trouble", "there is no run")
 }
 
 func followAQuestion(r *results, p *browsertest.Tab) {

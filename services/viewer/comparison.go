@@ -12,6 +12,7 @@ import (
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/page"
 	"github.com/masbench/masbench/pkg/report/summary"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -100,7 +101,8 @@ func (s *Server) movesOf(c *analysis.Comparison, change analysis.Change) variant
 			score := variants[side].ByTask[at[side]]
 			task.Change = float64(score.Final)/float64(score.Trials) - task.Change
 			task.Sides[side].Score = fmt.Sprint(score.Final, "/", score.Trials)
-			task.Sides[side].Link = s.runPath(run.Run.GetId()) + trialsLink(run.Tasks[at[side]], variants[side])
+			task.Sides[side].Link = s.runPath(run.Run.GetId()) +
+				page.TrialsLink(run.Tasks[at[side]].GetId(), variants[side].Name)
 		}
 		moves.Tasks = append(moves.Tasks, task)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/report"
+	"github.com/masbench/masbench/pkg/report/page"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -22,6 +24,7 @@ const keptTrials, keptRuns = 200_000, 16
 type figures struct {
 	report.Source
 	analysis *report.Analysis
+	index    *page.Index
 	// digests has every stored trial, in the order of their seqs.
 	digests []*pb.Digest
 	fresh   freshness
@@ -84,13 +87,17 @@ func (s *Server) figuresOf(ctx context.Context, run experiment.Status) (*figures
 	return next, err
 }
 
-// shownFigures returns the figures that a page of the run was last made from, unless the run has been revised since.
-// It waits for no refresh.
-func (s *Server) shownFigures(ctx context.Context, run experiment.Status) (*figures, error) {
+// shownFigures returns the figures that a page of the route's run was last made from, unless the run has been revised
+// since. It waits for no refresh.
+func (s *Server) shownFigures(r *http.Request) (*figures, error) {
+	run, err := s.run(r)
+	if err != nil {
+		return nil, err
+	}
 	if last := s.figures.entry(run.ID).last.Load(); last != nil && last.fresh.of.Revision == run.Revision {
 		return last, nil
 	}
-	return s.figuresOf(ctx, run)
+	return s.figuresOf(r.Context(), run)
 }
 
 // readFigures reads only the trials that last lacks, unless it is nil or the run has been revised since. If the run is
@@ -120,6 +127,7 @@ func readFigures(ctx context.Context, client *experiment.Client, run experiment.
 	if f.analysis, err = report.AnalyzeDigests(f.Source, f.digests); err != nil {
 		return nil, err
 	}
+	f.index = page.NewIndex(f.Run, f.digests)
 	f.fresh = freshAfter(run, time.Since(began))
 	return f, nil
 }

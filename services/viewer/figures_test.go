@@ -103,6 +103,22 @@ func TestATrialWithNoDigestOfThisVersionIsReadWhole(t *testing.T) {
 	run.wantReported("without digests")
 }
 
+func TestFiltersSearchEveryTrialAndAnyOpens(t *testing.T) {
+	run := newResults(t).start("", 300, 4).finish()
+	list := func(wanted string) string {
+		return send(t, http.MethodPost, run.URL(run.id)+"trials", wanted, "Content-Type", "application/json").body
+	}
+	wantIn(t, list(`{"filter": {}, "from": 2399, "limit": 50}`), `"total":2400,"rows":[{"seq":2399,`, "!},{")
+	wantIn(t, list(`{"filter": {"text": "#2396."}, "limit": 50}`), `"total":0,"rows":[]`)
+	wantIn(t, list(`{"filter": {"text": "#2398."}, "limit": 50}`), `"total":1,`, `"seq":2398,`, `"tokens":"500"`)
+	wantIn(t, list(`{"filter": {"tasks": [0, 1], "variant": 1, "outcome": "failed"}, "from": -1, "limit": -1}`),
+		`"total":1,"rows":[]`)
+	wantIn(t, fetch(t, run.Server, run.path("trials/2399")), "Reply 2399", "Be exact.", "orders(id int")
+	for _, seq := range []string{"2400", "-1", "99999999999", "x"} {
+		wantIn(t, fetch(t, run.Server, run.path("trials/"+seq)), "null", "!{")
+	}
+}
+
 func TestOnlyTheLastRunsAreKept(t *testing.T) {
 	var cache figureCache
 	for _, id := range []string{"a", "b", "c", "b"} {

@@ -10,7 +10,8 @@ import (
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
 
-const largestPost = 1 << 20
+// largestPost has room for a filter that names each task of the largest suite.
+const largestPost = 4 << 20
 
 // notFound marks an error about something that is not stored, or no longer.
 type notFound struct{ error }
@@ -49,8 +50,21 @@ func (s *Server) get(pattern string, reply func(*http.Request) (any, error)) {
 	})
 }
 
-// post adds a route that takes JSON and replies as get does. Posts are served one at a time, under Server.changing.
+// post adds a route that takes JSON, changes something, and replies as get does. Such requests are served one at a
+// time, under Server.changing.
 func post[In any](s *Server, pattern string, change func(*http.Request, In) (any, error)) {
+	query(s, pattern, func(r *http.Request, in In) (any, error) {
+		s.changing.Lock()
+		defer s.changing.Unlock()
+		if err := r.Context().Err(); err != nil {
+			return nil, err
+		}
+		return change(r, in)
+	})
+}
+
+// query is post for a question that is too long for an address. It must change nothing.
+func query[In any](s *Server, pattern string, reply func(*http.Request, In) (any, error)) {
 	s.get(pattern, func(r *http.Request) (any, error) {
 		// No form can send this type, and a script of another site cannot without asking first.
 		if r.Header.Get("Content-Type") != "application/json" {
@@ -62,11 +76,6 @@ func post[In any](s *Server, pattern string, change func(*http.Request, In) (any
 		if err := body.Decode(&in); err != nil {
 			return nil, usererr.New("the request cannot be read: %w", err)
 		}
-		s.changing.Lock()
-		defer s.changing.Unlock()
-		if err := r.Context().Err(); err != nil {
-			return nil, err
-		}
-		return change(r, in)
+		return reply(r, in)
 	})
 }

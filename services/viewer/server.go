@@ -95,6 +95,8 @@ func (s *Server) routes() {
 	post(s, "POST /runs/{run}/summaries", s.mark)
 	s.handle("GET /runs/{run}/{$}", s.serveRun)
 	s.get("GET /runs/{run}/progress", s.runProgress)
+	query(s, "POST /runs/{run}/trials", s.listTrials)
+	s.get("GET /runs/{run}/trials/{seq}", s.openTrial)
 	s.screen("GET /compare", s.comparisonScreen)
 }
 

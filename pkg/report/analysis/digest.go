@@ -13,8 +13,8 @@ import (
 // table.Unbacked or review.AnswerOf changes: the stored ones are then passed over.
 const DigestVersion = 2
 
-// DigestOf returns what Tally needs of a trial. It shares nothing large with the trial.
-func DigestOf(trial *pb.Trial) *pb.Digest {
+// OutlineOf returns the part of a trial's digest that a list of trials shows, which takes no work.
+func OutlineOf(trial *pb.Trial) *pb.Digest {
 	board := trial.GetBoard()
 	d := &pb.Digest{
 		Seq: trial.GetSeq(), Task: trial.GetTask(), Paraphrase: trial.GetParaphrase(), Repeat: trial.GetRepeat(),
@@ -23,6 +23,15 @@ func DigestOf(trial *pb.Trial) *pb.Digest {
 		Reused: trial.GetReused(), LeftOut: trial.LeftOut(), UnseenQueries: board.GetUnseenQueries(),
 		Spending: board.GetSpending(), Mark: trial.GetReading().GetMark(),
 	}
+	if grades := trial.GetGrades(); trial.GetFinalSuccess() && len(grades) > 0 {
+		d.AcceptedNearMisses = grades[len(grades)-1].GetMatch().GetNearMisses()
+	}
+	return d
+}
+
+// DigestOf returns what Tally needs of a trial. It shares nothing large with the trial.
+func DigestOf(trial *pb.Trial) *pb.Digest {
+	d, board := OutlineOf(trial), trial.GetBoard()
 	if d.GetLeftOut() || d.GetOutcome() == pb.Cancelled {
 		return d
 	}

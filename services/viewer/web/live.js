@@ -61,13 +61,14 @@ export async function follow(path, version, refresh) {
  * focus, scroll position, selection and ticks. Children are paired by id, and those with none by their order.
  * @param {Element} shown
  * @param {Element} fresh
+ * @param {string} [except] A selector of the parts to leave as they are.
  */
-export function patch(shown, fresh) {
-  if (shown.isEqualNode(fresh)) return;
+export function patch(shown, fresh, except) {
+  if ((except && shown.matches(except) && fresh.matches(except)) || shown.isEqualNode(fresh)) return;
   for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    // Whether a <details> is open is the reader's choice.
-    if (name === "open" || value === shown.getAttribute(name)) continue;
+    // Whether a <details> is open is the reader's choice, and an element that has the focus may need its tabindex.
+    if (name === "open" || (name === "tabindex" && value === null) || value === shown.getAttribute(name)) continue;
     if (value === null) shown.removeAttribute(name);
     else shown.setAttribute(name, value);
   }
@@ -88,7 +89,7 @@ export function patch(shown, fresh) {
     }
     if (next === twin) next = twin.nextSibling;
     else shown.insertBefore(twin, next);
-    if (twin instanceof Element) patch(twin, /** @type {Element} */ (child));
+    if (twin instanceof Element) patch(twin, /** @type {Element} */ (child), except);
     else if (twin.nodeValue !== child.nodeValue) twin.nodeValue = child.nodeValue;
   }
   while (next) next = removed(next);
