@@ -19,6 +19,9 @@ func link(section string, filter ...string) template.URL {
 	return template.URL(address) //nolint:gosec // A fragment, whose values are escaped.
 }
 
+// TrialsLink returns the fragment that lists a variant's trials of a task.
+func TrialsLink(task, variant string) string { return string(link("trials", "task", task, "variant", variant)) }
+
 // linkedTable is a table whose cells may lead to tasks or trials.
 type linkedTable struct {
 	summary.Table

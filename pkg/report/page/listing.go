@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -40,24 +39,21 @@ type Listing struct {
 	Cost     string `json:"cost"`
 }
 
-// ListingOf returns a trial's row. Of the trial's board it needs only the spending and the question.
+// ListingOf returns a trial's row.
 func ListingOf(run *pb.Run, trial *pb.Trial) Listing {
-	spending := trial.GetBoard().GetSpending()
+	row := listingOf(run, analysis.OutlineOf(trial))
+	row.Question = trial.GetBoard().GetQuestion()
+	return row
+}
+
+// listingOf leaves out the question.
+func listingOf(run *pb.Run, trial *pb.Digest) Listing {
+	row, spending := filteredPart(trial, int32(analysis.VariantIndex(run, trial))), trial.GetSpending()
 	usage := analysis.UsageOf(spending.GetUsage())
-	row := Listing{
-		Seq: trial.GetSeq(), Task: trial.GetTask(), Variant: int32(analysis.VariantIndex(run, trial)),
-		Repeat: trial.GetRepeat(), Paraphrase: trial.GetParaphrase(), Question: trial.GetBoard().GetQuestion(),
-		Outcome: trial.GetOutcome(), Reason: textfmt.Clip(trial.GetReason(), reasonColumns),
-		Repaired: trial.GetFinalSuccess() && !trial.GetFirstSuccess(), LeftOut: trial.LeftOut(),
-		Calls:  figure.Calls(int(spending.GetCalls()), !analysis.BypassedMeter(spending)),
-		Time:   figure.Seconds(time.Duration(spending.GetWorkingNanos()).Seconds()),
-		Tokens: usage.TokensPer(1), Cost: usage.CostIn(figure.FineUSD, 1),
-	}
-	if grades := trial.GetGrades(); trial.GetFinalSuccess() && len(grades) > 0 {
-		if kinds := grades[len(grades)-1].GetMatch().GetNearMisses(); len(kinds) > 0 {
-			row.Reason = acceptedNearMiss + strings.Join(kinds, "; "+acceptedNearMiss)
-		}
-	}
+	row.Calls = figure.Calls(int(spending.GetCalls()), !analysis.BypassedMeter(spending))
+	row.Time = figure.Seconds(time.Duration(spending.GetWorkingNanos()).Seconds())
+	row.Tokens, row.Cost = usage.TokensPer(1), usage.CostIn(figure.FineUSD, 1)
+	row.Reason = textfmt.Clip(row.Reason, reasonColumns)
 	if reuse := trial.GetReused(); reuse != nil {
 		row.Reused = "run " + reuse.GetRun() + ", which ran it on " + figure.Time(time.Unix(0, reuse.GetRanUnixNanos()))
 		row.Time = "reused"
@@ -65,10 +61,18 @@ func ListingOf(run *pb.Run, trial *pb.Trial) Listing {
 	return row
 }
 
-// Compare gives the order of the list: by task, variant, paraphrase and repeat.
-func (l Listing) Compare(other Listing) int {
-	return cmp.Or(cmp.Compare(l.Task, other.Task), cmp.Compare(l.Variant, other.Variant),
-		cmp.Compare(l.Paraphrase, other.Paraphrase), cmp.Compare(l.Repeat, other.Repeat))
+// filteredPart returns what a filter reads of a row, which is quick to make.
+func filteredPart(trial *pb.Digest, variant int32) Listing {
+	row := Listing{
+		Seq: trial.GetSeq(), Task: trial.GetTask(), Variant: variant, Repeat: trial.GetRepeat(),
+		Paraphrase: trial.GetParaphrase(), Outcome: trial.GetOutcome(), Reason: trial.GetReason(),
+		Repaired: trial.GetFinalSuccess() && !trial.GetFirstSuccess(), LeftOut: trial.GetLeftOut(),
+		Reused: trial.GetReused().GetRun(),
+	}
+	if kinds := trial.GetAcceptedNearMisses(); len(kinds) > 0 {
+		row.Reason = acceptedNearMiss + strings.Join(kinds, "; "+acceptedNearMiss)
+	}
+	return row
 }
 
 // failed reports whether the trial counts against its variant.

@@ -19,7 +19,10 @@ const pageKey = (id) => id === "grid" ? "tasks-page" : "page";
  * @param {string[]} values
  */
 function offer(id, values) {
-  for (const option of all(byId(id), ".offered")) option.remove();
+  const offered = all(byId(id), ".offered");
+  // A live report is drawn again and again, and new options would close the list that a reader has open.
+  if (values.length > 0 && offered.map((option) => option.getAttribute("value")).join("\n") === values.join("\n")) return;
+  for (const option of offered) option.remove();
   for (const value of values) byId(id).append(set(new Option(value), { value, class: "offered" }));
   /** @type {HTMLElement} */ (byId(id).closest("label")).hidden = byId(id).children.length === 1;
 }

@@ -15,7 +15,7 @@
  *
  * @typedef {object} Source If a promise is rejected, the page shows the error's message.
  * @property {(filter: Filter, from: number, limit: number) => Promise<{total: number, rows: Listing[]}>} trials
- *   Some of the trials that a filter matches, in the order of Listing.Compare, and how many it matches.
+ *   Some of the trials that a filter matches, by task, variant, paraphrase and repeat, and how many it matches.
  * @property {(seq: number) => Promise<Opened | undefined>} trial Undefined if there is no such trial.
  */
 

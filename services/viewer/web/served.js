@@ -6,13 +6,17 @@ import { follow, patch } from "./live.js";
 /** The parts that the report's script draws, and that hold the reader's filters. */
 const drawn = "#task-grid, .card:has(#list)";
 
-/** Returns the part of the page that the reader is at: the one with the focus, or else the first in view. */
+/** The part of the page that last had the focus, which an open trial takes away. @type {Element | null} */
+let used = null;
+
+/** Returns the part of the page that the reader is at: the one last used if it is in view, or else the middle one. */
 function place() {
   const inView = [...document.querySelectorAll("main > *")].filter((part) => {
     const { top, bottom } = part.getBoundingClientRect();
     return bottom > 0 && top < innerHeight;
   });
-  return inView.find((part) => part.contains(document.activeElement)) ?? inView.find((part) => part.id) ?? inView[0];
+  return inView.find((part) => part === used) ??
+    inView.find((part) => part.getBoundingClientRect().bottom > innerHeight / 2);
 }
 
 /** @param {Document} fresh */
@@ -34,6 +38,9 @@ function takeFigures(fresh) {
  */
 export function connect(redraw) {
   const run = location.pathname;
+  document.addEventListener("focusin", ({ target }) => {
+    used = (target instanceof Element && target.closest("main > *")) || used;
+  });
   follow(`${run}progress`, byId("standing").dataset.version, async (fresh) => {
     const part = scrollY > 0 ? place() : undefined, top = part?.getBoundingClientRect().top ?? 0;
     takeFigures(fresh);
