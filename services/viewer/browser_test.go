@@ -55,11 +55,11 @@ func listAndCompare(r *results, p *browsertest.Tab) {
 	p.Shows("#moves", "single: worse on 3, better on 1")
 	p.Click("#swap")
 	p.Shows("#moves", "single: worse on 1, better on 3")
+	comparison := p.Eval("location.href")
 	for side, want := range []string{"T2 repeat 1 single success", "T2 & more repeat 1 single wrong_table"} {
-		p.Click(fmt.Sprintf("#moves tbody td:nth-of-type(%d) a", side+1))
+		p.Go(comparison).Click(fmt.Sprintf("#moves tbody td:nth-of-type(%d) a", side+1))
 		p.Shows("#list-pager", "3 trials")
 		p.Shows("#list", want, "!mas")
-		p.Back()
 	}
 }
 
@@ -80,13 +80,13 @@ func followARun(r *results, p *browsertest.Tab) {
 	p.Shows("#trial", "T3 · single", "fault #4.")
 	p.Click("#trial .turn summary")
 	p.Shows("#trial", "orders(id int, city text)", "Be exact.", "Reply 4 <b>in text</b>")
-	const place = `Math.round(document.querySelector("#list").getBoundingClientRect().top / 3)`
+	const place = `document.querySelector("#filters").getBoundingClientRect().top`
 	p.Eval(`window.was = ` + place)
 
 	// The grid above the list grows, and the caveat about a partial run goes.
 	run.finish()
 	p.Wait(`!document.title.includes("partial") && document.querySelector("#list tbody").rows.length === 50`)
-	p.Is(`Math.abs(was - `+place+`) <= 1`, "true")
+	p.Is(`Math.trunc((`+place+` - was) / 2) + 0`, "0")
 	p.Shows("#trial", "Reply 4 <b>in text</b>")
 	lookOver(p, "view-trial")
 	p.Click("#trial-close")

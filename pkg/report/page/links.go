@@ -20,7 +20,9 @@ func link(section string, filter ...string) template.URL {
 }
 
 // TrialsLink returns the fragment that lists a variant's trials of a task.
-func TrialsLink(task, variant string) string { return string(link("trials", "task", task, "variant", variant)) }
+func TrialsLink(task, variant string) string {
+	return string(link("trials", "task", task, "variant", variant))
+}
 
 // linkedTable is a table whose cells may lead to tasks or trials.
 type linkedTable struct {
