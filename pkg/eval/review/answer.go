@@ -39,6 +39,7 @@ func last(trial *pb.Trial) (*pb.Candidate, *pb.Grade) {
 }
 
 // AnswerOf returns the answer of a trial that failed on its table or its chart, and nil for any other.
+// Its results are stored in digests, so a change of them must raise analysis.DigestVersion.
 func AnswerOf(trial *pb.Trial) *Answer {
 	candidate, grade := last(trial)
 	result, match := candidate.GetTable(), grade.GetMatch()

@@ -13,6 +13,7 @@ import (
 // Unbacked returns the numbers and dates in a summary that could not be checked, each once, in the summary's order.
 // They are not in the table, its statistics or the question, are no round bound of those ("over 500"), and don't follow
 // from them by simple arithmetic. They may be true all the same. A sign is not compared: "fell by 290" cites -290.
+// Its results are stored in digests, so a change of them must raise analysis.DigestVersion.
 func Unbacked(summary, question string, t *pb.Table, s *pb.Statistics) []string {
 	summary = Unpad(summary)
 	if !strings.ContainsAny(summary, "0123456789") {
