@@ -141,12 +141,10 @@ func (s secrets) query(sql string) string {
 
 // withoutComments returns sql in a standard form, or "" if it does not parse.
 func withoutComments(sql string) string {
-	tree, err := syntax.Parse(sql)
-	if err != nil {
+	if _, err := syntax.ParseJSON(sql); err != nil {
 		return ""
 	}
-	bare, _ := syntax.Deparse(tree) // It is "" on an error.
-	return bare
+	return syntax.OneLine(sql)
 }
 
 // excerpt quotes the start of what an agent sent.

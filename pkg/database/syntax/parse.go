@@ -50,9 +50,6 @@ func Parse(sql string) (*pg_query.ParseResult, error) {
 	return tree, nil
 }
 
-// Deparse writes a syntax tree as SQL. Without cgo, a very deep tree gives an *Error.
-func Deparse(tree *pg_query.ParseResult) (string, error) { return deparse(tree) }
-
 // ParseJSON is Parse with the tree as JSON, which is several times cheaper to get.
 func ParseJSON(sql string) (string, error) {
 	switch {

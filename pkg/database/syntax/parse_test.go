@@ -32,22 +32,10 @@ func TestDeepNestingIsRefused(t *testing.T) {
 
 func TestWhatParsesCanBeDeparsedOrIsRefused(t *testing.T) {
 	for depth := 10; depth < 500; depth += 60 {
-		tree, err := Parse("SELECT 1" + strings.Repeat(" + 1", depth))
-		if err == nil {
-			_, err = Deparse(tree)
+		sql := "SELECT " + strings.Repeat("f(", depth) + strings.Repeat(")", depth)
+		stmt, err := ParseSelect(sql)
+		if got := Deparse(stmt); got != sql && (depth == 10 || got != "") || err != nil && !isRefusal(err) {
+			t.Errorf("depth %d: %q, %v", depth, got, err)
 		}
-		if err != nil && (depth == 10 || !isRefusal(err)) {
-			t.Errorf("depth %d: %v", depth, err)
-		}
-	}
-}
-
-func TestDeparseUndoesParse(t *testing.T) {
-	tree, err := Parse("select a from t order by 1 desc;")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if sql, err := Deparse(tree); sql != "SELECT a FROM t ORDER BY 1 DESC" {
-		t.Errorf("got %q, %v", sql, err)
 	}
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -79,6 +80,10 @@ const (
 
 // suspicious maps a part of the one warning to the tasks that get it. Those under "" get none.
 var suspicious = map[string][]string{
+	"counts a row of orders 2 times in `sum(t)`": {
+		"WITH j AS (SELECT o.total AS t, i.price" + withItems + ") SELECT sum(t), sum(price) FROM j",
+		"SELECT status, sum(t) FROM (SELECT status, total AS t" + withItems + ") j GROUP BY 1",
+	},
 	`keeps "Bob", whose height is NULL`: {
 		"SELECT name FROM customers ORDER BY height DESC LIMIT 1",
 		"SELECT name, height FROM customers ORDER BY 2 DESC FETCH FIRST 2 ROWS ONLY",
@@ -163,6 +168,17 @@ var suspicious = map[string][]string{
 		"SELECT count(*) FROM orders WHERE status LIKE 'pa%'",
 	},
 	"": {
+		"SELECT sum(price) FROM (SELECT o.total, i.price" + withItems + ") j",
+		"What is the average order total per item? SELECT avg(o.total)" + withItems,
+		"How many times was an item of an order sold? SELECT count(o.id)" + withItems,
+		"How many customers were referred? SELECT count(*) FROM customers r JOIN customers c ON c.referrer = r.id",
+		"Who is shortest, those with no height first? SELECT name FROM customers ORDER BY height NULLS FIRST LIMIT 1",
+		"Which codes, in order? SELECT sku FROM (SELECT place AS sku FROM customers) c ORDER BY sku",
+		"And the previous year on record? SELECT year, lag(amount) OVER (ORDER BY year) FROM yearly WHERE shop = 'gap'",
+		"What customer names are there? SELECT DISTINCT name FROM customers",
+		"What is the average of the distinct totals? SELECT avg(DISTINCT total) FROM orders",
+		"SELECT sum(height) FROM (SELECT DISTINCT name, height" + withOrders + ") t",
+		"SELECT id, (extract(month FROM day)::int + 2) / 3 FROM orders",
 		"SELECT name FROM customers ORDER BY height DESC NULLS LAST LIMIT 1",
 		"SELECT name FROM customers ORDER BY height LIMIT 1",
 		"SELECT id FROM customers ORDER BY height DESC LIMIT 5",
@@ -288,6 +304,35 @@ func TestUnusualSyntaxIsAudited(t *testing.T) {
 		}
 		_, err = auditor.Weakness(t.Context(), task, checked)
 		must(t, err)
+	}
+}
+
+// Each query is audited, and then graded as a reference and as an answer, against tasks that take every rewrite.
+func TestUnusualSyntaxIsRewrittenSafely(t *testing.T) {
+	f := newFixture(t)
+	auditor := New(f.judge, f.tool)
+	text, err := os.ReadFile("../../database/syntax/testdata/unusual.sql")
+	must(t, err)
+	keepsTies, _ := f.task("SELECT max(id) FROM orders UNION ALL SELECT 1")
+	// Without cgo, this is too deep to deparse.
+	deep := "SELECT id" + strings.Repeat(" + 1", 60) + " FROM orders ORDER BY status DESC LIMIT 1"
+	for _, sql := range append(strings.Split(strings.TrimSpace(string(text)), "\n")[1:], deep) {
+		task, checked := f.task("How many orders, in order? " + sql)
+		_, err := auditor.Suspicions(t.Context(), task, checked)
+		must(t, err)
+		_, err = auditor.Weakness(t.Context(), task, checked)
+		must(t, err)
+		grade := func(task *pb.Task, answer string) bool {
+			match, err := f.judge.Query(t.Context(), task, pb.DefaultLimits(), answer)
+			must(t, err)
+			return match.GetCorrect()
+		}
+		other := fmt.Sprintf("SELECT -7.5::real%s FROM generate_series(1, %d)",
+			strings.Repeat(", 'x'", len(checked.Expected.GetColumns())), checked.Rows)
+		if !grade(task, sql) || grade(keepsTies, sql) ||
+			grade(task, other) && checked.Rows > 0 && len(checked.Expected.GetColumns()) > 0 {
+			t.Errorf("%s is graded wrongly", sql)
+		}
 	}
 }
 

@@ -15,9 +15,7 @@ import (
 // block is one SELECT of a reference: the whole query, a CTE, a subquery or a side of a set operation.
 type block struct {
 	*prober
-	stmt *pg.SelectStmt
-	// with has the CTEs that it can see, its own too.
-	with *pg.WithClause
+	syntax.Select
 	// sites are its own nodes, without those of its subqueries. Parents come first.
 	sites   []*site
 	sources []*source
@@ -49,39 +47,21 @@ type source struct {
 
 var aggregates = []string{"count", "sum", "avg", "min", "max", "string_agg", "array_agg", "bool_or", "bool_and"}
 
-func (p *prober) addBlock(stmt *pg.SelectStmt, outer *pg.WithClause) {
-	if stmt == nil {
-		return
-	}
-	b := &block{prober: p, stmt: stmt, with: outer}
-	p.blocks = append(p.blocks, b)
-	own := stmt.GetWithClause()
-	for _, cte := range own.GetCtes() {
-		before := b.with
-		b.with = &pg.WithClause{
-			Ctes: append(slices.Clip(before.GetCtes()), cte), Recursive: before.GetRecursive() || own.GetRecursive(),
-		}
-		// A change to a recursive CTE may never end.
-		query, name := cte.GetCommonTableExpr().GetCtequery(), cte.GetCommonTableExpr().GetCtename()
-		if !own.GetRecursive() || find(query, func(n *pg.Node) bool { return n.GetRangeVar().GetRelname() == name }) == nil {
-			p.addBlock(query.GetSelectStmt(), before)
-		}
-	}
-	for _, item := range stmt.GetFromClause() {
+func (p *prober) newBlock(s syntax.Select) *block {
+	b, from := &block{prober: p, Select: s}, s.Stmt.GetFromClause()
+	for _, item := range from {
 		b.addSources(item)
 	}
-	syntax.Children(stmt, func(child proto.Message) {
+	syntax.Children(s.Stmt, func(child proto.Message) {
 		node, _ := child.(*pg.Node)
-		b.addSites(child, nil, node != nil && (node == stmt.GetWhereClause() || slices.Contains(stmt.GetFromClause(), node)))
+		b.addSites(child, nil, node != nil && (node == s.Stmt.GetWhereClause() || slices.Contains(from, node)))
 	})
+	return b
 }
 
 func (b *block) addSites(m proto.Message, parent *site, perRow bool) {
 	switch m := m.(type) {
-	case *pg.WithClause:
-		return
-	case *pg.SelectStmt:
-		b.addBlock(m, b.with)
+	case *pg.WithClause, *pg.SelectStmt:
 		return
 	case *pg.Node:
 		parent = &site{m, parent, perRow}
@@ -97,16 +77,16 @@ func (b *block) addSources(item *pg.Node) {
 		b.addSources(join.GetRarg())
 		return
 	}
-	table, subquery := item.GetRangeVar(), item.GetRangeSubselect()
+	table, derived := item.GetRangeVar(), item.GetRangeSubselect()
 	if sample := item.GetRangeTableSample(); sample != nil {
 		table = sample.GetRelation().GetRangeVar()
 	}
-	alias := cmp.Or(table.GetAlias(), subquery.GetAlias(), item.GetRangeFunction().GetAlias()).GetAliasname()
+	alias := syntax.SourceName(item)
 	s := &source{
-		item: item, alias: cmp.Or(alias, table.GetRelname(), valueName(len(b.sources))),
-		name: cmp.Or(table.GetRelname(), alias, "its FROM clause"), query: subquery.GetSubquery().GetSelectStmt(),
+		item: item, alias: cmp.Or(alias, valueName(len(b.sources))),
+		name: cmp.Or(table.GetRelname(), alias, "its FROM clause"), query: derived.GetSubquery().GetSelectStmt(),
 	}
-	for _, node := range b.with.GetCtes() {
+	for _, node := range b.With.GetCtes() {
 		if cte := node.GetCommonTableExpr(); cte.GetCtename() == table.GetRelname() && table.GetSchemaname() == "" {
 			s.query = cte.GetCtequery().GetSelectStmt()
 		}
@@ -120,7 +100,7 @@ func (s *source) isTable() bool { return s.item.GetRangeVar() != nil && s.query 
 func (b *block) from(s *source, where *pg.Node, limit int, expressions ...*pg.Node) string {
 	stmt := &pg.SelectStmt{TargetList: targets(expressions...), FromClause: []*pg.Node{s.item}, WhereClause: where}
 	if !s.isTable() {
-		stmt.WithClause = b.with
+		stmt.WithClause = b.With
 	} else if table := s.item.GetRangeVar(); len(table.GetAlias().GetColnames()) == 0 {
 		defer apply(set(&table.Alias, nil))()
 	}
@@ -129,7 +109,7 @@ func (b *block) from(s *source, where *pg.Node, limit int, expressions ...*pg.No
 
 func (b *block) columnsOf(s *source) []*pb.Column {
 	if s.columnsSQL == "" {
-		s.columnsSQL = b.from(s, nil, 0, build("*"))
+		s.columnsSQL = b.from(s, nil, 0, syntax.Build("*"))
 	}
 	return b.queryOnce(s.columnsSQL).GetColumns()
 }
@@ -139,11 +119,11 @@ func (b *block) columnsOf(s *source) []*pb.Column {
 func (b *block) resolve(node *pg.Node) (_ *source, typeName string) {
 	fields := node.GetColumnRef().GetFields()
 	for _, s := range b.sources {
-		if len(fields) == 0 || len(fields) > 1 && lastName(fields[:len(fields)-1]) != s.alias {
+		if len(fields) == 0 || len(fields) > 1 && syntax.LastName(fields[:len(fields)-1]) != s.alias {
 			continue
 		}
 		for _, column := range b.columnsOf(s) {
-			if column.GetName() == lastName(fields) {
+			if column.GetName() == syntax.LastName(fields) {
 				return s, column.GetType()
 			}
 		}
@@ -153,20 +133,12 @@ func (b *block) resolve(node *pg.Node) (_ *source, typeName string) {
 
 // expand returns the expression that a key of ORDER BY or DISTINCT ON stands for, which may be a position or an alias.
 func (b *block) expand(key *pg.Node) *pg.Node {
-	position := int(key.GetAConst().GetIval().GetIval())
-	for i, node := range b.stmt.GetTargetList() {
-		target := node.GetResTarget()
-		if isColumn(target.GetVal()) && columnName(target.GetVal()) == "" && position > 0 {
-			break // Positions after * are not in the tree.
-		}
-		name := cmp.Or(target.GetName(), columnName(uncast(target.GetVal())), functionName(uncast(target.GetVal())))
-		if position == i+1 || len(key.GetColumnRef().GetFields()) == 1 && columnName(key) == name {
-			return target.GetVal()
-		}
+	if target := b.Target(key); target != nil {
+		return target
 	}
-	if position > 0 {
+	if position := int(key.GetAConst().GetIval().GetIval()); position > 0 {
 		if columns := b.queryOnce(b.values(false, 0)).GetColumns(); position <= len(columns) {
-			return columnRef(columns[position-1].GetName())
+			return syntax.Column(columns[position-1].GetName())
 		}
 	}
 	return key
@@ -175,7 +147,7 @@ func (b *block) expand(key *pg.Node) *pg.Node {
 // groupKeys returns the expressions of GROUP BY, where a column of FROM goes before an alias. Those in ROLLUP and
 // its kin are listed one by one.
 func (b *block) groupKeys() (keys []*pg.Node) {
-	clause := &pg.List{Items: b.stmt.GetGroupClause()}
+	clause := &pg.List{Items: b.Stmt.GetGroupClause()}
 	for _, key := range find(clause, func(n *pg.Node) bool { return n.GetGroupingSet() == nil }) {
 		if s, _ := b.resolve(key); s == nil {
 			key = b.expand(key)
@@ -185,27 +157,15 @@ func (b *block) groupKeys() (keys []*pg.Node) {
 	return keys
 }
 
-// window returns the definition of a call's window, or nil.
-func (b *block) window(call *pg.Node) *pg.WindowDef {
-	over := call.GetFuncCall().GetOver()
-	for _, node := range b.stmt.GetWindowClause() {
-		if named := node.GetWindowDef(); over != nil && len(over.GetOrderClause()) == 0 &&
-			named.GetName() == cmp.Or(over.GetName(), over.GetRefname()) {
-			return named
-		}
-	}
-	return over
-}
-
 // selecting returns the block as a query that can run alone, with no DISTINCT, ORDER BY or LIMIT, and with the
 // expressions as further columns, named by valueName. With perRow it has only those, for each row before grouping.
 func (b *block) selecting(perRow bool, expressions ...*pg.Node) *pg.SelectStmt {
-	own := b.stmt
-	stmt := &pg.SelectStmt{WithClause: b.with, FromClause: own.GetFromClause(), WhereClause: own.GetWhereClause()}
+	own := b.Stmt
+	stmt := &pg.SelectStmt{WithClause: b.With, FromClause: own.GetFromClause(), WhereClause: own.GetWhereClause()}
 	switch {
 	case own.GetLarg() != nil:
 		both := &pg.SelectStmt{Op: own.GetOp(), All: own.GetAll(), Larg: own.GetLarg(), Rarg: own.GetRarg()}
-		stmt.TargetList, stmt.FromClause = targets(build("*")), []*pg.Node{subquery(both, "t")}
+		stmt.TargetList, stmt.FromClause = targets(syntax.Build("*")), []*pg.Node{syntax.Subquery(both, "t")}
 	case !perRow:
 		stmt.TargetList, stmt.WindowClause = slices.Clip(own.GetTargetList()), own.GetWindowClause()
 		stmt.GroupClause, stmt.HavingClause = own.GetGroupClause(), own.GetHavingClause()
@@ -218,30 +178,23 @@ func (b *block) selecting(perRow bool, expressions ...*pg.Node) *pg.SelectStmt {
 
 func valueName(index int) string { return fmt.Sprintf("masbench_%d", index+1) }
 
-func subquery(stmt *pg.SelectStmt, alias string) *pg.Node {
-	return &pg.Node{Node: &pg.Node_RangeSubselect{
-		RangeSubselect: &pg.RangeSubselect{Subquery: selectNode(stmt), Alias: &pg.Alias{Aliasname: alias}},
-	}}
-}
-
 // values returns a query for the first values of expressions, or for the block's own columns if none are given.
 func (b *block) values(perRow bool, limit int, expressions ...*pg.Node) string {
 	var columns []*pg.Node
 	for i := range expressions {
-		columns = append(columns, columnRef(valueName(i)))
+		columns = append(columns, syntax.Column(valueName(i)))
 	}
 	if columns == nil {
-		columns = []*pg.Node{build("*")}
+		columns = []*pg.Node{syntax.Build("*")}
 	}
-	return limited(&pg.SelectStmt{
-		TargetList: targets(columns...), FromClause: []*pg.Node{subquery(b.selecting(perRow, expressions...), "t")},
-	}, limit)
+	rows := syntax.Subquery(b.selecting(perRow, expressions...), "t")
+	return limited(&pg.SelectStmt{TargetList: targets(columns...), FromClause: []*pg.Node{rows}}, limit)
 }
 
 // limited returns the SQL of a SELECT that was made for a probe, with a LIMIT.
 func limited(stmt *pg.SelectStmt, limit int) string {
 	stmt.LimitCount, stmt.LimitOption = integer(limit), pg.LimitOption_LIMIT_OPTION_COUNT
-	return deparse(stmt)
+	return syntax.Deparse(stmt)
 }
 
 // replaceAll returns the edits that replace an expression wherever the block repeats it.

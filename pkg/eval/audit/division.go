@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/masbench/masbench/pkg/database/syntax"
 )
 
 var wantsWhole = regexp.MustCompile(`(?i)\b(integer|whole|full|complete|rounded down|decade|century)`)
@@ -30,7 +32,7 @@ func fractionLost(b *block) string {
 			if divisor == 0 || dividend%divisor == 0 {
 				continue
 			}
-			if !b.changesAnswer(b.replaceAll(s.Node, build("$1::numeric / $2", left, right))...) {
+			if !b.changesAnswer(b.replaceAll(s.Node, syntax.Build("$1::numeric / $2", left, right))...) {
 				break
 			}
 			return fmt.Sprintf("divides integers in %s, so that %d / %d gives %d; cast one side to numeric",
@@ -43,12 +45,19 @@ func fractionLost(b *block) string {
 // hasFraction reports whether an expression is plainly not of an integer type.
 func hasFraction(node *pg.Node) bool {
 	if cast := node.GetTypeCast(); cast != nil {
-		return !strings.HasPrefix(lastName(cast.GetTypeName().GetNames()), "int")
+		return !strings.HasPrefix(syntax.LastName(cast.GetTypeName().GetNames()), "int")
 	}
 	if e := node.GetAExpr(); e != nil {
 		return operator(node) != "-" && (hasFraction(e.GetLexpr()) || hasFraction(e.GetRexpr()))
 	}
 	return node.GetAConst().GetFval() != nil || functionName(node) == "avg" || functionName(node) == "extract"
+}
+
+// isMonthNumber finds what quarters and half years are made from.
+func isMonthNumber(node *pg.Node) bool {
+	arguments := node.GetFuncCall().GetArgs()
+	return len(arguments) == 2 && strings.EqualFold(textOf(arguments[0]), "month") &&
+		functionName(arguments[1]) != "age"
 }
 
 // meantWhole reports whether a division is meant to drop its remainder: it is cut anyway, it makes buckets, or the
@@ -62,7 +71,7 @@ func (b *block) meantWhole(s *site) bool {
 		return false
 	}
 	isDivisor := func(n *pg.Node) bool { return n.GetAConst() != nil && sqlOf(n) == sqlOf(divisor) }
-	return wantsWhole.MatchString(b.task.GetQuestion()) ||
+	return wantsWhole.MatchString(b.task.GetQuestion()) || find(s.Node, isMonthNumber) != nil ||
 		s.under(func(n *pg.Node) bool {
 			return operator(n) == "=" || operator(n) == "%" ||
 				operator(n) == "*" && (isDivisor(n.GetAExpr().GetLexpr()) || isDivisor(n.GetAExpr().GetRexpr()))

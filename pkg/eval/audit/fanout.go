@@ -8,11 +8,15 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/masbench/masbench/pkg/database/syntax"
 )
 
 // countedTwice finds a sum, average or count of rows that a join repeats within a group.
 func countedTwice(b *block) string {
-	if len(b.sources) < 2 {
+	joined := b.joinedRows()
+	if joined == nil {
 		return ""
 	}
 	sentence, tried := "", map[string]bool{}
@@ -23,11 +27,17 @@ func countedTwice(b *block) string {
 			continue
 		}
 		tried[sqlOf(s.Node)] = true
-		measured := b.measured(s.Node)
-		if len(measured) == 0 || len(measured) == len(b.sources) || b.isListPrice(s.Node, measured[0]) {
+		aggregate := b.asIn(joined, s.Node)
+		measured := joined.measured(aggregate)
+		if len(measured) == 0 || len(measured) == len(joined.sources) || joined.isListPrice(aggregate, measured[0]) ||
+			joined.asksForRepeats(aggregate, measured) {
 			continue
 		}
-		id, numbering := b.rowID(measured)
+		id, numbering := joined.rowID(measured)
+		if joined != b {
+			name := fmt.Sprint("masbench_id_", len(tried))
+			numbering, id = append(numbering, joined.addTarget(name, id)), syntax.Column(name)
+		}
 		times := b.repeats(s.Node, id, numbering)
 		if times == "" {
 			continue
@@ -44,6 +54,70 @@ func countedTwice(b *block) string {
 		return ""
 	}
 	return sentence
+}
+
+// joinedRows returns the block whose join makes this one's rows: itself, or a CTE or subquery that only passes them on.
+func (b *block) joinedRows() *block {
+	if len(b.sources) > 1 {
+		return b
+	}
+	for _, inner := range b.blocks {
+		if stmt := inner.Stmt; len(b.sources) == 1 && stmt == b.sources[0].query && len(inner.sources) > 1 &&
+			len(stmt.GetGroupClause())+len(stmt.GetDistinctClause()) == 0 {
+			return inner
+		}
+	}
+	return nil
+}
+
+// asIn returns an aggregate with its columns as the block that it reads has them.
+func (b *block) asIn(joined *block, aggregate *pg.Node) *pg.Node {
+	if joined == b {
+		return aggregate
+	}
+	aggregate = proto.CloneOf(aggregate)
+	for _, column := range columnsIn(aggregate) {
+		bare := syntax.Column(columnName(column))
+		column.Node = cmp.Or(joined.Target(bare), bare).GetNode()
+	}
+	return aggregate
+}
+
+// addTarget returns the edit that gives the block a further column, after any that earlier edits give it.
+func (b *block) addTarget(name string, value *pg.Node) edit {
+	return func() func() {
+		target := pg.MakeResTargetNodeWithNameAndVal(name, value, -1)
+		return set(&b.Stmt.TargetList, append(slices.Clip(b.Stmt.GetTargetList()), target))()
+	}
+}
+
+var (
+	occurrences = regexp.MustCompile(`(?i)\b(how many times|number of times|how often|weighted)\b`)
+	perRowOf    = regexp.MustCompile(`(?i)\b(?:per|over all|across all|counting (?:each|every))((?: \pL+){1,2})`)
+)
+
+// asksForRepeats reports whether the question wants a count or an average over the rows of the join: it asks how often,
+// or says "per sale" of a joined table that does not make the groups.
+func (b *block) asksForRepeats(aggregate *pg.Node, measured []*source) bool {
+	if functionName(aggregate) == "sum" {
+		return false
+	}
+	for _, match := range perRowOf.FindAllStringSubmatch(b.task.GetQuestion(), -1) {
+		for word := range strings.FieldsSeq(match[1]) {
+			at := slices.IndexFunc(b.sources, func(s *source) bool { return singular(s.name) == singular(word) })
+			if at >= 0 && !slices.Contains(measured, b.sources[at]) && (len(b.sources) == 2 || !b.groupsBy(b.sources[at])) {
+				return true
+			}
+		}
+	}
+	return occurrences.MatchString(b.task.GetQuestion())
+}
+
+func (b *block) groupsBy(s *source) bool {
+	return slices.ContainsFunc(b.groupKeys(), func(key *pg.Node) bool {
+		of, _ := b.resolve(key)
+		return of == s
+	})
 }
 
 var priceWords = regexp.MustCompile(`price|cost|fee|rate$|credits|weight`)
@@ -117,7 +191,10 @@ func (b *block) countedByQuestion() (counted *source) {
 					return strings.HasSuffix(singular(s.name), singular(word))
 				})
 			}
-			if at >= 0 && counted != nil && counted != b.sources[at] {
+			// In a self-join, the word does not say which side is counted.
+			twice := at >= 0 &&
+				slices.ContainsFunc(b.sources[at+1:], func(s *source) bool { return s.name == b.sources[at].name })
+			if twice || at >= 0 && counted != nil && counted != b.sources[at] {
 				return nil
 			} else if at >= 0 {
 				counted = b.sources[at]
@@ -134,18 +211,18 @@ func singular(noun string) string {
 
 // rowID returns an expression that tells the sources' rows apart, and the edits that it needs.
 func (b *block) rowID(sources []*source) (id *pg.Node, edits []edit) {
-	id = build("''")
+	id = syntax.Build("''")
 	for _, s := range sources {
-		if s.isTable() && b.queryOnce(b.from(s, nil, 0, columnRef("ctid"))) != nil {
-			id = build("concat($1, $2, $3)", id, columnRef(s.alias, "tableoid"), columnRef(s.alias, "ctid"))
+		if s.isTable() && b.queryOnce(b.from(s, nil, 0, syntax.Column("ctid"))) != nil {
+			id = syntax.Build("concat($1, $2, $3)", id, syntax.Column(s.alias, "tableoid"), syntax.Column(s.alias, "ctid"))
 			continue
 		}
-		number := pg.MakeResTargetNodeWithNameAndVal("masbench_row", build("row_number() OVER ()"), -1)
+		number := pg.MakeResTargetNodeWithNameAndVal("masbench_row", syntax.Build("row_number() OVER ()"), -1)
 		numbered := &pg.SelectStmt{
-			TargetList: append(targets(build("*")), number), FromClause: []*pg.Node{{Node: s.item.GetNode()}},
+			TargetList: append(targets(syntax.Build("*")), number), FromClause: []*pg.Node{{Node: s.item.GetNode()}},
 		}
-		id = build("concat($1, ',', $2)", id, columnRef(s.alias, "masbench_row"))
-		edits = append(edits, replace(s.item, subquery(numbered, s.alias)))
+		id = syntax.Build("concat($1, ',', $2)", id, syntax.Column(s.alias, "masbench_row"))
+		edits = append(edits, replace(s.item, syntax.Subquery(numbered, s.alias)))
 	}
 	return id, edits
 }
@@ -154,21 +231,21 @@ func (b *block) rowID(sources []*source) (id *pg.Node, edits []edit) {
 func takenIn(aggregate *pg.Node) *pg.Node {
 	call := aggregate.GetFuncCall()
 	if len(call.GetArgs()) == 0 {
-		return and(build("true"), call.GetAggFilter())
+		return and(syntax.Build("true"), call.GetAggFilter())
 	}
-	return and(build("$1 IS NOT NULL", call.GetArgs()[0]), call.GetAggFilter())
+	return and(syntax.Build("$1 IS NOT NULL", call.GetArgs()[0]), call.GetAggFilter())
 }
 
 // repeats returns how often an aggregate takes in the row that is repeated most in a group, or "" if none is.
 func (b *block) repeats(aggregate, id *pg.Node, numbering []edit) string {
 	keys := b.groupKeys()
 	defer apply(numbering...)()
-	rows := b.selecting(true, build("count(*)"), build("count(*) OVER ()"))
+	rows := b.selecting(true, syntax.Build("count(*)"), syntax.Build("count(*) OVER ()"))
 	rows.WhereClause, rows.GroupClause = and(rows.GetWhereClause(), takenIn(aggregate)), append(slices.Clip(keys), id)
 	if keys != nil {
 		rows.TargetList[1].GetResTarget().GetVal().GetFuncCall().Over.PartitionClause = keys
 	}
-	most := b.first(fmt.Sprintf("SELECT max(%s), max(%s) FROM (%s) t", valueName(0), valueName(1), deparse(rows)))
+	most := b.first(fmt.Sprintf("SELECT max(%s), max(%s) FROM (%s) t", valueName(0), valueName(1), syntax.Deparse(rows)))
 	switch {
 	case most == nil || most[0].GetNull() || most[0].GetText() == "1":
 		return ""
@@ -182,14 +259,14 @@ func (b *block) repeats(aggregate, id *pg.Node, numbering []edit) string {
 // value, so that DISTINCT drops only repeats, and takes the hashes away again.
 func oncePerRow(aggregate, id *pg.Node) *pg.Node {
 	taken := takenIn(aggregate)
-	count := build("count(DISTINCT $1) FILTER (WHERE $2)", id, taken)
+	count := syntax.Build("count(DISTINCT $1) FILTER (WHERE $2)", id, taken)
 	if functionName(aggregate) == "count" {
 		return count
 	}
-	sum := build("sum(DISTINCT $1 + $2::numeric) FILTER (WHERE $3) - sum(DISTINCT $1) FILTER (WHERE $3)",
-		build("hashtextextended($1, 0) * 1e20", id), aggregate.GetFuncCall().GetArgs()[0], taken)
+	sum := syntax.Build("sum(DISTINCT $1 + $2::numeric) FILTER (WHERE $3) - sum(DISTINCT $1) FILTER (WHERE $3)",
+		syntax.Build("hashtextextended($1, 0) * 1e20", id), aggregate.GetFuncCall().GetArgs()[0], taken)
 	if functionName(aggregate) == "sum" {
 		return sum
 	}
-	return build("$1 / nullif($2, 0)", sum, count)
+	return syntax.Build("$1 / nullif($2, 0)", sum, count)
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/masbench/masbench/pkg/database/syntax"
 )
 
 // notInNull finds NOT IN over a subquery that gives a NULL.
@@ -15,15 +17,13 @@ func notInNull(b *block) string {
 		link := s.GetSubLink()
 		negated := s.parent != nil && s.parent.GetBoolExpr().GetBoolop() == pg.BoolExprType_NOT_EXPR
 		notIn := link.GetSubLinkType() == pg.SubLinkType_ANY_SUBLINK && negated ||
-			link.GetSubLinkType() == pg.SubLinkType_ALL_SUBLINK && lastName(link.GetOperName()) == "<>"
+			link.GetSubLinkType() == pg.SubLinkType_ALL_SUBLINK && syntax.LastName(link.GetOperName()) == "<>"
 		if !notIn {
 			continue
 		}
-		withoutNull := &pg.SelectStmt{
-			TargetList: targets(build("*")), WhereClause: build("masbench_values IS NOT NULL"),
-			FromClause: []*pg.Node{subquery(link.GetSubselect().GetSelectStmt(), "masbench_values")},
-		}
-		if b.changesAnswer(set(&link.Subselect, selectNode(withoutNull))) {
+		withoutNull := syntax.SelectAll(syntax.Subquery(link.GetSubselect().GetSelectStmt(), "masbench_values"),
+			syntax.Build("masbench_values IS NOT NULL"))
+		if b.changesAnswer(set(&link.Subselect, syntax.SelectNode(withoutNull))) {
 			return fmt.Sprintf("tests %s with NOT IN against a subquery that gives a NULL, so the test is never true; "+
 				"write NOT EXISTS", code(link.GetTestexpr()))
 		}
@@ -45,7 +45,7 @@ func lastDayCut(b *block) string {
 			continue
 		}
 		if _, typeName := b.resolve(column); strings.HasPrefix(typeName, "timestamp") &&
-			b.changesAnswer(replace(end, pg.MakeAConstStrNode(textOf(end)+" 23:59:59.999999", -1))) {
+			b.changesAnswer(replace(end, syntax.Text(textOf(end)+" 23:59:59.999999"))) {
 			return fmt.Sprintf("leaves out the rows of %s after midnight, because %s is a timestamp; write < '%s'",
 				textOf(end), code(column), last.AddDate(0, 0, 1).Format(time.DateOnly))
 		}
@@ -73,20 +73,20 @@ func wrongLetterCase(b *block) string {
 			if from == nil || !isText(typeName) {
 				break
 			}
-			column, same, alike := columnRef(columnName(value)), "$1 = $2", "lower(btrim($1::text)) = lower($2)"
+			column, same, alike := syntax.Column(columnName(value)), "$1 = $2", "lower(btrim($1::text)) = lower($2)"
 			if strings.HasSuffix(op, "~~") {
 				same, alike = "$1 LIKE $2", "$1 ILIKE $2"
 			}
-			if exact := b.queryOnce(b.from(from, build(same, column, constant), 1)); exact == nil || len(exact.GetRows()) > 0 {
+			if exact := b.queryOnce(b.from(from, syntax.Build(same, column, constant), 1)); exact == nil || len(exact.GetRows()) > 0 {
 				continue
 			}
-			other := b.first(b.from(from, build(alike, column, constant), 1, column))
+			other := b.first(b.from(from, syntax.Build(alike, column, constant), 1, column))
 			if other == nil {
 				continue
 			}
-			repair := replace(constant, pg.MakeAConstStrNode(other[0].GetText(), -1))
+			repair := replace(constant, syntax.Text(other[0].GetText()))
 			if strings.HasSuffix(op, "~~") {
-				repair = replace(s.Node, build(map[string]string{"~~": alike, "!~~": "NOT " + alike}[op], value, constant))
+				repair = replace(s.Node, syntax.Build(map[string]string{"~~": alike, "!~~": "NOT " + alike}[op], value, constant))
 			}
 			if b.changesAnswer(repair) {
 				return fmt.Sprintf("looks for %s in %s, which no row has, though %s occurs; write it as the data does",

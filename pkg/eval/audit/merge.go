@@ -8,19 +8,22 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 // aboutNames finds a question that asks about names, and not about what they name.
-var aboutNames = regexp.MustCompile(
-	`(?i)\b(distinct|unique|different|same|duplicated?|common|each|per|by|share an?) (\pL+ )?(sur)?(name|title)`)
+var aboutNames = regexp.MustCompile(`(?i)\b(distinct|unique|different|same|duplicated?|common|each|per|by|share an?|` +
+	`what|which) (\pL+ )?(sur)?(name|title)`)
+
+var aboutDistinct = regexp.MustCompile(`(?i)\b(sum|total|average|mean) of (the |all )?(distinct|unique|different)\b`)
 
 // namesMerged finds DISTINCT or GROUP BY on a name that two rows of a table share.
 func namesMerged(b *block) string {
 	if aboutNames.MatchString(b.task.GetQuestion()) {
 		return ""
 	}
-	stmt := b.stmt
+	stmt := b.Stmt
 	if len(stmt.GetGroupClause()) > 0 {
 		// To count one table's rows by name is to treat the name as a category.
 		if len(b.sources) == 1 && slices.ContainsFunc(b.sites, func(s *site) bool { return isAggregate(s.Node, "count") }) {
@@ -74,17 +77,17 @@ func (b *block) namesakes(keys, group []*pg.Node) (id *pg.Node, example string) 
 			continue
 		}
 		// A name that most rows share with another is a category. An id that repeats is another table's.
-		if counts := firstRow(b.queryOnce(b.from(s, nil, 1, build(
+		if counts := firstRow(b.queryOnce(b.from(s, nil, 1, syntax.Build(
 			"2 * count(DISTINCT $1) > count(*) AND count(DISTINCT $1) < count(*) AND count(DISTINCT $2) = count(*)",
-			joinNames(name), columnRef(key))))); counts == nil || counts[0].GetText() != "t" {
+			joinNames(name), syntax.Column(key))))); counts == nil || counts[0].GetText() != "t" {
 			continue
 		}
-		id = columnRef(s.alias, key)
+		id = syntax.Column(s.alias, key)
 		label := joinNames(name, s.alias)
-		rows := b.selecting(true, build("count(DISTINCT $1)", id), build("min($1)", label))
+		rows := b.selecting(true, syntax.Build("count(DISTINCT $1)", id), syntax.Build("min($1)", label))
 		rows.GroupClause = slices.DeleteFunc(slices.Concat(keys, group),
 			func(n *pg.Node) bool { return n.GetAConst() != nil })
-		rows.HavingClause = build("count(DISTINCT $1) > 1 AND min($2) <> ''", id, label)
+		rows.HavingClause = syntax.Build("count(DISTINCT $1) > 1 AND min($2) <> ''", id, label)
 		if row := b.first(limited(rows, 1)); row != nil {
 			return id, fmt.Sprintf("%s rows of %s that are called %s", row[0].GetText(), s.name, quote(row[1]))
 		}
@@ -93,9 +96,9 @@ func (b *block) namesakes(keys, group []*pg.Node) (id *pg.Node, example string) 
 }
 
 func joinNames(columns []string, qualifier ...string) *pg.Node {
-	joined := build("concat_ws(' ')")
+	joined := syntax.Build("concat_ws(' ')")
 	for _, name := range columns {
-		joined.GetFuncCall().Args = append(joined.GetFuncCall().Args, columnRef(append(slices.Clip(qualifier), name)...))
+		joined.GetFuncCall().Args = append(joined.GetFuncCall().Args, syntax.Column(append(slices.Clip(qualifier), name)...))
 	}
 	return joined
 }
@@ -133,8 +136,14 @@ func ownID(table string, columns []*pb.Column) string {
 	return ""
 }
 
+// namesRow matches a column that tells a table's rows apart, so that DISTINCT only undoes a join.
+var namesRow = regexp.MustCompile(`(?i)(name|title|key|email)$`)
+
 // valuesMerged finds a sum or an average that takes equal values of different rows once.
 func valuesMerged(b *block) string {
+	if aboutDistinct.MatchString(b.task.GetQuestion()) {
+		return ""
+	}
 	for _, s := range b.sites {
 		call := s.GetFuncCall()
 		if !isAggregate(s.Node, "sum", "avg") || len(call.GetArgs()) != 1 {
@@ -165,6 +174,7 @@ func valuesMerged(b *block) string {
 			return fmt.Sprintf("loses equal rows to UNION before %s; write UNION ALL", code(s.Node))
 		}
 		if distinct := from.query.GetDistinctClause(); len(distinct) == 1 && distinct[0].GetNode() == nil &&
+			!slices.ContainsFunc(b.columnsOf(from), func(c *pb.Column) bool { return namesRow.MatchString(c.GetName()) }) &&
 			b.changesAnswer(set(&from.query.DistinctClause, nil)) {
 			return fmt.Sprintf("loses equal rows to DISTINCT before %s; drop DISTINCT, or select each row's key too",
 				code(s.Node))

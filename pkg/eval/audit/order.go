@@ -10,6 +10,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -27,12 +28,9 @@ var rankingFunctions = []string{"row_number", "rank", "dense_rank", "first_value
 
 // rankings returns the orders that may bear on the answer: the block's own, and those of its windows.
 func (b *block) rankings() (found []ranking) {
-	distinctOn := 0
-	if clause := b.stmt.GetDistinctClause(); len(clause) > 0 && clause[0].GetNode() != nil {
-		distinctOn = len(clause)
-	}
-	picks := b.stmt.GetLimitCount() != nil || distinctOn > 0
-	if keys := b.stmt.GetSortClause(); len(keys) > distinctOn && (picks || b.task.GetOrdered()) {
+	distinctOn := len(b.DistinctOn())
+	picks := b.Stmt.GetLimitCount() != nil || distinctOn > 0
+	if keys := b.Stmt.GetSortClause(); len(keys) > distinctOn && (picks || b.task.GetOrdered()) {
 		by := keys[distinctOn].GetSortBy()
 		r := ranking{SortBy: by, key: b.expand(by.GetNode())}
 		if picks {
@@ -43,7 +41,7 @@ func (b *block) rankings() (found []ranking) {
 		found = append(found, r)
 	}
 	for _, s := range b.sites {
-		if keys := b.window(s.Node).GetOrderClause(); len(keys) > 0 {
+		if keys := b.Window(s.Node.GetFuncCall()).GetOrderClause(); len(keys) > 0 {
 			by := keys[0].GetSortBy()
 			r := ranking{SortBy: by, key: by.GetNode(), inWindow: true}
 			if slices.Contains(rankingFunctions, functionName(s.Node)) {
@@ -55,19 +53,20 @@ func (b *block) rankings() (found []ranking) {
 	return found
 }
 
+var aboutNulls = regexp.MustCompile(`(?i)\b(nulls?|missing|unknown|empty|without|never|none|no)\b`)
+
 func nullSortedFirst(b *block) string {
 	for _, r := range b.rankings() {
 		nullsFirst := r.GetSortbyNulls() == pg.SortByNulls_SORTBY_NULLS_FIRST ||
 			r.GetSortbyDir() == pg.SortByDir_SORTBY_DESC && r.GetSortbyNulls() != pg.SortByNulls_SORTBY_NULLS_LAST
-		if r.effect == "" || !nullsFirst || functionName(r.key) == "count" ||
+		asked := r.GetSortbyNulls() == pg.SortByNulls_SORTBY_NULLS_FIRST && aboutNulls.MatchString(b.task.GetQuestion())
+		if r.effect == "" || asked || !nullsFirst || functionName(r.key) == "count" ||
 			!b.changesAnswer(set(&r.SortbyNulls, pg.SortByNulls_SORTBY_NULLS_LAST)) {
 			continue
 		}
 		// A correlated subquery cannot run alone, so its row goes unnamed.
-		withNull := b.query(limited(&pg.SelectStmt{
-			TargetList: targets(build("*")), FromClause: []*pg.Node{subquery(b.selecting(false, r.key), "t")},
-			WhereClause: build("$1 IS NULL", columnRef(valueName(0))),
-		}, 1))
+		withNull := b.query(limited(syntax.SelectAll(syntax.Subquery(b.selecting(false, r.key), "t"),
+			syntax.Build("$1 IS NULL", syntax.Column(valueName(0)))), 1))
 		if withNull != nil && len(withNull.GetRows()) == 0 {
 			continue
 		}
@@ -103,7 +102,7 @@ var numberText = regexp.MustCompile(numberPattern)
 
 // asNumber reads text as a number, or as NULL.
 func asNumber(text *pg.Node) *pg.Node {
-	return build("substring($1::text, '"+numberPattern+"')::numeric", text)
+	return syntax.Build("substring($1::text, '"+numberPattern+"')::numeric", text)
 }
 
 func numbersAsText(b *block) string {
@@ -115,8 +114,8 @@ func numbersAsText(b *block) string {
 		}
 		number := asNumber(r.key)
 		edits := []edit{set(&r.Node, number), set(&r.SortbyNulls, pg.SortByNulls_SORTBY_NULLS_LAST)}
-		if len(b.stmt.GetDistinctClause()) > 0 && !r.inWindow {
-			edits = append(edits, set(&b.stmt.TargetList, slices.Concat(b.stmt.GetTargetList(), targets(number))))
+		if len(b.Stmt.GetDistinctClause()) > 0 && !r.inWindow {
+			edits = append(edits, set(&b.Stmt.TargetList, slices.Concat(b.Stmt.GetTargetList(), targets(number))))
 		}
 		if b.changesAnswer(edits...) {
 			return fmt.Sprintf("sorts %s as text, where %s%s", code(r.key), example, advice)
@@ -130,7 +129,7 @@ func numbersAsText(b *block) string {
 			}
 			numeric := &pg.FuncCall{Funcname: call.GetFuncname(), Args: []*pg.Node{asNumber(call.GetArgs()[0])},
 				AggFilter: call.GetAggFilter(), Over: call.GetOver()}
-			if b.changesAnswer(b.replaceAll(s.Node, build("$1::text", callNode(numeric)))...) {
+			if b.changesAnswer(b.replaceAll(s.Node, syntax.Build("$1::text", callNode(numeric)))...) {
 				return fmt.Sprintf("takes %s of text, where %s%s", code(s.Node), example, advice)
 			}
 		}
@@ -159,9 +158,15 @@ func numbersAsText(b *block) string {
 
 func callNode(call *pg.FuncCall) *pg.Node { return &pg.Node{Node: &pg.Node_FuncCall{FuncCall: call}} }
 
+// codeName matches the columns whose digits are no quantity.
+var codeName = regexp.MustCompile(`(?i)(zip|postal|code|sku|phone|isbn)$`)
+
 // misordered returns an example if an expression is text that nearly always holds a number, and that sorts in another
 // order than the numbers do.
 func (b *block) misordered(value *pg.Node, perRow bool, constants ...string) string {
+	if codeName.MatchString(columnName(value)) {
+		return ""
+	}
 	texts := slices.DeleteFunc(b.sampleText(value, perRow),
 		func(text string) bool { return strings.TrimSpace(text) == "" })
 	notNumber, all := func(text string) bool { return !numberText.MatchString(text) }, len(texts)
@@ -187,9 +192,9 @@ func (b *block) sampleText(value *pg.Node, perRow bool) (texts []string) {
 	var sample *pb.Table
 	switch s, typeName := b.resolve(value); {
 	case s != nil && isText(typeName):
-		column := columnRef(columnName(value))
+		column := syntax.Column(columnName(value))
 		// A few values, which all tasks share, show that most columns hold words.
-		few := b.queryOnce(b.from(s, build("$1 <> ''", column), 4, build("left($1, 40)", column)))
+		few := b.queryOnce(b.from(s, syntax.Build("$1 <> ''", column), 4, syntax.Build("left($1, 40)", column)))
 		if slices.ContainsFunc(few.GetRows(), func(row *pb.Row) bool { return numberText.MatchString(row.Texts()[0]) }) {
 			sample = b.query(b.from(s, nil, sampleRows, column))
 		}
@@ -207,7 +212,7 @@ func (b *block) sampleText(value *pg.Node, perRow bool) (texts []string) {
 // mayBeText is false for the usual expressions that give a number or a date.
 func mayBeText(value *pg.Node) bool {
 	if cast := value.GetTypeCast(); cast != nil {
-		return isText(lastName(cast.GetTypeName().GetNames()))
+		return isText(syntax.LastName(cast.GetTypeName().GetNames()))
 	}
 	return value.GetAConst() == nil && !slices.Contains([]string{"+", "-", "*", "/"}, operator(value)) &&
 		!slices.Contains([]string{"count", "sum", "avg", "round", "extract", "date_part", "date_trunc", "length", "abs"},

@@ -9,6 +9,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -45,17 +46,24 @@ func (p period) number(text string) int {
 
 // numberSQL is number as an expression.
 func (p period) numberSQL(text *pg.Node) *pg.Node {
-	return build("concat('0', (regexp_match($1, $2))[1])::int * $3 + concat('0', (regexp_match($1, $2))[2])::int",
-		text, pg.MakeAConstStrNode(p.pattern.String(), -1), integer(p.parts))
+	return syntax.Build("concat('0', (regexp_match($1, $2))[1])::int * $3 + concat('0', (regexp_match($1, $2))[2])::int",
+		text, syntax.Text(p.pattern.String()), integer(p.parts))
 }
+
+// aboutRecords finds a question that asks for the neighbouring row, whatever its period.
+var aboutRecords = regexp.MustCompile(`(?i)\b(previous|preceding|prior|last|next|following) ` +
+	`(recorded|available|reported|active|record|row|entry|\pL+ (on record|with (data|any)|in which|for which))\b`)
 
 // periodSkipped finds LAG or LEAD over years, quarters or months of which some are missing.
 func periodSkipped(b *block) string {
+	if aboutRecords.MatchString(b.task.GetQuestion()) {
+		return ""
+	}
 	var calls []*pg.Node
 	for _, s := range b.sites {
-		if name := functionName(s.Node); (name == "lag" || name == "lead") && len(b.window(s.Node).GetOrderClause()) > 0 {
+		if name := functionName(s.Node); (name == "lag" || name == "lead") && len(b.Window(s.Node.GetFuncCall()).GetOrderClause()) > 0 {
 			// A query that fetches the neighbour's period knows that it may be any.
-			if sqlOf(s.GetFuncCall().GetArgs()[0]) == sqlOf(b.window(s.Node).GetOrderClause()[0].GetSortBy().GetNode()) {
+			if sqlOf(s.GetFuncCall().GetArgs()[0]) == sqlOf(b.Window(s.Node.GetFuncCall()).GetOrderClause()[0].GetSortBy().GetNode()) {
 				return ""
 			}
 			calls = append(calls, s.Node)
@@ -79,11 +87,11 @@ func periodSkipped(b *block) string {
 		if gap == nil {
 			continue
 		}
-		missing := build("NULL")
+		missing := syntax.Build("NULL")
 		if len(call.GetArgs()) > 2 {
 			missing = call.GetArgs()[2]
 		}
-		if b.changesAnswer(b.replaceAll(node, build("CASE WHEN abs($1 - $2) = $3 THEN $4 ELSE $5 END",
+		if b.changesAnswer(b.replaceAll(node, syntax.Build("CASE WHEN abs($1 - $2) = $3 THEN $4 ELSE $5 END",
 			p.numberSQL(own), p.numberSQL(other), integer(offset*p.step), node, missing))...) {
 			return fmt.Sprintf("pairs %s with %s in %s(), because a %s between them has no row; "+
 				"join on the %[4]s, or fill in the missing ones", day(gap[0]), day(gap[1]), functionName(node), p.unit)
@@ -99,18 +107,18 @@ func day(text string) string {
 
 // periodOf returns the text of what a call's window is ordered by: one key, or a year and a month. Otherwise it is nil.
 func (b *block) periodOf(call *pg.Node) *pg.Node {
-	keys := b.window(call).GetOrderClause()
+	keys := b.Window(call.GetFuncCall()).GetOrderClause()
 	first := keys[0].GetSortBy().GetNode()
 	if len(keys) == 1 {
-		return build("$1::text", first)
+		return syntax.Build("$1::text", first)
 	}
 	switch second := keys[1].GetSortBy().GetNode(); {
 	case len(keys) > 2:
 		return nil
 	case strings.Contains(strings.ToLower(sqlOf(second)), "quarter"):
-		return build("$1::text || '-Q' || $2::text", first, second)
+		return syntax.Build("$1::text || '-Q' || $2::text", first, second)
 	default:
-		return build("$1::text || '-' || $2::text", first, second)
+		return syntax.Build("$1::text || '-' || $2::text", first, second)
 	}
 }
 

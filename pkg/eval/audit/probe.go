@@ -44,8 +44,12 @@ func (a *Auditor) newProber(ctx context.Context, task *pb.Task, checked grade.Ch
 	if len(task.GetReferences()) == 0 || checked.Took > Slow {
 		return p
 	}
-	if tree, err := syntax.Parse(task.GetReferences()[0]); err == nil && len(tree.GetStmts()) == 1 {
-		p.addBlock(tree.GetStmts()[0].GetStmt().GetSelectStmt(), nil)
+	if whole, err := syntax.ParseSelect(task.GetReferences()[0]); err == nil {
+		for _, s := range syntax.Selects(whole) {
+			if !s.InRecursion { // A change there may never end.
+				p.blocks = append(p.blocks, p.newBlock(s))
+			}
+		}
 	}
 	return p
 }
@@ -106,7 +110,7 @@ func (p *prober) queryOnce(sql string) *pb.Table {
 // edited returns the reference's SQL with edits made.
 func (p *prober) edited(edits ...edit) string {
 	defer apply(edits...)()
-	return deparse(p.blocks[0].stmt)
+	return syntax.Deparse(p.blocks[0].Stmt)
 }
 
 // changesAnswer reports whether the reference still runs with the edits, and is then graded wrong.

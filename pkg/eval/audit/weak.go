@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/grade"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
@@ -58,7 +59,7 @@ func (p *prober) survives(m mutation, expected *pb.Table) bool {
 
 // filters returns the conditions that a block's WHERE, HAVING, ON and FILTER clauses join with AND.
 func (b *block) filters() (conditions []*pg.Node) {
-	clauses := []*pg.Node{b.stmt.GetWhereClause(), b.stmt.GetHavingClause()}
+	clauses := []*pg.Node{b.Stmt.GetWhereClause(), b.Stmt.GetHavingClause()}
 	for _, s := range b.sites {
 		clauses = append(clauses, s.GetJoinExpr().GetQuals(), s.GetFuncCall().GetAggFilter())
 	}
@@ -122,7 +123,7 @@ func subject(condition *pg.Node) string {
 	if strings.ContainsAny(operator(condition), "<>") && operator(condition) != "<>" {
 		return tested
 	}
-	return tested + operator(condition) + sqlOf(build("ROW($1)", operands(condition.GetAExpr())[0]))
+	return tested + operator(condition) + sqlOf(syntax.Build("ROW($1)", operands(condition.GetAExpr())[0]))
 }
 
 func droppedConditions(b *block) (mutations []mutation) {
@@ -140,7 +141,7 @@ func droppedConditions(b *block) (mutations []mutation) {
 				if subject(c) != key {
 					continue
 				}
-				if edits = append(edits, replace(c, build("true"))); other == b {
+				if edits = append(edits, replace(c, syntax.Build("true"))); other == b {
 					own = append(own, c)
 				}
 			}
@@ -211,20 +212,15 @@ func (b *block) isKey(s *source, columns []*pg.Node) bool {
 	if len(columns) == 0 {
 		return false
 	}
-	names, row := &pg.A_ArrayExpr{}, build("ROW()")
+	names, row := &pg.A_ArrayExpr{}, syntax.Build("ROW()")
 	for _, column := range columns {
-		names.Elements = append(names.Elements, pg.MakeAConstStrNode(columnName(column), -1))
-		row.GetRowExpr().Args = append(row.GetRowExpr().Args, columnRef(columnName(column)))
+		names.Elements = append(names.Elements, syntax.Text(columnName(column)))
+		row.GetRowExpr().Args = append(row.GetRowExpr().Args, syntax.Column(columnName(column)))
 	}
-	relation := s.item.GetRangeVar()
-	name := columnRef(relation.GetRelname())
-	if relation.GetSchemaname() != "" {
-		name = columnRef(relation.GetSchemaname(), relation.GetRelname())
-	}
-	keyed := b.first("SELECT " + sqlOf(build(hasKeyAmong,
-		pg.MakeAConstStrNode(sqlOf(name), -1), &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: names}})))
+	keyed := b.first("SELECT " + sqlOf(syntax.Build(hasKeyAmong,
+		syntax.Text(syntax.TableName(s.item.GetRangeVar())), &pg.Node{Node: &pg.Node_AArrayExpr{AArrayExpr: names}})))
 	if keyed != nil && keyed[0].GetNull() {
-		keyed = b.first(b.from(s, nil, 1, build("count(DISTINCT $1) = count(*)", row)))
+		keyed = b.first(b.from(s, nil, 1, syntax.Build("count(DISTINCT $1) = count(*)", row)))
 	}
 	return keyed == nil || keyed[0].GetText() == "t"
 }

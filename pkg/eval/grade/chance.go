@@ -31,6 +31,9 @@ func (c chance) allows() (bool, error) {
 	if matches, err := c.matchesAnotherCut(); matches || err != nil {
 		return matches, err
 	}
+	if matches, err := c.matchesAnotherPick(); matches || err != nil {
+		return matches, err
+	}
 	return c.matchesWithExactSums()
 }
 
@@ -46,8 +49,11 @@ func (c *chance) queryLimits() *pb.Limits {
 	return limits
 }
 
-// query returns no table and no error if the query itself fails or passes a limit.
+// query returns no table and no error if the query itself fails or passes a limit, or if sql is "".
 func (c *chance) query(sql string) (*pb.Table, error) {
+	if sql == "" {
+		return nil, nil
+	}
 	ran, err := c.run(sql, c.queryLimits())
 	if err != nil {
 		return nil, unlessQueryError(err)
@@ -57,6 +63,9 @@ func (c *chance) query(sql string) (*pb.Table, error) {
 
 // runVariant runs a rewritten reference. Like query, it may return nothing.
 func (c *chance) runVariant(sql string) (*reference, error) {
+	if sql == "" {
+		return nil, nil
+	}
 	key := c.want.key
 	key.sql = sql
 	variant, err := runReference(c.run, key, c.queryLimits(), nil)

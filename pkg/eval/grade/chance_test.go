@@ -11,6 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 	"pgregory.net/rapid"
 
+	"github.com/masbench/masbench/pkg/testenv/property"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -21,7 +22,7 @@ func matchesAs(want, got *pb.Table, origins ...origin) bool {
 // The values are close, so that several round to the same number, and the oracle uses exact decimals.
 func TestDisplayRoundingPassesNothingFurtherOff(t *testing.T) {
 	verdicts := map[bool]int{}
-	check(t, func(t *rapid.T) {
+	property.CheckMany(t, func(t *rapid.T) {
 		rows, places := rapid.IntRange(1, 5).Draw(t, "rows"), rapid.Int32Range(0, 5).Draw(t, "places")
 		base, exponent := rapid.Int64Range(-99999, 99999).Draw(t, "base"), rapid.Int32Range(-6, -2).Draw(t, "exponent")
 		unit, right := decimal.New(1, -places), true
@@ -54,7 +55,7 @@ func TestDisplayRoundingPassesNothingFurtherOff(t *testing.T) {
 
 func TestAListMatchesOnlyItsMembers(t *testing.T) {
 	members := rapid.SliceOfN(rapid.SampledFrom([]string{"1", "2", "12", "21"}), 1, 3)
-	check(t, func(t *rapid.T) {
+	property.CheckMany(t, func(t *rapid.T) {
 		want, got := members.Draw(t, "want"), members.Draw(t, "got")
 		right := slices.Equal(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got)))
 		for typeName, form := range map[string]string{"text": "%s", "_int4": "{%s}", "jsonb": "[%s]"} {

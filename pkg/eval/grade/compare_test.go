@@ -1,7 +1,6 @@
 package grade
 
 import (
-	"flag"
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
@@ -13,17 +12,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"github.com/masbench/masbench/pkg/testenv/property"
 	"github.com/masbench/masbench/proto/pb"
 )
-
-// check runs a property from a fixed seed, unless -rapid.seed gives another.
-func check(t *testing.T, property func(*rapid.T)) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		must(t, flag.Set("rapid.seed", "42"))
-		must(t, flag.Set("rapid.checks", "1000"))
-	}
-	rapid.Check(t, property)
-}
 
 func generate(rows int, types []string, text func(row, column int) string) *pb.Table {
 	t := &pb.Table{TotalRows: int64(rows)}
@@ -90,7 +81,7 @@ func drawAnswer(t *rapid.T, want *pb.Table) *pb.Table {
 }
 
 func TestShufflingKeepsTheVerdict(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	property.CheckMany(t, func(t *rapid.T) {
 		want := drawTable(t)
 		got, seed, ordered := drawAnswer(t, want), rapid.Uint64().Draw(t, "seed"), rapid.Bool().Draw(t, "ordered")
 		before, after := comparing(want, got), comparing(want, shuffled(got, seed, !ordered))
@@ -106,7 +97,7 @@ func TestShufflingKeepsTheVerdict(t *testing.T) {
 }
 
 func TestAFreshValueFails(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	property.CheckMany(t, func(t *rapid.T) {
 		want := drawTable(t)
 		got := shuffled(want, rapid.Uint64().Draw(t, "seed"), true)
 		if !comparing(want, got).matches() {
@@ -121,7 +112,7 @@ func TestAFreshValueFails(t *testing.T) {
 }
 
 func TestSameResultIsSymmetric(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	property.CheckMany(t, func(t *rapid.T) {
 		a := drawTable(t)
 		b := shuffled(drawAnswer(t, a), 1, true)
 		if SameResult(a, b) != SameResult(b, a) || !SameResult(a, shuffled(a, 2, true)) {
@@ -153,7 +144,7 @@ func anyAssignment(n, m int, chosen []int, fits func(chosen []int) bool) bool {
 func TestAgreesWithBruteForce(t *testing.T) {
 	const tolerance = 0.15
 	verdicts := map[bool]int{}
-	check(t, func(t *rapid.T) {
+	property.CheckMany(t, func(t *rapid.T) {
 		rows, columns, extra := rapid.IntRange(1, 6).Draw(t, "rows"), rapid.IntRange(1, 3).Draw(t,
 			"columns"), rapid.IntRange(0, 1).Draw(t, "extra")
 		tenths := func(_, _ int) string { return "0." + strconv.Itoa(rapid.IntRange(1, 4).Draw(t, "tenths")) }

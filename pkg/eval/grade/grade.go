@@ -4,7 +4,7 @@
 // A Judge runs the queries (judge.go, answer.go, reference*.go). The rest needs no database: compare*.go matches
 // columns and rows, value*.go says when two cells are equal, and difference*.go explains a wrong answer. tie_order.go
 // and tie_asked.go handle row order. chance.go runs the further queries that tell what a reference leaves to chance, as
-// with a LIMIT that cuts through a tie (tie_limit*.go).
+// with a LIMIT that cuts through a tie (tie_limit*.go), or row_number or DISTINCT ON (tie_pick.go).
 //
 // near_miss*.go finds the conventions that set a wrong answer apart.
 //

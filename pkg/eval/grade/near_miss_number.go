@@ -2,6 +2,7 @@ package grade
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,13 +18,13 @@ func (s nearSearch) percentage(r reading) (readings []reading) {
 		return nil
 	}
 	const how = "the answer's value for %s is a %s where a %s is expected"
-	if s.mayBeShares(r.want) && s.resembles(r, 100, 0) {
+	if s.mayBeShares(r.want, r.got) && s.resembles(r, 100, 0) {
 		scaled := r.with(pb.NearPercentage, how, s.columnName(r.link.from), "percentage", "share")
 		scaled.want, scaled.origin = r.want.times100(), r.origin.times(100)
 		scaled.origin.displayed, scaled.origin.noise = r.origin.displayed, r.origin.noise
 		readings = append(readings, scaled)
 	}
-	if s.mayBeShares(r.got) && s.resembles(r, 0.01, 0) {
+	if s.mayBeShares(r.got, r.want) && s.resembles(r, 0.01, 0) {
 		scaled := r.with(pb.NearPercentage, how, s.columnName(r.link.from), "share", "percentage")
 		scaled.got = r.got.times100()
 		readings = append(readings, scaled)
@@ -31,12 +32,16 @@ func (s nearSearch) percentage(r reading) (readings []reading) {
 	return readings
 }
 
+var ratioName = regexp.MustCompile(`(?i)(^|[ _])(ratio|share|growth|pct|percent|percentage)([ _]|$)|%`)
+
 // mayBeShares tells shares from counts and from amounts, of which 100 times as much is another fact. Some share must be
-// at most 1, or under 10 if the reference divides, as for a growth of 150%.
-func (s nearSearch) mayBeShares(c *column) bool {
+// at most 1, or under 10 if the reference divides. Any size will do where the column is plainly a ratio.
+func (s nearSearch) mayBeShares(c, percentages *column) bool {
+	isRatio := ratioName.MatchString(c.name) || ratioName.MatchString(percentages.name) ||
+		strings.HasSuffix(percentages.text(0), "%") || s.wantQuery.dividesAlike()
 	return !strings.HasPrefix(c.typeName, "int") && slices.ContainsFunc(c.keyed(asNumber).numbers, func(n number) bool {
 		size := math.Abs(n.value)
-		return size > 0 && (size <= 1 || size < 10 && s.wantQuery.divides())
+		return size > 0 && (isRatio || size <= 1 || size < 10 && s.wantQuery.divides())
 	})
 }
 

@@ -1,12 +1,14 @@
 package grade
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/table"
 )
 
@@ -36,12 +38,12 @@ func (q *query) parse() *query {
 	}
 	q.parsed, q.calls, q.fallbacks, q.aggregated = true, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	var err error
-	if _, q.stmt, err = parseSelect(q.sql); err != nil {
+	if q.stmt, err = syntax.ParseSelect(q.sql); err != nil {
 		return q
 	}
 	var targets []*pg.ResTarget
-	for _, node := range nodesIn[*pg.Node](q.stmt) {
-		q.calls[lastName(node.GetFuncCall().GetFuncname())], q.calls[lastName(node.GetAExpr().GetName())] = true, true
+	for _, node := range syntax.All[*pg.Node](q.stmt) {
+		q.calls[syntax.LastName(node.GetFuncCall().GetFuncname())], q.calls[syntax.LastName(node.GetAExpr().GetName())] = true, true
 		for _, fallback := range fallbacksOf(node) {
 			if text, ok := constantText(fallback); ok {
 				q.fallbacks[table.NormalizeLabel(text)] = true
@@ -87,24 +89,37 @@ func constantText(node *pg.Node) (string, bool) {
 }
 
 func (q *query) markIfAggregated(target *pg.ResTarget) bool {
-	if !slices.ContainsFunc(nodesIn[*pg.Node](target), func(node *pg.Node) bool {
-		return aggregateName.MatchString(lastName(node.GetFuncCall().GetFuncname())) ||
-			q.aggregated[lastName(node.GetColumnRef().GetFields())]
+	if !slices.ContainsFunc(syntax.All[*pg.Node](target), func(node *pg.Node) bool {
+		return aggregateName.MatchString(syntax.LastName(node.GetFuncCall().GetFuncname())) ||
+			q.aggregated[syntax.LastName(node.GetColumnRef().GetFields())]
 	}) {
 		return false
 	}
-	for _, name := range []string{target.Name, impliedName(target.Val), "?column?"} {
-		if name != "" {
-			q.aggregated[name] = true
-			break
-		}
-	}
+	q.aggregated[cmp.Or(syntax.ColumnName(target), "?column?")] = true
 	return true
 }
 
 func (q *query) aggregates(column string) bool { return q.parse().aggregated[column] }
 
 func (q *query) divides() bool { return q.parse().calls["/"] }
+
+// dividesAlike reports whether the query divides a quantity by another of its kind, as in profit / lag(profit).
+func (q *query) dividesAlike() bool {
+	return q.divides() && slices.ContainsFunc(syntax.All[*pg.A_Expr](q.stmt), func(e *pg.A_Expr) bool {
+		return syntax.LastName(e.Name) == "/" && quantityOf(e.Rexpr) != "" && quantityOf(e.Lexpr) == quantityOf(e.Rexpr)
+	})
+}
+
+// quantityOf returns the name of the first column that an expression reads, or "" if it counts.
+func quantityOf(expression *pg.Node) (name string) {
+	for _, node := range syntax.All[*pg.Node](expression) {
+		if syntax.LastName(node.GetFuncCall().GetFuncname()) == "count" {
+			return ""
+		}
+		name = cmp.Or(name, syntax.LastName(node.GetColumnRef().GetFields()))
+	}
+	return name
+}
 
 func (q *query) truncates() bool {
 	calls := q.parse().calls

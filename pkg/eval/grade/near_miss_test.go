@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"github.com/masbench/masbench/pkg/testenv/property"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -135,7 +136,7 @@ func tableOfFacts(rows [][]string) *pb.Table {
 }
 
 func TestAChangedFactIsNeverANearMiss(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	property.CheckMany(t, func(t *rapid.T) {
 		facts, given, kinds := drawFacts(t)
 		want, seed := tableOfFacts(facts), rapid.Uint64().Draw(t, "seed")
 		if len(kinds) == 0 {

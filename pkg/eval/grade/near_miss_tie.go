@@ -22,7 +22,7 @@ func (c *comparison) cutsTie(run sqltool.QueryFunc, limits *pb.Limits, want, got
 	// The order was compared on the answer as it is written.
 	unordered := &expectation{result: c.want.result, origins: c.want.origins}
 	for _, sql := range withTies(got.sql) {
-		ran, err := run(sql, limits)
+		ran, err := withoutRanks(run)(sql, limits)
 		if sqltool.AsQueryError(err) != nil {
 			continue
 		} else if err != nil {
@@ -41,45 +41,48 @@ func (c *comparison) cutsTie(run sqltool.QueryFunc, limits *pb.Limits, want, got
 func (q *query) keepsTies() bool {
 	calls := q.parse().calls
 	return calls["rank"] || calls["dense_rank"] || calls["max"] || calls["min"] || q.stmt != nil &&
-		(slices.ContainsFunc(nodesIn[*pg.SelectStmt](q.stmt), func(stmt *pg.SelectStmt) bool {
+		(slices.ContainsFunc(syntax.All[*pg.SelectStmt](q.stmt), func(stmt *pg.SelectStmt) bool {
 			return stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES || stmt != q.stmt && stmt.LimitCount != nil
-		}) || slices.ContainsFunc(nodesIn[*pg.SubLink](q.stmt), func(link *pg.SubLink) bool {
+		}) || slices.ContainsFunc(syntax.All[*pg.SubLink](q.stmt), func(link *pg.SubLink) bool {
 			return link.SubLinkType == pg.SubLinkType_ALL_SUBLINK
 		}))
 }
 
 // withTies rewrites a query to keep the rows that tie on its first sort key, then on its first two. A sorted LIMIT
-// becomes FETCH FIRST WITH TIES, and row_number becomes rank.
+// becomes FETCH FIRST WITH TIES, and row_number and DISTINCT ON go by rank.
 func withTies(sql string) (queries []string) {
 	for keys := 1; keys <= maxTieKeys; keys++ {
-		tree, top, err := parseSelect(sql)
+		top, err := syntax.ParseSelect(sql)
 		if err != nil {
 			return nil
 		}
 		most := 0
-		cut := func(order *[]*pg.Node) {
-			most, *order = max(most, len(*order)), (*order)[:min(keys, len(*order))]
+		// The first keys of DISTINCT ON only make its groups.
+		cut := func(order *[]*pg.Node, groups int) {
+			most, *order = max(most, len(*order)-groups), (*order)[:min(groups+keys, len(*order))]
+		}
+		for _, p := range slices.Backward(pickersIn(top)) {
+			if p.call == nil {
+				cut(p.order, len(p.DistinctOn()))
+			} else {
+				cut(p.order, 0)
+			}
+			p.keepTies()
 		}
 		scalar := map[*pg.SelectStmt]bool{}
-		for _, link := range nodesIn[*pg.SubLink](top) {
+		for _, link := range syntax.All[*pg.SubLink](top) {
 			scalar[link.Subselect.GetSelectStmt()] = link.SubLinkType == pg.SubLinkType_EXPR_SUBLINK
 		}
-		for _, stmt := range nodesIn[*pg.SelectStmt](top) {
+		for _, stmt := range syntax.All[*pg.SelectStmt](top) {
 			if stmt.LimitCount != nil && len(stmt.SortClause) > 0 && !scalar[stmt] {
 				stmt.LimitOption = pg.LimitOption_LIMIT_OPTION_WITH_TIES
-				cut(&stmt.SortClause)
-			}
-		}
-		for _, call := range nodesIn[*pg.FuncCall](top) {
-			if lastName(call.Funcname) == "row_number" && len(call.Over.GetOrderClause()) > 0 {
-				call.Funcname = []*pg.Node{pg.MakeStrNode("rank")}
-				cut(&call.Over.OrderClause)
+				cut(&stmt.SortClause, 0)
 			}
 		}
 		if most < keys {
 			break
 		}
-		if rewritten, err := syntax.Deparse(tree); err == nil {
+		if rewritten := syntax.Deparse(top); rewritten != "" {
 			queries = append(queries, rewritten)
 		}
 	}

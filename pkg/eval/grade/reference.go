@@ -1,12 +1,10 @@
 package grade
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
@@ -67,7 +65,7 @@ func runReference(run sqltool.QueryFunc, key referenceKey, limits *pb.Limits, ea
 }
 
 func parseReference(key referenceKey, columns []string) (*parsedReference, error) {
-	tree, stmt, err := parseSelect(key.sql)
+	stmt, err := syntax.ParseSelect(key.sql)
 	if err != nil {
 		return nil, err
 	}
@@ -82,21 +80,10 @@ func parseReference(key referenceKey, columns []string) (*parsedReference, error
 	if a.ordered = key.ordered && (key.request.Keys == 0 || len(stmt.SortClause) > 0); a.ordered {
 		var selector keySelector
 		if a.keys = selector.selectKeys(stmt, columns); len(a.keys) > 0 && selector.added > 0 {
-			a.keyQuery, err = syntax.Deparse(tree)
+			a.keyQuery = syntax.Deparse(stmt)
 		}
 	}
-	return a, err
-}
-
-func parseSelect(sql string) (*pg.ParseResult, *pg.SelectStmt, error) {
-	tree, err := syntax.Parse(sql)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(tree.Stmts) != 1 || tree.Stmts[0].Stmt.GetSelectStmt() == nil {
-		return nil, nil, errors.New("it is not one SELECT")
-	}
-	return tree, tree.Stmts[0].Stmt.GetSelectStmt(), nil
+	return a, nil
 }
 
 // withTrueCaptions unmarks each constant that is not text or is not the same in every row, as after ROLLUP.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/masbench/masbench/pkg/database/syntax"
 )
 
 // origin is what a reference's syntax tree tells of an expression's values: whether they are a constant, and how they
@@ -213,10 +215,10 @@ func sumOrigin(term *pg.Node, whole bool) origin {
 }
 
 func castOrigin(from origin, to *pg.TypeName) origin {
-	if name := lastName(to.Names); len(to.ArrayBounds) > 0 || name == "json" || name == "jsonb" {
+	if name := syntax.LastName(to.Names); len(to.ArrayBounds) > 0 || name == "json" || name == "jsonb" {
 		return origin{list: from.list}
 	}
-	switch lastName(to.Names) {
+	switch syntax.LastName(to.Names) {
 	case "text", "varchar", "bpchar", "name":
 		return from
 	case "int2", "int4", "int8":
@@ -243,7 +245,7 @@ func (s *scope) callOrigin(call *pg.FuncCall) origin {
 	if len(call.Args) > 0 {
 		first = s.originOf(call.Args[0])
 	}
-	switch lastName(call.Funcname) {
+	switch syntax.LastName(call.Funcname) {
 	case "round":
 		if len(call.Args) != 2 {
 			return first.roundedTo(0)
@@ -298,7 +300,7 @@ func (s *scope) operatorOrigin(e *pg.A_Expr) origin {
 	left, right := s.originOf(e.Lexpr), s.originOf(e.Rexpr)
 	leftValue, _ := constantOf(e.Lexpr)
 	rightValue, _ := constantOf(e.Rexpr)
-	switch operator := lastName(e.Name); {
+	switch operator := syntax.LastName(e.Name); {
 	case e.Kind == pg.A_Expr_Kind_AEXPR_NULLIF:
 		return left.computed()
 	case operator == "||":
@@ -329,11 +331,4 @@ func constantOf(node *pg.Node) (float64, bool) {
 	}
 	value, err := strconv.ParseFloat(node.GetAConst().GetFval().GetFval(), 64)
 	return value, err == nil
-}
-
-func lastName(names []*pg.Node) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return names[len(names)-1].GetString_().GetSval()
 }

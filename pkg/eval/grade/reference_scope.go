@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/masbench/masbench/pkg/database/syntax"
 )
 
 // output is one column of a query, or a * over columns that the parse tree doesn't list.
@@ -84,23 +86,15 @@ func (s *scope) listOutputs(stmt *pg.SelectStmt) []output {
 	var outputs []output
 	for _, node := range stmt.TargetList {
 		target := node.GetResTarget()
-		if fields := target.Val.GetColumnRef().GetFields(); endsInStar(fields) {
-			outputs = append(outputs, s.expandStar(lastName(fields[:len(fields)-1]))...)
+		if fields := target.Val.GetColumnRef().GetFields(); fields != nil && syntax.IsStar(target.Val) {
+			outputs = append(outputs, s.expandStar(syntax.LastName(fields[:len(fields)-1]))...)
 			continue
 		}
-		name := target.Name
-		if name == "" {
-			name = impliedName(target.Val)
-		}
 		outputs = append(outputs, output{
-			name: name, isStar: endsInStar(target.Val.GetAIndirection().GetIndirection()), origin: s.originOf(target.Val),
+			name: syntax.ColumnName(target), isStar: syntax.IsStar(target.Val), origin: s.originOf(target.Val),
 		})
 	}
 	return outputs
-}
-
-func endsInStar(fields []*pg.Node) bool {
-	return len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil
 }
 
 // with returns the scope of a nested SELECT, which sees the CTEs so far and its own.
@@ -200,7 +194,7 @@ func (s *scope) expandStar(qualifier string) (outputs []output) {
 }
 
 func (s *scope) find(column *pg.ColumnRef) origin {
-	name, qualifier := lastName(column.Fields), lastName(column.Fields[:len(column.Fields)-1])
+	name, qualifier := syntax.LastName(column.Fields), syntax.LastName(column.Fields[:len(column.Fields)-1])
 	for _, r := range s.relations {
 		for _, o := range r.outputs {
 			if o.name == name && (qualifier == "" || qualifier == r.name) {
@@ -209,21 +203,4 @@ func (s *scope) find(column *pg.ColumnRef) origin {
 		}
 	}
 	return origin{}
-}
-
-// impliedName returns the name that PostgreSQL gives a column with no alias, in the common cases.
-func impliedName(node *pg.Node) string {
-	switch n := node.GetNode().(type) {
-	case *pg.Node_ColumnRef:
-		return lastName(n.ColumnRef.Fields)
-	case *pg.Node_FuncCall:
-		return lastName(n.FuncCall.Funcname)
-	case *pg.Node_TypeCast:
-		return impliedName(n.TypeCast.Arg)
-	case *pg.Node_CollateClause:
-		return impliedName(n.CollateClause.Arg)
-	case *pg.Node_CoalesceExpr:
-		return "coalesce"
-	}
-	return ""
 }

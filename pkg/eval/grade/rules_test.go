@@ -62,15 +62,20 @@ func TestRules(t *testing.T) { checkCases(t, "rules.txt") }
 
 func TestChance(t *testing.T) { checkCases(t, "chance.txt") }
 
+func TestAnalystsCases(t *testing.T) { checkCases(t, "staff.txt") }
+
 func checkCases(t *testing.T, file string) {
 	c := newFixture(t)
 	var task *pb.Task
+	db := c.sales
 	for i, line := range lines(t, file) {
 		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); word {
 		case "", "#":
+		case "database":
+			db = c.load(rest, strings.Join(lines(t, rest+".sql"), "\n"))
 		case "ref", "ordered":
 			task = c.task(rest)
-			task.Ordered = word == "ordered"
+			task.Database, task.Ordered = db, word == "ordered"
 		case "asks":
 			task.Question = rest
 			(&suite.Task{Task: task}).InferOrder()

@@ -18,82 +18,51 @@ import (
 // tieSearchRows is how many rows before an OFFSET and after a LIMIT are fetched to find a tie.
 const tieSearchRows = 100
 
-// limitedSelect is a SELECT with a LIMIT or an OFFSET, and the CTEs that it can see.
+// mostRows stands for any larger LIMIT or OFFSET, so that sums of them fit the 32 bits of a constant.
+const mostRows = 1 << 29
+
+// limitedSelect is a SELECT with a LIMIT or an OFFSET.
 type limitedSelect struct {
-	// tree is the whole reference, which holds stmt.
-	tree *pg.ParseResult
-	stmt *pg.SelectStmt
-	with []*pg.WithClause
+	syntax.Select
+	// whole is the reference that holds it.
+	whole *pg.SelectStmt
 	// limit is -1 when the query does not say how many rows it keeps.
 	offset, limit int
 }
 
 // limitedSelectsOf returns the SELECTs of a reference that have a LIMIT or a constant OFFSET, the outermost first.
-func limitedSelectsOf(sql string) ([]limitedSelect, error) {
+func limitedSelectsOf(sql string) (found []limitedSelect, err error) {
 	lower := strings.ToLower(sql)
 	if !strings.Contains(lower, "limit") && !strings.Contains(lower, "fetch") && !strings.Contains(lower, "offset") {
 		return nil, nil
 	}
-	tree, top, err := parseSelect(sql)
+	whole, err := syntax.ParseSelect(sql)
 	if err != nil {
 		return nil, err
 	}
-	return limitedSelectsIn(tree, top, nil), nil
-}
-
-func limitedSelectsIn(tree *pg.ParseResult, part proto.Message, with []*pg.WithClause) (found []limitedSelect) {
-	switch node := part.(type) {
-	case *pg.SubLink:
-		if node.SubLinkType == pg.SubLinkType_EXISTS_SUBLINK {
-			return nil // which row is kept makes no difference
-		}
-	case *pg.SelectStmt:
-		if w, ok := asLimitedSelect(tree, node, with); ok {
+	for _, s := range syntax.Selects(whole) {
+		// Under EXISTS it makes no difference which row is kept.
+		if w, ok := asLimitedSelect(whole, s); ok && !s.InExists {
 			found = append(found, w)
 		}
-		ctes, recursive := node.WithClause.GetCtes(), node.WithClause.GetRecursive()
-		for i, cte := range ctes {
-			earlier := &pg.WithClause{Ctes: ctes[:i], Recursive: recursive}
-			found = append(found, limitedSelectsIn(tree, cte, append(slices.Clip(with), earlier))...)
-		}
-		with = append(slices.Clip(with), node.WithClause)
-	case *pg.WithClause:
-		return nil // Its SELECT has already searched it.
 	}
-	syntax.Children(part, func(child proto.Message) { found = append(found, limitedSelectsIn(tree, child, with)...) })
-	return found
+	return found, nil
 }
 
-func asLimitedSelect(tree *pg.ParseResult, stmt *pg.SelectStmt, with []*pg.WithClause) (limitedSelect, bool) {
+func asLimitedSelect(whole *pg.SelectStmt, s syntax.Select) (limitedSelect, bool) {
+	stmt := s.Stmt
 	offset, known := constantOf(stmt.LimitOffset)
 	limit, limited := constantOf(stmt.LimitCount)
 	withTies := stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES
 	if !limited || withTies {
 		limit = -1
 	}
-	w := limitedSelect{tree, stmt, with, int(offset), int(limit)}
+	w := limitedSelect{s, whole, int(min(offset, mostRows)), int(min(limit, mostRows))}
 	computed := w.isOuter() && stmt.LimitCount != nil && stmt.LimitCount.GetAConst() == nil && !withTies
 	return w, (known || stmt.LimitOffset == nil) && limit != 0 && (limit > 0 || offset > 0 || computed)
 }
 
-func (w limitedSelect) isOuter() bool { return w.stmt == w.tree.Stmts[0].Stmt.GetSelectStmt() }
-
-// standalone returns a copy of the SELECT that declares all the CTEs that it can see.
-func (w limitedSelect) standalone() *pg.SelectStmt {
-	all := &pg.WithClause{}
-	for _, clause := range append(slices.Clip(w.with), w.stmt.WithClause) {
-		all.Ctes, all.Recursive = append(all.Ctes, clause.GetCtes()...), all.Recursive || clause.GetRecursive()
-	}
-	stmt := proto.CloneOf(w.stmt)
-	if len(all.Ctes) > 0 {
-		stmt.WithClause = proto.CloneOf(all)
-	}
-	return stmt
-}
-
-func (w limitedSelect) deparse(stmt *pg.SelectStmt) (string, error) {
-	return syntax.Deparse(&pg.ParseResult{Version: w.tree.Version, Stmts: []*pg.RawStmt{{Stmt: selectNode(stmt)}}})
-}
+func (w limitedSelect) isOuter() bool { return w.Stmt == w.whole }
 
 func setLimit(stmt *pg.SelectStmt, offset, limit int) {
 	stmt.LimitOption = pg.LimitOption_LIMIT_OPTION_COUNT
@@ -110,6 +79,8 @@ type cut struct {
 	// spans are in order, and start is how many rows come before them.
 	spans []span
 	start int
+	// hidesOrder is set when the rows may come in an order that it has no keys for. They are then not left to chance.
+	hidesOrder bool
 }
 
 // span is a run of rows of which the SELECT keeps some. If it keeps fewer than all, they are tied.
@@ -130,21 +101,17 @@ func (s span) differs() bool {
 // findCut runs a SELECT with its sort keys and a margin of rows at each end. It returns nil if no tie is cut, or if the
 // SELECT is a subquery that can't run by itself.
 func (c *chance) findCut(w limitedSelect, margin int) (*cut, error) {
-	names, kept := outputNames(w.stmt), max(w.limit, 1)
+	names, kept := outputNames(w.Stmt), max(w.limit, 1)
 	if w.isOuter() {
 		if names, kept = columnNames(c.want.Table), len(c.want.Rows); kept == 0 || w.offset == 0 && kept < w.limit {
 			return nil, nil
 		}
 	}
 	before := min(w.offset, margin)
-	found := &cut{limitedSelect: w, keyed: w.standalone(), start: w.offset - before}
+	found := &cut{limitedSelect: w, keyed: w.Standalone(), start: w.offset - before}
 	setLimit(found.keyed, found.start, before+kept+margin)
 	found.keys = new(keySelector).selectKeys(found.keyed, names)
-	sql, err := w.deparse(found.keyed)
-	if err != nil {
-		return nil, err
-	}
-	t, err := c.query(sql)
+	t, err := c.query(syntax.Deparse(found.keyed))
 	if len(t.GetRows()) <= before {
 		return nil, err
 	}
@@ -170,26 +137,40 @@ func (c *chance) findCut(w limitedSelect, margin int) (*cut, error) {
 	if w.limit < 0 && !w.isOuter() && head == before || !slices.ContainsFunc(found.spans, span.isTie) {
 		return nil, nil
 	}
-	return found, nil
+	if len(found.keys) == 0 {
+		found.hidesOrder, err = c.mayBeSorted(found.keyed)
+	}
+	return found, err
 }
 
-// hidesOrder reports whether the rows may come in an order that the SELECT has no keys for, as from a window function
-// or a sorted CTE that is joined. They are then not left to chance.
-func (t *cut) hidesOrder() bool {
-	if len(t.keys) > 0 {
-		return false
-	}
-	for _, stmt := range nodesIn[*pg.SelectStmt](t.keyed) {
-		if len(stmt.SortClause) > 0 {
-			return true
+// sortedView has a row if one of the relations named in $1 is, or reads, a view that sorts.
+const sortedView = `(WITH RECURSIVE read (oid) AS (
+		SELECT pg_catalog.to_regclass(name)::oid FROM pg_catalog.unnest($1::text[]) name
+		UNION SELECT refobjid FROM read JOIN pg_catalog.pg_rewrite rule ON ev_class = read.oid
+		JOIN pg_catalog.pg_depend ON objid = rule.oid AND classid = rule.tableoid
+		WHERE refclassid = 'pg_catalog.pg_class'::regclass)
+	SELECT FROM read WHERE pg_catalog.pg_get_viewdef(oid) LIKE '%ORDER BY%')`
+
+// mayBeSorted reports whether the rows of a SELECT with no sort keys may still come in a set order: from a window
+// function, or a sorted CTE or view.
+func (c *chance) mayBeSorted(stmt *pg.SelectStmt) (bool, error) {
+	names := syntax.Build("ARRAY[]")
+	for _, part := range syntax.All[proto.Message](stmt) {
+		switch part := part.(type) {
+		case *pg.WindowDef:
+			if len(part.OrderClause) > 0 {
+				return true, nil
+			}
+		case *pg.SelectStmt:
+			if len(part.SortClause) > 0 {
+				return true, nil
+			}
+		case *pg.RangeVar:
+			names.GetAArrayExpr().Elements = append(names.GetAArrayExpr().Elements, syntax.Text(syntax.TableName(part)))
 		}
 	}
-	for _, window := range nodesIn[*pg.WindowDef](t.keyed) {
-		if len(window.OrderClause) > 0 {
-			return true
-		}
-	}
-	return false
+	views, err := c.query(syntax.Deparse(syntax.Build(sortedView, names).GetSubLink().GetSubselect().GetSelectStmt()))
+	return views == nil || len(views.Rows) > 0, err
 }
 
 // matchesAnotherCut reports whether the answer is what the reference gives if one LIMIT keeps other tied rows, or all.
@@ -217,7 +198,7 @@ func (c chance) cutMayFailRightAnswer() (bool, error) {
 	var cuts []*cut
 	// The outermost comes last. It needs no query unless it hides its order, or another is cut too.
 	for _, w := range slices.Backward(limited) {
-		if w.isOuter() && len(cuts) == 0 && len(w.stmt.SortClause) > 0 {
+		if w.isOuter() && len(cuts) == 0 && len(w.Stmt.SortClause) > 0 {
 			break
 		}
 		found, err := c.findCut(w, tieSearchRows)
@@ -238,7 +219,7 @@ func (c chance) cutMayFailRightAnswer() (bool, error) {
 		}
 		if changes {
 			matter++
-			tried = tried && !found.hidesOrder() && (found.isOuter() || found.hasFewChoices())
+			tried = tried && !found.hidesOrder && (found.isOuter() || found.hasFewChoices())
 		}
 	}
 	return matter > 1 || !tried, nil

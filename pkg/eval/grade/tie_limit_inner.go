@@ -16,11 +16,11 @@ const mostChoices = 20
 // matchesInnerCut runs the reference with each choice of the tied rows, until one gives the answer.
 func (c *chance) matchesInnerCut(w limitedSelect) (bool, error) {
 	found, err := c.findCut(w, tieSearchRows)
-	if found == nil || found.hidesOrder() || w.limit < 0 || !slices.ContainsFunc(found.spans, span.differs) {
+	if found == nil || found.hidesOrder || w.limit < 0 || !slices.ContainsFunc(found.spans, span.differs) {
 		return false, err
 	}
 	for variant, err := range c.variants(found, mostChoices) {
-		if err != nil || c.matches(&variant.expectation) {
+		if err != nil || (!variant.keepsAll || c.showsTie(variant.reference)) && c.matches(&variant.expectation) {
 			return err == nil, err
 		}
 	}
@@ -59,11 +59,7 @@ func (c *chance) variants(t *cut, most int) iter.Seq2[cutVariant, error] {
 	}
 	return func(yield func(cutVariant, error) bool) {
 		for i, choice := range choices {
-			var variant *reference
-			sql, err := t.keeping(choice)
-			if err == nil {
-				variant, err = c.runVariant(sql)
-			}
+			variant, err := c.runVariant(t.keeping(choice))
 			if (variant != nil || err != nil) && !yield(cutVariant{variant, i == some}, err) {
 				return
 			}
@@ -124,29 +120,36 @@ func withRange(ranges []rowRange, next rowRange) []rowRange {
 
 // keeping returns the whole reference with the limited SELECT made to keep the given rows. They are taken from one
 // materialized run of it, so that none can come twice however the server orders a tie.
-func (t *cut) keeping(choice []rowRange) (string, error) {
+func (t *cut) keeping(choice []rowRange) string {
 	const name = "masbench_tied"
 	var union *pg.SelectStmt
 	for _, r := range choice {
-		part := selectAllFrom(pg.MakeSimpleRangeVarNode(name, -1))
+		part := syntax.SelectAll(pg.MakeSimpleRangeVarNode(name, -1), nil)
 		if setLimit(part, r.from, r.count); union != nil {
 			part = &pg.SelectStmt{Op: pg.SetOperation_SETOP_UNION, All: true, Larg: union, Rarg: part}
 		}
 		union = part
 	}
-	widened := proto.CloneOf(t.stmt)
+	widened := proto.CloneOf(t.Stmt)
 	setLimit(widened, t.start, t.size())
 	union.WithClause = &pg.WithClause{Ctes: []*pg.Node{{Node: &pg.Node_CommonTableExpr{
 		CommonTableExpr: &pg.CommonTableExpr{
-			Ctename: name, Ctematerialized: pg.CTEMaterialize_CTEMaterializeAlways, Ctequery: selectNode(widened),
+			Ctename: name, Ctematerialized: pg.CTEMaterialize_CTEMaterializeAlways, Ctequery: syntax.SelectNode(widened),
 		},
 	}}}}
-	tree := proto.CloneOf(t.tree)
-	for _, stmt := range nodesIn[*pg.SelectStmt](tree) {
+	tree := proto.CloneOf(t.whole)
+	for _, node := range syntax.All[*pg.Node](tree) {
+		// x = (subquery) would fail on several rows.
+		e := node.GetAExpr()
+		if link := e.GetRexpr().GetSubLink(); e.GetKind() == pg.A_Expr_Kind_AEXPR_OP && syntax.LastName(e.Name) == "=" &&
+			link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK && proto.Equal(link.Subselect.GetSelectStmt(), t.Stmt) {
+			link.SubLinkType, link.Testexpr, node.Node = pg.SubLinkType_ANY_SUBLINK, e.Lexpr, e.Rexpr.Node
+		}
+	}
+	for _, stmt := range syntax.All[*pg.SelectStmt](tree) {
 		// Equal nodes have the same place in the text, so there is only one.
-		if proto.Equal(stmt, t.stmt) {
-			proto.Reset(stmt)
-			proto.Merge(stmt, union)
+		if proto.Equal(stmt, t.Stmt) {
+			syntax.Replace(stmt, union)
 			break
 		}
 	}

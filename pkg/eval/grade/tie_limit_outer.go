@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -23,7 +24,7 @@ func (c *chance) matchesOuterCut(w limitedSelect) (bool, error) {
 		return false, nil
 	}
 	found, err := c.findCut(w, more+tieSearchRows)
-	if found == nil || found.hidesOrder() {
+	if found == nil || err != nil || found.hidesOrder {
 		return false, err
 	}
 	if c.matchesRowsOf(found) {
@@ -158,11 +159,7 @@ func (c *chance) lookUp(t *cut, limit int) (filled bool, err error) {
 		for _, key := range t.keys {
 			conditions = append(conditions, isAmong(key.position, s.rows[0].Cells[key.position:key.position+1]))
 		}
-		sql, err := t.filtered(conditions, limit)
-		if err != nil {
-			return false, err
-		}
-		found, err := c.query(sql)
+		found, err := c.query(t.filtered(conditions, limit))
 		if found == nil {
 			return false, err
 		}
@@ -215,51 +212,43 @@ func typeFamily(name string) string {
 	return name
 }
 
-func columnAlias(position int) *pg.Node { return pg.MakeStrNode(fmt.Sprint("c", position)) }
+// columnAliases returns names for the first columns of a subquery.
+func columnAliases(count int) (names []string) {
+	for position := range count {
+		names = append(names, fmt.Sprint("c", position))
+	}
+	return names
+}
 
 // isAmong returns the condition that a column has the value of one of the cells.
 func isAmong(position int, cells []*pb.Cell) *pg.Node {
-	column := pg.MakeColumnRefNode([]*pg.Node{columnAlias(position)}, -1)
+	column := syntax.Column(columnAliases(position + 1)[position])
 	var values, either []*pg.Node
 	for _, cell := range cells {
 		if !cell.GetNull() {
-			values = append(values, pg.MakeAConstStrNode(cell.GetText(), -1))
+			values = append(values, syntax.Text(cell.GetText()))
 		}
 	}
 	if len(values) < len(cells) {
-		either = append(either, &pg.Node{Node: &pg.Node_NullTest{
-			NullTest: &pg.NullTest{Arg: column, Nulltesttype: pg.NullTestType_IS_NULL},
-		}})
+		either = append(either, syntax.Build("$1 IS NULL", column))
 	}
 	if len(values) > 0 {
-		either = append(either, operation(pg.A_Expr_Kind_AEXPR_IN, "=", column, pg.MakeListNode(values)))
+		among := syntax.Build("$1 IN (NULL)", column)
+		among.GetAExpr().Rexpr = pg.MakeListNode(values)
+		either = append(either, among)
 	}
 	return pg.MakeBoolExprNode(pg.BoolExprType_OR_EXPR, either, -1)
 }
 
 // filtered returns a query for those of the SELECT's rows, before it is cut, that meet all the conditions.
-func (t *cut) filtered(conditions []*pg.Node, limit int) (string, error) {
+func (t *cut) filtered(conditions []*pg.Node, limit int) string {
 	inner := proto.CloneOf(t.keyed)
 	inner.LimitOption, inner.LimitCount, inner.LimitOffset = pg.LimitOption_LIMIT_OPTION_DEFAULT, nil, nil
 	if len(inner.DistinctClause) == 0 {
 		inner.SortClause = nil
 	}
-	alias := &pg.Alias{Aliasname: "tied"}
-	for position := range t.columns {
-		alias.Colnames = append(alias.Colnames, columnAlias(position))
-	}
-	stmt := selectAllFrom(&pg.Node{Node: &pg.Node_RangeSubselect{
-		RangeSubselect: &pg.RangeSubselect{Subquery: selectNode(inner), Alias: alias},
-	}})
-	stmt.WhereClause = pg.MakeBoolExprNode(pg.BoolExprType_AND_EXPR, conditions, -1)
+	stmt := syntax.SelectAll(syntax.Subquery(inner, "tied", columnAliases(len(t.columns))...),
+		pg.MakeBoolExprNode(pg.BoolExprType_AND_EXPR, conditions, -1))
 	setLimit(stmt, 0, limit)
-	return t.deparse(stmt)
-}
-
-func selectAllFrom(item *pg.Node) *pg.SelectStmt {
-	star := pg.MakeColumnRefNode([]*pg.Node{pg.MakeAStarNode()}, -1)
-	return &pg.SelectStmt{
-		TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(star, -1)}, FromClause: []*pg.Node{item},
-		Op: pg.SetOperation_SETOP_NONE,
-	}
+	return syntax.Deparse(stmt)
 }

@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/sortorder"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
@@ -88,8 +89,8 @@ func (k *keySelector) selectKeys(stmt *pg.SelectStmt, names []string) (keys []so
 		switch position := key.GetAConst().GetIval(); {
 		case position != nil:
 			keys = append(keys, sortKey{position: int(position.Ival) - 1})
-		case len(fields) == 1 && (stmt.Larg != nil || len(stmt.ValuesLists) > 0 || slices.Contains(names, lastName(fields))):
-			keys = append(keys, sortKey{name: lastName(fields)})
+		case len(fields) == 1 && (stmt.Larg != nil || len(stmt.ValuesLists) > 0 || slices.Contains(names, syntax.LastName(fields))):
+			keys = append(keys, sortKey{name: syntax.LastName(fields)})
 		default:
 			// This keeps the rows of SELECT DISTINCT too, whose sort keys are always among its columns.
 			keys = append(keys, k.add(stmt, key))
@@ -103,7 +104,7 @@ func (k *keySelector) add(stmt *pg.SelectStmt, expression *pg.Node) sortKey {
 	k.added++
 	name := fmt.Sprint(addedKey, k.added)
 	stmt.TargetList = append(stmt.TargetList, pg.MakeResTargetNodeWithNameAndVal(name, expression, -1))
-	return sortKey{name: name, label: impliedName(expression)}
+	return sortKey{name: name, label: syntax.ImpliedName(expression)}
 }
 
 // selectInnerKeys handles a SELECT that only passes on the rows of a sorted subquery or CTE, in their order.
@@ -124,7 +125,7 @@ func (k *keySelector) selectInnerKeys(stmt *pg.SelectStmt) []sortKey {
 			}
 			key.name = names[key.position]
 		}
-		keys[i] = k.add(stmt, pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(key.name)}, -1))
+		keys[i] = k.add(stmt, syntax.Column(key.name))
 	}
 	return keys
 }

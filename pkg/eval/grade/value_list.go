@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -36,7 +37,7 @@ func joinedList(members, separator *pg.Node) *listForm {
 	if text == "" {
 		return nil
 	}
-	for _, constant := range nodesIn[*pg.A_Const](members) {
+	for _, constant := range syntax.All[*pg.A_Const](members) {
 		if strings.Contains(constant.GetSval().GetSval(), text) {
 			return nil
 		}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/masbench/masbench/pkg/database/syntax"
 )
 
 // An answer's number has slack when it is rounded for display, or when the reference's carries the error of real
@@ -117,7 +119,7 @@ func shownPlaces(text string, n number) int {
 // withSteps returns an answer's table with the rounding that its query shows, or nil if it shows none. Arithmetic can
 // pad a rounded number, as round(share, 4) * 100 gives 85.7100.
 func withSteps(got *result, sql string) *result {
-	_, stmt, err := parseSelect(sql)
+	stmt, err := syntax.ParseSelect(sql)
 	if err != nil {
 		return nil
 	}

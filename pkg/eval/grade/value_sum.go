@@ -75,21 +75,20 @@ func mayHoldReals(t *pb.Table, sql string) bool {
 // withExactSums returns a query with each sum(x) as sum(x * 1), or "" if it has no sum. That makes a real value double
 // precision, and changes no other.
 func withExactSums(sql string) string {
-	tree, stmt, err := parseSelect(sql)
+	stmt, err := syntax.ParseSelect(sql)
 	if err != nil {
 		return ""
 	}
-	sums := slices.DeleteFunc(nodesIn[*pg.FuncCall](stmt), func(call *pg.FuncCall) bool {
-		return lastName(call.Funcname) != "sum" || len(call.Args) != 1
+	sums := slices.DeleteFunc(syntax.All[*pg.FuncCall](stmt), func(call *pg.FuncCall) bool {
+		return syntax.LastName(call.Funcname) != "sum" || len(call.Args) != 1
 	})
 	if len(sums) == 0 {
 		return ""
 	}
 	for _, call := range sums {
-		call.Args[0] = operation(pg.A_Expr_Kind_AEXPR_OP, "*", call.Args[0], pg.MakeAConstIntNode(1, -1))
+		call.Args[0] = syntax.Build("$1 * 1", call.Args[0])
 	}
-	exact, _ := syntax.Deparse(tree)
-	return exact
+	return syntax.Deparse(stmt)
 }
 
 // withNoise returns a copy that allows a relative error in some of its columns.
