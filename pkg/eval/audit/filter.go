@@ -77,7 +77,8 @@ func wrongLetterCase(b *block) string {
 			if strings.HasSuffix(op, "~~") {
 				same, alike = "$1 LIKE $2", "$1 ILIKE $2"
 			}
-			if exact := b.queryOnce(b.from(from, syntax.Build(same, column, constant), 1)); exact == nil || len(exact.GetRows()) > 0 {
+			exact := b.queryOnce(b.from(from, syntax.Build(same, column, constant), 1))
+			if exact == nil || len(exact.GetRows()) > 0 {
 				continue
 			}
 			other := b.first(b.from(from, syntax.Build(alike, column, constant), 1, column))

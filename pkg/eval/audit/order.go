@@ -41,7 +41,7 @@ func (b *block) rankings() (found []ranking) {
 		found = append(found, r)
 	}
 	for _, s := range b.sites {
-		if keys := b.Window(s.Node.GetFuncCall()).GetOrderClause(); len(keys) > 0 {
+		if keys := b.Window(s.GetFuncCall()).GetOrderClause(); len(keys) > 0 {
 			by := keys[0].GetSortBy()
 			r := ranking{SortBy: by, key: by.GetNode(), inWindow: true}
 			if slices.Contains(rankingFunctions, functionName(s.Node)) {

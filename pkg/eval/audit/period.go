@@ -61,9 +61,10 @@ func periodSkipped(b *block) string {
 	}
 	var calls []*pg.Node
 	for _, s := range b.sites {
-		if name := functionName(s.Node); (name == "lag" || name == "lead") && len(b.Window(s.Node.GetFuncCall()).GetOrderClause()) > 0 {
+		keys := b.Window(s.GetFuncCall()).GetOrderClause()
+		if name := functionName(s.Node); (name == "lag" || name == "lead") && len(keys) > 0 {
 			// A query that fetches the neighbour's period knows that it may be any.
-			if sqlOf(s.GetFuncCall().GetArgs()[0]) == sqlOf(b.Window(s.Node.GetFuncCall()).GetOrderClause()[0].GetSortBy().GetNode()) {
+			if sqlOf(s.GetFuncCall().GetArgs()[0]) == sqlOf(keys[0].GetSortBy().GetNode()) {
 				return ""
 			}
 			calls = append(calls, s.Node)

@@ -43,7 +43,8 @@ func (q *query) parse() *query {
 	}
 	var targets []*pg.ResTarget
 	for _, node := range syntax.All[*pg.Node](q.stmt) {
-		q.calls[syntax.LastName(node.GetFuncCall().GetFuncname())], q.calls[syntax.LastName(node.GetAExpr().GetName())] = true, true
+		q.calls[syntax.LastName(node.GetFuncCall().GetFuncname())] = true
+		q.calls[syntax.LastName(node.GetAExpr().GetName())] = true
 		for _, fallback := range fallbacksOf(node) {
 			if text, ok := constantText(fallback); ok {
 				q.fallbacks[table.NormalizeLabel(text)] = true

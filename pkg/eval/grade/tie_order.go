@@ -89,7 +89,8 @@ func (k *keySelector) selectKeys(stmt *pg.SelectStmt, names []string) (keys []so
 		switch position := key.GetAConst().GetIval(); {
 		case position != nil:
 			keys = append(keys, sortKey{position: int(position.Ival) - 1})
-		case len(fields) == 1 && (stmt.Larg != nil || len(stmt.ValuesLists) > 0 || slices.Contains(names, syntax.LastName(fields))):
+		case len(fields) == 1 &&
+			(stmt.Larg != nil || len(stmt.ValuesLists) > 0 || slices.Contains(names, syntax.LastName(fields))):
 			keys = append(keys, sortKey{name: syntax.LastName(fields)})
 		default:
 			// This keeps the rows of SELECT DISTINCT too, whose sort keys are always among its columns.
