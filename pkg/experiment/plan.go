@@ -38,6 +38,8 @@ type Plan struct {
 	suite *suite.Suite
 	// rules has each variant's own rules, by its base name.
 	rules map[string]string
+	// lasting has the warnings that become the run's notes. Suspicions stay with their tasks, until a review settles them.
+	lasting []string
 	// demand is what the limits must fit.
 	demand plan.Demand
 	// docs is the folder that a research run searches.
@@ -149,6 +151,7 @@ func (c *Client) prepareSuite(ctx context.Context, p *Plan) (err error) {
 		return err
 	}
 	c.notifyAll(Note, audit.Notes())
+	p.lasting = slices.Concat(p.Warnings, p.suite.SetupWarnings, needs.Notes)
 	p.Warnings = slices.Concat(p.Warnings, p.suite.SetupWarnings, suspicions, needs.Warnings)
 	designs := append(slices.Clip(c.config.Services.Designs), outside.Design(""))
 	p.demand = plan.Demand{Needs: needs, Designs: designs, Briefs: p.Briefs, Tasks: p.Tasks}

@@ -126,6 +126,9 @@ func (c *Client) suiteNow(setup store.Setup, options Regrading) (*suite.Suite, e
 	s, err := loadSuite(source, suite.Options{Setup: options.Setup}, useURL)
 	if err == nil {
 		c.notifyAll(Warning, s.ReviewWarnings)
+		if missingReview(s, setup.Tasks) != nil {
+			c.notify(Warning, "%s is not there, so the decisions that the run follows are left out.", s.ReviewPath())
+		}
 	}
 	return s, err
 }

@@ -27,7 +27,9 @@ import (
 // the run's own grades. It calls no model, and is not safe for concurrent use.
 type Review struct {
 	client *Client
-	setup  store.Setup
+	// setup is the run as it was at revision.
+	setup    store.Setup
+	revision int32
 	// suite is nil if it cannot be read, and noSuite then says why.
 	suite   *suite.Suite
 	noSuite error
@@ -45,8 +47,8 @@ func (c *Client) Review(ctx context.Context, id, suitePath string) (*Review, err
 	r, err := c.OpenReview(ctx, id, suitePath)
 	if err != nil {
 		return nil, err
-	} else if r.suite == nil {
-		c.notify(Warning, "%v", r.noSuite)
+	} else if err := r.readOnly(); err != nil {
+		c.notify(Warning, "%v", err)
 		return r, nil
 	}
 	if err := r.Follow(ctx); err != nil {
@@ -61,12 +63,11 @@ func (c *Client) OpenReview(ctx context.Context, id, suitePath string) (*Review,
 	if err := c.attach(ctx); err != nil {
 		return nil, err
 	}
-	setup, err := c.db.Setup(ctx, id)
-	if err != nil {
+	r := &Review{client: c, setup: store.Setup{Run: &pb.Run{Id: id}}, revision: -1}
+	if err := r.refresh(ctx); err != nil {
 		return nil, err
 	}
-	r := &Review{client: c, setup: setup}
-	s, err := suite.Load(cmp.Or(suitePath, setup.Run.GetSuiteSource()), suite.Options{})
+	s, err := suite.Load(cmp.Or(suitePath, r.setup.Run.GetSuiteSource()), suite.Options{})
 	if err != nil && suitePath != "" {
 		return nil, err
 	} else if err != nil {
@@ -79,13 +80,24 @@ func (c *Client) OpenReview(ctx context.Context, id, suitePath string) (*Review,
 	return r, nil
 }
 
-// Follow applies the review file as it is now, which may also take decisions back. It fails without a suite.
-func (r *Review) Follow(ctx context.Context) error {
-	if r.suite == nil {
-		return r.noSuite
+// refresh reads the run again if something else has changed it.
+func (r *Review) refresh(ctx context.Context) error {
+	info, err := r.client.db.RunInfo(ctx, r.setup.Run.GetId())
+	if err != nil || info.Revision == r.revision {
+		return err
 	}
+	setup, err := r.client.db.Setup(ctx, info.ID)
+	if err == nil {
+		r.setup, r.revision = setup, info.Revision
+	}
+	return err
+}
+
+// Follow applies the review file as it is now, which may also take decisions back. It fails without a suite, and if a
+// file whose decisions the run follows is gone.
+func (r *Review) Follow(ctx context.Context) error {
 	before := r.changes
-	outcomes, err := r.revise(ctx, nil, nil)
+	outcomes, err := r.change(ctx, nil, nil)
 	if r.changes > before {
 		r.client.notify(Note, "run %s now follows %s: %s changed.",
 			r.setup.Run.GetId(), r.Path(), textfmt.Plural(outcomes, "outcome"))
@@ -93,7 +105,7 @@ func (r *Review) Follow(ctx context.Context) error {
 	return err
 }
 
-// Warnings says which of the review file's decisions are set aside or overruled.
+// Warnings says which of the review file's decisions are set aside or conflict.
 func (r *Review) Warnings() []string {
 	if r.suite == nil {
 		return nil
@@ -101,11 +113,22 @@ func (r *Review) Warnings() []string {
 	return r.suite.ReviewWarnings
 }
 
-// FileMissing reports whether the run follows decisions whose file is not there, so that Follow would undo them.
-func (r *Review) FileMissing() bool {
-	_, err := os.Stat(r.Path())
-	return r.suite != nil && errors.Is(err, fs.ErrNotExist) &&
-		slices.ContainsFunc(r.setup.Tasks, func(task *pb.Task) bool { return len(task.GetReview().GetDecisions()) > 0 })
+// readOnly says why nothing can be decided, or returns nil.
+func (r *Review) readOnly() error {
+	if r.suite == nil {
+		return r.noSuite
+	}
+	return missingReview(r.suite, r.setup.Tasks)
+}
+
+// missingReview returns an error if stored tasks follow decisions, and their suite has no review file.
+func missingReview(s *suite.Suite, stored []*pb.Task) error {
+	if _, err := os.Stat(s.ReviewPath()); errors.Is(err, fs.ErrNotExist) &&
+		slices.ContainsFunc(stored, func(task *pb.Task) bool { return len(task.GetReview().GetDecisions()) > 0 }) {
+		return usererr.New("the run follows decisions, and %s is not there: put it back, or make an empty one to "+
+			"take them all back", s.ReviewPath())
+	}
+	return nil
 }
 
 func (r *Review) matchSuite() {
@@ -131,10 +154,7 @@ func (r *Review) Path() string {
 	return r.suite.ReviewPath()
 }
 
-// Changed reports whether the run has changed since it was opened, so that its report is out of date.
-func (r *Review) Changed() bool { return r.changes > 0 }
-
-// Changes counts the times that this review has changed the run. Each raised the run's Status.Revision by one.
+// Changes counts the times that this review has changed the run, and so put its report out of date.
 func (r *Review) Changes() int { return r.changes }
 
 // WholeSuite stands for a task's position in a decision to accept a near miss everywhere.
@@ -145,6 +165,7 @@ const WholeSuite = -1
 // nothing has changed.
 func (r *Review) Decide(ctx context.Context, task int, decisions ...*pb.Decision) (outcomes int64, err error) {
 	var id, version string
+	var seen int
 	switch {
 	case r.suite == nil:
 		return 0, r.noSuite
@@ -153,26 +174,31 @@ func (r *Review) Decide(ctx context.Context, task int, decisions ...*pb.Decision
 		return 0, usererr.New("the suite has changed task %s since this run", r.setup.Tasks[task].GetId())
 	default:
 		id, version = r.suite.Tasks[r.inSuite[task]].Id, r.setup.Tasks[task].Version()
+		seen = len(r.setup.Tasks[task].OwnDecisions())
 	}
 	for _, d := range decisions {
+		d.After = int32(seen)
 		d.Task, d.Version, d.At, d.Sql = id, version, time.Now().UTC().Format(time.RFC3339), syntax.OneLine(d.GetSql())
 	}
-	return r.revise(ctx, decisions, nil)
+	return r.change(ctx, decisions, nil)
 }
 
 // Undo takes back decisions that were given to Decide.
 func (r *Review) Undo(ctx context.Context, decisions ...*pb.Decision) (outcomes int64, err error) {
-	return r.revise(ctx, nil, decisions)
+	return r.change(ctx, nil, decisions)
 }
 
-// revise changes the review file and the run together.
-func (r *Review) revise(ctx context.Context, add, remove []*pb.Decision) (outcomes int64, err error) {
-	revision, err := r.suite.Revise(add, remove)
+// change edits the review file and the run together.
+func (r *Review) change(ctx context.Context, add, remove []*pb.Decision) (outcomes int64, err error) {
+	if err := cmp.Or(r.refresh(ctx), r.readOnly()); err != nil {
+		return 0, err
+	}
+	edit, err := r.suite.EditReview(add, remove)
 	if err != nil {
 		return 0, err
 	}
 	save := func() error {
-		attributes, err := revision.Save(ctx)
+		attributes, err := edit.Save(ctx)
 		if attributes != "" {
 			r.client.notify(Note, "added a line to %s, so that git merges people's decisions. Commit it too.", attributes)
 		}
@@ -189,7 +215,7 @@ func (r *Review) revise(ctx context.Context, add, remove []*pb.Decision) (outcom
 	if len(changed) == 0 {
 		err = save()
 	} else if outcomes, err = r.rescore(ctx, next, changed, save); err == nil {
-		r.setup, r.changes = next, r.changes+1
+		r.setup, r.revision, r.changes = next, r.revision+1, r.changes+1
 	}
 	return outcomes, err
 }
@@ -212,12 +238,12 @@ func (r *Review) rescore(
 	ctx context.Context, next store.Setup, changed map[int]*pb.Task, save func() error,
 ) (int64, error) {
 	var affected []int
-	// Accepting a kind of near miss can only move the trials that are near misses.
-	edited, onlyNearMisses := &suite.Suite{}, map[int32]bool{}
+	// In a task with the same grading, only the trials that are near misses can move.
+	edited, sameGrading := &suite.Suite{}, map[int32]bool{}
 	for i, task := range changed {
 		old := r.setup.Tasks[i]
-		onlyNearMisses[int32(i)] = task.Excluded() == old.Excluded() && task.SameGrading(old)
-		if !onlyNearMisses[int32(i)] || !slices.Equal(task.GetAcceptedNearMisses(), old.GetAcceptedNearMisses()) {
+		sameGrading[int32(i)] = task.Excluded() == old.Excluded() && task.SameGrading(old)
+		if !sameGrading[int32(i)] || !slices.Equal(task.GetAcceptedNearMisses(), old.GetAcceptedNearMisses()) {
 			affected = append(affected, i)
 		}
 		if !slices.Equal(task.GetReferences(), old.GetReferences()) || old.Excluded() != "" {
@@ -240,7 +266,7 @@ func (r *Review) rescore(
 		trials := func(yield func(*pb.Trial, error) bool) {
 			for trial, err := range c.db.TrialsOf(ctx, id, affected) {
 				isNearMiss := func(g *pb.Grade) bool { return len(g.GetMatch().GetNearMisses()) > 0 }
-				if (err != nil || !onlyNearMisses[trial.GetTask()] || slices.ContainsFunc(trial.GetGrades(), isNearMiss)) &&
+				if (err != nil || !sameGrading[trial.GetTask()] || slices.ContainsFunc(trial.GetGrades(), isNearMiss)) &&
 					!yield(trial, err) {
 					return
 				}
@@ -248,6 +274,6 @@ func (r *Review) rescore(
 		}
 		results = gradeAgain(ctx, r.judge, next, trials, &outcomes)
 	}
-	err := c.db.Rescore(ctx, id, changed, results, save)
+	err := c.db.Rescore(ctx, id, r.revision, changed, results, save)
 	return outcomes.Load(), err
 }

@@ -6,10 +6,12 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/review"
 	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -19,6 +21,10 @@ type Decided struct {
 	Decisions []*pb.Decision
 	// Outcomes counts the trials whose outcome changed.
 	Outcomes int64
+	// Warnings are about a new reference.
+	Warnings []string
+	// Open is set if the person should see the task again before the next.
+	Open bool
 }
 
 // Effect says what came of it.
@@ -27,14 +33,30 @@ func (d Decided) Effect() string {
 	if len(d.Decisions) > 0 && d.Decisions[0].GetAction() == pb.Reword {
 		text += " The task is in no figure until a new run asks the new question."
 	}
+	for _, warning := range d.Warnings {
+		text += " But " + warning + "."
+	}
 	return text
 }
 
-// Obey is Decide for a person's command on the case that they were shown of a task. It signs with the user's name.
-func (r *Review) Obey(
-	ctx context.Context, task int, shown *review.Case, command review.Command, why string,
+// ErrStale is Execute's error when the task is no longer as the person saw it.
+var ErrStale = usererr.New("the task has changed since it was shown, so look at it again")
+
+// Execute is Decide for a person's command on a task, whose Case had the stamp when they saw it. It signs with the
+// user's name.
+func (r *Review) Execute(
+	ctx context.Context, task int, stamp string, command review.Command, why string,
 ) (made Decided, err error) {
-	if made.Decisions, err = shown.Decisions(command); err != nil {
+	if err := r.Follow(ctx); err != nil {
+		return made, err
+	}
+	before, err := r.Case(ctx, task)
+	if err != nil {
+		return made, err
+	} else if before.Stamp() != stamp {
+		return made, ErrStale
+	}
+	if made.Decisions, err = before.Decisions(command); err != nil {
 		return made, err
 	}
 	if r.by == "" {
@@ -43,10 +65,20 @@ func (r *Review) Obey(
 	for _, d := range made.Decisions {
 		d.By, d.Why = r.by, cmp.Or(strings.TrimSpace(why), "no reason given")
 	}
+	about := task
 	if command.WholeSuite() {
-		task = WholeSuite
+		about = WholeSuite
 	}
-	made.Outcomes, err = r.Decide(ctx, task, made.Decisions...)
+	if made.Outcomes, err = r.Decide(ctx, about, made.Decisions...); err != nil {
+		return made, err
+	}
+	after, err := r.Case(ctx, task)
+	if err == nil {
+		made.Warnings = slices.DeleteFunc(slices.Clone(after.Task.GetSuspicions()), func(suspicion string) bool {
+			return slices.Contains(before.Task.GetSuspicions(), suspicion)
+		})
+		made.Open = after.OpenAfter(command) || len(made.Warnings) > 0
+	}
 	return made, err
 }
 

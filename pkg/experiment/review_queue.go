@@ -53,6 +53,9 @@ func (r *Review) Case(ctx context.Context, task int) (*review.Case, error) {
 	if task < 0 || task >= len(r.setup.Tasks) {
 		return nil, usererr.New("the run has no task number %d", task+1)
 	}
+	if err := r.refresh(ctx); err != nil {
+		return nil, err
+	}
 	var trials []*pb.Trial
 	for trial, err := range r.client.db.TrialsOf(ctx, r.setup.Run.GetId(), []int{task}) {
 		if err != nil {

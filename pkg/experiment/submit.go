@@ -51,7 +51,7 @@ func (c *Client) Submit(ctx context.Context, p *Plan) (_ *Run, err error) {
 	if err := c.Prepare(ctx, p); err != nil {
 		return nil, err
 	}
-	p.Run.Notes = appendNew(p.Run.Notes, Abridge(p.Warnings)...)
+	p.Run.Notes = appendNew(p.Run.Notes, Abridge(p.lasting)...)
 	r := c.newRun(p.Run)
 	defer r.closeOn(&err)
 	if err := r.startWorkers(); err != nil {

@@ -65,7 +65,8 @@ func TestTheQueueIsMostDoubtfulFirst(t *testing.T) {
 		t.Error(diff)
 	}
 	a := f.analyze(t)
-	says(t, printed(t, a), "Seven tasks are in doubt: T10, T7, T6, T4, T3, T8 and T2. The verdict would stand", "!depends")
+	says(t, printed(t, a), "Six tasks are in doubt: T10, T7, T6, T4, T3 and T2. The verdict would stand", "!depends",
+		"In task T10, the reference keeps a NULL.")
 	says(t, markdown(t, a), "### Tasks in doubt", "| T4 | What is the total? | near miss: a percentage for a share")
 
 	for task, action := range map[int]string{9: pb.Uphold, 6: pb.Replace, 5: pb.Accept, 0: pb.Uphold} {
@@ -74,7 +75,17 @@ func TestTheQueueIsMostDoubtfulFirst(t *testing.T) {
 	if diff := cmp.Diff(want[2:8], queueOf(t, f)); diff != "" {
 		t.Errorf("after decisions: %s", diff)
 	}
-	says(t, markdown(t, f.analyze(t)), "| T10 | uphold | | | checked |", "The grades follow 4 decisions")
+	says(t, markdown(t, f.analyze(t)), "| T10 | uphold | | | checked |", "The grades follow 4 decisions",
+		"!In task T10")
+
+	// Right tables that were lost to their summaries say nothing against the reference.
+	f = answered("single:.", "mas:.")
+	for _, trial := range f.trials {
+		stop(trial, pb.BadReport, "")
+	}
+	if queue := queueOf(t, f); queue != nil {
+		t.Errorf("the queue has %q", queue)
+	}
 }
 
 func TestAnswersAgreeWhateverTheirForm(t *testing.T) {

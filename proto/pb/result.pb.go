@@ -279,8 +279,10 @@ type Decision struct {
 	Question string `protobuf:"bytes,6,opt,name=question,proto3" json:"question,omitempty"`
 	By       string `protobuf:"bytes,7,opt,name=by,proto3" json:"by,omitempty"`
 	// In RFC 3339, or empty.
-	At            string `protobuf:"bytes,8,opt,name=at,proto3" json:"at,omitempty"`
-	Why           string `protobuf:"bytes,9,opt,name=why,proto3" json:"why,omitempty"`
+	At  string `protobuf:"bytes,8,opt,name=at,proto3" json:"at,omitempty"`
+	Why string `protobuf:"bytes,9,opt,name=why,proto3" json:"why,omitempty"`
+	// How many decisions about the task its maker had before them.
+	After         int32 `protobuf:"varint,10,opt,name=after,proto3" json:"after,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -376,6 +378,13 @@ func (x *Decision) GetWhy() string {
 		return x.Why
 	}
 	return ""
+}
+
+func (x *Decision) GetAfter() int32 {
+	if x != nil {
+		return x.After
+	}
+	return 0
 }
 
 // Match is the grader's verdict on a table.
@@ -1112,7 +1121,7 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"TaskReview\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x123\n" +
 	"\tdecisions\x18\x02 \x03(\v2\x15.masbench.v1.DecisionR\tdecisions\x12\x1a\n" +
-	"\bexcluded\x18\x03 \x01(\tR\bexcluded\"\xcd\x01\n" +
+	"\bexcluded\x18\x03 \x01(\tR\bexcluded\"\xe3\x01\n" +
 	"\bDecision\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\tR\x04task\x12\x18\n" +
@@ -1122,7 +1131,9 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\bquestion\x18\x06 \x01(\tR\bquestion\x12\x0e\n" +
 	"\x02by\x18\a \x01(\tR\x02by\x12\x0e\n" +
 	"\x02at\x18\b \x01(\tR\x02at\x12\x10\n" +
-	"\x03why\x18\t \x01(\tR\x03why\"\xce\x02\n" +
+	"\x03why\x18\t \x01(\tR\x03why\x12\x14\n" +
+	"\x05after\x18\n" +
+	" \x01(\x05R\x05after\"\xce\x02\n" +
 	"\x05Match\x12\x18\n" +
 	"\acorrect\x18\x01 \x01(\bR\acorrect\x12\x14\n" +
 	"\x05exact\x18\x02 \x01(\bR\x05exact\x12\x16\n" +

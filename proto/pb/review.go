@@ -49,9 +49,20 @@ func (t *Task) Version() string {
 // Excluded returns Dropped or Reworded for a task whose trials count for no variant, and otherwise "".
 func (t *Task) Excluded() string { return t.GetReview().GetExcluded() }
 
-// Decided reports whether a person has taken one of the actions on this very task, and not for its whole suite.
-func (t *Task) Decided(actions ...string) bool {
-	return slices.ContainsFunc(t.GetReview().GetDecisions(), func(d *Decision) bool {
-		return d.GetTask() != "" && slices.Contains(actions, d.GetAction())
-	})
+// OwnDecisions returns the decisions about this very task, without those about its whole suite.
+func (t *Task) OwnDecisions() (own []*Decision) {
+	for _, d := range t.GetReview().GetDecisions() {
+		if d.GetTask() != "" {
+			own = append(own, d)
+		}
+	}
+	return own
 }
+
+// Decided reports whether one of the task's own decisions is among the actions.
+func (t *Task) Decided(actions ...string) bool {
+	return slices.ContainsFunc(t.OwnDecisions(), func(d *Decision) bool { return slices.Contains(actions, d.GetAction()) })
+}
+
+// Settled reports whether a person has answered the doubts about a task's reference, or excluded it.
+func (t *Task) Settled() bool { return t.Excluded() != "" || t.Decided(Uphold, Replace) }

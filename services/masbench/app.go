@@ -33,7 +33,9 @@ type app struct {
 	signals <-chan os.Signal
 
 	// input is stdin, once a line has been read.
-	input    *bufio.Reader
+	input *bufio.Reader
+	// editor is set by editLines.
+	editor   *term.Terminal
 	settings *config.Settings
 	parsed   *kong.Context
 	// client is set by connect, from config.

@@ -35,7 +35,7 @@ func (c *reviewCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	err = c.review(ctx, a, opened)
-	if opened.Changed() {
+	if opened.Changes() > 0 {
 		// Decisions are saved one by one, so even an interrupt leaves a report that follows them.
 		err = errors.Join(err, c.rewriteReport(context.WithoutCancel(ctx), a, run.ID))
 	}
@@ -61,6 +61,7 @@ func (c *reviewCmd) review(ctx context.Context, a *app, opened *experiment.Revie
 	if err := writeQueue(a, queue); err != nil {
 		return err
 	}
+	a.editLines()
 	return (&reviewSession{app: a, Review: opened, queue: queue}).run(ctx)
 }
 

@@ -1,14 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/review"
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/textfmt"
@@ -17,11 +18,11 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-const reviewKeys = `  a N  accept answer N as a further reference     u      uphold the task as it is
-  r N  replace the reference with answer N        w      reword the question
-  r    replace it with a query that you type      d      drop the task
-  n N  accept N's kind of near miss in this task  Enter  go on without deciding
-  s N  accept that kind in the whole suite        z, q   undo, quit`
+const reviewKeys = `  a N  accept answer N as a further reference  u      uphold the task as it is
+  r N  replace the reference with answer N     w      reword the question
+  r    replace it with a query that you type   d      drop the task
+  n N  accept N's kind of near miss here       Enter  go on without deciding
+  s N  accept that kind in the whole suite     z, q   undo, quit`
 
 // reviewSession takes a person through the queue, a task at a time, on commands from standard input.
 type reviewSession struct {
@@ -43,19 +44,20 @@ var errQuit = errors.New("quit")
 
 // run shows every task. If the input is a script that ends early, it shows the rest with no questions.
 func (s *reviewSession) run(ctx context.Context) error {
-	for asking := true; s.at < len(s.queue); {
+	screen := terminal.Screen{Width: s.width(), Color: s.color()}
+	for asking := true; s.at < len(s.queue) || s.undoLast(ctx); {
 		item := s.queue[s.at]
 		shown, err := s.Case(ctx, item.Index)
 		if err != nil {
 			return err
 		}
-		if len(s.made) > 0 && item.SettledIn(shown) {
+		if len(s.made) > 0 && s.made[len(s.made)-1].at != s.at && item.SettledIn(shown) {
 			s.at++
 			continue
 		}
-		fmt.Fprintf(s.stdout, "\n%s\n", terminal.Dim.If(s.color()).Paint(strings.Repeat("─", terminal.LineWidth)))
+		fmt.Fprintf(s.stdout, "\n%s\n", terminal.Dim.If(s.color()).Paint(strings.Repeat("─", screen.Width)))
 		title := fmt.Sprintf("[%d/%d] Task %s", s.at+1, len(s.queue), item.Task)
-		if err := terminal.WriteCase(s.stdout, title, item.Why, shown, s.color()); err != nil {
+		if err := terminal.WriteCase(s.stdout, title, item.Why, shown, screen); err != nil {
 			return err
 		}
 		if !asking {
@@ -66,6 +68,8 @@ func (s *reviewSession) run(ctx context.Context) error {
 		case errors.Is(err, io.EOF) && !s.interactive():
 			s.say("The input has ended. Run `masbench review` in a terminal to decide.")
 			asking, s.at = false, s.at+1
+		case errors.Is(err, experiment.ErrStale) && s.interactive():
+			s.say("Nothing is decided: %v.", err)
 		case errors.Is(err, io.EOF), errors.Is(err, errQuit):
 			return nil
 		case err != nil:
@@ -86,7 +90,7 @@ func (s *reviewSession) ask(ctx context.Context, shown *review.Case) error {
 		if err == nil {
 			err = s.takeLine(ctx, line, shown)
 		}
-		if !usererr.Is(err) || !s.interactive() {
+		if !usererr.Is(err) || !s.interactive() || errors.Is(err, experiment.ErrStale) {
 			return err
 		}
 		s.say("Nothing is decided: %v", err)
@@ -95,7 +99,7 @@ func (s *reviewSession) ask(ctx context.Context, shown *review.Case) error {
 
 func (s *reviewSession) takeLine(ctx context.Context, line string, shown *review.Case) error {
 	line = strings.ToLower(line)
-	key := strings.TrimRight(line, " 0123456789")
+	key := cmp.Or(strings.TrimRight(line, " 0123456789"), line)
 	switch key {
 	case "q", "quit":
 		return errQuit
@@ -114,17 +118,31 @@ func (s *reviewSession) takeLine(ctx context.Context, line string, shown *review
 	if err != nil && (s.interactive() || !errors.Is(err, io.EOF)) {
 		return err
 	}
-	made, err := s.Obey(ctx, s.queue[s.at].Index, shown, command, why)
+	made, err := s.Execute(ctx, s.queue[s.at].Index, shown.Stamp(), command, why)
 	if err != nil {
 		return err
 	}
 	s.made = append(s.made, madeDecision{s.at, made.Decisions})
 	s.say("Saved in %s. %s", s.Path(), made.Effect())
-	now, err := s.Case(ctx, s.queue[s.at].Index)
-	if err == nil && !now.OpenAfter(made.Decisions) {
+	if !made.Open {
 		s.at++
 	}
-	return err
+	return nil
+}
+
+// undoLast lets a person at a terminal take back the decision that ended the queue, and reports whether they did.
+func (s *reviewSession) undoLast(ctx context.Context) bool {
+	if !s.interactive() || len(s.made) == 0 || s.made[len(s.made)-1].at != len(s.queue)-1 {
+		return false
+	}
+	if line, _ := s.prompt(ctx, "That was the last task. Enter finishes, and z undoes: "); !strings.EqualFold(line, "z") {
+		return false
+	}
+	err := s.undo(ctx)
+	if err != nil {
+		s.say("Nothing is undone: %v", err)
+	}
+	return err == nil
 }
 
 // readCommand takes a command's key and number, asks for any text that it needs, and checks that it fits the case.
@@ -134,13 +152,11 @@ func (s *reviewSession) readCommand(
 	command.Key = key
 	switch {
 	case key == "w" && number == "":
-		command.Text, err = s.prompt(ctx, "The new question: ")
+		s.remember(c.Task.GetQuestion())
+		command.Text, err = s.prompt(ctx, "The new question (↑ gives the old one): ")
 	case key == "r" && number == "":
+		s.remember(syntax.OneLine(c.Task.GetReferences()[0]) + ";")
 		command.Text, err = s.readQuery(ctx)
-	case (key == "u" || key == "d") && number == "":
-	case !slices.Contains([]string{"a", "r", "n", "s"}, key):
-		err = usererr.New("%q is no command: type a N, r N, r, n N, s N, u, w, d, z, q or nothing",
-			textfmt.Clip(strings.TrimSpace(key+" "+number), 40))
 	case number == "" && len(c.Answers) == 1:
 		command.Answer = 1
 	default:
@@ -152,16 +168,16 @@ func (s *reviewSession) readCommand(
 	return command, err
 }
 
-// readQuery reads lines up to one that ends in a semicolon or is empty.
+// readQuery reads lines up to one that ends in a semicolon.
 func (s *reviewSession) readQuery(ctx context.Context) (sql string, err error) {
-	for prompt := "The new reference (end it with ; or an empty line): "; ; prompt = "... " {
+	for prompt := "The new reference (↑ gives the old one; end with ;): "; ; prompt = "... " {
 		line, err := s.prompt(ctx, prompt)
 		if err != nil {
 			return "", err
 		}
 		if sql += line + "\n"; strings.TrimSpace(sql) == "" {
 			return "", usererr.New("no query was typed")
-		} else if line == "" || strings.HasSuffix(line, ";") {
+		} else if strings.HasSuffix(line, ";") {
 			return sql, nil
 		}
 	}

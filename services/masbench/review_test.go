@@ -156,7 +156,12 @@ func TestAReviewChangesTheRunAndEveryLaterOneWithNoModelCall(t *testing.T) {
 		t.Errorf("%v trials were reused, want all but the reworded task's", reused)
 	}
 
-	// Without its decisions, the run is as it was.
+	// Without its decisions the run is as it was, but a file that is gone takes none back.
+	if err := os.Remove(reviewFile); err != nil {
+		t.Fatal(err)
+	}
+	lab.review("u\n\n").exits(exitBadInput).prints(reviewFile + " is not there")
+	lab.wantOutcomes("first", "ss ss ss ee ss")
 	lab.write(reviewFile, "")
 	lab.review("", "--json").exits(0).prints("now follows", "6 outcomes changed")
 	lab.wantOutcomes("first", "ww ws ws ww ss")
@@ -177,7 +182,8 @@ func TestAReviewReplacesDropsUndoesAndRefuses(t *testing.T) {
 	if _, err := os.Stat(reviewFile); err == nil {
 		t.Error("a refused decision was saved")
 	}
-	lab.review("d\n\nz\nr\nselect count(*)\nfrom customer where active\n\nwhy\nn\n\nr 1\n\nd\n\nq\n").exits(0).
+	lab.review("r\nselect 1 where false;\n\nz\nq\n").exits(0).prints("But the reference returns no rows", "(0 rows)")
+	lab.review("d\n\nz\nr\nselect count(*)\n\nfrom customer where active;\nwhy\n\nn\n\nr 1\n\nd\n\nq\n").exits(0).
 		prints("Undone. 2 outcomes changed", "Dropped in a review, and in no figure: vague.")
 	lab.wantOutcomes("first", "ss ss sw ee ss")
 	lab.wantQueue("easy")
@@ -203,4 +209,32 @@ func TestAReviewReplacesDropsUndoesAndRefuses(t *testing.T) {
 	}
 	lab.review("u\n\n").exits(exitBadInput).prints("nothing can be decided without the run's suite")
 	lab.review("u\n\n", "--suite", "moved.csv", "--task", "easy").exits(0).prints("Saved in moved.csv.review.yaml")
+}
+
+func TestTwoOpenReviewsNeverDecideOnWhatIsNoLongerSo(t *testing.T) {
+	lab := newReviewLab(t)
+	reader, keyboard, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	defer keyboard.Close()
+	lab.terminal = reader
+	slow := lab.review("", "--task", "count,vague").awaitStderr("Decision:")
+	lab.terminal = nil
+	lab.review("d\n\n", "--task", "vague").exits(0)
+	// A decision about another task goes through, and the dropped one needs none.
+	_, _ = keyboard.WriteString("a\n\n")
+	slow.exits(0)
+	lab.wantOutcomes("first", "ss ws ws ee ss")
+	lab.review("u\n\n", "--task", "vague").exits(0).prints("Decided: drop")
+	lab.wantOutcomes("first", "ss ws ws ww ss")
+
+	lab.terminal = reader
+	slow = lab.review("", "--task", "share").awaitStderr("Decision:")
+	lab.terminal = nil
+	lab.review("r 1\n\n", "--task", "share").exits(0)
+	_, _ = keyboard.WriteString("a 1\n\n")
+	slow.exits(exitBadInput).prints("the task has changed since it was shown")
+	lab.wantOutcomes("first", "ss sw ws ww ss")
 }

@@ -16,8 +16,6 @@ import (
 // reviewing is a run under review, for all tabs. It is used under Server.changing.
 type reviewing struct {
 	*experiment.Review
-	// revision is the run's when the review was opened.
-	revision int32
 	// readOnly says why nothing can be decided, or is nil.
 	readOnly error
 	// items has the reasons to look at each task that a queue has held, by the task's position.
@@ -35,8 +33,8 @@ func (s *Server) experimentOf(r *http.Request) (experiment.Status, error) {
 	return run, err
 }
 
-// withReview calls use with the route's run, once that follows its review file. The run and its suite are read again
-// if afresh is set, or if something else has changed the run. The caller holds Server.changing.
+// withReview calls use with the route's run, once that follows its review file. Its suite is read again if afresh is
+// set. The caller holds Server.changing.
 func (s *Server) withReview(r *http.Request, afresh bool, use func(*reviewing) error) error {
 	run, err := s.experimentOf(r)
 	if err != nil {
@@ -46,22 +44,19 @@ func (s *Server) withReview(r *http.Request, afresh bool, use func(*reviewing) e
 	if v == nil {
 		v = &reviewing{items: map[int]*review.Item{}}
 	}
-	if v.Review == nil || afresh || int(run.Revision-v.revision) != v.Changes() {
+	if v.Review == nil || afresh {
 		opened, err := s.client.OpenReview(r.Context(), run.ID, "")
 		if err != nil {
 			return err
 		}
-		v.Review, v.revision, s.reviews[run.ID] = opened, run.Revision, v
+		v.Review, s.reviews[run.ID] = opened, v
 	}
 	defer func(before int) {
 		if v.Changes() > before {
 			s.rewriter.later(s.client, run.ID)
 		}
 	}(v.Changes())
-	if v.FileMissing() {
-		v.readOnly = usererr.New("this run follows decisions, and %s is not there. Put it back, or start masbench view in "+
-			"its folder. `masbench review` would take the decisions back", v.Path())
-	} else if v.readOnly = v.Follow(r.Context()); v.readOnly != nil && !usererr.Is(v.readOnly) {
+	if v.readOnly = v.Follow(r.Context()); v.readOnly != nil && !usererr.Is(v.readOnly) {
 		return v.readOnly
 	}
 	return use(v)
@@ -166,21 +161,21 @@ func (s *Server) decide(r *http.Request, in commandOnCase) (any, error) {
 		if v.readOnly != nil {
 			return v.readOnly
 		}
-		if reply.Case, err = v.show(ctx, task); err != nil || reply.Case.Stamp != in.Stamp {
-			reply.Stale = true
+		if reply.Case, err = v.show(ctx, task); err != nil {
 			return err
 		}
-		made, err := v.Obey(ctx, task, reply.Case.Case, in.Command, in.Why)
-		if usererr.Is(err) {
+		made, err := v.Execute(ctx, task, in.Stamp, in.Command, in.Why)
+		if reply.Stale = errors.Is(err, experiment.ErrStale); reply.Stale {
+			return nil
+		} else if usererr.Is(err) {
 			// A refused query is placed in the review file, which it has not reached.
 			return usererr.New("%s", strings.TrimPrefix(err.Error(), v.Path()+": task "+reply.Case.Task.GetId()+": "))
 		} else if err != nil {
 			return err
 		}
 		reply.Effect, reply.Number, v.made = made.Effect(), len(v.made), append(v.made, made.Decisions)
-		if reply.Case, err = v.show(ctx, task); err == nil {
-			reply.Open = reply.Case.OpenAfter(made.Decisions)
-		}
+		reply.Open = made.Open
+		reply.Case, err = v.show(ctx, task)
 		return err
 	})
 	return reply, err

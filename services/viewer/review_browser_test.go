@@ -57,6 +57,8 @@ func reviewByKeyboard(t *testing.T, run labRun, p *browsertest.Tab) {
 	p.Wait(`!("busy" in document.body.dataset)`)
 	p.Press(selectAll + "select 8" + save)
 	p.Shows("#said", "Task count: reference replaced. 2 outcomes changed.")
+	p.Shows("#case .reference", "select 8")
+	press(p, "j")
 	p.Shows("#scores", "82% was 73%")
 	press(p, "z")
 	p.Shows("#position", "1 of 11")

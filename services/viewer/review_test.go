@@ -90,7 +90,7 @@ func aStaleScreenDecidesNothing(t *testing.T, run labRun) {
 	must(t, err)
 	shown, err := terminal.Case(t.Context(), 1)
 	must(t, err)
-	_, err = terminal.Obey(t.Context(), 1, shown, review.Command{Key: "a", Answer: 1}, "")
+	_, err = terminal.Execute(t.Context(), 1, shown.Stamp(), review.Command{Key: "a", Answer: 1}, "")
 	must(t, err)
 	saved := run.read(run.reviewFile())
 	reply := run.decide(citiesTask, "a", 1, seen)

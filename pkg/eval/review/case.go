@@ -13,6 +13,8 @@ type Case struct {
 	Answers []Shown
 	// Others counts the trials that failed in other ways, by outcome.
 	Others map[string]int
+	// SQLError is the reason of one of them whose query failed.
+	SQLError string
 }
 
 // Shown is a wrong answer with the query and the grade of one trial that gave it.
@@ -44,6 +46,9 @@ func NewCase(task *pb.Task, trials []*pb.Trial) *Case {
 			c.RightSQL = candidate.GetSql()
 		} else if answer == nil {
 			c.Others[trial.GetOutcome()]++
+			if trial.GetOutcome() == pb.SQLError {
+				c.SQLError = trial.GetReason()
+			}
 		}
 	}
 	c.Trials, c.Right = evidence.trials, evidence.right

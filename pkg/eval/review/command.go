@@ -43,9 +43,9 @@ func (c *Case) Decisions(command Command) ([]*pb.Decision, error) {
 	case key == "r" && command.Answer == 0 && command.Text != "":
 		return nil, usererr.New("no query was typed")
 	case !slices.Contains([]string{"a", "r", "n", "s"}, key):
-		return nil, usererr.New("%q is no command", textfmt.Clip(key, 40))
+		return nil, usererr.New("%q is no command about a task: use a, r, n, s, u, w or d", textfmt.Clip(key, 40))
 	case command.Answer < 1 || command.Answer > len(c.Answers):
-		return nil, usererr.New("%s needs the number of an answer, and task %s has %s",
+		return nil, usererr.New("`%s` takes an answer's number, and task %s has %s",
 			key, c.Task.GetId(), textfmt.Plural(len(c.Answers), "wrong answer"))
 	}
 	answer := c.Answers[command.Answer-1]
@@ -62,11 +62,11 @@ func (c *Case) Decisions(command Command) ([]*pb.Decision, error) {
 	return decisions, nil
 }
 
-// OpenAfter reports whether a case that follows a command's decisions still needs a person: an answer was accepted,
-// and others are still wrong.
-func (c *Case) OpenAfter(decisions []*pb.Decision) bool {
-	action := decisions[0].GetAction()
-	return len(c.Answers) > 0 && (action == pb.Accept || action == pb.AcceptNearMiss)
+// OpenAfter reports whether a case that follows a command still needs a person: an answer was accepted and others are
+// still wrong, or a query was typed whose rows they have not seen.
+func (c *Case) OpenAfter(command Command) bool {
+	return len(c.Answers) > 0 && slices.Contains([]string{"a", "n", "s"}, command.Key) ||
+		command.Key == "r" && command.Answer == 0
 }
 
 // Stamp changes whenever the task, a decision about it, or the answer under any number does.

@@ -12,7 +12,8 @@ import (
 // Evidence is what a run's trials say about one task. Its zero value has no trials.
 type Evidence struct {
 	trials, right int
-	// attempted is set once a trial has ended on its own merit: not by a limit, nor for lack of a template.
+	// attempted is set once a trial has ended in a way that the task may have caused: not by a limit, its summary or the
+	// lack of a template.
 	attempted bool
 	groups    map[uint64]*Group
 }
@@ -40,7 +41,7 @@ func (e *Evidence) Add(r Result) {
 	if e.trials++; r.Outcome == pb.Success {
 		e.right++
 	}
-	e.attempted = e.attempted || r.Answer != nil || !r.Forced && r.Outcome != pb.NoTemplate
+	e.attempted = e.attempted || r.Answer != nil || !r.Forced && r.Outcome != pb.NoTemplate && r.Outcome != pb.BadReport
 	if r.Answer == nil {
 		return
 	}

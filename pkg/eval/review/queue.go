@@ -66,7 +66,7 @@ func (i *Item) SettledIn(now *Case) bool {
 func Queue(tasks []*pb.Task, evidence []Evidence, decisive map[int]bool) []*Item {
 	queue, checks := []*Item{}, sampleOfPassed(tasks, evidence)
 	for i, task := range tasks {
-		if evidence[i].trials == 0 || task.Excluded() != "" || task.Decided(pb.Uphold, pb.Replace) {
+		if evidence[i].trials == 0 || task.Settled() {
 			continue
 		}
 		item := assess(task, &evidence[i])
@@ -120,7 +120,7 @@ func assess(task *pb.Task, e *Evidence) *Item {
 		doubt(func(g *Group) bool { return !g.isChart() })
 		item.add(Suspect, "%s", textfmt.Clip(suspicions[0], 300))
 	}
-	item.InDoubt, item.weight = len(item.Doubted) > 0 || item.Has(AllFail), weigh(item, e)
+	item.InDoubt, item.weight = len(item.Doubted) > 0, weigh(item, e)
 	return item
 }
 

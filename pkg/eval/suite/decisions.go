@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,7 +32,7 @@ type decision struct {
 	place string
 	// line counts from 1.
 	line int
-	// when is zero if the entry does not say.
+	// when is its time. An entry with none takes the latest above it, so that a line added at the end comes last.
 	when time.Time
 }
 
@@ -44,6 +45,7 @@ func decisionKeys() []sheet.Column {
 		{Name: "by", Also: []string{"who"}},
 		{Name: "at", Also: []string{"when"}},
 		{Name: "version"},
+		{Name: "after"},
 		{Name: "question"},
 		{Name: "sql", Also: []string{"reference"}},
 	}
@@ -74,9 +76,15 @@ func parseReview(path, text string) (*reviewFile, error) {
 	}
 	file, form := &reviewFile{path: path, text: text}, sheet.NewForm(decisionKeys())
 	var faults sheet.Faults
+	var latest time.Time
 	for _, item := range root.Items() {
 		if row, err := form.Row(item); !faults.Add(err) {
 			d, err := readDecision(row)
+			if d.At == "" {
+				d.when = latest
+			} else if d.when.After(latest) {
+				latest = d.when
+			}
 			if d.line = item.Line(); !faults.Add(err) {
 				file.decisions = append(file.decisions, d)
 			}
@@ -90,6 +98,10 @@ func readDecision(row sheet.Row) (d decision, err error) {
 		Task: row.Text("task"), Version: strings.ToLower(row.Text("version")), Sql: row.Text("sql"),
 		Question: row.Text("question"), By: row.Text("by"), At: row.Text("at"), Why: row.Text("why"),
 	}}
+	after, err := strconv.ParseUint(cmp.Or(row.Text("after"), "0"), 10, 31)
+	if d.After = int32(after); err != nil {
+		return d, row.Errorf("after is %s; it must be a count of decisions", sheet.Quote(row.Text("after")))
+	}
 	actions := []string{pb.Accept, pb.Replace, pb.AcceptNearMiss, pb.Reword, pb.Drop, pb.Uphold}
 	if d.Action, err = oneOf(row, "decision", actions); err != nil {
 		return d, err

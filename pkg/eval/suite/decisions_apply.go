@@ -2,6 +2,7 @@ package suite
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -23,7 +24,7 @@ func (s *Suite) ApplyReview() error {
 func (s *Suite) follow(file *reviewFile) {
 	var warnings []string
 	for i := range s.Tasks {
-		s.Tasks[i].Task, s.Tasks[i].unrevised = s.Tasks[i].asWritten(), nil
+		s.Tasks[i].Task, s.Tasks[i].original = s.Tasks[i].asWritten(), nil
 	}
 	decisions := slices.Clone(file.decisions)
 	slices.SortStableFunc(decisions, func(a, b decision) int { return a.when.Compare(b.when) })
@@ -36,16 +37,17 @@ func (s *Suite) follow(file *reviewFile) {
 		seen[line] = true
 		if d.Task == "" {
 			for i := range s.Tasks {
-				s.Tasks[i].revise(d.Decision)
+				s.Tasks[i].apply(d.Decision)
 			}
 		} else if at, why := find(d.Decision); at < 0 {
 			warnings = append(warnings, d.place+": the decision is set aside, since "+why)
 		} else {
-			if earlier := s.Tasks[at].overruledBy(d.Decision); earlier != nil {
-				warnings = append(warnings, d.place+": this later decision overrules "+earlier.By+"'s to "+earlier.Action+
-					" task "+s.Tasks[at].Id+"; delete the one that should not hold")
+			if other := s.Tasks[at].conflictWith(d.Decision); other != nil {
+				warnings = append(warnings, fmt.Sprintf("%s: this decision to %s task %s was made without %s's to %s it. "+
+					"Both apply, this one last: delete the one that should not hold",
+					d.place, d.Action, s.Tasks[at].Id, other.By, other.Action))
 			}
-			s.Tasks[at].revise(d.Decision)
+			s.Tasks[at].apply(d.Decision)
 		}
 	}
 	s.ReviewWarnings = warnings
@@ -78,26 +80,26 @@ func (s *Suite) decisionFinder() func(*pb.Decision) (at int, why string) {
 }
 
 // asWritten returns the task as the suite's own file has it.
-func (t Task) asWritten() *pb.Task { return cmp.Or(t.unrevised, t.Task) }
+func (t Task) asWritten() *pb.Task { return cmp.Or(t.original, t.Task) }
 
-// overruledBy returns another person's earlier decision that d undoes, or nil.
-func (t Task) overruledBy(d *pb.Decision) *pb.Decision {
-	undone := map[string][]string{
-		pb.Replace: {pb.Accept, pb.Replace, pb.Uphold}, pb.Reword: {pb.Reword}, pb.Drop: {pb.Uphold}, pb.Uphold: {pb.Drop},
-	}
-	for _, earlier := range slices.Backward(t.GetReview().GetDecisions()) {
-		agrees := earlier.Sql+earlier.Question != "" && earlier.Sql == d.Sql && earlier.Question == d.Question
-		if earlier.By != d.By && earlier.By != "" && slices.Contains(undone[d.Action], earlier.Action) && !agrees {
-			return earlier
+// conflictWith returns another person's earlier decision that d's maker did not have and that differs from d, or nil.
+// Two acceptances add up.
+func (t Task) conflictWith(d *pb.Decision) *pb.Decision {
+	accepts := func(d *pb.Decision) bool { return d.Action == pb.Accept || d.Action == pb.AcceptNearMiss }
+	own := t.OwnDecisions()
+	for _, other := range own[min(int(d.After), len(own)):] {
+		same := other.Action == d.Action && other.Sql == d.Sql && other.Question == d.Question
+		if other.By != d.By && other.By != "" && d.By != "" && !same && (!accepts(other) || !accepts(d)) {
+			return other
 		}
 	}
 	return nil
 }
 
-func (t *Task) revise(d *pb.Decision) {
-	if t.unrevised == nil {
-		t.unrevised, t.Task = t.Task, proto.CloneOf(t.Task)
-		t.Review = &pb.TaskReview{Version: t.unrevised.Version()}
+func (t *Task) apply(d *pb.Decision) {
+	if t.original == nil {
+		t.original, t.Task = t.Task, proto.CloneOf(t.Task)
+		t.Review = &pb.TaskReview{Version: t.original.Version()}
 	}
 	t.Review.Decisions = append(t.Review.Decisions, d)
 	switch d.Action {

@@ -31,11 +31,11 @@ func decide(t testing.TB, path string, d *pb.Decision) string {
 	if at, found := s.lookUp(d.Task); found {
 		d.Version = s.Tasks[at].Version()
 	}
-	revision, err := s.Revise([]*pb.Decision{d}, nil)
+	edit, err := s.EditReview([]*pb.Decision{d}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	attributes, err := revision.Save(t.Context())
+	attributes, err := edit.Save(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,21 +91,33 @@ func TestADecisionFollowsItsTaskAndNoOther(t *testing.T) {
 	}, s.ReviewWarnings)
 }
 
-func TestADecisionThatOverrulesAnotherPersonsWarns(t *testing.T) {
+func TestDecisionsThatWereMadeApartAndDifferWarn(t *testing.T) {
 	s := reviewedSuite(t, write(t, "q.csv", tasksToReview, "q.csv.review.yaml", `
-- {task: 1, decision: replace, sql: select 11, by: second, at: 2026-01-02}
+- {task: 1, decision: uphold, by: second, at: 2026-01-02}
 - {task: 1, decision: replace, sql: select 10, by: first, at: 2026-01-01}
-- {task: 2, decision: drop, by: first}
-- {task: 2, decision: uphold, by: first}
+- {task: 2, decision: drop, by: first, at: 2026-01-01}
+- {task: 2, decision: uphold, by: second, at: 2026-01-02, after: 1}
+- {task: 3, decision: accept, sql: select 30, by: first, at: 2026-01-01}
+- {task: 3, decision: accept, sql: select 31, by: second, at: 2026-01-01}
 - {task: 9, decision: drop}
 `))
-	wantEqual(t, []string{"select 11"}, s.Tasks[0].References)
+	wantEqual(t, []string{"select 10"}, s.Tasks[0].References)
 	wantEqual(t, "", s.Tasks[1].Excluded())
 	if got := strings.Join(s.ReviewWarnings, "\n"); len(s.ReviewWarnings) != 2 ||
-		!strings.Contains(got, `line 6: the decision is set aside, since the suite has no task "9"`) ||
-		!strings.Contains(got, "line 2: this later decision overrules first's to replace task 1") {
+		!strings.Contains(got, `line 8: the decision is set aside, since the suite has no task "9"`) ||
+		!strings.Contains(got, "line 2: this decision to uphold task 1 was made without first's to replace it") {
 		t.Errorf("warnings: %s", got)
 	}
+}
+
+func TestAnEntryWithNoTimeFollowsThoseAboveIt(t *testing.T) {
+	path := write(t, "q.csv", tasksToReview, "q.csv.review.yaml", "[]\n")
+	decide(t, path, &pb.Decision{Task: "1", Action: pb.Uphold, At: "2026-01-01T00:00:00Z"})
+	saved, _ := os.ReadFile(path + ".review.yaml")
+	overwrite(t, path+".review.yaml", string(saved)+"- {task: 1, decision: drop}\n")
+	wantEqual(t, pb.Dropped, reviewedSuite(t, path).Tasks[0].Excluded())
+	decide(t, path, &pb.Decision{Task: "1", Action: pb.Uphold, At: "2026-01-02T00:00:00Z"})
+	wantEqual(t, "", reviewedSuite(t, path).Tasks[0].Excluded())
 }
 
 func TestAFaultyReviewFileNamesEachPlace(t *testing.T) {
@@ -145,7 +157,7 @@ func TestAnyTextIsSavedOnOneLineAndReadBack(t *testing.T) {
 func TestSavingKeepsWhatPeopleWroteAndLosesNoOnesDecision(t *testing.T) {
 	const own = "# Ours.\n  - {task: 1, decision: uphold}\n  # About C.\n  - task: 3\n    decision: drop"
 	path := write(t, "q.csv", tasksToReview, "q.csv.review.yaml", own)
-	late, err := mustLoad(t, path, Options{}).Revise([]*pb.Decision{{Task: "1", Action: pb.Drop}}, nil)
+	late, err := mustLoad(t, path, Options{}).EditReview([]*pb.Decision{{Task: "1", Action: pb.Drop}}, nil)
 	wantEqual(t, nil, err)
 	second := &pb.Decision{Task: "2", Action: pb.Uphold}
 	wantEqual(t, "", decide(t, path, second))
@@ -154,7 +166,7 @@ func TestSavingKeepsWhatPeopleWroteAndLosesNoOnesDecision(t *testing.T) {
 	got, _ := os.ReadFile(path + ".review.yaml")
 	wantEqual(t, strings.Replace(own, "  # About", "  "+formatDecision(second)+"  # About", 1)+"\n", string(got))
 
-	undone, err := mustLoad(t, path, Options{}).Revise(nil, []*pb.Decision{second})
+	undone, err := mustLoad(t, path, Options{}).EditReview(nil, []*pb.Decision{second})
 	wantEqual(t, nil, err)
 	wantEqual(t, own+"\n", undone.after.text)
 }

@@ -24,12 +24,12 @@ import (
 
 const reviewHeader = "# Decisions from `masbench review`, one a line. To undo one, delete its line.\n"
 
-// Revision is a change to a suite's review file that has not been saved.
-type Revision struct{ before, after *reviewFile }
+// ReviewEdit is a change to a suite's review file that has not been saved.
+type ReviewEdit struct{ before, after *reviewFile }
 
-// Revise makes the tasks follow the review file with some decisions added and others removed, so that the result can
+// EditReview makes the tasks follow the review file with some decisions added and others removed, so that the result can
 // be tried before it is saved. ApplyReview goes back to what is saved.
-func (s *Suite) Revise(add, remove []*pb.Decision) (*Revision, error) {
+func (s *Suite) EditReview(add, remove []*pb.Decision) (*ReviewEdit, error) {
 	before, err := readReview(s.ReviewPath())
 	if err != nil {
 		return nil, err
@@ -46,17 +46,20 @@ func (s *Suite) Revise(add, remove []*pb.Decision) (*Revision, error) {
 	}
 	for _, d := range add {
 		if file, err = parseReview(file.path, s.withDecision(file, d)); err != nil {
-			return nil, err
+			return nil, usererr.New(`%s: to add to it, write each decision as an item that starts with "- "`, before.path)
 		}
 	}
 	s.follow(file)
-	return &Revision{before, file}, nil
+	return &ReviewEdit{before, file}, nil
 }
 
 // withDecision returns a review file's text with one more line, and all else as it was. Lines are kept in the order of
 // the suite's tasks, so that people who decide on different tasks change different places.
 func (s *Suite) withDecision(file *reviewFile, d *pb.Decision) string {
-	text := cmp.Or(file.text, reviewHeader)
+	text := file.text
+	if len(file.decisions) == 0 {
+		text = cmp.Or(strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), "[]")), reviewHeader)
+	}
 	lines := strings.SplitAfter(strings.TrimSuffix(text, "\n")+"\n", "\n")
 	position := func(d *pb.Decision) int {
 		if at, found := s.lookUp(d.Task); found {
@@ -88,7 +91,7 @@ func formatDecision(d *pb.Decision) string {
 	var fields []string
 	for _, field := range [][2]string{
 		{"task", d.Task}, {"decision", d.Action}, {"near_miss", d.NearMiss}, {"why", d.Why}, {"by", d.By}, {"at", d.At},
-		{"version", d.Version}, {"question", d.Question}, {"sql", d.Sql},
+		{"version", d.Version}, {"after", strings.TrimLeft(fmt.Sprint(d.After), "0")}, {"question", d.Question}, {"sql", d.Sql},
 	} {
 		key, value := field[0], field[1]
 		if value == "" {
@@ -105,7 +108,7 @@ func formatDecision(d *pb.Decision) string {
 
 // Save replaces the review file whole or not at all, and fails if it has changed since it was read. In a git
 // repository, it has git keep both sides' decisions in a merge, and returns the file that it changed to that end.
-func (r *Revision) Save(ctx context.Context) (attributes string, err error) {
+func (r *ReviewEdit) Save(ctx context.Context) (attributes string, err error) {
 	if r.after.text == r.before.text {
 		return "", nil
 	}

@@ -43,7 +43,7 @@ type Suite struct {
 	Notes []string
 	// The warnings from loading the scripts of Setup.
 	SetupWarnings []string
-	// The decisions that ApplyReview set aside, or that overrule another person's.
+	// The decisions that ApplyReview set aside, or that conflict with another person's.
 	ReviewWarnings []string
 
 	// Its file, or its name if it is built in.
@@ -73,7 +73,7 @@ type Task struct {
 	// The file says whether it is ordered, so that is not inferred.
 	orderGiven bool
 	// The task before any decision of a review. It is nil if there is none.
-	unrevised *pb.Task
+	original *pb.Task
 }
 
 // Script is the SQL that fills a database.

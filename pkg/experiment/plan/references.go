@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -20,7 +22,8 @@ import (
 type Needs struct {
 	Rows, Bytes int64
 	Took        time.Duration
-	Warnings    []string
+	// Notes has those of the warnings that are not among their tasks' suspicions.
+	Warnings, Notes []string
 	// Broken has the fault of each task with a broken reference, by the task's position.
 	Broken map[int]error
 	// checked has what was learnt about each task, by its position.
@@ -74,6 +77,10 @@ func CheckReferences(
 		needs.Took = max(needs.Took, c.Took)
 		for _, warning := range c.Warnings {
 			needs.Warnings = append(needs.Warnings, s.Tasks[i].Place+": "+warning)
+			inTask := func(s string) bool { return strings.HasSuffix(warning, strings.TrimPrefix(s, "the reference")) }
+			if !slices.ContainsFunc(c.Suspicions, inTask) {
+				needs.Notes = append(needs.Notes, s.Tasks[i].Place+": "+warning)
+			}
 		}
 	}
 	return needs, usererr.Join(faults...)

@@ -50,13 +50,28 @@ func (a *Analysis) excludedTasks(why string) (ids []string) {
 func (a *Analysis) rewordedCaveat() []string {
 	if ids := a.excludedTasks(pb.Reworded); len(ids) > 0 {
 		return []string{fmt.Sprintf("Reworded since this run, and in no figure until a new one: %s. "+
-			"`masbench run --reuse %s` pays only for what has changed.", figure.Tasks(ids...), a.Run.GetId())}
+			"Run it again as before, adding `--reuse %s`, to pay only for what has changed.", figure.Tasks(ids...), a.Run.GetId())}
 	}
 	return nil
 }
 
-// reviewNotes says what people have decided, and that no task is in doubt if none is.
+// maxSuspicions is how many warnings about references the notes repeat.
+const maxSuspicions = 10
+
+// reviewNotes has the warnings about references that nobody has settled, and what people have decided.
+// It says so if no task is in doubt.
 func (a *Analysis) reviewNotes() (notes []string) {
+	for _, task := range a.Tasks {
+		for _, suspicion := range task.GetSuspicions() {
+			if !task.Settled() {
+				notes = append(notes, "In task "+task.GetId()+", "+suspicion+".")
+			}
+		}
+	}
+	if more := len(notes) - maxSuspicions; more > 0 {
+		notes = append(notes[:maxSuspicions], fmt.Sprintf("`masbench review` shows %s about references.",
+			textfmt.Plural(more, "more warning")))
+	}
 	if len(a.Decisions) > 0 {
 		notes = append(notes, "The grades follow "+textfmt.Plural(len(a.Decisions), "decision")+" from a review.")
 	}

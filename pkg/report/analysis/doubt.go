@@ -232,5 +232,9 @@ func (a *Analysis) addDoubt(verdict *Verdict) {
 	}
 	detail := fmt.Sprintf("%s in doubt: %s. %s `masbench review` shows why, and lets you decide.",
 		subject, figure.List(ids), effect)
-	verdict.Details = slices.Insert(verdict.Details, one(!doubt.ChangesVerdict)*len(verdict.Details), detail)
+	if doubt.ChangesVerdict {
+		verdict.Details = slices.Insert(verdict.Details, 0, detail)
+	} else {
+		verdict.Details = append(verdict.Details, detail)
+	}
 }

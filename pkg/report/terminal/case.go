@@ -23,13 +23,19 @@ const caseReferences, caseLines, caseRows = 3, 60, 10
 // caseWriter lays out a case.
 type caseWriter struct {
 	strings.Builder
-	color bool
+	Screen
+}
+
+// Screen is what a case is laid out for.
+type Screen struct {
+	Width int
+	Color bool
 }
 
 // WriteCase prints a task under review: its question, its references with their rows, and each wrong answer with its
 // own. Rows that differ are marked.
-func WriteCase(w io.Writer, title, why string, c *review.Case, color bool) error {
-	out, task := &caseWriter{color: color}, c.Task
+func WriteCase(w io.Writer, title, why string, c *review.Case, screen Screen) error {
+	out, task := &caseWriter{Screen: screen}, c.Task
 	out.paragraph(Bold, "%s: %s", title, task.GetQuestion())
 	if task.GetHints() != "" {
 		out.paragraph("", "Hints: %s", task.GetHints())
@@ -40,7 +46,7 @@ func WriteCase(w io.Writer, title, why string, c *review.Case, color bool) error
 			out.paragraph(Yellow, "Warning: %s.", suspicion)
 		}
 	}
-	for _, d := range task.GetReview().GetDecisions() {
+	for _, d := range task.OwnDecisions() {
 		out.paragraph(Dim, "Decided: %s %s by %s: %s", d.GetAction(), d.GetNearMiss(), d.GetBy(), d.GetWhy())
 	}
 	out.references(c)
@@ -55,13 +61,16 @@ func WriteCase(w io.Writer, title, why string, c *review.Case, color bool) error
 	for _, outcome := range slices.Sorted(maps.Keys(c.Others)) {
 		out.paragraph(Dim, "%s ended as %s.", textfmt.Plural(c.Others[outcome], "other trial"), outcome)
 	}
+	if c.SQLError != "" {
+		out.paragraph(Dim, "One error: %s", textfmt.Clip(c.SQLError, 300))
+	}
 	_, err := io.WriteString(w, out.String()+"\n")
 	return err
 }
 
 func (w *caseWriter) paragraph(style Style, format string, args ...any) {
-	for _, line := range Wrap(fmt.Sprintf(format, args...), LineWidth) {
-		w.WriteString(style.If(w.color).Paint(line) + "\n")
+	for _, line := range Wrap(fmt.Sprintf(format, args...), w.Width) {
+		w.WriteString(style.If(w.Color).Paint(line) + "\n")
 	}
 }
 
@@ -127,8 +136,8 @@ func (w *caseWriter) answer(number int, answer review.Shown, task *pb.Task) {
 func (w *caseWriter) query(sql string) {
 	var lines []string
 	for line := range strings.Lines(strings.TrimSpace(sql)) {
-		indent := strings.Repeat(" ", min(len(line)-len(strings.TrimLeft(line, " \t")), LineWidth/4))
-		for _, part := range Wrap(line, LineWidth-len(indent)-4) {
+		indent := strings.Repeat(" ", min(len(line)-len(strings.TrimLeft(line, " \t")), w.Width/4))
+		for _, part := range Wrap(line, w.Width-len(indent)-4) {
 			lines = append(lines, "    "+indent+part+"\n")
 		}
 	}
@@ -154,7 +163,7 @@ func (w *caseWriter) table(side *diff.Side, sign, meaning string) {
 		}
 	}
 	numbered := len(rows) > 0 && rows[len(rows)-1].Number > len(rows)
-	printed := Table{Header: []string{"  "}, Color: w.color}
+	printed := Table{Header: []string{"  "}, Color: w.Color}
 	if numbered {
 		printed.Header, printed.Right = append(printed.Header, "Row"), []int{1}
 	}
@@ -190,5 +199,5 @@ func (w *caseWriter) table(side *diff.Side, sign, meaning string) {
 	if shownMarks > 0 {
 		footer += "; " + sign + " is " + meaning
 	}
-	w.WriteString("    " + Dim.If(w.color).Paint("("+footer+")") + "\n")
+	w.WriteString("    " + Dim.If(w.Color).Paint("("+footer+")") + "\n")
 }

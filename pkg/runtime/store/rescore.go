@@ -25,9 +25,11 @@ const updateResults = `
 	FROM ` + givenResults + ` WHERE run_id = $1 AND results.seq = ANY ($2) AND results.seq = given.seq`
 
 // Rescore replaces some of a run's tasks, by their positions, and the grades of some of its trials: all or none.
-// commit is called last, and its error undoes the change. It refuses a run that is going.
+// commit is called last, and its error undoes the change. It refuses a run that is going, or that is no longer at
+// the revision that the caller read.
 func (s *Store) Rescore(
-	ctx context.Context, id string, tasks map[int]*pb.Task, results iter.Seq2[*Result, error], commit func() error,
+	ctx context.Context, id string, revision int32, tasks map[int]*pb.Task, results iter.Seq2[*Result, error],
+	commit func() error,
 ) error {
 	positions := slices.Collect(maps.Keys(tasks))
 	packed := make([][]byte, len(positions))
@@ -44,6 +46,8 @@ func (s *Store) Rescore(
 			return named(err, id)
 		} else if info.Status == pb.StatusRunning || info.Scheduler != "" {
 			return usererr.New("run %s is going: let it finish, or pause it, before deciding about its tasks", id)
+		} else if info.Revision != revision {
+			return usererr.New("run %s has just been changed by someone else: decide again", id)
 		}
 		if err := inBatches(ctx, tx, id, results, updateResults); err != nil {
 			return err
@@ -53,7 +57,7 @@ func (s *Store) Rescore(
 			WHERE run_id = $1 AND tasks.position = given.position`, id, positions, packed); err != nil {
 			return err
 		}
-		if err := revise(ctx, tx, id); err != nil {
+		if err := raiseRevision(ctx, tx, id); err != nil {
 			return err
 		}
 		return commit()
@@ -78,12 +82,12 @@ func (s *Store) ChangeTrial(ctx context.Context, id string, seq int32, task stri
 		if _, err := tx.Exec(ctx, updateResults, arguments(id, slices.Values([]*Result{result}))...); err != nil {
 			return err
 		}
-		return revise(ctx, tx, id)
+		return raiseRevision(ctx, tx, id)
 	})
 }
 
-// revise raises a run's revision. Whatever changes a stored run's figures calls it, in the same transaction.
-func revise(ctx context.Context, tx pgx.Tx, id string) error {
+// raiseRevision is called by whatever changes a stored run's figures, in the same transaction.
+func raiseRevision(ctx context.Context, tx pgx.Tx, id string) error {
 	_, err := tx.Exec(ctx, `UPDATE runs SET revision = revision + 1 WHERE id = $1`, id)
 	return err
 }
