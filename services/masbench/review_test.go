@@ -208,6 +208,7 @@ func TestAReviewReplacesDropsUndoesAndRefuses(t *testing.T) {
 		t.Fatal(err)
 	}
 	lab.review("u\n\n").exits(exitBadInput).prints("nothing can be decided without the run's suite")
+	lab.write("moved.csv.review.yaml", lab.read(reviewFile))
 	lab.review("u\n\n", "--suite", "moved.csv", "--task", "easy").exits(0).prints("Saved in moved.csv.review.yaml")
 }
 
