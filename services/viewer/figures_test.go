@@ -75,8 +75,10 @@ func TestFiguresFollowEveryChangeOfARun(t *testing.T) {
 	must(t, err)
 	dropped := proto.CloneOf(run.Tasks[5])
 	dropped.Review = &pb.TaskReview{Excluded: "dropped"}
-	must(t, run.db.Rescore(ctx, run.id, map[int]*pb.Task{5: dropped}, ordered.Of([]*store.Result{regraded}),
-		func() error { return nil }))
+	info, err := run.db.RunInfo(ctx, run.id)
+	must(t, err)
+	must(t, run.db.Rescore(ctx, run.id, info.Revision, map[int]*pb.Task{5: dropped},
+		ordered.Of([]*store.Result{regraded}), func() error { return nil }))
 	run.wantReported("after a review")
 	wantIn(t, fetch(t, run.Server, ""), "215/320")
 
