@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/masbench/masbench/pkg/experiment"
+	"github.com/masbench/masbench/pkg/report/diff"
 )
 
 // reading is a run whose summaries are being read, for all tabs. It is used under Server.changing.
@@ -42,7 +43,7 @@ type summaryView struct {
 
 func (v *reading) next(ctx context.Context) (view summaryView, err error) {
 	if view.Unread, err = v.Next(ctx); view.Unread != nil {
-		view.Rows = gridOf(view.Table, len(view.Table.GetRows()), nil)
+		view.Rows = gridOf(diff.Whole(view.Table), "")
 	}
 	view.Read, view.Skipped, view.All = v.Progress()
 	return view, err

@@ -1,12 +1,12 @@
 package viewer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/review"
 	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/pkg/report/diff"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -36,15 +36,11 @@ type answerView struct {
 	OnlyChart bool
 	Query     []span
 	Rows      grid
+	// Twin names the twin database that both tables come from, if they differ only there.
+	Twin string
 	// Reference has its differences from this answer marked.
 	Reference referenceView
 }
-
-// quotedOrNot cuts a text at the ends of each value that it quotes.
-var quotedOrNot = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^"]+|"`)
-
-// Reason returns the grader's reason in parts, so that a right-to-left value in it does not move its neighbours.
-func (a answerView) Reason() []string { return quotedOrNot.FindAllString(a.Grade.GetReason(), -1) }
 
 type referenceView struct {
 	Queries [][]span
@@ -68,12 +64,18 @@ func caseViewOf(item *review.Item, c *review.Case) caseView {
 		}
 		shown.NearMiss = strings.Join(kinds, ", and ")
 		shown.Reference, shown.Query = referencesAgainst(c.Task, answer.SQL)
-		shown.Reference.Rows, shown.Rows = compareTables(c.Task.GetExpected(), answer.Table, answer.Grade.GetMatch())
+		tables := diff.Of(answer.Table, c.Task.GetExpected(), answer.Grade.GetMatch())
+		missing, extra := "not in the answer", "not in the reference"
+		if tables.OnlyOrder {
+			missing, extra = "out of place in the answer", "out of place"
+		}
+		shown.Reference.Rows, shown.Rows = gridOf(tables.Expected, missing), gridOf(tables.Answer, extra)
+		shown.Twin = tables.Twin
 		view.Answers = append(view.Answers, shown)
 	}
 	if len(c.Answers) == 0 {
 		view.Reference, view.RightQuery = referencesAgainst(c.Task, c.RightSQL)
-		view.Reference.Rows = gridOf(c.Task.GetExpected(), gridRows, nil)
+		view.Reference.Rows = gridOf(diff.Whole(c.Task.GetExpected()), "")
 	}
 	return view
 }

@@ -238,22 +238,25 @@ func TestDifferingRowsHaveTheirDifferingCellsMarked(t *testing.T) {
 		}
 		return result
 	}
-	written := func(g grid) (text string) {
-		for _, row := range g.Rows {
-			for _, cell := range row.Cells {
-				text += marks([]span{{cell.Text, cell.Differs}}) + " "
-			}
-		}
-		return text
+	shown := func(answer *pb.Table, match *pb.Match) string {
+		html, err := fragment("case.html", caseViewOf(&review.Item{}, &review.Case{
+			Task:    &pb.Task{References: []string{"select"}},
+			Answers: []review.Shown{{Table: answer, Grade: &pb.Grade{Match: match}}},
+		}))
+		must(t, err)
+		html = strings.NewReplacer("<mark>", "[", "</mark>", "]").Replace(html)
+		return strings.Join(strings.Fields(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(html, " ")), " ")
 	}
 	// Two cities have swapped their values, and the answer has its columns in another order.
-	want, got := compareTables(nil, tableOf("2 oslo x", "1 Rome x", "3.0 Bern x", "9 Riga x"), &pb.Match{
-		Expected: tableOf("Oslo 1 y", "Rome 2 y", "Bern 3 y"), ColumnMap: []int32{1, 0, -1},
+	wantIn(t, shown(tableOf("20 Oslo x", "10 Rome x", "30 Bern x", "90 Riga x"), &pb.Match{
+		Expected: tableOf("Oslo 10 y", "Rome 20 y", "Bern 30 y"), ColumnMap: []int32{1, 0, -1},
 		MissingRows: []int32{0, 1}, ExtraRows: []int32{0, 1, 3},
-	})
-	wantIn(t, written(want), "Oslo [1] y Rome [2] y Bern 3 y")
-	wantIn(t, written(got), "[2] oslo x [1] Rome x 3.0 Bern x [9] [Riga] x")
-	if !want.Columns[2].Unmatched || want.Columns[0].Unmatched {
-		t.Errorf("the columns are %v", want.Columns)
-	}
+	}), "[] (not in the answer) ≠ 1 Oslo [10] y ≠ 2 Rome [20] y 3 Bern 30 y",
+		"≠ 1 [20] Oslo x ≠ 2 [10] Rome x 3 30 Bern x ≠ 4 [90] [Riga] x 4 rows; 3 not in the reference")
+
+	same, onTwin := tableOf("Oslo 10 y"), tableOf("Oslo 7 y")
+	far := &pb.DifferingRows{Count: 1, Rows: onTwin.GetRows(), Indexes: []int32{249}}
+	wantIn(t, shown(same, &pb.Match{Expected: same, Twin: "spring", Difference: &pb.Difference{
+		ExpectedOnTwin: tableOf("Oslo 8 y"), AnswerOnTwin: onTwin, Extra: far, OnlyOrder: true,
+	}}), "from the twin spring", "Oslo 8", "≠ 250 Oslo 7", "1 out of place", "!Oslo 10")
 }

@@ -69,8 +69,11 @@ func Of(answer, expected *pb.Table, match *pb.Match) Diff {
 	return d
 }
 
-func sideOf(t *pb.Table) *Side {
-	head := table.JSON(table.Head(t, headRows, headBytes))
+func sideOf(t *pb.Table) *Side { return Whole(table.Head(t, headRows, headBytes)) }
+
+// Whole returns every row that a table holds, with none marked, or nil for nil.
+func Whole(t *pb.Table) *Side {
+	head := table.JSON(t)
 	if head == nil {
 		return nil
 	}
