@@ -40,7 +40,8 @@ func gridOf(side *diff.Side, meaning string) (g grid) {
 		return g
 	}
 	for i, column := range side.Columns {
-		g.Columns = append(g.Columns, gridColumn{column.Name, table.IsNumeric(column.Type), slices.Contains(side.Unmatched, i)})
+		g.Columns = append(g.Columns,
+			gridColumn{column.Name, table.IsNumeric(column.Type), slices.Contains(side.Unmatched, i)})
 	}
 	for _, row := range side.Rows {
 		shown := gridRow{Number: row.Number, Differs: row.Differs}

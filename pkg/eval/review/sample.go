@@ -38,6 +38,8 @@ func ReadingOrder(summaries []Summary, seed int64) []Summary {
 		Summary
 		// nth counts the earlier summaries of its variant and task, and round those of its variant.
 		nth, round int
+		// shared counts the variants that have an nth summary of its task.
+		shared int
 		// These put in order the tasks, the trials of a task, and the variants in a round.
 		taskDraw, trialDraw, roundDraw uint64
 	}
@@ -56,11 +58,11 @@ func ReadingOrder(summaries []Summary, seed int64) []Summary {
 		ofVariant[slot{e.Task, e.Variant}]++
 		sharedBy[slot{e.Task, e.nth}]++
 	}
+	for _, e := range entries {
+		e.shared = sharedBy[slot{e.Task, e.nth}]
+	}
 	slices.SortFunc(entries, func(a, b *entry) int {
-		if a.nth != b.nth {
-			return a.nth - b.nth
-		}
-		return cmp.Or(sharedBy[slot{b.Task, b.nth}]-sharedBy[slot{a.Task, a.nth}], cmp.Compare(a.taskDraw, b.taskDraw))
+		return cmp.Or(a.nth-b.nth, b.shared-a.shared, cmp.Compare(a.taskDraw, b.taskDraw))
 	})
 	rounds := map[int]int{}
 	for _, e := range entries {
