@@ -257,6 +257,6 @@ func TestDifferingRowsHaveTheirDifferingCellsMarked(t *testing.T) {
 	same, onTwin := tableOf("Oslo 10 y"), tableOf("Oslo 7 y")
 	far := &pb.DifferingRows{Count: 1, Rows: onTwin.GetRows(), Indexes: []int32{249}}
 	wantIn(t, shown(same, &pb.Match{Expected: same, Twin: "spring", Difference: &pb.Difference{
-		ExpectedOnTwin: tableOf("Oslo 8 y"), AnswerOnTwin: onTwin, Extra: far, OnlyOrder: true,
+		Expected: tableOf("Oslo 8 y"), Answer: onTwin, Extra: far, OnlyOrder: true,
 	}}), "from the twin spring", "Oslo 8", "≠ 250 Oslo 7", "1 out of place", "!Oslo 10")
 }
