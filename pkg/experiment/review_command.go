@@ -69,7 +69,10 @@ func (r *Review) Execute(
 	if command.WholeSuite() {
 		about = WholeSuite
 	}
-	if made.Outcomes, err = r.Decide(ctx, about, made.Decisions...); err != nil {
+	if made.Outcomes, err = r.Decide(ctx, about, made.Decisions...); usererr.Is(err) {
+		// A refused query is placed in the review file, which it has not reached.
+		return made, usererr.New("%s", strings.TrimPrefix(err.Error(), r.Path()+": task "+before.Task.GetId()+": "))
+	} else if err != nil {
 		return made, err
 	}
 	after, err := r.Case(ctx, task)

@@ -167,9 +167,6 @@ func (s *Server) decide(r *http.Request, in commandOnCase) (any, error) {
 		made, err := v.Execute(ctx, task, in.Stamp, in.Command, in.Why)
 		if reply.Stale = errors.Is(err, experiment.ErrStale); reply.Stale {
 			return nil
-		} else if usererr.Is(err) {
-			// A refused query is placed in the review file, which it has not reached.
-			return usererr.New("%s", strings.TrimPrefix(err.Error(), v.Path()+": task "+reply.Case.Task.GetId()+": "))
 		} else if err != nil {
 			return err
 		}

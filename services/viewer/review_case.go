@@ -24,8 +24,6 @@ type caseView struct {
 	// Reference is for a case with no wrong answer. RightQuery is a query that was graded right, set against it.
 	Reference  referenceView
 	RightQuery []span
-	// Failed counts the trials that gave no table to judge. How they ended could tell their variants.
-	Failed int
 }
 
 type answerView struct {
@@ -53,9 +51,6 @@ func caseViewOf(item *review.Item, c *review.Case) caseView {
 	view.Warnings = slices.DeleteFunc(slices.Clone(c.Task.GetSuspicions()), func(suspicion string) bool {
 		return strings.Contains(item.Why, suspicion)
 	})
-	for _, trials := range c.Others {
-		view.Failed += trials
-	}
 	for i, answer := range c.Answers[:len(c.Answers)-view.MoreAnswers] {
 		shown := answerView{Shown: answer, Number: i + 1, OnlyChart: slices.Contains(answer.NearMisses, pb.NearChart)}
 		var kinds []string

@@ -11,8 +11,8 @@ type Case struct {
 	RightSQL string
 	// Answers has the distinct wrong answers, those of most variants first.
 	Answers []Shown
-	// Others counts the trials that failed in other ways, by outcome.
-	Others map[string]int
+	// Others counts the trials that failed in other ways. Their outcomes could give a variant away.
+	Others int
 	// SQLError is the reason of one of them whose query failed.
 	SQLError string
 }
@@ -28,7 +28,7 @@ type Shown struct {
 
 // NewCase sorts a task's trials into distinct answers.
 func NewCase(task *pb.Task, trials []*pb.Trial) *Case {
-	c := &Case{Task: task, Others: map[string]int{}}
+	c := &Case{Task: task}
 	var evidence Evidence
 	variants, bySeq := map[[2]string]int{}, map[int32]*pb.Trial{}
 	for _, trial := range trials {
@@ -45,7 +45,7 @@ func NewCase(task *pb.Task, trials []*pb.Trial) *Case {
 			candidate, _ := last(trial)
 			c.RightSQL = candidate.GetSql()
 		} else if answer == nil {
-			c.Others[trial.GetOutcome()]++
+			c.Others++
 			if trial.GetOutcome() == pb.SQLError {
 				c.SQLError = trial.GetReason()
 			}

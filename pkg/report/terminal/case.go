@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -58,8 +56,8 @@ func WriteCase(w io.Writer, title, why string, c *review.Case, screen Screen) er
 		out.paragraph(Bold, "A query that was graded right")
 		out.query(c.RightSQL)
 	}
-	for _, outcome := range slices.Sorted(maps.Keys(c.Others)) {
-		out.paragraph(Dim, "%s ended as %s.", textfmt.Plural(c.Others[outcome], "other trial"), outcome)
+	if c.Others > 0 {
+		out.paragraph(Dim, "%s failed in other ways.", textfmt.Plural(c.Others, "trial"))
 	}
 	if c.SQLError != "" {
 		out.paragraph(Dim, "One error: %s", textfmt.Clip(c.SQLError, 300))
