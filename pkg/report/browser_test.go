@@ -12,7 +12,11 @@ import (
 type tab = browsertest.Tab
 
 func open(browser *browsertest.Browser, t testing.TB, dir, fragment string) *tab {
-	return browser.Tab(t, browsertest.Desktop).OpenFile(filepath.Join(dir, report.PageFile), fragment)
+	return openOn(browser, t, browsertest.Desktop, dir, fragment)
+}
+
+func openOn(browser *browsertest.Browser, t testing.TB, screen browsertest.Screen, dir, fragment string) *tab {
+	return browser.Tab(t, screen).OpenFile(filepath.Join(dir, report.PageFile), fragment)
 }
 
 func awaitTrial(p *tab) {
@@ -26,7 +30,13 @@ func closeTrial(p *tab) {
 	p.Wait("!location.hash.includes('trial-')")
 }
 
-func TestPage(t *testing.T) { browsertest.Each(t, testPage) }
+func TestPage(t *testing.T) {
+	sizes := writeRealSizes(t)
+	browsertest.Each(t, func(t *testing.T, browser *browsertest.Browser) {
+		testPage(t, browser)
+		sizes.test(t, browser)
+	})
+}
 
 func testPage(t *testing.T, browser *browsertest.Browser) {
 	dir := demo().write(t)
@@ -60,12 +70,6 @@ func testPage(t *testing.T, browser *browsertest.Browser) {
 		if shown != strings.Join(requests(f, f.trials[57]), "|") {
 			t.Errorf("the requests are not shown as they were sent: %.300s", shown)
 		}
-	})
-	t.Run("large", func(t *testing.T) {
-		dir := t.TempDir()
-		_, err := report.Write(dir, large(505, 3))
-		must(t, err)
-		aLargeRun(open(browser, t, dir, ""))
 	})
 }
 
@@ -180,11 +184,6 @@ func markupStaysText(p *tab) {
 	p.Eval("document.body.append(Object.assign(document.createElement('script'), {text: 'window.ran = 1'}))")
 	p.Is("window.ran", "undefined")
 	p.ExpectError("Content Security Policy")
-}
-
-func aLargeRun(p *tab) {
-	p.Shows("#elsewhere", "Of 3,030 trials, this page holds the transcripts of 1,000")
-	p.Shows("#list-pager", "1 to 50 of 3,030 trials")
 }
 
 func BenchmarkOpenPage(b *testing.B) {
