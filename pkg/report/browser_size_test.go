@@ -77,7 +77,9 @@ func pictures(name string) func(*tab) {
 	return func(p *tab) {
 		for _, dark := range []bool{true, false} {
 			p.Dark(dark)
-			p.Screenshot(name, "body")
+			for _, part := range []string{"verdict", "success + .columns", "pairs", "quality", "task-grid", "trials ~ .card"} {
+				p.Screenshot(name+"-"+strings.Fields(part)[0], "#"+part)
+			}
 		}
 	}
 }
@@ -110,6 +112,7 @@ func namesAreBesideDots(p *tab) {
 func dozenFits(p *tab) {
 	p.Shows(".key", "12 mas@accounts/fireworks/models/meta-llama-3.1-instruct-turbo-405b-long 100% at $0.014")
 	p.Shows("#grid thead", "single@…8b", "mas@…405b-long")
+	p.Is("$$('body *').filter(e => box(e).right > innerWidth && !e.closest('.scroll')).map(e => e.outerHTML.slice(0, 80))", "")
 	p.Is(fitsTheScreen, "true")
 }
 
@@ -172,10 +175,13 @@ func winnersHaveTranscripts(p *tab) {
 	p.Click("#list tbody tr:last-child a")
 	p.Shows("dialog .question", paraphrase, "!revenue")
 	closeTrial(p)
-	visit(p, "#trial-1259")
-	p.Shows("dialog", "transcript is not in the page", "What is the revenue of shop 66?")
+	visit(p, "#trials&task=T1")
+	p.Shows("#list tbody", "no transcript")
+	visit(p, "#trials&task=T1&"+p.Eval(`$$("#list tr").find(row => row.innerText.includes("no transcript"))
+		.querySelector("a").hash.slice(1)`))
+	p.Shows("dialog", "transcript is not in the page", "What is the revenue of shop 1?")
 	p.Click("dialog .caveat a")
-	p.Shows("dialog", "T66 · mas@large", "Its query")
+	p.Shows("dialog", "T1 · ", "Its query")
 	closeTrial(p)
 }
 

@@ -110,5 +110,6 @@ function rove(event) {
   if (!to) return;
   event.preventDefault();
   for (const other of links) other.tabIndex = other === to ? 0 : -1;
-  to.focus();
+  to.focus({ preventScroll: true });
+  to.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
