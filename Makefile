@@ -99,10 +99,10 @@ lint-bench: $(BENCH)/dist/compiled $(BENCH)/lint/installed
 	cd deploy/bench/inspectai && $(BENCH_LINT)/ruff format --check && $(BENCH_LINT)/ruff check && $(BENCH_LINT)/mypy
 	$(use_node) && cd deploy/bench && $(BENCH_BIN)/biome ci --error-on-warnings
 
-# The page's scripts are joined into one, so a name that one file leaves unused may be the other's.
+# The page's scripts are joined into one, so a name that one file leaves unused or unchanged may be another's.
 lint-page: $(BENCH)/installed
 	$(use_node) && cd pkg/report/page && $(BENCH_BIN)/tsc && \
-		$(BENCH_BIN)/biome lint --error-on-warnings --skip correctness/noUnusedVariables *.js
+		$(BENCH_BIN)/biome lint --error-on-warnings --skip correctness/noUnusedVariables --skip style/useConst *.js
 	$(use_node) && cd services/viewer/web && $(BENCH_BIN)/tsc && $(BENCH_BIN)/biome lint --error-on-warnings *.js
 
 # golangci-lint caches findings with their files' paths. A cache shared with a checkout that is gone would report

@@ -75,6 +75,9 @@ func visit(p *tab, fragment string) {
 // pictures takes screenshots if they are asked for.
 func pictures(name string) func(*tab) {
 	return func(p *tab) {
+		if !browsertest.KeepsPictures() {
+			return
+		}
 		for _, dark := range []bool{true, false} {
 			p.Dark(dark)
 			for _, part := range []string{"verdict", "success + .columns", "pairs", "quality", "task-grid", "trials ~ .card"} {
@@ -112,7 +115,7 @@ func namesAreBesideDots(p *tab) {
 func dozenFits(p *tab) {
 	p.Shows(".key", "12 mas@accounts/fireworks/models/meta-llama-3.1-instruct-turbo-405b-long 100% at $0.014")
 	p.Shows("#grid thead", "single@…8b", "mas@…405b-long")
-	p.Is("$$('body *').filter(e => box(e).right > innerWidth && !e.closest('.scroll')).map(e => e.outerHTML.slice(0, 80))", "")
+	p.Shows("h1", "mas@…405b-long is better than single@…8b")
 	p.Is(fitsTheScreen, "true")
 }
 

@@ -72,10 +72,13 @@ function reveal(id) {
   section.focus({ preventScroll: true });
 }
 
-/** Follows a link within the page. The parts of the page that it says nothing about stay as they are. @param {string} hash */
+/** Follows a link within the page. The parts that it says nothing about stay as they are. @param {string} hash */
 async function follow(hash) {
   const asked = stateOf(hash);
-  await go({ ...stateWithout("trial", ...Object.keys(asked).map(ownerOf)), ...asked }, asked.trial && "trial");
+  const next = { ...stateWithout("trial", ...Object.keys(asked).map(ownerOf)), ...asked };
+  // One trial takes the place of another, so that closing it leads to neither.
+  if (asked.trial && state().trial) history.replaceState(history.state, "", hashOf(next));
+  await go(next, asked.trial && "trial");
   if (!asked.trial) reveal(asked.section);
 }
 

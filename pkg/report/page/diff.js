@@ -28,7 +28,8 @@ function rowsView(side, rows, kind) {
     el("tr.gap", set(el("td", `⋯ ${plural(skipped, "row")}`), { colspan: String(side.columns.length + 1) }));
   const body = rows.flatMap((row, i) => [
     gap(row.number - (rows[i - 1]?.number ?? 0) - 1),
-    el(row.differs ? `tr.${kind}` : "tr", el("td.place", row.differs && el("b", `${marks[kind][0]} `), String(row.number)),
+    el(row.differs ? `tr.${kind}` : "tr",
+      el("td.place", row.differs && el("b", `${marks[kind][0]} `), String(row.number)),
       ...row.cells.map((cell, j) => el(`td${align[j] ?? ""}`,
         el(row.marked?.includes(j) ? "mark" : "span", cell === null ? el("small", "NULL") : own(cell))))),
   ]);
@@ -58,7 +59,8 @@ function sideView(title, side, kind) {
   };
   const notes = [
     side.total === 0 ? "No rows." : side.differing === 0 && `${plural(side.total, "row")}.`,
-    side.differing > 0 && `${marks[kind][0]} ${marks[kind][1]}: ${count(side.differing)} of ${plural(side.total, "row")}.`,
+    side.differing > 0 &&
+      `${marks[kind][0]} ${marks[kind][1]}: ${count(side.differing)} of ${plural(side.total, "row")}.`,
     side.differing > differing.size && `The first ${count(differing.size)} of those are marked.`,
     side.unmatched && "A shaded heading marks a column that the answer does not match.",
   ];
@@ -68,8 +70,11 @@ function sideView(title, side, kind) {
 /** Scrolls each wide table sideways to its first marked value. @param {ParentNode} parent */
 function revealMarks(parent) {
   for (const scroll of all(parent, ".diff .scroll")) {
-    const mark = scroll.querySelector("mark, th.missing")?.getBoundingClientRect(), box = scroll.getBoundingClientRect();
-    if (mark && mark.right > box.right) scroll.scrollLeft += Math.min(mark.right - box.right + 24, mark.left - box.left - 80);
+    const mark = scroll.querySelector("mark, th.missing")?.getBoundingClientRect();
+    const box = scroll.getBoundingClientRect();
+    if (mark && mark.right > box.right) {
+      scroll.scrollLeft += Math.min(mark.right - box.right + 24, mark.left - box.left - 80);
+    }
   }
 }
 

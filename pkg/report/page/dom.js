@@ -42,15 +42,30 @@ const anchor = (href, ...children) => set(el("a", ...children), { href });
 /** @param {string} outcome */
 const badge = (outcome) => el(`span.outcome.${outcome}`, outcome);
 
-/** A user's text, which takes its own direction and leaves that of its neighbours alone. @param {Child} text */
-const own = (text) => el("bdi", text);
+const rightToLeft = /[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/gu;
+const rightToLeftRun = new RegExp(`(${rightToLeft.source}(?:[\\p{M} ]*${rightToLeft.source})*\\p{M}*)`, "u");
+const signedNumber = /((?<![\p{L}\p{N}])[-+−]\d+(?:[.,]\d+)*%?)/u;
 
-const rightToLeft = /[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u.source;
-const rightToLeftRun = new RegExp(`(${rightToLeft}(?:[\\p{M} ]*${rightToLeft})*\\p{M}*)`, "u");
+/** Sets each match apart, in a direction. @param {string} text @param {RegExp} pattern @param {string} dir */
+const isolating = (text, pattern, dir) =>
+  text.split(pattern).map((part, i) => i % 2 ? set(el("bdi", part), { dir }) : part);
 
 /**
  * Left-to-right text that quotes values, such as a reason or a query. Each right-to-left value is isolated, or it
  * would pull the numbers and signs that follow it to its other side.
  * @param {string | undefined} text
  */
-const quoting = (text) => el("span", ...(text ?? "").split(rightToLeftRun).map((part, i) => i % 2 ? own(part) : part));
+const quoting = (text = "") => el("span", ...isolating(text, rightToLeftRun, "rtl"));
+
+/**
+ * A user's text, in the direction of most of its letters. It leaves its neighbours' direction alone, and a number in it
+ * keeps its sign on the left.
+ * @param {string | undefined} text
+ * @param {string} name The element to make, as for `el`.
+ */
+function own(text = "", name = "bdi") {
+  const backwards = text.match(rightToLeft)?.length ?? 0;
+  return backwards > 0 && 2 * backwards > (text.match(/\p{L}/gu)?.length ?? 0)
+    ? set(el(name, ...isolating(text, signedNumber, "ltr")), { dir: "rtl" })
+    : set(el(name, ...isolating(text, rightToLeftRun, "rtl")), { dir: "ltr" });
+}

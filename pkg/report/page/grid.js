@@ -8,6 +8,11 @@ const mentions = (task, text) =>
 /** @param {string | undefined} typed */
 const searched = (typed) => (typed ?? "").trim().toLowerCase();
 
+/** A variant's short name, which may break before its model. @param {string} name @param {number} variant */
+const variantCell = (name, variant) => set(
+  el(name, ...data.short[variant].split(/(?=@)/).flatMap((part) => [el("wbr"), part])),
+  { title: data.variants[variant] });
+
 /** @param {Task} task @param {number[]} variants */
 function gridRow(task, variants) {
   const cells = variants.map((variant) => {
@@ -19,7 +24,7 @@ function gridRow(task, variants) {
       { href, "aria-label": `${task.id}, ${data.variants[variant]}: ${right} of ${task.trials} right` }));
   });
   const name = el("th", set(el("bdi.id", task.id), { title: task.id }),
-    set(el("div.clamp", task.question), { dir: "auto", title: task.question }));
+    set(own(task.question, "div.clamp"), { title: task.question }));
   return el("tr", set(name, { scope: "row" }), ...cells);
 }
 
@@ -49,8 +54,7 @@ function drawGrid(state) {
   tasks.sort((a, b) => rank(a) - rank(b));
 
   const variants = ahead && behind ? [...winners, ...losers] : every;
-  const heading = (/** @type {number} */ variant) =>
-    set(el("th", own(data.short[variant])), { scope: "col", title: data.variants[variant] });
+  const heading = (/** @type {number} */ variant) => set(variantCell("th", variant), { scope: "col" });
   byId("grid").querySelector("thead tr")?.replaceChildren(set(el("th", "Task"), { scope: "col" }),
     ...variants.map(heading));
   const { from: asked, limit } = range("grid", state), from = Math.min(asked, lastPage(tasks.length));

@@ -32,7 +32,7 @@ function listRow(trial) {
   const reason = [trial.repaired && "Right after a repair", trial.reason].filter(Boolean).join("; ");
   return el("tr",
     el("td", link, " ", el("small", about)),
-    set(el("td.variant", own(data.short[trial.variant])), { title: data.variants[trial.variant] }),
+    variantCell("td.variant", trial.variant),
     el("td", badge(trial.outcome)),
     el("td.reason.wide", el("div.clamp", trial.left_out && el("b", "Left out: "), quoting(reason))),
     ...[trial.calls, trial.tokens, trial.cost, trial.time].map((text) => el("td.number.wide", text)));
@@ -51,7 +51,8 @@ async function drawList(state) {
       from = lastPage(found.total);
       found = await source.trials(filterOf(state), from, limit);
     }
-    if (request === listRequests) showPage("list", found.rows.map(listRow), { from, total: found.total, noun: "trial", filter });
+    if (request !== listRequests) return;
+    showPage("list", found.rows.map(listRow), { from, total: found.total, noun: "trial", filter });
   } catch (error) {
     if (request !== listRequests) return;
     showPage("list", [], { from: 0, total: 0, noun: "trial", filter });

@@ -39,6 +39,21 @@ func shortNames(run *pb.Run) []string {
 	return names
 }
 
+// shortener returns a function that gives the variants their short names in a text.
+func shortener(run *pb.Run) func(string) string {
+	var names [][2]string
+	for i, short := range shortNames(run) {
+		names = append(names, [2]string{run.GetVariants()[i].GetName(), short})
+	}
+	// One name may be the start of another.
+	slices.SortFunc(names, func(a, b [2]string) int { return len(b[0]) - len(a[0]) })
+	var pairs []string
+	for _, name := range names {
+		pairs = append(pairs, name[:]...)
+	}
+	return strings.NewReplacer(pairs...).Replace
+}
+
 func withoutPath(model string, _ []string) string { return model[strings.LastIndex(model, "/")+1:] }
 
 func withoutSharedWords(model string, models []string) string {

@@ -9,7 +9,8 @@ let printing = false;
 /** @param {string} id The table's id. */
 const cardOf = (id) => /** @type {HTMLElement} */ (byId(id).closest(".card"));
 /** @param {string} id */
-const fieldsOf = (id) => /** @type {(HTMLInputElement | HTMLSelectElement)[]} */ (all(cardOf(id), "form [name]"));
+const fieldsOf = (id) =>
+  /** @type {(HTMLInputElement | HTMLSelectElement)[]} */ (all(cardOf(id), "form [name]"));
 /** @param {string} id */
 const pageKey = (id) => id === "grid" ? "tasks-page" : "page";
 
@@ -66,8 +67,8 @@ function showPage(id, rows, { from, total, noun, filter }) {
   }
   const part = rows.length < total ? `${count(from + 1)} to ${count(from + rows.length)} of ` : "";
   for (const pager of all(cardOf(id), ".pager")) {
-    const [status, previous, next] = all(pager, "span, button");
-    status.replaceChildren(part + plural(total, noun), filter && ": ", own(filter),
+    const [status, previous, next] = all(pager, ":scope > *");
+    status.replaceChildren(part + plural(total, noun), filter && ": ", quoting(filter),
       printing && part ? ". Narrow the filter to print the others." : "");
     previous.hidden = next.hidden = !part;
     pager.classList.toggle("single", !part);
@@ -96,7 +97,8 @@ function refilter(control, clear) {
   const { id } = all(/** @type {HTMLElement} */ (control.closest(".card")), "table")[0];
   const filter = clear ? [] : fieldsOf(id).map((field) => [field.name, field.value]);
   byId(id).parentElement?.scrollTo({ top: 0 });
-  go({ ...stateWithout(id), ...Object.fromEntries(filter) }, control instanceof HTMLInputElement ? control.id : undefined);
+  go({ ...stateWithout(id), ...Object.fromEntries(filter) },
+    control instanceof HTMLInputElement ? control.id : undefined);
 }
 
 /** Moves the focus among a table's links with the arrows, Home and End. @param {KeyboardEvent} event */

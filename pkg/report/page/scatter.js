@@ -22,10 +22,12 @@ function* placesNear({ x, y }, width, height, reach) {
       const dx = Math.cos(turn * Math.PI / 8), dy = Math.sin(turn * Math.PI / 8);
       const upright = Math.abs(turn) === 4, level = Math.abs(dy) < .5;
       for (const shift of upright ? [.5, .25, .75, .05, .95] : [dx > 0 ? 0 : 1]) {
-        const left = x + dx * distance - shift * width, top = y + dy * distance - (level ? .5 : dy > 0 ? 0 : 1) * height;
+        const left = x + dx * distance - shift * width;
+        const top = y + dy * distance - (level ? .5 : dy > 0 ? 0 : 1) * height;
         const line = [];
         for (let step = distance - 1; step >= 12; step -= 3) line.push(around(x + dx * step, y + dy * step, 1));
-        yield { box: { left, top, right: left + width, bottom: top + height }, line, end: [dx * distance, dy * distance] };
+        const box = { left, top, right: left + width, bottom: top + height };
+        yield { box, line, end: [dx * distance, dy * distance] };
       }
     }
   }
@@ -48,7 +50,8 @@ function placeLabels(chart, choices) {
   const crowd = ({ x, y }) => dots.filter((other) => Math.hypot(other.x - x, other.y - y) < 50).length;
   // Above and to the right, the chart has a margin with no axis in it.
   /** @param {Box} box */
-  const inside = (box) => box.left >= 0 && box.top >= -20 && box.right <= frame.width + 24 && box.bottom <= frame.height;
+  const inside = (box) =>
+    box.left >= 0 && box.top >= -20 && box.right <= frame.width + 24 && box.bottom <= frame.height;
   return dots.toSorted((a, b) => crowd(b) - crowd(a)).map(({ dot, x, y }) => {
     const label = layer.appendChild(set(el("bdi.label"), { "data-number": dot.dataset.number ?? "" }));
     label.style.setProperty("--hue", getComputedStyle(dot).color);

@@ -77,5 +77,4 @@ function embeddedSource() {
   };
 }
 
-// biome-ignore lint/style/useConst: a server's script sets it.
 let source = embeddedSource();

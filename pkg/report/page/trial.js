@@ -105,7 +105,8 @@ function transcriptView(trial) {
 /** Says where a transcript is that the page lacks, and offers the most alike that it has. @param {Listing} trial */
 async function elsewhereView(trial) {
   const { rows } = await source.trials({ ...filterOf({}), tasks: [trial.task] }, 0, printedRows);
-  const held = rows.filter((row) => !row.no_transcript && (row.outcome === "success") === (trial.outcome === "success"));
+  const held = rows.filter((row) =>
+    !row.no_transcript && (row.outcome === "success") === (trial.outcome === "success"));
   const like = held.find((row) => row.variant === trial.variant) ?? held[0];
   return el("p.caveat", `This trial's transcript is not in the page. It is in results.json, with "seq":${trial.seq}, `,
     "and masbench view opens it. ",
@@ -117,8 +118,9 @@ async function elsewhereView(trial) {
 async function trialView({ listing, transcript }) {
   const reason = transcript?.reason ?? listing.reason, { calls, tokens, cost, time } = listing;
   return el("div",
-    set(el("p.question", listing.question), { dir: "auto" }),
-    el("p", el("b", badge(listing.outcome)), reason && quoting(`: ${reason}`), !!transcript?.flag && ` (${transcript.flag})`),
+    own(listing.question, "p.question"),
+    el("p", el("b", badge(listing.outcome)), reason && quoting(`: ${reason}`),
+      !!transcript?.flag && ` (${transcript.flag})`),
     listing.left_out && el("p.caveat", "This trial is left out of the comparison, and counts against no variant."),
     !!listing.reused && el("p.caveat", `This trial is reused from ${listing.reused}. Its times are that run's.`),
     el("p.note", `Calls: ${calls} · Tokens: ${tokens} · Cost: ${cost} · Time: ${time}`),

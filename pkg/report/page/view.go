@@ -3,6 +3,7 @@ package page
 import (
 	"html/template"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/masbench/masbench/pkg/input/textfmt"
@@ -25,6 +26,8 @@ type view struct {
 	Outcomes     []string
 	// Holds is set if the page lacks some of the run's transcripts.
 	Holds *holdings
+	// shorten is for the places where a long name would crowd out the figures.
+	shorten func(string) string
 
 	// The axes of the charts.
 	Rate, Gap, Time axis
@@ -41,7 +44,15 @@ func viewOf(a *analysis.Analysis) view {
 		Created:  figure.Time(time.Unix(0, a.Run.GetCreatedUnixNanos())),
 		Rate:     axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
 		Gaps:     a.Pairs[:min(len(a.Pairs), maxGaps)],
-		Scatter:  scatterOf(a),
+		Scatter:  scatterOf(a), shorten: shortener(a.Run),
+	}
+	t := &v.Tables
+	for _, row := range slices.Concat(t.Success.Rows, t.Pairs.Rows, t.Spending.Rows, t.Critic.Rows, t.Roles.Rows,
+		t.Grading.Rows, t.Faithfulness.Rows) {
+		row[0] = v.shorten(row[0])
+	}
+	for i, name := range t.Tags.Header {
+		t.Tags.Header[i] = v.shorten(name)
 	}
 	var reach, slowest float64
 	for _, pair := range v.Gaps {
@@ -57,6 +68,9 @@ func viewOf(a *analysis.Analysis) view {
 	v.Time = axisTo(slowest, figure.Seconds)
 	return v
 }
+
+// Short gives the variants their short names in a text.
+func (v view) Short(text string) string { return v.shorten(text) }
 
 // entrant is a variant on the first screen. It has no figures until some task is compared.
 type entrant struct{ Name, Description, Hue, Right, Price string }

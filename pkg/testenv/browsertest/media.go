@@ -67,7 +67,7 @@ func (p *Tab) PNG(selector string) []byte {
 // Without that variable it does nothing.
 func (p *Tab) Screenshot(name, selector string) {
 	p.Helper()
-	if os.Getenv(folderVariable) != "" {
+	if KeepsPictures() {
 		p.save(name, ".png", p.PNG(selector))
 	}
 }
@@ -75,12 +75,15 @@ func (p *Tab) Screenshot(name, selector string) {
 // SavePDF prints the page, and keeps the file where Screenshot would.
 func (p *Tab) SavePDF(name string) {
 	p.Helper()
-	if pdf := p.PDF(); os.Getenv(folderVariable) != "" {
+	if pdf := p.PDF(); KeepsPictures() {
 		p.save(name, ".pdf", pdf)
 	}
 }
 
 const folderVariable = "MASBENCH_SCREENSHOTS"
+
+// KeepsPictures reports whether Screenshot saves anything.
+func KeepsPictures() bool { return os.Getenv(folderVariable) != "" }
 
 //nolint:gosec // The tester names the folder.
 func (p *Tab) save(name, extension string, content []byte) {
