@@ -42,6 +42,8 @@ function draw() {
   return Promise.all(Object.entries(views).map(([owner, view]) => {
     const part = partOfState(owner), key = hashOf(part);
     if (drawn[owner] === key) return undefined;
+    // A table with other rows starts at its first.
+    if (drawn[owner]) document.getElementById(owner)?.closest(".scroll")?.scrollTo(0, 0);
     drawn[owner] = key;
     return view(part);
   }));

@@ -87,7 +87,6 @@ async function turn(button) {
   const page = button.dataset.page ?? "";
   await go({ ...state(), [pageKey(id)]: page === "1" ? "" : page });
   const pager = byId(`${id}-pager`), { top } = pager.getBoundingClientRect();
-  byId(id).parentElement?.scrollTo({ top: 0 });
   if (!pager.contains(button) || top < 0) pager.scrollIntoView();
   all(pager, "button")[button.nextElementSibling ? 0 : 1].focus({ preventScroll: true });
 }
@@ -96,7 +95,6 @@ async function turn(button) {
 function refilter(control, clear) {
   const { id } = all(/** @type {HTMLElement} */ (control.closest(".card")), "table")[0];
   const filter = clear ? [] : fieldsOf(id).map((field) => [field.name, field.value]);
-  byId(id).parentElement?.scrollTo({ top: 0 });
   go({ ...stateWithout(id), ...Object.fromEntries(filter) },
     control instanceof HTMLInputElement ? control.id : undefined);
 }
