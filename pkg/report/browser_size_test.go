@@ -207,9 +207,9 @@ func printsEverything(p *tab) {
 	p.PrintMedia(false)
 	p.Shows("#grid-pager", "1 to 50 of 66 tasks")
 	if p.Screen == browsertest.Desktop {
-		p.Eval("addEventListener('beforeprint', () => window.printed = $$('#grid tbody tr').length)")
+		p.Eval("addEventListener('beforeprint', () => window.printed = $$(':is(#grid, #list) tbody tr').length)")
 		p.SavePDF("realistic")
-		p.Is("window.printed", "66")
+		p.Is("window.printed", "132")
 	}
 }
 

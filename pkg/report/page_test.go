@@ -64,7 +64,8 @@ func TestACaseShowsTheRowsThatDiffer(t *testing.T) {
 		task.References = []string{"SELECT 1"}
 		shown := review.Shown{Table: trial.GetBoard().GetLog().GetCandidates()[0].GetTable(), Grade: trial.GetGrades()[0]}
 		var out strings.Builder
-		must(t, terminal.WriteCase(&out, "T", "why", &review.Case{Task: task, Answers: []review.Shown{shown}}, false))
+		c := &review.Case{Task: task, Answers: []review.Shown{shown}}
+		must(t, terminal.WriteCase(&out, "T", "why", c, terminal.Screen{Width: terminal.LineWidth}))
 		says(t, out.String(), phrases...)
 	}
 }

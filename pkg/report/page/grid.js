@@ -30,7 +30,7 @@ function gridRow(task, variants) {
 
 /** Opens a cell's trial if it has only one, and otherwise lists them. @param {string} hash */
 async function openCell(hash) {
-  const found = await source.trials(filterOf(stateOf(hash)), 0, 1).catch(() => undefined);
+  const found = await Promise.resolve(source.trials(filterOf(stateOf(hash)), 0, 1)).catch(() => undefined);
   follow(found?.total === 1 ? `#trial-${found.rows[0].seq}` : hash);
 }
 

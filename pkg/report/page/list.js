@@ -46,7 +46,9 @@ async function drawList(state) {
   const request = ++listRequests, filter = showFilter("list", state);
   let { from, limit } = range("list", state);
   try {
-    let found = await source.trials(filterOf(state), from, limit);
+    let found = source.trials(filterOf(state), from, limit);
+    // Firefox prints before any promise is resolved, so rows that are at hand must not wait for one.
+    if (found instanceof Promise) found = await found;
     if (from > lastPage(found.total)) {
       from = lastPage(found.total);
       found = await source.trials(filterOf(state), from, limit);

@@ -8,13 +8,14 @@
  *   time: string, tokens: string, cost: string, no_transcript?: boolean}} Listing
  * @typedef {{tasks: number[] | null, variant: number | null, outcome: string, text: string,
  *   text_tasks: number[]}} Filter
+ * @typedef {{total: number, rows: Listing[]}} Found
  * @typedef {{listing: Listing, transcript?: Transcript}} Opened
  * @typedef {{id: string, question: string, paraphrases?: string[], tags?: string[], trials: number,
  *   right: number[]}} Task
  * @typedef {{variants: string[], short: string[], repeats: number, outcomes: string[], tasks: Task[]}} Data
  *
  * @typedef {object} Source If a promise is rejected, the page shows the error's message.
- * @property {(filter: Filter, from: number, limit: number) => Promise<{total: number, rows: Listing[]}>} trials
+ * @property {(filter: Filter, from: number, limit: number) => Found | Promise<Found>} trials
  *   Some of the trials that a filter matches, by task, variant, paraphrase and repeat, and how many it matches.
  * @property {(seq: number) => Promise<Opened | undefined>} trial Undefined if there is no such trial.
  */
@@ -59,7 +60,7 @@ function embeddedSource() {
   /** @param {number[] | undefined} numbers */
   const joined = (numbers) => numbers?.map((number) => parts[number]).join("");
   return {
-    async trials(filter, from, limit) {
+    trials(filter, from, limit) {
       const found = listings.filter(matches(filter));
       return { total: found.length, rows: found.slice(from, from + limit) };
     },
