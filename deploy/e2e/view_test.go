@@ -55,7 +55,7 @@ func TestViewStartsOnNothingAndKeepsNoCommandFromRunning(t *testing.T) {
 	}
 	shell.Run("run", "--variant", "single", "--label", "the-first")
 	report := address + runLink.FindStringSubmatch(awaitPage(t, address, "the-first"))[1]
-	awaitPage(t, report, "Scripted")
+	awaitPage(t, report, "This run is scripted")
 	shell.Run("resume", "--repeat", "2")
 	awaitPage(t, address, "10/12")
 	shell.Run("delete", "the-first")

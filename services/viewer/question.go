@@ -31,7 +31,9 @@ func (s *Server) questionScreen(ctx context.Context, run experiment.Status) (scr
 		return screen{}, err
 	}
 	task := source.Tasks[0]
-	view := questionView{Progress: progressOf(run), Version: versionOf(run), Asked: task.GetQuestion(), Scripted: run.Scripted}
+	view := questionView{
+		Progress: progressOf(run), Version: versionOf(run), Asked: task.GetQuestion(), Scripted: run.Scripted,
+	}
 	for trial, err := range source.Trials {
 		if err != nil {
 			return screen{}, err
