@@ -128,7 +128,7 @@ func BenchmarkViewWatching(b *testing.B) {
 			report := address + runLink.FindStringSubmatch(awaitPage(b, address, label))[1]
 			began := time.Now()
 			if watched == 1 {
-				tab.Go(report).Eval(`window.changes = []; new MutationObserver(() => changes.push(performance.now()))
+				tab.Go(report).Eval(`window.changes = [], new MutationObserver(() => changes.push(performance.now()))
 					.observe(document.querySelector(".progress progress"), {attributeFilter: ["value"]})`)
 			}
 			run.WaitUpTo(time.Hour)
