@@ -8,6 +8,8 @@ import { get, request, showTrouble } from "./common.js";
  */
 
 const pollMilliseconds = 500;
+/** The browser may share a machine with a run, so between redraws it rests this many times as long as one took. */
+const restFactor = 100, longestRestMilliseconds = 10_000;
 
 /** @param {Progress} run */
 function showProgress(run) {
@@ -28,14 +30,15 @@ function showProgress(run) {
  * @param {(fresh: Document) => string | undefined | Promise<string | undefined>} refresh
  */
 export async function follow(path, version, refresh) {
-  let refreshing = false;
+  let refreshing = false, due = 0;
   /** @type {News | undefined} */
   let news;
   async function fetchPage() {
     refreshing = true;
     try {
-      const html = await (await request(location.href)).text();
+      const html = await (await request(location.href)).text(), began = performance.now();
       version = await refresh(new DOMParser().parseFromString(html, "text/html"));
+      due = performance.now() + Math.min(restFactor * (performance.now() - began), longestRestMilliseconds);
       news?.runs.forEach(showProgress);
     } finally {
       refreshing = false;
@@ -48,8 +51,9 @@ export async function follow(path, version, refresh) {
       news = /** @type {News} */ (await get(path));
       news.runs.forEach(showProgress);
       showTrouble();
+      const resting = performance.now() < due && news.runs.some((run) => run.status === "running");
       // Progress does not wait for the figures.
-      if (news.version !== version && !refreshing) fetchPage().catch(showTrouble);
+      if (news.version !== version && !refreshing && !resting) fetchPage().catch(showTrouble);
     } catch (error) {
       showTrouble(error);
     }
