@@ -100,12 +100,14 @@ func (r realSizes) firstScreen(p *tab) {
 func namesAreBesideDots(p *tab) {
 	p.Is(`$$(".scatter .dot").flatMap(dot => {
 		const label = $(".label[data-number='" + dot.dataset.number + "']"), l = box(label), d = box(dot);
-		const gap = Math.hypot(Math.max(l.left - d.right, d.left - l.right, 0), Math.max(l.top - d.bottom, d.top - l.bottom, 0));
+		const gap = Math.hypot(Math.max(l.left - d.right, d.left - l.right, 0),
+			Math.max(l.top - d.bottom, d.top - l.bottom, 0));
 		const covered = $$(".scatter :is(.dot, .label, .tick)").some(e => e !== label && overlap(box(e), l));
 		return gap > 60 || covered || l.right > box($("#quality")).right ? [label.textContent] : [];
 	})`, "")
 	p.Is(`["textContent", "color"].map(part => $$(part === "color" ? ".scatter .dot" : ".label")
-		.map(e => e[part] ?? getComputedStyle(e).color)).every(all => new Set(all).size === $$("#variants li").length)`, "true")
+		.map(e => e[part] ?? getComputedStyle(e).color))
+		.every(all => new Set(all).size === $$("#variants li").length)`, "true")
 	// Only on a phone may a crowded dot have its number from the key in place of its name.
 	if p.Screen == browsertest.Desktop || p.Eval("$$('.label').length") == "6" {
 		p.Is(`$$(".label").every(label => label.textContent.includes("@"))`, "true")

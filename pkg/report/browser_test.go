@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -193,9 +194,16 @@ func BenchmarkOpenPage(b *testing.B) {
 	for _, name := range []string{browsertest.Chromium, browsertest.Firefox} {
 		b.Run(name, func(b *testing.B) {
 			browser := browsertest.Start(b, name)
+			var total float64
 			for b.Loop() {
-				open(browser, b, dir, "").Shows("#list-pager", "1 to 50 of 100,000 trials")
+				p := open(browser, b, dir, "")
+				p.Shows("#list-pager", "1 to 50 of 100,000 trials")
+				// The page's own clock leaves out making the tab and copying the file.
+				loaded, err := strconv.ParseFloat(p.Eval("performance.getEntriesByType('navigation')[0].loadEventEnd"), 64)
+				must(b, err)
+				total += loaded
 			}
+			b.ReportMetric(total/float64(b.N), "ms-to-open")
 		})
 	}
 }
