@@ -27,8 +27,8 @@ const reviewHeader = "# Decisions from `masbench review`, one a line. To undo on
 // ReviewEdit is a change to a suite's review file that has not been saved.
 type ReviewEdit struct{ before, after *reviewFile }
 
-// EditReview makes the tasks follow the review file with some decisions added and others removed, so that the result can
-// be tried before it is saved. ApplyReview goes back to what is saved.
+// EditReview makes the tasks follow the review file with some decisions added and others removed, so that the result
+// can be tried before it is saved. ApplyReview goes back to what is saved.
 func (s *Suite) EditReview(add, remove []*pb.Decision) (*ReviewEdit, error) {
 	before, err := readReview(s.ReviewPath())
 	if err != nil {
@@ -91,7 +91,8 @@ func formatDecision(d *pb.Decision) string {
 	var fields []string
 	for _, field := range [][2]string{
 		{"task", d.Task}, {"decision", d.Action}, {"near_miss", d.NearMiss}, {"why", d.Why}, {"by", d.By}, {"at", d.At},
-		{"version", d.Version}, {"after", strings.TrimLeft(fmt.Sprint(d.After), "0")}, {"question", d.Question}, {"sql", d.Sql},
+		{"version", d.Version}, {"after", strings.TrimLeft(fmt.Sprint(d.After), "0")},
+		{"question", d.Question}, {"sql", d.Sql},
 	} {
 		key, value := field[0], field[1]
 		if value == "" {

@@ -50,7 +50,8 @@ func (a *Analysis) excludedTasks(why string) (ids []string) {
 func (a *Analysis) rewordedCaveat() []string {
 	if ids := a.excludedTasks(pb.Reworded); len(ids) > 0 {
 		return []string{fmt.Sprintf("Reworded since this run, and in no figure until a new one: %s. "+
-			"Run it again as before, adding `--reuse %s`, to pay only for what has changed.", figure.Tasks(ids...), a.Run.GetId())}
+			"Run it again as before, adding `--reuse %s`, to pay only for what has changed.",
+			figure.Tasks(ids...), a.Run.GetId())}
 	}
 	return nil
 }
