@@ -88,6 +88,10 @@ func TestTheQueueIsMostDoubtfulFirst(t *testing.T) {
 	}
 }
 
+func TestASlipThatVariantsShareNowAndThenIsNoAgreement(t *testing.T) {
+	says(t, printed(t, scored(4, "single:3201", "mas:3141").analyze(t)), "One task is in doubt: T4.")
+}
+
 func TestAnswersAgreeWhateverTheirForm(t *testing.T) {
 	text := func(result *pb.Table, sql string, columnMap ...int32) *pb.Trial {
 		a := wrong(&pb.Task{Expected: rows("a=1", "b=2")})

@@ -12,6 +12,8 @@ import (
 // Evidence is what a run's trials say about one task. Its zero value has no trials.
 type Evidence struct {
 	trials, right int
+	// rightBy counts the right trials by the index of their variant.
+	rightBy map[int]int
 	// attempted is set once a trial has ended in a way that the task may have caused: not by a limit, its summary or the
 	// lack of a template.
 	attempted bool
@@ -39,7 +41,10 @@ type Result struct {
 // Add counts a trial.
 func (e *Evidence) Add(r Result) {
 	if e.trials++; r.Outcome == pb.Success {
-		e.right++
+		if e.right++; e.rightBy == nil {
+			e.rightBy = map[int]int{}
+		}
+		e.rightBy[r.Variant]++
 	}
 	e.attempted = e.attempted || r.Answer != nil || !r.Forced && r.Outcome != pb.NoTemplate && r.Outcome != pb.BadReport
 	if r.Answer == nil {
@@ -76,5 +81,18 @@ func (g *Group) isChart() bool { return slices.Contains(g.NearMisses, pb.NearCha
 // isNearMiss reports whether the table is a near miss.
 func (g *Group) isNearMiss() bool { return len(g.NearMisses) > 0 && !g.isChart() }
 
-// agreed reports whether several variants gave a table that is plainly not the reference's.
-func (g *Group) agreed() bool { return len(g.ByVariant) > 1 && len(g.NearMisses) == 0 && !g.OnlyOnTwin }
+// backers counts the variants that gave an answer more often than the reference's. Otherwise every repeat would make
+// it likelier that two variants slip alike.
+func (e *Evidence) backers(g *Group) (variants int) {
+	for variant, trials := range g.ByVariant {
+		if trials > e.rightBy[variant] {
+			variants++
+		}
+	}
+	return variants
+}
+
+// agreed reports whether several variants back a table that is plainly not the reference's.
+func (e *Evidence) agreed(g *Group) bool {
+	return e.backers(g) > 1 && len(g.NearMisses) == 0 && !g.OnlyOnTwin
+}

@@ -103,8 +103,8 @@ func assess(task *pb.Task, e *Evidence) *Item {
 		}
 		return found
 	}
-	if agreed := doubt((*Group).agreed); agreed != nil {
-		item.add(Agree, "%d variants agree with each other against the reference", len(agreed[0].ByVariant))
+	if agreed := doubt(e.agreed); agreed != nil {
+		item.add(Agree, "%d variants agree with each other against the reference", e.backers(agreed[0]))
 	}
 	if near := doubt((*Group).isNearMiss); near != nil {
 		item.add(NearMiss, "near miss: %s", describeNearMisses(near))
