@@ -35,10 +35,10 @@ func awaitPage(t testing.TB, address, text string) (page string) {
 		}
 		defer reply.Body.Close()
 		body, err := io.ReadAll(reply.Body)
-		if page = string(body); err != nil || !strings.Contains(page, text) {
-			return fmt.Errorf("it shows %.2000s (%v)", page, err)
+		if page = string(body); err == nil && !strings.Contains(page, text) {
+			return fmt.Errorf("it shows %.2000s", page)
 		}
-		return nil
+		return err
 	})
 	return page
 }

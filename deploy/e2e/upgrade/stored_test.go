@@ -127,6 +127,7 @@ func (in *installation) checkRegrade(run storedRun) {
 	delete(want, "run_id")
 	setup := want["run"].(map[string]any)
 	delete(setup, "created")
+	delete(setup, "suite_hash") // A regrade reads the built-in suite as it is now.
 	setup["regrade_of"] = run.id
 	wantKept(t, out, want, decode[any](t, read(t, in.path(out, "results.json"))), reworded)
 }

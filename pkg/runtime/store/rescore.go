@@ -42,11 +42,12 @@ func (s *Store) Rescore(
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, selectRunInfo+`WHERE id = $1 FOR UPDATE`, id)
 		info, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[RunInfo])
-		if err != nil {
+		switch {
+		case err != nil:
 			return named(err, id)
-		} else if info.Status == pb.StatusRunning || info.Scheduler != "" {
+		case info.Status == pb.StatusRunning || info.Scheduler != "":
 			return usererr.New("run %s is going: let it finish, or pause it, before deciding about its tasks", id)
-		} else if info.Revision != revision {
+		case info.Revision != revision:
 			return usererr.New("run %s has just been changed by someone else: decide again", id)
 		}
 		if err := inBatches(ctx, tx, id, results, updateResults); err != nil {
