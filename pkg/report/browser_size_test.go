@@ -290,6 +290,7 @@ func wideTrialPrints(p *tab) {
 		p.Resize(browsertest.Screen{Name: "paper", Width: 700, Height: 1000})
 		p.PrintMedia(true)
 		p.Is("$$('.diff table').every(table => box(table).right <= innerWidth)", "true")
+		p.Is("$$('.diff td.number bdi').every(number => number.getClientRects().length === 1)", "true")
 		p.SavePDF("wide")
 	}
 }

@@ -96,11 +96,17 @@ func followARun(r *results, p *browsertest.Tab) {
 
 	// What was patched together is what a reload shows.
 	patched := p.Text("main")
+	left := p.Eval("(scrollTo(0, 1e6), scrollBy(0, -100), scrollY)")
 	p.Reload()
 	p.Shows("#list-pager", "of 80 trials")
+	p.Wait("Math.abs(scrollY - " + left + ") < 5")
 	if loaded := p.Text("main"); loaded != patched {
 		p.Errorf("the live page has\n%s\nand a reload\n%s", patched, loaded)
 	}
+	p.Eval(`void (window.print = () => window.printed = document.querySelector("#list tbody").rows.length)`)
+	p.Press(browsertest.Control + "p")
+	p.Wait("window.printed === 80")
+	p.Eval(`dispatchEvent(new Event("afterprint"))`)
 	p.Eval(`location.hash = "trial-599"`)
 	p.Shows("#trial", "T60 · mas · repeat 5")
 	p.Eval(`location.hash = "trial-600"`)

@@ -1,7 +1,6 @@
 package viewer
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/masbench/masbench/pkg/eval/table"
@@ -62,12 +61,3 @@ func gridOf(side *diff.Side, meaning string) (g grid) {
 	}
 	return g
 }
-
-const rightToLeft = `\p{Hebrew}\p{Arabic}\p{Syriac}\p{Thaana}\p{Nko}`
-
-var oneDirection = regexp.MustCompile(
-	`[` + rightToLeft + `](?:[\p{M} ]*[` + rightToLeft + `])*\p{M}*|[^` + rightToLeft + `]+`)
-
-// byDirection cuts a query or a reason around each right-to-left value in it. Unless each part is isolated, such a
-// value pulls the numbers and signs that follow it to its other side.
-func byDirection(text string) []string { return oneDirection.FindAllString(text, -1) }

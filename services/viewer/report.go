@@ -50,7 +50,7 @@ func (s *Server) serveRun(w http.ResponseWriter, r *http.Request) {
 // frameOf puts the shared layout's parts around a report.
 func (s *Server) frameOf(shown screen) (page.Frame, error) {
 	shown.Root = s.root
-	frame := page.Frame{Script: reportScript, Sources: "'self'"}
+	frame := page.Frame{Script: reportScript, Sources: "'self'", Review: "review"}
 	for name, part := range map[string]*template.HTML{"head": &frame.Head, "report.html": &frame.Top} {
 		var html strings.Builder
 		if err := templates().ExecuteTemplate(&html, name, shown); err != nil {

@@ -40,7 +40,9 @@ func waitForFile(p *browsertest.Tab, run labRun, name, text string) {
 func reviewByKeyboard(t *testing.T, run labRun, p *browsertest.Tab) {
 	const selectAll, save = browsertest.Control + "a", browsertest.Control + browsertest.Enter
 	p.ExpectError("400")
-	p.Go(run.url("review"))
+	p.Go(run.url(""))
+	p.Shows("#details code", "masbench review")
+	p.Click("#doubts .hint a")
 	p.Shows("#scores", "single@omega is better than single@alpha", "0%", "73%")
 	p.Shows("#case", "How many customers count?", "2 variants agree", "Answer 1 2 trials of 2 variants")
 	press(p, "?")
@@ -84,6 +86,11 @@ func reviewByKeyboard(t *testing.T, run labRun, p *browsertest.Tab) {
 	press(p, "1")
 	first := p.Text(`[data-answer="1"] pre`)
 	p.Shows("#case .reference td mark", "4", "!Oslo")
+	// In a table too wide for its place, the differing cell comes into view.
+	p.Eval(`document.querySelectorAll(".rows table").forEach(table => table.style.width = "200rem")`)
+	press(p, "1")
+	p.Is(`(mark => mark.getBoundingClientRect().right <= mark.closest(".rows").getBoundingClientRect().right)(`+
+		browsertest.Element(`[data-against="1"] td mark`)+")", "true")
 	press(p, "2a")
 	// The scores wait while the task stays, or they would tell whose the other answer is.
 	p.Shows("#case", "Also right", "!Answer 2")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/report/page"
 )
 
 // analysisOf returns the analysis of the route's run. The caller must not change it.
@@ -41,9 +42,11 @@ func (s *Server) reviewScores(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply := scores{a.Verdict.Headline, []variantScore{}, s.rewriter.failure(a.Run.GetId())}
+	short := page.Shortener(a.Run)
+	reply := scores{short(a.Verdict.Headline), []variantScore{}, s.rewriter.failure(a.Run.GetId())}
 	for _, v := range a.Variants {
-		reply.Variants = append(reply.Variants, variantScore{v.Name, v.Final.Rate.Value, figure.Percent(v.Final.Rate.Value)})
+		rate := v.Final.Rate.Value
+		reply.Variants = append(reply.Variants, variantScore{short(v.Name), rate, figure.Percent(rate)})
 	}
 	return reply, nil
 }

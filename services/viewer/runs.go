@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/pkg/experiment"
+	"github.com/masbench/masbench/pkg/report/page"
 )
 
 // listings keeps the rows of the list of runs, whose scores take a pass over each run's trials.
@@ -24,6 +25,15 @@ type listed struct {
 
 // Progress returns where the run stands.
 func (l listed) Progress() progress { return progressOf(l.Status) }
+
+// ShortNames returns the names of the variants in Scores, as the run's report shortens them.
+func (l listed) ShortNames() []string {
+	var names []string
+	for _, score := range l.Scores {
+		names = append(names, score.Variant)
+	}
+	return page.ShortNames(names)
+}
 
 // get returns every run, newest first, with its present status. A going run's scores may be some seconds old.
 func (l *listings) get(ctx context.Context, client *experiment.Client) ([]listed, error) {

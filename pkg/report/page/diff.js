@@ -35,7 +35,7 @@ function rowsView(side, rows, kind) {
   ]);
   const head = side.columns.map(({ name }, j) =>
     el(`th${align[j]}${side.unmatched?.includes(j) ? ".missing" : ""}`, own(name)));
-  return el("table", el("thead", el("tr", el("th.place", "Row"), ...head)),
+  return el(head.length > 7 ? "table.broad" : "table", el("thead", el("tr", el("th.place", "Row"), ...head)),
     el("tbody", ...body, gap(side.total - (rows.at(-1)?.number ?? 0))));
 }
 

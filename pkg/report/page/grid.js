@@ -10,7 +10,8 @@ const searched = (typed) => (typed ?? "").trim().toLowerCase();
 
 /** A variant's short name, which may break before its model. @param {string} name @param {number} variant */
 const variantCell = (name, variant) => set(
-  el(name, ...data.short[variant].split(/(?=@)/).flatMap((part) => [el("wbr"), part])),
+  el(name, ...data.short[variant].split(/(@….|@)/u)
+    .flatMap((part, i) => i % 2 ? [el("wbr"), el("span.unbroken", part)] : [el("span", part)])),
   { title: data.variants[variant] });
 
 /** @param {Task} task @param {number[]} variants */

@@ -28,6 +28,8 @@ func TrialsLink(task, variant string) string {
 type linkedTable struct {
 	summary.Table
 	Cells [][][]span
+	// Next is a link below the table, if it has one.
+	Next span
 }
 
 // span is a cell's text, or a part of it.
@@ -79,9 +81,10 @@ func (v view) HeadToHead() linkedTable {
 	return t
 }
 
-// Doubts leads from a task in doubt to its trials.
+// Doubts leads from a task in doubt to its trials, and to the server's review.
 func (v view) Doubts() linkedTable {
 	t := plainTable(v.Tables.Doubts)
+	t.Next = span{Text: "Review these tasks", Link: v.Frame.Review}
 	for _, row := range t.Cells {
 		row[0][0].Link = link("trials", "task", row[0][0].Text)
 	}

@@ -11,13 +11,20 @@ import (
 // shortName is the length, in bytes, from which a variant's name is shortened.
 const shortName = 25
 
-// shortNames returns the variants' names for narrow places. A long one loses the path before its model's name, and then
-// the words that all the models begin or end with. Names that differ still differ.
 func shortNames(run *pb.Run) []string {
-	var whole, models []string
+	var whole []string
 	for _, variant := range run.GetVariants() {
 		whole = append(whole, variant.GetName())
-		if _, model, ok := strings.Cut(variant.GetName(), "@"); ok {
+	}
+	return ShortNames(whole)
+}
+
+// ShortNames returns a run's variants' names for narrow places. A long one loses the path before its model's name, and
+// then the words that all the models begin or end with. Names that differ still differ.
+func ShortNames(whole []string) []string {
+	var models []string
+	for _, name := range whole {
+		if _, model, ok := strings.Cut(name, "@"); ok {
 			models = append(models, model)
 		}
 	}
@@ -39,8 +46,8 @@ func shortNames(run *pb.Run) []string {
 	return names
 }
 
-// shortener returns a function that gives the variants their short names in a text.
-func shortener(run *pb.Run) func(string) string {
+// Shortener returns a function that gives the variants their short names in a text.
+func Shortener(run *pb.Run) func(string) string {
 	var names [][2]string
 	for i, short := range shortNames(run) {
 		names = append(names, [2]string{run.GetVariants()[i].GetName(), short})

@@ -63,6 +63,8 @@ type Frame struct {
 	Script string
 	// Sources is added to the policy's sources of scripts and styles, and is those of requests and forms: "'self'".
 	Sources string
+	// Review is the address at which the tasks in doubt are decided.
+	Review template.URL
 }
 
 func (f Frame) script() string {

@@ -18,6 +18,7 @@
  * @property {(filter: Filter, from: number, limit: number) => Found | Promise<Found>} trials
  *   Some of the trials that a filter matches, by task, variant, paraphrase and repeat, and how many it matches.
  * @property {(seq: number) => Promise<Opened | undefined>} trial Undefined if there is no such trial.
+ * @property {() => void} [restore] Scrolls to where the reader left the page. It is called once the rows are drawn.
  */
 
 /** @param {string} id */

@@ -27,6 +27,12 @@ function preparePrint(on) {
   return drawTables();
 }
 
+/** Trials that come from a server must arrive before the printing starts, and the browser's own Print does not wait. */
+async function printAll() {
+  await preparePrint(true);
+  print();
+}
+
 document.addEventListener("click", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
   const row = getSelection()?.isCollapsed ? target.closest("#list tbody tr") : null;
@@ -37,8 +43,7 @@ document.addEventListener("click", (event) => {
   }
   if (target.matches(".pager button")) turn(target);
   if (target.matches(".filters .clear")) refilter(target, true);
-  // Trials that come from a server must arrive before the printing starts.
-  if (target.id === "print") preparePrint(true)?.then(() => print());
+  if (target.id === "print") printAll();
 });
 document.addEventListener("input", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
@@ -48,12 +53,20 @@ document.addEventListener("submit", (event) => {
   if (/** @type {HTMLElement} */ (event.target).matches("#filters, #grid-filters")) event.preventDefault();
 });
 document.addEventListener("keydown", rove);
+document.addEventListener("keydown", (event) => {
+  // On a keyboard with another alphabet, a shortcut goes by the key's place.
+  const isP = /^[ -~]$/.test(event.key) ? event.key.toLowerCase() === "p" : event.code === "KeyP";
+  if (!isP || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  if (!event.repeat) printAll();
+});
 addEventListener("popstate", returned);
 addEventListener("resize", drawScatter);
 addEventListener("beforeprint", () => preparePrint(true));
 addEventListener("afterprint", () => preparePrint(false));
 
-// After a reload or a return from another page, the browser itself goes back to where the reader was.
+// After a reload or a return from another page, the browser itself goes back to where the reader was, unless the
+// rows come too late for that.
 const arrived = !history.state;
 if (arrived) history.replaceState({}, "");
-redraw().then(() => arrived && document.getElementById(state().section ?? "")?.scrollIntoView());
+redraw().then(() => arrived ? document.getElementById(state().section ?? "")?.scrollIntoView() : source.restore?.());

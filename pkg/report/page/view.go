@@ -44,7 +44,7 @@ func viewOf(a *analysis.Analysis) view {
 		Created:  figure.Time(time.Unix(0, a.Run.GetCreatedUnixNanos())),
 		Rate:     axis{[]float64{0, 0.25, 0.5, 0.75, 1}, figure.Percent},
 		Gaps:     a.Pairs[:min(len(a.Pairs), maxGaps)],
-		Scatter:  scatterOf(a), shorten: shortener(a.Run),
+		Scatter:  scatterOf(a), shorten: Shortener(a.Run),
 	}
 	t := &v.Tables
 	for _, row := range slices.Concat(t.Success.Rows, t.Pairs.Rows, t.Spending.Rows, t.Critic.Rows, t.Roles.Rows,
@@ -95,6 +95,6 @@ func functions() template.FuncMap {
 		"percent": figure.Percent, "signed": figure.Signed, "seconds": figure.Seconds,
 		"count": textfmt.Count[int], "plural": textfmt.Plural[int], "list": figure.List,
 		"task": figure.Tasks, "tasks": func(ids []string) string { return figure.Tasks(ids...) },
-		"hue": hue, "link": link, "plain": plainTable, "weights": summary.WeightNotes,
+		"hue": hue, "link": link, "plain": plainTable, "weights": summary.WeightNotes, "own": Own, "prose": prose,
 	}
 }

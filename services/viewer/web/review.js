@@ -42,6 +42,10 @@ function pick(number) {
   for (const table of byId("case").querySelectorAll(".rows")) {
     const row = table.querySelector("tr.differs");
     if (row instanceof HTMLElement && !table.scrollTop) table.scrollTop = row.offsetTop - table.clientHeight / 2;
+    const mark = table.querySelector("mark")?.getBoundingClientRect(), box = table.getBoundingClientRect();
+    if (mark && mark.right > box.right && !table.scrollLeft) {
+      table.scrollLeft = Math.min(mark.right - box.right + 24, mark.left - box.left - 24);
+    }
   }
   return true;
 }

@@ -14,7 +14,11 @@ const element = (tag, text) => Object.assign(document.createElement(tag), { text
 
 /** @param {Scores} scores */
 function show(scores) {
-  if (byId("verdict-now").textContent !== scores.headline) byId("verdict-now").textContent = scores.headline;
+  if (byId("verdict-now").textContent !== scores.headline) {
+    // No line ends at the ellipsis in a variant's short name.
+    byId("verdict-now").replaceChildren(...scores.headline.split(/(@….)/u)
+      .map((part, i) => i % 2 ? Object.assign(element("span", part), { className: "unbroken" }) : part));
+  }
   byId("unwritten").textContent = scores.unwritten;
   byId("rates").replaceChildren(...scores.variants.map(({ name, rate, percent }) => {
     const row = element("li", ""), was = atFirst.get(name) ?? percent;

@@ -38,6 +38,8 @@ function takeFigures(fresh) {
  */
 export function connect(redraw) {
   const run = location.pathname;
+  const placeKey = () => `place ${run.split("/").at(-2)}${location.hash}`;
+  addEventListener("pagehide", () => sessionStorage.setItem(placeKey(), String(scrollY)));
   document.addEventListener("focusin", ({ target }) => {
     used = (target instanceof Element && target.closest("main > *")) || used;
   });
@@ -54,5 +56,6 @@ export function connect(redraw) {
     trials: (filter, from, limit) => post(`${run}trials`, { filter, from, limit }),
     /** @param {number} seq */
     trial: async (seq) => (await get(`${run}trials/${seq}`)) ?? undefined,
+    restore: () => scrollTo(scrollX, Number(sessionStorage.getItem(placeKey()) ?? scrollY)),
   };
 }
