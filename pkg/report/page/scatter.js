@@ -61,6 +61,8 @@ function placeLabels(chart, choices) {
         if (!inside(box) || [box, ...line].some((part) => taken.some((other) => overlap(part, other)))) continue;
         taken.push(box, ...line);
         label.style.translate = `${box.left}px ${box.top}px`;
+        // A name that wraps leaves part of its box empty, which must not come between it and its dot.
+        label.style.textAlign = Math.abs(end[0]) < 1 ? "center" : end[0] < 0 ? "right" : "left";
         const leader = layer.appendChild(el("i.leader"));
         Object.assign(leader.style, {
           translate: `${x}px ${y}px`, width: `${Math.hypot(end[0], end[1])}px`,
