@@ -53,9 +53,10 @@ func (p *Tab) Choose(selector, text string) {
 // Click waits for an element, scrolls to it if it is out of view or covered, and clicks it with the mouse.
 func (p *Tab) Click(selector string) {
 	p.Helper()
-	var x, y int
 	p.until(func() error {
+		var x, y int
 		point, err := p.eval(`(e => {
+			window.clicked = new Promise(done => e.addEventListener("click", () => done(true), {capture: true, once: true}));
 			for (const scroll of [false, true]) {
 				if (scroll) e.scrollIntoView({block: "center", inline: "center"});
 				const box = e.getClientRects()[0];
@@ -70,11 +71,17 @@ func (p *Tab) Click(selector string) {
 		if err != nil {
 			return fmt.Errorf("click %s: %w", selector, err)
 		}
+		p.perform(object{"type": "pointer", "id": "mouse", "actions": []object{
+			{"type": "pointerMove", "x": x, "y": y}, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0},
+		}})
+		// A busy Firefox now and then loses a click that follows a scroll. A page that has been left has had its click.
+		arrived, _ := p.eval(`Promise.race([window.clicked, new Promise(done => setTimeout(done, 2000, false))])`)
+		if arrived == "false" {
+			p.Logf("the click on %s was lost", selector)
+			return fmt.Errorf("click %s: it does not arrive", selector)
+		}
 		return nil
 	})
-	p.perform(object{"type": "pointer", "id": "mouse", "actions": []object{
-		{"type": "pointerMove", "x": x, "y": y}, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0},
-	}})
 }
 
 func (p *Tab) perform(source object) {
