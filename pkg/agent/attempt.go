@@ -52,14 +52,14 @@ func (t *Turn) endAttempt(target string, fault *Fault) {
 	t.closeAnswer(fault)
 }
 
-// closeAnswer moves the answer to the log. One with a report is complete, and is graded on its merits whatever came
-// after.
+// closeAnswer moves the answer to the log. A refusal, or one with a report, is complete, and is graded on its merits
+// whatever came after.
 func (t *Turn) closeAnswer(fault *Fault) {
 	answer := t.Board.GetAnswer()
 	if answer == nil {
 		answer = &pb.Candidate{}
 	}
-	if fault != nil && answer.GetReport() == nil && !answer.GetWithdrawn() {
+	if fault != nil && answer.GetReport() == nil && !answer.GetWithdrawn() && answer.Decline == nil {
 		answer.Failure = fault.failure()
 	}
 	t.Board.Log.Candidates = append(t.Board.Log.Candidates, answer)

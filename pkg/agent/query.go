@@ -11,6 +11,7 @@ import (
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/awake"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/pkg/runtime/metrics"
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/proto/pb"
@@ -27,7 +28,8 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 	if !database.GetOwn() && t.Run.GetDatabaseFingerprint() != t.env.DatabaseFingerprint {
 		return nil, Pause("the DATABASE_URL of a %s worker is not the run's database", t.entry.GetRole())
 	}
-	t.Note("sql", sql)
+	run := &pb.QueryRun{StartedUnixNanos: time.Now().UnixNano()}
+	t.addNote(&pb.Note{Kind: "sql", Text: blackboard.Clip(sql), Query: run})
 
 	var result sqltool.Result
 	var stalled time.Duration
@@ -47,6 +49,7 @@ func (t *Turn) Query(ctx context.Context, sql string) (*pb.Table, error) {
 		return err
 	})
 	t.end(s, result.Working, stalled)
+	run.WorkingNanos, run.Rows, run.Failed = int64(result.Working), table.Count(result.Table), err != nil
 	t.env.Metrics.SQLSeconds.WithLabelValues(t.entry.GetRole()).Observe(result.Working.Seconds())
 
 	if fault, ok := errors.AsType[*sqltool.QueryError](err); ok {

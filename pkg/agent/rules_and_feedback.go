@@ -1,6 +1,10 @@
 package agent
 
-import "github.com/masbench/masbench/proto/pb"
+import (
+	"strings"
+
+	"github.com/masbench/masbench/proto/pb"
+)
 
 // Input is all that a role is told about its trial. Outside agents are posted it as JSON.
 type Input struct {
@@ -8,8 +12,24 @@ type Input struct {
 	Hints    string `json:"hints"`
 	Schema   string `json:"schema"`
 	Rules    string `json:"rules"`
+	// History is the conversation that the question follows, oldest first.
+	History []EarlierQuestion `json:"history"`
+	// Clarification is set once the agent has asked what is meant.
+	Clarification *Clarification `json:"clarification"`
 	// Failures are those of earlier attempts, oldest first.
 	Failures []EarlierFailure `json:"errors"`
+}
+
+// EarlierQuestion is a question of a conversation, with the answer that the user got.
+type EarlierQuestion struct {
+	Question string `json:"question"`
+	Answer   string `json:"answer"`
+}
+
+// Clarification is what the agent asked, and what the user replied.
+type Clarification struct {
+	Question string `json:"question"`
+	Reply    string `json:"reply"`
 }
 
 // EarlierFailure is what went wrong in one attempt.
@@ -20,10 +40,19 @@ type EarlierFailure struct {
 	target string
 }
 
-// Input gives every role of every design its question, hints, rules and earlier failures. A built-in role puts Task in
-// its prompt, and Ask adds the rules.
+// Input gives every role of every design its conversation, question, hints, rules and earlier failures. A built-in role
+// puts Task in its prompt, and Ask adds the rules.
 func (t *Turn) Input() Input {
-	in := Input{t.Board.GetQuestion(), t.Board.GetHints(), t.Brief.GetSchema(), t.Brief.GetRules(), []EarlierFailure{}}
+	in := Input{
+		Question: t.Board.GetQuestion(), Hints: t.Board.GetHints(), Schema: t.Brief.GetSchema(), Rules: t.Brief.GetRules(),
+		History: []EarlierQuestion{}, Failures: []EarlierFailure{},
+	}
+	for _, earlier := range t.Board.GetConversation() {
+		in.History = append(in.History, EarlierQuestion{earlier.GetQuestion(), earlier.GetAnswer()})
+	}
+	for _, asked := range t.Board.GetClarifications() {
+		in.Clarification = &Clarification{strings.Join(asked.GetQuestions(), " "), asked.GetReply()}
+	}
 	for _, problem := range t.Board.GetErrors() {
 		in.Failures = append(in.Failures, EarlierFailure{problem.GetSql(), problem.GetReason(), problem.GetTarget()})
 	}
@@ -33,10 +62,18 @@ func (t *Turn) Input() Input {
 // WentWrong is the title under which a role is shown a failure.
 const WentWrong = "What went wrong"
 
-// Task returns the question, its hints and every earlier failure as part of a prompt. Each role must send it.
+// Task returns the conversation, the question, its hints, any clarification and every earlier failure as part of a
+// prompt. Each role must send it.
 func (t *Turn) Task() string {
 	in := t.Input()
-	text := Sections("Question", in.Question, "Hints", in.Hints)
+	var text string
+	for _, earlier := range in.History {
+		text += Sections("Earlier question", earlier.Question, "Its answer", earlier.Answer)
+	}
+	text += Sections("Question", in.Question, "Hints", in.Hints)
+	if asked := in.Clarification; asked != nil {
+		text += Sections("You asked", asked.Question, "The user replied", asked.Reply)
+	}
 	for i, failure := range in.Failures {
 		query, title := "Earlier query", WentWrong
 		if i == len(in.Failures)-1 {

@@ -45,8 +45,9 @@ func (t *Turn) Env() *service.Env { return t.env }
 func (t *Turn) Limits() *pb.Limits { return t.Variant.GetLimits() }
 
 // Note adds a line to the blackboard's history. Someone who watches the run sees it at once.
-func (t *Turn) Note(kind, text string) {
-	note := &pb.Note{Kind: kind, Text: blackboard.Clip(text)}
+func (t *Turn) Note(kind, text string) { t.addNote(&pb.Note{Kind: kind, Text: blackboard.Clip(text)}) }
+
+func (t *Turn) addNote(note *pb.Note) {
 	t.mu.Lock()
 	if len(t.entry.Notes) < maxNotes {
 		t.entry.Notes = append(t.entry.Notes, note)

@@ -71,7 +71,11 @@ type Blackboard struct {
 	// Looks at the data that failed, so that the collector can see whether the database was at fault.
 	FailedLooks []*Candidate `protobuf:"bytes,30,rep,name=failed_looks,json=failedLooks,proto3" json:"failed_looks,omitempty"`
 	// A role planned by what was left of the budget, so other limits might have led to other replies.
-	ReadBudget    bool `protobuf:"varint,31,opt,name=read_budget,json=readBudget,proto3" json:"read_budget,omitempty"`
+	ReadBudget bool `protobuf:"varint,31,opt,name=read_budget,json=readBudget,proto3" json:"read_budget,omitempty"`
+	// The conversation that the question follows, oldest first.
+	Conversation []*EarlierQuestion `protobuf:"bytes,32,rep,name=conversation,proto3" json:"conversation,omitempty"`
+	// What the user replies if the agent asks what is meant. No role reads it: Turn.AskUser gives it out.
+	ScriptedReply string `protobuf:"bytes,33,opt,name=scripted_reply,json=scriptedReply,proto3" json:"scripted_reply,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -316,6 +320,75 @@ func (x *Blackboard) GetReadBudget() bool {
 	return false
 }
 
+func (x *Blackboard) GetConversation() []*EarlierQuestion {
+	if x != nil {
+		return x.Conversation
+	}
+	return nil
+}
+
+func (x *Blackboard) GetScriptedReply() string {
+	if x != nil {
+		return x.ScriptedReply
+	}
+	return ""
+}
+
+// EarlierQuestion is a question of a conversation, with the answer that the user got.
+type EarlierQuestion struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// With any clarification that the user gave.
+	Question string `protobuf:"bytes,1,opt,name=question,proto3" json:"question,omitempty"`
+	// Rows or a refusal, as text for a prompt.
+	Answer        string `protobuf:"bytes,2,opt,name=answer,proto3" json:"answer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EarlierQuestion) Reset() {
+	*x = EarlierQuestion{}
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EarlierQuestion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EarlierQuestion) ProtoMessage() {}
+
+func (x *EarlierQuestion) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EarlierQuestion.ProtoReflect.Descriptor instead.
+func (*EarlierQuestion) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *EarlierQuestion) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *EarlierQuestion) GetAnswer() string {
+	if x != nil {
+		return x.Answer
+	}
+	return ""
+}
+
 type TrialKey struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Run   string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
@@ -329,7 +402,7 @@ type TrialKey struct {
 
 func (x *TrialKey) Reset() {
 	*x = TrialKey{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[1]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -341,7 +414,7 @@ func (x *TrialKey) String() string {
 func (*TrialKey) ProtoMessage() {}
 
 func (x *TrialKey) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[1]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -354,7 +427,7 @@ func (x *TrialKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrialKey.ProtoReflect.Descriptor instead.
 func (*TrialKey) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{1}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *TrialKey) GetRun() string {
@@ -388,7 +461,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[2]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -400,7 +473,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[2]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -413,7 +486,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{2}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Plan) GetSubquestions() []string {
@@ -440,7 +513,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[3]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -452,7 +525,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[3]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -465,7 +538,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{3}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Assignment) GetRole() string {
@@ -493,14 +566,18 @@ type Candidate struct {
 	Failure *Failure `protobuf:"bytes,5,opt,name=failure,proto3" json:"failure,omitempty"`
 	Review  *Review  `protobuf:"bytes,6,opt,name=review,proto3" json:"review,omitempty"`
 	// The agent took the query back after seeing its rows. It has no report, and is graded on its table alone.
-	Withdrawn     bool `protobuf:"varint,7,opt,name=withdrawn,proto3" json:"withdrawn,omitempty"`
+	Withdrawn bool `protobuf:"varint,7,opt,name=withdrawn,proto3" json:"withdrawn,omitempty"`
+	// Set, with the agent's reason, when it says that the data cannot answer the question. There is then no query.
+	Decline *string `protobuf:"bytes,8,opt,name=decline,proto3,oneof" json:"decline,omitempty"`
+	// The agent gave a query with no chart or claim. Any prose that came with it is the report's summary.
+	TableOnly     bool `protobuf:"varint,9,opt,name=table_only,json=tableOnly,proto3" json:"table_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Candidate) Reset() {
 	*x = Candidate{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[4]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -512,7 +589,7 @@ func (x *Candidate) String() string {
 func (*Candidate) ProtoMessage() {}
 
 func (x *Candidate) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[4]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -525,7 +602,7 @@ func (x *Candidate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidate.ProtoReflect.Descriptor instead.
 func (*Candidate) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{4}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Candidate) GetSql() string {
@@ -577,9 +654,23 @@ func (x *Candidate) GetWithdrawn() bool {
 	return false
 }
 
+func (x *Candidate) GetDecline() string {
+	if x != nil && x.Decline != nil {
+		return *x.Decline
+	}
+	return ""
+}
+
+func (x *Candidate) GetTableOnly() bool {
+	if x != nil {
+		return x.TableOnly
+	}
+	return false
+}
+
 type Report struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// bar or line.
+	// One of pb.Charts.
 	Chart   string `protobuf:"bytes,1,opt,name=chart,proto3" json:"chart,omitempty"`
 	Summary string `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
 	// A cell, the row count or a statistic of the table, which the summary states.
@@ -590,7 +681,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[5]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -602,7 +693,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[5]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -615,7 +706,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{5}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Report) GetChart() string {
@@ -651,7 +742,7 @@ type Review struct {
 
 func (x *Review) Reset() {
 	*x = Review{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[6]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -663,7 +754,7 @@ func (x *Review) String() string {
 func (*Review) ProtoMessage() {}
 
 func (x *Review) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[6]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -676,7 +767,7 @@ func (x *Review) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Review.ProtoReflect.Descriptor instead.
 func (*Review) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{6}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Review) GetAccepted() bool {
@@ -712,7 +803,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[7]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -724,7 +815,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[7]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -737,7 +828,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{7}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Problem) GetTarget() string {
@@ -773,7 +864,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[8]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -785,7 +876,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[8]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -798,7 +889,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{8}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Failure) GetOutcome() string {
@@ -836,7 +927,7 @@ type Suspension struct {
 
 func (x *Suspension) Reset() {
 	*x = Suspension{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[9]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -848,7 +939,7 @@ func (x *Suspension) String() string {
 func (*Suspension) ProtoMessage() {}
 
 func (x *Suspension) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[9]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -861,7 +952,7 @@ func (x *Suspension) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Suspension.ProtoReflect.Descriptor instead.
 func (*Suspension) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{9}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Suspension) GetCause() string {
@@ -904,7 +995,7 @@ type Clarification struct {
 
 func (x *Clarification) Reset() {
 	*x = Clarification{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[10]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -916,7 +1007,7 @@ func (x *Clarification) String() string {
 func (*Clarification) ProtoMessage() {}
 
 func (x *Clarification) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[10]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -929,7 +1020,7 @@ func (x *Clarification) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clarification.ProtoReflect.Descriptor instead.
 func (*Clarification) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{10}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Clarification) GetQuestions() []string {
@@ -966,7 +1057,7 @@ type Document struct {
 
 func (x *Document) Reset() {
 	*x = Document{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[11]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -978,7 +1069,7 @@ func (x *Document) String() string {
 func (*Document) ProtoMessage() {}
 
 func (x *Document) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[11]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -991,7 +1082,7 @@ func (x *Document) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Document.ProtoReflect.Descriptor instead.
 func (*Document) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{11}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Document) GetTitle() string {
@@ -1044,7 +1135,7 @@ type Entry struct {
 
 func (x *Entry) Reset() {
 	*x = Entry{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[12]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1056,7 +1147,7 @@ func (x *Entry) String() string {
 func (*Entry) ProtoMessage() {}
 
 func (x *Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[12]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1069,7 +1160,7 @@ func (x *Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entry.ProtoReflect.Descriptor instead.
 func (*Entry) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{12}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Entry) GetRole() string {
@@ -1108,16 +1199,18 @@ func (x *Entry) GetNotes() []*Note {
 }
 
 type Note struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Kind          string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
-	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// Set if the text is a query that was sent to the SQL tool.
+	Query         *QueryRun `protobuf:"bytes,3,opt,name=query,proto3" json:"query,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Note) Reset() {
 	*x = Note{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[13]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1222,7 @@ func (x *Note) String() string {
 func (*Note) ProtoMessage() {}
 
 func (x *Note) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[13]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1235,7 @@ func (x *Note) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Note.ProtoReflect.Descriptor instead.
 func (*Note) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{13}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Note) GetKind() string {
@@ -1159,6 +1252,82 @@ func (x *Note) GetText() string {
 	return ""
 }
 
+func (x *Note) GetQuery() *QueryRun {
+	if x != nil {
+		return x.Query
+	}
+	return nil
+}
+
+// QueryRun is what came of one query.
+type QueryRun struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	StartedUnixNanos int64                  `protobuf:"varint,1,opt,name=started_unix_nanos,json=startedUnixNanos,proto3" json:"started_unix_nanos,omitempty"`
+	WorkingNanos     int64                  `protobuf:"varint,2,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
+	Rows             int64                  `protobuf:"varint,3,opt,name=rows,proto3" json:"rows,omitempty"`
+	Failed           bool                   `protobuf:"varint,4,opt,name=failed,proto3" json:"failed,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *QueryRun) Reset() {
+	*x = QueryRun{}
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QueryRun) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QueryRun) ProtoMessage() {}
+
+func (x *QueryRun) ProtoReflect() protoreflect.Message {
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QueryRun.ProtoReflect.Descriptor instead.
+func (*QueryRun) Descriptor() ([]byte, []int) {
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *QueryRun) GetStartedUnixNanos() int64 {
+	if x != nil {
+		return x.StartedUnixNanos
+	}
+	return 0
+}
+
+func (x *QueryRun) GetWorkingNanos() int64 {
+	if x != nil {
+		return x.WorkingNanos
+	}
+	return 0
+}
+
+func (x *QueryRun) GetRows() int64 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *QueryRun) GetFailed() bool {
+	if x != nil {
+		return x.Failed
+	}
+	return false
+}
+
 // Log is the part of a blackboard that only grows, and that no role reads back.
 type Log struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -1171,7 +1340,7 @@ type Log struct {
 
 func (x *Log) Reset() {
 	*x = Log{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[14]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1183,7 +1352,7 @@ func (x *Log) String() string {
 func (*Log) ProtoMessage() {}
 
 func (x *Log) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[14]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1196,7 +1365,7 @@ func (x *Log) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Log.ProtoReflect.Descriptor instead.
 func (*Log) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{14}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Log) GetExchanges() []*Exchange {
@@ -1239,7 +1408,7 @@ type Spending struct {
 
 func (x *Spending) Reset() {
 	*x = Spending{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[15]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1251,7 +1420,7 @@ func (x *Spending) String() string {
 func (*Spending) ProtoMessage() {}
 
 func (x *Spending) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[15]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1264,7 +1433,7 @@ func (x *Spending) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spending.ProtoReflect.Descriptor instead.
 func (*Spending) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{15}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Spending) GetUsage() *Usage {
@@ -1354,7 +1523,7 @@ type Amount struct {
 
 func (x *Amount) Reset() {
 	*x = Amount{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[16]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1366,7 +1535,7 @@ func (x *Amount) String() string {
 func (*Amount) ProtoMessage() {}
 
 func (x *Amount) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[16]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1379,7 +1548,7 @@ func (x *Amount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Amount.ProtoReflect.Descriptor instead.
 func (*Amount) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{16}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Amount) GetTokens() int64 {
@@ -1408,7 +1577,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[17]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1420,7 +1589,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_masbench_v1_blackboard_proto_msgTypes[17]
+	mi := &file_masbench_v1_blackboard_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1433,7 +1602,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{17}
+	return file_masbench_v1_blackboard_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Allowance) GetAmount() *Amount {
@@ -1454,7 +1623,7 @@ var File_masbench_v1_blackboard_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\n" +
-	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xf9\b\n" +
+	"\x1cmasbench/v1/blackboard.proto\x12\vmasbench.v1\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xe2\t\n" +
 	"\n" +
 	"Blackboard\x12'\n" +
 	"\x03key\x18\x01 \x01(\v2\x15.masbench.v1.TrialKeyR\x03key\x12\x18\n" +
@@ -1494,7 +1663,12 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\brestarts\x18\x1d \x01(\x05R\brestarts\x129\n" +
 	"\ffailed_looks\x18\x1e \x03(\v2\x16.masbench.v1.CandidateR\vfailedLooks\x12\x1f\n" +
 	"\vread_budget\x18\x1f \x01(\bR\n" +
-	"readBudgetJ\x04\b\x03\x10\x04\"D\n" +
+	"readBudget\x12@\n" +
+	"\fconversation\x18  \x03(\v2\x1c.masbench.v1.EarlierQuestionR\fconversation\x12%\n" +
+	"\x0escripted_reply\x18! \x01(\tR\rscriptedReplyJ\x04\b\x03\x10\x04\"E\n" +
+	"\x0fEarlierQuestion\x12\x1a\n" +
+	"\bquestion\x18\x01 \x01(\tR\bquestion\x12\x16\n" +
+	"\x06answer\x18\x02 \x01(\tR\x06answer\"D\n" +
 	"\bTrialKey\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x05R\x03seq\x12\x14\n" +
@@ -1505,7 +1679,7 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\n" +
 	"Assignment\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12 \n" +
-	"\vinstruction\x18\x02 \x01(\tR\vinstruction\"\xa8\x02\n" +
+	"\vinstruction\x18\x02 \x01(\tR\vinstruction\"\xf2\x02\n" +
 	"\tCandidate\x12\x10\n" +
 	"\x03sql\x18\x01 \x01(\tR\x03sql\x12(\n" +
 	"\x05table\x18\x02 \x01(\v2\x12.masbench.v1.TableR\x05table\x127\n" +
@@ -1515,7 +1689,12 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\x06report\x18\x04 \x01(\v2\x13.masbench.v1.ReportR\x06report\x12.\n" +
 	"\afailure\x18\x05 \x01(\v2\x14.masbench.v1.FailureR\afailure\x12+\n" +
 	"\x06review\x18\x06 \x01(\v2\x13.masbench.v1.ReviewR\x06review\x12\x1c\n" +
-	"\twithdrawn\x18\a \x01(\bR\twithdrawn\"N\n" +
+	"\twithdrawn\x18\a \x01(\bR\twithdrawn\x12\x1d\n" +
+	"\adecline\x18\b \x01(\tH\x00R\adecline\x88\x01\x01\x12\x1d\n" +
+	"\n" +
+	"table_only\x18\t \x01(\bR\ttableOnlyB\n" +
+	"\n" +
+	"\b_decline\"N\n" +
 	"\x06Report\x12\x14\n" +
 	"\x05chart\x18\x01 \x01(\tR\x05chart\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x12\x14\n" +
@@ -1555,10 +1734,16 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\x12started_unix_nanos\x18\x02 \x01(\x03R\x10startedUnixNanos\x12#\n" +
 	"\rworking_nanos\x18\x03 \x01(\x03R\fworkingNanos\x12#\n" +
 	"\rwaiting_nanos\x18\x04 \x01(\x03R\fwaitingNanos\x12'\n" +
-	"\x05notes\x18\x05 \x03(\v2\x11.masbench.v1.NoteR\x05notes\".\n" +
+	"\x05notes\x18\x05 \x03(\v2\x11.masbench.v1.NoteR\x05notes\"[\n" +
 	"\x04Note\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"r\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12+\n" +
+	"\x05query\x18\x03 \x01(\v2\x15.masbench.v1.QueryRunR\x05query\"\x89\x01\n" +
+	"\bQueryRun\x12,\n" +
+	"\x12started_unix_nanos\x18\x01 \x01(\x03R\x10startedUnixNanos\x12#\n" +
+	"\rworking_nanos\x18\x02 \x01(\x03R\fworkingNanos\x12\x12\n" +
+	"\x04rows\x18\x03 \x01(\x03R\x04rows\x12\x16\n" +
+	"\x06failed\x18\x04 \x01(\bR\x06failed\"r\n" +
 	"\x03Log\x123\n" +
 	"\texchanges\x18\x01 \x03(\v2\x15.masbench.v1.ExchangeR\texchanges\x126\n" +
 	"\n" +
@@ -1597,65 +1782,69 @@ func file_masbench_v1_blackboard_proto_rawDescGZIP() []byte {
 	return file_masbench_v1_blackboard_proto_rawDescData
 }
 
-var file_masbench_v1_blackboard_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_masbench_v1_blackboard_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_masbench_v1_blackboard_proto_goTypes = []any{
-	(*Blackboard)(nil),    // 0: masbench.v1.Blackboard
-	(*TrialKey)(nil),      // 1: masbench.v1.TrialKey
-	(*Plan)(nil),          // 2: masbench.v1.Plan
-	(*Assignment)(nil),    // 3: masbench.v1.Assignment
-	(*Candidate)(nil),     // 4: masbench.v1.Candidate
-	(*Report)(nil),        // 5: masbench.v1.Report
-	(*Review)(nil),        // 6: masbench.v1.Review
-	(*Problem)(nil),       // 7: masbench.v1.Problem
-	(*Failure)(nil),       // 8: masbench.v1.Failure
-	(*Suspension)(nil),    // 9: masbench.v1.Suspension
-	(*Clarification)(nil), // 10: masbench.v1.Clarification
-	(*Document)(nil),      // 11: masbench.v1.Document
-	(*Entry)(nil),         // 12: masbench.v1.Entry
-	(*Note)(nil),          // 13: masbench.v1.Note
-	(*Log)(nil),           // 14: masbench.v1.Log
-	(*Spending)(nil),      // 15: masbench.v1.Spending
-	(*Amount)(nil),        // 16: masbench.v1.Amount
-	(*Allowance)(nil),     // 17: masbench.v1.Allowance
-	(*Table)(nil),         // 18: masbench.v1.Table
-	(*Statistics)(nil),    // 19: masbench.v1.Statistics
-	(*Exchange)(nil),      // 20: masbench.v1.Exchange
-	(*Usage)(nil),         // 21: masbench.v1.Usage
+	(*Blackboard)(nil),      // 0: masbench.v1.Blackboard
+	(*EarlierQuestion)(nil), // 1: masbench.v1.EarlierQuestion
+	(*TrialKey)(nil),        // 2: masbench.v1.TrialKey
+	(*Plan)(nil),            // 3: masbench.v1.Plan
+	(*Assignment)(nil),      // 4: masbench.v1.Assignment
+	(*Candidate)(nil),       // 5: masbench.v1.Candidate
+	(*Report)(nil),          // 6: masbench.v1.Report
+	(*Review)(nil),          // 7: masbench.v1.Review
+	(*Problem)(nil),         // 8: masbench.v1.Problem
+	(*Failure)(nil),         // 9: masbench.v1.Failure
+	(*Suspension)(nil),      // 10: masbench.v1.Suspension
+	(*Clarification)(nil),   // 11: masbench.v1.Clarification
+	(*Document)(nil),        // 12: masbench.v1.Document
+	(*Entry)(nil),           // 13: masbench.v1.Entry
+	(*Note)(nil),            // 14: masbench.v1.Note
+	(*QueryRun)(nil),        // 15: masbench.v1.QueryRun
+	(*Log)(nil),             // 16: masbench.v1.Log
+	(*Spending)(nil),        // 17: masbench.v1.Spending
+	(*Amount)(nil),          // 18: masbench.v1.Amount
+	(*Allowance)(nil),       // 19: masbench.v1.Allowance
+	(*Table)(nil),           // 20: masbench.v1.Table
+	(*Statistics)(nil),      // 21: masbench.v1.Statistics
+	(*Exchange)(nil),        // 22: masbench.v1.Exchange
+	(*Usage)(nil),           // 23: masbench.v1.Usage
 }
 var file_masbench_v1_blackboard_proto_depIdxs = []int32{
-	1,  // 0: masbench.v1.Blackboard.key:type_name -> masbench.v1.TrialKey
-	2,  // 1: masbench.v1.Blackboard.plan:type_name -> masbench.v1.Plan
-	4,  // 2: masbench.v1.Blackboard.answer:type_name -> masbench.v1.Candidate
-	7,  // 3: masbench.v1.Blackboard.errors:type_name -> masbench.v1.Problem
-	12, // 4: masbench.v1.Blackboard.history:type_name -> masbench.v1.Entry
-	14, // 5: masbench.v1.Blackboard.log:type_name -> masbench.v1.Log
-	15, // 6: masbench.v1.Blackboard.spending:type_name -> masbench.v1.Spending
-	8,  // 7: masbench.v1.Blackboard.failure:type_name -> masbench.v1.Failure
-	9,  // 8: masbench.v1.Blackboard.suspension:type_name -> masbench.v1.Suspension
-	10, // 9: masbench.v1.Blackboard.clarifications:type_name -> masbench.v1.Clarification
-	11, // 10: masbench.v1.Blackboard.document:type_name -> masbench.v1.Document
-	17, // 11: masbench.v1.Blackboard.allowance:type_name -> masbench.v1.Allowance
-	4,  // 12: masbench.v1.Blackboard.failed_looks:type_name -> masbench.v1.Candidate
-	3,  // 13: masbench.v1.Plan.order:type_name -> masbench.v1.Assignment
-	18, // 14: masbench.v1.Candidate.table:type_name -> masbench.v1.Table
-	19, // 15: masbench.v1.Candidate.statistics:type_name -> masbench.v1.Statistics
-	5,  // 16: masbench.v1.Candidate.report:type_name -> masbench.v1.Report
-	8,  // 17: masbench.v1.Candidate.failure:type_name -> masbench.v1.Failure
-	6,  // 18: masbench.v1.Candidate.review:type_name -> masbench.v1.Review
-	15, // 19: masbench.v1.Suspension.spending:type_name -> masbench.v1.Spending
-	20, // 20: masbench.v1.Suspension.exchanges:type_name -> masbench.v1.Exchange
-	13, // 21: masbench.v1.Entry.notes:type_name -> masbench.v1.Note
-	20, // 22: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
-	4,  // 23: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate
-	21, // 24: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
-	16, // 25: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
-	21, // 26: masbench.v1.Spending.probes:type_name -> masbench.v1.Usage
-	16, // 27: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	2,  // 0: masbench.v1.Blackboard.key:type_name -> masbench.v1.TrialKey
+	3,  // 1: masbench.v1.Blackboard.plan:type_name -> masbench.v1.Plan
+	5,  // 2: masbench.v1.Blackboard.answer:type_name -> masbench.v1.Candidate
+	8,  // 3: masbench.v1.Blackboard.errors:type_name -> masbench.v1.Problem
+	13, // 4: masbench.v1.Blackboard.history:type_name -> masbench.v1.Entry
+	16, // 5: masbench.v1.Blackboard.log:type_name -> masbench.v1.Log
+	17, // 6: masbench.v1.Blackboard.spending:type_name -> masbench.v1.Spending
+	9,  // 7: masbench.v1.Blackboard.failure:type_name -> masbench.v1.Failure
+	10, // 8: masbench.v1.Blackboard.suspension:type_name -> masbench.v1.Suspension
+	11, // 9: masbench.v1.Blackboard.clarifications:type_name -> masbench.v1.Clarification
+	12, // 10: masbench.v1.Blackboard.document:type_name -> masbench.v1.Document
+	19, // 11: masbench.v1.Blackboard.allowance:type_name -> masbench.v1.Allowance
+	5,  // 12: masbench.v1.Blackboard.failed_looks:type_name -> masbench.v1.Candidate
+	1,  // 13: masbench.v1.Blackboard.conversation:type_name -> masbench.v1.EarlierQuestion
+	4,  // 14: masbench.v1.Plan.order:type_name -> masbench.v1.Assignment
+	20, // 15: masbench.v1.Candidate.table:type_name -> masbench.v1.Table
+	21, // 16: masbench.v1.Candidate.statistics:type_name -> masbench.v1.Statistics
+	6,  // 17: masbench.v1.Candidate.report:type_name -> masbench.v1.Report
+	9,  // 18: masbench.v1.Candidate.failure:type_name -> masbench.v1.Failure
+	7,  // 19: masbench.v1.Candidate.review:type_name -> masbench.v1.Review
+	17, // 20: masbench.v1.Suspension.spending:type_name -> masbench.v1.Spending
+	22, // 21: masbench.v1.Suspension.exchanges:type_name -> masbench.v1.Exchange
+	14, // 22: masbench.v1.Entry.notes:type_name -> masbench.v1.Note
+	15, // 23: masbench.v1.Note.query:type_name -> masbench.v1.QueryRun
+	22, // 24: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
+	5,  // 25: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate
+	23, // 26: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
+	18, // 27: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
+	23, // 28: masbench.v1.Spending.probes:type_name -> masbench.v1.Usage
+	18, // 29: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_blackboard_proto_init() }
@@ -1665,14 +1854,15 @@ func file_masbench_v1_blackboard_proto_init() {
 	}
 	file_masbench_v1_model_proto_init()
 	file_masbench_v1_table_proto_init()
-	file_masbench_v1_blackboard_proto_msgTypes[10].OneofWrappers = []any{}
+	file_masbench_v1_blackboard_proto_msgTypes[5].OneofWrappers = []any{}
+	file_masbench_v1_blackboard_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_masbench_v1_blackboard_proto_rawDesc), len(file_masbench_v1_blackboard_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

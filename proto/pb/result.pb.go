@@ -47,9 +47,19 @@ type Task struct {
 	// Signs that a reference is wrong, found when the run was planned. Each is a sentence about "the reference".
 	Suspicions []string `protobuf:"bytes,16,rep,name=suspicions,proto3" json:"suspicions,omitempty"`
 	// Set if a person has decided something about the task. The fields above already follow the decisions.
-	Review        *TaskReview `protobuf:"bytes,17,opt,name=review,proto3" json:"review,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Review *TaskReview `protobuf:"bytes,17,opt,name=review,proto3" json:"review,omitempty"`
+	// The right kind of reply: "decline", "clarify", or empty for an answer.
+	Expect string `protobuf:"bytes,18,opt,name=expect,proto3" json:"expect,omitempty"`
+	// What the user replies to an agent that asks what is meant.
+	Clarification string `protobuf:"bytes,19,opt,name=clarification,proto3" json:"clarification,omitempty"`
+	// The id of the task that this one follows up.
+	Follows string `protobuf:"bytes,20,opt,name=follows,proto3" json:"follows,omitempty"`
+	// The questions that it follows, oldest first, with their references' answers.
+	Conversation []*EarlierQuestion `protobuf:"bytes,21,rep,name=conversation,proto3" json:"conversation,omitempty"`
+	// For a follow-up, the id of its conversation's first task, which need not be in the run.
+	ConversationId string `protobuf:"bytes,22,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Task) Reset() {
@@ -199,6 +209,41 @@ func (x *Task) GetReview() *TaskReview {
 		return x.Review
 	}
 	return nil
+}
+
+func (x *Task) GetExpect() string {
+	if x != nil {
+		return x.Expect
+	}
+	return ""
+}
+
+func (x *Task) GetClarification() string {
+	if x != nil {
+		return x.Clarification
+	}
+	return ""
+}
+
+func (x *Task) GetFollows() string {
+	if x != nil {
+		return x.Follows
+	}
+	return ""
+}
+
+func (x *Task) GetConversation() []*EarlierQuestion {
+	if x != nil {
+		return x.Conversation
+	}
+	return nil
+}
+
+func (x *Task) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
 }
 
 // TaskReview is what people decided about a task.
@@ -1091,7 +1136,7 @@ var File_masbench_v1_result_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x18masbench/v1/result.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xcf\x04\n" +
+	"\x18masbench/v1/result.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\x92\x06\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bquestion\x18\x02 \x01(\tR\bquestion\x12 \n" +
@@ -1114,7 +1159,12 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\n" +
 	"suspicions\x18\x10 \x03(\tR\n" +
 	"suspicions\x12/\n" +
-	"\x06review\x18\x11 \x01(\v2\x17.masbench.v1.TaskReviewR\x06reviewB\f\n" +
+	"\x06review\x18\x11 \x01(\v2\x17.masbench.v1.TaskReviewR\x06review\x12\x16\n" +
+	"\x06expect\x18\x12 \x01(\tR\x06expect\x12$\n" +
+	"\rclarification\x18\x13 \x01(\tR\rclarification\x12\x18\n" +
+	"\afollows\x18\x14 \x01(\tR\afollows\x12@\n" +
+	"\fconversation\x18\x15 \x03(\v2\x1c.masbench.v1.EarlierQuestionR\fconversation\x12'\n" +
+	"\x0fconversation_id\x18\x16 \x01(\tR\x0econversationIdB\f\n" +
 	"\n" +
 	"_tolerance\"w\n" +
 	"\n" +
@@ -1215,47 +1265,49 @@ func file_masbench_v1_result_proto_rawDescGZIP() []byte {
 
 var file_masbench_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_masbench_v1_result_proto_goTypes = []any{
-	(*Task)(nil),          // 0: masbench.v1.Task
-	(*TaskReview)(nil),    // 1: masbench.v1.TaskReview
-	(*Decision)(nil),      // 2: masbench.v1.Decision
-	(*Match)(nil),         // 3: masbench.v1.Match
-	(*Difference)(nil),    // 4: masbench.v1.Difference
-	(*DifferingRows)(nil), // 5: masbench.v1.DifferingRows
-	(*Grade)(nil),         // 6: masbench.v1.Grade
-	(*Trial)(nil),         // 7: masbench.v1.Trial
-	(*Reading)(nil),       // 8: masbench.v1.Reading
-	(*Reuse)(nil),         // 9: masbench.v1.Reuse
-	(*RunState)(nil),      // 10: masbench.v1.RunState
-	(*Database)(nil),      // 11: masbench.v1.Database
-	(*Table)(nil),         // 12: masbench.v1.Table
-	(*Row)(nil),           // 13: masbench.v1.Row
-	(*Blackboard)(nil),    // 14: masbench.v1.Blackboard
-	(*Usage)(nil),         // 15: masbench.v1.Usage
+	(*Task)(nil),            // 0: masbench.v1.Task
+	(*TaskReview)(nil),      // 1: masbench.v1.TaskReview
+	(*Decision)(nil),        // 2: masbench.v1.Decision
+	(*Match)(nil),           // 3: masbench.v1.Match
+	(*Difference)(nil),      // 4: masbench.v1.Difference
+	(*DifferingRows)(nil),   // 5: masbench.v1.DifferingRows
+	(*Grade)(nil),           // 6: masbench.v1.Grade
+	(*Trial)(nil),           // 7: masbench.v1.Trial
+	(*Reading)(nil),         // 8: masbench.v1.Reading
+	(*Reuse)(nil),           // 9: masbench.v1.Reuse
+	(*RunState)(nil),        // 10: masbench.v1.RunState
+	(*Database)(nil),        // 11: masbench.v1.Database
+	(*Table)(nil),           // 12: masbench.v1.Table
+	(*EarlierQuestion)(nil), // 13: masbench.v1.EarlierQuestion
+	(*Row)(nil),             // 14: masbench.v1.Row
+	(*Blackboard)(nil),      // 15: masbench.v1.Blackboard
+	(*Usage)(nil),           // 16: masbench.v1.Usage
 }
 var file_masbench_v1_result_proto_depIdxs = []int32{
 	11, // 0: masbench.v1.Task.database:type_name -> masbench.v1.Database
 	11, // 1: masbench.v1.Task.twins:type_name -> masbench.v1.Database
 	12, // 2: masbench.v1.Task.expected:type_name -> masbench.v1.Table
 	1,  // 3: masbench.v1.Task.review:type_name -> masbench.v1.TaskReview
-	2,  // 4: masbench.v1.TaskReview.decisions:type_name -> masbench.v1.Decision
-	12, // 5: masbench.v1.Match.expected:type_name -> masbench.v1.Table
-	4,  // 6: masbench.v1.Match.difference:type_name -> masbench.v1.Difference
-	5,  // 7: masbench.v1.Difference.missing:type_name -> masbench.v1.DifferingRows
-	5,  // 8: masbench.v1.Difference.extra:type_name -> masbench.v1.DifferingRows
-	12, // 9: masbench.v1.Difference.expected:type_name -> masbench.v1.Table
-	12, // 10: masbench.v1.Difference.answer:type_name -> masbench.v1.Table
-	13, // 11: masbench.v1.DifferingRows.rows:type_name -> masbench.v1.Row
-	3,  // 12: masbench.v1.Grade.match:type_name -> masbench.v1.Match
-	14, // 13: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
-	6,  // 14: masbench.v1.Trial.grades:type_name -> masbench.v1.Grade
-	9,  // 15: masbench.v1.Trial.reused:type_name -> masbench.v1.Reuse
-	8,  // 16: masbench.v1.Trial.reading:type_name -> masbench.v1.Reading
-	15, // 17: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	13, // 4: masbench.v1.Task.conversation:type_name -> masbench.v1.EarlierQuestion
+	2,  // 5: masbench.v1.TaskReview.decisions:type_name -> masbench.v1.Decision
+	12, // 6: masbench.v1.Match.expected:type_name -> masbench.v1.Table
+	4,  // 7: masbench.v1.Match.difference:type_name -> masbench.v1.Difference
+	5,  // 8: masbench.v1.Difference.missing:type_name -> masbench.v1.DifferingRows
+	5,  // 9: masbench.v1.Difference.extra:type_name -> masbench.v1.DifferingRows
+	12, // 10: masbench.v1.Difference.expected:type_name -> masbench.v1.Table
+	12, // 11: masbench.v1.Difference.answer:type_name -> masbench.v1.Table
+	14, // 12: masbench.v1.DifferingRows.rows:type_name -> masbench.v1.Row
+	3,  // 13: masbench.v1.Grade.match:type_name -> masbench.v1.Match
+	15, // 14: masbench.v1.Trial.board:type_name -> masbench.v1.Blackboard
+	6,  // 15: masbench.v1.Trial.grades:type_name -> masbench.v1.Grade
+	9,  // 16: masbench.v1.Trial.reused:type_name -> masbench.v1.Reuse
+	8,  // 17: masbench.v1.Trial.reading:type_name -> masbench.v1.Reading
+	16, // 18: masbench.v1.RunState.replaced:type_name -> masbench.v1.Usage
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_result_proto_init() }

@@ -7,6 +7,8 @@ const (
 	WrongTable    = "wrong_table"
 	WrongChart    = "wrong_chart"
 	BadReport     = "bad_report"
+	Declined      = "declined"
+	ShouldDecline = "should_decline"
 	SQLError      = "sql_error"
 	BadFormat     = "bad_format"
 	Truncated     = "truncated"
@@ -22,7 +24,7 @@ const (
 
 // Outcomes lists every outcome, in the order that reports show them.
 var Outcomes = []string{
-	Success, WrongTable, WrongChart, BadReport, SQLError, BadFormat, Truncated,
+	Success, WrongTable, WrongChart, BadReport, ShouldDecline, Declined, SQLError, BadFormat, Truncated,
 	Rejected, NoTemplate, Budget, ProviderError, HarnessError, Cancelled, Excluded,
 }
 
@@ -43,8 +45,20 @@ const (
 
 // The kinds of chart.
 const (
-	ChartBar  = "bar"
-	ChartLine = "line"
+	ChartBar    = "bar"
+	ChartLine   = "line"
+	ChartTable  = "table"
+	ChartNumber = "number"
+	ChartPie    = "pie"
+)
+
+// Charts lists every kind of chart.
+var Charts = []string{ChartBar, ChartLine, ChartTable, ChartNumber, ChartPie}
+
+// What a task may expect in place of a plain answer.
+const (
+	ExpectDecline = "decline"
+	ExpectClarify = "clarify"
 )
 
 // What a problem or a rejection points at.

@@ -77,15 +77,6 @@ func Assumptions(board *pb.Blackboard) []string {
 	return nil
 }
 
-func clarified(board *pb.Blackboard) string {
-	asked := board.GetClarifications()
-	if len(asked) == 0 {
-		return ""
-	}
-	return agent.Sections("You asked", strings.Join(asked[0].GetQuestions(), " "), "The user replied", asked[0].GetReply(),
-		"No reply came, so assume", strings.Join(Assumptions(board), "; "))
-}
-
 type plan struct {
 	Goal       string   `json:"research_goal"`
 	Steps      []string `json:"planned_steps" jsonschema:"minItems=3,maxItems=4"`

@@ -98,7 +98,7 @@ func (l *Loop[S]) Take(ctx context.Context, s *Step[S], q agent.Question, eviden
 	q.Dialogue = []string{evidence + agent.Sections("Done so far", strings.Join(s.Journal, "\n")) + present +
 		agent.Sections("Your last reply was refused", s.Correction) +
 		fmt.Sprintf("Steps left: %d\nTools allowed now: %s\n", max(s.Left, 1), strings.Join(menu, ", ")) +
-		clarified(s.Board) + s.Task()}
+		s.Task() + agent.Sections("No reply came, so assume", strings.Join(Assumptions(s.Board), "; "))}
 
 	// The other fields of the assessment only guide the model as it writes, so a mistake in them is ignored.
 	var reply struct {

@@ -50,6 +50,7 @@ func New(run *pb.Run, tasks []*pb.Task, task, paraphrase, repeat, variant int32)
 	return &pb.Blackboard{
 		Task: task, Paraphrase: paraphrase, Repeat: repeat, Variant: variant,
 		Brief: v.GetFirstBrief() + t.GetBrief(), Question: t.Wording(paraphrase), Hints: t.GetHints(),
+		Conversation: t.GetConversation(), ScriptedReply: t.GetClarification(),
 		Next: v.GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
 	}
 }
