@@ -25,7 +25,7 @@ tasks:
     sql: |
       SELECT to_char(issued, 'YYYY-MM') AS month, sum(amount) AS revenue
       FROM invoices WHERE status = 'paid' GROUP BY 1
-    chart: line               # line or bar; without it, either passes
+    chart: line               # line, bar, table, number or pie; without it, any passes
     tags: [time]              # --task tag:time picks these tasks
 
   - id: ranking

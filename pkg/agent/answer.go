@@ -73,7 +73,7 @@ func (t *Turn) GenerateQuery(ctx context.Context, q Question) (string, error) {
 
 // ReportReply is the part of a model's reply that reports on a table.
 type ReportReply struct {
-	Chart   string `json:"chart" jsonschema:"enum=bar,enum=line"`
+	Chart   string `json:"chart" jsonschema:"enum=bar,enum=line,enum=table,enum=number,enum=pie"`
 	Summary string `json:"summary" jsonschema:"maxLength=600"`
 	Claim   string `json:"claim" jsonschema:"maxLength=300"`
 }
@@ -82,7 +82,8 @@ type ReportReply struct {
 var ReportSchema = structured.SchemaOf[ReportReply]("report")
 
 // ReportFields tells a model what a ReportReply holds, in the same words for every variant.
-const ReportFields = `"chart": "bar" or "line", "summary": one or two sentences in the question's language, ` +
+const ReportFields = `"chart": "bar", "line", "table", "number" or "pie", ` +
+	`"summary": one or two sentences in the question's language, ` +
 	`"claim": a cell or statistic the summary states, no other words`
 
 // ReportAdvice is the prompt of a role that writes only the report.

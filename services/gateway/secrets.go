@@ -19,7 +19,7 @@ const (
 	// of words does not turn up by chance.
 	shortestSecret, longToken = 4, 12
 	// publicWords are those of every agent's traffic. They include the kinds of chart, which decide a score.
-	publicWords = "answer question query agent chat completions bar line true false"
+	publicWords = "answer question query agent chat completions bar line table number pie true false"
 
 	wordOrNumber = `(?:\pL\p{Ll}{0,14}|\p{Lu}{1,15}|\d{1,11})`
 	// compound is words that are run together, as in text2sql, generateSQL or sales2026.

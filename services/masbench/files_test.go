@@ -56,7 +56,7 @@ func TestAnswersAsOtherToolsSaveThem(t *testing.T) {
 
 func TestEveryFaultIsListedInOnePass(t *testing.T) {
 	s := newCasesShell(t)
-	s.write("mixed.csv", "question,sql,chart\n,select 1\nb,select nope\nc,select 1,pie\nd,select 1, 2, 3\ne,select 1\n")
+	s.write("mixed.csv", "question,sql,chart\n,select 1\nb,select nope\nc,select 1,map\nd,select 1, 2, 3\ne,select 1\n")
 	s.write("answers.csv", "task,sql\n1,select 1\n2,select 2 - 1\n3,select 1\n")
 	s.write("two.csv", "question,sql,db\na,select 1,a\nb,select 1,b\n")
 	s.write("dbs/a.sql", "create table t (n integr);")
@@ -69,7 +69,7 @@ func TestEveryFaultIsListedInOnePass(t *testing.T) {
 		},
 		"check --suite mixed.csv --setup players.sql": {
 			"row 2: the task has no question", `row 3: task 2: the reference fails: column "nope"`, `row 4: chart ` +
-				`is "pie"`, "row 5: 4 cells",
+				`is "map"`, "row 5: 4 cells",
 		},
 		"grade --suite broken-references.csv --setup players.sql --answers answers.csv --json": {
 			`{"task":"1","correct":null`, `{"task":"2","correct":true`, `{"task":"3","correct":null`, `"nope"`, `"nada"`,

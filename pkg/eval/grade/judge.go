@@ -3,6 +3,7 @@ package grade
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/database/syntax"
@@ -82,8 +83,8 @@ func outcome(task *pb.Task, c *pb.Candidate, match *pb.Match) (outcome, reason s
 		return pb.WrongTable, match.Reason
 	case c.GetWithdrawn():
 		return pb.Success, ""
-	case wanted != "" && chart != wanted && (chart == pb.ChartBar || chart == pb.ChartLine):
-		return pb.WrongChart, fmt.Sprintf("the task needs a %s chart, not a %s chart", wanted, chart)
+	case slices.Contains(pb.Charts, chart) && !chartFits(chart, wanted):
+		return pb.WrongChart, fmt.Sprintf("the task needs %s, not %s", chartPhrase(wanted), chartPhrase(chart))
 	}
 	if fault := table.ReportFault(c); fault != "" {
 		return pb.BadReport, fault

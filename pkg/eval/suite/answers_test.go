@@ -127,10 +127,10 @@ func TestEveryFaultOfASuiteIsListed(t *testing.T) {
 		want []string
 	}{
 		"s.yaml": {
-			"tolerance: 5\ntasks:\n- {question: q, sql: s, orderd: y, tgas: x}\n- {sql: s, chart: pie}\ntemplates: [{sql: " +
+			"tolerance: 5\ntasks:\n- {question: q, sql: s, orderd: y, tgas: x}\n- {sql: s, chart: map}\ntemplates: [{sql: " +
 				"s}]\nrule: x",
 			[]string{
-				`"rule"`, "line 5: a template", "line 1: tolerance", `"orderd"`, `"tgas"`, "line 4: the task has no", `"pie"`,
+				`"rule"`, "line 5: a template", "line 1: tolerance", `"orderd"`, `"tgas"`, "line 4: the task has no", `"map"`,
 			},
 		},
 		"s.jsonl": {

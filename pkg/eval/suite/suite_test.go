@@ -161,7 +161,7 @@ func TestRefusals(t *testing.T) {
 		{"s.yaml", task + "    orderd: true", `s.yaml, line 4: unknown key "orderd"; did you mean "ordered"?`},
 		{"s.yaml", task + "rule: x", `line 4: unknown key "rule"; did you mean "rules"?`},
 		{"s.yaml", task + "    query: other", "line 4: sql is given twice"},
-		{"s.yaml", task + "    chart: pie", `chart is "pie"`},
+		{"s.yaml", task + "    chart: map", `chart is "map"`},
 		{"s.yaml", task + "    hints: in store #5", "line 4: # starts a comment"},
 		{"s.yaml", task + "tolerance: 5", "line 4: tolerance is"},
 		{"s.yaml", task + "templates: [{sql: s}]", "line 4: a template needs keywords"},

@@ -144,13 +144,14 @@ func (s *suiteReader) readReferences(row sheet.Row) ([]string, error) {
 }
 
 func readChart(row sheet.Row) (string, error) {
-	switch kind := strings.TrimSuffix(sheet.NormalizeName(row.Text("chart")), "chart"); kind {
-	case pb.ChartBar, pb.ChartLine:
+	switch kind := strings.TrimSuffix(sheet.NormalizeName(row.Text("chart")), "chart"); {
+	case slices.Contains(pb.Charts, kind):
 		return kind, nil
-	case "", "any", "none":
+	case kind == "", kind == "any", kind == "none":
 		return "", nil
 	}
-	return "", row.Errorf("chart is %s; write bar or line, or leave it empty", sheet.Quote(row.Text("chart")))
+	return "", row.Errorf("chart is %s; write one of %s, or leave it empty",
+		sheet.Quote(row.Text("chart")), strings.Join(pb.Charts, ", "))
 }
 
 func readTolerance(row sheet.Row) (*float64, error) {

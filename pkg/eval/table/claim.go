@@ -80,8 +80,8 @@ func ReportFault(c *pb.Candidate) string {
 	switch chart := NormalizeLabel(report.GetChart()); {
 	case report == nil:
 		return "there is no report: give a chart kind, a summary and a claim"
-	case chart != pb.ChartBar && chart != pb.ChartLine:
-		return fmt.Sprintf("the chart kind %q is neither bar nor line", shownLabel(report.Chart))
+	case !slices.Contains(pb.Charts, chart):
+		return fmt.Sprintf("the chart kind %q is not one of %s", shownLabel(report.Chart), strings.Join(pb.Charts, ", "))
 	case strings.TrimSpace(report.Summary) == "":
 		return "the summary is empty"
 	case Count(c.GetTable()) == 0:

@@ -88,7 +88,7 @@ func TestReportFault(t *testing.T) {
 		{build("n:int4"), &pb.Report{Chart: "bar", Summary: "There are none."}, ""},
 		{averages(), &pb.Report{Chart: "bar", Summary: "s", Claim: "357.86"}, `does not state the claim "357.86"`},
 		{averages(), nil, "no report"},
-		{averages(), &pb.Report{Chart: "pie", Summary: "s", Claim: "357.86"}, `"pie"`},
+		{averages(), &pb.Report{Chart: "map", Summary: "s", Claim: "357.86"}, `"map"`},
 		{averages(), &pb.Report{Chart: "line", Summary: " ", Claim: "357.86"}, "summary is empty"},
 		{averages(), &pb.Report{Chart: "bar", Summary: "s"}, "claim is empty"},
 		{averages(), &pb.Report{Chart: "bar", Summary: "1091", Claim: "1091"}, `does not hold the claim "1091"`},

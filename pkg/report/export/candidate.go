@@ -10,7 +10,7 @@ type Candidate struct {
 	SQL        string       `json:"sql"`
 	Table      *table.Table `json:"table,omitempty"`
 	Statistics *Statistics  `json:"statistics,omitempty"`
-	// bar or line.
+	// bar, line, table, number or pie.
 	Chart   string `json:"chart,omitempty"`
 	Summary string `json:"summary,omitempty"`
 	// The value that the summary cites from the table.
