@@ -1402,8 +1402,10 @@ type Spending struct {
 	// Added to usage for the trial's limit alone: estimates for replies with no usage, less what lost calls are known
 	// to have spent.
 	TokenAdjustment int64 `protobuf:"varint,13,opt,name=token_adjustment,json=tokenAdjustment,proto3" json:"token_adjustment,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The answer was made elsewhere, and nobody said how long that took.
+	Untimed       bool `protobuf:"varint,14,opt,name=untimed,proto3" json:"untimed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Spending) Reset() {
@@ -1511,6 +1513,13 @@ func (x *Spending) GetTokenAdjustment() int64 {
 		return x.TokenAdjustment
 	}
 	return 0
+}
+
+func (x *Spending) GetUntimed() bool {
+	if x != nil {
+		return x.Untimed
+	}
+	return false
 }
 
 type Amount struct {
@@ -1748,7 +1757,7 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\texchanges\x18\x01 \x03(\v2\x15.masbench.v1.ExchangeR\texchanges\x126\n" +
 	"\n" +
 	"candidates\x18\x02 \x03(\v2\x16.masbench.v1.CandidateR\n" +
-	"candidates\"\x9c\x03\n" +
+	"candidates\"\xb6\x03\n" +
 	"\bSpending\x12(\n" +
 	"\x05usage\x18\x01 \x01(\v2\x12.masbench.v1.UsageR\x05usage\x12\x14\n" +
 	"\x05calls\x18\x02 \x01(\x05R\x05calls\x12\x1d\n" +
@@ -1762,7 +1771,8 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	" \x01(\x03R\fstalledNanos\x12*\n" +
 	"\x06probes\x18\v \x01(\v2\x12.masbench.v1.UsageR\x06probes\x12\x14\n" +
 	"\x05looks\x18\f \x01(\x05R\x05looks\x12)\n" +
-	"\x10token_adjustment\x18\r \x01(\x03R\x0ftokenAdjustmentJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"2\n" +
+	"\x10token_adjustment\x18\r \x01(\x03R\x0ftokenAdjustment\x12\x18\n" +
+	"\auntimed\x18\x0e \x01(\bR\auntimedJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"2\n" +
 	"\x06Amount\x12\x16\n" +
 	"\x06tokens\x18\x01 \x01(\x03R\x06tokens\x12\x10\n" +
 	"\x03usd\x18\x02 \x01(\x01R\x03usd\"L\n" +

@@ -61,8 +61,12 @@ type Digest struct {
 	Summarized bool `protobuf:"varint,25,opt,name=summarized,proto3" json:"summarized,omitempty"`
 	// The kinds of near miss that a decision accepted, if the trial is right only by that.
 	AcceptedNearMisses []string `protobuf:"bytes,26,rep,name=accepted_near_misses,json=acceptedNearMisses,proto3" json:"accepted_near_misses,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// One of its candidates is a query with no chart or claim.
+	TableOnly bool `protobuf:"varint,27,opt,name=table_only,json=tableOnly,proto3" json:"table_only,omitempty"`
+	// It failed, and would be right if it were scored on its table alone.
+	LostOverReport bool `protobuf:"varint,28,opt,name=lost_over_report,json=lostOverReport,proto3" json:"lost_over_report,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Digest) Reset() {
@@ -275,6 +279,20 @@ func (x *Digest) GetAcceptedNearMisses() []string {
 		return x.AcceptedNearMisses
 	}
 	return nil
+}
+
+func (x *Digest) GetTableOnly() bool {
+	if x != nil {
+		return x.TableOnly
+	}
+	return false
+}
+
+func (x *Digest) GetLostOverReport() bool {
+	if x != nil {
+		return x.LostOverReport
+	}
+	return false
 }
 
 // RoleDigest is one role's part in a trial, without its lost calls.
@@ -581,7 +599,7 @@ var File_masbench_v1_digest_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\n" +
-	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\x93\a\n" +
+	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\xdc\a\n" +
 	"\x06Digest\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x05R\x03seq\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\x05R\x04task\x12\x1e\n" +
@@ -614,7 +632,10 @@ const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\n" +
 	"summarized\x18\x19 \x01(\bR\n" +
 	"summarized\x120\n" +
-	"\x14accepted_near_misses\x18\x1a \x03(\tR\x12acceptedNearMissesB\r\n" +
+	"\x14accepted_near_misses\x18\x1a \x03(\tR\x12acceptedNearMisses\x12\x1d\n" +
+	"\n" +
+	"table_only\x18\x1b \x01(\bR\ttableOnly\x12(\n" +
+	"\x10lost_over_report\x18\x1c \x01(\bR\x0elostOverReportB\r\n" +
 	"\v_cut_off_at\"\x85\x01\n" +
 	"\n" +
 	"RoleDigest\x12\x12\n" +

@@ -423,7 +423,11 @@ type Usage struct {
 	CostUsd         float64 `protobuf:"fixed64,5,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
 	Incomplete      bool    `protobuf:"varint,6,opt,name=incomplete,proto3" json:"incomplete,omitempty"`
 	// Some call had neither prices nor a reported cost.
-	Unpriced      bool `protobuf:"varint,7,opt,name=unpriced,proto3" json:"unpriced,omitempty"`
+	Unpriced bool `protobuf:"varint,7,opt,name=unpriced,proto3" json:"unpriced,omitempty"`
+	// Some of the figures are an agent's or a file's own word, and were not metered.
+	SelfReported bool `protobuf:"varint,8,opt,name=self_reported,json=selfReported,proto3" json:"self_reported,omitempty"`
+	// A cost was reported without its tokens. Unlike incomplete, this leaves the cost known.
+	TokensUnknown bool `protobuf:"varint,9,opt,name=tokens_unknown,json=tokensUnknown,proto3" json:"tokens_unknown,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -503,6 +507,20 @@ func (x *Usage) GetIncomplete() bool {
 func (x *Usage) GetUnpriced() bool {
 	if x != nil {
 		return x.Unpriced
+	}
+	return false
+}
+
+func (x *Usage) GetSelfReported() bool {
+	if x != nil {
+		return x.SelfReported
+	}
+	return false
+}
+
+func (x *Usage) GetTokensUnknown() bool {
+	if x != nil {
+		return x.TokensUnknown
 	}
 	return false
 }
@@ -796,7 +814,7 @@ const file_masbench_v1_model_proto_rawDesc = "" +
 	"\bThinking\x12#\n" +
 	"\routput_tokens\x18\x01 \x01(\x03R\foutputTokens\x12#\n" +
 	"\rworking_nanos\x18\x02 \x01(\x03R\fworkingNanos\x12\x17\n" +
-	"\acut_off\x18\x03 \x01(\bR\x06cutOff\"\xf6\x01\n" +
+	"\acut_off\x18\x03 \x01(\bR\x06cutOff\"\xc2\x02\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x02 \x01(\x03R\foutputTokens\x12#\n" +
@@ -806,7 +824,9 @@ const file_masbench_v1_model_proto_rawDesc = "" +
 	"\n" +
 	"incomplete\x18\x06 \x01(\bR\n" +
 	"incomplete\x12\x1a\n" +
-	"\bunpriced\x18\a \x01(\bR\bunpriced\"X\n" +
+	"\bunpriced\x18\a \x01(\bR\bunpriced\x12#\n" +
+	"\rself_reported\x18\b \x01(\bR\fselfReported\x12%\n" +
+	"\x0etokens_unknown\x18\t \x01(\bR\rtokensUnknown\"X\n" +
 	"\aMessage\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\tR\acontent\x12\x1f\n" +

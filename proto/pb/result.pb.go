@@ -1055,7 +1055,9 @@ type RunState struct {
 	Stored   int32  `protobuf:"varint,4,opt,name=stored,proto3" json:"stored,omitempty"`
 	InFlight int32  `protobuf:"varint,5,opt,name=in_flight,json=inFlight,proto3" json:"in_flight,omitempty"`
 	// What attempts that were later run again spent. It belongs to the run and to no variant.
-	Replaced      *Usage `protobuf:"bytes,6,opt,name=replaced,proto3" json:"replaced,omitempty"`
+	Replaced *Usage `protobuf:"bytes,6,opt,name=replaced,proto3" json:"replaced,omitempty"`
+	// Some variant gave no chart or claim, so every trial is scored on its table alone.
+	TablesOnly    bool `protobuf:"varint,7,opt,name=tables_only,json=tablesOnly,proto3" json:"tables_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1130,6 +1132,13 @@ func (x *RunState) GetReplaced() *Usage {
 		return x.Replaced
 	}
 	return nil
+}
+
+func (x *RunState) GetTablesOnly() bool {
+	if x != nil {
+		return x.TablesOnly
+	}
+	return false
 }
 
 var File_masbench_v1_result_proto protoreflect.FileDescriptor
@@ -1242,14 +1251,16 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\x02at\x18\x03 \x01(\tR\x02at\"?\n" +
 	"\x05Reuse\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12$\n" +
-	"\x0eran_unix_nanos\x18\x02 \x01(\x03R\franUnixNanos\"\xb7\x01\n" +
+	"\x0eran_unix_nanos\x18\x02 \x01(\x03R\franUnixNanos\"\xd8\x01\n" +
 	"\bRunState\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x12\x14\n" +
 	"\x05cause\x18\x02 \x01(\tR\x05cause\x12\x18\n" +
 	"\aplanned\x18\x03 \x01(\x05R\aplanned\x12\x16\n" +
 	"\x06stored\x18\x04 \x01(\x05R\x06stored\x12\x1b\n" +
 	"\tin_flight\x18\x05 \x01(\x05R\binFlight\x12.\n" +
-	"\breplaced\x18\x06 \x01(\v2\x12.masbench.v1.UsageR\breplacedB'Z%github.com/masbench/masbench/proto/pbb\x06proto3"
+	"\breplaced\x18\x06 \x01(\v2\x12.masbench.v1.UsageR\breplaced\x12\x1f\n" +
+	"\vtables_only\x18\a \x01(\bR\n" +
+	"tablesOnlyB'Z%github.com/masbench/masbench/proto/pbb\x06proto3"
 
 var (
 	file_masbench_v1_result_proto_rawDescOnce sync.Once

@@ -295,7 +295,9 @@ type Variant struct {
 	// Added to a task's brief to find this variant's. It is above 0 for a variant with rules of its own.
 	FirstBrief int32 `protobuf:"varint,15,opt,name=first_brief,json=firstBrief,proto3" json:"first_brief,omitempty"`
 	// A hash of all that could change a reply, apart from the task and its brief. Empty where that cannot be known.
-	Fingerprint   string `protobuf:"bytes,16,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
+	Fingerprint string `protobuf:"bytes,16,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
+	// For a variant whose queries were made elsewhere, their file without its folder. It has no roles.
+	AnswersFile   string `protobuf:"bytes,17,opt,name=answers_file,json=answersFile,proto3" json:"answers_file,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -438,6 +440,13 @@ func (x *Variant) GetFirstBrief() int32 {
 func (x *Variant) GetFingerprint() string {
 	if x != nil {
 		return x.Fingerprint
+	}
+	return ""
+}
+
+func (x *Variant) GetAnswersFile() string {
+	if x != nil {
+		return x.AnswersFile
 	}
 	return ""
 }
@@ -999,7 +1008,7 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\rsetup_sources\x18\x19 \x03(\tR\fsetupSources\x12\x14\n" +
 	"\x05label\x18\x1a \x01(\tR\x05label\x12\x19\n" +
 	"\breuse_of\x18\x1b \x01(\tR\areuseOfJ\x04\b\n" +
-	"\x10\vJ\x04\b\x10\x10\x11J\x04\b\x11\x10\x12\"\xf2\a\n" +
+	"\x10\vJ\x04\b\x10\x10\x11J\x04\b\x11\x10\x12\"\x95\b\n" +
 	"\aVariant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x12\x1f\n" +
@@ -1021,7 +1030,8 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"rulesFiles\x12\x1f\n" +
 	"\vfirst_brief\x18\x0f \x01(\x05R\n" +
 	"firstBrief\x12 \n" +
-	"\vfingerprint\x18\x10 \x01(\tR\vfingerprint\x1a:\n" +
+	"\vfingerprint\x18\x10 \x01(\tR\vfingerprint\x12!\n" +
+	"\fanswers_file\x18\x11 \x01(\tR\vanswersFile\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
