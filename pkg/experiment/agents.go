@@ -73,10 +73,7 @@ func (c *Client) checkAgent(ctx context.Context, b *bus.Bus, name string) error 
 		return err
 	}
 	if b == nil {
-		conn, err := agents.Connect(ctx, name)
-		if err == nil {
-			conn.Close()
-		}
+		_, err := agents.Check(ctx, name)
 		return err
 	}
 	if c.OnStack() {

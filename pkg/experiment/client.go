@@ -38,8 +38,8 @@ type Config struct {
 	State string
 	// DatabaseURL replaces DATABASE_URL and a suite's own data. Endpoint replaces LLM_ENDPOINT.
 	DatabaseURL, Endpoint string
-	// Agents adds outside agents to those of the settings, each as NAME=URL.
-	Agents []string
+	// Agents, Commands and Answers add outside agents to those of the settings, as NAME=URL, NAME=COMMAND and NAME=FILE.
+	Agents, Commands, Answers []string
 	// Version is recorded with each run.
 	Version string
 	// Log takes the services' log. By default it is dropped.
@@ -96,7 +96,8 @@ func New(cfg Config) (_ *Client, err error) {
 		config: cfg, settings: cfg.Settings, log: cfg.Log, outage: &outage{}, resultsURL: cfg.Settings.Get("RESULTS_URL"),
 	}
 	c.agents = sync.OnceValues(func() (outside.Settings, error) {
-		return outside.ReadSettings(c.settings, cfg.Agents, append(cfg.Services.DesignNames(), all))
+		flags := outside.Flags{URLs: cfg.Agents, Commands: cfg.Commands, Answers: cfg.Answers}
+		return outside.ReadSettings(c.settings, flags, append(cfg.Services.DesignNames(), all))
 	})
 	if c.settings.Get("LOG_LEVEL") == "" {
 		c.log = c.outage.quiet(c.log)

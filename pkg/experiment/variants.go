@@ -23,7 +23,7 @@ import (
 const all = "all"
 
 // Variants returns the variants that have these names, each once: designs as they are built in, the variants of
-// masbench.yaml, and outside agents. "all" stands for every one. The agents of Config.Agents are added.
+// masbench.yaml, and outside agents. "all" stands for every one. The agents that Config gives are added.
 func (c *Client) Variants(ctx context.Context, names ...string) (chosen []Variant, err error) {
 	agents, err := c.agents()
 	if err != nil {

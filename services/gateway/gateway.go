@@ -37,7 +37,7 @@ func Serve(ctx context.Context, runtime *worker.Runtime, settings outside.Settin
 	}
 	g := &gateway{Settings: settings, listening: listener.Addr().(*net.TCPAddr), queues: map[string]*queue{}}
 	g.sessions.byHash = map[tokenHash]*session{}
-	for name := range g.URLs {
+	for name := range g.Agents {
 		g.queues[name] = newQueue()
 	}
 	server := &http.Server{
@@ -67,17 +67,12 @@ func Serve(ctx context.Context, runtime *worker.Runtime, settings outside.Settin
 
 // reach says why trials could not get to an agent, or its calls could not get back. It sends the agent nothing.
 func (g *gateway) reach(ctx context.Context, name string) error {
-	conn, err := g.Connect(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	here, there := conn.LocalAddr().(*net.TCPAddr).IP, conn.RemoteAddr().(*net.TCPAddr).IP
-	if g.Advertise == "" && g.listening.IP.IsLoopback() && !there.IsLoopback() && !there.Equal(here) {
+	remote, err := g.Check(ctx, name)
+	if remote && g.Advertise == "" && g.listening.IP.IsLoopback() {
 		return fmt.Errorf("agent %s is on another machine, and could not call back a gateway on loopback: "+
 			"set GATEWAY_LISTEN=0.0.0.0:8090", name)
 	}
-	return nil
+	return err
 }
 
 // address returns where the agent at the other end of a connection finds this very replica.

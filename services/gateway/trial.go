@@ -53,10 +53,10 @@ type trial struct {
 
 func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 	name := turn.Variant.GetDesign()
-	if g.URLs[name] == nil {
+	if g.Agents[name] == nil || g.Agents[name].URL == nil {
 		return "", agent.Pause("a gateway worker has no agent %s", name)
 	}
-	t := &trial{Turn: turn, gateway: g, name: name, url: g.URLs[name], queue: g.queues[name]}
+	t := &trial{Turn: turn, gateway: g, name: name, url: g.Agents[name].URL, queue: g.queues[name]}
 	in := t.Input()
 	t.secrets = secretsOf(t.url, in.Question, in.Hints, in.Schema, in.Rules, t.Model().GetName())
 	next, err := t.run(ctx)

@@ -14,18 +14,30 @@ import (
 
 const dialTimeout = 10 * time.Second
 
-// Connect opens a connection to an agent. Its error is for the user, and names the agent's host.
-func (s Settings) Connect(ctx context.Context, name string) (net.Conn, error) {
-	address := s.URLs[name]
-	if address == nil {
-		return nil, usererr.New("nothing says where agent %s is: give --agent %s=URL", name, name)
+// Check says, for the user, why trials could not get to an agent. It sends the agent nothing, and runs no program.
+// remote reports that the agent is on another machine.
+func (s Settings) Check(ctx context.Context, name string) (remote bool, err error) {
+	a := s.Agents[name]
+	switch {
+	case a == nil:
+		return false, usererr.New("nothing says where agent %[1]s is: give --agent %[1]s=URL or --command %[1]s=COMMAND",
+			name)
+	case a.Command != nil:
+		if _, err := a.Command.Program(); err != nil {
+			return false, usererr.New("agent %s cannot be run: %w", name, err)
+		}
+		return false, nil
+	case a.URL == nil:
+		return false, nil
 	}
-	conn, err := Dial(ctx, address)
+	conn, err := Dial(ctx, a.URL)
 	if err != nil {
-		return nil, usererr.New("agent %s cannot be reached at %s (%s): start it, or correct its URL",
-			name, address.Host, Cause(err))
+		return false, usererr.New("agent %s cannot be reached at %s (%s): start it, or correct its URL",
+			name, a.URL.Host, Cause(err))
 	}
-	return conn, nil
+	defer conn.Close()
+	here, there := conn.LocalAddr().(*net.TCPAddr).IP, conn.RemoteAddr().(*net.TCPAddr).IP
+	return !there.IsLoopback() && !there.Equal(here), nil
 }
 
 // Dial connects to an agent, with TLS where its address is https.

@@ -19,25 +19,43 @@ const (
 	longestName = 32
 	// helloPrefix opens the Hello setting that holds an agent's fingerprint.
 	helloPrefix = "agent "
-	example     = "mine=http://localhost:8000/answer"
 )
 
-// Settings say where the agents and the gateway are. An agent's URL may hold a secret, so only its host is ever shown.
+// Settings say what the agents are, and where the gateway is.
 type Settings struct {
-	// Typed names the agents that were given by --agent, in their order.
+	// Typed names the agents that were given by flags, in their order.
 	Typed []string
 
-	// URLs has each agent's address, by its name.
-	URLs map[string]*url.URL
+	// Agents has each agent by its name.
+	Agents map[string]*Agent
 	// Listen is where the gateway listens. Advertise, if set, is the base URL at which agents reach it.
 	Listen, Advertise string
 }
 
-// ReadSettings takes each agent from the typed NAME=URL pairs, else from AGENTS, else from masbench.yaml.
-// taken are the names that an agent must not have.
-func ReadSettings(from *config.Settings, typed, taken []string) (Settings, error) {
+// Agent is an outside agent. It has exactly one of URL, Command and Answers.
+type Agent struct {
+	Name string
+	// URL is where its trials are posted. It may hold a secret, so only its host is ever shown.
+	URL *url.URL
+	// Command is run once for each trial.
+	Command *Command
+	// Answers is the path of a file of queries.
+	Answers string
+
+	// Concurrency is how many trials it is given at once. Zero leaves that to masbench.
+	Concurrency int
+	// UsesErrors says whether a trial that failed is given to it again. If it is nil, the form of its reply decides.
+	UsesErrors *bool
+}
+
+// Flags holds the agents of --agent, --command and --answers, each as NAME=VALUE.
+type Flags struct{ URLs, Commands, Answers []string }
+
+// ReadSettings takes each agent from the flags, else from AGENTS, else from masbench.yaml, whose other keys for that
+// name hold in any case. taken are the names that an agent must not have.
+func ReadSettings(from *config.Settings, flags Flags, taken []string) (Settings, error) {
 	s := Settings{
-		URLs:   map[string]*url.URL{},
+		Agents: map[string]*Agent{},
 		Listen: cmp.Or(from.Get("GATEWAY_LISTEN"), "127.0.0.1:0"), Advertise: from.Get("GATEWAY_ADVERTISE"),
 	}
 	if s.Advertise != "" {
@@ -47,42 +65,102 @@ func ReadSettings(from *config.Settings, typed, taken []string) (Settings, error
 				from.Origin("GATEWAY_ADVERTISE"))
 		}
 	}
-	var inFile []string
+	d := definitions{taken: taken, byName: map[string]config.Agent{}}
 	for _, name := range slices.Sorted(maps.Keys(from.Agents)) {
-		inFile = append(inFile, name+"="+from.Agents[name])
-	}
-	if _, err := s.define("agents in masbench.yaml", inFile, taken); err != nil {
-		return s, err
+		given := from.Agents[name]
+		if err := d.define(given.Place, name, func(a *config.Agent) { *a = given }); err != nil {
+			return s, err
+		}
 	}
 	inVariable := strings.FieldsFunc(from.Get("AGENTS"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-	if _, err := s.define(from.Origin("AGENTS"), inVariable, taken); err != nil {
+	d.inLayer = nil
+	if err := d.definePairs(from.Origin("AGENTS"), urlForm, inVariable); err != nil {
 		return s, err
 	}
-	var err error
-	s.Typed, err = s.define("--agent", typed, taken)
-	return s, err
+	d.inLayer = nil
+	if err := cmp.Or(d.definePairs("--agent", urlForm, flags.URLs),
+		d.definePairs("--command", commandForm, flags.Commands),
+		d.definePairs("--answers", answersForm, flags.Answers)); err != nil {
+		return s, err
+	}
+	s.Typed = d.inLayer
+	for _, name := range slices.Sorted(maps.Keys(d.byName)) {
+		agent, err := newAgent(from, name, d.byName[name])
+		if err != nil {
+			return s, usererr.New("%s: %w", d.byName[name].Place, err)
+		}
+		s.Agents[name] = agent
+	}
+	return s, nil
 }
 
-func (s Settings) define(place string, pairs, taken []string) (names []string, err error) {
+// A form is one kind of NAME=VALUE.
+type form struct {
+	value, example string
+	field          func(*config.Agent) *string
+}
+
+var (
+	urlForm     = form{"URL", "http://localhost:8000/answer", func(a *config.Agent) *string { return &a.URL }}
+	commandForm = form{"COMMAND", "'python agent.py'", func(a *config.Agent) *string { return &a.Command }}
+	answersForm = form{"FILE", "answers.csv", func(a *config.Agent) *string { return &a.Answers }}
+)
+
+// definitions collects agents from layers of settings, of which a later one wins.
+type definitions struct {
+	taken  []string
+	byName map[string]config.Agent
+	// inLayer has the names that the present layer has defined.
+	inLayer []string
+}
+
+func (d *definitions) definePairs(place string, f form, pairs []string) error {
 	for _, pair := range pairs {
-		name, address, paired := strings.Cut(pair, "=")
-		switch name = strings.ToLower(strings.TrimSpace(name)); {
-		case !paired || strings.Contains(name, "://"):
-			return nil, usererr.New("%s takes NAME=URL, as in %s", place, example)
-		case !validName(name):
-			return nil, usererr.New("%s: a name is a Latin letter and then letters, digits, - or _, %d at most, as in %s",
-				place, longestName, example)
-		case slices.Contains(taken, name):
-			return nil, usererr.New("%s: the name %s is masbench's own; choose another", place, name)
-		case slices.Contains(names, name):
-			return nil, usererr.New("%s names %s twice", place, name)
+		name, value, _ := strings.Cut(pair, "=")
+		if value = strings.TrimSpace(value); value == "" || strings.Contains(name, "://") {
+			return usererr.New("%s takes NAME=%s, as in mine=%s", place, f.value, f.example)
 		}
-		if s.URLs[name], err = parseURL(address); err != nil {
-			return nil, usererr.New("%s: the address of %s %w", place, name, err)
+		if err := d.define(place, name, func(a *config.Agent) {
+			a.URL, a.Command, a.Words, a.Answers, a.Dir, a.Place = "", "", nil, "", "", place
+			*f.field(a) = value
+		}); err != nil {
+			return err
 		}
-		names = append(names, name)
 	}
-	return names, nil
+	return nil
+}
+
+func (d *definitions) define(place, name string, change func(*config.Agent)) error {
+	switch name = strings.ToLower(strings.TrimSpace(name)); {
+	case !validName(name):
+		return usererr.New("%s: a name is a Latin letter and then letters, digits, - or _, %d at most, "+
+			"such as mine", place, longestName)
+	case slices.Contains(d.taken, name):
+		return usererr.New("%s: the name %s is masbench's own; choose another", place, name)
+	case slices.Contains(d.inLayer, name):
+		return usererr.New("%s names %s twice", place, name)
+	}
+	agent := d.byName[name]
+	change(&agent)
+	d.byName[name], d.inLayer = agent, append(d.inLayer, name)
+	return nil
+}
+
+func newAgent(from *config.Settings, name string, given config.Agent) (_ *Agent, err error) {
+	a := &Agent{Name: name, Answers: given.Answers, Concurrency: given.Concurrency, UsesErrors: given.UsesErrors}
+	switch {
+	case given.URL != "":
+		if a.URL, err = parseURL(given.URL); err != nil {
+			return nil, fmt.Errorf("the address of %s %w", name, err)
+		}
+	case given.Command != "" || len(given.Words) > 0:
+		if a.Command, err = newCommand(from, given); err != nil {
+			return nil, fmt.Errorf("the command of %s %w", name, err)
+		}
+	case given.Answers == "":
+		return nil, fmt.Errorf("agent %s needs a url, a command or answers", name)
+	}
+	return a, nil
 }
 
 func validName(name string) bool {
@@ -103,14 +181,23 @@ func parseURL(text string) (*url.URL, error) {
 }
 
 // Names returns the agents' names, sorted.
-func (s Settings) Names() []string { return slices.Sorted(maps.Keys(s.URLs)) }
+func (s Settings) Names() []string { return slices.Sorted(maps.Keys(s.Agents)) }
 
-// Hello returns a fingerprint of each agent's address, for the gateway's Hello.
+// Hello returns a fingerprint of each agent's address or command, for the gateway's Hello.
 func (s Settings) Hello() map[string]string {
 	hello := map[string]string{}
-	for name, address := range s.URLs {
-		// A password could be guessed from its hash.
-		sum := sha256.Sum256([]byte(address.Scheme + "://" + strings.ToLower(address.Host) + cmp.Or(address.Path, "/")))
+	for name, a := range s.Agents {
+		// A password could be guessed from its hash, so a login and a command's arguments are left out.
+		var identity string
+		switch {
+		case a.URL != nil:
+			identity = a.URL.Scheme + "://" + strings.ToLower(a.URL.Host) + cmp.Or(a.URL.Path, "/")
+		case a.Command != nil:
+			identity = a.Command.Words[0]
+		default:
+			continue
+		}
+		sum := sha256.Sum256([]byte(identity))
 		hello[helloPrefix+name] = fmt.Sprintf("%x", sum[:8])
 	}
 	return hello
@@ -130,12 +217,17 @@ func NamesIn(hello map[string]string) (names []string) {
 func (s Settings) AgreeWith(hello map[string]string, name string) error {
 	const advice = "put AGENTS=%s=<its URL> in the stack's .env, and start the stack again"
 	ours, theirs := s.Hello()[helloPrefix+name], hello[helloPrefix+name]
-	switch {
+	switch a := s.Agents[name]; {
+	case a != nil && a.URL == nil && a.Command == nil:
+		return nil
+	case a != nil && a.Command != nil && (ours != theirs || slices.Contains(s.Typed, name)):
+		return usererr.New("a stack runs only the commands of its gateway's own masbench.yaml: define agent %s "+
+			"there, and choose it with --variant (see docs/stack.md)", name)
 	case theirs == "":
 		return usererr.New("the gateway service has no agent %s: "+advice, name, name)
 	case ours != "" && ours != theirs:
 		return usererr.New("the gateway service has agent %s at another address than the one at %s: "+advice, name,
-			s.URLs[name].Host, name)
+			s.Agents[name].URL.Host, name)
 	}
 	return nil
 }

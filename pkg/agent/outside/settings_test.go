@@ -21,7 +21,7 @@ func read(t *testing.T, yaml string, environ []string, typed ...string) (Setting
 	if err != nil {
 		t.Fatal(err)
 	}
-	return ReadSettings(from, typed, []string{"single"})
+	return ReadSettings(from, Flags{URLs: typed}, []string{"single"})
 }
 
 func TestAFlagBeatsTheVariableWhichBeatsTheFile(t *testing.T) {
@@ -33,7 +33,7 @@ func TestAFlagBeatsTheVariableWhichBeatsTheFile(t *testing.T) {
 	for name, want := range map[string]string{
 		"a": "http://file", "b": "http://variable", "c": "http://flag:8000/answer?x=1,2",
 	} {
-		if got := s.URLs[name].String(); got != want {
+		if got := s.Agents[name].URL.String(); got != want {
 			t.Errorf("%s is at %s, want %s", name, got, want)
 		}
 	}
@@ -46,7 +46,7 @@ func TestABadAgentIsRefusedWithoutItsSecret(t *testing.T) {
 	for typed, want := range map[string]string{
 		"http://u:hunter2@host/?a=b":    "NAME=URL",
 		"mine":                          "NAME=URL",
-		"mine=":                         "not an HTTP address",
+		"mine=":                         "NAME=URL",
 		"mine=ftp://u:hunter2@host":     "not an HTTP address",
 		"mine=http://u:hunter2@ho st":   "not an HTTP address",
 		"Single=host":                   "masbench's own",

@@ -21,13 +21,15 @@ type Settings struct {
 	// Defaults for the flags of "run" by their long names, such as "max-calls". Lists are joined by commas.
 	Flags     map[string]string
 	Providers map[string]Provider
-	// The URL of each outside agent.
-	Agents map[string]string
+	// Outside agents, by name.
+	Agents map[string]Agent
 	// In the file's order.
 	Variants []Variant
 	// By model name.
 	Prices map[string]*pb.Prices
 
+	// dir holds masbench.yaml, whose agents' paths start there.
+	dir                       string
 	environment, dotenv, file layer
 	// The keys behind Flags, in the file's order.
 	flagKeys []sheet.Entry
@@ -64,9 +66,9 @@ type setting struct {
 // Load reads .env and masbench.yaml in dir, if they are there. environ is as from os.Environ.
 func Load(dir string, environ []string) (*Settings, error) {
 	s := &Settings{
-		Flags: map[string]string{}, Providers: map[string]Provider{}, Agents: map[string]string{},
-		Prices:      map[string]*pb.Prices{},
-		environment: layer{}, dotenv: layer{}, file: layer{},
+		Flags: map[string]string{}, Providers: map[string]Provider{}, Agents: map[string]Agent{},
+		Prices: map[string]*pb.Prices{},
+		dir:    dir, environment: layer{}, dotenv: layer{}, file: layer{},
 	}
 	for _, pair := range environ {
 		name, value, _ := strings.Cut(pair, "=")
@@ -113,6 +115,15 @@ func (s *Settings) find(names []string) setting {
 		}
 	}
 	return setting{}
+}
+
+// Environment returns the variables of the process's environment, without those of .env.
+func (s *Settings) Environment() map[string]string {
+	values := map[string]string{}
+	for name, found := range s.environment {
+		values[name] = found.value
+	}
+	return values
 }
 
 func origin(name, place string) string { return fmt.Sprintf("%s in %s", name, place) }

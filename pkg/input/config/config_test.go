@@ -99,11 +99,11 @@ prices:
 			},
 			"bare": {Temperature: "none", ExtraBody: `{"a":1}`},
 		},
-		Agents: map[string]string{"key": "http://localhost:9000/answer"},
+		Agents: map[string]Agent{"key": {URL: "http://localhost:9000/answer"}},
 		Prices: map[string]*pb.Prices{"qwen3:8b": {Input: 0.1, Output: 0.4, CachedInput: new(0.0)}},
 	}
 	if diff := cmp.Diff(want, s, cmpopts.IgnoreUnexported(Settings{}), cmpopts.IgnoreFields(Provider{}, "Place"),
-		protocmp.Transform()); diff != "" {
+		cmpopts.IgnoreFields(Agent{}, "Place"), protocmp.Transform()); diff != "" {
 		t.Error(diff)
 	}
 	if s.Get("MAX_TOKENS") != "100" || s.Get("DATABASE_URL") != "postgres://h/d" ||

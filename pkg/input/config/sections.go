@@ -24,7 +24,7 @@ func (s *Settings) readProvider(entry sheet.Entry) error {
 	err = readTexts(fields, []textField{
 		{"preset", &p.Preset, readWord},
 		{"endpoint", &p.Endpoint, sheet.Node.Text},
-		{"key_env", &p.KeyEnv, readVariableName},
+		{"key_env", &p.KeyEnv, func(node sheet.Node) (string, error) { return readVariableName("key_env", node) }},
 		{"cap_field", &p.CapField, readWord},
 		{"json_mode", &p.JSONMode, readWord},
 		{"temperature", &p.Temperature, readTemperature},
@@ -66,14 +66,14 @@ func readWord(node sheet.Node) (string, error) {
 	return strings.ToLower(text), err
 }
 
-func readVariableName(node sheet.Node) (string, error) {
+func readVariableName(key string, node sheet.Node) (string, error) {
 	name, err := node.Text()
 	name = strings.Trim(name, "${}")
 	// Keys mix digits with small letters; names hardly ever do at such a length.
 	likeKey := len(name) >= 20 && name != strings.ToUpper(name) && strings.ContainsAny(name, "0123456789")
 	if err == nil && (likeKey || !isVariableName(name)) {
-		return "",
-			node.Errorf("key_env takes the name of a variable, such as MY_API_KEY; put the key itself in .env under that name")
+		return "", node.Errorf("%s takes the name of a variable, such as MY_API_KEY; "+
+			"put the key itself in .env under that name", key)
 	}
 	return name, err
 }
@@ -124,15 +124,6 @@ func readJSON(node sheet.Node) (string, error) {
 		return "", node.Errorf(advice)
 	}
 	return string(data), nil
-}
-
-func (s *Settings) readAgent(entry sheet.Entry) error {
-	url, err := entry.Value.Text()
-	if err != nil || url == "" {
-		return entry.At.Errorf(`agent %s needs a URL, as in "mine: http://localhost:8000/answer"`, sheet.Quote(entry.Key))
-	}
-	s.Agents[entry.Key] = url
-	return nil
 }
 
 func (s *Settings) readPrices(entry sheet.Entry) error {

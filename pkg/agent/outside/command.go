@@ -1,0 +1,54 @@
+package outside
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/masbench/masbench/pkg/input/config"
+)
+
+// Command is a program that answers one trial. Its words may hold a secret, so only the first is ever shown.
+type Command struct {
+	// Words are the program and its arguments.
+	Words []string
+	// Dir is the folder in which it runs, or "" for the working folder.
+	Dir string
+}
+
+func newCommand(_ *config.Settings, given config.Agent) (_ *Command, err error) {
+	c := &Command{Words: given.Words, Dir: given.Dir}
+	if given.Command != "" {
+		if c.Words, err = splitWords(given.Command); err != nil {
+			return nil, errors.New("has a quote that is never closed, or ends in a backslash")
+		}
+	}
+	if len(c.Words) == 0 || c.Words[0] == "" {
+		return nil, errors.New("names no program")
+	}
+	return c, nil
+}
+
+// Program returns the full path of the command's program, or why it cannot be run.
+func (c *Command) Program() (string, error) {
+	name, path := c.Words[0], c.Words[0]
+	if variable, _, assigns := strings.Cut(name, "="); assigns && filepath.Base(variable) == variable {
+		return "", fmt.Errorf("no shell runs it, so it cannot set %s: name that under the agent's env in masbench.yaml",
+			variable)
+	}
+	if filepath.Base(name) != name && !filepath.IsAbs(name) {
+		path, _ = filepath.Abs(filepath.Join(c.Dir, name)) // With no working folder, nothing is found.
+	}
+	switch found, err := exec.LookPath(path); {
+	case err == nil:
+		return found, nil
+	case errors.Is(err, fs.ErrPermission):
+		return "", fmt.Errorf("%s is not executable: put its interpreter before it, or use chmod +x", name)
+	case path == name && !filepath.IsAbs(name):
+		return "", fmt.Errorf("there is no program %s on PATH; for a file in this folder, write ./%[1]s", name)
+	}
+	return "", fmt.Errorf("there is no program %s", name)
+}
