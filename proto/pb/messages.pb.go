@@ -401,8 +401,10 @@ type Probe struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	Model           *Model                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	MaxOutputTokens int32                  `protobuf:"varint,2,opt,name=max_output_tokens,json=maxOutputTokens,proto3" json:"max_output_tokens,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Also try a tool call.
+	Tools         bool `protobuf:"varint,3,opt,name=tools,proto3" json:"tools,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Probe) Reset() {
@@ -447,6 +449,13 @@ func (x *Probe) GetMaxOutputTokens() int32 {
 		return x.MaxOutputTokens
 	}
 	return 0
+}
+
+func (x *Probe) GetTools() bool {
+	if x != nil {
+		return x.Tools
+	}
+	return false
 }
 
 type ProbeReply struct {
@@ -549,10 +558,11 @@ const file_masbench_v1_messages_proto_rawDesc = "" +
 	"\bsettings\x18\x01 \x03(\v2 .masbench.v1.Hello.SettingsEntryR\bsettings\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"]\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"s\n" +
 	"\x05Probe\x12(\n" +
 	"\x05model\x18\x01 \x01(\v2\x12.masbench.v1.ModelR\x05model\x12*\n" +
-	"\x11max_output_tokens\x18\x02 \x01(\x05R\x0fmaxOutputTokens\"l\n" +
+	"\x11max_output_tokens\x18\x02 \x01(\x05R\x0fmaxOutputTokens\x12\x14\n" +
+	"\x05tools\x18\x03 \x01(\bR\x05tools\"l\n" +
 	"\n" +
 	"ProbeReply\x12%\n" +
 	"\x04wire\x18\x01 \x01(\v2\x11.masbench.v1.WireR\x04wire\x12\x14\n" +

@@ -297,7 +297,9 @@ type Variant struct {
 	// A hash of all that could change a reply, apart from the task and its brief. Empty where that cannot be known.
 	Fingerprint string `protobuf:"bytes,16,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
 	// For a variant whose queries were made elsewhere, their file without its folder. It has no roles.
-	AnswersFile   string `protobuf:"bytes,17,opt,name=answers_file,json=answersFile,proto3" json:"answers_file,omitempty"`
+	AnswersFile string `protobuf:"bytes,17,opt,name=answers_file,json=answersFile,proto3" json:"answers_file,omitempty"`
+	// Its models must take tool calls, which the probe checks.
+	CallsTools    bool `protobuf:"varint,20,opt,name=calls_tools,json=callsTools,proto3" json:"calls_tools,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -449,6 +451,13 @@ func (x *Variant) GetAnswersFile() string {
 		return x.AnswersFile
 	}
 	return ""
+}
+
+func (x *Variant) GetCallsTools() bool {
+	if x != nil {
+		return x.CallsTools
+	}
+	return false
 }
 
 // RunSchema1 has the fields of Run that results database schema 1 held for all variants. Only its migration reads it.
@@ -807,8 +816,10 @@ type BriefTable struct {
 	// The columns' names as a query must write them.
 	Columns []string `protobuf:"bytes,3,rep,name=columns,proto3" json:"columns,omitempty"`
 	// Where the brief's schema describes the table, in bytes.
-	SchemaStart   int32 `protobuf:"varint,4,opt,name=schema_start,json=schemaStart,proto3" json:"schema_start,omitempty"`
-	SchemaEnd     int32 `protobuf:"varint,5,opt,name=schema_end,json=schemaEnd,proto3" json:"schema_end,omitempty"`
+	SchemaStart int32 `protobuf:"varint,4,opt,name=schema_start,json=schemaStart,proto3" json:"schema_start,omitempty"`
+	SchemaEnd   int32 `protobuf:"varint,5,opt,name=schema_end,json=schemaEnd,proto3" json:"schema_end,omitempty"`
+	// The start of its comment, for a list of tables.
+	Comment       string `protobuf:"bytes,6,opt,name=comment,proto3" json:"comment,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -876,6 +887,13 @@ func (x *BriefTable) GetSchemaEnd() int32 {
 		return x.SchemaEnd
 	}
 	return 0
+}
+
+func (x *BriefTable) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
 }
 
 // TableState is what shows, later in a run, that a table or view is missing or being reloaded.
@@ -1008,7 +1026,7 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\rsetup_sources\x18\x19 \x03(\tR\fsetupSources\x12\x14\n" +
 	"\x05label\x18\x1a \x01(\tR\x05label\x12\x19\n" +
 	"\breuse_of\x18\x1b \x01(\tR\areuseOfJ\x04\b\n" +
-	"\x10\vJ\x04\b\x10\x10\x11J\x04\b\x11\x10\x12\"\x95\b\n" +
+	"\x10\vJ\x04\b\x10\x10\x11J\x04\b\x11\x10\x12\"\xb6\b\n" +
 	"\aVariant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x12\x1f\n" +
@@ -1031,7 +1049,9 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\vfirst_brief\x18\x0f \x01(\x05R\n" +
 	"firstBrief\x12 \n" +
 	"\vfingerprint\x18\x10 \x01(\tR\vfingerprint\x12!\n" +
-	"\fanswers_file\x18\x11 \x01(\tR\vanswersFile\x1a:\n" +
+	"\fanswers_file\x18\x11 \x01(\tR\vanswersFile\x12\x1f\n" +
+	"\vcalls_tools\x18\x14 \x01(\bR\n" +
+	"callsTools\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
@@ -1087,7 +1107,7 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\x05rules\x18\x03 \x01(\tR\x05rules\x12\x18\n" +
 	"\aoutline\x18\x04 \x01(\tR\aoutline\x123\n" +
 	"\bbaseline\x18\x05 \x03(\v2\x17.masbench.v1.TableStateR\bbaseline\x12/\n" +
-	"\x06tables\x18\x06 \x03(\v2\x17.masbench.v1.BriefTableR\x06tables\"\x99\x01\n" +
+	"\x06tables\x18\x06 \x03(\v2\x17.masbench.v1.BriefTableR\x06tables\"\xb3\x01\n" +
 	"\n" +
 	"BriefTable\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
@@ -1095,7 +1115,8 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\acolumns\x18\x03 \x03(\tR\acolumns\x12!\n" +
 	"\fschema_start\x18\x04 \x01(\x05R\vschemaStart\x12\x1d\n" +
 	"\n" +
-	"schema_end\x18\x05 \x01(\x05R\tschemaEnd\"\xb2\x01\n" +
+	"schema_end\x18\x05 \x01(\x05R\tschemaEnd\x12\x18\n" +
+	"\acomment\x18\x06 \x01(\tR\acomment\"\xb2\x01\n" +
 	"\n" +
 	"TableState\x12\x16\n" +
 	"\x06schema\x18\x01 \x01(\tR\x06schema\x12\x12\n" +

@@ -8,7 +8,7 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-const maxCommentCharacters = 400
+const maxCommentCharacters, listedCommentCharacters = 400, 160
 
 func render(relations []*relation) Schema {
 	var text strings.Builder
@@ -19,6 +19,7 @@ func render(relations []*relation) Schema {
 		tables[i] = &pb.BriefTable{
 			Name: r.written, BareName: strings.ToLower(r.name), Columns: writtenNames(r.columns),
 			SchemaStart: int32(start), SchemaEnd: int32(start + len(line)),
+			Comment: textfmt.ClipRunes(oneLine(r.comment), listedCommentCharacters, "..."),
 		}
 	}
 	return Schema{Text: strings.TrimSpace(text.String()), Tables: tables}
