@@ -61,6 +61,10 @@ type Digest struct {
 	Summarized bool `protobuf:"varint,25,opt,name=summarized,proto3" json:"summarized,omitempty"`
 	// The kinds of near miss that a decision accepted, if the trial is right only by that.
 	AcceptedNearMisses []string `protobuf:"bytes,26,rep,name=accepted_near_misses,json=acceptedNearMisses,proto3" json:"accepted_near_misses,omitempty"`
+	// The last attempt is a refusal.
+	Refused bool `protobuf:"varint,30,opt,name=refused,proto3" json:"refused,omitempty"`
+	// The agent asked the user what was meant.
+	Asked bool `protobuf:"varint,31,opt,name=asked,proto3" json:"asked,omitempty"`
 	// One of its candidates is a query with no chart or claim.
 	TableOnly bool `protobuf:"varint,27,opt,name=table_only,json=tableOnly,proto3" json:"table_only,omitempty"`
 	// It failed, and would be right if it were scored on its table alone.
@@ -279,6 +283,20 @@ func (x *Digest) GetAcceptedNearMisses() []string {
 		return x.AcceptedNearMisses
 	}
 	return nil
+}
+
+func (x *Digest) GetRefused() bool {
+	if x != nil {
+		return x.Refused
+	}
+	return false
+}
+
+func (x *Digest) GetAsked() bool {
+	if x != nil {
+		return x.Asked
+	}
+	return false
 }
 
 func (x *Digest) GetTableOnly() bool {
@@ -599,7 +617,7 @@ var File_masbench_v1_digest_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\n" +
-	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\xdc\a\n" +
+	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\x8c\b\n" +
 	"\x06Digest\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x05R\x03seq\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\x05R\x04task\x12\x1e\n" +
@@ -632,7 +650,9 @@ const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\n" +
 	"summarized\x18\x19 \x01(\bR\n" +
 	"summarized\x120\n" +
-	"\x14accepted_near_misses\x18\x1a \x03(\tR\x12acceptedNearMisses\x12\x1d\n" +
+	"\x14accepted_near_misses\x18\x1a \x03(\tR\x12acceptedNearMisses\x12\x18\n" +
+	"\arefused\x18\x1e \x01(\bR\arefused\x12\x14\n" +
+	"\x05asked\x18\x1f \x01(\bR\x05asked\x12\x1d\n" +
 	"\n" +
 	"table_only\x18\x1b \x01(\bR\ttableOnly\x12(\n" +
 	"\x10lost_over_report\x18\x1c \x01(\bR\x0elostOverReportB\r\n" +
