@@ -80,8 +80,8 @@ func asCalled(model *pb.Model) *pb.Model {
 // prompted is what a variant is told of one question. Trials of equal variants that were told the same are
 // interchangeable, whatever their tasks' ids and references.
 type prompted struct {
-	question, hints string
-	brief           [sha256.Size]byte
+	question, hints, clarification string
+	conversation, brief            [sha256.Size]byte
 }
 
 // promptedIn returns a function that says what a planned trial of a run is told.
@@ -102,6 +102,9 @@ func promptedIn(setup store.Setup) func(store.Planned) prompted {
 		if !variant.GetCallsModel() {
 			briefs = without
 		}
-		return prompted{task.Wording(trial.Paraphrase), task.GetHints(), briefs[variant.GetFirstBrief()+task.GetBrief()]}
+		return prompted{
+			task.Wording(trial.Paraphrase), task.GetHints(), task.GetClarification(),
+			sha256.Sum256([]byte(pb.ConversationText(task.GetConversation()))), briefs[variant.GetFirstBrief()+task.GetBrief()],
+		}
 	}
 }

@@ -142,6 +142,9 @@ func (c *Client) prepareSuite(ctx context.Context, p *Plan) (err error) {
 	if err != nil {
 		return usererr.Join(err, p.tightVariants(needs))
 	}
+	if err := plan.AnswerConversations(ctx, judge, p.suite, p.Tasks); err != nil {
+		return err
+	}
 	audit := plan.NewAudit(judge, c.databases.SQL, p.suite, p.Tasks, needs)
 	suspicions, err := audit.Suspicions(ctx)
 	if err == nil && p.FindWeak {

@@ -177,6 +177,8 @@ func keepAsAsked(task, stored *pb.Task) {
 	version, reworded := task.Version(), task.GetQuestion() != stored.GetQuestion()
 	task.Id, task.Question, task.Paraphrases = stored.GetId(), stored.GetQuestion(), stored.GetParaphrases()
 	task.Hints, task.Brief = stored.GetHints(), stored.GetBrief()
+	task.Clarification, task.Follows = stored.GetClarification(), stored.GetFollows()
+	task.Conversation, task.ConversationId = stored.GetConversation(), stored.GetConversationId()
 	task.Expected, task.Suspicions = stored.GetExpected(), stored.GetSuspicions()
 	if task.Version() != version {
 		task.Review = &pb.TaskReview{Version: version}

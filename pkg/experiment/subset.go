@@ -40,9 +40,9 @@ func (c *Client) keepAsked(s *suite.Suite, asked []*pb.Task, wanted []int) (keep
 		switch task, at := asked[i], matches[i]; {
 		case at < 0:
 			lost = append(lost, task.GetId())
-		case now[at].GetQuestion() != task.GetQuestion() && now[at].Version() != task.Version():
+		case now[at].AllAsked() != task.AllAsked() && now[at].Version() != task.Version():
 			return nil, usererr.New("%s: task %s now asks another question than the run answered (%q); "+
-				"only a new run can score that, and --task leaves it out", s.Tasks[at].Place, task.GetId(), task.GetQuestion())
+				"only a new run can score that, and --task leaves it out", s.Tasks[at].Place, task.GetId(), task.AllAsked())
 		default:
 			keep, kept = append(keep, i), append(kept, s.Tasks[at])
 		}

@@ -34,13 +34,18 @@ const (
 // NearChart stands beside the kinds of near miss in a review: a right table under another chart than the task's.
 const NearChart = "chart"
 
-// Version identifies a task's question, hints and references as its suite's own file has them, whatever their spacing.
+// Version identifies a task's question, hints, references, expected reply and earlier questions as its suite's own file
+// has them, whatever their spacing.
 func (t *Task) Version() string {
 	if version := t.GetReview().GetVersion(); version != "" {
 		return version
 	}
 	sum := sha256.New()
-	for _, text := range append([]string{t.GetQuestion(), t.GetHints()}, t.GetReferences()...) {
+	texts := append([]string{t.GetQuestion(), t.GetHints()}, t.GetReferences()...)
+	if t.GetExpect() != "" || len(t.GetConversation()) > 0 {
+		texts = append(texts, t.GetExpect(), t.GetClarification(), t.EarlierQuestions())
+	}
+	for _, text := range texts {
 		fmt.Fprintln(sum, strings.Join(strings.Fields(text), " "))
 	}
 	return "v" + hex.EncodeToString(sum.Sum(nil)[:5])

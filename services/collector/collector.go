@@ -100,7 +100,7 @@ func (c *collector) storeOrPark(ctx context.Context, board *pb.Blackboard) error
 	}
 
 	task := setup.Tasks[board.GetTask()]
-	if !task.GetDatabase().GetOwn() && len(task.GetReferences()) > 0 &&
+	if !task.GetDatabase().GetOwn() && task.Graded() &&
 		setup.Run.GetDatabaseFingerprint() != c.DatabaseFingerprint {
 		return c.park(ctx, board, "a collector's DATABASE_URL is not the run's database")
 	}

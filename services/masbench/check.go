@@ -77,8 +77,8 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	if !live {
 		lines = append(lines, "No model was tried: add --model NAME or --backend live to check the provider.")
 	}
-	lines = slices.Concat(lines, describeOrdered(plan.Tasks), run.GetNotes(), report.DescribeVariants(run),
-		[]string{describeLimits(run), describePlan(plan)})
+	lines = slices.Concat(lines, describeKinds(plan.Tasks), describeOrdered(plan.Tasks), run.GetNotes(),
+		report.DescribeVariants(run), []string{describeLimits(run), describePlan(plan)})
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(a.stdout, textfmt.Line(line)); err != nil {
 			return err
@@ -108,6 +108,13 @@ func writeReferences(w io.Writer, tasks []*pb.Task) error {
 	const mostRows, mostBytes = 10, 16 << 10
 	for _, task := range tasks {
 		lines := []string{fmt.Sprintf("Task %s: %s", task.GetId(), task.GetQuestion())}
+		if task.GetFollows() != "" {
+			lines = append(lines, fmt.Sprintf("Follows task %s: %s", task.GetFollows(),
+				task.GetConversation()[len(task.GetConversation())-1].GetQuestion()))
+		}
+		if task.GetClarification() != "" {
+			lines = append(lines, "Clarification, if the agent asks: "+task.GetClarification())
+		}
 		if task.GetHints() != "" {
 			lines = append(lines, "Hints: "+task.GetHints())
 		}
@@ -119,6 +126,12 @@ func writeReferences(w io.Writer, tasks []*pb.Task) error {
 			if _, err := fmt.Fprintln(w, textfmt.Line(line)); err != nil {
 				return err
 			}
+		}
+		if task.ExpectsRefusal() {
+			if _, err := fmt.Fprint(w, "The right reply is to decline.\n\n"); err != nil {
+				return err
+			}
+			continue
 		}
 		// Line breaks stay, since one may end a comment.
 		if _, err := fmt.Fprintf(w, "%s: %s\n", label, textfmt.Clean(task.GetReferences()[0])); err != nil {
@@ -132,6 +145,26 @@ func writeReferences(w io.Writer, tasks []*pb.Task) error {
 		}
 	}
 	return nil
+}
+
+// describeKinds returns a line that counts the tasks that are not plain questions, if there are any.
+func describeKinds(tasks []*pb.Task) []string {
+	expect, conversations, followUps := map[string]int{}, map[string]bool{}, 0
+	for _, task := range tasks {
+		if expect[task.GetExpect()]++; task.GetFollows() != "" {
+			conversations[task.GetConversationId()], followUps = true, followUps+1
+		}
+	}
+	if expect[""] == len(tasks) && followUps == 0 {
+		return nil
+	}
+	line := fmt.Sprintf("Tasks: %s to answer, %s to decline and %s to clarify", textfmt.Count(expect[""]),
+		textfmt.Count(expect[pb.ExpectDecline]), textfmt.Count(expect[pb.ExpectClarify]))
+	if followUps > 0 {
+		line += fmt.Sprintf(", with %s in %s", textfmt.Plural(followUps, "follow-up"),
+			textfmt.Plural(len(conversations), "conversation"))
+	}
+	return []string{line + "."}
 }
 
 // describeOrdered returns a line that lists the tasks whose order was inferred, if there are any.

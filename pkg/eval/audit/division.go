@@ -71,7 +71,7 @@ func (b *block) meantWhole(s *site) bool {
 		return false
 	}
 	isDivisor := func(n *pg.Node) bool { return n.GetAConst() != nil && sqlOf(n) == sqlOf(divisor) }
-	return wantsWhole.MatchString(b.task.GetQuestion()) || find(s.Node, isMonthNumber) != nil ||
+	return wantsWhole.MatchString(b.task.AllAsked()) || find(s.Node, isMonthNumber) != nil ||
 		s.under(func(n *pg.Node) bool {
 			return operator(n) == "=" || operator(n) == "%" ||
 				operator(n) == "*" && (isDivisor(n.GetAExpr().GetLexpr()) || isDivisor(n.GetAExpr().GetRexpr()))

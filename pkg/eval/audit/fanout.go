@@ -102,7 +102,7 @@ func (b *block) asksForRepeats(aggregate *pg.Node, measured []*source) bool {
 	if functionName(aggregate) == "sum" {
 		return false
 	}
-	for _, match := range perRowOf.FindAllStringSubmatch(b.task.GetQuestion(), -1) {
+	for _, match := range perRowOf.FindAllStringSubmatch(b.task.AllAsked(), -1) {
 		for word := range strings.FieldsSeq(match[1]) {
 			at := slices.IndexFunc(b.sources, func(s *source) bool { return singular(s.name) == singular(word) })
 			if at >= 0 && !slices.Contains(measured, b.sources[at]) && (len(b.sources) == 2 || !b.groupsBy(b.sources[at])) {
@@ -110,7 +110,7 @@ func (b *block) asksForRepeats(aggregate *pg.Node, measured []*source) bool {
 			}
 		}
 	}
-	return occurrences.MatchString(b.task.GetQuestion())
+	return occurrences.MatchString(b.task.AllAsked())
 }
 
 func (b *block) groupsBy(s *source) bool {
@@ -180,7 +180,7 @@ var countedWords = regexp.MustCompile(`(?i)\b(?:how many|number of|count of|coun
 
 // countedByQuestion returns the one table that the question asks for the number of, or nil.
 func (b *block) countedByQuestion() (counted *source) {
-	for _, match := range countedWords.FindAllStringSubmatch(b.task.GetQuestion(), -1) {
+	for _, match := range countedWords.FindAllStringSubmatch(b.task.AllAsked(), -1) {
 		for _, word := range strings.Fields(strings.ToLower(match[1])) {
 			if slices.Contains([]string{"per", "by", "for", "in", "of", "each", "did", "does", "do", "has", "have"}, word) {
 				break

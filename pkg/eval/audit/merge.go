@@ -20,7 +20,7 @@ var aboutDistinct = regexp.MustCompile(`(?i)\b(sum|total|average|mean) of (the |
 
 // namesMerged finds DISTINCT or GROUP BY on a name that two rows of a table share.
 func namesMerged(b *block) string {
-	if aboutNames.MatchString(b.task.GetQuestion()) {
+	if aboutNames.MatchString(b.task.AllAsked()) {
 		return ""
 	}
 	stmt := b.Stmt
@@ -141,7 +141,7 @@ var namesRow = regexp.MustCompile(`(?i)(name|title|key|email)$`)
 
 // valuesMerged finds a sum or an average that takes equal values of different rows once.
 func valuesMerged(b *block) string {
-	if aboutDistinct.MatchString(b.task.GetQuestion()) {
+	if aboutDistinct.MatchString(b.task.AllAsked()) {
 		return ""
 	}
 	for _, s := range b.sites {

@@ -59,7 +59,7 @@ func nullSortedFirst(b *block) string {
 	for _, r := range b.rankings() {
 		nullsFirst := r.GetSortbyNulls() == pg.SortByNulls_SORTBY_NULLS_FIRST ||
 			r.GetSortbyDir() == pg.SortByDir_SORTBY_DESC && r.GetSortbyNulls() != pg.SortByNulls_SORTBY_NULLS_LAST
-		asked := r.GetSortbyNulls() == pg.SortByNulls_SORTBY_NULLS_FIRST && aboutNulls.MatchString(b.task.GetQuestion())
+		asked := r.GetSortbyNulls() == pg.SortByNulls_SORTBY_NULLS_FIRST && aboutNulls.MatchString(b.task.AllAsked())
 		if r.effect == "" || asked || !nullsFirst || functionName(r.key) == "count" ||
 			!b.changesAnswer(set(&r.SortbyNulls, pg.SortByNulls_SORTBY_NULLS_LAST)) {
 			continue

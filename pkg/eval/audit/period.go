@@ -56,7 +56,7 @@ var aboutRecords = regexp.MustCompile(`(?i)\b(previous|preceding|prior|last|next
 
 // periodSkipped finds LAG or LEAD over years, quarters or months of which some are missing.
 func periodSkipped(b *block) string {
-	if aboutRecords.MatchString(b.task.GetQuestion()) {
+	if aboutRecords.MatchString(b.task.AllAsked()) {
 		return ""
 	}
 	var calls []*pg.Node

@@ -37,17 +37,20 @@ func (j *Judge) Parallel() int { return j.tool.Parallel() }
 // Query runs a query, without any code fence, under the limits and grades its table. A query that is refused, fails or
 // is stopped is wrong.
 func (j *Judge) Query(ctx context.Context, task *pb.Task, limits *pb.Limits, sql string) (*pb.Match, error) {
-	if len(task.References) == 0 {
+	if !task.Graded() {
 		return nil, usererr.New("task %s has no reference to grade against", task.Id)
 	}
 	if sql = syntax.Unfence(sql); sql == "" {
 		return &pb.Match{Reason: "the answer has no query"}, nil
+	} else if task.ExpectsRefusal() {
+		return &pb.Match{Reason: shouldDecline}, nil
 	}
 	return (&grading{Judge: j, task: task, limits: limits, sql: sql}).matchTable(ctx)
 }
 
 // Candidate grades an attempt: its table, on the twins too, then its chart, then its report. It ignores any review. A
-// withdrawn attempt is graded on its table alone. On a task with no reference, any table is right.
+// withdrawn attempt is graded on its table alone. On a task that expects a refusal any table is wrong, and on one
+// that is not graded any is right.
 func (j *Judge) Candidate(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
 	return (&grading{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable()}).grade(ctx, c)
 }
@@ -60,6 +63,9 @@ func (j *Judge) Regrade(ctx context.Context, task *pb.Task, limits *pb.Limits, c
 }
 
 func (g *grading) grade(ctx context.Context, c *pb.Candidate) (*pb.Grade, error) {
+	if c.Decline != nil {
+		return Refusal(g.task, c.GetDecline()), nil
+	}
 	grade := &pb.Grade{}
 	// A table is graded even when its attempt broke down later, to show whether a right table was lost.
 	if c.GetTable() != nil && len(g.task.References) > 0 {
@@ -77,6 +83,8 @@ func outcome(task *pb.Task, c *pb.Candidate, match *pb.Match) (outcome, reason s
 	switch {
 	case c.GetFailure() != nil:
 		return c.Failure.Outcome, c.Failure.Reason
+	case task.ExpectsRefusal():
+		return pb.ShouldDecline, shouldDecline
 	case c.GetTable() == nil:
 		return pb.WrongTable, "the answer has no table"
 	case match != nil && !match.Correct:

@@ -13,7 +13,7 @@ import (
 func (j *Judge) Recovered(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (bool, error) {
 	tooSlow := c.GetFailure().Limit() == pb.LimitSQLTimeout
 	if c.GetFailure().GetOutcome() != pb.SQLError || c.GetFailure().GetFlag() != "" && !tooSlow ||
-		len(task.GetReferences()) == 0 || len(sqltool.Relations(c.GetSql())) == 0 {
+		!task.Graded() || len(sqltool.Relations(c.GetSql())) == 0 {
 		return false, nil
 	}
 	forReferences := referenceLimits(limits)
@@ -22,8 +22,10 @@ func (j *Judge) Recovered(ctx context.Context, task *pb.Task, limits *pb.Limits,
 	}
 	recovered := false
 	err := j.tool.Snapshot(ctx, task.GetDatabase(), func(run sqltool.QueryFunc) error {
-		if _, err := run(task.GetReferences()[0], forReferences); err != nil {
-			return referenceError(task, 0, task.GetDatabase(), err)
+		if !task.ExpectsRefusal() {
+			if _, err := run(task.GetReferences()[0], forReferences); err != nil {
+				return referenceError(task, 0, task.GetDatabase(), err)
+			}
 		}
 		_, err := run(c.GetSql(), limits)
 		if recovered = err == nil; !recovered {

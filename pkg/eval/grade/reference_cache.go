@@ -27,10 +27,10 @@ type referenceKey struct {
 func keyFor(task *pb.Task, index int, db *pb.Database) referenceKey {
 	key := referenceKey{
 		own: db.GetOwn(), database: db.GetName(), sql: task.References[index], ordered: task.Ordered,
-		typedTolerance: task.Tolerance != nil, wantsZero: mentionsZero(task.Question) || mentionsZero(task.Hints),
+		typedTolerance: task.Tolerance != nil, wantsZero: mentionsZero(task.Clarified()) || mentionsZero(task.Hints),
 	}
 	if task.OrderInferred {
-		key.request = sortorder.Read(task.Question, task.Hints)
+		key.request = sortorder.Read(task.Clarified(), task.Hints)
 		key.ordered = key.request.Keys > 0
 	}
 	return key

@@ -27,8 +27,8 @@ func Unscored(run *pb.Run, board *pb.Blackboard) *pb.Trial {
 }
 
 // Trial grades every candidate of a blackboard whose log is whole. The first decides first success. The last
-// decides the outcome, unless the trial ended without a finished answer. A task with no reference is not graded, nor
-// is one that a review has excluded.
+// decides the outcome, unless the trial ended without a finished answer. A question that was only asked is not graded,
+// nor is a task that a review has excluded.
 func Trial(ctx context.Context, grade Grader, run *pb.Run, task *pb.Task, board *pb.Blackboard) (*pb.Trial, error) {
 	trial := Unscored(run, board)
 	excluded := &pb.Grade{Outcome: pb.Excluded, Reason: exclusions[task.Excluded()]}
@@ -36,7 +36,7 @@ func Trial(ctx context.Context, grade Grader, run *pb.Run, task *pb.Task, board 
 		grade = func(context.Context, *pb.Task, *pb.Limits, *pb.Candidate) (*pb.Grade, error) { return excluded, nil }
 	}
 	last := &pb.Grade{Outcome: pb.Success}
-	if len(task.GetReferences()) > 0 {
+	if task.Graded() {
 		last = &pb.Grade{Outcome: pb.HarnessError, Reason: "the trial ended with neither an answer nor a failure"}
 		// An inferred order is graded only as far as the trial's own wording asks for it.
 		if task.GetOrderInferred() && board.GetParaphrase() > 0 {
@@ -61,7 +61,7 @@ func Trial(ctx context.Context, grade Grader, run *pb.Run, task *pb.Task, board 
 	}
 	trial.FirstSuccess = len(trial.GetGrades()) > 0 && trial.GetGrades()[0].GetOutcome() == pb.Success
 	trial.FinalSuccess = trial.GetOutcome() == pb.Success
-	trial.ExactSuccess = trial.GetFinalSuccess() && last.GetMatch().GetExact()
+	trial.ExactSuccess = trial.GetFinalSuccess() && (last.GetMatch().GetExact() || task.ExpectsRefusal())
 	return trial, nil
 }
 

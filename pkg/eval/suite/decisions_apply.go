@@ -51,6 +51,7 @@ func (s *Suite) follow(file *reviewFile) {
 		}
 	}
 	s.ReviewWarnings = warnings
+	s.linkConversations()
 }
 
 // decisionFinder returns a function that gives the position of a decision's task, or -1 and the reason. Ids move when
@@ -96,11 +97,16 @@ func (t Task) conflictWith(d *pb.Decision) *pb.Decision {
 	return nil
 }
 
-func (t *Task) apply(d *pb.Decision) {
+// keepOriginal must be called before a review changes the task.
+func (t *Task) keepOriginal() {
 	if t.original == nil {
 		t.original, t.Task = t.Task, proto.CloneOf(t.Task)
 		t.Review = &pb.TaskReview{Version: t.original.Version()}
 	}
+}
+
+func (t *Task) apply(d *pb.Decision) {
+	t.keepOriginal()
 	t.Review.Decisions = append(t.Review.Decisions, d)
 	switch d.Action {
 	case pb.Accept:
@@ -123,6 +129,9 @@ func (t *Task) apply(d *pb.Decision) {
 		t.Review.Excluded = pb.Dropped
 	case pb.Uphold:
 		t.Review.Excluded = ""
+	}
+	if len(t.References) > 0 && t.ExpectsRefusal() {
+		t.Expect = ""
 	}
 	t.InferOrder()
 }

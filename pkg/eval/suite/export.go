@@ -121,7 +121,7 @@ func (s *Suite) rows(twins map[string]string) [][]string {
 	}
 	columns := []column{{"id", func(t Task) string { return t.Id }},
 		{"question", func(t Task) string { return t.Question }}}
-	references := 0
+	references := 1
 	for _, t := range s.Tasks {
 		references = max(references, len(t.References))
 	}
@@ -135,6 +135,9 @@ func (s *Suite) rows(twins map[string]string) [][]string {
 	}
 	columns[2].title = "sql"
 	columns = append(columns,
+		column{"expect", func(t Task) string { return t.Expect }},
+		column{"clarification", func(t Task) string { return t.Clarification }},
+		column{"follows", func(t Task) string { return t.Follows }},
 		column{"database", func(t Task) string { return t.givenDB }},
 		column{"twins", func(t Task) string { return twins[t.DB] }},
 		column{"hints", func(t Task) string { return t.Hints }},

@@ -40,6 +40,9 @@ func (s *Suite) Hash() string {
 		if t.Tolerance != nil {
 			fmt.Fprintf(sum, " %g", *t.Tolerance)
 		}
+		if t.Expect+t.Follows != "" {
+			fmt.Fprintf(sum, " expect %q %q follows %q", t.Expect, t.Clarification, t.Follows)
+		}
 		for _, twin := range s.Twins[t.DB] {
 			fmt.Fprintf(sum, " %q", identity(twin))
 		}

@@ -20,7 +20,7 @@ func (t *Task) InferOrder() {
 	if t.givenOrder() != nil {
 		return
 	}
-	asks := func(question string) bool { return sortorder.Read(question, t.Hints).Keys > 0 }
+	asks := func(question string) bool { return sortorder.Read(t.WithClarification(question), t.Hints).Keys > 0 }
 	// The cheapest test comes first.
 	t.Ordered = slices.ContainsFunc(t.References, maySort) &&
 		(asks(t.Question) || slices.ContainsFunc(t.Paraphrases, asks)) && slices.ContainsFunc(t.References, sorts)

@@ -30,6 +30,7 @@ func ForQuestion(nameOrPath, database, question string, options Options) (*Suite
 		database = name
 	}
 	s.Tasks = []Task{{Task: &pb.Task{Id: "question", Question: question}, DB: database, Place: "the question (see --db)"}}
+	s.unusedSQL = nil
 	if _, err := s.finish(options); err != nil {
 		return nil, err
 	}

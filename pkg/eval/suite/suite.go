@@ -55,7 +55,8 @@ type Suite struct {
 	titles map[string]bool
 }
 
-// Task is a question and its references. Its Database, Twins, Brief and Expected are left for the planner.
+// Task is a question and its references. Its Database, Twins, Brief and Expected, and the answers in its Conversation,
+// are left for the planner.
 type Task struct {
 	*pb.Task
 	// The database's name: a key of Setup and Twins, or "" for the one that the user's URL names.
@@ -74,6 +75,8 @@ type Task struct {
 	orderGiven bool
 	// The task before any decision of a review. It is nil if there is none.
 	original *pb.Task
+	// The task that it follows, or nil.
+	parent *Task
 }
 
 // Script is the SQL that fills a database.
@@ -111,9 +114,15 @@ func (s *suiteReader) finish(options Options) (*Suite, error) {
 		s.Tasks[i].givenID, s.Tasks[i].givenDB = task.Id, task.DB
 	}
 	s.numberTasks()
+	s.resolveFollows()
+	if len(s.unusedSQL) > 0 {
+		s.warn("%s: the sql of a task that expects a refusal is not used: %s", s.path, abbreviate(s.unusedSQL))
+	}
 	if len(s.Tasks) == 0 || s.databasesUnknown || s.faults.Add(s.resolveDatabases(options.Setup)) {
 		return nil, s.faults.Err()
 	}
+	s.checkConversations()
+	s.linkConversations()
 	return &s.Suite, s.faults.Err()
 }
 
@@ -149,12 +158,16 @@ type suiteReader struct {
 	// Tasks so far, with those that were left out for a fault.
 	numbered int
 	faults   sheet.Faults
+	// The ids of the tasks that were left out.
+	faultyIDs map[string]bool
+	// The ids of the tasks that expect a refusal and have sql.
+	unusedSQL []string
 	// An error has left it unknown which databases the tasks use.
 	databasesUnknown bool
 }
 
 func newSuiteReader(path string) *suiteReader {
-	return &suiteReader{Suite: Suite{
+	return &suiteReader{faultyIDs: map[string]bool{}, Suite: Suite{
 		Name: stem(path), Twins: map[string][]string{}, path: path, sources: map[string]source{},
 	}}
 }

@@ -19,7 +19,7 @@ func taskColumns() []sheet.Column {
 	return []sheet.Column{
 		{Name: "id", Also: []string{"task_id", "question_id", "instance_id", "qid", "task", "no", "номер"}},
 		{Name: "question", Required: true, Also: questionTitles},
-		{Name: "sql", Required: true, Many: true, Also: []string{
+		{Name: "sql", Required: true, Unless: "expect", Many: true, Also: []string{
 			"references", "reference", "reference_sql", "reference_query", "gold_sql", "gold_query", "gold", "golden_sql",
 			"expected_sql", "expected_query", "correct_sql", "sql_query", "query", "queries", "запрос", "sql_запрос",
 		}},
@@ -31,11 +31,14 @@ func taskColumns() []sheet.Column {
 		{Name: "chart", Also: []string{"chart_kind", "chart_type"}},
 		{Name: "ordered", Also: []string{"order_matters"}},
 		{Name: "tolerance"},
+		{Name: "expect"},
+		{Name: "clarification"},
+		{Name: "follows"},
 	}
 }
 
 func (s *suiteReader) readTable(path string, data []byte) error {
-	table, err := sheet.Parse(path, data, taskColumns())
+	table, err := parseTasks(path, data)
 	if err != nil {
 		return err
 	}
@@ -66,7 +69,9 @@ func (s *suiteReader) addTask(row sheet.Row, separators string) {
 		return
 	}
 	task, err := s.readTask(row, separators)
-	if !s.faults.Add(err) {
+	if s.faults.Add(err) {
+		s.faultyIDs[idOrNumber(row.Text("id"), s.numbered)] = true
+	} else {
 		s.Tasks = append(s.Tasks, task)
 	}
 }
@@ -74,18 +79,19 @@ func (s *suiteReader) addTask(row sheet.Row, separators string) {
 func (s *suiteReader) readTask(row sheet.Row, separators string) (Task, error) {
 	size := 0
 	for _, text := range slices.Concat(row.List("question"), row.List("hints"), row.List("paraphrases"),
-		row.List("tags")) {
+		row.List("tags"), row.List("clarification")) {
 		size += len(text)
 	}
 	if size > maxTaskTextBytes {
-		return Task{}, row.Errorf("the question, hints, paraphrases and tags are longer than the limit of %d MB",
-			maxTaskTextBytes/sheet.MB)
+		return Task{}, row.Errorf("the question, hints, clarification, paraphrases and tags are longer than the limit "+
+			"of %d MB", maxTaskTextBytes/sheet.MB)
 	}
 	task := Task{DB: row.Text("database"), Place: row.Place, number: s.numbered, Task: &pb.Task{
 		Id:          row.Text("id"),
 		Question:    strings.ReplaceAll(row.Text("question"), "\u00a0", " "),
 		Hints:       row.Text("hints"),
 		Paraphrases: row.List("paraphrases"),
+		Follows:     row.Text("follows"),
 		Tags:        splitAny(row.List("tags"), ",;|\n"),
 	}}
 	if separators != "" {
@@ -104,8 +110,13 @@ func (s *suiteReader) readTask(row sheet.Row, separators string) (Task, error) {
 	}
 	var err error
 	task.written, task.twins = row.List("sql"), row.List("twins")
-	task.References, err = s.readReferences(row)
-	faults.Add(err)
+	unknownKind := faults.Add(readExpect(row, task.Task)) && task.Expect == ""
+	if task.ExpectsRefusal() && len(task.written) > 0 {
+		s.unusedSQL = append(s.unusedSQL, idOrNumber(task.Id, task.number))
+	} else if !task.ExpectsRefusal() && (!unknownKind || len(task.written) > 0) {
+		task.References, err = s.readReferences(row)
+		faults.Add(err)
+	}
 	task.Chart, err = readChart(row)
 	faults.Add(err)
 	task.Tolerance, err = readTolerance(row)
@@ -183,6 +194,8 @@ func splitAny(texts []string, separators string) []string {
 	return parts
 }
 
+func idOrNumber(id string, number int) string { return cmp.Or(id, strconv.Itoa(number)) }
+
 // numberTasks gives every task a unique id. A generated id never takes one that the file gives to another task.
 func (s *suiteReader) numberTasks() {
 	owner := make(map[string]*pb.Task, len(s.Tasks))
@@ -194,7 +207,7 @@ func (s *suiteReader) numberTasks() {
 	var renamed []string
 	copies := map[string]int{}
 	for _, task := range s.Tasks {
-		wanted := cmp.Or(task.Id, strconv.Itoa(task.number))
+		wanted := idOrNumber(task.Id, task.number)
 		for task.Id = wanted; owner[task.Id] != nil && owner[task.Id] != task.Task; {
 			copies[wanted]++
 			task.Id = fmt.Sprintf("%s_%d", wanted, copies[wanted]+1)

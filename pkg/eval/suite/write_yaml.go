@@ -21,16 +21,19 @@ type suiteFile struct {
 }
 
 type taskFile struct {
-	ID          string   `yaml:"id"`
-	Question    string   `yaml:"question"`
-	Paraphrases []string `yaml:"paraphrases,omitempty"`
-	Hints       string   `yaml:"hints,omitempty"`
-	Database    string   `yaml:"database,omitempty"`
-	SQL         texts    `yaml:"sql"`
-	Chart       string   `yaml:"chart,omitempty"`
-	Ordered     *bool    `yaml:"ordered,omitempty"`
-	Tolerance   *float64 `yaml:"tolerance,omitempty"`
-	Tags        []string `yaml:"tags,omitempty,flow"`
+	ID            string   `yaml:"id"`
+	Question      string   `yaml:"question"`
+	Follows       string   `yaml:"follows,omitempty"`
+	Expect        string   `yaml:"expect,omitempty"`
+	Clarification string   `yaml:"clarification,omitempty"`
+	Paraphrases   []string `yaml:"paraphrases,omitempty"`
+	Hints         string   `yaml:"hints,omitempty"`
+	Database      string   `yaml:"database,omitempty"`
+	SQL           texts    `yaml:"sql,omitempty"`
+	Chart         string   `yaml:"chart,omitempty"`
+	Ordered       *bool    `yaml:"ordered,omitempty"`
+	Tolerance     *float64 `yaml:"tolerance,omitempty"`
+	Tags          []string `yaml:"tags,omitempty,flow"`
 }
 
 type templateFile struct {
@@ -65,6 +68,7 @@ func (s *Suite) YAML() ([]byte, error) {
 		task := taskFile{
 			ID: t.Id, Question: t.Question, Paraphrases: t.Paraphrases, Hints: t.Hints, SQL: t.References,
 			Chart: t.Chart, Tolerance: t.Tolerance, Tags: t.Tags, Database: strings.TrimPrefix(t.DB, file.Database),
+			Expect: t.Expect, Clarification: t.Clarification, Follows: t.Follows,
 		}
 		task.Ordered = t.givenOrder()
 		file.Tasks = append(file.Tasks, task)

@@ -94,8 +94,9 @@ func (d Demand) mostNeeded(limits *pb.Limits) (calls, tokens, queries int64) {
 		brief, outline = max(brief, len(b.Text())), max(outline, len(b.OutlineText())+len(b.GetRules()))
 	}
 	for _, task := range d.Tasks {
+		beside := len(task.GetHints()) + len(task.GetClarification()) + len(pb.ConversationText(task.GetConversation()))
 		for paraphrase := range len(task.GetParaphrases()) + 1 {
-			question = max(question, len(task.Wording(int32(paraphrase)))+len(task.GetHints()))
+			question = max(question, len(task.Wording(int32(paraphrase)))+beside)
 		}
 		rows = max(rows, len(table.Text(task.GetExpected(), table.ShownRows)))
 	}

@@ -37,9 +37,7 @@ type Needs struct {
 func CheckReferences(
 	ctx context.Context, judge *grade.Judge, s *suite.Suite, tasks []*pb.Task, chosen *pb.Limits,
 ) (Needs, error) {
-	ceiling := &pb.Limits{SqlTimeoutNanos: int64(10 * time.Minute), MaxRows: 1_000_000, MaxResultBytes: 64 << 20}
-	proto.Merge(ceiling, chosen)
-
+	ceiling := referenceCeiling(chosen)
 	checked, faults := make([]grade.Checked, len(tasks)), make([]error, len(tasks))
 	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(judge.Parallel())
@@ -84,4 +82,11 @@ func CheckReferences(
 		}
 	}
 	return needs, usererr.Join(faults...)
+}
+
+// referenceCeiling returns the limits that a reference must fit.
+func referenceCeiling(chosen *pb.Limits) *pb.Limits {
+	ceiling := &pb.Limits{SqlTimeoutNanos: int64(10 * time.Minute), MaxRows: 1_000_000, MaxResultBytes: 64 << 20}
+	proto.Merge(ceiling, chosen)
+	return ceiling
 }

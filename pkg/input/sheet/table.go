@@ -30,8 +30,11 @@ type Column struct {
 	Name string
 	// Other names for it. Where a file has several, Name wins, then the earliest of these.
 	Also []string
-	// A table without it is refused.
+	// A table without it is refused, unless it has the column that Unless names.
 	Required bool
+	Unless   string
+	// Unread leaves it empty in every row, and its title among those that are not read.
+	Unread bool
 	// It may hold several values: a list, or numbered columns such as sql_1 and sql_2.
 	Many bool
 	// Like Many, and its other names add their values too.
@@ -96,6 +99,9 @@ func newTableReader(path string, columns []Column) *tableReader {
 		byName: map[string]*heading{}, byTitle: map[string]*heading{}, unread: map[string]bool{},
 	}
 	for i, column := range columns {
+		if column.Unread {
+			continue
+		}
 		for rank, name := range slices.Concat([]string{column.Name}, column.Also) {
 			b.byName[NormalizeName(name)] = &heading{column: i, rank: rank, named: true}
 		}
@@ -211,7 +217,8 @@ func (b *tableReader) checkSize() error {
 func (b *tableReader) missing(titles []string) []Column {
 	var missing []Column
 	for i, column := range b.columns {
-		if !column.Required {
+		excuses := func(title string) bool { return b.heading(title).named && NormalizeName(title) == column.Unless }
+		if !column.Required || slices.ContainsFunc(titles, excuses) {
 			continue
 		}
 		// Match alone may accept a title above the header, such as "Model answers".

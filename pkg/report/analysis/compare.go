@@ -162,7 +162,7 @@ func (c *Comparison) caveats() []string {
 }
 
 func sameTask(a, b *pb.Task) bool {
-	return a.GetQuestion() == b.GetQuestion() && a.GetHints() == b.GetHints() && a.SameGrading(b) &&
+	return a.AllAsked() == b.AllAsked() && a.GetHints() == b.GetHints() && a.SameGrading(b) &&
 		slices.Equal(a.GetParaphrases(), b.GetParaphrases()) &&
 		slices.Equal(a.GetAcceptedNearMisses(), b.GetAcceptedNearMisses())
 }
