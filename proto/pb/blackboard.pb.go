@@ -1266,8 +1266,17 @@ type QueryRun struct {
 	WorkingNanos     int64                  `protobuf:"varint,2,opt,name=working_nanos,json=workingNanos,proto3" json:"working_nanos,omitempty"`
 	Rows             int64                  `protobuf:"varint,3,opt,name=rows,proto3" json:"rows,omitempty"`
 	Failed           bool                   `protobuf:"varint,4,opt,name=failed,proto3" json:"failed,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The whole statement, with the values of any parameters in their places.
+	Sql string `protobuf:"bytes,5,opt,name=sql,proto3" json:"sql,omitempty"`
+	// An index into the history.
+	Step int32 `protobuf:"varint,6,opt,name=step,proto3" json:"step,omitempty"`
+	// One of pb.QueryAnswer and the kinds beside it.
+	Kind string `protobuf:"bytes,7,opt,name=kind,proto3" json:"kind,omitempty"`
+	// How an outside agent sent it: http, postgres or mcp.
+	Via           string `protobuf:"bytes,8,opt,name=via,proto3" json:"via,omitempty"`
+	Error         string `protobuf:"bytes,9,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *QueryRun) Reset() {
@@ -1328,12 +1337,49 @@ func (x *QueryRun) GetFailed() bool {
 	return false
 }
 
+func (x *QueryRun) GetSql() string {
+	if x != nil {
+		return x.Sql
+	}
+	return ""
+}
+
+func (x *QueryRun) GetStep() int32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *QueryRun) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *QueryRun) GetVia() string {
+	if x != nil {
+		return x.Via
+	}
+	return ""
+}
+
+func (x *QueryRun) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
 // Log is the part of a blackboard that only grows, and that no role reads back.
 type Log struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Exchanges []*Exchange            `protobuf:"bytes,1,rep,name=exchanges,proto3" json:"exchanges,omitempty"`
 	// Attempts that have ended, first to last.
-	Candidates    []*Candidate `protobuf:"bytes,2,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	Candidates []*Candidate `protobuf:"bytes,2,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	// Every statement that was sent to the SQL tool, in the order in which they ended.
+	Queries       []*QueryRun `protobuf:"bytes,3,rep,name=queries,proto3" json:"queries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1382,6 +1428,13 @@ func (x *Log) GetCandidates() []*Candidate {
 	return nil
 }
 
+func (x *Log) GetQueries() []*QueryRun {
+	if x != nil {
+		return x.Queries
+	}
+	return nil
+}
+
 type Spending struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Usage *Usage                 `protobuf:"bytes,1,opt,name=usage,proto3" json:"usage,omitempty"`
@@ -1403,9 +1456,11 @@ type Spending struct {
 	// to have spent.
 	TokenAdjustment int64 `protobuf:"varint,13,opt,name=token_adjustment,json=tokenAdjustment,proto3" json:"token_adjustment,omitempty"`
 	// The answer was made elsewhere, and nobody said how long that took.
-	Untimed       bool `protobuf:"varint,14,opt,name=untimed,proto3" json:"untimed,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Untimed bool `protobuf:"varint,14,opt,name=untimed,proto3" json:"untimed,omitempty"`
+	// Statements that are not looks: reads of the catalog, samples of tables, and a session's own commands.
+	FreeStatements int32 `protobuf:"varint,15,opt,name=free_statements,json=freeStatements,proto3" json:"free_statements,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Spending) Reset() {
@@ -1520,6 +1575,13 @@ func (x *Spending) GetUntimed() bool {
 		return x.Untimed
 	}
 	return false
+}
+
+func (x *Spending) GetFreeStatements() int32 {
+	if x != nil {
+		return x.FreeStatements
+	}
+	return 0
 }
 
 type Amount struct {
@@ -1747,17 +1809,23 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\x04Note\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12+\n" +
-	"\x05query\x18\x03 \x01(\v2\x15.masbench.v1.QueryRunR\x05query\"\x89\x01\n" +
+	"\x05query\x18\x03 \x01(\v2\x15.masbench.v1.QueryRunR\x05query\"\xeb\x01\n" +
 	"\bQueryRun\x12,\n" +
 	"\x12started_unix_nanos\x18\x01 \x01(\x03R\x10startedUnixNanos\x12#\n" +
 	"\rworking_nanos\x18\x02 \x01(\x03R\fworkingNanos\x12\x12\n" +
 	"\x04rows\x18\x03 \x01(\x03R\x04rows\x12\x16\n" +
-	"\x06failed\x18\x04 \x01(\bR\x06failed\"r\n" +
+	"\x06failed\x18\x04 \x01(\bR\x06failed\x12\x10\n" +
+	"\x03sql\x18\x05 \x01(\tR\x03sql\x12\x12\n" +
+	"\x04step\x18\x06 \x01(\x05R\x04step\x12\x12\n" +
+	"\x04kind\x18\a \x01(\tR\x04kind\x12\x10\n" +
+	"\x03via\x18\b \x01(\tR\x03via\x12\x14\n" +
+	"\x05error\x18\t \x01(\tR\x05error\"\xa3\x01\n" +
 	"\x03Log\x123\n" +
 	"\texchanges\x18\x01 \x03(\v2\x15.masbench.v1.ExchangeR\texchanges\x126\n" +
 	"\n" +
 	"candidates\x18\x02 \x03(\v2\x16.masbench.v1.CandidateR\n" +
-	"candidates\"\xb6\x03\n" +
+	"candidates\x12/\n" +
+	"\aqueries\x18\x03 \x03(\v2\x15.masbench.v1.QueryRunR\aqueries\"\xdf\x03\n" +
 	"\bSpending\x12(\n" +
 	"\x05usage\x18\x01 \x01(\v2\x12.masbench.v1.UsageR\x05usage\x12\x14\n" +
 	"\x05calls\x18\x02 \x01(\x05R\x05calls\x12\x1d\n" +
@@ -1772,7 +1840,8 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\x06probes\x18\v \x01(\v2\x12.masbench.v1.UsageR\x06probes\x12\x14\n" +
 	"\x05looks\x18\f \x01(\x05R\x05looks\x12)\n" +
 	"\x10token_adjustment\x18\r \x01(\x03R\x0ftokenAdjustment\x12\x18\n" +
-	"\auntimed\x18\x0e \x01(\bR\auntimedJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"2\n" +
+	"\auntimed\x18\x0e \x01(\bR\auntimed\x12'\n" +
+	"\x0ffree_statements\x18\x0f \x01(\x05R\x0efreeStatementsJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"2\n" +
 	"\x06Amount\x12\x16\n" +
 	"\x06tokens\x18\x01 \x01(\x03R\x06tokens\x12\x10\n" +
 	"\x03usd\x18\x02 \x01(\x01R\x03usd\"L\n" +
@@ -1846,15 +1915,16 @@ var file_masbench_v1_blackboard_proto_depIdxs = []int32{
 	15, // 23: masbench.v1.Note.query:type_name -> masbench.v1.QueryRun
 	22, // 24: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
 	5,  // 25: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate
-	23, // 26: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
-	18, // 27: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
-	23, // 28: masbench.v1.Spending.probes:type_name -> masbench.v1.Usage
-	18, // 29: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	15, // 26: masbench.v1.Log.queries:type_name -> masbench.v1.QueryRun
+	23, // 27: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
+	18, // 28: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
+	23, // 29: masbench.v1.Spending.probes:type_name -> masbench.v1.Usage
+	18, // 30: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_blackboard_proto_init() }
