@@ -23,6 +23,9 @@ type assignment struct {
 	Token   string `json:"token"`
 	BaseURL string `json:"base_url"`
 	SQLURL  string `json:"sql_url"`
+	// These two hold the token.
+	DatabaseURL string `json:"database_url"`
+	MCPURL      string `json:"mcp_url"`
 }
 
 type limits struct {
@@ -48,6 +51,7 @@ func assignmentOf(t *agent.Turn, token, address string) []byte {
 			MaxRows: l.GetMaxRows(),
 		},
 		Model: t.Model().GetName(), Token: token, BaseURL: address + basePath, SQLURL: address + sqlPath,
+		DatabaseURL: databaseAddressOf(t, token, address).url(), MCPURL: address + mcpPath + token,
 	}
 	body, _ := json.Marshal(a) // Text and finite numbers always encode.
 	return body

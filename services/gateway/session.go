@@ -27,6 +27,8 @@ type session struct {
 	requests            sync.WaitGroup
 	// used is set once the agent has called back.
 	used atomic.Bool
+	// given is what the agent last passed to the MCP tool that takes its answer, as the JSON of a reply. mu guards it.
+	given []byte
 
 	// The trial's clock is stopped from the post until the first sign of life shows how long the agent had it queued.
 	firstSign   sync.Once
