@@ -116,6 +116,9 @@ services:
     environment:
       <<: [*nats, *results, *data]
       WORKER_SLOTS: ${COLLECTOR_SLOTS:-}
+      OTEL_EXPORTER_OTLP_ENDPOINT:
+      OTEL_EXPORTER_OTLP_HEADERS:
+      OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT:
 
   workflow:
     <<: *service

@@ -16,11 +16,12 @@ const largestBatch = 256
 // pending is a result whose step is not acknowledged until it is stored.
 type pending struct {
 	*store.Result
+	setup  store.Setup
 	stored chan error
 }
 
-func (c *collector) record(result *store.Result) error {
-	p := &pending{Result: result, stored: make(chan error, 1)}
+func (c *collector) record(setup store.Setup, result *store.Result) error {
+	p := &pending{Result: result, setup: setup, stored: make(chan error, 1)}
 	c.pending <- p
 	return <-p.stored
 }
@@ -61,6 +62,7 @@ func (c *collector) write(ctx context.Context, run string, batch []*pending) err
 	progress := &pb.Progress{}
 	for _, trial := range fresh {
 		c.countTrial(trial)
+		c.traces.Send(ctx, batch[0].setup, trial)
 		progress.Ended = append(progress.Ended, summarize(trial.GetBoard()))
 		if line := c.Log.Check(zap.InfoLevel, "trial stored"); line != nil {
 			line.Write(append(bus.LogFields(trial.GetBoard().GetKey(), Name), zap.String("outcome", trial.GetOutcome()))...)

@@ -21,6 +21,7 @@ import (
 	"github.com/masbench/masbench/pkg/runtime/retry"
 	"github.com/masbench/masbench/pkg/runtime/service"
 	"github.com/masbench/masbench/pkg/runtime/store"
+	"github.com/masbench/masbench/pkg/runtime/traces"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -35,6 +36,7 @@ type collector struct {
 	db      *store.Store
 	setups  service.PerRun[*lazySetup]
 	pending chan *pending
+	traces  *traces.Sender
 }
 
 type lazySetup struct {
@@ -45,7 +47,12 @@ type lazySetup struct {
 
 // Serve collects trials until the process drains or ctx ends.
 func Serve(ctx context.Context, env *service.Env, db *store.Store) error {
-	c := &collector{Env: env, db: db, pending: make(chan *pending, largestBatch)}
+	sender, err := traces.Start(ctx, env.Setting, env.Log)
+	if err != nil {
+		return err
+	}
+	defer sender.Close(ctx)
+	c := &collector{Env: env, db: db, pending: make(chan *pending, largestBatch), traces: sender}
 	c.setups.New = func() *lazySetup { return &lazySetup{} }
 	stopHellos, err := env.AnswerHello(Name, map[string]string{service.SettingDatabase: env.DatabaseFingerprint})
 	if err != nil {
@@ -123,7 +130,7 @@ func (c *collector) storeOrPark(ctx context.Context, board *pb.Blackboard) error
 	if err != nil {
 		return err
 	}
-	return c.record(result)
+	return c.record(setup.Setup, result)
 }
 
 func (c *collector) setup(ctx context.Context, board *pb.Blackboard) (*lazySetup, error) {

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v6"
@@ -15,6 +16,13 @@ type Token struct {
 	// Start and End are offsets in bytes.
 	Start, End int
 	Comment    bool
+	// Constant is set for a string or a number, and for the rest of a text that is not valid.
+	Constant bool
+}
+
+var constants = []pg_query.Token{
+	pg_query.Token_SCONST, pg_query.Token_USCONST, pg_query.Token_BCONST, pg_query.Token_XCONST,
+	pg_query.Token_ICONST, pg_query.Token_FCONST,
 }
 
 // Tokens scans any text. From the first place where it is not valid, such as a quote that never closes, the rest is
@@ -32,10 +40,10 @@ func Tokens(sql string) (tokens []Token) {
 	}
 	for _, t := range scanned.GetTokens() {
 		comment := t.GetToken() == pg_query.Token_SQL_COMMENT || t.GetToken() == pg_query.Token_C_COMMENT
-		tokens = append(tokens, Token{int(t.GetStart()), int(t.GetEnd()), comment})
+		tokens = append(tokens, Token{int(t.GetStart()), int(t.GetEnd()), comment, slices.Contains(constants, t.GetToken())})
 	}
 	if rest := sql[len(text):]; rest != "" {
-		tokens = append(tokens, Token{len(text), len(sql), strings.HasPrefix(rest, "/*")})
+		tokens = append(tokens, Token{len(text), len(sql), strings.HasPrefix(rest, "/*"), true})
 	}
 	return tokens
 }
@@ -103,7 +111,12 @@ func ReplaceNoBreakSpaces(sql string) string {
 
 // OneLine returns a statement without its comments and final semicolon, and with one space wherever it had any.
 // Strings and quoted names stay as they are.
-func OneLine(sql string) string {
+func OneLine(sql string) string { return oneLine(sql, true) }
+
+// WithoutConstants is OneLine with a ? in place of each string and number.
+func WithoutConstants(sql string) string { return oneLine(sql, false) }
+
+func oneLine(sql string, keepConstants bool) string {
 	var line strings.Builder
 	done := 0
 	for _, t := range Tokens(sql) {
@@ -113,8 +126,11 @@ func OneLine(sql string) string {
 		if t.Start > done && line.Len() > 0 {
 			line.WriteByte(' ')
 		}
-		line.WriteString(sql[t.Start:t.End])
-		done = t.End
+		if done = t.End; t.Constant && !keepConstants {
+			line.WriteByte('?')
+		} else {
+			line.WriteString(sql[t.Start:t.End])
+		}
 	}
 	return strings.TrimRight(line.String(), "; ")
 }

@@ -51,3 +51,16 @@ func FuzzTokens(f *testing.F) {
 		}
 	})
 }
+
+func TestWithoutConstantsLeavesNoValue(t *testing.T) {
+	t.Parallel()
+	for sql, want := range map[string]string{
+		"SELECT a1 /* ann */ FROM t WHERE b = 'ann' AND c > 1.5e3 -- ann": "SELECT a1 FROM t WHERE b = ? AND c > ?",
+		`SELECT $x$ann$x$, E'a\'nn', U&'ann', x'1F', 7, "name"`:           `SELECT ?, ?, ?, ?, ?, "name"`,
+		"SELECT 1 WHERE b = 'an":                                          "SELECT ? WHERE b = ?",
+	} {
+		if got := WithoutConstants(sql); got != want {
+			t.Errorf("%s: got %s, want %s", sql, got, want)
+		}
+	}
+}
