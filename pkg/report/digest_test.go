@@ -21,7 +21,7 @@ func TestDigestsChangeOnlyWithTheirVersion(t *testing.T) {
 		must(t, err)
 		sum.Write(encoded)
 	}
-	const want = "version 2: c82bb862b2a7"
+	const want = "version 3: c82bb862b2a7"
 	if got := fmt.Sprintf("version %d: %.6x", analysis.DigestVersion, sum.Sum(nil)); got != want {
 		t.Errorf("got %q, want %q: unless only the fixtures changed, raise analysis.DigestVersion", got, want)
 	}

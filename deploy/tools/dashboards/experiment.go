@@ -21,7 +21,7 @@ const (
 	// The results table cannot say which provider errors ended on a lost call, but every such trial has incomplete
 	// usage. Nor does it name a paraphrase, so a task's whole repeat is left out. trial holds what remains.
 	chosen = `WITH run AS (
-  SELECT id, suite, scripted, status, cause, stored, planned FROM runs
+  SELECT id, suite, scripted, status, cause, stored, planned, tables_only FROM runs
   WHERE kind = 'experiment' AND ${run:sqlstring} IN (id, 'latest') ORDER BY created_at DESC LIMIT 1
 ), stored AS (
   SELECT variant || CASE WHEN min(model) OVER same <> max(model) OVER same THEN '@' || model ELSE '' END
@@ -45,6 +45,7 @@ GROUP BY name, role, trials, complete, timed`
 	bannerQuery = `SELECT CASE WHEN scripted THEN 'SCRIPTED: it measures no model. ' ELSE '' END
   || format('Run %s on %s: %s, %s of %s trials.', id, suite, ` +
 		`status || coalesce(' (' || nullif(cause, '') || ')', ''), stored, planned)
+  || CASE WHEN tables_only THEN ' Tables only: a variant gave no chart or claim.' ELSE '' END
   || CASE WHEN stored < planned THEN ' Partial: variants may have met different tasks.' ELSE '' END
   || CASE WHEN n > 0 THEN format(' Partial: %s of them are left out, where a variant could not finish.', n)
     ELSE '' END AS run

@@ -49,8 +49,8 @@ func (j *Judge) Query(ctx context.Context, task *pb.Task, limits *pb.Limits, sql
 }
 
 // Candidate grades an attempt: its table, on the twins too, then its chart, then its report. It ignores any review. A
-// withdrawn attempt is graded on its table alone. On a task that expects a refusal any table is wrong, and on one
-// that is not graded any is right.
+// withdrawn or table-only attempt is graded on its table alone. On a task that expects a refusal any table is wrong,
+// and on one that is not graded any is right.
 func (j *Judge) Candidate(ctx context.Context, task *pb.Task, limits *pb.Limits, c *pb.Candidate) (*pb.Grade, error) {
 	return (&grading{Judge: j, task: task, limits: limits, sql: c.GetSql(), stored: c.GetTable()}).grade(ctx, c)
 }
@@ -89,7 +89,7 @@ func outcome(task *pb.Task, c *pb.Candidate, match *pb.Match) (outcome, reason s
 		return pb.WrongTable, "the answer has no table"
 	case match != nil && !match.Correct:
 		return pb.WrongTable, match.Reason
-	case c.GetWithdrawn():
+	case c.GetWithdrawn(), c.GetTableOnly():
 		return pb.Success, ""
 	case slices.Contains(pb.Charts, chart) && !chartFits(chart, wanted):
 		return pb.WrongChart, fmt.Sprintf("the task needs %s, not %s", chartPhrase(wanted), chartPhrase(chart))

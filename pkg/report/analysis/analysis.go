@@ -19,6 +19,8 @@ type Analysis struct {
 	Verdict  Verdict  `json:"verdict"`
 	Doubt    Doubt    `json:"doubt"`
 	Coverage Coverage `json:"coverage"`
+	// Some variant gave no chart or claim, so every variant is scored on its tables alone.
+	TablesOnly bool `json:"tables_only"`
 	// The decisions of a review that the grades follow.
 	Decisions []Decision `json:"decisions,omitempty"`
 	// Figures over the compared trials. Empty when no task was finished by every variant.
@@ -124,6 +126,8 @@ type Variant struct {
 	CostPerRight *float64 `json:"cost_per_right_usd" jsonschema:"nullable"`
 	// Trials that an outside agent answered without masbench's SQL tool, perhaps after queries on its own connection.
 	UnseenQueries int `json:"trials_with_unseen_queries,omitempty"`
+	// Trials in which it gave a query with no chart or claim.
+	TableOnly int `json:"table_only_trials,omitempty"`
 	// Trials by outcome.
 	Outcomes map[string]int `json:"outcomes"`
 	// Failed trials that a limit or a failed request decided, most first.
@@ -153,6 +157,8 @@ type TaskScore struct {
 	Trials, First, Final, Exact int32
 	// Limited counts the failed trials that a limit decided.
 	Limited int32
+	// LostOverReport counts the failed trials that had the right table, and LimitedOverReport those of them in Limited.
+	LostOverReport, LimitedOverReport int32
 }
 
 // Success is one kind of success.

@@ -34,7 +34,8 @@ func (a *Analysis) caveats() []string {
 		caveats = append(caveats, a.retryAdvice()+". Such a trial counts against no variant, and is left out with "+
 			"the others of its task, paraphrase and repeat.")
 	}
-	return slices.Concat(caveats, a.rewordedCaveat(), a.reuseCaveats(), a.forcedCaveats(), a.unseenQueriesCaveat())
+	return slices.Concat(caveats, a.tablesCaveat(), a.rewordedCaveat(),
+		a.reuseCaveats(), a.forcedCaveats(), a.unseenQueriesCaveat())
 }
 
 func (a *Analysis) unseenQueriesCaveat() []string {

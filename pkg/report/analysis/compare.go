@@ -35,8 +35,11 @@ type Change struct {
 	Moved [][2]int
 }
 
-// Compare pairs a run with its baseline.
+// Compare pairs a run with its baseline. If either is scored on tables alone, it compares both on tables.
 func Compare(before, after *Analysis) *Comparison {
+	if before.TablesOnly != after.TablesOnly {
+		before, after = before.onTables(), after.onTables()
+	}
 	c := &Comparison{Before: before, After: after}
 	c.matchTasks()
 	c.matchVariants()
@@ -135,7 +138,7 @@ func (c *Comparison) change(pair Pair) Change {
 func (c Change) Variants() (before, after *Variant) { return c.b, c.a }
 
 func (c *Comparison) caveats() []string {
-	var caveats []string
+	caveats := c.tablesCaveat()
 	for _, side := range []*Analysis{c.Before, c.After} {
 		for _, caveat := range side.Verdict.Caveats {
 			caveats = append(caveats, side.Run.GetId()+": "+caveat)

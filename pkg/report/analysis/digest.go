@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/pkg/eval/review"
+	"github.com/masbench/masbench/pkg/eval/score"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 // DigestVersion marks stored digests. Raise it when DigestOf gives another result for the same trial, as it does when
 // table.Unbacked or review.AnswerOf changes: the stored ones are then passed over.
-const DigestVersion = 2
+const DigestVersion = 3
 
 // OutlineOf returns the part of a trial's digest that a list of trials shows, which takes no work.
 func OutlineOf(trial *pb.Trial) *pb.Digest {
@@ -23,8 +24,10 @@ func OutlineOf(trial *pb.Trial) *pb.Digest {
 		Reused: trial.GetReused(), LeftOut: trial.LeftOut(), UnseenQueries: board.GetUnseenQueries(),
 		Spending: board.GetSpending(), Mark: trial.GetReading().GetMark(),
 	}
-	if grades := trial.GetGrades(); trial.GetFinalSuccess() && len(grades) > 0 {
-		d.AcceptedNearMisses = grades[len(grades)-1].GetMatch().GetNearMisses()
+	for _, grade := range trial.GetGrades() {
+		if trial.GetFinalSuccess() && grade.GetOutcome() == pb.Success {
+			d.AcceptedNearMisses = grade.GetMatch().GetNearMisses()
+		}
 	}
 	return d
 }
@@ -37,6 +40,7 @@ func DigestOf(trial *pb.Trial) *pb.Digest {
 	}
 	d.Charged, d.Reviews, d.Answer = withoutLostCalls(board), reviewsOf(trial), review.AnswerOf(trial).Digest()
 	d.Forced, d.CutOffAt = forcedOf(trial)
+	d.TableOnly, d.LostOverReport = score.TableOnly(trial), score.OnTables(trial).GetFinalSuccess() != d.GetFinalSuccess()
 	d.Summarized = review.Summarized(trial) != nil
 	for _, turn := range board.GetHistory() {
 		findRole(&d.Roles, turn.GetRole()).WorkingNanos += turn.GetWorkingNanos()

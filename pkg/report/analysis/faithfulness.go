@@ -61,7 +61,10 @@ func (a *Analysis) SummariesRead() bool {
 }
 
 func (a *Analysis) proseNote() string {
-	const note = "The meaning of a summary's prose is not graded: only the table, the chart kind and the cited value are. "
+	note := "The meaning of a summary's prose is not graded: only the table, the chart kind and the cited value are. "
+	if a.TablesOnly {
+		note = "The meaning of a summary's prose is not graded: only the table is. "
+	}
 	if a.SummariesRead() {
 		return note + "The share of faithful summaries comes from a person's blind reading, and changes no score."
 	}

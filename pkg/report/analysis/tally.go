@@ -134,7 +134,7 @@ func (t *Tally) Finish(state *pb.RunState) *Analysis {
 			a.Variants = append(a.Variants, variant.finish(t.tasks, int(t.run.GetRepeats())))
 		}
 	}
-	a.Coverage = t.coverage(state, a.Variants)
+	a.Coverage, a.TablesOnly = t.coverage(state, a.Variants), state.GetTablesOnly()
 	t.addSpending(a, state.GetReplaced())
 	a.Pairs = pairUp(a.Variants)
 	a.Doubt = a.weighDoubts()

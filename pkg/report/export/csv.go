@@ -16,7 +16,8 @@ import (
 
 const csvHeader = "variant,model,task,paraphrase,repeat,first_success,final_success,exact_success,outcome," +
 	"seconds,queue_seconds,calls,input_tokens,output_tokens,known_tokens,cost_usd,known_cost_usd,usage_complete," +
-	"lost_calls,seq,run,run_partial,scripted,reason,left_out,compared,reused,near_miss,summary_mark"
+	"lost_calls,seq,run,run_partial,scripted,reason,left_out,compared,reused,near_miss,summary_mark," +
+	"tables_only"
 
 // CSV makes metrics.csv: a row for each trial. Whether the run is partial, and whether a trial is compared, is known
 // only after the last trial, so the rows wait in a spool.
@@ -73,7 +74,7 @@ func (c *CSV) Write(w io.Writer, a *analysis.Analysis) error {
 		if err != nil {
 			return err
 		}
-		row = slices.Concat(own[:afterSeq], run, own[afterSeq:])
+		row = slices.Concat(own[:afterSeq], run, own[afterSeq:], []string{strconv.FormatBool(a.TablesOnly)})
 		row = slices.Insert(row, compared, strconv.FormatBool(a.InComparison(int32(seq))))
 	}
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -56,10 +55,20 @@ func (s *Store) Copy(
 			return err
 		}
 		// The original keeps the databases from being dropped, so it must last until the copy is committed.
-		if err := tx.QueryRow(ctx, `SELECT FROM runs WHERE id = $1 FOR KEY SHARE`, from).Scan(); err != nil {
+		var tablesOnly bool
+		err := tx.QueryRow(ctx, `SELECT tables_only FROM runs WHERE id = $1 FOR KEY SHARE`, from).Scan(&tablesOnly)
+		if err != nil {
 			return named(err, from)
 		}
-		_, err := tx.Exec(ctx, `
+		// The trials that gave no chart or claim may not be among those that were copied.
+		if copied, err := lockResults(ctx, tx, setup.Run.GetId()); err != nil {
+			return err
+		} else if tablesOnly {
+			if err := copied.switchToTables(ctx); err != nil {
+				return err
+			}
+		}
+		_, err = tx.Exec(ctx, `
 			WITH kept AS (
 				INSERT INTO replaced SELECT $1, seq, body FROM replaced WHERE run_id = $2 UNION ALL SELECT $1, -1, $3
 			)
@@ -103,9 +112,13 @@ func inBatches(ctx context.Context, tx pgx.Tx, id string, results iter.Seq2[*Res
 	if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
 		return err
 	}
+	writer, err := lockResults(ctx, tx, id)
+	if err != nil {
+		return err
+	}
 	var batch []*Result
 	flush := func() error {
-		_, err := tx.Exec(ctx, statement, arguments(id, slices.Values(batch))...)
+		err := writer.write(ctx, statement, batch)
 		batch = batch[:0]
 		return err
 	}

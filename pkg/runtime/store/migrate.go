@@ -13,7 +13,7 @@ import (
 
 const (
 	// schemaVersion is the number of the last migration, in db/migrations or here.
-	schemaVersion  = 3
+	schemaVersion  = 4
 	versionTable   = "masbench_migrations"
 	undefinedTable = "42P01"
 )

@@ -27,6 +27,8 @@ type RunInfo struct {
 	ReportDir string
 	// Revision rises when the run's set-up or its stored trials change. A new trial only raises Stored.
 	Revision int32
+	// TablesOnly says that every trial is scored on its table alone.
+	TablesOnly bool
 }
 
 // AtRest reports whether nothing more will happen to the run unless it is resumed.
@@ -39,7 +41,8 @@ func (s RunInfo) Stalled() bool { return s.Status == pb.StatusRunning && s.Sched
 
 const selectRunInfo = `
 	SELECT id, kind, suite, scripted, created_at, status, cause, generation, planned, stored, in_flight, charged_tokens,
-		charged_usd, CASE WHEN lease_until > now() THEN coalesce(scheduler, '') ELSE '' END, report_dir, revision
+		charged_usd, CASE WHEN lease_until > now() THEN coalesce(scheduler, '') ELSE '' END, report_dir, revision,
+		tables_only
 	FROM runs `
 
 // RunInfo reads one run's row.
@@ -215,7 +218,7 @@ func (s *Store) State(ctx context.Context, id string) (*pb.RunState, error) {
 		outside.Add(trial.GetBoard().GetSpending().GetProbes())
 	}
 	return &pb.RunState{
-		Status: info.Status, Cause: info.Cause,
+		Status: info.Status, Cause: info.Cause, TablesOnly: info.TablesOnly,
 		Planned: info.Planned, Stored: info.Stored, InFlight: info.InFlight, Replaced: outside,
 	}, nil
 }

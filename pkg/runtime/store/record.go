@@ -3,12 +3,15 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"iter"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/masbench/masbench/pkg/eval/score"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -129,13 +132,46 @@ const (
 
 // Record stores results of one run, and returns the trials that were new.
 // A result that is stored already, or that comes from an earlier epoch, is passed over.
-// (The state is compared as an expression so that the planner looks trials up by their key.)
-func (s *Store) Record(ctx context.Context, id string, results []*Result) ([]*pb.Trial, error) {
+func (s *Store) Record(ctx context.Context, id string, results []*Result) (fresh []*pb.Trial, err error) {
+	if !slices.ContainsFunc(results, func(r *Result) bool { return score.TableOnly(r.Trial) || dependsOnReport(r.Trial) }) {
+		return record(ctx, s.pool, id, results)
+	}
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		writer, err := lockResults(ctx, tx, id)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil // The run has been deleted.
+		}
+		if err == nil {
+			results, err = writer.scored(results)
+		}
+		if err == nil {
+			fresh, err = record(ctx, tx, id, results)
+		}
+		if err != nil || !slices.ContainsFunc(fresh, score.TableOnly) {
+			return err
+		}
+		for i, trial := range fresh {
+			fresh[i] = score.OnTables(trial)
+		}
+		return writer.switchToTables(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return fresh, nil
+}
+
+type querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+}
+
+// record compares the state as an expression, so that the planner looks trials up by their key.
+func record(ctx context.Context, db querier, id string, results []*Result) ([]*pb.Trial, error) {
 	byKey := make(map[[2]int32]*Result, len(results))
 	for _, result := range results {
 		byKey[[2]int32{result.Trial.GetSeq(), result.Trial.GetBoard().GetKey().GetEpoch()}] = result
 	}
-	rows, _ := s.pool.Query(ctx, `
+	rows, _ := db.Query(ctx, `
 		WITH run AS (
 			SELECT FROM runs WHERE id = $1 FOR UPDATE
 		), current AS (
