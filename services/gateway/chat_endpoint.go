@@ -3,47 +3,64 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/proto/pb"
+	"github.com/masbench/masbench/services/gateway/modelapi"
 )
 
 // largestCall is far more than any prompt that the budget could allow.
 func largestCall(l *pb.Limits) int64 { return 1<<20 + 8*min(l.GetMaxTokens(), 4<<20) }
 
-// complete is the metered Chat Completions endpoint.
+// complete makes a metered call, in whichever API the agent speaks.
 func (s *session) complete(w http.ResponseWriter, r *http.Request) {
+	if c := s.readCall(w, r); c != nil {
+		c.respond(c.forward(r.Context()))
+	}
+}
+
+// countTokens estimates a prompt as the budget does. It calls no model.
+func (s *session) countTokens(w http.ResponseWriter, r *http.Request) {
+	if c := s.readCall(w, r); c != nil {
+		writeJSON(w, http.StatusOK, c.api.TokenCount(chat.EstimateTokens(c.request.PromptBytes, false)))
+	}
+}
+
+// readCall returns nil if it has refused the request.
+func (s *session) readCall(w http.ResponseWriter, r *http.Request) *call {
+	c := &call{session: s, w: w, api: apiOf(r)}
 	body, tooLarge, err := readBody(w, r, largestCall(s.Limits()))
 	if tooLarge {
 		fault := agent.OverBudget(pb.LimitTokens, "a request of over %d bytes cannot fit the limit of %d tokens",
 			largestCall(s.Limits()), s.Limits().GetMaxTokens())
 		s.halt(fault)
-		apiErrorFor(fault).write(w)
-		return
+		apiErrorFor(fault).writeAs(c.api, w)
+		return nil
 	}
-	// A token that the model never reads is one that it cannot repeat.
-	c := &call{session: s, w: w, body: s.secrets.forScoring(string(body))}
 	if err == nil {
-		c.request, err = chat.ParseForwardRequest([]byte(c.body))
+		// A token that the model never reads is one that it cannot repeat.
+		c.wire, err = c.api.Read(s.secrets.forScoring(string(body)), s.Model().GetName(), &s.memory)
+	}
+	if err == nil {
+		c.request, err = chat.ParseForwardRequest([]byte(c.wire.Request()))
 	}
 	if err != nil {
-		invalid(err.Error()).write(w)
-		return
+		invalid(err.Error()).writeAs(c.api, w)
+		return nil
 	}
-	c.respond(c.forward(r.Context()))
+	return c
 }
 
 // call is one request of an agent to the model.
 type call struct {
 	*session
 	w       http.ResponseWriter
-	body    string
+	api     modelapi.API
+	wire    modelapi.Call
 	request *chat.ForwardRequest
 
 	// forwarded and failure are what came of the last try.
@@ -62,7 +79,7 @@ func (c *call) forward(request context.Context) error {
 	c.request.MaxOutputTokens = min(cmp.Or(c.request.MaxOutputTokens, most), most)
 	_, err := c.Call(wanted, &agent.Call{
 		Request: &pb.Exchange{
-			RawRequest: c.secrets.forRecord(c.body), MaxOutputTokens: int32(c.request.MaxOutputTokens),
+			RawRequest: c.secrets.forRecord(c.wire.Request()), MaxOutputTokens: int32(c.request.MaxOutputTokens),
 			Temperature: chat.SentTemperature(c.Model(), c.request.Temperature),
 		},
 		PromptBytes: c.request.PromptBytes,
@@ -87,7 +104,7 @@ func replay(model *pb.Model, request *chat.ForwardRequest) func(context.Context,
 func (c *call) send(ctx context.Context, client *chat.Client) (chat.Reply, error) {
 	c.addCalling(1)
 	defer c.addCalling(-1)
-	c.forwarded, c.failure = client.Forward(ctx, c.Model(), c.request, c.event)
+	c.forwarded, c.failure = client.Forward(ctx, c.Model(), c.request, func(chunk []byte) { c.stream(c.wire.Chunk(chunk)) })
 	recorded := c.forwarded.Reply
 	if calls := c.forwarded.ToolCalls; calls != "" {
 		recorded.Content = strings.TrimLeft(recorded.Content+"\n"+calls, "\n")
@@ -103,30 +120,30 @@ func (c *call) addCalling(step int) {
 	c.overlapped = c.overlapped || c.calling > 1
 }
 
-// event passes on one event of a stream. Errors mean that the agent has gone.
-func (c *call) event(data []byte) {
+// stream passes on events. Errors mean that the agent has gone.
+func (c *call) stream(events []byte) {
 	if !c.streaming {
 		c.streaming = true
 		c.w.Header().Set("Content-Type", "text/event-stream")
 		c.w.Header().Set("Cache-Control", "no-cache")
 	}
-	_, _ = fmt.Fprintf(c.w, "data: %s\n\n", data)
+	_, _ = c.w.Write(events)
 	_ = http.NewResponseController(c.w).Flush()
 }
 
 func (c *call) respond(err error) {
 	c.recordOutcome(err)
-	switch answered := err == nil || outcomeOf(err) == pb.Truncated; {
+	cutOff := outcomeOf(err) == pb.Truncated
+	switch answered := err == nil || cutOff; {
 	case answered && c.request.Stream:
-		c.event([]byte("[DONE]"))
+		c.stream(c.wire.Finish(c.forwarded, cutOff))
 	case answered:
 		c.w.Header().Set("Content-Type", "application/json")
-		_, _ = c.w.Write(c.forwarded.Body) // The agent has gone.
+		_, _ = c.w.Write(c.wire.Finish(c.forwarded, cutOff)) // The agent has gone.
 	case c.streaming:
-		data, _ := json.Marshal(apiErrorFor(err).body()) // Text always encodes.
-		c.event(data)
+		c.stream(c.wire.Fail(apiErrorFor(err).refusal()))
 	default:
-		apiErrorFor(err).write(c.w)
+		apiErrorFor(err).writeAs(c.api, c.w)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/proto/pb"
+	"github.com/masbench/masbench/services/gateway/modelapi"
 )
 
 const (
@@ -22,12 +23,11 @@ type object = map[string]any
 
 func (g *gateway) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST "+basePath+"/chat/completions", g.authorized((*session).complete))
-	mux.Handle("GET "+basePath+"/models", g.authorized((*session).listModels))
+	g.routeModel(mux)
 	mux.Handle("POST "+sqlPath, g.authorized((*session).query))
-	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		apiError{http.StatusNotFound, "not_found", "masbench serves POST /v1/chat/completions, " +
-			"GET /v1/models and POST /sql"}.write(w)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		apiError{http.StatusNotFound, "not_found", "masbench serves POST /v1/chat/completions, /v1/responses and " +
+			"/v1/messages, GET /v1/models and POST /sql"}.writeAs(apiOf(r), w)
 	})
 	return mux
 }
@@ -39,8 +39,11 @@ func (g *gateway) authorized(handle func(*session, http.ResponseWriter, *http.Re
 		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 			s = g.sessions.enter(strings.TrimSpace(token))
 		}
+		if key := r.Header.Get(keyHeader); s == nil && key != "" {
+			s = g.sessions.enter(key)
+		}
 		if s == nil {
-			apiErrorFor(errTrialEnded).write(w)
+			apiErrorFor(errTrialEnded).writeAs(apiOf(r), w)
 			return
 		}
 		defer s.requests.Done()
@@ -73,11 +76,6 @@ func cutOffWhenDone(ctx context.Context, w http.ResponseWriter) (release func())
 	}
 }
 
-func (s *session) listModels(w http.ResponseWriter, _ *http.Request) {
-	model := object{"id": s.Model().GetName(), "object": "model", "created": 0, "owned_by": "masbench"}
-	writeJSON(w, http.StatusOK, object{"object": "list", "data": []object{model}})
-}
-
 func readBody(w http.ResponseWriter, r *http.Request, limit int64) (body []byte, tooLarge bool, err error) {
 	body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	_, tooLarge = errors.AsType[*http.MaxBytesError](err)
@@ -90,7 +88,7 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 	_ = json.NewEncoder(w).Encode(body) // The agent has gone.
 }
 
-// apiError is an error in the shape that OpenAI's clients read.
+// apiError is a refusal of an agent's request.
 type apiError struct {
 	status        int
 	code, message string
@@ -116,11 +114,14 @@ func apiErrorFor(err error) apiError {
 	return apiError{http.StatusBadRequest, fault.Outcome, fault.Reason}
 }
 
-func (r apiError) body() object {
-	return object{"error": object{"message": r.message, "type": "invalid_request_error", "param": nil, "code": r.code}}
+func (r apiError) refusal() modelapi.Error {
+	return modelapi.Error{Status: r.status, Code: r.code, Message: r.message}
 }
 
-func (r apiError) write(w http.ResponseWriter) {
+// write sends the error in OpenAI's shape.
+func (r apiError) write(w http.ResponseWriter) { r.writeAs(modelapi.ChatCompletions{}, w) }
+
+func (r apiError) writeAs(api modelapi.API, w http.ResponseWriter) {
 	w.Header().Set("X-Should-Retry", "false")
-	writeJSON(w, r.status, r.body())
+	writeJSON(w, r.status, api.ErrorBody(r.refusal()))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/proto/pb"
+	"github.com/masbench/masbench/services/gateway/modelapi"
 )
 
 // trial is one trial of an outside agent. It is a single step, however many attempts it takes.
@@ -21,6 +22,7 @@ type trial struct {
 	url     *url.URL
 	queue   *queue
 	secrets secrets
+	memory  modelapi.Memory
 	// reached is set once the agent has had the trial.
 	reached bool
 	// gaveUp says that during the last post the agent hung up on a request while masbench was waiting out a fault.

@@ -58,7 +58,7 @@ func TestAnAgentsTokensAreTheUpstreams(t *testing.T) {
 			v.expects(400, "functions")(v.chat("search", `, "tools": [{"type": "web_search"}]`))
 			v.expects(400, "must be text")(v.post(v.completions(),
 				`{"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}`))
-			v.expects(404, "chat/completions")(v.post(v.trial.Get("base_url").Str+"/responses", "{}"))
+			v.expects(404, "chat/completions")(v.post(v.trial.Get("base_url").Str+"/embeddings", "{}"))
 			return rightAnswer
 		}, []string{"outcome", "success", "calls", "1", "input_tokens", "1009", "output_tokens", "23"}},
 		"streamed": {func(v visit) string {

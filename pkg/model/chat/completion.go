@@ -75,12 +75,7 @@ func (c *completion) readMessage(message gjson.Result) {
 	message.ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "content":
-			c.content = value.Str
-			if value.IsArray() {
-				for _, part := range value.Get(`#(type=="text")#.text`).Array() {
-					c.content += part.Str
-				}
-			}
+			c.content = TextOf(value)
 		case "reasoning", "reasoning_content":
 			c.reasoning = cmp.Or(c.reasoning, value.Str)
 		case "refusal":
@@ -95,6 +90,18 @@ func (c *completion) readMessage(message gjson.Result) {
 		}
 		return true
 	})
+}
+
+// TextOf returns the text of a message's content, which is a string or a list of parts.
+func TextOf(content gjson.Result) string {
+	if !content.IsArray() {
+		return content.Str
+	}
+	var text strings.Builder
+	for _, part := range content.Get(`#(type=="text")#.text`).Array() {
+		text.WriteString(part.Str)
+	}
+	return text.String()
 }
 
 // answered reports whether the model wrote anything.

@@ -1,0 +1,62 @@
+package modelapi
+
+import (
+	"encoding/json"
+	"fmt"
+	"sync"
+)
+
+// Memory is what a vendor's server would keep between the calls of one trial. Its zero value is ready for use, and it
+// is safe for concurrent calls.
+type Memory struct {
+	// conversations has the messages up to and including each response, and items those of each output item, by id.
+	conversations, items sync.Map
+
+	mu    sync.Mutex
+	calls map[string]attached
+}
+
+// attached is what the provider sent with a tool call, and the other APIs have no place for.
+type attached struct {
+	reasoning
+	extraContent json.RawMessage
+}
+
+// addCall remembers a tool call, and returns its id. That is a new one if the provider gave none or repeated one.
+func (m *Memory) addCall(id string, with attached) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.calls == nil {
+		m.calls = map[string]attached{}
+	}
+	for n := len(m.calls); ; n++ {
+		if _, taken := m.calls[id]; id != "" && !taken {
+			m.calls[id] = with
+			return id
+		}
+		id = fmt.Sprintf("call%05d", n) // Mistral takes only ids of nine letters and digits.
+	}
+}
+
+// restore gives each remembered tool call what was attached to it, once.
+func (m *Memory) restore(messages []message) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	restored := map[string]bool{}
+	for i := range messages {
+		for j, call := range messages[i].ToolCalls {
+			if with, known := m.calls[call.ID]; known && !restored[call.ID] {
+				messages[i].reasoning, messages[i].ToolCalls[j].ExtraContent = with.reasoning, with.extraContent
+				restored[call.ID] = true
+			}
+		}
+	}
+}
+
+func recall(from *sync.Map, id string) ([]message, error) {
+	messages, known := from.Load(id)
+	if !known {
+		return nil, fmt.Errorf(" is %.80q, which was not made in this trial", id)
+	}
+	return messages.([]message), nil
+}
