@@ -39,7 +39,7 @@ func (s *Server) questionScreen(ctx context.Context, run experiment.Status) (scr
 			return screen{}, err
 		}
 		board := trial.GetBoard()
-		view.Trial, view.Document = export.TrialOf(trial, task, nil), board.GetDocument()
+		view.Trial, view.Document = export.TrialOf(trial, task, nil).ForReading(), board.GetDocument()
 		if at := int(board.GetBrief()); at >= 0 && at < len(source.Briefs) {
 			view.Brief = source.Briefs[at].Text()
 		}

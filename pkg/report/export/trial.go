@@ -123,7 +123,7 @@ type Exchange struct {
 	Turn     int32     `json:"turn"`
 	Started  time.Time `json:"started"`
 	Messages []Message `json:"messages,omitempty"`
-	// The body that an outside agent sent, in place of messages.
+	// An outside agent's request in Chat Completions form, in place of messages.
 	RawRequest string `json:"raw_request,omitempty"`
 	// In place of a long raw_request: the numbers of the texts that make it up, in order.
 	RawRequestParts []int `json:"raw_request_parts,omitempty"`

@@ -71,7 +71,6 @@ function embeddedSource() {
       const transcript = embedded(`transcript-${seq}`) ?? undefined;
       if (transcript) transcript.brief_text = briefs[transcript.brief];
       for (const call of transcript?.exchanges ?? []) {
-        call.raw_request ??= joined(call.raw_request_parts);
         for (const message of call.messages ?? []) message.content ??= joined(message.parts);
       }
       return listing && { listing, transcript };

@@ -43,7 +43,7 @@ func briefText(briefs []*pb.Brief, index int32) string {
 
 func transcriptOf(stored *pb.Trial, task *pb.Task) transcript {
 	t := transcript{
-		Trial:         export.TrialOf(stored, task, analysis.NumbersNotChecked(stored)),
+		Trial:         export.TrialOf(stored, task, analysis.NumbersNotChecked(stored)).ForReading(),
 		ExpectedChart: task.GetChart(), References: task.GetReferences(),
 	}
 	candidates := stored.GetBoard().GetLog().GetCandidates()

@@ -7,7 +7,6 @@
  *   review?: {accepted: boolean, target?: string, reason?: string},
  *   grade?: {outcome: string, reason?: string}}} Candidate
  * @typedef {{turn: number, messages?: {role: string, content?: string, parts?: number[], after_brief?: boolean}[],
- *   raw_request?: string, raw_request_parts?: number[],
  *   reply: string, reasoning?: string, finish_reason?: string, error?: string, lost?: boolean,
  *   usage: {known_tokens: number, complete: boolean}}} Exchange
  * @typedef {{role: string, seconds: number, queue_seconds: number, notes?: {kind: string, text: string}[]}} Turn
@@ -59,7 +58,7 @@ function exchangeView(call, brief) {
   return el("div",
     ...(call.messages ?? []).map(({ role, content, after_brief }) =>
       block(`Request: ${role}`, (after_brief ? brief : "") + (content ?? ""))),
-    block("Request", call.raw_request), block("Reasoning", call.reasoning),
+    block("Reasoning", call.reasoning),
     block(call.finish_reason ? `Reply (${call.finish_reason})` : "Reply", call.reply),
     block(call.lost ? "Lost in flight" : "Error", call.error));
 }
