@@ -1459,8 +1459,10 @@ type Spending struct {
 	Untimed bool `protobuf:"varint,14,opt,name=untimed,proto3" json:"untimed,omitempty"`
 	// Statements that are not looks: reads of the catalog, samples of tables, and a session's own commands.
 	FreeStatements int32 `protobuf:"varint,15,opt,name=free_statements,json=freeStatements,proto3" json:"free_statements,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The time from a command's start to its first request to the gateway, or 0 if it made none.
+	StartupNanos  int64 `protobuf:"varint,20,opt,name=startup_nanos,json=startupNanos,proto3" json:"startup_nanos,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Spending) Reset() {
@@ -1580,6 +1582,13 @@ func (x *Spending) GetUntimed() bool {
 func (x *Spending) GetFreeStatements() int32 {
 	if x != nil {
 		return x.FreeStatements
+	}
+	return 0
+}
+
+func (x *Spending) GetStartupNanos() int64 {
+	if x != nil {
+		return x.StartupNanos
 	}
 	return 0
 }
@@ -1825,7 +1834,7 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\n" +
 	"candidates\x18\x02 \x03(\v2\x16.masbench.v1.CandidateR\n" +
 	"candidates\x12/\n" +
-	"\aqueries\x18\x03 \x03(\v2\x15.masbench.v1.QueryRunR\aqueries\"\xdf\x03\n" +
+	"\aqueries\x18\x03 \x03(\v2\x15.masbench.v1.QueryRunR\aqueries\"\x84\x04\n" +
 	"\bSpending\x12(\n" +
 	"\x05usage\x18\x01 \x01(\v2\x12.masbench.v1.UsageR\x05usage\x12\x14\n" +
 	"\x05calls\x18\x02 \x01(\x05R\x05calls\x12\x1d\n" +
@@ -1841,7 +1850,8 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\x05looks\x18\f \x01(\x05R\x05looks\x12)\n" +
 	"\x10token_adjustment\x18\r \x01(\x03R\x0ftokenAdjustment\x12\x18\n" +
 	"\auntimed\x18\x0e \x01(\bR\auntimed\x12'\n" +
-	"\x0ffree_statements\x18\x0f \x01(\x05R\x0efreeStatementsJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"2\n" +
+	"\x0ffree_statements\x18\x0f \x01(\x05R\x0efreeStatements\x12#\n" +
+	"\rstartup_nanos\x18\x14 \x01(\x03R\fstartupNanosJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"2\n" +
 	"\x06Amount\x12\x16\n" +
 	"\x06tokens\x18\x01 \x01(\x03R\x06tokens\x12\x10\n" +
 	"\x03usd\x18\x02 \x01(\x01R\x03usd\"L\n" +

@@ -299,7 +299,9 @@ type Variant struct {
 	// For a variant whose queries were made elsewhere, their file without its folder. It has no roles.
 	AnswersFile string `protobuf:"bytes,17,opt,name=answers_file,json=answersFile,proto3" json:"answers_file,omitempty"`
 	// Its models must take tool calls, which the probe checks.
-	CallsTools    bool `protobuf:"varint,20,opt,name=calls_tools,json=callsTools,proto3" json:"calls_tools,omitempty"`
+	CallsTools bool `protobuf:"varint,20,opt,name=calls_tools,json=callsTools,proto3" json:"calls_tools,omitempty"`
+	// For an outside agent, the most trials in flight of all the variants that share it, or 0 for no limit of its own.
+	Concurrency   int32 `protobuf:"varint,25,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -458,6 +460,13 @@ func (x *Variant) GetCallsTools() bool {
 		return x.CallsTools
 	}
 	return false
+}
+
+func (x *Variant) GetConcurrency() int32 {
+	if x != nil {
+		return x.Concurrency
+	}
+	return 0
 }
 
 // RunSchema1 has the fields of Run that results database schema 1 held for all variants. Only its migration reads it.
@@ -1026,7 +1035,7 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\rsetup_sources\x18\x19 \x03(\tR\fsetupSources\x12\x14\n" +
 	"\x05label\x18\x1a \x01(\tR\x05label\x12\x19\n" +
 	"\breuse_of\x18\x1b \x01(\tR\areuseOfJ\x04\b\n" +
-	"\x10\vJ\x04\b\x10\x10\x11J\x04\b\x11\x10\x12\"\xb6\b\n" +
+	"\x10\vJ\x04\b\x10\x10\x11J\x04\b\x11\x10\x12\"\xd8\b\n" +
 	"\aVariant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x12\x1f\n" +
@@ -1051,7 +1060,8 @@ const file_masbench_v1_run_proto_rawDesc = "" +
 	"\vfingerprint\x18\x10 \x01(\tR\vfingerprint\x12!\n" +
 	"\fanswers_file\x18\x11 \x01(\tR\vanswersFile\x12\x1f\n" +
 	"\vcalls_tools\x18\x14 \x01(\bR\n" +
-	"callsTools\x1a:\n" +
+	"callsTools\x12 \n" +
+	"\vconcurrency\x18\x19 \x01(\x05R\vconcurrency\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
