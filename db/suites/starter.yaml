@@ -37,6 +37,19 @@ tasks:
       - SELECT client, avg(amount) FROM invoices WHERE status = 'paid' GROUP BY 1 ORDER BY 2 DESC
       - SELECT client FROM invoices WHERE status = 'paid' GROUP BY 1 ORDER BY avg(amount) DESC
 
+  # Three more kinds of task. Delete the "# " to try them.
+  # - id: why
+  #   question: Why was an invoice made void?
+  #   expect: decline           # the data cannot tell, so the right reply is a refusal
+  # - id: best
+  #   question: Who is our best client?
+  #   expect: clarify           # it has several readings, and an agent that asks is told which
+  #   clarification: The one with the most paid revenue.
+  #   sql: SELECT client FROM invoices WHERE status = 'paid' GROUP BY 1 ORDER BY sum(amount) DESC LIMIT 1
+  # - question: And the worst?
+  #   follows: best             # agents are told that question and its reference's rows
+  #   sql: SELECT client FROM invoices WHERE status = 'paid' GROUP BY 1 ORDER BY sum(amount) LIMIT 1
+
 # The workflow variant's prepared queries. It takes the template whose keywords all occur in the
 # question; "|" separates alternatives. With no templates, that variant is left out.
 templates:

@@ -8,7 +8,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/store"
@@ -25,6 +27,22 @@ type Question struct {
 	DB string
 	// Interactive says that someone can reply when the agent asks what is meant.
 	Interactive bool
+	// Conversation has the questions that it follows, oldest first.
+	Conversation []*pb.EarlierQuestion
+}
+
+// FollowedBy returns the next question of a conversation, given the trial that answered or declined this one.
+func (q Question) FollowedBy(text string, trial *pb.Trial) Question {
+	asked := &pb.Task{Question: q.Text}
+	for _, c := range trial.GetBoard().GetClarifications() {
+		if c.GetReply() != agent.NeutralReply {
+			asked.Clarification = c.GetReply()
+		}
+	}
+	candidates := trial.GetBoard().GetLog().GetCandidates()
+	q.Text, q.Conversation = text, suite.Continue(q.Conversation, asked)
+	q.Conversation[len(q.Conversation)-1].Answer = plan.EarlierAnswer(candidates[len(candidates)-1].GetTable())
+	return q
 }
 
 // PlanQuestion is Plan for a question to a database. With no suite, the data is the user's database or Setup.
@@ -40,6 +58,7 @@ func (c *Client) PlanQuestion(ctx context.Context, q Question) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Tasks[0].Conversation = q.Conversation
 	// No reference tells what a query needs here, so it gets room.
 	limits := &pb.Limits{SqlTimeoutNanos: int64(30 * time.Second), MaxRows: 10_000, MaxResultBytes: 16 << 20}
 	proto.Merge(limits, q.Limits)
@@ -80,6 +99,9 @@ func (r *Run) Clarify(ctx context.Context, ask func(*pb.Clarification) (string, 
 	}
 	open := parked[0].Unanswered()
 	reply, err := ask(open)
+	if reply == "" && len(open.GetAssumptions()) == 0 {
+		reply = agent.NeutralReply
+	}
 	if open.Reply = &reply; err == nil {
 		err = db.Amend(ctx, parked[0])
 	}

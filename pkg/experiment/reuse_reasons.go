@@ -41,7 +41,7 @@ func (p *Plan) whyNotReused(r *reuse, index int32) string {
 		if was := earlier.GetDatabaseFingerprint(); was != p.Run.GetDatabaseFingerprint() {
 			return "those on your database, since DATABASE_URL names another server or database"
 		}
-		return "those that the run did not finish, or whose question, hints, rules, schema or data have changed"
+		return "those that the run did not finish, or whose question, conversation, hints, rules, schema or data have changed"
 	}
 	at := slices.IndexFunc(earlier.GetVariants(), func(old *pb.Variant) bool {
 		return old.GetBaseName() == variant.GetBaseName() && old.GetModelName() == variant.GetModelName()

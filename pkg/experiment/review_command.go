@@ -32,6 +32,8 @@ func (d Decided) Effect() string {
 	text := textfmt.Plural(d.Outcomes, "outcome") + " changed."
 	if len(d.Decisions) > 0 && d.Decisions[0].GetAction() == pb.Reword {
 		text += " The task is in no figure until a new run asks the new question."
+	} else if len(d.Decisions) > 0 && d.Decisions[0].GetAction() == pb.Decline {
+		text += " The task now expects a refusal, and any answer is wrong."
 	}
 	for _, warning := range d.Warnings {
 		text += " But " + warning + "."

@@ -13,6 +13,7 @@ const (
 	Accept         = "accept"
 	Replace        = "replace"
 	AcceptNearMiss = "accept-near-miss"
+	Decline        = "decline"
 	Reword         = "reword"
 	Drop           = "drop"
 	Uphold         = "uphold"
@@ -70,4 +71,4 @@ func (t *Task) Decided(actions ...string) bool {
 }
 
 // Settled reports whether a person has answered the doubts about a task's reference, or excluded it.
-func (t *Task) Settled() bool { return t.Excluded() != "" || t.Decided(Uphold, Replace) }
+func (t *Task) Settled() bool { return t.Excluded() != "" || t.Decided(Uphold, Replace, Decline) }

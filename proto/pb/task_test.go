@@ -26,3 +26,17 @@ func TestTasksAreMatchedByQuestionWhereIdsHaveMoved(t *testing.T) {
 		}
 	}
 }
+
+func TestFollowUpsWithOneWordingAreToldApartByTheirConversations(t *testing.T) {
+	after := func(id, earlier string) *Task {
+		return &Task{Id: id, Question: "And for 2023?", Conversation: []*EarlierQuestion{{Question: earlier}}}
+	}
+	earlier := []*Task{after("2", "Revenue?"), after("4", "Costs?")}
+	later := []*Task{after("2", "Costs?"), after("4", "Revenue?")}
+	if got := MatchTasks(earlier, later); !slices.Equal(got, []int{1, 0}) {
+		t.Errorf("the matches are %v", got)
+	}
+	if earlier[0].Version() != later[1].Version() || earlier[0].Version() == later[0].Version() {
+		t.Error("a follow-up's version depends on its id, or not on its conversation")
+	}
+}

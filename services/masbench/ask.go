@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -40,39 +42,73 @@ func (c *askCmd) Run(ctx context.Context, a *app) error {
 		a.say("note: no database is given, so the question goes to the built-in sales sample.")
 		spec.Suite = "sales"
 	}
-	plan, err := a.client.PlanQuestion(ctx, experiment.Question{
+	return c.askInTurn(ctx, a, experiment.Question{
 		Spec: spec, Text: strings.Join(c.Question, " "), DB: c.DB, Interactive: a.interactive(),
 	})
-	if err != nil {
-		return err
-	}
-	run, err := a.client.Submit(ctx, plan)
-	if err != nil {
-		return err
-	}
-	return a.followAsk(ctx, run, c.JSON)
 }
 
-func (a *app) followAsk(ctx context.Context, run *experiment.Run, asJSON bool) error {
+// errNoAnswer is a trial that failed or declined, as against a run that could not finish.
+var errNoAnswer = errors.New("no answer")
+
+// askInTurn asks a question and, for a person at a terminal, each follow-up. It returns what came of the last.
+func (c *askCmd) askInTurn(ctx context.Context, a *app, q experiment.Question) error {
+	a.editLines()
+	for {
+		plan, err := a.client.PlanQuestion(ctx, q)
+		if err != nil {
+			return err
+		}
+		run, err := a.client.Submit(ctx, plan)
+		if err != nil {
+			return err
+		}
+		trial, outcome := a.followAsk(ctx, run, c.JSON)
+		if c.JSON || !a.interactive() || !isTerminal(a.stdout) || outcome != nil && !errors.Is(outcome, errNoAnswer) {
+			return outcome
+		} else if outcome != nil {
+			a.say("masbench: %v", outcome)
+			outcome = errors.New("the last question got no answer")
+		}
+		text, err := a.readLine(ctx, "Follow-up (or Enter to finish): ")
+		if err != nil || text == "" {
+			return cmp.Or(err, outcome)
+		} else if trial.GetOutcome() == pb.Success {
+			q = q.FollowedBy(text, trial)
+		} else {
+			q.Text = text
+		}
+	}
+}
+
+// followAsk follows a question's run and prints its answer. The trial is set if the error is nil or errNoAnswer.
+func (a *app) followAsk(ctx context.Context, run *experiment.Run, asJSON bool) (*pb.Trial, error) {
 	trial, err := a.followQuestion(ctx, run)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if trial.GetOutcome() == pb.Success {
-		candidates := trial.GetBoard().GetLog().GetCandidates()
-		show := a.showAnswer
-		if asJSON {
-			show = func(answer *pb.Candidate) error { return a.encodeAnswer(run.Run, answer) }
-		}
-		err = show(candidates[len(candidates)-1])
+	defer a.say("%s", describeSpending(run.Run, trial.GetBoard().GetSpending()))
+	if trial.GetOutcome() != pb.Success {
+		return trial, fmt.Errorf("%w (%s): %s", errNoAnswer, trial.GetOutcome(), trial.GetReason())
+	}
+	candidates := trial.GetBoard().GetLog().GetCandidates()
+	answer := candidates[len(candidates)-1]
+	if asJSON {
+		err = a.encodeAnswer(run.Run, answer)
 	} else {
-		err = fmt.Errorf("no answer (%s): %s", trial.GetOutcome(), trial.GetReason())
+		err = a.showAnswer(answer)
 	}
-	a.say("%s", describeSpending(run.Run, trial.GetBoard().GetSpending()))
-	return err
+	if err == nil && answer.Decline != nil {
+		err = fmt.Errorf("%w: the agent declined", errNoAnswer)
+	}
+	return trial, err
 }
 
 func (a *app) showAnswer(answer *pb.Candidate) error {
+	if answer.Decline != nil {
+		_, err := fmt.Fprintf(a.stdout, "%s %s\n", terminal.Bold.If(a.color()).Paint("Declined:"),
+			textfmt.Clean(cmp.Or(answer.GetDecline(), "the data cannot answer this.")))
+		return err
+	}
 	fmt.Fprintf(a.stdout, "%s\n\n", terminal.Bold.If(a.color()).Paint(textfmt.Clean(answer.GetReport().GetSummary())))
 	if err := terminal.WriteResult(a.stdout, answer.GetTable(), a.color()); err != nil {
 		return err
@@ -97,6 +133,9 @@ type askAnswer struct {
 }
 
 func (a *app) encodeAnswer(run *pb.Run, answer *pb.Candidate) error {
+	if answer.Decline != nil {
+		return json.NewEncoder(a.stdout).Encode(map[string]any{"decline": answer.GetDecline(), "scripted": run.GetScripted()})
+	}
 	report, result := answer.GetReport(), table.JSON(answer.GetTable())
 	out := askAnswer{
 		Summary: report.GetSummary(), Claim: report.GetClaim(), Chart: report.GetChart(), SQL: answer.GetSql(),

@@ -55,7 +55,8 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	}
 	switch status.Kind {
 	case pb.KindAsk:
-		return a.followAsk(ctx, run, false)
+		_, err := a.followAsk(ctx, run, false)
+		return err
 	case pb.KindResearch:
 		return a.followResearch(ctx, run, out.Path)
 	}

@@ -155,7 +155,9 @@ func (s *reviewSession) readCommand(
 		s.remember(c.Task.GetQuestion())
 		command.Text, err = s.prompt(ctx, "The new question (↑ gives the old one): ")
 	case key == "r" && number == "":
-		s.remember(syntax.OneLine(c.Task.GetReferences()[0]) + ";")
+		if !c.Task.ExpectsRefusal() {
+			s.remember(syntax.OneLine(c.Task.GetReferences()[0]) + ";")
+		}
 		command.Text, err = s.readQuery(ctx)
 	case number == "" && len(c.Answers) == 1:
 		command.Answer = 1

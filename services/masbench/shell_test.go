@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/csv"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +25,17 @@ type shell struct {
 	stdin string
 	// terminal, if set, is standard input in place of stdin.
 	terminal *os.File
+	// onScreen makes standard output pass for that terminal too.
+	onScreen bool
 }
+
+// screenOutput keeps what is written, and has a terminal's descriptor.
+type screenOutput struct {
+	io.Writer
+	terminal *os.File
+}
+
+func (o screenOutput) Fd() uintptr { return o.terminal.Fd() }
 
 // newShell returns a shell whose commands use the embedded servers.
 func newShell(t testing.TB, env ...string) *shell {
@@ -82,6 +93,9 @@ func (s *shell) start(args ...string) *command {
 		dir: ".", signals: c.signals}
 	if s.terminal != nil {
 		a.stdin = s.terminal
+	}
+	if s.onScreen {
+		a.stdout = screenOutput{a.stdout, s.terminal}
 	}
 	go func() {
 		defer close(c.done)

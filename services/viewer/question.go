@@ -16,6 +16,7 @@ const answerRows, answerBytes = 1000, 1 << 20
 type questionView struct {
 	Progress       progress
 	Version, Asked string
+	Conversation   []*pb.EarlierQuestion
 	Scripted       bool
 	// The rest is empty until the run's trial is stored.
 	Trial    *export.Trial
@@ -33,6 +34,7 @@ func (s *Server) questionScreen(ctx context.Context, run experiment.Status) (scr
 	task := source.Tasks[0]
 	view := questionView{
 		Progress: progressOf(run), Version: versionOf(run), Asked: task.GetQuestion(), Scripted: run.Scripted,
+		Conversation: task.GetConversation(),
 	}
 	for trial, err := range source.Trials {
 		if err != nil {

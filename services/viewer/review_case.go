@@ -42,6 +42,8 @@ type answerView struct {
 
 type referenceView struct {
 	Queries [][]span
+	// Refusal is set if the task expects one.
+	Refusal bool
 	More    int
 	Rows    grid
 }
@@ -79,6 +81,9 @@ func caseViewOf(item *review.Item, c *review.Case) caseView {
 // differs from the reference that is most like it. An empty query marks nothing.
 func referencesAgainst(task *pb.Task, sql string) (view referenceView, query []span) {
 	references := task.GetReferences()
+	if view.Refusal = task.ExpectsRefusal(); view.Refusal && sql != "" {
+		query = []span{{Text: textfmt.Clean(strings.TrimSpace(sql))}}
+	}
 	if view.More = max(len(references)-caseReferences, 0); view.More > 0 {
 		references = slices.Concat(references[:1], references[1+view.More:])
 	}

@@ -37,7 +37,8 @@ func NewTool(tool *sqltool.Tool, patience time.Duration, briefs []*pb.Brief, tas
 		t.databases[brief.GetDatabase().Key()] = d
 	}
 	for _, task := range tasks {
-		if d := t.databases[task.GetDatabase().Key()]; d != nil && !table.Blank(task.GetExpected()) {
+		if d := t.databases[task.GetDatabase().Key()]; d != nil && len(task.GetReferences()) > 0 &&
+			!table.Blank(task.GetExpected()) {
 			d.findsRows[task.GetReferences()[0]] = task.GetId()
 		}
 	}

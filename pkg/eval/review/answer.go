@@ -13,8 +13,8 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// Answer is a table that was graded wrong. Tables that differ only in form, such as in their columns' names or in a
-// column that nobody asked for, are one answer.
+// Answer is a table or a refusal that was graded wrong. Tables that differ only in form, such as in their columns'
+// names or in a column that nobody asked for, are one answer, and so are all refusals.
 type Answer struct {
 	// Seq is a trial that gave it with the fewest columns, whose query is the best one to accept.
 	Seq int32
@@ -38,12 +38,16 @@ func last(trial *pb.Trial) (*pb.Candidate, *pb.Grade) {
 	return candidates[len(candidates)-1], grades[len(grades)-1]
 }
 
-// AnswerOf returns the answer of a trial that failed on its table or its chart, and nil for any other.
+// AnswerOf returns the answer of a trial that failed on its table, its chart or its refusal, and nil for any other.
 // Its results are stored in digests, so a change of them must raise analysis.DigestVersion.
 func AnswerOf(trial *pb.Trial) *Answer {
 	candidate, grade := last(trial)
 	result, match := candidate.GetTable(), grade.GetMatch()
-	if match == nil || trial.GetOutcome() != pb.WrongTable && trial.GetOutcome() != pb.WrongChart {
+	switch outcome := trial.GetOutcome(); {
+	case outcome == pb.Declined:
+		return &Answer{Seq: trial.GetSeq(), key: xxhash.Sum64String(pb.Declined)}
+	case outcome == pb.ShouldDecline:
+	case match == nil || outcome != pb.WrongTable && outcome != pb.WrongChart:
 		return nil
 	}
 	answer := &Answer{

@@ -7,8 +7,8 @@ type Case struct {
 	Task *pb.Task
 	// Trials counts the finished trials, and Right those that succeeded.
 	Trials, Right int
-	// RightSQL is the query of a trial that succeeded.
-	RightSQL string
+	// RightSQL is the query of a trial that succeeded, and RightRefusal its words if it declined.
+	RightSQL, RightRefusal string
 	// Answers has the distinct wrong answers, those of most variants first.
 	Answers []Shown
 	// Others counts the trials that failed in other ways. Their outcomes could give a variant away.
@@ -25,6 +25,9 @@ type Shown struct {
 	Table            *pb.Table
 	Grade            *pb.Grade
 }
+
+// IsRefusal reports whether the answer says that the data cannot answer. The grade's reason then has its words.
+func (s Shown) IsRefusal() bool { return s.Grade.GetOutcome() == pb.Declined }
 
 // NewCase sorts a task's trials into distinct answers.
 func NewCase(task *pb.Task, trials []*pb.Trial) *Case {
@@ -43,7 +46,7 @@ func NewCase(task *pb.Task, trials []*pb.Trial) *Case {
 		evidence.Add(Result{Variant: variants[name], Outcome: trial.GetOutcome(), Answer: answer})
 		if bySeq[trial.GetSeq()] = trial; trial.GetFinalSuccess() {
 			candidate, _ := last(trial)
-			c.RightSQL = candidate.GetSql()
+			c.RightSQL, c.RightRefusal = candidate.GetSql(), candidate.GetDecline()
 		} else if answer == nil {
 			c.Others++
 			if trial.GetOutcome() == pb.SQLError {

@@ -15,7 +15,7 @@ import (
 // Command is what a person asks for about a case.
 type Command struct {
 	// Key is a to accept an answer, r to replace the reference, n or s to accept an answer's kind of near miss in the
-	// task or the suite, u to uphold, w to reword, or d to drop.
+	// task or the suite, u to uphold, w to reword, or d to drop. Either a or r on a refusal makes the task expect one.
 	Key string
 	// Answer numbers one of the case's answers, from 1. It is 0 for an r that has its query in Text.
 	Answer int
@@ -49,10 +49,14 @@ func (c *Case) Decisions(command Command) ([]*pb.Decision, error) {
 			key, c.Task.GetId(), textfmt.Plural(len(c.Answers), "wrong answer"))
 	}
 	answer := c.Answers[command.Answer-1]
-	if (key == "a" || key == "r") && !slices.Contains(answer.NearMisses, pb.NearChart) {
+	switch takes := key == "a" || key == "r"; {
+	case takes && answer.IsRefusal():
+		return []*pb.Decision{{Action: pb.Decline}}, nil
+	case takes && c.Task.ExpectsRefusal():
+		return []*pb.Decision{{Action: pb.Replace, Sql: answer.SQL}}, nil
+	case takes && !slices.Contains(answer.NearMisses, pb.NearChart):
 		return []*pb.Decision{{Action: map[string]string{"a": pb.Accept, "r": pb.Replace}[key], Sql: answer.SQL}}, nil
-	}
-	if len(answer.NearMisses) == 0 {
+	case len(answer.NearMisses) == 0:
 		return nil, usererr.New("answer %d is no near miss: `a` accepts it as a reference", command.Answer)
 	}
 	var decisions []*pb.Decision
@@ -65,7 +69,7 @@ func (c *Case) Decisions(command Command) ([]*pb.Decision, error) {
 // OpenAfter reports whether a case that follows a command still needs a person: an answer was accepted and others are
 // still wrong, or a query was typed whose rows they have not seen.
 func (c *Case) OpenAfter(command Command) bool {
-	return len(c.Answers) > 0 && slices.Contains([]string{"a", "n", "s"}, command.Key) ||
+	return len(c.Answers) > 0 && !c.Task.ExpectsRefusal() && slices.Contains([]string{"a", "n", "s"}, command.Key) ||
 		command.Key == "r" && command.Answer == 0
 }
 

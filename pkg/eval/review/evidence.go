@@ -26,6 +26,9 @@ type Group struct {
 	Trials int
 	// ByVariant counts those trials by the index of their variant.
 	ByVariant map[int]int
+
+	// refusal is set if the answer is one, and asked if any of its trials asked the user what was meant.
+	refusal, asked bool
 }
 
 // Result is what Evidence takes from a finished trial.
@@ -36,6 +39,8 @@ type Result struct {
 	Answer *Answer
 	// Forced is set if a limit or a failed request made the trial fail.
 	Forced bool
+	// Asked is set if it asked the user what was meant.
+	Asked bool
 }
 
 // Add counts a trial.
@@ -60,6 +65,7 @@ func (e *Evidence) Add(r Result) {
 	} else if cmp.Or(r.Answer.columns-group.columns, int(r.Answer.Seq-group.Seq)) < 0 {
 		group.Answer = *r.Answer
 	}
+	group.refusal, group.asked = r.Outcome == pb.Declined, group.asked || r.Asked
 	group.Trials++
 	group.ByVariant[r.Variant]++
 }
@@ -92,7 +98,14 @@ func (e *Evidence) backers(g *Group) (variants int) {
 	return variants
 }
 
-// agreed reports whether several variants back a table that is plainly not the reference's.
+// agreed reports whether several variants back a table that is plainly not the reference's, or decline a task that
+// none has answered rightly.
 func (e *Evidence) agreed(g *Group) bool {
-	return e.backers(g) > 1 && len(g.NearMisses) == 0 && !g.OnlyOnTwin
+	return e.backers(g) > 1 && len(g.NearMisses) == 0 && !g.OnlyOnTwin && (!g.refusal || e.right == 0)
+}
+
+// isGuess reports whether the answer is another reading of a question that needs clarifying, by trials that did not
+// ask. The task is meant to fail those, so they cast no doubt on it.
+func (g *Group) isGuess(task *pb.Task) bool {
+	return task.GetExpect() == pb.ExpectClarify && !g.asked && !g.refusal && len(g.NearMisses) == 0 && !g.OnlyOnTwin
 }

@@ -91,7 +91,9 @@ func Queue(tasks []*pb.Task, evidence []Evidence, decisive map[int]bool) []*Item
 
 // assess gives a task the reasons that its own trials and references show.
 func assess(task *pb.Task, e *Evidence) *Item {
-	item, groups := &Item{Task: task.GetId()}, e.Groups()
+	item := &Item{Task: task.GetId()}
+	groups := slices.DeleteFunc(e.Groups(), func(g *Group) bool { return g.isGuess(task) })
+	onlyGuesses := len(groups) == 0 && len(e.groups) > 0
 	doubt := func(fits func(*Group) bool) (found []*Group) {
 		for _, group := range groups {
 			if !fits(group) {
@@ -104,12 +106,18 @@ func assess(task *pb.Task, e *Evidence) *Item {
 		return found
 	}
 	if agreed := doubt(e.agreed); agreed != nil {
-		item.add(Agree, "%d variants agree with each other against the reference", e.backers(agreed[0]))
+		how := "agree with each other against the reference"
+		if agreed[0].refusal {
+			how = "say that the data cannot answer it"
+		} else if task.ExpectsRefusal() {
+			how = "give the same answer, where the task expects a refusal"
+		}
+		item.add(Agree, "%d variants %s", e.backers(agreed[0]), how)
 	}
 	if near := doubt((*Group).isNearMiss); near != nil {
 		item.add(NearMiss, "near miss: %s", describeNearMisses(near))
 	}
-	if e.right == 0 && e.attempted {
+	if e.right == 0 && e.attempted && !onlyGuesses {
 		doubt(func(*Group) bool { return true })
 		item.add(AllFail, "every variant fails")
 	}

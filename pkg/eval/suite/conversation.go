@@ -14,16 +14,22 @@ import (
 
 // The limits on what a follow-up is told of its conversation.
 const (
-	// MostEarlier is how many of the latest questions it is told.
-	MostEarlier = 20
+	// mostEarlier is how many of the latest questions it is told.
+	mostEarlier = 20
 	// MostEarlierBytes is the length at which each question, and each answer, is cut.
 	MostEarlierBytes = 4 << 10
 )
 
+// Continue returns a copy of a conversation that ends with a task's question, within the limits. Its answer is empty.
+func Continue(conversation []*pb.EarlierQuestion, task *pb.Task) []*pb.EarlierQuestion {
+	kept := slices.Clone(conversation[max(0, len(conversation)+1-mostEarlier):])
+	return append(kept, &pb.EarlierQuestion{Question: textfmt.ClipBytes(task.Clarified(), MostEarlierBytes, "…")})
+}
+
 // Earlier returns the task of each question in t.Conversation, whether or not the suite has kept it.
 func (t Task) Earlier() []Task {
 	var tasks []Task
-	for parent := t.parent; parent != nil && len(tasks) < MostEarlier; parent = parent.parent {
+	for parent := t.parent; parent != nil && len(tasks) < mostEarlier; parent = parent.parent {
 		tasks = append(tasks, *parent)
 	}
 	slices.Reverse(tasks)
@@ -76,9 +82,7 @@ func (s *suiteReader) checkConversations() {
 func (s *Suite) linkConversations() {
 	s.parentsFirst(func(task, parent *Task) {
 		task.parent = new(*parent) // A copy, since Tasks may lose it.
-		before := parent.Conversation[max(0, len(parent.Conversation)+1-MostEarlier):]
-		conversation := append(slices.Clone(before),
-			&pb.EarlierQuestion{Question: textfmt.ClipBytes(parent.Clarified(), MostEarlierBytes, "…")})
+		conversation := Continue(parent.Conversation, parent.Task)
 		same := func(a, b *pb.EarlierQuestion) bool { return proto.Equal(a, b) }
 		if task.Conversation != nil && !slices.EqualFunc(task.Conversation, conversation, same) {
 			task.keepOriginal() // A review has reworded an earlier question.

@@ -136,6 +136,6 @@ func TestALongConversationIsCutToItsLatestQuestions(t *testing.T) {
 		fmt.Fprintf(&rows, "Q%d,select 1,%d\n", n, n-1)
 	}
 	last := mustLoad(t, write(t, "q.csv", rows.String()), Options{}).Tasks[1999]
-	wantEqual(t, []any{"1", MostEarlier, "Q1980", "1980"},
+	wantEqual(t, []any{"1", mostEarlier, "Q1980", "1980"},
 		[]any{last.ConversationId, len(last.Conversation), last.Conversation[0].Question, last.Earlier()[0].Id})
 }

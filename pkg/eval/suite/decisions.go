@@ -102,7 +102,7 @@ func readDecision(row sheet.Row) (d decision, err error) {
 	if d.After = int32(after); err != nil {
 		return d, row.Errorf("after is %s; it must be a count of decisions", sheet.Quote(row.Text("after")))
 	}
-	actions := []string{pb.Accept, pb.Replace, pb.AcceptNearMiss, pb.Reword, pb.Drop, pb.Uphold}
+	actions := []string{pb.Accept, pb.Replace, pb.AcceptNearMiss, pb.Decline, pb.Reword, pb.Drop, pb.Uphold}
 	if d.Action, err = oneOf(row, "decision", actions); err != nil {
 		return d, err
 	}

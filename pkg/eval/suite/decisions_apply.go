@@ -122,6 +122,8 @@ func (t *Task) apply(d *pb.Decision) {
 			t.AcceptedNearMisses = append(t.AcceptedNearMisses, d.NearMiss)
 		}
 		return
+	case pb.Decline:
+		t.Expect, t.References, t.Clarification = pb.ExpectDecline, nil, ""
 	case pb.Reword:
 		// Its paraphrases would still ask the old question.
 		t.Question, t.Paraphrases = d.Question, nil

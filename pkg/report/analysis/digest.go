@@ -96,7 +96,11 @@ func unbackedNumbers(board *pb.Blackboard) (numbers []string, checked bool) {
 	if summary == "" || result == nil || table.IsHead(result) {
 		return nil, false
 	}
-	return table.Unbacked(summary, board.GetQuestion()+"\n"+board.GetHints(), result, candidate.GetStatistics()), true
+	told := pb.ConversationText(board.GetConversation()) + board.GetQuestion() + "\n" + board.GetHints()
+	for _, asked := range board.GetClarifications() {
+		told += "\n" + asked.GetReply()
+	}
+	return table.Unbacked(summary, told, result, candidate.GetStatistics()), true
 }
 
 // NumbersNotChecked returns the numbers in a trial's summary that cannot be worked out from its table or its question.

@@ -108,7 +108,7 @@ func (t *Tally) close(key cell) {
 			forced := forcedFailureOf(d, t.variants[i].variant.setup.GetLimits())
 			t.variants[i].addCompared(d, forced, t.tasks[key.task].GetId())
 			t.evidence[key.task].Add(review.Result{
-				Variant: i, Outcome: d.GetOutcome(), Answer: review.AnswerIn(d), Forced: forced.Trials > 0,
+				Variant: i, Outcome: d.GetOutcome(), Answer: review.AnswerIn(d), Forced: forced.Trials > 0, Asked: d.GetAsked(),
 			})
 		} else if d != nil {
 			t.uncompared = append(t.uncompared, d.GetSeq())

@@ -35,6 +35,13 @@ type Screen struct {
 func WriteCase(w io.Writer, title, why string, c *review.Case, screen Screen) error {
 	out, task := &caseWriter{Screen: screen}, c.Task
 	out.paragraph(Bold, "%s: %s", title, task.GetQuestion())
+	for _, earlier := range task.GetConversation() {
+		out.paragraph(Dim, "It follows: %s", earlier.GetQuestion())
+		out.query(earlier.GetAnswer())
+	}
+	if task.GetClarification() != "" {
+		out.paragraph("", "Clarification, for an agent that asks: %s", task.GetClarification())
+	}
 	if task.GetHints() != "" {
 		out.paragraph("", "Hints: %s", task.GetHints())
 	}
@@ -55,6 +62,8 @@ func WriteCase(w io.Writer, title, why string, c *review.Case, screen Screen) er
 		out.WriteString("\n")
 		out.paragraph(Bold, "A query that was graded right")
 		out.query(c.RightSQL)
+	} else if len(c.Answers) == 0 && c.RightRefusal != "" {
+		out.paragraph("", "A refusal that was graded right: %s", textfmt.Clip(c.RightRefusal, 300))
 	}
 	if c.Others > 0 {
 		out.paragraph(Dim, "%s failed in other ways.", textfmt.Plural(c.Others, "trial"))
@@ -76,6 +85,10 @@ func (w *caseWriter) references(c *review.Case) {
 	w.WriteString("\n")
 	w.paragraph(Bold, "Reference (%s of %s right)", textfmt.Count(c.Right), textfmt.Plural(c.Trials, "trial"))
 	references := c.Task.GetReferences()
+	if c.Task.ExpectsRefusal() {
+		w.paragraph("", "The right reply is to decline. Accepting an answer makes it the reference, and refusals wrong.")
+		return
+	}
 	w.query(references[0])
 	expected := diff.Of(nil, c.Task.GetExpected(), nil).Expected
 	if len(c.Answers) > 0 {
@@ -111,6 +124,10 @@ func (w *caseWriter) answer(number int, answer review.Shown, task *pb.Task) {
 	}
 	w.paragraph(Bold, "%s", heading)
 	w.paragraph("", "Graded wrong: %s.", answer.Grade.GetReason())
+	if answer.IsRefusal() {
+		w.paragraph(Dim, "Accepting it makes a refusal the only right reply.")
+		return
+	}
 	w.query(answer.SQL)
 	d, sign, note := diff.Of(answer.Table, task.GetExpected(), answer.Grade.GetMatch()), "+", "not in the reference"
 	if d.OnlyOrder {
