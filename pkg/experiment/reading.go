@@ -33,6 +33,8 @@ type Unread struct {
 	Question, Hints, Summary string
 	Table                    *pb.Table
 	Statistics               *pb.Statistics
+	// Conversation is what the question follows.
+	Conversation []*pb.EarlierQuestion
 }
 
 // Reading opens a run's summaries, in the order of review.ReadingOrder. It takes the digests of the run's trials and
@@ -81,6 +83,7 @@ func (r *Reading) Next(ctx context.Context) (*Unread, error) {
 			return &Unread{
 				Place: place, Key: summaryKey(trial), Question: trial.GetBoard().GetQuestion(), Hints: trial.GetBoard().GetHints(),
 				Summary: answer.GetReport().GetSummary(), Table: answer.GetTable(), Statistics: answer.GetStatistics(),
+				Conversation: trial.GetBoard().GetConversation(),
 			}, nil
 		}
 	}

@@ -52,7 +52,6 @@ var errNoAnswer = errors.New("no answer")
 
 // askInTurn asks a question and, for a person at a terminal, each follow-up. It returns what came of the last.
 func (c *askCmd) askInTurn(ctx context.Context, a *app, q experiment.Question) error {
-	a.editLines()
 	for {
 		plan, err := a.client.PlanQuestion(ctx, q)
 		if err != nil {

@@ -260,3 +260,23 @@ func TestDifferingRowsHaveTheirDifferingCellsMarked(t *testing.T) {
 		Expected: tableOf("Oslo 8 y"), Answer: onTwin, Extra: far, OnlyOrder: true,
 	}}), "from the twin spring", "Oslo 8", "≠ 250 Oslo 7", "1 out of place", "!Oslo 10")
 }
+
+func TestACaseShowsRefusalsAndConversations(t *testing.T) {
+	shown := func(c *review.Case) string {
+		html, err := fragment("case.html", caseViewOf(&review.Item{}, c))
+		must(t, err)
+		return html
+	}
+	unanswerable := &pb.Task{Expect: pb.ExpectDecline}
+	wantIn(t, shown(&review.Case{Task: unanswerable, RightRefusal: "No <reasons>"}),
+		"The right reply is to decline", "No &lt;reasons&gt;")
+	wantIn(t, shown(&review.Case{Task: unanswerable, Answers: []review.Shown{{SQL: "select 7", Grade: &pb.Grade{}}}}),
+		"select 7", "Make it the reference")
+	wantIn(t, shown(&review.Case{
+		Task: &pb.Task{
+			References: []string{"select"}, Clarification: "By <count>",
+			Conversation: []*pb.EarlierQuestion{{Question: "Who <won>?", Answer: "<Ann>"}},
+		},
+		Answers: []review.Shown{{Grade: &pb.Grade{Outcome: pb.Declined, Reason: "it declined"}}},
+	}), "By &lt;count&gt;", "Who &lt;won&gt;?", "&lt;Ann&gt;", "it declined", "Make a refusal the only right reply")
+}
