@@ -3,17 +3,24 @@ package modelapi
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 )
 
 // Memory is what a vendor's server would keep between the calls of one trial. Its zero value is ready for use, and it
 // is safe for concurrent calls.
 type Memory struct {
-	// conversations has the messages up to and including each response, and items those of each output item, by id.
+	// conversations has a history up to and including each reply, and items one of each output item, by their ids.
 	conversations, items sync.Map
 
 	mu    sync.Mutex
 	calls map[string]attached
+}
+
+// history is what a later request may refer to by an id. Its slices are shared, so they are only appended to.
+type history struct {
+	messages []message
+	tools    []tool
 }
 
 // attached is what the provider sent with a tool call, and the other APIs have no place for.
@@ -53,10 +60,11 @@ func (m *Memory) restore(messages []message) {
 	}
 }
 
-func recall(from *sync.Map, id string) ([]message, error) {
-	messages, known := from.Load(id)
+func recall(from *sync.Map, id string) (history, error) {
+	stored, known := from.Load(id)
 	if !known {
-		return nil, fmt.Errorf(" is %.80q, which was not made in this trial", id)
+		return history{}, fmt.Errorf(" is %.80q, which was not made in this trial", id)
 	}
-	return messages.([]message), nil
+	h := stored.(history)
+	return history{slices.Clip(h.messages), slices.Clip(h.tools)}, nil
 }

@@ -28,7 +28,9 @@ func messagesError(e Error, kind string) object {
 
 // Model describes a model.
 func (Messages) Model(name string) any {
-	return object{"type": "model", "id": name, "display_name": name, "created_at": "1970-01-01T00:00:00Z"}
+	return object{
+		"type": "model", "id": name, "display_name": name, "created_at": "1970-01-01T00:00:00Z", "lifecycle": "active",
+	}
 }
 
 // ModelList is a list of one page.
@@ -42,17 +44,26 @@ func (Messages) TokenCount(tokens int64) any { return object{"input_tokens": tok
 // messageWriter is the replyWriter of the Messages API.
 type messageWriter struct {
 	events
+	id            string
 	message       object
 	content       []object
 	usedTool      bool
 	stopSequences []string
+	// thread is what a request that continues from this reply begins with.
+	thread history
+	memory *Memory
 }
 
-func newMessageWriter(model string, request *chatRequest) *messageWriter {
-	return &messageWriter{events: events{on: request.Stream}, stopSequences: request.Stop, message: object{
-		"id": newID("msg"), "type": "message", "role": roleAssistant, "model": model, "content": []object{},
+func newMessageWriter(model string, request *chatRequest, memory *Memory) *messageWriter {
+	w := &messageWriter{
+		events: events{on: request.Stream}, id: newID("msg"), stopSequences: request.Stop,
+		thread: history{request.Messages, request.Tools}, memory: memory,
+	}
+	w.message = object{
+		"id": w.id, "type": "message", "role": roleAssistant, "model": model, "content": []object{},
 		"stop_reason": nil, "stop_sequence": nil, "usage": messagesUsage(nil),
-	}}
+	}
+	return w
 }
 
 // messagesUsage counts cached tokens apart from the input, as Anthropic does.
@@ -99,6 +110,8 @@ func (w *messageWriter) extendPassage(kind passage, more string) {
 func (w *messageWriter) closePassage(kind passage, whole string) {
 	if kind == reasoningPassage {
 		w.extendBlock("signature_delta", "signature", signature)
+	} else {
+		w.thread.messages = append(w.thread.messages, textMessage(roleAssistant, whole))
 	}
 	w.closeBlock(passageBlock(kind, whole, signature))
 }
@@ -116,6 +129,7 @@ func (w *messageWriter) addCall(call toolCall) {
 	w.extendBlock("input_json_delta", "partial_json", string(input))
 	block["input"], w.usedTool = input, true
 	w.closeBlock(block)
+	w.thread.messages = append(w.thread.messages, callMessage(call.ID, call.Function.Name, string(input)))
 }
 
 func (w *messageWriter) end(e ending) object {
@@ -130,6 +144,7 @@ func (w *messageWriter) end(e ending) object {
 	}
 	w.message["stop_reason"], w.message["stop_sequence"] = stop["stop_reason"], stop["stop_sequence"]
 	w.message["content"], w.message["usage"] = w.content, messagesUsage(e.usage)
+	w.memory.conversations.Store(w.id, w.thread)
 	w.emit("message_delta", object{"delta": stop, "usage": w.message["usage"]})
 	w.emit("message_stop", object{})
 	return w.message

@@ -17,16 +17,29 @@ func (Messages) Read(body, model string, memory *Memory) (Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	if members["mcp_servers"].Get("0").Exists() {
+	switch {
+	case given(members["compaction"]):
+		return nil, errors.New("compaction is not served; ask the model for a summary")
+	case members["mcp_servers"].Get("0").Exists():
 		return nil, errors.New("mcp_servers cannot be metered; connect to them from the agent, and offer their tools")
 	}
 	request := newChatRequest(members)
+	// A thread keeps the system prompt and the tools too. The SDK's tool runner uses one by default.
+	if thread := members["thread"]; thread.Get("type").Str == "continue" {
+		earlier, err := recall(&memory.conversations, thread.Get("previous_message_id").Str)
+		if err != nil {
+			return nil, fmt.Errorf("thread.previous_message_id%w", err)
+		}
+		if request.Messages = earlier.messages; !given(members["tools"]) {
+			request.Tools = earlier.tools
+		}
+	}
 	system, err := readText(members["system"])
 	if err != nil {
 		return nil, fmt.Errorf("system%w", err)
 	}
 	if system != "" {
-		request.Messages = []message{textMessage(roleSystem, system)}
+		request.Messages = append(request.Messages, textMessage(roleSystem, system))
 	}
 	turns := members["messages"].Array()
 	if !members["messages"].IsArray() || len(turns) == 0 {
@@ -56,7 +69,7 @@ func (Messages) Read(body, model string, memory *Memory) (Call, error) {
 	if err := readMessagesTools(request, members); err != nil {
 		return nil, err
 	}
-	writer, thinking := newMessageWriter(model, request), members["thinking"].Get("type").Str
+	writer, thinking := newMessageWriter(model, request, memory), members["thinking"].Get("type").Str
 	return &translation{
 		request: request.marshal(memory), writer: writer, events: &writer.events, memory: memory,
 		showReasoning: thinking != "" && thinking != "disabled",

@@ -59,3 +59,19 @@ func TestAMessageTellsHowItEnded(t *testing.T) {
 	expectJSON(t, eventList(t, string(call.Fail(Error{http.StatusBadRequest, "provider_error", "it broke"}))).Raw,
 		`[{"type": "error", "error": {"type": "api_error", "code": "provider_error", "message": "it broke"}}]`)
 }
+
+func TestAThreadKeepsItsSystemPromptToolsAndMessages(t *testing.T) {
+	memory := &Memory{}
+	first := answer(read(t, Messages{},
+		`{"thread": {"type": "create"}, "system": "Be right.", "tools": [{"name": "run"}], `+hello+`}`, memory),
+		fullReply.message)
+	next := `{"thread": {"type": "continue", "previous_message_id": ` + first.Get("id").Raw + `},
+		"messages": [{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": "7"}]}]}`
+	expectJSON(t, gjson.Get(read(t, Messages{}, next, memory).Request(), "[tools.#.function.name,messages]").Raw, `[["run"], [
+		{"role": "system", "content": "Be right."}, {"role": "user", "content": "Hi"},
+		{"role": "assistant", "content": "Looking.", "tool_calls": [`+twoCalls+`]},
+		{"role": "tool", "tool_call_id": "a", "content": "7"}]]`)
+	if _, err := (Messages{}).Read(next, "m", &Memory{}); err == nil {
+		t.Error("another trial continued the thread")
+	}
+}

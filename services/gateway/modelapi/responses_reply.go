@@ -2,7 +2,6 @@ package modelapi
 
 import (
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -37,7 +36,7 @@ type responseWriter struct {
 }
 
 func newResponseWriter(members map[string]gjson.Result, model string, input []message, memory *Memory) *responseWriter {
-	w := &responseWriter{id: newID("resp"), output: []object{}, conversation: slices.Clip(input), memory: memory}
+	w := &responseWriter{id: newID("resp"), output: []object{}, conversation: input, memory: memory}
 	w.on = members["stream"].Bool()
 	w.response = object{
 		"id": w.id, "object": "response", "created_at": time.Now().Unix(), "model": model,
@@ -75,7 +74,7 @@ func (w *responseWriter) openItem(idPrefix string, item object) {
 // closeItem adds an item to the output. said is what it is in a later request.
 func (w *responseWriter) closeItem(item object, said ...message) {
 	item["id"], item["status"] = w.itemID, "completed"
-	w.memory.items.Store(w.itemID, said)
+	w.memory.items.Store(w.itemID, history{messages: said})
 	w.emit("response.output_item.done", object{"output_index": len(w.output), "item": item})
 	w.output, w.conversation = append(w.output, item), append(w.conversation, said...)
 }
@@ -155,7 +154,7 @@ func (w *responseWriter) end(e ending) object {
 		status, w.response["incomplete_details"] = "incomplete", object{"reason": "max_output_tokens"}
 		w.output[len(w.output)-1]["status"] = status
 	}
-	w.memory.conversations.Store(w.id, w.conversation)
+	w.memory.conversations.Store(w.id, history{messages: w.conversation})
 	w.emitResponse("response."+status, status)
 	return w.response
 }

@@ -54,12 +54,14 @@ func (Responses) Read(body, model string, memory *Memory) (Call, error) {
 }
 
 // readConversation returns the previous response's messages and the input's. Instructions are not carried over.
-func readConversation(members map[string]gjson.Result, memory *Memory) (messages []message, err error) {
+func readConversation(members map[string]gjson.Result, memory *Memory) ([]message, error) {
+	var messages []message
 	if previous := members["previous_response_id"]; given(previous) {
-		if messages, err = recall(&memory.conversations, previous.String()); err != nil {
+		earlier, err := recall(&memory.conversations, previous.String())
+		if err != nil {
 			return nil, fmt.Errorf("previous_response_id%w", err)
 		}
-		messages = slices.Clip(messages)
+		messages = earlier.messages
 	}
 	input := members["input"]
 	if input.Type == gjson.String {
@@ -87,11 +89,11 @@ func readItem(item map[string]gjson.Result, memory *Memory, referred map[string]
 			return nil, fmt.Errorf(" refers to %q a second time", id)
 		}
 		referred[id] = true
-		messages, err := recall(&memory.items, id)
+		earlier, err := recall(&memory.items, id)
 		if err != nil {
 			return nil, fmt.Errorf(".id%w", err)
 		}
-		return messages, nil
+		return earlier.messages, nil
 	case kind == "message", kind == "":
 		role := item["role"].Str
 		if role == "developer" {
