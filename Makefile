@@ -32,28 +32,23 @@ test:
 
 lint: lint-go
 
-# The example agents keep what they need in their own folders.
-PYTHON_AGENT := examples/python/.venv/installed
-NODE_AGENT   := examples/typescript/node_modules/installed
+# The example agents share one virtual environment, which also holds their linters.
+EXAMPLES := examples/python/.venv/installed
 .PHONY: examples lint-examples
 
-examples: $(PYTHON_AGENT) $(NODE_AGENT)
-	$(use_node) && npm run --silent --prefix examples/typescript build
+examples: $(EXAMPLES)
+	@deploy/setup.sh curl jq psql
 
-$(PYTHON_AGENT): examples/python/requirements.txt
+$(EXAMPLES): examples/python/requirements.txt
 	$(call venv,python)
-	$(@D)/bin/pip install --quiet --requirement $<
-	touch $@
-
-$(NODE_AGENT): examples/typescript/package-lock.json
-	$(use_node) && npm ci --no-audit --no-fund --prefix examples/typescript
+	$(@D)/bin/pip install --quiet --no-compile --requirement $<
 	touch $@
 
 lint: lint-examples
 
-lint-examples: $(PYTHON_AGENT) $(NODE_AGENT)
+lint-examples: $(EXAMPLES)
 	cd examples/python && .venv/bin/ruff format --check && .venv/bin/ruff check && .venv/bin/mypy
-	$(use_node) && npm run --silent --prefix examples/typescript lint
+	$(<D)/bin/shellcheck examples/shell/*.sh
 
 # The benchmark's peers and linters are installed in one folder, with no install scripts. Its TypeScript is compiled there too.
 BENCH      := .cache/bench

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs those of the named programs that are missing or too old, with apt or Homebrew. It leaves no service running.
 #
-#   deploy/setup.sh postgres|pgbouncer|chromium|firefox|prometheus|python|python3.11|node ...
+#   deploy/setup.sh postgres|pgbouncer|chromium|firefox|prometheus|curl|jq|psql|python|python3.11|node ...
 #   deploy/setup.sh --which python|python3.11|node      also prints the program's path
 #
 # python is 3.10 or later, python3.11 is 3.11 or later, and node is 18 or later. Each may be anywhere on the PATH.
@@ -67,7 +67,7 @@ installed() {
 		;;
 	firefox) on_path firefox-esr firefox || executable /Applications/Firefox.app/Contents/MacOS/firefox ;;
 	pgbouncer) on_path pgbouncer || executable /usr/sbin/pgbouncer ;;
-	prometheus) on_path prometheus ;;
+	prometheus | curl | jq | psql) on_path "$1" ;;
 	python | python3.11 | node) locate "$1" >/dev/null ;;
 	*)
 		echo "setup: unknown program $1" >&2
@@ -79,11 +79,13 @@ installed() {
 package() {
 	case $1:$2 in
 	apt:postgres) echo postgresql ;;
+	apt:psql) echo postgresql-client ;;
 	apt:python*) echo python3-venv ;;
 	apt:node) echo nodejs npm ;;
 	apt:chromium) echo chromium chromium-driver ;;
 	apt:firefox) if grep -qs '^ID=debian' /etc/os-release; then echo firefox-esr; else echo firefox; fi ;;
 	brew:postgres) echo postgresql@17 ;;
+	brew:psql) echo libpq ;;
 	brew:python*) echo python ;;
 	brew:chromium) echo google-chrome chromedriver ;;
 	*) echo "$2" ;;

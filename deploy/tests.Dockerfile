@@ -1,6 +1,6 @@
 FROM golang:1.26.8-trixie
 WORKDIR /src
-ARG PROGRAMS="postgres chromium firefox prometheus python node"
+ARG PROGRAMS="postgres chromium firefox prometheus python node curl jq psql"
 COPY deploy/setup.sh deploy/
 RUN tr -d '\r' <deploy/setup.sh >/setup.sh && sh /setup.sh $PROGRAMS
 COPY go.mod go.sum ./

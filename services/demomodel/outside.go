@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/masbench/masbench/pkg/input/textfmt"
 )
 
 // replyTo answers masbench's own roles from their script, and an outside agent whatever its prompts and tools are
@@ -34,8 +36,25 @@ func inSections(req *request) *request {
 	return &plain
 }
 
+// foreignRows returns the start of a result that the agent has worded itself, in which the script can find no claim. It
+// is "" if the dialogue has the SQL tool's own text, has no result yet, or ends on an error.
+func foreignRows(req *request) string {
+	last := string(req.Messages[len(req.Messages)-1].Content)
+	hasReplied := false
+	for _, message := range req.Messages {
+		hasReplied = hasReplied || message.Role == "assistant"
+	}
+	if !hasReplied || req.section("Rows") != nil || strings.Contains(last, "What went wrong") {
+		return ""
+	}
+	if _, quoted, introduced := strings.Cut(last, ":\n"); introduced {
+		last = quoted
+	}
+	return textfmt.ClipBytes(strings.Join(strings.Fields(last), " "), 200, "…")
+}
+
 // outsideReply follows the single agent's script, with its mistakes: it runs a query, repairs one that failed, and
-// answers.
+// answers. It answers in prose where the agent has its own connection.
 func outsideReply(req *request, s *salesScript) (reply, error) {
 	req = inSections(req)
 	fields := reportPart(req, s).(object)
@@ -47,6 +66,12 @@ func outsideReply(req *request, s *salesScript) (reply, error) {
 		}
 	}
 	wantsRows := results == 0 || results == 1 && req.section("What went wrong") != nil
+
+	if last := req.Messages[len(req.Messages)-1]; last.Role == "tool" && req.section("Rows") != nil &&
+		!strings.Contains(string(last.Content), "Rows:") {
+		// The answer has gone to a tool, which has replied.
+		return reply{content: fields["summary"].(string)}, nil
+	}
 
 	var out reply
 	shape := req.ResponseFormat.JSONSchema.Schema
@@ -62,6 +87,8 @@ func outsideReply(req *request, s *salesScript) (reply, error) {
 	if asked := gjson.GetBytes(shape, "properties").Map(); len(asked) > 0 {
 		fields["query"] = fields["sql"]
 		maps.DeleteFunc(fields, func(name string, _ any) bool { return !asked[name].Exists() })
+	} else if rows := foreignRows(req); rows != "" {
+		return reply{content: "The query found " + rows}, nil
 	}
 	content, err := json.Marshal(fields)
 	out.content = string(content)

@@ -21,6 +21,13 @@ func TestAnOutsideAgentIsAnsweredHoweverItQuotesTheTool(t *testing.T) {
 			`"column o.amount does not exist"}`, tools, "tool_calls.0.function.arguments", "avg(o.total)"},
 		"rows as JSON": {`, {"role": "assistant", "content": null}, {"role": "tool", "content": "{\"text\": ` +
 			`\"Rows:\\na | b\\nKazan | 5\\n\"}"}`, tools, "content", `"claim":"5"`},
+		"a driver's rows": {`, {"role": "assistant", "content": null}, {"role": "tool", "content": "[('Kazan', 5)]"}`,
+			tools, "content", "The query found [('Kazan', 5)]"},
+		"an answer that a tool has taken": {
+			`, {"role": "tool", "content": "Rows:\na | b\nKazan | 5\n"}, {"role": "tool", "content": "Noted."}`,
+			`, "tools": [{"function": {"name": "answer", "parameters": {"properties": {"summary": {}}}}}]`,
+			"content", "Kazan: the average order is 5.",
+		},
 		"rows in a line": {
 			`, {"role": "user", "content": "It gave Rows:\na | b\nKazan | 5\n."}`, "", "content", `"claim":"5"`,
 		},

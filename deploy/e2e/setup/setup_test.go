@@ -23,7 +23,8 @@ type machine struct {
 func newMachine(t *testing.T) machine {
 	m := machine{t, t.TempDir()}
 	for _, path := range []string{
-		"Makefile", "deploy/setup.sh", "examples/python/requirements.txt", "examples/typescript/package-lock.json",
+		"Makefile", "deploy/setup.sh", "examples/python/requirements.txt", "deploy/bench/package.json",
+		"deploy/bench/package-lock.json",
 	} {
 		text, err := os.ReadFile(filepath.Join(harness.Root(), path))
 		m.must(err)
@@ -66,7 +67,7 @@ esac`, minor))
 // node stands in for Node.js and its npm, which prints the version of the first node on the PATH.
 func (m machine) node(dir string, major int) {
 	m.program(dir+"/node", fmt.Sprintf(`if [ "$1" = -e ]; then [ %[1]d -ge 18 ]; else echo %[1]d; fi`, major))
-	m.program(dir+"/npm", `mkdir -p examples/typescript/node_modules; echo "npm on $(node -v)"`)
+	m.program(dir+"/npm", `echo "npm on $(node -v)"`)
 }
 
 // expect runs make, and checks whether it succeeds and what it prints. A text that starts with ! must be absent.
@@ -87,7 +88,7 @@ func (m machine) expect(target string, succeeds bool, texts ...string) {
 
 const (
 	pythonAgent = "examples/python/.venv/installed"
-	nodeAgent   = "examples/typescript/node_modules/installed"
+	nodeTools   = ".cache/bench/installed"
 )
 
 func TestAnOldPythonIsPassedOver(t *testing.T) {
@@ -116,12 +117,12 @@ func TestHomebrewSuppliesANewerPython(t *testing.T) {
 func TestSnapSuppliesANewerNode(t *testing.T) {
 	m := newMachine(t)
 	m.node("first", 12)
-	m.expect(nodeAgent, false, "please install Node.js 18 or later", "!npm on")
+	m.expect(nodeTools, false, "please install Node.js 18 or later", "!npm on")
 	m.node("store", 22)
 	m.program("last/apt-get", "exit 1")
 	m.program("last/sudo", `case $1 in true) ;; snap) exec "$@" ;; *) exit 1 ;; esac`)
 	m.program("last/snap", `[ "$*" = "install node --classic" ] && cp store/* last`)
-	m.expect(nodeAgent, true, "npm on 22")
+	m.expect(nodeTools, true, "npm on 22")
 }
 
 func TestTheGoTestsRunEvenIfTheExamplesCannotBeBuilt(t *testing.T) {
