@@ -210,6 +210,10 @@ func TestEveryExperimentPanelHasDataAfterTheDemo(t *testing.T) {
 	want(show(board.query(t, "Success by variant"), id), "mas (scripted)|0.25|0.75")
 	want(show(board.query(t, "Outcomes"), id), "mas (scripted)|provider_error|1|1", "mas (scripted)|harness_error|0|1")
 
+	s.count("UPDATE results SET outcome = 'declined' WHERE variant = 'workflow' AND task = 'T3' RETURNING 1")
+	s.count("UPDATE results SET outcome = 'should_decline' WHERE variant = 'workflow' AND task = 'T4' RETURNING 1")
+	want(show(board.query(t, "Right, declined and wrong"), id), "single (scripted)|3|0|1|0", "workflow|1|1|1|1")
+
 	_, err := reader.Exec(t.Context(), "SET default_transaction_read_only = off")
 	check(t, err)
 	for _, query := range []string{"TABLE tasks", "SELECT body FROM results", "DELETE FROM results"} {

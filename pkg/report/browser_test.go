@@ -55,6 +55,7 @@ func testPage(t *testing.T, browser *browsertest.Browser) {
 	})
 	t.Run("variants", func(t *testing.T) { namedVariants(open(browser, t, named().write(t), "#trial-20")) })
 	t.Run("reuse", func(t *testing.T) { reuse(open(browser, t, reusing().write(t), "")) })
+	t.Run("replies", func(t *testing.T) { repliesAndCharts(open(browser, t, talking().write(t), "")) })
 	t.Run("withdrawn", func(t *testing.T) {
 		p := open(browser, t, withdrawn().write(t), "#trial-0")
 		awaitTrial(p)

@@ -15,6 +15,7 @@ import (
 	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/export"
+	"github.com/masbench/masbench/pkg/report/summary"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -57,6 +58,10 @@ func schemaFromTypes(t *testing.T) string {
 	for _, name := range pb.Outcomes {
 		outcome.Enum = append(outcome.Enum, name)
 	}
+	reply, _ := schema.Definitions["Trial"].Properties.Get("reply")
+	for _, part := range summary.Parts(&analysis.Replies{}) {
+		reply.Enum = append(reply.Enum, part.Key)
+	}
 	text, err := json.MarshalIndent(schema, "", "  ")
 	must(t, err)
 	return string(text) + "\n"
@@ -83,6 +88,7 @@ func TestResultsFollowTheSchema(t *testing.T) {
 	for name, f := range map[string]*fixture{
 		"demo": demo(), "hostile": hostile(), "sparse": sparse, "empty": newFixture("mas"), "all wrong": scored(2, "mas:00"),
 		"outage": outage(), "wide": wide(t), "named": named(), "reusing": reusing(), "read": readBlind(),
+		"talking": talking(),
 	} {
 		document, err := validator.UnmarshalJSON(strings.NewReader(read(t, f.write(t), report.ResultsFile)))
 		must(t, err)

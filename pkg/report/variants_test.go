@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/report"
+	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -209,5 +210,13 @@ func TestReleasedMembersOfResultsKeepTheirMeaning(t *testing.T) {
 	if terse.Limits.MaxAttempts != 2 || terse.Prompts["single"] != "Be brief." ||
 		*run.Models[terse.Models["single"]].Temperature != 0.9 {
 		t.Errorf("terse has %+v", terse)
+	}
+}
+
+func TestATerminalNamesBothSidesOfAPairInFull(t *testing.T) {
+	a := dozen().analyze(t)
+	text := printed(t, a)
+	for _, pair := range a.Pairs {
+		says(t, text, pair.A+" vs "+pair.B+" "+figure.Signed(pair.Difference.Value))
 	}
 }

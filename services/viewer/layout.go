@@ -43,7 +43,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	all := template.New("").Funcs(template.FuncMap{
 		"count": textfmt.Count[int], "percent": figure.Percent, "time": figure.Time, "join": strings.Join,
 		"plural": textfmt.Plural[int], "own": page.Own, "direction": page.Direction, "quoting": page.Quoting,
-		"seconds": figure.Seconds, "clip": textfmt.Clip, "card": page.Card,
+		"seconds": figure.Seconds, "clip": textfmt.Clip, "card": page.Card, "chart": page.Chart,
 	})
 	return template.Must(all.ParseFS(web, "web/*.html"))
 })

@@ -59,6 +59,13 @@ FROM run, (SELECT count(*) AS n FROM stored WHERE left_out) AS left_out`
     ELSE CASE WHEN count(cost_usd) < count(*) THEN 'at least ' ELSE '' END ` +
 		`|| round(sum(cost_usd)::numeric, 4) || ' USD' END AS "Cost",
   count(*) FILTER (WHERE NOT usage_complete) AS "Trials with incomplete usage"` + byName
+
+	// wrongAnswers are the outcomes that analysis.ReplyOf counts as a wrong answer.
+	wrongAnswers = `'wrong_table', 'wrong_chart', 'bad_report', 'should_decline'`
+	repliesQuery = `SELECT name AS "Variant", count(*) FILTER (WHERE outcome = 'success') AS "Right",
+  count(*) FILTER (WHERE outcome = 'declined') AS "Declined needlessly",
+  count(*) FILTER (WHERE outcome IN (` + wrongAnswers + `)) AS "Wrong but answered",
+  count(*) FILTER (WHERE outcome NOT IN ('success', 'declined', ` + wrongAnswers + `)) AS "No answer"` + byName
 )
 
 // experiment shows one run from the results database, so it is exact however short the run was.
@@ -91,6 +98,9 @@ FROM trial GROUP BY trial.name ORDER BY 1`).Description("The mean of input and o
   sum((spent->>'input_tokens')::float8) / trials AS "Input", `+
 				`sum((spent->>'output_tokens')::float8) / trials AS "Output"`+withRoles+" ORDER BY 1").
 			Span(12).Height(11).Description("Means."+atLeast),
+		grid("Right, declined and wrong", repliesQuery).
+			Description("The parts add up to a variant's trials. Right includes declining where the data has no answer. "+
+				"Wrong but answered is the one that hurts. The run's report also counts right refusals and questions."),
 		grid("Outcomes", `SELECT name AS "Variant", outcome AS "Outcome", count(*) FILTER (WHERE NOT left_out) AS "Trials",
   count(*) FILTER (WHERE left_out) AS "Left out" FROM stored GROUP BY 1, 2 ORDER BY 1, 3 DESC, 2`).Height(9).
 			Description("Where a trial was cancelled, or the provider or the harness may have kept it from being "+

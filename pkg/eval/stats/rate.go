@@ -1,5 +1,6 @@
 // Package stats estimates and compares success rates with the task as the unit. A task's repeats and paraphrases
-// are one cluster: they sharpen its score and never add to the sample size. docs/statistics.md gives the methods.
+// are one cluster: they sharpen its score and never add to the sample size. A caller gives a conversation as one task.
+// docs/statistics.md gives the methods.
 package stats
 
 import (

@@ -69,8 +69,10 @@ type Coverage struct {
 	Excluded int `json:"excluded_trials,omitempty"`
 	// Trials whose task, paraphrase and repeat every variant finished.
 	Compared int `json:"compared_trials"`
-	// Tasks with a compared trial: the sample size of every interval and test.
+	// Tasks with a compared trial.
 	Tasks int `json:"compared_tasks"`
+	// Those tasks, with each conversation counted once: the sample size of every interval and test.
+	Clusters int `json:"compared_clusters,omitempty"`
 }
 
 // Identity names a variant.
@@ -128,6 +130,8 @@ type Variant struct {
 	UnseenQueries int `json:"trials_with_unseen_queries,omitempty"`
 	// Trials in which it gave a query with no chart or claim.
 	TableOnly int `json:"table_only_trials,omitempty"`
+	// Trials by what the person who asked would have got, and by whether the agent asked what was meant.
+	Replies *Replies `json:"replies,omitempty"`
 	// Trials by outcome.
 	Outcomes map[string]int `json:"outcomes"`
 	// Failed trials that a limit or a failed request decided, most first.
@@ -159,12 +163,19 @@ type TaskScore struct {
 	Limited int32
 	// LostOverReport counts the failed trials that had the right table, and LimitedOverReport those of them in Limited.
 	LostOverReport, LimitedOverReport int32
+
+	wrong, rightRefusals, needlessRefusals, asked int32
+	// wrongOverReport counts the wrong answers that are in LostOverReport.
+	wrongOverReport int32
+	// cluster is the same for the tasks of one conversation.
+	cluster                         int32
+	expectsRefusal, expectsQuestion bool
 }
 
 // Success is one kind of success.
 type Success struct {
 	Right int `json:"right"`
-	// The mean over tasks of each task's share of right trials.
+	// The mean over tasks of each one's share of right trials. A conversation counts as one task.
 	Rate stats.Estimate `json:"rate"`
 }
 

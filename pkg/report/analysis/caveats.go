@@ -128,7 +128,7 @@ func (v *Variant) explain(forced ForcedFailure) cause {
 }
 
 func (a *Analysis) notes() []string {
-	notes := slices.Concat(a.Run.GetNotes(), a.reviewNotes())
+	notes := slices.Concat(a.Coverage.Sample().Notes(), a.Run.GetNotes(), a.reviewNotes())
 	if original := a.Run.GetRegradeOf(); original != "" {
 		notes = append(notes, "These are the trials of run "+original+", graded again. Their spending is that run's.")
 	}

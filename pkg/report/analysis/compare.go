@@ -29,6 +29,8 @@ type Change struct {
 	Pair
 	Name          string
 	Before, After float64
+	// RepliesBefore and RepliesAfter split each run's trials of those tasks.
+	RepliesBefore, RepliesAfter *Replies
 	// Improved and Worsened list the ids of the tasks whose share of right trials moved.
 	Improved, Worsened []string
 	// Moved has the same tasks, each by its index in the baseline and in the later run.
@@ -99,7 +101,9 @@ func (c *Comparison) pairs() []Pair {
 	var pairs []Pair
 	for _, match := range c.matches {
 		before, after := c.Before.Variants[match[0]], c.After.Variants[match[1]]
-		pairs = append(pairs, newPair(after, before, c.commonTasks(after, 1), c.commonTasks(before, 0)))
+		later, earlier := c.commonTasks(after, 1), c.commonTasks(before, 0)
+		shareClusters(later, earlier)
+		pairs = append(pairs, newPair(after, before, later, earlier))
 	}
 	testPairs(pairs)
 	return pairs
@@ -115,16 +119,20 @@ func (c *Comparison) commonTasks(variant *Variant, side int) []TaskScore {
 }
 
 func (c *Comparison) change(pair Pair) Change {
-	before, after := scores(pair.bTasks, finalRight), scores(pair.aTasks, finalRight)
-	change := Change{Pair: pair, Name: pair.A, Before: stats.Rate(before).Value, After: stats.Rate(after).Value}
+	before, after := pair.bTasks, pair.aTasks
+	change := Change{
+		Pair: pair, Name: pair.A, RepliesBefore: repliesOf(before), RepliesAfter: repliesOf(after),
+		Before: stats.Rate(scores(before, finalRight)).Value, After: stats.Rate(scores(after, finalRight)).Value,
+	}
+	share := func(task TaskScore) float64 { return float64(task.Final) / float64(task.Trials) }
 	if pair.a.Model != pair.b.Model {
 		change.Name = fmt.Sprintf("%s (%s → %s)", pair.a.BaseName, pair.b.Model, pair.a.Model)
 	}
 	for i, indexes := range c.common {
 		switch id := c.Before.Tasks[indexes[0]].GetId(); {
-		case after[i].Share() > before[i].Share():
+		case share(after[i]) > share(before[i]):
 			change.Improved = append(change.Improved, id)
-		case after[i].Share() < before[i].Share():
+		case share(after[i]) < share(before[i]):
 			change.Worsened = append(change.Worsened, id)
 		default:
 			continue
@@ -176,6 +184,7 @@ func (c *Comparison) writeVerdict() {
 		return
 	}
 	var findings []string
+	sample := c.Sample()
 	for _, change := range c.Changes {
 		detail := fmt.Sprintf("%s went from %s to %s, a change of %s.", change.Name,
 			figure.Percent(change.Before), figure.Percent(change.After), change.evidence())
@@ -190,23 +199,33 @@ func (c *Comparison) writeVerdict() {
 		case change.Significant:
 			findings = append(findings, change.Name+" got "+change.Finding())
 			detail += change.wideIntervalNote()
-		case change.Wins+change.Losses == 0:
+		case len(change.Moved) == 0:
 			continue
 		default:
 			tasks, gap := change.TasksNeeded(len(c.Changes))
 			detail += fmt.Sprintf(" Chance can explain that: it would take about %s to show a change of %s.",
-				textfmt.Plural(tasks, "task"), figure.Gap(gap))
+				textfmt.Plural(tasks, sample.Unit()), figure.Gap(gap))
 		}
 		c.Verdict.Details = append(c.Verdict.Details, detail)
 	}
+	common := sample.phrase(textfmt.Plural, "common task")
 	switch {
 	case len(findings) > 0:
-		c.Verdict.Headline = fmt.Sprintf("On %s, %s.", textfmt.Plural(len(c.common), "common task"), figure.List(findings))
+		c.Verdict.Headline = fmt.Sprintf("On %s, %s.", common, figure.List(findings))
 	case len(c.Verdict.Details) == 0:
-		c.Verdict.Headline = fmt.Sprintf("No score changed on %s.", textfmt.Plural(len(c.common), "common task"))
+		c.Verdict.Headline = fmt.Sprintf("No score changed on %s.", common)
 	default:
-		c.Verdict.Headline = figure.Opening(len(c.common), "common task") + " cannot tell these runs apart."
+		c.Verdict.Headline = sample.phrase(figure.Opening, "common task") + " cannot tell these runs apart."
 	}
+	c.Verdict.Details = append(c.Verdict.Details, c.wrongAnswerWarnings()...)
+}
+
+// Sample returns what the comparison's statistics rest on.
+func (c *Comparison) Sample() Sample {
+	if len(c.Changes) == 0 {
+		return Sample{}
+	}
+	return c.Changes[0].Sample()
 }
 
 func (c *Comparison) nothingInCommon() string {

@@ -22,7 +22,10 @@ func OutlineOf(trial *pb.Trial) *pb.Digest {
 		Variant: trial.GetVariant(), Model: trial.GetModel(), Outcome: trial.GetOutcome(), Reason: trial.GetReason(),
 		FirstSuccess: trial.GetFirstSuccess(), FinalSuccess: trial.GetFinalSuccess(), ExactSuccess: trial.GetExactSuccess(),
 		Reused: trial.GetReused(), LeftOut: trial.LeftOut(), UnseenQueries: board.GetUnseenQueries(),
-		Spending: board.GetSpending(), Mark: trial.GetReading().GetMark(),
+		Spending: board.GetSpending(), Mark: trial.GetReading().GetMark(), Asked: len(board.GetClarifications()) > 0,
+	}
+	if candidates := board.GetLog().GetCandidates(); len(candidates) > 0 {
+		d.Refused = candidates[len(candidates)-1].Decline != nil
 	}
 	for _, grade := range trial.GetGrades() {
 		if trial.GetFinalSuccess() && grade.GetOutcome() == pb.Success {

@@ -15,9 +15,9 @@ type Faithfulness struct {
 	Faithful int `json:"faithful"`
 	// Summaries that were shown and passed over. They are not among those read.
 	Skipped int `json:"skipped"`
-	// Tasks with a summary that was read: the sample size of the interval.
+	// Tasks with a summary that was read.
 	Tasks int `json:"tasks"`
-	// The mean over those tasks of each task's share of faithful summaries.
+	// The mean over those tasks of each one's share of faithful summaries. A conversation counts as one task.
 	Rate stats.Estimate `json:"rate"`
 }
 
@@ -41,17 +41,18 @@ func (t *readingTally) add(mark string, task int32) {
 }
 
 // finish returns nil if no summary was read.
-func (t *readingTally) finish() *Faithfulness {
+func (t *readingTally) finish(tasks []TaskScore) *Faithfulness {
 	if len(t.byTask) == 0 {
 		return nil
 	}
 	f := &Faithfulness{Skipped: t.skipped, Tasks: len(t.byTask)}
-	var scores []stats.Score
+	var read []TaskScore
 	for _, task := range slices.Sorted(maps.Keys(t.byTask)) {
 		score := t.byTask[task]
-		scores, f.Read, f.Faithful = append(scores, score), f.Read+score.Trials, f.Faithful+score.Right
+		f.Read, f.Faithful = f.Read+score.Trials, f.Faithful+score.Right
+		read = append(read, TaskScore{Trials: int32(score.Trials), Final: int32(score.Right), cluster: tasks[task].cluster})
 	}
-	f.Rate = stats.Rate(scores)
+	f.Rate = stats.Rate(scores(read, finalRight))
 	return f
 }
 

@@ -18,7 +18,7 @@ const (
 	cannotTell   = "cannot tell"
 )
 
-// Pair compares two variants by task. Its difference is A minus B.
+// Pair compares two variants by task, with a conversation as one task. Its difference is A minus B.
 type Pair struct {
 	A string `json:"a"`
 	B string `json:"b"`
@@ -34,6 +34,9 @@ type Pair struct {
 	// aTasks and bTasks score the same tasks, in the same order.
 	aTasks, bTasks []TaskScore
 }
+
+// Sample returns what the pair's statistics rest on.
+func (p Pair) Sample() Sample { return Sample{len(p.aTasks), p.Tasks()} }
 
 // Shown reports whether the pair shows one variant to be better than the other.
 func (p Pair) Shown() bool { return p.Significant && !p.DecidedByLimit }
@@ -111,11 +114,11 @@ func pValues(pairs []Pair) []float64 {
 // withoutLimits compares the pair as if B's trials that a limit decided had been right. A's own such trials count as
 // right only where B had as many on the same task.
 func (p Pair) withoutLimits() stats.Paired {
-	a := scores(p.aTasks, finalRight)
+	a := slices.Clone(p.aTasks)
 	for i, b := range p.bTasks {
-		a[i].Right += min(int(p.aTasks[i].Limited), int(b.Limited)*a[i].Trials/int(b.Trials))
+		a[i].Final += int32(min(int(a[i].Limited), int(b.Limited)*int(a[i].Trials)/int(b.Trials)))
 	}
-	return stats.Pair(a, scores(p.bTasks, func(s TaskScore) int32 { return s.Final + s.Limited }))
+	return stats.Pair(scores(a, finalRight), scores(p.bTasks, func(s TaskScore) int32 { return s.Final + s.Limited }))
 }
 
 // evidence gives a pair's gap with its interval and adjusted p-value.
@@ -135,7 +138,7 @@ func (p Pair) wideIntervalNote() string {
 	if p.Difference.Low > 0 || p.Difference.High < 0 {
 		return ""
 	}
-	return " The direction is consistent, but the tasks are too few to say how large the gap is."
+	return " The direction is consistent, but the " + p.Sample().Unit() + "s are too few to say how large the gap is."
 }
 
 // limitNote explains a gap that a limit decided. behind names the side with the lower score.

@@ -33,6 +33,7 @@ func (a *Analysis) onTables() *Analysis {
 		v.ByTask = slices.Clone(v.ByTask)
 		for j, task := range v.ByTask {
 			v.ByTask[j].Final, v.ByTask[j].Limited = task.Final+task.LostOverReport, task.Limited-task.LimitedOverReport
+			v.ByTask[j].wrong -= task.wrongOverReport
 		}
 		scored.Variants[i] = &v
 	}

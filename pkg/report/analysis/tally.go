@@ -30,8 +30,15 @@ type cell struct{ task, paraphrase, repeat int32 }
 func NewTally(run *pb.Run, tasks []*pb.Task, briefs []*pb.Brief) *Tally {
 	tally := &Tally{run: run, tasks: tasks, briefs: briefs, open: map[cell][]*pb.Digest{}}
 	tally.evidence = make([]review.Evidence, len(tasks))
+	unscored := make([]TaskScore, len(tasks))
+	for i, cluster := range clustersOf(tasks) {
+		expect := tasks[i].GetExpect()
+		unscored[i] = TaskScore{
+			cluster: cluster, expectsRefusal: expect == pb.ExpectDecline, expectsQuestion: expect == pb.ExpectClarify,
+		}
+	}
 	for _, variant := range run.GetVariants() {
-		tally.variants = append(tally.variants, newVariantTally(run, variant, len(tasks)))
+		tally.variants = append(tally.variants, newVariantTally(run, variant, slices.Clone(unscored)))
 	}
 	return tally
 }
@@ -149,7 +156,8 @@ func (t *Tally) coverage(state *pb.RunState, variants []*Variant) Coverage {
 		Planned: int(state.GetPlanned()), Stored: t.stored, Finished: t.finished, LeftOut: t.leftOut, Excluded: t.excluded,
 	}
 	if len(variants) > 0 {
-		c.Compared, c.Tasks = variants[0].Trials*len(variants), len(variants[0].comparedTasks())
+		sample := sampleOf(variants[0].comparedTasks())
+		c.Compared, c.Tasks, c.Clusters = variants[0].Trials*len(variants), sample.Tasks, sample.Clusters
 	}
 	c.Partial = c.Status != pb.StatusFinished || c.Compared < max(c.Planned-c.Excluded, c.Stored-c.Excluded, 1)
 	return c

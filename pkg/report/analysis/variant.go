@@ -48,14 +48,14 @@ type variantTally struct {
 	reused     []Reused
 }
 
-func newVariantTally(run *pb.Run, setup *pb.Variant, tasks int) *variantTally {
+func newVariantTally(run *pb.Run, setup *pb.Variant, tasks []TaskScore) *variantTally {
 	identity := IdentityOf(setup)
 	return &variantTally{
 		variant: Variant{
-			Identity: identity, Outcomes: map[string]int{}, ByTask: make([]TaskScore, tasks), run: run, setup: setup,
+			Identity: identity, Outcomes: map[string]int{}, ByTask: tasks, run: run, setup: setup,
 		},
-		saved:  make([]bool, tasks),
-		harmed: make([]bool, tasks),
+		saved:  make([]bool, len(tasks)),
+		harmed: make([]bool, len(tasks)),
 		total:  Total{Identity: identity},
 	}
 }
@@ -75,6 +75,7 @@ func (t *variantTally) addCompared(d *pb.Digest, forced ForcedFailure, id string
 	score.LostOverReport += int32(one(d.GetLostOverReport()))
 	score.LimitedOverReport += int32(one(d.GetLostOverReport() && forced.byLimit()))
 	variant.TableOnly += one(d.GetTableOnly())
+	score.addReply(d)
 	variant.addForced(forced)
 	variant.UnseenQueries += one(d.GetUnseenQueries())
 	variant.Summaries += one(d.GetChecked())
@@ -121,19 +122,18 @@ func (t *variantTally) addReviews(reviews *pb.Reviews, task int32) {
 func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
 	variant := t.variant
 	compared := variant.comparedTasks()
-	final := scores(compared, finalRight)
 	variant.First = successOf(scores(compared, func(s TaskScore) int32 { return s.First }))
-	variant.Final = successOf(final)
+	variant.Final = successOf(scores(compared, finalRight))
 	variant.Exact = successOf(scores(compared, func(s TaskScore) int32 { return s.Exact }))
 	variant.K = max(repeats, 1)
-	for _, score := range final {
-		variant.K = min(variant.K, score.Trials)
+	for _, score := range compared {
+		variant.K = min(variant.K, int(score.Trials))
 	}
-	variant.PassK = stats.PassK(final, variant.K)
+	variant.PassK, variant.Replies = passK(compared, variant.K), repliesOf(compared)
 	if variant.Reused == 0 {
 		variant.Seconds, variant.QueueSeconds = timingOf(t.seconds), new(seconds(t.waitingNanos)/float64(variant.Trials))
 	}
-	variant.Usage, variant.Faithfulness = UsageOf(&t.usage), t.readings.finish()
+	variant.Usage, variant.Faithfulness = UsageOf(&t.usage), t.readings.finish(variant.ByTask)
 	if variant.Usage.CostUSD != nil && variant.Final.Right > 0 {
 		variant.CostPerRight = new(*variant.Usage.CostUSD / float64(variant.Final.Right))
 	}
@@ -159,15 +159,6 @@ func finalRight(s TaskScore) int32 { return s.Final }
 
 func (v *Variant) comparedTasks() []TaskScore {
 	return slices.DeleteFunc(slices.Clone(v.ByTask), func(task TaskScore) bool { return task.Trials == 0 })
-}
-
-// scores returns each task's score, for the kind of success that right counts.
-func scores(tasks []TaskScore, right func(TaskScore) int32) []stats.Score {
-	all := make([]stats.Score, len(tasks))
-	for i, task := range tasks {
-		all[i] = stats.Score{Right: int(right(task)), Trials: int(task.Trials)}
-	}
-	return all
 }
 
 // trialsPhrase writes a count of the variant's trials: "3 of 20 trials of mas".

@@ -93,6 +93,7 @@ func (a *Analysis) explainRanking(verdict *Verdict) {
 		}
 		verdict.Details = append(verdict.Details, detail)
 	}
+	verdict.Details = append(verdict.Details, a.wrongAnswerWarning(ranked)...)
 	tied := func(v *Variant) bool { return !a.pair(leader, v).Significant }
 	if at := slices.IndexFunc(ranked[1:], tied); at >= 0 {
 		verdict.Details = append(verdict.Details, a.undecided(a.pair(leader, ranked[at+1])))
@@ -107,7 +108,7 @@ func (a *Analysis) headline() string {
 	case len(a.Variants) == 1:
 		v, rate := a.Variants[0], a.Variants[0].Final.Rate
 		return fmt.Sprintf("%s was right %s of the time on %s (95%% interval %s to %s).", v.Name,
-			figure.Percent(rate.Value), textfmt.Plural(a.Coverage.Tasks, "task"), figure.Percent(rate.Low),
+			figure.Percent(rate.Value), a.Coverage.Sample(), figure.Percent(rate.Low),
 			figure.Percent(rate.High))
 	case a.Coverage.Excluded > 0 && a.Coverage.Excluded == a.Coverage.Planned:
 		return "Every task has been dropped or reworded, so this run cannot tell anything."
@@ -144,7 +145,7 @@ func (a *Analysis) rankingHeadline() string {
 	if extreme := extremeFor(ranked...); extreme != "" {
 		return "This suite is too " + extreme + " to rank these variants."
 	}
-	return figure.Opening(a.Coverage.Tasks, "task") + " cannot rank these variants."
+	return a.Coverage.Sample().phrase(figure.Opening, "task") + " cannot rank these variants."
 }
 
 // pair compares x with y. It is the zero Pair, a tie, when they are the same.
@@ -170,14 +171,15 @@ func (a *Analysis) undecided(pair Pair) string {
 		return text + " The suite is too hard for them: both fail nearly every task, so more like these would not help. " +
 			"Check the references and the rules, then add easier tasks or try a stronger model."
 	}
-	if a.Coverage.Tasks < stats.FewestTasks(len(a.Pairs)) {
-		text += " On so few tasks, not even winning every one would be enough."
+	unit := a.Coverage.Sample().Unit()
+	if a.Coverage.Clusters < stats.FewestTasks(len(a.Pairs)) {
+		text += " On so few " + unit + "s, not even winning every one would be enough."
 	} else if pair.Difference.Low > 0 {
 		text += stricterTest
 	}
 	tasks, gap := pair.TasksNeeded(len(a.Pairs))
 	return fmt.Sprintf("%s It would take about %s to show a gap of %s.",
-		text, textfmt.Plural(tasks, "task"), figure.Gap(gap))
+		text, textfmt.Plural(tasks, unit), figure.Gap(gap))
 }
 
 // A suite is too easy for variants that are all right at least easyRate of the time, and too hard for those that all

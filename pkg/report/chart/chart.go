@@ -1,4 +1,4 @@
-// Package chart draws a query's result as a bar or line chart: SVG for a page, and text for a terminal.
+// Package chart draws a query's result as bars, lines, a pie or a number: SVG for a page, and text for a terminal.
 // It plots the last numeric column against the columns that label it.
 package chart
 
@@ -18,6 +18,7 @@ const (
 	maxBars   = 30
 	maxPoints = 500
 	maxLines  = 6
+	maxSlices = 8
 	// largest keeps the span of an axis finite.
 	largest = 1e300
 )

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,7 +42,10 @@ type drawing struct {
 		X float64 `xml:"cx,attr"`
 		Y float64 `xml:"cy,attr"`
 	} `xml:"circle"`
-	Paths []struct{}           `xml:"path"`
+	Paths []struct {
+		D string `xml:"d,attr"`
+	} `xml:"path"`
+	Label string               `xml:"aria-label,attr"`
 	Other []struct{ xml.Name } `xml:",any"`
 }
 
@@ -106,21 +110,83 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestAPieHasASliceForEachShare(t *testing.T) {
+	sales := result("city:text|sum:numeric", "<b>|75", "Tula|25", "Omsk|0", "Perm|NULL")
+	d := parse(t, SVG(pb.ChartPie, sales))
+	if want := "Chart of sum: <b> 75 (75%); Tula 25 (25%); Omsk 0 (0%); Perm no value"; d.Label != want {
+		t.Errorf("label = %q, want %q", d.Label, want)
+	}
+	// The first runs from the top round to the left, and the second from there back to the top.
+	if len(d.Paths) != 2 || !strings.HasSuffix(d.Paths[0].D, " 40.00 126.00Z") ||
+		!strings.Contains(d.Paths[1].D, "L40.00 126.00A") || !strings.HasSuffix(d.Paths[1].D, " 112.00 54.00Z") {
+		t.Errorf("slices = %+v", d.Paths)
+	}
+	drawn := Text(pb.ChartPie, sales)
+	ratio := float64(strings.Count(drawn, "█")) / float64(strings.Count(drawn, "░"))
+	if ratio < 2.5 || ratio > 3.5 || !strings.Contains(drawn, "░░ Tula  25 (25%)\n") {
+		t.Errorf("got\n%s", drawn)
+	}
+}
+
+func TestANumberIsShownWhole(t *testing.T) {
+	row := result("city:text|total:numeric|mean:numeric", "東京|1234567.89|513.5714285714285714")
+	if d := parse(t, SVG(pb.ChartNumber, row)); d.Label != "city: 東京; total: 1234567.89; mean: 513.571" {
+		t.Errorf("got %+v", d)
+	}
+	want := "┌───────┐\n│ n     │\n│ 15260 │\n└───────┘\n"
+	if got := Text(pb.ChartNumber, result("n:int4", "15260")); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestAChartThatCannotBeFallsBack(t *testing.T) {
+	const columns = "city:text|n:int4"
+	head := result(columns, "a|1", "b|2")
+	head.TotalRows = 3
+	for _, c := range []struct {
+		kind   string
+		result *pb.Table
+		want   string
+	}{
+		{pb.ChartPie, result(columns, "a|5", "b|-1"), "as bars, since a pie cannot show a negative"},
+		{pb.ChartPie, result(columns, "a|0", "b|0"), "as bars, since the values add up to nothing"},
+		{pb.ChartPie, result(columns, slices.Repeat([]string{"a|1"}, 9)...), "as bars, since a pie has room for 8"},
+		{pb.ChartPie, head, "the first 2 of 3 rows"},
+		{pb.ChartPie, result(columns, "a|5"), "as a number"},
+		{pb.ChartNumber, result(columns, "a|5", "b|1"), "as bars"},
+		{pb.ChartPie, result("city:text", "a", "b"), ""},
+		{pb.ChartNumber, result("city:text", "a", "b"), ""},
+		{pb.ChartNumber, result("a:int4|b:int4|c:int4|d:int4|e:int4", "1|2|3|4|5"), ""},
+		{pb.ChartNumber, result(columns), ""},
+		{pb.ChartNumber, nil, ""},
+		{pb.ChartTable, result(columns, "a|5", "b|1"), ""},
+		{"", result(columns, "a|5", "b|1"), ""},
+	} {
+		for _, drawn := range []string{SVG(c.kind, c.result), Text(c.kind, c.result)} {
+			if (drawn == "") != (c.want == "") || !strings.Contains(drawn, c.want) {
+				t.Errorf("%v as a %s: want %q in %s", c.result, c.kind, c.want, drawn)
+			}
+		}
+	}
+}
+
 func TestAnyTableGivesASoundChart(t *testing.T) {
 	value := rapid.OneOf(
 		rapid.Map(rapid.Float64(), func(x float64) string { return fmt.Sprint(x) }),
 		rapid.SampledFrom([]string{"0", "NULL", "NaN", "-Infinity", "1e999", "5e-324", "-9e299", "9e299"}))
 	label := rapid.OneOf(rapid.StringMatching(`[^N]{0,40}`),
 		rapid.SampledFrom([]string{"2026-01", "2026-02", "\x1b\uffff"}))
+	unsound := regexp.MustCompile(`(\b[xyd]|width|height|size|transform|viewBox)="[^"]*(NaN|Inf|%!)`)
 	property.Check(t, func(t *rapid.T) {
 		table := result("a:text|b:text|n:numeric")
 		for range rapid.IntRange(1, 40).Draw(t, "rows") {
 			cells := []*pb.Cell{{Text: label.Draw(t, "a")}, {Text: label.Draw(t, "b")}, {Text: value.Draw(t, "n")}}
 			table.Rows = append(table.Rows, &pb.Row{Cells: cells})
 		}
-		for _, kind := range []string{pb.ChartBar, pb.ChartLine} {
+		table.Rows = table.Rows[:min(len(table.Rows), rapid.SampledFrom([]int{1, 3, 40}).Draw(t, "most"))]
+		for _, kind := range pb.Charts {
 			svg := SVG(kind, table)
-			if strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") || strings.Contains(Text(kind, table), "\x1b") {
+			if unsound.MatchString(svg) || strings.Contains(Text(kind, table), "\x1b") {
 				t.Fatalf("unsound chart: %s", svg)
 			}
 			if svg != "" {

@@ -22,25 +22,48 @@ const (
 )
 
 // colors stand out on a light and on a dark background.
-var colors = [maxLines]string{"#3b7ddd", "#d9730d", "#12997f", "#a560e0", "#d6457a", "#8a8f2a"}
+var colors = [maxSlices]string{"#3b7ddd", "#d9730d", "#12997f", "#a560e0", "#d6457a", "#8a8f2a", "#1cb0d4", "#a87856"}
 
-// SVG draws a result as a line chart if kind is "line", and otherwise as a bar chart. It returns "" when the
-// result holds no number. The SVG has no script or style, and its text takes the colour of the page around it.
+// SVG draws a result as a kind of chart from pb.Charts, or if it cannot be one, as another that says why. It returns ""
+// for the kind "table", and when there is nothing to draw. The SVG has no script or style, and its text takes the
+// colour of the page around it.
 func SVG(kind string, result *pb.Table) string {
-	draw, most := (*canvas).bars, maxBars
-	if kind == pb.ChartLine {
-		draw, most = (*canvas).lines, maxPoints
+	var c canvas
+	kind, why := fit(kind, result)
+	height, words := c.draw(kind, result)
+	if height == 0 {
+		return ""
+	}
+	if why != "" {
+		c.text(0, height+14, "start", why)
+		height, words = height+20, words+". "+why
+	}
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" role="img" aria-label="%s" `+
+		`font-family="system-ui,sans-serif" font-size="12" fill="currentColor">%s</svg>`, width, height, escape(words), &c)
+}
+
+// draw returns the height, which is 0 if nothing was drawn, and words for someone who cannot see the chart.
+func (c *canvas) draw(kind string, result *pb.Table) (height float64, words string) {
+	draw, most := c.bars, maxBars
+	switch kind {
+	case pb.ChartTable:
+		return 0, ""
+	case pb.ChartNumber:
+		return c.headlines(headlines(result))
+	case pb.ChartLine:
+		draw, most = c.lines, maxPoints
+	case pb.ChartPie:
+		draw = c.pie
 	}
 	p, ok := read(result, most)
 	if !ok {
-		return ""
+		return 0, ""
 	}
-	var c canvas
 	c.text(0, 14, "start", textfmt.Clip(p.caption(), 66))
-	height := draw(&c, p)
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" role="img" aria-label="%s" `+
-		`font-family="system-ui,sans-serif" font-size="12" fill="currentColor">%s</svg>`, width, height,
-		escape("Chart of "+p.caption()), &c)
+	if words = "Chart of " + p.caption(); kind == pb.ChartPie {
+		words += ": " + p.shares()
+	}
+	return draw(p), words
 }
 
 type canvas struct{ strings.Builder }
@@ -57,6 +80,10 @@ func escape(text string) string {
 
 func (c *canvas) text(x, y float64, anchor, text string) {
 	fmt.Fprintf(c, `<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, escape(text))
+}
+
+func (c *canvas) large(y, size float64, text string) {
+	fmt.Fprintf(c, `<text y="%.1f" font-size="%.0f" font-weight="600">%s</text>`, y, size, escape(text))
 }
 
 func (c *canvas) rule(x1, y1, x2, y2 float64) {

@@ -17,11 +17,27 @@ const (
 	sparkColumns = 72
 )
 
-// Text draws a result for a terminal of 80 columns: a bar for each row, or for a line chart with more rows than
-// that allows, a sparkline for each series. It returns "" when the result holds no number.
+// Text is SVG for a terminal of 80 columns. A line chart has a bar for each row, or with more rows than that allows,
+// a sparkline for each series.
 func Text(kind string, result *pb.Table) string {
+	kind, why := fit(kind, result)
+	drawn := text(kind, result)
+	if drawn != "" && why != "" {
+		drawn += why + "\n"
+	}
+	return drawn
+}
+
+func text(kind string, result *pb.Table) string {
 	draw, most := plot.textBars, maxBars
-	if kind == pb.ChartLine && len(result.GetRows()) > maxBars {
+	switch {
+	case kind == pb.ChartTable:
+		return ""
+	case kind == pb.ChartNumber:
+		return textHeadlines(headlines(result))
+	case kind == pb.ChartPie:
+		draw = plot.textPie
+	case kind == pb.ChartLine && len(result.GetRows()) > maxBars:
 		draw, most = plot.sparklines, maxPoints
 	}
 	p, ok := read(result, most)
@@ -31,21 +47,25 @@ func Text(kind string, result *pb.Table) string {
 	return textfmt.Clip(p.caption(), 80) + "\n" + draw(p)
 }
 
-func (p plot) textBars() string {
-	low, high := p.span()
-	column := func(value float64) int { return int(math.Round((value - low) / (high - low) * barColumns)) }
-	widest := 0
+// widestLabel returns the columns that the longest label takes, once it is clipped.
+func (p plot) widestLabel() (widest int) {
 	for _, point := range p.points {
 		widest = max(widest, terminal.Width(textfmt.Clip(point.label(), labelColumns)))
 	}
+	return widest
+}
+
+func (p plot) textBars() string {
+	low, high := p.span()
+	column := func(value float64) int { return int(math.Round((value - low) / (high - low) * barColumns)) }
+	widest := p.widestLabel()
 	var out strings.Builder
 	for _, point := range p.points {
 		from, to := column(0), column(0)
 		if !math.IsNaN(point.value) {
 			from, to = column(min(point.value, 0)), column(max(point.value, 0))
 		}
-		label := textfmt.Clip(point.label(), labelColumns)
-		out.WriteString(label + strings.Repeat(" ", widest-terminal.Width(label)+1+from))
+		out.WriteString(padded(textfmt.Clip(point.label(), labelColumns), widest+1+from))
 		out.WriteString(strings.Repeat("█", to-from) + " " + number(point.value) + "\n")
 	}
 	return out.String()

@@ -17,6 +17,8 @@ type Candidate struct {
 	Claim string `json:"claim,omitempty"`
 	// The agent took the query back after seeing its rows. It has no report, and is graded on its table alone.
 	Withdrawn bool `json:"withdrawn,omitempty"`
+	// Present, with the agent's reason, if it said that the data cannot answer the question. There is then no query.
+	Decline *string `json:"decline,omitempty"`
 	// Why the attempt broke down before it was complete.
 	Failure string  `json:"failure,omitempty"`
 	Review  *Review `json:"review,omitempty"`
@@ -114,7 +116,7 @@ func candidatesOf(trial *pb.Trial) []Candidate {
 		candidate := Candidate{
 			SQL: c.GetSql(), Table: table.JSON(c.GetTable()), Statistics: statisticsOf(c.GetStatistics()),
 			Chart: c.GetReport().GetChart(), Summary: c.GetReport().GetSummary(), Claim: c.GetReport().GetClaim(),
-			Withdrawn: c.GetWithdrawn(), Failure: c.GetFailure().GetReason(),
+			Withdrawn: c.GetWithdrawn(), Decline: c.Decline, Failure: c.GetFailure().GetReason(),
 		}
 		if review := c.GetReview(); review != nil {
 			candidate.Review = &Review{Accepted: review.GetAccepted(), Target: review.GetTarget(), Reason: review.GetReason()}

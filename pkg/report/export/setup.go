@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -145,6 +146,14 @@ type Task struct {
 	Twins       []string `json:"twins,omitempty"`
 	// The head of the first reference's result when the run was planned.
 	Expected *table.Table `json:"expected,omitempty"`
+	// answer; decline, if the data has no answer, and the task no reference; or clarify, if it has several readings.
+	Expect string `json:"expect,omitempty"`
+	// What the user replies to an agent that asks what is meant.
+	Clarification string `json:"clarification,omitempty"`
+	// The id of the task that this one follows up.
+	Follows string `json:"follows,omitempty"`
+	// The id of its conversation's first task, or else its own. Tasks that share it count as one in the statistics.
+	Cluster string `json:"cluster,omitempty"`
 }
 
 // Brief is what variants were told about one database. Those of variants with rules of their own come last.
@@ -229,6 +238,11 @@ func taskOf(t *pb.Task) Task {
 		ID: t.GetId(), Question: t.GetQuestion(), Paraphrases: t.GetParaphrases(), Hints: t.GetHints(),
 		References: t.GetReferences(), Chart: t.GetChart(), Ordered: t.GetOrdered(), Tolerance: t.Tolerance,
 		Tags: t.GetTags(), Database: t.GetDatabase().GetName(), Twins: each(t.GetTwins(), (*pb.Database).GetName),
-		Expected: table.JSON(t.GetExpected()),
+		Expected: table.JSON(t.GetExpected()), Expect: expectOf(t), Clarification: t.GetClarification(),
+		Follows: t.GetFollows(), Cluster: clusterOf(t),
 	}
 }
+
+func expectOf(t *pb.Task) string { return cmp.Or(t.GetExpect(), "answer") }
+
+func clusterOf(t *pb.Task) string { return cmp.Or(t.GetConversationId(), t.GetId()) }

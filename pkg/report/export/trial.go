@@ -1,6 +1,7 @@
 package export
 
 import (
+	"strings"
 	"time"
 
 	"github.com/masbench/masbench/pkg/report/analysis"
@@ -25,6 +26,16 @@ type Trial struct {
 	FirstSuccess bool   `json:"first_success"`
 	FinalSuccess bool   `json:"final_success"`
 	ExactSuccess bool   `json:"exact_success"`
+	// What the person who asked would have got. Absent if the trial was left out, cancelled or excluded.
+	Reply string `json:"reply,omitempty"`
+	// What the task expects: answer, decline or clarify.
+	Expect string `json:"expect,omitempty"`
+	// The task's cluster.
+	Cluster string `json:"cluster,omitempty"`
+	// The questions that this one follows, oldest first, as the agent was given them.
+	Conversation []EarlierQuestion `json:"conversation,omitempty"`
+	// What the agent asked the user.
+	Asked []Clarification `json:"asked,omitempty"`
 	// The main kind of near miss, if that is all that is wrong with the answer's table.
 	NearMiss string `json:"near_miss,omitempty"`
 	// The provider or the harness kept the trial from being finished. It counts against no variant.
@@ -63,6 +74,18 @@ type Trial struct {
 	Exchanges []Exchange `json:"exchanges,omitempty"`
 	// The parts of long requests that no earlier trial had, by number. Later trials refer to them too.
 	Texts map[int]string `json:"texts,omitempty"`
+}
+
+// EarlierQuestion is a question of a conversation, with the answer that the user got.
+type EarlierQuestion struct {
+	Question string `json:"question"`
+	Answer   string `json:"answer"`
+}
+
+// Clarification is what an agent asked the user, and the reply.
+type Clarification struct {
+	Question string `json:"question"`
+	Reply    string `json:"reply"`
 }
 
 // Reuse says where and when a reused trial ran.
@@ -167,6 +190,13 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		Seconds: seconds(spending.GetWorkingNanos()), QueueSeconds: seconds(spending.GetWaitingNanos()),
 		Calls: spending.GetCalls(), LostCalls: spending.GetLostCalls(), Usage: analysis.UsageOf(spending.GetUsage()),
 		Looks: spending.GetLooks(), UnseenQueries: board.GetUnseenQueries(),
+		Reply: analysis.ReplyOf(analysis.OutlineOf(trial)), Expect: expectOf(task), Cluster: clusterOf(task),
+		Conversation: each(board.GetConversation(), func(q *pb.EarlierQuestion) EarlierQuestion {
+			return EarlierQuestion{q.GetQuestion(), q.GetAnswer()}
+		}),
+		Asked: each(board.GetClarifications(), func(c *pb.Clarification) Clarification {
+			return Clarification{strings.Join(c.GetQuestions(), " "), c.GetReply()}
+		}),
 		NearMiss:   nearMissOf(trial),
 		Reused:     reuseOf(trial.GetReused()),
 		Plan:       planOf(board.GetPlan()),

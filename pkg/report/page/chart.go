@@ -8,6 +8,7 @@ import (
 	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/pkg/report/chart"
 	"github.com/masbench/masbench/pkg/report/figure"
+	"github.com/masbench/masbench/pkg/report/summary"
 )
 
 // axis maps values to shares of a chart's length. Charts are laid out in percentages, so they stretch with the
@@ -93,21 +94,48 @@ func scatterOf(a *analysis.Analysis) scatter {
 	return s
 }
 
-// segment is one outcome's part of a variant's bar.
+// segment is a part of a variant's bar. Outcome is its class, and what the trial list filters by.
 type segment struct {
-	Outcome, From, Width string
-	Trials               int
+	Outcome, Name, From, Width string
+	Trials                     int
 }
 
-// Segments splits a variant's trials by outcome.
-func (v view) Segments(variant *analysis.Variant) []segment {
-	var segments []segment
-	before, all := 0, float64(variant.Trials)
-	for _, outcome := range v.Outcomes {
-		if trials := variant.Outcomes[outcome]; trials > 0 {
-			segments = append(segments, segment{outcome, length(float64(before) / all), length(float64(trials) / all), trials})
-			before += trials
-		}
-	}
-	return segments
+// stack is a variant's bar, with a segment for each kind of trial that it had.
+type stack struct {
+	Variant, Short string
+	Segments       []segment
 }
+
+func (v view) stacks(split func(*analysis.Variant) []summary.Part) (stacks []stack) {
+	for _, variant := range v.Variants {
+		bar := stack{Variant: variant.Name, Short: v.shorten(variant.Name)}
+		before, all := 0, float64(variant.Trials)
+		for _, part := range split(variant) {
+			if part.Trials > 0 {
+				from, width := length(float64(before)/all), length(float64(part.Trials)/all)
+				bar.Segments = append(bar.Segments, segment{part.Key, part.Name, from, width, part.Trials})
+				before += part.Trials
+			}
+		}
+		stacks = append(stacks, bar)
+	}
+	return stacks
+}
+
+// ByOutcome splits each variant's trials by outcome.
+func (v view) ByOutcome() []stack {
+	return v.stacks(func(variant *analysis.Variant) (parts []summary.Part) {
+		for _, outcome := range v.Outcomes {
+			parts = append(parts, summary.Part{Key: outcome, Name: outcome, Trials: variant.Outcomes[outcome]})
+		}
+		return parts
+	})
+}
+
+// ByReply splits each variant's trials by kind of reply.
+func (v view) ByReply() []stack {
+	return v.stacks(func(variant *analysis.Variant) []summary.Part { return summary.Parts(variant.Replies) })
+}
+
+// Parts names the kinds of reply that the trial list filters by.
+func (v view) Parts() []summary.Part { return summary.Parts(&analysis.Replies{}) }

@@ -78,14 +78,19 @@ function revealMarks(parent) {
   }
 }
 
-/** @param {Diff} diff */
-function diffView({ answer, expected, twin, own: right, only_order }) {
-  const wide = Math.max(answer?.columns.length ?? 0, expected?.columns.length ?? 0) > 5;
+/**
+ * @param {Diff} diff
+ * @param {{answer: boolean, expected: boolean}} sides The sides to show. A refusal has no table to miss.
+ */
+function diffView({ answer, expected, twin, own: right, only_order }, sides) {
+  const wide = !sides.answer || !sides.expected ||
+    Math.max(answer?.columns.length ?? 0, expected?.columns.length ?? 0) > 5;
   return el("div.diff",
     !!twin && el("p.caveat", "The answer is right on the task's own data, but not on its twin ", el("b", own(twin)),
       ", a database with the same tables and other rows.", answer && " These are the results there."),
     only_order && el("p.caveat", "These are the right rows in the wrong order."),
-    (!twin || answer) && el(wide ? "div" : "div.columns", sideView("Its table", answer, only_order ? "moved" : "extra"),
-      sideView("Expected table", expected, only_order ? "moved" : "missing")),
+    (!twin || answer) && el(wide ? "div" : "div.columns",
+      sides.answer && sideView("Its table", answer, only_order ? "moved" : "extra"),
+      sides.expected && sideView("Expected table", expected, only_order ? "moved" : "missing")),
     right && el("details", el("summary", "Its table on the task's own data"), sideView("Its table", right, "extra")));
 }

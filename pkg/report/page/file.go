@@ -87,7 +87,7 @@ func (f *File) Write(w io.Writer, a *analysis.Analysis) error {
 }
 
 // packedListing is a Listing whose texts are numbers in a shared list. `unpack` in source.js reads it.
-type packedListing [14]int32
+type packedListing [15]int32
 
 type packedListings struct {
 	Rows  []packedListing `json:"rows,omitempty"`
@@ -104,13 +104,14 @@ func (p *packedListings) add(l Listing) {
 		}
 	}
 	var flags int32
-	for i, set := range []bool{l.Repaired, l.LeftOut} {
+	for i, set := range []bool{l.Repaired, l.LeftOut, l.Asked} {
 		if set {
 			flags |= 1 << i
 		}
 	}
 	row := packedListing{l.Task, l.Variant, l.Paraphrase, l.Repeat, l.Seq, flags}
-	for i, text := range []string{l.Outcome, l.Reason, l.Question, l.Reused, l.Calls, l.Time, l.Tokens, l.Cost} {
+	texts := []string{l.Outcome, l.Reason, l.Question, l.Reused, l.Calls, l.Time, l.Tokens, l.Cost, l.Reply}
+	for i, text := range texts {
 		number, known := p.numbers[text]
 		if !known {
 			text, number = strings.Clone(text), int32(len(p.Texts))

@@ -29,7 +29,8 @@ function listRow(trial) {
   const { id } = data.tasks[trial.task];
   const link = set(el("a.id", own(id)), { href: `#trial-${trial.seq}`, title: id });
   const about = [which(trial), trial.no_transcript && "no transcript"].filter(Boolean).join(", ");
-  const reason = [trial.repaired && "Right after a repair", trial.reason].filter(Boolean).join("; ");
+  const reason = [trial.reply === "right_refusal" && "Declined rightly", trial.asked && "Asked a question",
+    trial.repaired && "Right after a repair", trial.reason].filter(Boolean).join("; ");
   return el("tr",
     el("td", link, " ", el("small", about)),
     variantCell("td.variant", trial.variant),

@@ -28,6 +28,9 @@ type Listing struct {
 	Paraphrase int32  `json:"paraphrase,omitempty"`
 	Outcome    string `json:"outcome"`
 	Reason     string `json:"reason,omitempty"`
+	// Reply is analysis.ReplyOf the trial, and Asked says that the agent asked the user a question.
+	Reply string `json:"reply,omitempty"`
+	Asked bool   `json:"asked,omitempty"`
 	// Question is the wording that was asked.
 	Question string `json:"question,omitempty"`
 	Repaired bool   `json:"repaired,omitempty"`
@@ -67,7 +70,7 @@ func filteredPart(trial *pb.Digest, variant int32) Listing {
 		Seq: trial.GetSeq(), Task: trial.GetTask(), Variant: variant, Repeat: trial.GetRepeat(),
 		Paraphrase: trial.GetParaphrase(), Outcome: trial.GetOutcome(), Reason: trial.GetReason(),
 		Repaired: trial.GetFinalSuccess() && !trial.GetFirstSuccess(), LeftOut: trial.GetLeftOut(),
-		Reused: trial.GetReused().GetRun(),
+		Reused: trial.GetReused().GetRun(), Reply: analysis.ReplyOf(trial), Asked: trial.GetAsked(),
 	}
 	if kinds := trial.GetAcceptedNearMisses(); len(kinds) > 0 {
 		row.Reason = acceptedNearMiss + strings.Join(kinds, "; "+acceptedNearMiss)
@@ -85,7 +88,7 @@ type Filter struct {
 	// Tasks has the indexes of the tasks to list, in order. Nil lists all.
 	Tasks   []int32 `json:"tasks"`
 	Variant *int32  `json:"variant"`
-	// Outcome is empty, an outcome, "failed", "repaired", "left out" or "reused".
+	// Outcome is empty, an outcome, a kind of reply, "failed", "repaired", "asked", "left out" or "reused".
 	Outcome string `json:"outcome"`
 	// Text is in lower case. A trial must have it in its outcome or reason, or be of a task in TextTasks, which is in
 	// order.
@@ -109,10 +112,12 @@ func (f Filter) matchesOutcome(l Listing) bool {
 		return l.failed()
 	case "repaired":
 		return l.Repaired
+	case "asked":
+		return l.Asked
 	case "left out":
 		return l.LeftOut
 	case "reused":
 		return l.Reused != ""
 	}
-	return f.Outcome == "" || f.Outcome == l.Outcome
+	return f.Outcome == "" || f.Outcome == l.Outcome || f.Outcome == l.Reply
 }

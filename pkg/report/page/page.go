@@ -16,7 +16,9 @@ import (
 	"sync"
 
 	"github.com/masbench/masbench/pkg/report/analysis"
+	"github.com/masbench/masbench/pkg/report/chart"
 	"github.com/masbench/masbench/pkg/report/summary"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 //go:embed *.html *.css *.js
@@ -52,6 +54,11 @@ func Card(table summary.Table) (template.HTML, error) {
 	var html strings.Builder
 	err = page.ExecuteTemplate(&html, "card", plainTable(table))
 	return template.HTML(html.String()), err //nolint:gosec // A template has escaped it.
+}
+
+// Chart returns an answer's chart as report.html shows it, or nothing if it has none to draw.
+func Chart(answer *pb.Candidate) template.HTML {
+	return template.HTML(chart.SVG(answer.GetReport().GetChart(), answer.GetTable())) //nolint:gosec // SVG escapes text.
 }
 
 // Frame is what a server adds to the page. None of it may hold a user's text unescaped.

@@ -5,7 +5,7 @@
  * Listing, Filter and Data are those of listing.go and data.go, and Opened is what TrialJSON returns.
  * @typedef {{seq: number, task: number, variant: number, repeat: number, paraphrase?: number, outcome: string,
  *   reason?: string, question?: string, repaired?: boolean, left_out?: boolean, reused?: string, calls: string,
- *   time: string, tokens: string, cost: string, no_transcript?: boolean}} Listing
+ *   time: string, tokens: string, cost: string, reply?: string, asked?: boolean, no_transcript?: boolean}} Listing
  * @typedef {{tasks: number[] | null, variant: number | null, outcome: string, text: string,
  *   text_tasks: number[]}} Filter
  * @typedef {{total: number, rows: Listing[]}} Found
@@ -35,13 +35,14 @@ function matches({ tasks, variant, outcome, text, text_tasks }) {
     "": () => true,
     failed: (trial) => !trial.left_out && !["success", "excluded", "cancelled"].includes(trial.outcome),
     repaired: (trial) => trial.repaired,
+    asked: (trial) => trial.asked,
     "left out": (trial) => trial.left_out,
     reused: (trial) => trial.reused,
   };
   const ended = Object.hasOwn(kinds, outcome) ? kinds[outcome] : undefined;
   return (/** @type {Listing} */ trial) =>
     (!listed || listed.has(trial.task)) && (variant === null || variant === trial.variant) &&
-    (ended ? ended(trial) : outcome === trial.outcome) &&
+    (ended ? ended(trial) : outcome === trial.outcome || outcome === trial.reply) &&
     (!text || named.has(trial.task) || `${trial.outcome}\n${trial.reason}`.toLowerCase().includes(text));
 }
 
@@ -53,9 +54,9 @@ function embeddedSource() {
   /** @param {number[]} row A packedListing. @returns {Listing} */
   const unpack = (row) => ({
     task: row[0], variant: row[1], paraphrase: row[2], repeat: row[3], seq: row[4],
-    repaired: !!(row[5] & 1), left_out: !!(row[5] & 2), no_transcript: !holds.has(row[4]),
+    repaired: !!(row[5] & 1), left_out: !!(row[5] & 2), asked: !!(row[5] & 4), no_transcript: !holds.has(row[4]),
     outcome: texts[row[6]], reason: texts[row[7]], question: texts[row[8]], reused: texts[row[9]],
-    calls: texts[row[10]], time: texts[row[11]], tokens: texts[row[12]], cost: texts[row[13]],
+    calls: texts[row[10]], time: texts[row[11]], tokens: texts[row[12]], cost: texts[row[13]], reply: texts[row[14]],
   });
   const listings = rows.map(unpack);
   /** @param {number[] | undefined} numbers */

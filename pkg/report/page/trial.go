@@ -24,6 +24,7 @@ type transcript struct {
 	Chart         string      `json:"chart,omitempty"`
 	ExpectedChart string      `json:"expected_chart,omitempty"`
 	References    []string    `json:"references,omitempty"`
+	Clarification string      `json:"clarification,omitempty"`
 	BriefText     string      `json:"brief_text,omitempty"`
 }
 
@@ -44,7 +45,7 @@ func briefText(briefs []*pb.Brief, index int32) string {
 func transcriptOf(stored *pb.Trial, task *pb.Task) transcript {
 	t := transcript{
 		Trial:         export.TrialOf(stored, task, analysis.NumbersNotChecked(stored)).ForReading(),
-		ExpectedChart: task.GetChart(), References: task.GetReferences(),
+		ExpectedChart: task.GetChart(), References: task.GetReferences(), Clarification: task.GetClarification(),
 	}
 	candidates := stored.GetBoard().GetLog().GetCandidates()
 	for i, candidate := range candidates {

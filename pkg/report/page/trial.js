@@ -4,7 +4,7 @@
 /**
  * These are the parts of trial.go's transcript that the page reads.
  * @typedef {{sql: string, chart?: string, summary?: string, claim?: string, withdrawn?: boolean, failure?: string,
- *   review?: {accepted: boolean, target?: string, reason?: string},
+ *   decline?: string, review?: {accepted: boolean, target?: string, reason?: string},
  *   grade?: {outcome: string, reason?: string}}} Candidate
  * @typedef {{turn: number, messages?: {role: string, content?: string, parts?: number[], after_brief?: boolean}[],
  *   reply: string, reasoning?: string, finish_reason?: string, error?: string, lost?: boolean,
@@ -12,7 +12,8 @@
  * @typedef {{role: string, seconds: number, queue_seconds: number, notes?: {kind: string, text: string}[]}} Turn
  * @typedef {{reason?: string, flag?: string, brief: number, brief_text?: string, candidates?: Candidate[],
  *   diffs: Diff[], history?: Turn[], exchanges?: Exchange[], unbacked?: string[], chart?: string,
- *   expected_chart?: string, references?: string[]}} Transcript
+ *   expected_chart?: string, references?: string[], expect?: string, clarification?: string,
+ *   conversation?: {question: string, answer: string}[], asked?: {question: string, reply: string}[]}} Transcript
  */
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("trial"));
@@ -32,15 +33,16 @@ const chartView = (svg) => !!svg &&
 /** @param {Transcript} trial @param {number} index */
 function candidateView(trial, index) {
   const candidate = trial.candidates?.[index] ?? { sql: "" }, last = index === trial.diffs.length - 1;
-  const { grade, review } = candidate;
-  const wanted = trial.expected_chart && trial.expected_chart !== candidate.chart
+  const { grade, review } = candidate, declined = candidate.decline !== undefined;
+  const wanted = trial.expected_chart && trial.expected_chart !== candidate.chart && grade?.outcome !== "success"
     ? `, where the task asks for ${trial.expected_chart}` : "";
   return el("div",
-    diffView(trial.diffs[index]),
-    el("div.columns", el("div", block("Its query", candidate.sql)),
+    declined && el("p.refusal", el("b", "It declined: "), own(candidate.decline || "It gave no reason.")),
+    diffView(trial.diffs[index], { answer: !declined, expected: trial.expect !== "decline" }),
+    el(declined ? "div" : "div.columns", el("div", block("Its query", candidate.sql)),
       el("div", ...(trial.references ?? []).map((sql) => block("Reference query", sql)))),
     el("div.columns",
-      el("div", grade && el("h4", "Report and grade"),
+      el("div", grade && el("h4", candidate.summary ? "Report and grade" : "Grade"),
         line("Summary", candidate.summary), line("Claim", candidate.claim),
         line("Chart", candidate.chart && candidate.chart + wanted),
         line("Numbers not checked", last && trial.unbacked?.join(", ")),
@@ -87,11 +89,28 @@ function timeline(trial) {
   });
 }
 
+/** What the user had asked before, and was told. @param {Transcript | undefined} trial */
+const conversationView = (trial) => !!trial?.conversation && el("div.conversation",
+  el("h3", "Earlier in the conversation"),
+  ...trial.conversation.flatMap(({ question, answer }) => [own(question, "p"), el("pre", quoting(answer))]),
+  el("h3", "The follow-up"));
+
+/** What the task expects, and what the agent asked the user. @param {Transcript} trial */
+function expectationView({ expect, clarification, asked = [] }) {
+  const unclear = expect === "clarify";
+  if (!unclear && expect !== "decline" && asked.length === 0) return undefined;
+  const expected = unclear ? "A question first, since it has several readings."
+    : expect === "decline" ? "A refusal, since the data cannot answer it." : "An answer, with no need to ask.";
+  return el("div.expectation", line("The task expects:", expected),
+    ...asked.flatMap(({ question, reply }) => [line("It asked:", question), line("The user replied:", reply)]),
+    unclear && asked.length === 0 && line("It did not ask. The user meant:", clarification));
+}
+
 /** @param {Transcript} trial */
 function transcriptView(trial) {
   const earlier = (trial.candidates ?? []).slice(0, -1);
   return el("div",
-    el("h3", "Answer"), candidateView(trial, earlier.length),
+    expectationView(trial), el("h3", "Answer"), candidateView(trial, earlier.length),
     earlier.length > 0 && el("h3", "Earlier attempts"),
     ...earlier.map((candidate, i) => el("details.attempt",
       el("summary", `Attempt ${i + 1}: `, candidate.grade && badge(candidate.grade.outcome),
@@ -117,7 +136,7 @@ async function elsewhereView(trial) {
 async function trialView({ listing, transcript }) {
   const reason = transcript?.reason ?? listing.reason, { calls, tokens, cost, time } = listing;
   return el("div",
-    own(listing.question, "p.question"),
+    conversationView(transcript), own(listing.question, "p.question"),
     el("p", el("b", badge(listing.outcome)), reason && quoting(`: ${reason}`),
       !!transcript?.flag && ` (${transcript.flag})`),
     listing.left_out && el("p.caveat", "This trial is left out of the comparison, and counts against no variant."),

@@ -48,7 +48,7 @@ func viewOf(a *analysis.Analysis) view {
 	}
 	t := &v.Tables
 	for _, row := range slices.Concat(t.Success.Rows, t.Pairs.Rows, t.Spending.Rows, t.Critic.Rows, t.Roles.Rows,
-		t.Grading.Rows, t.Faithfulness.Rows) {
+		t.Grading.Rows, t.Faithfulness.Rows, t.Questions.Rows) {
 		row[0] = v.shorten(row[0])
 	}
 	for i, name := range t.Tags.Header {
@@ -73,7 +73,7 @@ func viewOf(a *analysis.Analysis) view {
 func (v view) Short(text string) string { return v.shorten(text) }
 
 // entrant is a variant on the first screen. It has no figures until some task is compared.
-type entrant struct{ Name, Description, Hue, Right, Price string }
+type entrant struct{ Name, Description, Hue, Right, Wrong, Price string }
 
 // Entrants says what each variant is, how often it was right and what a question costs.
 func (v view) Entrants() []entrant {
@@ -83,6 +83,9 @@ func (v view) Entrants() []entrant {
 	}
 	for i, variant := range v.Variants {
 		entrants[i].Right = figure.Percent(variant.Final.Rate.Value)
+		if v.DeclinesOrAsks() {
+			entrants[i].Wrong = figure.Percent(variant.Replies.WrongRate.Value)
+		}
 		if variant.Usage.CostUSD != nil && v.Scatter.Unit == analysis.Dollars {
 			entrants[i].Price = analysis.Dollars.Amount(variant, v.Variants...)
 		}

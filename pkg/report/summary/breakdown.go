@@ -116,11 +116,7 @@ func tags(a *analysis.Analysis) Table {
 	for _, name := range names {
 		row := []string{name, textfmt.Count(len(tagged[name]))}
 		for _, v := range a.Variants {
-			var sum float64
-			for _, task := range tagged[name] {
-				sum += float64(v.ByTask[task].Final) / float64(v.ByTask[task].Trials)
-			}
-			row = append(row, figure.Percent(sum/float64(len(tagged[name]))))
+			row = append(row, figure.Percent(v.RateOn(tagged[name])))
 		}
 		t.add(row...)
 	}

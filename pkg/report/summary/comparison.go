@@ -13,7 +13,10 @@ const MovedTitle = "Tasks that moved"
 
 // OfComparison summarises a run against its baseline.
 func OfComparison(c *analysis.Comparison) Summary {
-	scores := Table{Title: "Final success", Header: pairHeader("Variant", "Before", "After"), Labels: 1, Note: pairNote}
+	scores := Table{
+		Title: "Final success", Header: pairHeader("Variant", "Before", "After"), Labels: 1, Note: pairNote(c.Sample()),
+	}
+	replies, questions := repliesOfComparison(c)
 	spent := Table{
 		Title: "Time and spending", Header: []string{"Variant", "Median time", "Tokens/trial", "Cost/trial"}, Labels: 1,
 		Note: "Each figure is over all of its run's tasks.",
@@ -31,7 +34,7 @@ func OfComparison(c *analysis.Comparison) Summary {
 		spent.add(change.Name, medians,
 			before.Usage.TokensPer(before.Trials)+" → "+after.Usage.TokensPer(after.Trials),
 			costs[0]+" → "+costs[1])
-		if change.Wins+change.Losses > 0 {
+		if len(change.Moved) > 0 {
 			moved.add(change.Name, cmp.Or(figure.List(change.Worsened), "none"), cmp.Or(figure.List(change.Improved), "none"))
 		}
 	}
@@ -43,10 +46,11 @@ func OfComparison(c *analysis.Comparison) Summary {
 		Title: fmt.Sprintf("masbench compare: run %s (before) and run %s (after).",
 			runName(c.Before.Run), runName(c.After.Run)),
 		Verdict: c.Verdict,
-		Tables:  []Table{scores, spent, moved, setup},
+		Tables:  []Table{scores, replies, questions, spent, moved, setup},
+		Notes:   c.Sample().Notes(),
 	}
 	if len(c.Differences) == 0 {
-		summary.Notes = []string{"The two runs have the same set-up."}
+		summary.Notes = append(summary.Notes, "The two runs have the same set-up.")
 	}
 	return summary
 }

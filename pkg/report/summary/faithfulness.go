@@ -6,11 +6,12 @@ import (
 )
 
 func faithfulness(a *analysis.Analysis) Table {
+	unit := a.Coverage.Sample().Unit()
 	t := Table{
 		Title: "Faithful summaries", Labels: 1,
 		Header: []string{"Variant", "Faithful summaries", "Rate (95% CI)", "Tasks", "Skipped"},
-		Note: "A person read a random sample of summaries beside their tables, with no variant's name or grade. Each task " +
-			"weighs the same, and the intervals are over tasks. This is no part of final success.",
+		Note: "A person read a random sample of summaries beside their tables, with no variant's name or grade. Each " +
+			unit + " weighs the same, and the intervals are over " + unit + "s. This is no part of final success.",
 	}
 	if !a.SummariesRead() {
 		return t

@@ -21,21 +21,24 @@ type Tables struct {
 	LeftOut, Success, Spending, Pairs, Outcomes, Critic, Roles, Grading, Tags, Doubts, Decisions, Stored, Setup Table
 	// Faithfulness has no rows until someone has read summaries.
 	Faithfulness Table
+	// Questions has no rows unless a question to the user was expected or asked.
+	Replies, Questions Table
 }
 
 // TablesOf lays out a run's figures.
 func TablesOf(a *analysis.Analysis) Tables {
+	replies, questions := repliesOfRun(a)
 	return Tables{
 		Success: success(a), Spending: spending(a), Pairs: pairs(a), Outcomes: outcomes(a), Critic: critic(a),
 		LeftOut: leftOut(a), Roles: roles(a), Grading: grading(a), Tags: tags(a), Stored: stored(a), Setup: setup(a),
-		Doubts: doubts(a), Decisions: decisions(a), Faithfulness: faithfulness(a),
+		Doubts: doubts(a), Decisions: decisions(a), Faithfulness: faithfulness(a), Replies: replies, Questions: questions,
 	}
 }
 
 // OfRun summarises a run.
 func OfRun(a *analysis.Analysis) Summary {
 	t := TablesOf(a)
-	return Summary{
+	s := Summary{
 		Title:    fmt.Sprintf("masbench run %s: %s.", runName(a.Run), Scope(a)),
 		Variants: analysis.Describe(a.Run),
 		Verdict:  a.Verdict,
@@ -43,6 +46,12 @@ func OfRun(a *analysis.Analysis) Summary {
 		Appendix: []Table{t.Doubts, t.Decisions, t.Roles, t.Grading, t.Tags, t.Setup},
 		Notes:    slices.Concat(WeightNotes(a), gradingNotes(a), []string{Spent(a)}, a.Notes),
 	}
+	if a.DeclinesOrAsks() {
+		s.Tables = slices.Insert(s.Tables, 1, t.Replies, t.Questions)
+	} else {
+		s.Appendix = slices.Insert(s.Appendix, 0, t.Replies)
+	}
+	return s
 }
 
 // runName returns a run's id, followed by its label if it has one.
@@ -103,12 +112,16 @@ func rate(e stats.Estimate) string {
 
 // WeightNotes explains why a rate is not the count beside it divided out, if any is not.
 func WeightNotes(a *analysis.Analysis) []string {
+	why := "A rate gives each task the same weight, and some tasks have more trials than others, as when they have " +
+		"paraphrases."
+	if sample := a.Coverage.Sample(); sample.Clusters < sample.Tasks {
+		why = "A rate gives a whole conversation the same weight as a task that stands alone."
+	}
 	for _, v := range a.Variants {
 		for _, s := range []analysis.Success{v.Final, v.First} {
 			if plain := figure.Percent(float64(s.Right) / float64(v.Trials)); plain != figure.Percent(s.Rate.Value) {
-				return []string{fmt.Sprintf("A rate gives each task the same weight, and some tasks have more trials than "+
-					"others, as when they have paraphrases. So %s of %s is %s of its trials, but its rate is %s.",
-					outOf(s.Right, v.Trials), v.Name, plain, figure.Percent(s.Rate.Value))}
+				return []string{fmt.Sprintf("%s So %s of %s is %s of its trials, but its rate is %s.",
+					why, outOf(s.Right, v.Trials), v.Name, plain, figure.Percent(s.Rate.Value))}
 			}
 		}
 	}
@@ -119,8 +132,8 @@ func success(a *analysis.Analysis) Table {
 	t := Table{
 		Title:  "Success",
 		Header: []string{"Variant", "First success", "Rate (95% CI)", "Final success", "Rate (95% CI)", "Calls"}, Labels: 1,
-		Note: "First success is the first complete answer, before any repair or review. Each task weighs the same, " +
-			"and the intervals are over tasks, so repeats do not narrow them.",
+		Note: fmt.Sprintf("First success is the first complete answer, before any repair or review. Each %[1]s weighs "+
+			"the same, and the intervals are over %[1]ss, so repeats do not narrow them.", a.Coverage.Sample().Unit()),
 	}
 	repeated := len(a.Variants) > 0 && a.Variants[0].K > 1
 	if repeated {
@@ -166,9 +179,11 @@ func spending(a *analysis.Analysis) Table {
 	return t
 }
 
-const pairNote = "Differences are in points of final success, paired by task. p is from the exact sign-flip test " +
-	"with Holm's correction, and decides the finding. \"Limit decided\" marks a gap that would not stand " +
-	"had the trials that a limit decided been right."
+func pairNote(sample analysis.Sample) string {
+	return "Differences are in points of final success, paired by " + sample.Unit() + ". p is from the exact " +
+		"sign-flip test with Holm's correction, and decides the finding. \"Limit decided\" marks a gap that would not " +
+		"stand had the trials that a limit decided been right."
+}
 
 // WinsColumn is where the table of a run's pairs has wins, ties and losses.
 const WinsColumn = 3
@@ -184,7 +199,9 @@ func pairCells(p analysis.Pair, leading ...string) []string {
 }
 
 func pairs(a *analysis.Analysis) Table {
-	t := Table{Title: "Head to head", Header: pairHeader("Pair"), Labels: 1, Note: pairNote}
+	t := Table{
+		Title: "Head to head", Header: pairHeader("Pair"), Labels: 1, Note: pairNote(a.Coverage.Sample()), wrapped: true,
+	}
 	for _, pair := range a.Pairs {
 		t.add(pairCells(pair, pair.A+" vs "+pair.B)...)
 	}

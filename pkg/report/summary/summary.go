@@ -33,9 +33,32 @@ type Table struct {
 	Labels int
 	// Note says how to read it.
 	Note string
+	// explained has a terminal print the note too.
+	explained bool
+	// wrapped has a terminal break a long first cell into lines.
+	wrapped bool
 }
 
 func (t *Table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// terminalRows puts a row's other cells on the last line of a wrapped one.
+func (t *Table) terminalRows() (rows [][]string) {
+	const columns = 40
+	if !t.wrapped {
+		return t.Rows
+	}
+	for _, row := range t.Rows {
+		lines := terminal.Wrap(row[0], columns)
+		for i, line := range lines {
+			if i > 0 {
+				line = "  " + line
+			}
+			rows = append(rows, []string{line})
+		}
+		rows[len(rows)-1] = append(rows[len(rows)-1], row[1:]...)
+	}
+	return rows
+}
 
 // Terminal prints the summary for a terminal.
 func (s Summary) Terminal(w io.Writer, color bool) error {
@@ -67,12 +90,15 @@ func (s Summary) Terminal(w io.Writer, color bool) error {
 			continue
 		}
 		out.WriteString("\n")
-		printed := terminal.Table{Header: table.Header, Rows: table.Rows, Color: color}
+		printed := terminal.Table{Header: table.Header, Rows: table.terminalRows(), Color: color}
 		for column := table.Labels; column < len(table.Header); column++ {
 			printed.Right = append(printed.Right, column)
 		}
 		if err := printed.Write(&out); err != nil {
 			return err
+		}
+		if table.explained {
+			paragraph(terminal.Dim, "", table.Note)
 		}
 	}
 	out.WriteString("\n")
