@@ -1,7 +1,11 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"math"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,7 +34,7 @@ func (l *runLoop) admitTrials(ctx context.Context, info store.RunInfo) error {
 	if s.count == 0 {
 		return nil
 	}
-	admitted, err := l.db.Admit(ctx, info, s.count, s.each)
+	admitted, err := l.db.Admit(ctx, info, s.count, s.each, lanesOf(l.setup.Run)...)
 	if err != nil {
 		return err
 	}
@@ -40,6 +44,25 @@ func (l *runLoop) admitTrials(ctx context.Context, info store.RunInfo) error {
 		starts.Go(func() error { return l.Boards.Start(ctx, l.admittedBoard(trial, s)) })
 	}
 	return starts.Wait()
+}
+
+// lanesOf returns a lane for each agent with a concurrency of its own and one for all other variants, or nil if no
+// agent has one. A trial that waits for its agent then takes no place in the window.
+func lanesOf(run *pb.Run) []store.Lane {
+	if !slices.ContainsFunc(run.GetVariants(), func(v *pb.Variant) bool { return v.GetConcurrency() > 0 }) {
+		return nil
+	}
+	lanes := map[string]store.Lane{}
+	for i, variant := range run.GetVariants() {
+		var agent string
+		if variant.GetConcurrency() > 0 {
+			agent = variant.GetDesign()
+		}
+		lanes[agent] = store.Lane{
+			Variants: append(lanes[agent].Variants, int32(i)), Most: cmp.Or(variant.GetConcurrency(), math.MaxInt32),
+		}
+	}
+	return slices.Collect(maps.Values(lanes))
 }
 
 // admittedBoard returns the blackboard that a trial starts or goes on from, with its key and its allowance.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -36,16 +37,49 @@ type Admitted struct {
 	Parked *pb.Blackboard
 }
 
+// A Lane is some of a run's variants, by their indexes, which may have only so many trials in flight.
+type Lane struct {
+	Variants []int32
+	Most     int32
+}
+
+// nextInLanes returns the first pending trials that fit their lanes, at most count of them.
+func (s *Store) nextInLanes(ctx context.Context, id string, count int, lanes []Lane) ([]int32, error) {
+	next := []int32{}
+	for _, lane := range lanes {
+		rows, _ := s.pool.Query(ctx, `
+			SELECT seq FROM trials WHERE run_id = $1 AND state = 'pending' AND variant = ANY ($2) ORDER BY seq
+			LIMIT greatest(0, least($3::bigint, $4::bigint -
+				(SELECT count(*) FROM trials WHERE run_id = $1 AND state = 'admitted' AND variant = ANY ($2))))`,
+			id, lane.Variants, count, lane.Most)
+		var err error
+		if next, err = pgx.AppendRows(next, rows, pgx.RowTo[int32]); err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(next)
+	return next[:min(len(next), count)], nil
+}
+
 // Admit marks a run's next trials as in flight, at most count of them, and charges the run each one's allowance.
 // It admits none if the run has changed hands, status or generation since info was read.
-func (s *Store) Admit(ctx context.Context, info RunInfo, count int, allowance *pb.Amount) ([]Admitted, error) {
+// Lanes, if given, hold every variant once. A trial whose lane is full is passed over.
+func (s *Store) Admit(
+	ctx context.Context, info RunInfo, count int, allowance *pb.Amount, lanes ...Lane,
+) (_ []Admitted, err error) {
+	var chosen []int32
+	if len(lanes) > 0 {
+		if chosen, err = s.nextInLanes(ctx, info.ID, count, lanes); err != nil || len(chosen) == 0 {
+			return nil, err
+		}
+	}
 	rows, _ := s.pool.Query(ctx, `
 		WITH run AS (
 			SELECT FROM runs WHERE id = $1 AND scheduler = $2 AND generation = $3 AND status = 'running' FOR UPDATE
 		), admitted AS (
 			UPDATE trials SET state = 'admitted', epoch = epoch + 1
-			WHERE run_id = $1 AND EXISTS (SELECT FROM run) AND seq = ANY (ARRAY(
-				SELECT seq FROM trials WHERE run_id = $1 AND state = 'pending' ORDER BY seq LIMIT $4))
+			WHERE run_id = $1 AND EXISTS (SELECT FROM run) AND seq = ANY (coalesce($7::int[], ARRAY(
+				SELECT seq FROM trials WHERE run_id = $1 AND state = 'pending' ORDER BY seq LIMIT $4)))
 			RETURNING *
 		), counted AS (
 			UPDATE runs SET in_flight = in_flight + n, charged_tokens = charged_tokens + n * $5::bigint,
@@ -53,7 +87,7 @@ func (s *Store) Admit(ctx context.Context, info RunInfo, count int, allowance *p
 			FROM (SELECT count(*) AS n FROM admitted) AS total WHERE id = $1 AND n > 0
 		)
 		SELECT task, paraphrase, variant, repeat, seq, epoch, lost, body FROM admitted ORDER BY seq`,
-		info.ID, info.Scheduler, info.Generation, count, allowance.GetTokens(), allowance.GetUsd())
+		info.ID, info.Scheduler, info.Generation, count, allowance.GetTokens(), allowance.GetUsd(), chosen)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (a Admitted, err error) {
 		var parked []byte
 		err = row.Scan(&a.Task, &a.Paraphrase, &a.Variant, &a.Repeat, &a.Seq, &a.Epoch, &a.Lost, &parked)
