@@ -47,6 +47,15 @@ func (t *Turn) Limits() *pb.Limits { return t.Variant.GetLimits() }
 // Note adds a line to the blackboard's history. Someone who watches the run sees it at once.
 func (t *Turn) Note(kind, text string) { t.addNote(&pb.Note{Kind: kind, Text: blackboard.Clip(text)}) }
 
+// NoteOutput adds what a program printed to the history, however many notes that has. The caller bounds the text.
+func (t *Turn) NoteOutput(kind, text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if text != "" {
+		t.entry.Notes = append(t.entry.Notes, &pb.Note{Kind: kind, Text: text})
+	}
+}
+
 func (t *Turn) addNote(note *pb.Note) {
 	t.mu.Lock()
 	if len(t.entry.Notes) < maxNotes {

@@ -47,7 +47,17 @@ func (c *Client) agentNames(ctx context.Context) ([]string, error) {
 	return slices.Sorted(slices.Values(appendNew(agents.Names(), outside.NamesIn(reply.GetSettings())...))), nil
 }
 
-// CheckAgents tries the address of each of a plan's outside agents, and sends them nothing. Submit does so too.
+// limitAgents gives each variant of an outside agent that agent's concurrency. gateway is that service's settings.
+func (c *Client) limitAgents(run *pb.Run, gateway map[string]string) {
+	agents, _ := c.agents() // checkAgents reports its error.
+	limits := agents.Concurrency(gateway, agentsOf(run), run.GetConcurrency())
+	for _, variant := range run.GetVariants() {
+		variant.Concurrency = limits[variant.GetDesign()]
+	}
+}
+
+// CheckAgents tries the address, or looks for the program, of each of a plan's outside agents. It sends and runs
+// nothing. Submit does so too.
 func (c *Client) CheckAgents(ctx context.Context, p *Plan) error {
 	if c.OnStack() && len(agentsOf(p.Run)) > 0 {
 		if err := c.connectStack(ctx, "masbench"); err != nil {
@@ -57,7 +67,7 @@ func (c *Client) CheckAgents(ctx context.Context, p *Plan) error {
 	return c.checkAgents(ctx, c.stack, p.Run)
 }
 
-// checkAgents has the gateway on a bus try each agent's address. With no bus, this process does.
+// checkAgents has the gateway on a bus check each agent. With no bus, this process does.
 func (c *Client) checkAgents(ctx context.Context, b *bus.Bus, run *pb.Run) error {
 	for _, name := range agentsOf(run) {
 		if err := c.checkAgent(ctx, b, name); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/model/endpoints"
@@ -31,7 +32,9 @@ func (c *Client) checkWorkers(ctx context.Context, b *bus.Bus, run *pb.Run) (rol
 			if err != nil {
 				return nil, err
 			}
-			heard[roleAndProvider{name, provider}] = settings
+			if heard[roleAndProvider{name, provider}] = settings; name == outside.Gateway {
+				c.limitAgents(run, settings)
+			}
 			ours := run.GetDatabaseFingerprint()
 			if theirs, ok := settings[service.SettingDatabase]; ok && ours != "" && theirs != ours {
 				return nil, usererr.New("the %s service reads another database than %s: "+

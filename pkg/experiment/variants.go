@@ -77,7 +77,10 @@ func (c *Client) designOf(ctx context.Context, v Variant) (*agent.Design, error)
 		err = faultOf(v, "there is no design %s (there are %s)%s",
 			sheet.Quote(v.Design), strings.Join(known, ", "), sheet.Suggest(v.Design, known))
 	}
-	return outside.Design(v.Design), err
+	settings, _ := c.agents() // agentNames has its error.
+	design := outside.Design(v.Design)
+	design.Options = settings.Agents[v.Design].Options()
+	return design, err
 }
 
 // noteUnused tells of variants and agents that the settings define, if the run uses none of them.

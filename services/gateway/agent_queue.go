@@ -19,6 +19,10 @@ const orderMargin = 100 * time.Millisecond
 type queue struct {
 	mu   sync.Mutex
 	open map[*queueEntry]bool
+	// limit is the most posts that may be open, unless it is 0.
+	limit int
+	// local says that each post is a program of its own on this machine, so that none waits for another.
+	local bool
 	// changed is closed when a post ends.
 	changed chan struct{}
 	// alone counts the posts that want the agent to themselves, open or not.
@@ -43,8 +47,10 @@ type modelKey struct{ provider, name string }
 
 func keyOf(model *pb.Model) modelKey { return modelKey{model.GetProvider(), model.GetName()} }
 
-func newQueue() *queue {
-	return &queue{open: map[*queueEntry]bool{}, changed: make(chan struct{}), gaveUpSince: map[modelKey]time.Time{}}
+func newQueue(limit int) *queue {
+	return &queue{
+		limit: limit, open: map[*queueEntry]bool{}, changed: make(chan struct{}), gaveUpSince: map[modelKey]time.Time{},
+	}
 }
 
 // A queueEntry is one post's place in the queue.
@@ -57,6 +63,8 @@ type queueEntry struct {
 	maybeQueued bool
 	// before is how long the same post took to its first sign of life beside others, if it is now sent alone to compare.
 	before time.Duration
+	// beside is the most other programs that have run at once with this one.
+	beside int
 
 	solo, calledBack, over, overtaken bool
 }
@@ -69,13 +77,18 @@ func (q *queue) enter(ctx context.Context, solo bool) (*queueEntry, error) {
 	if solo {
 		q.alone++
 	}
-	for solo && len(q.open) > 0 || !solo && q.alone > 0 {
+	for solo && len(q.open) > 0 || !solo && q.alone > 0 || q.limit > 0 && len(q.open) >= q.limit {
 		if q.awaitEnd(ctx); ctx.Err() != nil {
 			p.remove()
 			return nil, context.Cause(ctx)
 		}
 	}
 	p.posted, q.open[p] = awake.Now(), true
+	if q.local {
+		for other := range q.open {
+			other.beside = max(other.beside, len(q.open)-1)
+		}
+	}
 	if q.hasCapacity() {
 		p.served = p.posted
 		return p, nil
@@ -91,7 +104,7 @@ func (q *queue) enter(ctx context.Context, solo bool) (*queueEntry, error) {
 
 // hasCapacity reports whether the agent has been seen to work on as many posts as are open. One is taken off that
 // count, in case a call came in before the reply that freed the agent for it.
-func (q *queue) hasCapacity() bool { return len(q.open) <= max(1, q.mostActive-1) }
+func (q *queue) hasCapacity() bool { return q.local || len(q.open) <= max(1, q.mostActive-1) }
 
 // The first signs of life that a post can have.
 const (
@@ -110,6 +123,8 @@ type agentTime struct {
 	// undecided is that whole time if much of it looks like queueing, but the agent is not known to have a queue.
 	// The post must then be sent again alone, to compare.
 	undecided time.Duration
+	// startup is the whole time, for a command.
+	startup time.Duration
 }
 
 // noteFirstSign records a post's first sign of life, and returns how much of the time until then was the agent's.
@@ -118,6 +133,10 @@ func (p *queueEntry) noteFirstSign(sign int, left time.Duration) agentTime {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := awake.Now()
+	if p.local {
+		p.calledBack, p.active = true, p.active+1
+		return agentTime{startup: now.Sub(p.posted)}
+	}
 	if sign == byCallBack && p.active > 0 && !p.parallel {
 		brief, cancel := context.WithTimeout(context.Background(), replyLag)
 		defer cancel()
@@ -175,6 +194,22 @@ func (p *queueEntry) overdue(limit time.Duration) (overdue, certain bool) {
 		return awake.Since(p.served) > limit, true
 	}
 	return p.active == 0 && min(awake.Since(p.posted), awake.Since(p.lastEnded)) > 2*limit, false
+}
+
+// restart counts the post's time from now, when its program has started.
+func (p *queueEntry) restart() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.calledBack {
+		p.posted = awake.Now()
+		p.served = p.posted
+	}
+}
+
+func (p *queueEntry) mostBeside() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.beside
 }
 
 func (p *queueEntry) mayHaveQueued() bool {

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAnOutageOfOneModelIsTimedApartFromTheAgentsOtherVariants(t *testing.T) {
-	q, down, up := newQueue(), &pb.Model{Name: "down"}, &pb.Model{Name: "up"}
+	q, down, up := newQueue(0), &pb.Model{Name: "down"}, &pb.Model{Name: "up"}
 	q.gaveUpSince[keyOf(down)] = awake.Now().Add(-time.Hour)
 	if got := q.noteGivingUp(up); got >= time.Hour {
 		t.Errorf("the other model's outage has lasted %s", got)

@@ -3,9 +3,6 @@ package gateway
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/eval/table"
@@ -55,40 +52,6 @@ func assignmentOf(t *agent.Turn, token, address string) []byte {
 	}
 	body, _ := json.Marshal(a) // Text and finite numbers always encode.
 	return body
-}
-
-// answer is what an agent replies with.
-type answer struct {
-	sql    string
-	report agent.ReportReply
-}
-
-// readAnswer leaves a report's faults to the check that every variant meets. A claim may be a number.
-func readAnswer(body []byte, hide secrets) (answer, error) {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(body, &members) != nil {
-		return answer{}, agent.Fail(pb.BadFormat, "the agent's reply is not a JSON object, but %s", hide.excerpt(body))
-	}
-	text := func(name string) string {
-		value := gjson.ParseBytes(members[name])
-		if value.Type == gjson.Number && name == "claim" {
-			return value.Raw
-		}
-		return strings.TrimSpace(value.Str)
-	}
-	a := answer{hide.query(text("sql")), agent.ReportReply{
-		Chart: hide.forRecord(text("chart")), Summary: hide.forRecord(text("summary")),
-		Claim: hide.forScoring(text("claim")),
-	}}
-	// Hiding a word of the URL must not cost a summary its claim.
-	states := func(summary string) bool { return table.States(summary, a.report.Claim) }
-	if !states(a.report.Summary) && states(hide.forScoring(text("summary"))) {
-		a.report.Summary += " (" + a.report.Claim + ")"
-	}
-	if a.sql == "" {
-		return a, agent.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, hide.excerpt(body))
-	}
-	return a, nil
 }
 
 // rows is the SQL tool's reply. A query that failed has only Error and Text.

@@ -76,13 +76,11 @@ func (t *trial) postOnce(ctx context.Context, solo bool) (r reply, _ error) {
 		return r, err
 	}
 	var s *session
-	t.callError, t.hungUp, t.leftReply = nil, false, false
-	waited := t.waitedSince()
+	waited := t.beginPost()
 	err = t.Timed(ctx, func(timed context.Context) (err error) {
 		s = t.gateway.sessions.open(timed, t, entry, left)
 		r, err = s.await(ctx, conn)
-		r.answer, r.unreadable = readAnswer(r.body, t.secrets)
-		t.gateway.sessions.close(s, r.unreadable != nil)
+		s.finish(&r)
 		return err
 	})
 	if err == nil && r.fromProxy() && !s.used.Load() {
@@ -104,18 +102,45 @@ func (t *trial) postOnce(ctx context.Context, solo bool) (r reply, _ error) {
 		return r, errMaybeQueued
 	}
 	t.reached, t.gaveUp, t.uncertain = true, t.hungUp && waited()-s.queued > longWait, t.uncertain+s.timing.uncertain
+	return r, t.judgePost(err)
+}
+
+// beginPost forgets what happened under the last token. The function that it returns says how long the trial has
+// waited since, or its process been frozen.
+func (t *trial) beginPost() (waited func() time.Duration) {
+	t.callError, t.hungUp, t.leftReply = nil, false, false
+	wall, awoke, before := time.Now(), awake.Now(), t.Board.GetSpending().GetWaitingNanos()
+	return func() time.Duration {
+		return time.Duration(t.Board.GetSpending().GetWaitingNanos()-before) + time.Since(wall) - awake.Since(awoke)
+	}
+}
+
+// finish reads the answer in a reply, and closes the session.
+func (s *session) finish(r *reply) {
+	s.mu.Lock()
+	reader := replyReader{s.secrets, s.Board.GetQuestion(), s.lastSQL, s.lastResult, s.given}
+	s.mu.Unlock()
+	r.answer, r.unreadable = reader.read(r.body)
+	s.gateway.sessions.close(s, r.unreadable != nil || r.answer.prose)
+	if failed := s.Board.GetFailedLooks(); len(failed) > 0 {
+		r.failedLook = failed[len(failed)-1]
+	}
+}
+
+// judgePost returns why the trial ends whatever the agent replied, or nil. err is why there is no reply.
+func (t *trial) judgePost(err error) error {
 	_, late := t.TimeLeft()
 	switch spent, most := t.Board.GetSpending().GetUsage().Tokens(), t.Limits().GetMaxTokens(); {
 	case t.halted != nil:
-		return r, t.halted
+		return t.halted
 	case t.overlapped && spent > most:
 		// Reserves are estimates. One call at a time would have been stopped sooner.
-		return r, agent.OverBudget(pb.LimitTokens, "parallel calls spent %d tokens, which passes the limit of %d",
+		return agent.OverBudget(pb.LimitTokens, "parallel calls spent %d tokens, which passes the limit of %d",
 			spent, most)
 	case err != nil:
-		return r, t.attribute(err)
+		return t.attribute(err)
 	}
-	return r, late
+	return late
 }
 
 // isDown reports whether the agent takes no connection, as when its process was stopped or another trial crashed it.
@@ -141,14 +166,6 @@ func (t *trial) connect(ctx context.Context, solo bool) (*queueEntry, net.Conn, 
 		return nil, nil, unreachableError{cause: causeOf(err)}
 	}
 	return entry, conn, nil
-}
-
-// waitedSince returns a function that says how long the trial has waited, or its process been frozen, since now.
-func (t *trial) waitedSince() func() time.Duration {
-	wall, awoke, before := time.Now(), awake.Now(), t.Board.GetSpending().GetWaitingNanos()
-	return func() time.Duration {
-		return time.Duration(t.Board.GetSpending().GetWaitingNanos()-before) + time.Since(wall) - awake.Since(awoke)
-	}
 }
 
 // await posts the assignment and waits for the reply. The post is dropped when run, the run's context, ends.

@@ -1,4 +1,4 @@
-// Package gateway makes an agent that runs elsewhere a variant. It posts each trial to the agent, and
+// Package gateway makes an outside agent a variant. It posts each trial to the agent or runs its command, and
 // serves the metered model endpoint and the SQL tool that the agent calls back.
 package gateway
 
@@ -27,6 +27,9 @@ type gateway struct {
 	listening *net.TCPAddr
 	sessions  sessions
 	queues    map[string]*queue
+	// commands holds the running programs of all agents, which share this machine.
+	commands       *queue
+	commandSecrets map[string]secrets
 }
 
 // Serve runs outside agents' trials until the process drains or ctx ends.
@@ -37,8 +40,12 @@ func Serve(ctx context.Context, runtime *worker.Runtime, settings outside.Settin
 	}
 	g := &gateway{Settings: settings, listening: listener.Addr().(*net.TCPAddr), queues: map[string]*queue{}}
 	g.sessions.byHash = map[tokenHash]*session{}
-	for name := range g.Agents {
-		g.queues[name] = newQueue()
+	g.commands, g.commandSecrets = newQueue(0), map[string]secrets{}
+	g.commands.local = true
+	for name, a := range g.Agents {
+		if g.queues[name] = newQueue(a.Concurrency); a.Command != nil {
+			g.commandSecrets[name] = secretsOfCommand(a.Command)
+		}
 	}
 	server := &http.Server{
 		Handler: g.routes(), ReadHeaderTimeout: time.Minute, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: largestHeader,
@@ -80,9 +87,16 @@ func (g *gateway) address(toAgent net.Conn) string {
 	if g.Advertise != "" {
 		return strings.TrimRight(g.Advertise, "/")
 	}
-	ip := g.listening.IP
-	if ip.IsUnspecified() {
-		ip = toAgent.LocalAddr().(*net.TCPAddr).IP
+	return g.addressFrom(toAgent.LocalAddr().(*net.TCPAddr).IP)
+}
+
+// localAddress returns where a program on this machine finds this replica.
+func (g *gateway) localAddress() string { return g.addressFrom(net.IPv4(127, 0, 0, 1)) }
+
+// addressFrom returns the listener's address, with ip in place of one that stands for every interface.
+func (g *gateway) addressFrom(ip net.IP) string {
+	if !g.listening.IP.IsUnspecified() {
+		ip = g.listening.IP
 	}
 	return "http://" + net.JoinHostPort(ip.String(), strconv.Itoa(g.listening.Port))
 }

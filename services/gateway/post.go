@@ -24,13 +24,15 @@ const (
 // causeOf returns the words of a network error, without addresses or tokens.
 func causeOf(err error) string { return withoutTokens(outside.Cause(err)) }
 
-// reply is an agent's HTTP response.
+// reply is an agent's HTTP response, or a command's output, which has no status.
 type reply struct {
 	status int
 	body   []byte
 	// answer is what the body holds, unless unreadable says why it holds none.
 	answer     answer
 	unreadable error
+	// failedLook is the last query that failed before it, if any did.
+	failedLook *pb.Candidate
 }
 
 // post sends an assignment over a connection of its own: one that was kept could be closing, which would

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/input/secret"
 	"github.com/masbench/masbench/pkg/input/textfmt"
@@ -18,6 +20,8 @@ const (
 	// A part of a URL under shortestSecret bytes is hidden only in its place. One of longToken bytes that is not made
 	// of words does not turn up by chance.
 	shortestSecret, longToken = 4, 12
+	// longestSecret keeps the pattern that finds secrets small.
+	longestSecret = 4 << 10
 	// publicWords are those of every agent's traffic. They include the kinds of chart, which decide a score.
 	publicWords = "answer question query agent chat completions bar line table number pie true false"
 
@@ -109,6 +113,17 @@ func secretsOf(address *url.URL, given ...string) secrets {
 		add(value, credentialName.MatchString(name), "?"+name+"=", "&"+name+"=")
 		hide(name+"="+value, false)
 	}
+	return secrets{secret.NewHider(certain...), secret.NewHider(all...)}
+}
+
+// secretsOfCommand hides the keys and passwords that a command can come by. One that is a word is left in a query.
+func secretsOfCommand(command *outside.Command) secrets {
+	all := slices.DeleteFunc(slices.Clone(command.Secrets), func(text string) bool {
+		return len(text) < shortestSecret || len(text) > longestSecret || strings.Contains(publicWords, strings.ToLower(text))
+	})
+	certain := slices.DeleteFunc(slices.Clone(all), func(text string) bool {
+		return oneWord.MatchString(text) || len(text) < longToken && phrase.MatchString(text)
+	})
 	return secrets{secret.NewHider(certain...), secret.NewHider(all...)}
 }
 

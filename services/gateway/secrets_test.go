@@ -55,10 +55,10 @@ func TestAnAnswerKeepsWhatDecidesItsScoreAndLosesTheRest(t *testing.T) {
 		"SELECT 1 -- /admin": "SELECT 1 -- [secret]", "SELECT /* admin */ 1": "SELECT /* [secret] */ 1",
 		"SELECT '-- /admin'": "", "SELECT 1/admin": "", "SELECT admin FROM": "",
 	} {
-		got, err := readAnswer(
-			[]byte(`{"sql": "`+sql+`", "chart": "line", "summary": "Sent to /admin.", "claim": "admin"}`), hide)
+		got, err := replyReader{hide: hide}.read(
+			[]byte(`{"sql": "` + sql + `", "chart": "line", "summary": "Sent to /admin.", "claim": "admin"}`))
 		report := agent.ReportReply{Chart: "line", Summary: "Sent to [secret]. (admin)", Claim: "admin"}
-		if err != nil || got != (answer{cmp.Or(want, sql), report}) {
+		if err != nil || got.sql != cmp.Or(want, sql) || got.report != report {
 			t.Errorf("%s: got %+v, %v", sql, got, err)
 		}
 	}

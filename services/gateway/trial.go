@@ -9,6 +9,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/outside"
+	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/gateway/modelapi"
 )
@@ -17,12 +18,15 @@ import (
 type trial struct {
 	*agent.Turn
 	gateway *gateway
-	// name, url and queue are the agent's. Several variants may share them.
+	// name, url or command, and queue are the agent's. Several variants may share them.
 	name    string
 	url     *url.URL
+	command *outside.Command
 	queue   *queue
 	secrets secrets
-	memory  modelapi.Memory
+	// knowsContract is set once a reply has shown that the agent was written for masbench.
+	knowsContract bool
+	memory        modelapi.Memory
 	// reached is set once the agent has had the trial.
 	reached bool
 	// gaveUp says that during the last post the agent hung up on a request while masbench was waiting out a fault.
@@ -55,13 +59,19 @@ type trial struct {
 
 func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 	name := turn.Variant.GetDesign()
-	if g.Agents[name] == nil || g.Agents[name].URL == nil {
+	a := g.Agents[name]
+	if a == nil || a.URL == nil && a.Command == nil {
 		return "", agent.Pause("a gateway worker has no agent %s", name)
 	}
-	t := &trial{Turn: turn, gateway: g, name: name, url: g.Agents[name].URL, queue: g.queues[name]}
-	in := t.Input()
-	t.secrets = secretsOf(t.url, in.Question, in.Hints, in.Schema, in.Rules, t.Model().GetName())
+	t := &trial{Turn: turn, gateway: g, name: name, url: a.URL, command: a.Command, queue: g.queues[name]}
+	if t.secrets = g.commandSecrets[name]; t.url != nil {
+		in := t.Input()
+		t.secrets = secretsOf(t.url, in.Question, in.Hints, in.Schema, in.Rules, t.Model().GetName())
+	}
 	next, err := t.run(ctx)
+	if next == outside.Gateway {
+		return next, err
+	}
 	if fault, ok := errors.AsType[*agent.Fault](err); ok && fault.Flag == pb.LimitSeconds &&
 		t.uncertain > t.Limits().MaxWorking()/20 {
 		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.name), err)
@@ -74,17 +84,31 @@ func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 	return next, err
 }
 
-// run posts the trial until the agent's answer is accepted, or no attempt is left.
+// run gives the agent the trial until it has answered, or may not try again. It names the gateway as the next role if
+// a person must first reply to the agent's question.
 func (t *trial) run(ctx context.Context) (string, error) {
+	deliver := t.deliver
+	if t.command != nil {
+		deliver = t.runCommand
+	}
 	for {
-		r, err := t.deliver(ctx)
+		r, err := deliver(ctx)
 		if err != nil {
 			return "", err
 		}
+		t.knowsContract = t.knowsContract || r.answer.knowsContract
 		target, err := t.useAnswer(ctx, r)
-		if err == nil {
+		switch {
+		case err == nil && r.answer.ask == "":
 			t.queue.noteAnswer(t.Model())
 			return t.Finish()
+		case err == nil && t.Board.Unanswered() != nil:
+			return outside.Gateway, nil
+		case err == nil:
+			continue
+		case !t.usesErrors() && agent.Repairable(err) != nil:
+			t.Board.Attempts++
+			return "", err
 		}
 		if _, err := t.Retry(err, target, outside.Gateway); err != nil {
 			return "", err
@@ -92,12 +116,34 @@ func (t *trial) run(ctx context.Context) (string, error) {
 	}
 }
 
-// useAnswer makes the agent's reply the trial's answer. On an error, target says which part is at fault.
+// usesErrors reports whether the agent can learn from a failed attempt. For one that cannot, another attempt would be
+// a second roll of the dice.
+func (t *trial) usesErrors() bool {
+	if said, ok := t.gateway.Agents[t.name].UsesErrorsIn(t.Variant); ok {
+		return said
+	}
+	return t.knowsContract && t.url != nil
+}
+
+// useAnswer acts on the agent's reply. On an error, target says which part is at fault.
 func (t *trial) useAnswer(ctx context.Context, r reply) (target string, err error) {
 	t.Board.Answer = nil
-	switch a := r.answer; {
+	a := r.answer
+	switch {
+	case r.unreadable != nil && a.prose && r.failedLook != nil:
+		// The agent's query decides the outcome, as it would if the agent had replied with it.
+		failure := r.failedLook.GetFailure()
+		t.Board.Answer = &pb.Candidate{Sql: r.failedLook.GetSql()}
+		return pb.TargetSQL, t.attribute(&agent.Fault{
+			Outcome: failure.GetOutcome(), Reason: failure.GetReason(), Flag: pb.Limit(failure.GetFlag()),
+		})
 	case r.unreadable != nil:
 		return pb.TargetSQL, t.attribute(r.unreadable)
+	case a.ask != "":
+		return pb.TargetSQL, t.AskUser(a.ask)
+	case a.decline != "":
+		t.Decline(a.decline)
+		return "", nil
 	case a.sql == t.lastSQL:
 		// The tool has just run it, and a built-in variant pays for its query only once.
 		t.Adopt(a.sql, t.lastResult)
@@ -106,7 +152,14 @@ func (t *trial) useAnswer(ctx context.Context, r reply) (target string, err erro
 			return pb.TargetSQL, err
 		}
 	}
-	return pb.TargetReport, t.Report(r.answer.report)
+	if a.full {
+		return pb.TargetReport, t.Report(a.report)
+	}
+	if t.Board.Answer.TableOnly = true; a.report.Summary != "" {
+		t.Board.Answer.Report = &pb.Report{Summary: blackboard.Clip(a.report.Summary)}
+		t.Note("report", a.report.Summary)
+	}
+	return "", nil
 }
 
 // attribute decides whose fault it is that the agent did not answer. If a fault of the provider or the database came

@@ -53,11 +53,14 @@ func TestAnAgentHasTheAttemptsAndTheToolOfTheOthers(t *testing.T) {
 			v.expects(402, "12 queries")(v.sql("SELECT 1"))
 			return rightAnswer
 		}, []string{"outcome", "budget", "usage_complete", "false"}},
-		"mends-sql":    {mends(`{"sql": "SELECT amount FROM orders"}`, "amount"), repaired},
+		"mends-sql":    {mends(strings.Replace(rightAnswer, "total", "amount", 1), "amount"), repaired},
 		"mends-claim":  {mends(strings.Replace(rightAnswer, ": 15260", ": 7", 1), "claim"), repaired},
-		"mends-format": {mends("Sure!", "JSON"), repaired},
+		"mends-format": {mends(`{"chart": "bar"}`, "no query"), repaired},
+		"chatbot":      {mends(`{"sql": "SELECT amount FROM orders"}`, "amount"), []string{"outcome", "sql_error"}},
+		"chatters":     {mends("Sure!", "JSON"), []string{"outcome", "bad_format"}},
 		"writes":       {func(visit) string { return `{"sql": "DROP TABLE orders"}` }, []string{"outcome", "sql_error"}},
-		"no-report":    {func(visit) string { return `{"sql": "` + totalRevenue + `"}` }, []string{"outcome", "bad_report"}},
+		"no-claim": {func(visit) string { return `{"sql": "` + totalRevenue + `", "chart": "bar"}` },
+			[]string{"outcome", "bad_report"}},
 		"own-rows": {func(visit) string {
 			return `{"sql": "SELECT 1", "rows": [[15260]], "chart": "bar", "summary": "1", "claim": "1"}`
 		}, []string{"outcome", "wrong_table"}},

@@ -22,19 +22,25 @@ type askCmd struct {
 	Suite    string   `placeholder:"NAME|FILE" help:"${ask_suite}"`
 	DB       string   `name:"db" placeholder:"NAME" help:"Which database, where there are several."`
 	JSON     bool     `help:"Print the answer as JSON."`
+	outsideFlag
 	stateFlag
 	agentFlags
 }
 
 func (c *askCmd) Run(ctx context.Context, a *app) error {
-	if err := a.connect(experiment.Config{State: c.State, DatabaseURL: c.Database, Endpoint: c.Endpoint}); err != nil {
+	config := experiment.Config{State: c.State, DatabaseURL: c.Database, Endpoint: c.Endpoint}
+	if err := a.connect(c.with(config)); err != nil {
 		return err
 	}
 	spec, err := c.spec(a, experiment.BackendLive)
 	if err != nil {
 		return err
 	}
-	if spec.Variants, err = a.client.Variants(ctx, c.Variant); err != nil {
+	names := []string{c.Variant}
+	if len(c.Agent)+len(c.Command) > 0 && typedValue(a.parsed, "variant") == "" {
+		names = nil // The typed agent answers, and not the default one.
+	}
+	if spec.Variants, err = a.client.Variants(ctx, names...); err != nil {
 		return err
 	}
 	noURL := spec.Backend == experiment.BackendDemo || a.settings.Get("DATABASE_URL") == ""

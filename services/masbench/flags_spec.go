@@ -18,7 +18,14 @@ type databaseFlag struct {
 }
 
 type outsideFlag struct {
-	Agent []string `sep:"none" placeholder:"NAME=URL" help:"${agent}"`
+	Agent   []string `sep:"none" placeholder:"NAME=URL" help:"${agent}"`
+	Command []string `sep:"none" placeholder:"NAME=COMMAND" help:"${command}"`
+}
+
+// with returns a client's configuration with the typed agents.
+func (f outsideFlag) with(config experiment.Config) experiment.Config {
+	config.Agents, config.Commands = f.Agent, f.Command
+	return config
 }
 
 type taskFlag struct {
@@ -69,7 +76,7 @@ type experimentFlags struct {
 
 // spec connects the client, and returns the experiment that the flags describe.
 func (f *experimentFlags) spec(ctx context.Context, a *app) (spec experiment.Spec, err error) {
-	err = a.connect(experiment.Config{State: f.State, DatabaseURL: f.Database, Endpoint: f.Endpoint, Agents: f.Agent})
+	err = a.connect(f.with(experiment.Config{State: f.State, DatabaseURL: f.Database, Endpoint: f.Endpoint}))
 	if err != nil {
 		return spec, err
 	}

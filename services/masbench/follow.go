@@ -85,6 +85,10 @@ func (a *app) resumeCommand(id string) string {
 		name, _, _ := strings.Cut(agent, "=")
 		command += " --agent " + strings.TrimSpace(name) + "=URL"
 	}
+	for _, agent := range a.config.Commands {
+		name, _, _ := strings.Cut(agent, "=")
+		command += " --command " + strings.TrimSpace(name) + "=COMMAND"
+	}
 	return command
 }
 

@@ -18,6 +18,8 @@ func longHelp() kong.Vars {
 		"ask_suite":   "Take the database and the rules from this suite. With no database at all, sales is used.",
 		"ask_variant": "The variant that answers: " + designs + ", or one of masbench.yaml.",
 		"backend":     "demo is scripted and free. An experiment is a demo unless this or --model says otherwise.",
+		"command": "Your own program, run with no shell once a trial, as one more variant. Repeat it for several. " +
+			"See docs/agents.md.",
 		"concurrency": "Trials in flight. By default the scheduler finds what the provider can take.",
 		"database": "A reader's URL for your PostgreSQL; {db} stands for a task's database. With a password, " +
 			"set DATABASE_URL instead: others can see a command line.",

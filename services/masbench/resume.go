@@ -22,7 +22,7 @@ type resumeCmd struct {
 }
 
 func (c *resumeCmd) Run(ctx context.Context, a *app) error {
-	err := a.connect(experiment.Config{State: c.State, DatabaseURL: c.Database, Endpoint: c.Endpoint, Agents: c.Agent})
+	err := a.connect(c.with(experiment.Config{State: c.State, DatabaseURL: c.Database, Endpoint: c.Endpoint}))
 	if err == nil {
 		err = a.client.Connect(ctx)
 	}

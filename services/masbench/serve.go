@@ -28,7 +28,7 @@ func (c *serveCmd) Run(ctx context.Context, a *app) error {
 	}
 	log, err := a.newLogger(true)
 	if err == nil {
-		err = a.connect(experiment.Config{Agents: c.Agent, Log: log})
+		err = a.connect(c.with(experiment.Config{Log: log}))
 	}
 	if err != nil {
 		return err

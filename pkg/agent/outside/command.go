@@ -17,9 +17,16 @@ type Command struct {
 	Words []string
 	// Dir is the folder in which it runs, or "" for the working folder.
 	Dir string
+	// Env holds the user's variables that it is given.
+	Env map[string]string
+	// Secrets are to be hidden in what it prints.
+	Secrets []string
+
+	// unset has the variables that masbench.yaml names for it and that nothing sets.
+	unset []string
 }
 
-func newCommand(_ *config.Settings, given config.Agent) (_ *Command, err error) {
+func newCommand(from *config.Settings, given config.Agent) (_ *Command, err error) {
 	c := &Command{Words: given.Words, Dir: given.Dir}
 	if given.Command != "" {
 		if c.Words, err = splitWords(given.Command); err != nil {
@@ -29,6 +36,8 @@ func newCommand(_ *config.Settings, given config.Agent) (_ *Command, err error) 
 	if len(c.Words) == 0 || c.Words[0] == "" {
 		return nil, errors.New("names no program")
 	}
+	c.Env, c.unset = environment(from, given.Env)
+	c.Secrets = secretsNear(from, c.Words)
 	return c, nil
 }
 
@@ -39,10 +48,15 @@ func (c *Command) Program() (string, error) {
 		return "", fmt.Errorf("no shell runs it, so it cannot set %s: name that under the agent's env in masbench.yaml",
 			variable)
 	}
+	if len(c.unset) > 0 {
+		return "", fmt.Errorf("its env names %s, which is not set in the environment or in .env", c.unset[0])
+	}
 	if filepath.Base(name) != name && !filepath.IsAbs(name) {
 		path, _ = filepath.Abs(filepath.Join(c.Dir, name)) // With no working folder, nothing is found.
 	}
 	switch found, err := exec.LookPath(path); {
+	case err == nil && readByShell(found) && strings.Contains(strings.Join(c.Words, " "), "{question}"):
+		return "", fmt.Errorf("cmd.exe would run what a question holds: have %s read it from standard input", name)
 	case err == nil:
 		return found, nil
 	case errors.Is(err, fs.ErrPermission):

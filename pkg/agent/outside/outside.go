@@ -2,8 +2,12 @@
 package outside
 
 import (
+	"cmp"
+	"strconv"
+
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/runtime/bus"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 // Gateway is the service that runs outside agents' trials, and the one role of every outside agent.
@@ -21,4 +25,21 @@ func Design(name string) *agent.Design {
 	return &agent.Design{
 		Name: name, Roles: []*agent.Role{&Role}, PerAttempt: agent.CostEstimate{Calls: 3, CallsWithSchema: 3, Queries: 2},
 	}
+}
+
+// usesErrorsOption carries Agent.UsesErrors in a variant, so that it is on record, and holds on a stack.
+const usesErrorsOption = "uses_errors"
+
+// Options returns what a variant records of the agent's settings. The agent may be nil.
+func (a *Agent) Options() map[string]string {
+	if a == nil || a.UsesErrors == nil {
+		return nil
+	}
+	return map[string]string{usesErrorsOption: strconv.FormatBool(*a.UsesErrors)}
+}
+
+// UsesErrorsIn returns UsesErrors as a variant has it on record, or else as the agent has it, and whether either says.
+func (a *Agent) UsesErrorsIn(variant *pb.Variant) (uses, said bool) {
+	uses, err := strconv.ParseBool(cmp.Or(variant.GetOptions()[usesErrorsOption], a.Options()[usesErrorsOption]))
+	return uses, err == nil
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -19,6 +21,8 @@ const (
 	longestName = 32
 	// helloPrefix opens the Hello setting that holds an agent's fingerprint.
 	helloPrefix = "agent "
+	// concurrencyPrefix opens the one with its concurrency, and coresPrefix the one that a command has in its place.
+	concurrencyPrefix, coresPrefix = "concurrency ", "cores "
 )
 
 // Settings say what the agents are, and where the gateway is.
@@ -183,7 +187,7 @@ func parseURL(text string) (*url.URL, error) {
 // Names returns the agents' names, sorted.
 func (s Settings) Names() []string { return slices.Sorted(maps.Keys(s.Agents)) }
 
-// Hello returns a fingerprint of each agent's address or command, for the gateway's Hello.
+// Hello returns each agent's concurrency and a fingerprint of its address or command, for the gateway's Hello.
 func (s Settings) Hello() map[string]string {
 	hello := map[string]string{}
 	for name, a := range s.Agents {
@@ -193,9 +197,12 @@ func (s Settings) Hello() map[string]string {
 		case a.URL != nil:
 			identity = a.URL.Scheme + "://" + strings.ToLower(a.URL.Host) + cmp.Or(a.URL.Path, "/")
 		case a.Command != nil:
-			identity = a.Command.Words[0]
+			identity, hello[coresPrefix+name] = a.Command.Words[0], strconv.Itoa(runtime.GOMAXPROCS(0))
 		default:
 			continue
+		}
+		if a.Concurrency > 0 {
+			hello[concurrencyPrefix+name] = strconv.Itoa(a.Concurrency)
 		}
 		sum := sha256.Sum256([]byte(identity))
 		hello[helloPrefix+name] = fmt.Sprintf("%x", sum[:8])
@@ -211,6 +218,27 @@ func NamesIn(hello map[string]string) (names []string) {
 		}
 	}
 	return names
+}
+
+// Concurrency returns how many trials each of a run's agents is given at once, or 0 for no limit of its own. hello is
+// the gateway's. Commands that set none share the gateway's cores, unless chosen, the run's own concurrency, is set.
+func (s Settings) Concurrency(hello map[string]string, names []string, chosen int32) map[string]int32 {
+	number := func(text string) int32 {
+		n, _ := strconv.ParseInt(text, 10, 32) // One that is absent is 0.
+		return int32(n)
+	}
+	ours, limits := s.Hello(), map[string]int32{}
+	var sharing []string
+	for _, name := range names {
+		limits[name] = number(cmp.Or(ours[concurrencyPrefix+name], hello[concurrencyPrefix+name]))
+		if limits[name] == 0 && chosen == 0 && hello[coresPrefix+name] != "" {
+			sharing = append(sharing, name)
+		}
+	}
+	for _, name := range sharing {
+		limits[name] = max(1, number(hello[coresPrefix+name])/int32(len(sharing)))
+	}
+	return limits
 }
 
 // AgreeWith refuses an agent that a stack's gateway lacks, or has at another address than these settings.

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/input/sheet"
@@ -124,6 +126,11 @@ func (s *Settings) Environment() map[string]string {
 		values[name] = found.value
 	}
 	return values
+}
+
+// Names returns the name of every variable of the environment and .env. One that both have comes twice.
+func (s *Settings) Names() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(s.environment)), maps.Keys(s.dotenv))
 }
 
 func origin(name, place string) string { return fmt.Sprintf("%s in %s", name, place) }

@@ -114,6 +114,8 @@ type Variant struct {
 	Seconds *Timing `json:"seconds" jsonschema:"nullable"`
 	// Mean time that a trial waited: in queues, on rate limits, and through lost calls and stalls. Null as seconds is.
 	QueueSeconds *float64 `json:"mean_queue_seconds" jsonschema:"nullable"`
+	// For a command, the time from its start to its first request to masbench, over the trials that made one.
+	StartupSeconds *Timing `json:"startup_seconds,omitempty"`
 	// Calls that went through masbench's meter.
 	Calls int `json:"calls"`
 	// Trials that may have called a model past the meter, as an outside agent can. Their calls are unknown.

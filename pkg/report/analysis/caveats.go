@@ -35,7 +35,21 @@ func (a *Analysis) caveats() []string {
 			"the others of its task, paraphrase and repeat.")
 	}
 	return slices.Concat(caveats, a.tablesCaveat(), a.rewordedCaveat(),
-		a.reuseCaveats(), a.forcedCaveats(), a.unseenQueriesCaveat())
+		a.reuseCaveats(), a.forcedCaveats(), a.unseenQueriesCaveat(), a.startupCaveat())
+}
+
+func (a *Analysis) startupCaveat() []string {
+	var times []string
+	for _, variant := range a.Variants {
+		if startup := variant.StartupSeconds; startup != nil {
+			times = append(times, fmt.Sprintf("%.2f s for %s", startup.Median, variant.Name))
+		}
+	}
+	if times == nil {
+		return nil
+	}
+	return []string{"A command's start-up, until its first request, took a median of " + figure.List(times) +
+		". That is not counted in its time, unless it called no model through masbench."}
 }
 
 func (a *Analysis) unseenQueriesCaveat() []string {

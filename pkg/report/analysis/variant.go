@@ -35,6 +35,7 @@ type variantTally struct {
 	variant       Variant
 	usage         pb.Usage
 	seconds       []float64
+	startups      []float64
 	waitingNanos  int64
 	roles         []*pb.RoleDigest
 	critic        Critic
@@ -99,6 +100,9 @@ func (t *variantTally) addSpending(d *pb.Digest) {
 	t.usage.Add(charged)
 	t.seconds = append(t.seconds, seconds(spending.GetWorkingNanos()))
 	t.waitingNanos += spending.GetWaitingNanos()
+	if startup := spending.GetStartupNanos(); startup > 0 {
+		t.startups = append(t.startups, seconds(startup))
+	}
 	for _, part := range d.GetRoles() {
 		sum := findRole(&t.roles, part.GetName())
 		sum.Calls += part.GetCalls()
@@ -132,6 +136,9 @@ func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
 	variant.PassK, variant.Replies = passK(compared, variant.K), repliesOf(compared)
 	if variant.Reused == 0 {
 		variant.Seconds, variant.QueueSeconds = timingOf(t.seconds), new(seconds(t.waitingNanos)/float64(variant.Trials))
+	}
+	if len(t.startups) > 0 {
+		variant.StartupSeconds = timingOf(t.startups)
 	}
 	variant.Usage, variant.Faithfulness = UsageOf(&t.usage), t.readings.finish(variant.ByTask)
 	if variant.Usage.CostUSD != nil && variant.Final.Right > 0 {

@@ -48,7 +48,9 @@ type Trial struct {
 	Seconds float64 `json:"seconds"`
 	// Time in queues, on rate limits, and through lost calls and stalls.
 	QueueSeconds float64 `json:"queue_seconds"`
-	Calls        int32   `json:"calls"`
+	// For a command, the time from its start to its first request to masbench, if it made one.
+	StartupSeconds float64 `json:"startup_seconds,omitempty"`
+	Calls          int32   `json:"calls"`
 	// Calls lost in flight and made again. They are not among calls.
 	LostCalls int32          `json:"lost_calls"`
 	Usage     analysis.Usage `json:"usage"`
@@ -190,7 +192,8 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		Seconds: seconds(spending.GetWorkingNanos()), QueueSeconds: seconds(spending.GetWaitingNanos()),
 		Calls: spending.GetCalls(), LostCalls: spending.GetLostCalls(), Usage: analysis.UsageOf(spending.GetUsage()),
 		Looks: spending.GetLooks(), UnseenQueries: board.GetUnseenQueries(),
-		Reply: analysis.ReplyOf(analysis.OutlineOf(trial)), Expect: expectOf(task), Cluster: clusterOf(task),
+		StartupSeconds: seconds(spending.GetStartupNanos()),
+		Reply:          analysis.ReplyOf(analysis.OutlineOf(trial)), Expect: expectOf(task), Cluster: clusterOf(task),
 		Conversation: each(board.GetConversation(), func(q *pb.EarlierQuestion) EarlierQuestion {
 			return EarlierQuestion{q.GetQuestion(), q.GetAnswer()}
 		}),
