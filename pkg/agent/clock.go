@@ -18,6 +18,8 @@ type span struct{ began, atWork, ended time.Time }
 type clock struct {
 	began time.Time
 	spans []*span
+	// working and waiting are the time before began, whose spans are forgotten.
+	working, waiting time.Duration
 }
 
 // Timed runs work whose working time is the time on the wall, less the stretches in which its calls and queries
@@ -55,13 +57,22 @@ func (t *Turn) Wait() (end func(working time.Duration)) {
 }
 
 func (t *Turn) begin() *span {
-	s := &span{began: awake.Now()}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	s := &span{began: awake.Now()}
 	if t.clock != nil {
-		t.clock.spans = append(t.clock.spans, s)
+		t.clock.add(s)
 	}
 	return s
+}
+
+// add forgets the earlier spans if all have ended, so that a read costs no more after thousands of queries.
+func (c *clock) add(s *span) {
+	if !slices.ContainsFunc(c.spans, func(s *span) bool { return s.ended.IsZero() }) {
+		c.working, c.waiting = c.read(s.began)
+		c.began, c.spans = s.began, c.spans[:0]
+	}
+	c.spans = append(c.spans, s)
 }
 
 // end closes a span of which the last part was work, books it unless a clock will, and returns how long it waited.
@@ -102,5 +113,5 @@ func (c *clock) read(now time.Time) (working, waiting time.Duration) {
 		}
 		open = edge{e.at, open.waits + e.waits, open.works + e.works}
 	}
-	return now.Sub(c.began) - waiting, waiting
+	return c.working + now.Sub(c.began) - waiting, c.waiting + waiting
 }

@@ -15,6 +15,8 @@ type Fault struct {
 	Reason string
 	// Flag names the limit that was met, if one was.
 	Flag pb.Limit
+
+	cause error
 }
 
 // Fail returns a Fault.
@@ -28,6 +30,8 @@ func OverBudget(limit pb.Limit, format string, args ...any) *Fault {
 }
 
 func (f *Fault) Error() string { return f.Reason }
+
+func (f *Fault) Unwrap() error { return f.cause }
 
 // Unreadable reports whether the fault is in the form of a reply, and not in what it said.
 func (f *Fault) Unreadable() bool { return f.Outcome == pb.BadFormat || f.Outcome == pb.Truncated }

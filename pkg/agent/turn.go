@@ -36,6 +36,8 @@ type Turn struct {
 	clock *clock
 	// probes is what this turn's control calls spent.
 	probes pb.Usage
+	// freeText is the bytes that this turn has recorded of statements that are not the agent's own queries.
+	freeText int
 }
 
 // Env returns what the process's services share, for a role that has settings of its own.
@@ -43,9 +45,6 @@ func (t *Turn) Env() *service.Env { return t.env }
 
 // Limits returns the trial's budget.
 func (t *Turn) Limits() *pb.Limits { return t.Variant.GetLimits() }
-
-// Note adds a line to the blackboard's history. Someone who watches the run sees it at once.
-func (t *Turn) Note(kind, text string) { t.addNote(&pb.Note{Kind: kind, Text: blackboard.Clip(text)}) }
 
 // NoteOutput adds what a program printed to the history, however many notes that has. The caller bounds the text.
 func (t *Turn) NoteOutput(kind, text string) {
@@ -56,13 +55,21 @@ func (t *Turn) NoteOutput(kind, text string) {
 	}
 }
 
-func (t *Turn) addNote(note *pb.Note) {
+// Note adds a line to the blackboard's history. Someone who watches the run sees it at once.
+func (t *Turn) Note(kind, text string) {
+	note := &pb.Note{Kind: kind, Text: blackboard.Clip(text)}
 	t.mu.Lock()
 	if len(t.entry.Notes) < maxNotes {
 		t.entry.Notes = append(t.entry.Notes, note)
 	}
 	t.mu.Unlock()
+	t.announce(kind, text)
+}
+
+// announce shows a line to whoever watches a single question being answered.
+func (t *Turn) announce(kind, text string) {
 	if t.Run.GetKind() != pb.KindExperiment {
+		note := &pb.Note{Kind: kind, Text: blackboard.Clip(text)}
 		t.env.Bus.Signal(bus.ProgressSubject(t.Run.GetId()), &pb.Progress{Notes: []*pb.Note{note}})
 	}
 }

@@ -68,3 +68,22 @@ const (
 	TargetPlan   = "plan"
 	TargetReview = "review"
 )
+
+// What a statement that an agent sent to the SQL tool was for. Only a look uses one of the trial's looks.
+const (
+	QueryAnswer = "answer"
+	QueryLook   = "look"
+	// QuerySample takes the first few rows of a table as they are.
+	QuerySample = "sample"
+	// QueryCatalog reads only the system's tables, or none.
+	QueryCatalog = "catalog"
+	// QuerySession is a command such as BEGIN or SET.
+	QuerySession = "session"
+)
+
+// The ways in which an outside agent sends a statement.
+const (
+	ViaHTTP     = "http"
+	ViaPostgres = "postgres"
+	ViaMCP      = "mcp"
+)

@@ -117,6 +117,7 @@ func (t *trial) beginPost() (waited func() time.Duration) {
 
 // finish reads the answer in a reply, and closes the session.
 func (s *session) finish(r *reply) {
+	s.fetchLastAsText()
 	s.mu.Lock()
 	reader := replyReader{s.secrets, s.Board.GetQuestion(), s.lastSQL, s.lastResult, s.given}
 	s.mu.Unlock()

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/agent/outside"
+	"github.com/masbench/masbench/pkg/database/pgwire"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/bus"
 	"github.com/masbench/masbench/pkg/runtime/service"
@@ -51,7 +52,8 @@ func Serve(ctx context.Context, runtime *worker.Runtime, settings outside.Settin
 		Handler: g.routes(), ReadHeaderTimeout: time.Minute, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: largestHeader,
 		ErrorLog: zap.NewStdLog(runtime.Log),
 	}
-	go func() { _ = server.Serve(listener) }() // It ends only by Close.
+	shared := shareListener(listener.(*net.TCPListener), &pgwire.Server{Login: g.login})
+	go func() { _ = server.Serve(shared) }() // It ends only by Close.
 	defer server.Close()
 
 	stop, err := bus.Answer(runtime.Bus, outside.ReachSubject, func(variant *pb.Variant) proto.Message {

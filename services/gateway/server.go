@@ -25,6 +25,7 @@ func (g *gateway) routes() http.Handler {
 	mux := http.NewServeMux()
 	g.routeModel(mux)
 	mux.Handle("POST "+sqlPath, g.authorized((*session).query))
+	mux.Handle(mcpPath, g.mcpHandler())
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		apiError{http.StatusNotFound, "not_found", "masbench serves POST /v1/chat/completions, /v1/responses and " +
 			"/v1/messages, GET /v1/models and POST /sql"}.writeAs(apiOf(r), w)

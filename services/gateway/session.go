@@ -27,6 +27,10 @@ type session struct {
 	requests            sync.WaitGroup
 	// used is set once the agent has called back.
 	used atomic.Bool
+	// connections counts those that speak PostgreSQL's protocol.
+	connections atomic.Int32
+	// lookWorked says that a query of the agent's own has worked. mu guards it.
+	lookWorked bool
 	// given is what the agent last passed to the MCP tool that takes its answer, as the JSON of a reply. mu guards it.
 	given []byte
 

@@ -1,16 +1,14 @@
 package gateway
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
 
-	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// query is the SQL tool.
+// query is the SQL tool over plain HTTP.
 func (s *session) query(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		SQL *string `json:"sql"`
@@ -21,25 +19,10 @@ func (s *session) query(w http.ResponseWriter, r *http.Request) {
 			write(w)
 		return
 	}
-	sql := s.secrets.query(*request.SQL)
-	result, err := s.look(sql)
-	switch fault := agent.Repairable(err); {
-	case err == nil:
-		s.mu.Lock()
-		s.lastSQL, s.lastResult = sql, result
-		s.mu.Unlock()
-		writeJSON(w, http.StatusOK, rowsOf(result))
-	case fault != nil:
-		writeJSON(w, http.StatusOK, rowsOfFault(fault))
-	default:
-		s.halt(err)
+	reply, err := s.lookForRows(pb.ViaHTTP, *request.SQL)
+	if err != nil {
 		apiErrorFor(err).write(w)
+		return
 	}
-}
-
-func (s *session) look(sql string) (*pb.Table, error) {
-	if s.accepting.Err() != nil {
-		return nil, context.Cause(s.accepting)
-	}
-	return s.Look(s.accepting, sql)
+	writeJSON(w, http.StatusOK, reply)
 }

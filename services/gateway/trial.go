@@ -80,7 +80,7 @@ func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 		// The agent made no metered call, so its usage is unknown.
 		spending.Usage.Incomplete = true
 	}
-	t.Board.UnseenQueries = t.reached && t.Board.GetSpending().GetLooks() == 0
+	t.Board.UnseenQueries = t.reached && t.Board.GetSpending().GetLooks()+t.Board.GetSpending().GetFreeStatements() == 0
 	return next, err
 }
 
@@ -144,11 +144,8 @@ func (t *trial) useAnswer(ctx context.Context, r reply) (target string, err erro
 	case a.decline != "":
 		t.Decline(a.decline)
 		return "", nil
-	case a.sql == t.lastSQL:
-		// The tool has just run it, and a built-in variant pays for its query only once.
-		t.Adopt(a.sql, t.lastResult)
 	default:
-		if err := t.Propose(ctx, a.sql); err != nil {
+		if err := t.propose(ctx, a.sql); err != nil {
 			return pb.TargetSQL, err
 		}
 	}

@@ -44,10 +44,7 @@ type change struct{ kind, subject string }
 func (d *database) rerun(
 	run sqltool.QueryFunc, named []*pb.TableState, sql string, limits *pb.Limits,
 ) (sqltool.Result, error) {
-	if err := d.checkReadable(run, named, strings.ToLower(sql)); err != nil {
-		return sqltool.Result{}, err
-	}
-	if _, err := d.checkRows(run, named); err != nil {
+	if err := d.check(run, named, sql); err != nil {
 		return sqltool.Result{}, err
 	}
 	result, err := run(sql, limits)
@@ -55,6 +52,15 @@ func (d *database) rerun(
 		return result, err
 	}
 	return result, d.checkResult(run, named, sql, result.Table)
+}
+
+// check returns an outage if a query's tables are not as they were.
+func (d *database) check(run sqltool.QueryFunc, named []*pb.TableState, sql string) error {
+	if err := d.checkReadable(run, named, strings.ToLower(sql)); err != nil {
+		return err
+	}
+	_, err := d.checkRows(run, named)
+	return err
 }
 
 // checkResult is checkRows, and also reports an outage when a reference has stopped finding rows.

@@ -3,7 +3,11 @@ package baseline
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/eval/table"
@@ -48,12 +52,26 @@ func NewTool(tool *sqltool.Tool, patience time.Duration, briefs []*pb.Brief, tas
 // Query runs a query as the SQL tool does. If it fails, or finds only NULLs and zeros, Query checks its tables and runs
 // it again.
 func (t *Tool) Query(ctx context.Context, db *pb.Database, sql string, limits *pb.Limits) (sqltool.Result, error) {
-	result, err := t.Tool.Query(ctx, db, sql, limits)
-	d := t.databases[db.Key()]
+	return t.Run(ctx, db, sqltool.NewQuery(sql), limits)
+}
+
+// Run is Query for a statement that the guard has read.
+func (t *Tool) Run(ctx context.Context, db *pb.Database, s *sqltool.Statement, limits *pb.Limits) (sqltool.Result, error) {
+	result, err := t.Tool.Run(ctx, db, s, limits)
+	d, sql := t.databases[db.Key()], s.SQL
 	if d == nil {
 		return result, err
 	}
 	switch named := d.named(result.Relations); {
+	case !s.IsPlainQuery():
+		if len(named) == 0 || err == nil && (s.DescribeOnly || !blankInAnyForm(result)) || err != nil && !suspect(result, err) {
+			break
+		}
+		// A snapshot runs only plain queries, so this one is run again after it.
+		if err := t.Tool.Snapshot(ctx, db, func(run sqltool.QueryFunc) error { return d.check(run, named, sql) }); err != nil {
+			return sqltool.Result{}, err
+		}
+		return t.Tool.Run(ctx, db, s, limits)
 	case len(named) > 0 && suspect(result, err):
 		err = t.Tool.Snapshot(ctx, db, func(run sqltool.QueryFunc) (err error) {
 			result, err = d.rerun(run, named, sql, limits)
@@ -93,4 +111,28 @@ func suspect(result sqltool.Result, err error) bool {
 		return failure.Kind == sqltool.Failed
 	}
 	return err == nil && table.Blank(result.Table)
+}
+
+// blankInAnyForm is table.Blank for a result whose columns may be binary. A binary zero has only zero bytes, except
+// that a numeric is told by its first two, which count its digits.
+func blankInAnyForm(result sqltool.Result) bool {
+	for _, row := range result.Table.GetRows() {
+		text := &pb.Row{}
+		for i, cell := range row.GetCells() {
+			if value := cell.GetText(); result.Fields[i].Format == pgproto3.BinaryFormat && !cell.GetNull() {
+				if result.Fields[i].DataTypeOID == pgtype.NumericOID {
+					value = value[:2]
+				}
+				if strings.Trim(value, "\x00") != "" {
+					return false
+				}
+				cell = &pb.Cell{Text: "0"}
+			}
+			text.Cells = append(text.Cells, cell)
+		}
+		if !table.Blank(&pb.Table{Columns: result.Table.GetColumns(), Rows: []*pb.Row{text}}) {
+			return false
+		}
+	}
+	return true
 }

@@ -46,7 +46,7 @@ func TestConnectionWorksAfterASlowStart(t *testing.T) {
 	}
 	socket.stall = 0
 	defer c.close()
-	if got := text(c.run(t.Context(), alone, query{sql: "SELECT 1", bounds: boundsOf(nil)})); got != "1" {
+	if got := text(c.run(t.Context(), alone, query{NewQuery("SELECT 1"), boundsOf(nil)})); got != "1" {
 		t.Errorf("got %s", got)
 	}
 }

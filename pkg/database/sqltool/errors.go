@@ -35,6 +35,16 @@ const (
 type QueryError struct {
 	Kind    Kind
 	Message string
+	// Server is the error as a PostgreSQL server would send it. Its position is in the query's own text.
+	Server pgconn.PgError
+}
+
+// readOnlyTransaction is the SQLSTATE of a write.
+const readOnlyTransaction = "25006"
+
+// sqlStates are for errors that are not the server's own: no privilege, bad syntax, cancelled, and a limit passed.
+var sqlStates = map[Kind]string{
+	Refused: "42501", Failed: "42601", TooSlow: "57014", TooManyRows: "54000", TooLarge: "54000",
 }
 
 func (e *QueryError) Error() string { return e.Message }
@@ -51,14 +61,21 @@ func AsQueryError(err error) *QueryError {
 		if failure.Refused {
 			return queryError(Refused, "%s", failure.Message)
 		}
-		return queryError(Failed, "%s", explain(failure.SQL, failure.Position, failure.Message, "", ""))
+		return serverError(Failed, failure.SQL, pgconn.PgError{
+			Code: sqlStates[Failed], Message: failure.Message, Position: int32(failure.Position),
+		})
 	}
 	own, _ := errors.AsType[*QueryError](err)
 	return own
 }
 
 func queryError(kind Kind, format string, args ...any) *QueryError {
-	return &QueryError{Kind: kind, Message: fmt.Sprintf(format, args...)}
+	message := fmt.Sprintf(format, args...)
+	return &QueryError{Kind: kind, Message: message, Server: pgconn.PgError{Code: sqlStates[kind], Message: message}}
+}
+
+func serverError(kind Kind, sql string, e pgconn.PgError) *QueryError {
+	return &QueryError{Kind: kind, Message: explain(sql, int(e.Position), e.Message, e.Detail, e.Hint), Server: e}
 }
 
 type unavailableError struct{ error }

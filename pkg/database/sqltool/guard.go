@@ -12,10 +12,28 @@ import (
 type names struct {
 	// relations are written "name" or "schema.name". functions have no schema.
 	relations, functions []string
+	// steps are the names that WITH gives.
+	steps []string
+	// callsUserCode is set for a function in a schema of the user's.
+	callsUserCode               bool
+	parameters, explains, shows bool
+	statement                   gjson.Result
 }
 
 // guard returns a *QueryError unless sql is one query that only reads.
 func guard(sql string) (names, error) {
+	found, err := read(sql)
+	switch {
+	case found.explains || found.shows:
+		return names{}, errNotAQuery()
+	case found.parameters:
+		return names{}, errParameter()
+	}
+	return found, err
+}
+
+// read is guard, but passes parameters, SHOW, and EXPLAIN of a query that it does not run.
+func read(sql string) (names, error) {
 	tree, err := syntax.ParseJSON(sql)
 	if err != nil {
 		return names{}, AsQueryError(err)
@@ -28,10 +46,17 @@ func guard(sql string) (names, error) {
 		return names{}, queryError(Refused,
 			"only one statement may run, and this text has %d: write one SELECT, with WITH for its steps", len(statements))
 	}
-	if !statements[0].Get("stmt.SelectStmt").Exists() {
-		return names{}, queryError(Refused, "only a query that reads may run: write one SELECT")
+	found := names{statement: statements[0].Get("stmt")}
+	switch stmt := found.statement; {
+	case stmt.Get("SelectStmt").Exists():
+	case stmt.Get("VariableShowStmt").Exists():
+		found.shows = true
+	case stmt.Get("ExplainStmt.query.SelectStmt").Exists() &&
+		!stmt.Get(`ExplainStmt.options.#(DefElem.defname=="analyze")`).Exists():
+		found.explains = true
+	default:
+		return names{}, errNotAQuery()
 	}
-	var found names
 	for m := range syntax.Members(tree) {
 		if err := found.visit(m); err != nil {
 			return names{}, err
@@ -51,14 +76,16 @@ func Relations(sql string) []string {
 func (n *names) visit(m syntax.Member) error {
 	switch m.Key {
 	case "InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt":
-		return queryError(Refused, "%s changes data, and the database is read-only: use only SELECT, inside WITH too",
+		return refuseWrite("%s changes data, and the database is read-only: use only SELECT, inside WITH too",
 			strings.ToUpper(strings.TrimSuffix(m.Key, "Stmt")))
 	case "intoClause":
-		return queryError(Refused, "SELECT INTO creates a table, and the database is read-only: remove INTO")
+		return refuseWrite("SELECT INTO creates a table, and the database is read-only: remove INTO")
 	case "lockingClause":
-		return queryError(Refused, "FOR UPDATE and FOR SHARE lock rows, and the database is read-only: remove the clause")
+		return refuseWrite("FOR UPDATE and FOR SHARE lock rows, and the database is read-only: remove the clause")
 	case "ParamRef":
-		return queryError(Refused, "the query has a parameter such as $1, and nothing fills it: write the value itself")
+		n.parameters = true
+	case "ctename":
+		n.steps = append(n.steps, gjson.Parse(m.Value).Str)
 	case "RangeVar":
 		name := gjson.Get(m.Value, "relname").Str
 		if showsQueryText(name) {
@@ -70,6 +97,7 @@ func (n *names) visit(m syntax.Member) error {
 		n.relations = append(n.relations, name)
 	case "funcname":
 		parts := gjson.Parse(m.Value).Array()
+		n.callsUserCode = n.callsUserCode || len(parts) > 1 && !systemSchema(nameOf(parts[len(parts)-2]))
 		return n.call(nameOf(parts[len(parts)-1]))
 	case "fields":
 		if parts := gjson.Parse(m.Value).Array(); len(parts) > 1 {
@@ -110,4 +138,16 @@ func (n *names) call(name string) error {
 func errQueryText(name string) error {
 	return queryError(Refused,
 		"%s shows the queries of other connections, so it may not be read: use the tables of the schema", name)
+}
+
+func errNotAQuery() error { return refuseWrite("only a query that reads may run: write one SELECT") }
+
+func errParameter() error {
+	return queryError(Refused, "the query has a parameter such as $1, and nothing fills it: write the value itself")
+}
+
+func refuseWrite(format string, args ...any) error {
+	refusal := queryError(Refused, format, args...)
+	refusal.Server.Code = readOnlyTransaction
+	return refusal
 }

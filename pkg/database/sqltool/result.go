@@ -2,6 +2,7 @@ package sqltool
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -18,10 +19,12 @@ type resultReader struct {
 	// interrupt stops the server, after which the rest of its output is skipped. If it is nil, reading stops at once.
 	interrupt func()
 
-	columns []*pb.Column
-	kept    []*pb.Row
-	size    int64
-	stopped *QueryError
+	parameters []Type
+	fields     []pgproto3.FieldDescription
+	columns    []*pb.Column
+	kept       []*pb.Row
+	size       int64
+	stopped    *QueryError
 }
 
 func (c *conn) newResultReader(limits bounds) *resultReader {
@@ -34,8 +37,14 @@ func (r *resultReader) handle(message pgproto3.BackendMessage) bool {
 	switch message := message.(type) {
 	case *pgproto3.CommandComplete:
 		r.preamble--
+	case *pgproto3.ParameterDescription:
+		for _, oid := range message.ParameterOIDs {
+			r.parameters = append(r.parameters, Type{oid, r.conn.types[oid]})
+		}
 	case *pgproto3.RowDescription:
-		for _, field := range message.Fields {
+		r.fields = slices.Clone(message.Fields)
+		for i, field := range message.Fields {
+			r.fields[i].Name = slices.Clone(field.Name)
 			typeName := cmp.Or(r.conn.types[field.DataTypeOID], "text")
 			r.columns = append(r.columns, &pb.Column{Name: textfmt.Valid(string(field.Name)), Type: typeName})
 		}
@@ -65,7 +74,10 @@ func (r *resultReader) add(values [][]byte) bool {
 		cells := make([]pb.Cell, len(values))
 		row := &pb.Row{Cells: make([]*pb.Cell, len(cells))}
 		for i, value := range values {
-			cells[i].Text, cells[i].Null = textfmt.Valid(string(value)), value == nil
+			cells[i].Text, cells[i].Null = string(value), value == nil
+			if i >= len(r.fields) || r.fields[i].Format == pgproto3.TextFormat {
+				cells[i].Text = textfmt.Valid(cells[i].Text)
+			}
 			row.Cells[i] = &cells[i]
 		}
 		r.kept = append(r.kept, row)

@@ -47,8 +47,7 @@ var (
 )
 
 type query struct {
-	sql   string
-	names names
+	*Statement
 	bounds
 }
 
@@ -68,17 +67,19 @@ func boundsOf(limits *pb.Limits) bounds {
 
 // run runs a query and undoes its effects, in one round trip.
 func (c *conn) run(ctx context.Context, w wrapper, q query) (Result, error) {
-	if err := c.refuseLeaks(q.names); err != nil {
+	carried, _ := carriedBy(q.SQL)
+	_, ownPath := carried[SearchPath]
+	if err := c.refuseLeaks(q.names, ownPath); err != nil {
 		return Result{}, err
 	}
 	start := time.Now()
 	rows := c.newResultReader(q.bounds)
-	rows.preamble = len(w.before)
+	rows.preamble = len(w.before) + len(carried)
 	if w.shared {
 		rows.interrupt = func() { c.cancel(ctx) }
 	}
 	var failure, afterFailure *pgconn.PgError
-	err := c.exchange(ctx, q.timeout+gracePeriod, c.messages(w, q), func() (err error) {
+	err := c.exchange(ctx, q.timeout+gracePeriod, c.messages(w, q, carried), func() (err error) {
 		if failure, err = c.untilReady(rows); err == nil {
 			afterFailure, err = c.untilReady(nil)
 		}
@@ -94,17 +95,18 @@ func (c *conn) run(ctx context.Context, w wrapper, q query) (Result, error) {
 		return result, c.abandon(ctx, q, rows.stopped, err)
 	case rows.stopped != nil:
 		return result, rows.stopped
-	case failure != nil && rows.preamble > 0:
+	case failure != nil && rows.preamble > len(carried):
 		return result, setupError(failure)
 	case failure != nil:
 		return result, c.classify(q, failure, result.Working)
 	}
 	result.Table, result.Bytes = rows.table(), rows.size
+	result.Fields, result.Parameters = rows.fields, rows.parameters
 	return result, nil
 }
 
 // messages puts the query under one Sync with the statements before it, so that the server skips it if they fail.
-func (c *conn) messages(w wrapper, q query) []pgproto3.FrontendMessage {
+func (c *conn) messages(w wrapper, q query, carried map[string]string) []pgproto3.FrontendMessage {
 	messages := make([]pgproto3.FrontendMessage, 0, 12)
 	for i, sql := range w.before {
 		bind := &pgproto3.Bind{}
@@ -114,10 +116,22 @@ func (c *conn) messages(w wrapper, q query) []pgproto3.FrontendMessage {
 		}
 		messages = append(messages, &pgproto3.Parse{Query: sql}, bind, &pgproto3.Execute{})
 	}
-	return append(messages,
-		&pgproto3.Parse{Query: c.padding + q.sql}, &pgproto3.Bind{}, &pgproto3.Describe{ObjectType: 'P'},
-		&pgproto3.Execute{MaxRows: uint32(q.rows + 1)}, //nolint:gosec // boundsOf keeps it in range.
-		&pgproto3.Sync{}, &pgproto3.Query{String: w.after})
+	for name, value := range carried {
+		messages = append(messages, &pgproto3.Parse{Query: "SELECT pg_catalog.set_config($1, $2, true)"},
+			&pgproto3.Bind{Parameters: [][]byte{[]byte(name), []byte(value)}}, &pgproto3.Execute{})
+	}
+	messages = append(messages, &pgproto3.Parse{Query: c.padding + q.SQL, ParameterOIDs: q.ParameterTypes})
+	if q.DescribeOnly {
+		messages = append(messages, &pgproto3.Describe{ObjectType: 'S'})
+	} else {
+		messages = append(messages,
+			&pgproto3.Bind{
+				ParameterFormatCodes: q.ParameterFormats, Parameters: q.Parameters, ResultFormatCodes: q.ResultFormats,
+			},
+			&pgproto3.Describe{ObjectType: 'P'},
+			&pgproto3.Execute{MaxRows: uint32(q.rows + 1)}) //nolint:gosec // boundsOf keeps it in range.
+	}
+	return append(messages, &pgproto3.Sync{}, &pgproto3.Query{String: w.after})
 }
 
 const minLockWait = 50 * time.Millisecond
@@ -148,11 +162,13 @@ func (c *conn) classify(q query, failure *pgconn.PgError, took time.Duration) er
 		return Outage("the database could not run the query just now: %s", shorten(failure.Message, 300))
 	}
 	kind := Failed
-	if failure.Code == "25006" { // A write in a read-only transaction.
+	if failure.Code == readOnlyTransaction {
 		kind = Refused
 	}
-	return queryError(kind, "%s",
-		explain(q.sql, int(failure.Position)-len(c.padding), failure.Message, failure.Detail, failure.Hint))
+	return serverError(kind, q.SQL, pgconn.PgError{
+		Code: failure.Code, Message: failure.Message, Detail: failure.Detail, Hint: failure.Hint,
+		Position: max(0, failure.Position-int32(len(c.padding))),
+	})
 }
 
 func errTooSlow(q query) error {

@@ -24,6 +24,9 @@ type session struct {
 	padding string
 }
 
+// anySchema goes before a name in leaks that some schema has.
+const anySchema = "*."
+
 const paddingComment = "/* masbench: the query is kept out of this view */"
 
 // sessionQuery returns rows of a kind, a key and a value. A role can take on the powers of any role that it is in.
@@ -78,6 +81,7 @@ WITH RECURSIVE body AS (
 )
 SELECT name || '()' FROM leak WHERE class = 'pg_proc'::regclass
 UNION SELECT name FROM leak WHERE class = 'pg_class'::regclass AND pg_table_is_visible(oid)
+UNION SELECT '` + anySchema + `' || name FROM leak WHERE class = 'pg_class'::regclass
 UNION SELECT nspname || '.' || name FROM leak JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
 	WHERE class = 'pg_class'::regclass`
 
@@ -114,9 +118,10 @@ func (c *conn) inspect(ctx context.Context, config *pgconn.Config) error {
 }
 
 // refuseLeaks returns a *QueryError if one of the names shows the queries of other connections.
-func (c *conn) refuseLeaks(used names) error {
+// Under a query's own search path, a name may stand for a view in any schema.
+func (c *conn) refuseLeaks(used names, ownPath bool) error {
 	for _, name := range used.relations {
-		if c.leaks[name] {
+		if c.leaks[name] || ownPath && c.leaks[anySchema+name] {
 			return errQueryText(name)
 		}
 	}

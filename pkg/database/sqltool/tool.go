@@ -10,6 +10,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgproto3"
+
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -32,12 +34,21 @@ type Tool struct {
 // Result is a query's table and times. The times are set when the query fails, too.
 type Result struct {
 	Table *pb.Table
+	// Fields describes the columns as the server did. Parameters is set for a statement that was only described.
+	Fields     []pgproto3.FieldDescription
+	Parameters []Type
 	// Relations is what the function Relations returns. It is set if the query reached the server, even if it failed.
 	Relations []string
 	// Bytes is the size that counts against MaxResultBytes: each value's length, plus four.
 	Bytes int64
 	// Working is the query's own time. Waiting is the time spent on getting a slot and a connection.
 	Working, Waiting time.Duration
+}
+
+// Type is one of the database's types. Only a built-in one has its name here.
+type Type struct {
+	OID  uint32
+	Name string
 }
 
 // QueryFunc runs a query within the limits, as Tool.Query does, on a database that is already chosen.
@@ -70,20 +81,23 @@ func (t *Tool) Close() {
 // Query runs sql within the limits; one that is unset takes its default.
 // The error is a *QueryError when the query itself is at fault.
 func (t *Tool) Query(ctx context.Context, database *pb.Database, sql string, limits *pb.Limits) (Result, error) {
-	start := time.Now()
-	names, err := t.guard(sql)
-	guarding := time.Since(start)
-	if err != nil {
-		return Result{Working: guarding}, err
+	return t.Run(ctx, database, guarded(sql, t.guard), limits)
+}
+
+// Run is Query for a statement that the guard has read.
+func (t *Tool) Run(ctx context.Context, database *pb.Database, s *Statement, limits *pb.Limits) (Result, error) {
+	if s.refusal != nil {
+		return Result{Working: s.reading}, s.refusal
 	}
+	start := time.Now()
 	var result Result
 	c, err := t.pool(database).acquire(ctx, database.GetName(), func(c *conn) (err error) {
-		result, err = c.run(ctx, alone, query{sql, names, boundsOf(limits)})
+		result, err = c.run(ctx, alone, query{s, boundsOf(limits)})
 		return err
 	})
 	c.release()
-	result.Working += guarding
 	result.Waiting = time.Since(start) - result.Working
+	result.Working += s.reading
 	return result, err
 }
 
@@ -105,9 +119,10 @@ func (t *Tool) Snapshot(ctx context.Context, database *pb.Database, use func(Que
 	return use(func(sql string, limits *pb.Limits) (Result, error) {
 		start := time.Now()
 		var result Result
-		names, err := t.guard(sql)
+		s := guarded(sql, t.guard)
+		err := s.refusal
 		if err == nil {
-			result, err = c.run(ctx, inSnapshot, query{sql, names, boundsOf(limits)})
+			result, err = c.run(ctx, inSnapshot, query{s, boundsOf(limits)})
 		}
 		result.Working = time.Since(start)
 		result.Waiting, waiting = waiting, 0

@@ -56,6 +56,8 @@ type Trial struct {
 	Usage     analysis.Usage `json:"usage"`
 	// Queries that the agent ran to look at the data, and not as its answer.
 	Looks int32 `json:"looks"`
+	// Statements that use no look: reads of the catalog, samples of tables, and a session's commands.
+	FreeStatements int32 `json:"free_statements,omitempty"`
 	// An outside agent answered without masbench's SQL tool, so it may have run queries that looks does not count.
 	UnseenQueries bool `json:"unseen_queries,omitempty"`
 	// An index into briefs.
@@ -74,6 +76,8 @@ type Trial struct {
 	History []Turn `json:"history,omitempty"`
 	// Each model call, in order.
 	Exchanges []Exchange `json:"exchanges,omitempty"`
+	// Each statement that was sent to the SQL tool, in the order in which they ended. Older runs have them as notes.
+	Queries []Query `json:"queries,omitempty"`
 	// The parts of long requests that no earlier trial had, by number. Later trials refer to them too.
 	Texts map[int]string `json:"texts,omitempty"`
 }
@@ -191,7 +195,7 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		FirstSuccess: trial.GetFirstSuccess(), FinalSuccess: trial.GetFinalSuccess(), ExactSuccess: trial.GetExactSuccess(),
 		Seconds: seconds(spending.GetWorkingNanos()), QueueSeconds: seconds(spending.GetWaitingNanos()),
 		Calls: spending.GetCalls(), LostCalls: spending.GetLostCalls(), Usage: analysis.UsageOf(spending.GetUsage()),
-		Looks: spending.GetLooks(), UnseenQueries: board.GetUnseenQueries(),
+		Looks: spending.GetLooks(), FreeStatements: spending.GetFreeStatements(), UnseenQueries: board.GetUnseenQueries(),
 		StartupSeconds: seconds(spending.GetStartupNanos()),
 		Reply:          analysis.ReplyOf(analysis.OutlineOf(trial)), Expect: expectOf(task), Cluster: clusterOf(task),
 		Conversation: each(board.GetConversation(), func(q *pb.EarlierQuestion) EarlierQuestion {
@@ -211,6 +215,7 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		}),
 		History:   each(board.GetHistory(), turnOf),
 		Exchanges: each(board.GetLog().GetExchanges(), exchangeOf),
+		Queries:   each(board.GetLog().GetQueries(), queryOf),
 	}
 }
 

@@ -9,10 +9,11 @@
  * @typedef {{turn: number, messages?: {role: string, content?: string, parts?: number[], after_brief?: boolean}[],
  *   reply: string, reasoning?: string, finish_reason?: string, error?: string, lost?: boolean,
  *   usage: {known_tokens: number, complete: boolean}}} Exchange
+ * @typedef {{turn: number, kind: string, sql: string, rows: number, error?: string, seconds: number}} Query
  * @typedef {{role: string, seconds: number, queue_seconds: number, notes?: {kind: string, text: string}[]}} Turn
  * @typedef {{reason?: string, flag?: string, brief: number, brief_text?: string, candidates?: Candidate[],
  *   diffs: Diff[], history?: Turn[], exchanges?: Exchange[], unbacked?: string[], chart?: string,
- *   expected_chart?: string, references?: string[], expect?: string, clarification?: string,
+ *   expected_chart?: string, references?: string[], queries?: Query[], expect?: string, clarification?: string,
  *   conversation?: {question: string, answer: string}[], asked?: {question: string, reply: string}[]}} Transcript
  */
 
@@ -65,6 +66,25 @@ function exchangeView(call, brief) {
     block(call.lost ? "Lost in flight" : "Error", call.error));
 }
 
+/** @param {Query} query */
+function queryView(query) {
+  const outcome = query.error ? "failed" : `rows: ${count(query.rows)}`;
+  const title = query.kind === "session" ? "Command" : `Query (${query.kind}; ${outcome}; ${duration(query.seconds)})`;
+  return el("div", block(title, query.sql), block("Error", query.error));
+}
+
+/**
+ * Shows the agent's own queries, and folds away what its driver sent.
+ * @param {Query[]} queries
+ */
+function queryViews(queries) {
+  const routine = queries.filter((query) => query.kind === "session" || query.kind === "catalog");
+  const own = queries.filter((query) => query.kind !== "session" && query.kind !== "catalog").map(queryView);
+  if (routine.length === 0) return own;
+  const title = `Reads of the catalog and session commands: ${count(routine.length)}`;
+  return [...own, el("details", el("summary", title), ...routine.map(queryView))];
+}
+
 /** @param {Transcript} trial */
 function timeline(trial) {
   const turns = trial.history ?? [];
@@ -84,6 +104,7 @@ function timeline(trial) {
       el("summary",
         el("span", el("b", turn.role), el("span.track", bar), el("small", `${spent}, ${duration(turn.seconds)}`))),
       el("p.note", `It also waited ${duration(turn.queue_seconds)}.`),
+      ...queryViews((trial.queries ?? []).filter((query) => query.turn === i)),
       ...(turn.notes ?? []).map((note) => block(note.kind, note.text)),
       ...calls.map((call) => exchangeView(call, trial.brief_text ?? "")));
   });

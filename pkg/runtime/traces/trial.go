@@ -86,8 +86,15 @@ func (r recordedTrial) trace() *span {
 	for _, call := range board.GetLog().GetExchanges() {
 		calls[call.GetStep()] = append(calls[call.GetStep()], call)
 	}
+	queries := map[int32][]*pb.QueryRun{}
+	for _, query := range board.GetLog().GetQueries() {
+		// A driver's own statements would bury the agent's.
+		if kind := query.GetKind(); kind != pb.QuerySession && (kind != pb.QueryCatalog || query.GetVia() != pb.ViaPostgres) {
+			queries[query.GetStep()] = append(queries[query.GetStep()], query)
+		}
+	}
 	for step, entry := range board.GetHistory() {
-		root.add(r.turn(entry, calls[int32(step)]))
+		root.add(r.turn(entry, calls[int32(step)], queries[int32(step)]))
 	}
 	if len(r.GetGrades()) > 0 {
 		root.add(r.grade(now))
@@ -95,17 +102,15 @@ func (r recordedTrial) trace() *span {
 	return root
 }
 
-func (r recordedTrial) turn(entry *pb.Entry, calls []*pb.Exchange) *span {
+func (r recordedTrial) turn(entry *pb.Entry, calls []*pb.Exchange, queries []*pb.QueryRun) *span {
 	start := entry.GetStartedUnixNanos()
 	turn := &span{name: "invoke_agent " + entry.GetRole(), start: start, end: start + entry.GetWorkingNanos()}
 	turn.set(semconv.GenAIOperationNameInvokeAgent, semconv.GenAIAgentName(entry.GetRole()))
 	for _, call := range calls {
 		turn.add(r.call(call))
 	}
-	for _, note := range entry.GetNotes() {
-		if note.GetQuery() != nil {
-			turn.add(r.query(note.GetText(), note.GetQuery()))
-		}
+	for _, query := range queries {
+		turn.add(r.query(query))
 	}
 	return turn
 }
@@ -153,9 +158,9 @@ func providerOf(model *pb.Model) attribute.KeyValue {
 	return semconv.GenAIProviderNameKey.String(name)
 }
 
-func (r recordedTrial) query(sql string, run *pb.QueryRun) *span {
+func (r recordedTrial) query(run *pb.QueryRun) *span {
 	const tool = "execute_sql"
-	start := run.GetStartedUnixNanos()
+	sql, start := run.GetSql(), run.GetStartedUnixNanos()
 	s := &span{name: "execute_tool " + tool, start: start, end: start + run.GetWorkingNanos()}
 	if !r.content {
 		sql = syntax.WithoutConstants(sql)
