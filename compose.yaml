@@ -176,6 +176,13 @@ services:
       <<: [*nats, *model, *data]
       WORKER_SLOTS: ${VOTE_SLOTS:-${WORKER_SLOTS:-}}
 
+  tools:
+    <<: *service
+    command: [serve, tools]
+    environment:
+      <<: [*nats, *model, *data]
+      WORKER_SLOTS: ${TOOLS_SLOTS:-${WORKER_SLOTS:-}}
+
   gateway:
     <<: *service
     command: [serve, gateway]

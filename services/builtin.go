@@ -14,6 +14,7 @@ import (
 	"github.com/masbench/masbench/services/roles/sgr"
 	"github.com/masbench/masbench/services/roles/single"
 	"github.com/masbench/masbench/services/roles/sqlagent"
+	"github.com/masbench/masbench/services/roles/tools"
 	"github.com/masbench/masbench/services/roles/vote"
 	"github.com/masbench/masbench/services/roles/workflow"
 	"github.com/masbench/masbench/services/scheduler"
@@ -29,6 +30,7 @@ func Builtin() experiment.Services {
 			teamOf("mas-no-critic", planner.Role, sqlagent.Role, analyst.Role),
 			sgr.Design,
 			vote.Design,
+			tools.Design,
 		},
 		OtherRoles: []*agent.Role{researcher.Role},
 		Scheduler:  scheduler.Serve,
@@ -38,10 +40,10 @@ func Builtin() experiment.Services {
 	}
 }
 
-// teamOf returns a team whose roles each make one call in a cycle. All but Planner and Analyst read the whole schema.
+// teamOf returns a team whose roles each make one call in a cycle. All but Analyst read the whole schema.
 func teamOf(name string, roles ...*agent.Role) *agent.Design {
 	return &agent.Design{
 		Name: name, Roles: roles,
-		PerAttempt: agent.CostEstimate{Calls: len(roles), CallsWithSchema: len(roles) - 2, Queries: 1},
+		PerAttempt: agent.CostEstimate{Calls: len(roles), CallsWithSchema: len(roles) - 1, Queries: 1, CallsToAsk: 2},
 	}
 }

@@ -8,7 +8,7 @@ scrape_configs:
       - type: A
         port: 9464
         refresh_interval: 5s
-        names: [scheduler, collector, workflow, single, planner, sql-agent, analyst, critic, sgr, vote, gateway, researcher, demo-model]
+        names: [scheduler, collector, workflow, single, planner, sql-agent, analyst, critic, sgr, vote, tools, gateway, researcher, demo-model]
     relabel_configs:
       - source_labels: [__meta_dns_name]
         target_label: service

@@ -34,41 +34,42 @@ func (t *Turn) Adopt(sql string, result *pb.Table) {
 	}
 }
 
-// QueryReply is a model's reply with a query.
+// QueryReply is a model's reply to a request for a query. A query wins over a NoAnswer, since small models fill in
+// every field.
 type QueryReply struct {
-	SQL string `json:"sql"`
+	// Approach is where the model reasons before it writes the query. Nothing reads it.
+	Approach structured.Text `json:"approach" jsonschema:"maxLength=500"`
+	SQL      string          `json:"sql"`
+	NoAnswer
 }
 
 var querySchema = structured.SchemaOf[QueryReply]("query")
 
-// QueryAdvice tells a model how to write a query, in the same words for every variant.
-const QueryAdvice = `Write one PostgreSQL SELECT that answers the question and obeys the rules. ` +
-	`Use only the schema's tables and columns. Do not count a row twice through a join.`
-
-// QueryFormat asks for a QueryReply. It follows QueryAdvice.
-const QueryFormat = "\n" + `Reply in JSON: {"sql": the query}`
-
-// AskQuery asks the model for a query and proposes it.
+// AskQuery asks the model for a query and proposes it, unless the model asks the user or declines. The trial then has
+// an answer with a table, no answer, or one that is Declined.
 func (t *Turn) AskQuery(ctx context.Context, prompt *Prompt, dialogue ...string) error {
-	sql, err := t.GenerateQuery(ctx, Question{Prompt: prompt, Dialogue: dialogue})
-	if err != nil {
+	switch reply, err := t.GenerateQuery(ctx, Question{Prompt: prompt, Dialogue: dialogue}); {
+	case err != nil:
 		return err
+	case reply.SQL == "":
+		return t.AskOrDecline(reply.NoAnswer)
+	default:
+		return t.Propose(ctx, reply.SQL)
 	}
-	return t.Propose(ctx, sql)
 }
 
-// GenerateQuery asks the model for a query, with the brief, and does not run it.
-func (t *Turn) GenerateQuery(ctx context.Context, q Question) (string, error) {
-	var reply QueryReply
+// GenerateQuery asks the model for a query, with the brief, and does not run it. The reply has a query, or else a
+// NoAnswer that is Given.
+func (t *Turn) GenerateQuery(ctx context.Context, q Question) (reply QueryReply, err error) {
 	q.WithBrief, q.Schema = true, querySchema
 	q.Dialogue[len(q.Dialogue)-1] += t.repairRequest()
 	if err := t.Ask(ctx, q, &reply); err != nil {
-		return "", err
+		return QueryReply{}, err
 	}
-	if sql := syntax.Unfence(reply.SQL); sql != "" {
-		return sql, nil
+	if reply.SQL = syntax.Unfence(reply.SQL); reply.SQL == "" && !reply.Given() {
+		return reply, Fail(pb.BadFormat, `the reply has no query under "sql"`)
 	}
-	return "", Fail(pb.BadFormat, `the reply has no query under "sql"`)
+	return reply, nil
 }
 
 // ReportReply is the part of a model's reply that reports on a table.
@@ -78,24 +79,29 @@ type ReportReply struct {
 	Claim   string `json:"claim" jsonschema:"maxLength=300"`
 }
 
-// ReportSchema is the shape of a ReportReply.
-var ReportSchema = structured.SchemaOf[ReportReply]("report")
+// Complete reports whether the reply has both a summary and a claim. If so, it wins over a NoAnswer beside it.
+func (r ReportReply) Complete() bool {
+	return strings.TrimSpace(r.Summary) != "" && strings.TrimSpace(r.Claim) != ""
+}
 
-// ReportFields tells a model what a ReportReply holds, in the same words for every variant.
-const ReportFields = `"chart": "bar", "line", "table", "number" or "pie", ` +
-	`"summary": one or two sentences in the question's language, ` +
-	`"claim": a cell or statistic the summary states, no other words`
+func (r ReportReply) report() *pb.Report {
+	return &pb.Report{
+		Chart:   strings.ToLower(strings.TrimSpace(r.Chart)),
+		Summary: strings.TrimSpace(r.Summary),
+		Claim:   strings.TrimSpace(r.Claim),
+	}
+}
 
-// ReportAdvice is the prompt of a role that writes only the report.
-const ReportAdvice = "Answer the question from the rows.\nReply in JSON: {" + ReportFields + "}"
+// Supports reports whether Report would take the reply.
+func (t *Turn) Supports(reply ReportReply) bool {
+	answer := t.Board.GetAnswer()
+	return table.ReportFault(
+		&pb.Candidate{Table: answer.GetTable(), Statistics: answer.GetStatistics(), Report: reply.report()}) == ""
+}
 
 // Report completes the answer. It returns a Fault if the table lacks the claim or the summary does not state it.
 func (t *Turn) Report(reply ReportReply) error {
-	t.Board.Answer.Report = &pb.Report{
-		Chart:   strings.ToLower(strings.TrimSpace(reply.Chart)),
-		Summary: strings.TrimSpace(reply.Summary),
-		Claim:   strings.TrimSpace(reply.Claim),
-	}
+	t.Board.Answer.Report = reply.report()
 	t.Note("report", reply.Summary)
 	if reason := table.ReportFault(t.Board.GetAnswer()); reason != "" {
 		return Fail(pb.BadReport, "%s", reason)
@@ -103,12 +109,22 @@ func (t *Turn) Report(reply ReportReply) error {
 	return nil
 }
 
-// AskReport asks the model for a report and completes the answer with it.
+type reportOrRefusal struct {
+	ReportReply
+	Decline structured.Text `json:"decline" jsonschema:"maxLength=300"`
+}
+
+var reportSchema = structured.SchemaOf[reportOrRefusal]("report")
+
+// AskReport asks the model for a report and completes the answer with it, unless the rows lead the model to decline.
 func (t *Turn) AskReport(ctx context.Context, q Question) error {
-	var reply ReportReply
-	q.Schema = ReportSchema
+	var reply reportOrRefusal
+	q.Schema = reportSchema
 	if err := t.Ask(ctx, q, &reply); err != nil {
 		return err
 	}
-	return t.Report(reply)
+	if refusal := (NoAnswer{Decline: reply.Decline}); refusal.Given() && !reply.Complete() {
+		return t.AskOrDecline(refusal)
+	}
+	return t.Report(reply.ReportReply)
 }

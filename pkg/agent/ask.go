@@ -14,8 +14,6 @@ type Question struct {
 	// WithBrief puts the schema and the rules first in the system message, where prefix caches hit across roles.
 	// Without it the rules come first.
 	WithBrief bool
-	// Context, if the brief is not sent, is what the role needs of the schema.
-	Context string
 	// Dialogue alternates between the user and the model, and starts and ends with the user.
 	Dialogue []string
 	Schema   *structured.Schema
@@ -52,18 +50,34 @@ func (t *Turn) Ask(ctx context.Context, q Question, into any) error {
 	return nil
 }
 
-func completion(model *pb.Model, request chat.Request) *Call {
-	size := len(request.Brief) + chat.AddedBytes(model, request.Schema)
-	for _, message := range request.Messages {
-		size += len(message.GetContent())
+// Converse calls the model with the rules, a prompt, tools and the conversation so far, which must open with Task.
+func (t *Turn) Converse(
+	ctx context.Context, prompt *Prompt, tools []chat.Tool, conversation []chat.Message,
+) (chat.Reply, error) {
+	return t.Call(ctx, completion(t.Model(), t.toolRequest(prompt, tools, conversation)))
+}
+
+// RepliesLeft is CallsLeft for Converse, if the conversation grows by so many bytes.
+func (t *Turn) RepliesLeft(prompt *Prompt, tools []chat.Tool, conversation []chat.Message, growth int) int {
+	return t.callsLeft(t.toolRequest(prompt, tools, conversation).Bytes() + growth)
+}
+
+func (t *Turn) toolRequest(prompt *Prompt, tools []chat.Tool, conversation []chat.Message) chat.Request {
+	return chat.Request{
+		Messages: []*pb.Message{t.systemMessage(Question{Prompt: prompt})}, Tools: tools, Conversation: conversation,
+		MaxOutputTokens: int(t.Limits().GetMaxOutputTokens()), Temperature: new(0.0),
 	}
+}
+
+func completion(model *pb.Model, request chat.Request) *Call {
+	size := request.Bytes() + chat.AddedBytes(model, request.Schema)
 	send := func(ctx context.Context, client *chat.Client) (chat.Reply, error) {
 		return client.Complete(ctx, model, request)
 	}
 	return &Call{
 		Request: &pb.Exchange{
-			Messages: request.Messages, SchemaName: request.Schema.Name(), MaxOutputTokens: int32(request.MaxOutputTokens),
-			Temperature: request.SentTemperature(model),
+			Messages: request.Transcript(), SchemaName: request.Schema.Name(),
+			MaxOutputTokens: int32(request.MaxOutputTokens), Temperature: request.SentTemperature(model),
 		},
 		PromptBytes: size, FormatBytes: chat.FormatBytes(model, request.Schema), Send: send, Replay: send,
 	}

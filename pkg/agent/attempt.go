@@ -33,6 +33,8 @@ func (t *Turn) Retry(err error, target, role string) (string, error) {
 		if target == pb.TargetReview {
 			t.Board.Answer.Report = answer.GetReport()
 		}
+	} else if target == pb.TargetReview && answer != nil {
+		t.Board.Answer = &pb.Candidate{Decline: answer.Decline}
 	}
 	return role, nil
 }

@@ -72,8 +72,8 @@ func (t *Turn) maxSpendPerTurn(role *Role) amount {
 		return amount{tokens, MostCost(t.Limits(), tokens, t.Model().ReservePrices())}
 	}
 	request := &pb.Exchange{MaxOutputTokens: t.Limits().GetMaxOutputTokens()}
-	return t.reserveFor(&Call{Request: request, PromptBytes: len(t.briefText) + len(t.Task()) + blackboard.MaxNoteBytes}).
-		most
+	size := len(t.briefText) + len(t.Task()) + len(t.Board.GetScratch()) + blackboard.MaxNoteBytes
+	return t.reserveFor(&Call{Request: request, PromptBytes: size}).most
 }
 
 // acquireReserve sets a call's reserve aside, or fails if it does not fit the trial's budget or the run's caps.
@@ -214,11 +214,13 @@ func (t *Turn) OutOfTime() *Fault {
 
 // CallsLeft returns how many more calls the trial's budget allows, if each prompt holds the brief and so many
 // bytes more. Each is taken to spend its whole reserve, and to last as long as those before it did on average.
-func (t *Turn) CallsLeft(promptBytes int) int {
+func (t *Turn) CallsLeft(promptBytes int) int { return t.callsLeft(len(t.briefText) + promptBytes) }
+
+func (t *Turn) callsLeft(promptBytes int) int {
 	t.Board.ReadBudget = true
 	timeLeft, _ := t.TimeLeft()
 	limits, spending := t.Limits(), t.Board.GetSpending()
-	each := ReserveTokens(limits, len(t.briefText)+promptBytes, limits.GetMaxOutputTokens())
+	each := ReserveTokens(limits, promptBytes, limits.GetMaxOutputTokens())
 	calls := int64(spending.GetCalls())
 	left := min(int64(limits.GetMaxCalls())-calls, (limits.GetMaxTokens()-t.spentTokens())/each)
 	if calls > 0 {

@@ -2,11 +2,46 @@ package agent
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 )
+
+// NoAnswer is the part of a model's reply with which it asks the user or declines.
+type NoAnswer struct {
+	Ask     structured.Text `json:"ask" jsonschema:"maxLength=300"`
+	Decline structured.Text `json:"decline" jsonschema:"maxLength=300"`
+}
+
+// filled reports whether a field holds more than a model's way to leave it empty.
+func filled(field structured.Text) bool {
+	return !slices.Contains([]string{"", "no", "none", "null", "false", "n/a"}, strings.ToLower(string(field)))
+}
+
+// Given reports whether the model asks or declines.
+func (n NoAnswer) Given() bool { return filled(n.Ask) || filled(n.Decline) }
+
+// Asks reports whether a NoAnswer is a question. One that also declines is a question while that is allowed.
+func (t *Turn) Asks(n NoAnswer) bool { return filled(n.Ask) && (t.CanAskUser() || !filled(n.Decline)) }
+
+// AskOrDecline does what a NoAnswer says. Either drops any query that the present attempt has run.
+func (t *Turn) AskOrDecline(n NoAnswer) error {
+	if !t.Asks(n) {
+		t.Decline(string(n.Decline))
+		return nil
+	}
+	err := t.AskUser(string(n.Ask))
+	if err == nil {
+		t.Board.Answer = nil
+	}
+	return err
+}
+
+// Declined reports whether the answer so far is a refusal.
+func (t *Turn) Declined() bool { return t.Board.GetAnswer() != nil && t.Board.Answer.Decline != nil }
 
 // Decline makes a refusal the trial's answer: the data cannot answer the question. Finish then ends the trial with it.
 func (t *Turn) Decline(why string) {

@@ -59,6 +59,10 @@ type Design struct {
 	Options map[string]string
 	// PerAttempt is the most that one attempt takes. Limits that the user leaves open are raised to fit it.
 	PerAttempt CostEstimate
+	// PerAttemptOn, if set, replaces PerAttempt for a design whose work grows with the database.
+	PerAttemptOn func(*pb.Brief) CostEstimate
+	// CallsTools is for a design that needs the provider's tool calls, which are then tried before a run.
+	CallsTools bool
 	// Unfit, if set, says why the variant cannot take part in a run, or returns "".
 	Unfit func(*pb.Run) string
 }
@@ -69,11 +73,23 @@ type CostEstimate struct {
 	// CallsWithSchema is how many of the calls carry the whole schema.
 	CallsWithSchema int
 	Queries         int
+	// ExtraBytes is what an average call holds besides the brief or the rules, the task, a prompt and one result.
+	ExtraBytes int
+	// CallsToAsk is how many calls are made again once the user has replied to a question, once in a trial.
+	CallsToAsk int
+}
+
+// CostOn returns the most that one attempt takes on a database.
+func (d *Design) CostOn(brief *pb.Brief) CostEstimate {
+	if d.PerAttemptOn != nil {
+		return d.PerAttemptOn(brief)
+	}
+	return d.PerAttempt
 }
 
 // Describe returns a variant of the design, under the design's name, with no models, prompts or limits yet.
 func (d *Design) Describe() *pb.Variant {
-	described := &pb.Variant{Name: d.Name, BaseName: d.Name, Design: d.Name, Options: d.Options}
+	described := &pb.Variant{Name: d.Name, BaseName: d.Name, Design: d.Name, Options: d.Options, CallsTools: d.CallsTools}
 	for _, role := range d.Roles {
 		described.Roles = append(described.Roles, role.Name)
 		described.CallsModel = described.CallsModel || role.UsesModel()

@@ -72,24 +72,48 @@ func (t *Turn) Task() string {
 	}
 	text += Sections("Question", in.Question, "Hints", in.Hints)
 	if asked := in.Clarification; asked != nil {
-		text += Sections("You asked", asked.Question, "The user replied", asked.Reply)
+		text += Sections("You asked", asked.Question) + t.UsersReply()
 	}
 	for i, failure := range in.Failures {
-		query, title := "Earlier query", WentWrong
-		if i == len(in.Failures)-1 {
-			query = "Last query"
-		}
-		if failure.target != pb.TargetSQL {
-			title += " with the " + failure.target
-		}
-		text += Sections(query, failure.SQL, title, failure.Reason)
+		text += failure.text(i == len(in.Failures)-1)
 	}
 	return text
 }
 
+// UsersReply returns the part of Task that has the reply to the agent's question, or "" if it has asked none.
+func (t *Turn) UsersReply() string {
+	for _, asked := range t.Board.GetClarifications() {
+		reply := asked.GetReply()
+		if reply == "" && len(asked.GetAssumptions()) == 0 {
+			reply = NeutralReply
+		}
+		return Sections("The user replied", reply) + "You cannot ask again.\n"
+	}
+	return ""
+}
+
+// LastFailure returns the part of Task that tells of the last attempt, or "" if none has failed.
+func (t *Turn) LastFailure() string {
+	if failures := t.Input().Failures; len(failures) > 0 {
+		return failures[len(failures)-1].text(true)
+	}
+	return ""
+}
+
+func (f EarlierFailure) text(last bool) string {
+	query, title := "Earlier query", WentWrong
+	if last {
+		query = "Last query"
+	}
+	if f.target != pb.TargetSQL {
+		title += " with the " + f.target
+	}
+	return Sections(query, f.SQL, title, f.Reason)
+}
+
 // systemMessage returns a request's first message. It has the rules, unless it follows the brief, which does.
 func (t *Turn) systemMessage(q Question) *pb.Message {
-	text := q.Context + q.Prompt.In(t.Variant)
+	text := q.Prompt.In(t.Variant)
 	if !q.WithBrief {
 		text = Sections("Rules", t.Input().Rules) + text
 	}
@@ -99,7 +123,7 @@ func (t *Turn) systemMessage(q Question) *pb.Message {
 // repairRequest returns what follows the task in a request for a query, if the last attempt had one.
 func (t *Turn) repairRequest() string {
 	if failures := t.Input().Failures; len(failures) > 0 && failures[len(failures)-1].SQL != "" {
-		return "Write a corrected query."
+		return "Write a corrected query, unless the data cannot tell."
 	}
 	return ""
 }

@@ -127,7 +127,7 @@ func (t *tries) send(ctx context.Context) (chat.Reply, *pb.Exchange, error) {
 	m.CallSeconds.WithLabelValues(t.entry.GetRole(), m.Label(t.Model().GetName())).Observe(timed.took.Seconds())
 
 	exchange := &pb.Exchange{
-		Reply: reply.Content, Reasoning: reply.Reasoning, FinishReason: reply.FinishReason, Usage: reply.Usage,
+		Reply: reply.Message().Text(), Reasoning: reply.Reasoning, FinishReason: reply.FinishReason, Usage: reply.Usage,
 		StartedUnixNanos: started.UnixNano(), WorkingNanos: int64(working), WaitingNanos: int64(waiting),
 		StalledNanos: int64(timed.took - working), Refusals: refusals, Lost: kind == chat.Lost,
 	}
@@ -182,5 +182,5 @@ func (t *tries) attempt(ctx context.Context, pace *pace, left time.Duration) (ch
 // tokensOf returns a call's tokens, with estimates for those that the provider did not report.
 func tokensOf(call *Call, reply chat.Reply) (input, output int64) {
 	return cmp.Or(reply.Usage.GetInputTokens(), chat.EstimateTokens(call.PromptBytes, false)),
-		cmp.Or(reply.Usage.GetOutputTokens(), chat.EstimateTokens(len(reply.Content)+len(reply.Reasoning), false))
+		cmp.Or(reply.Usage.GetOutputTokens(), chat.EstimateTokens(len(reply.Message().Text())+len(reply.Reasoning), false))
 }

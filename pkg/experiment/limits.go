@@ -12,13 +12,17 @@ import (
 )
 
 // fitLimits gives each variant its limits: those that were chosen, and the others raised to fit the suite and, given a
-// prober, the models. A variant's limits depend on none with another base name. It returns warnings.
+// prober, the models. A variant's limits depend on none with another base name, unless the schema is very large. It
+// returns warnings.
 func (p *Plan) fitLimits(ctx context.Context, probe *prober) (warnings []string, err error) {
 	run := p.Run
 	if run.GetKind() == pb.KindResearch {
 		return nil, checkResearchCap(ctx, run, probe)
 	}
 	p.Raised = nil
+	p.demand.SchemaUnread = !slices.ContainsFunc(run.GetVariants(), func(v *pb.Variant) bool {
+		return v.GetCallsModel() && !v.GetCallsTools()
+	})
 	raisedFor := map[string][]string{}
 	var names []string
 	for _, variant := range run.GetVariants() {

@@ -44,7 +44,10 @@ func (send probeFunc) wire(ctx context.Context, run *pb.Run, model *pb.Model, ou
 	if run.GetKind() != pb.KindExperiment {
 		asked.Wire.ParallelCalls = 1
 	}
-	switch reply, err := send(ctx, model, &pb.Probe{Model: asked, MaxOutputTokens: outputCap}); {
+	tools := slices.ContainsFunc(run.GetVariants(), func(v *pb.Variant) bool {
+		return v.GetCallsTools() && slices.Contains(run.ModelsOf(v), model)
+	})
+	switch reply, err := send(ctx, model, &pb.Probe{Model: asked, MaxOutputTokens: outputCap, Tools: tools}); {
 	case err != nil:
 		return nil, err
 	case reply.GetBadSettings():

@@ -1,9 +1,6 @@
 package pb
 
-import (
-	"cmp"
-	"strings"
-)
+import "strings"
 
 // Text returns the brief as it opens a system message. A Message with AfterBrief set follows it.
 func (b *Brief) Text() string {
@@ -42,13 +39,4 @@ func (b *Brief) tablesOfOldBrief() (tables []*BriefTable) {
 func (b *Brief) SchemaOf(table *BriefTable) string {
 	end := min(int(table.GetSchemaEnd()), len(b.GetSchema()))
 	return b.GetSchema()[min(int(table.GetSchemaStart()), end):end]
-}
-
-// OutlineText returns a line for each table with only its name and its columns' names, for a role that writes no SQL.
-func (b *Brief) OutlineText() string {
-	lines := make([]string, len(b.GetTables()))
-	for i, table := range b.GetTables() {
-		lines[i] = table.GetName() + "(" + strings.Join(table.GetColumns(), ", ") + ")"
-	}
-	return cmp.Or(strings.Join(lines, "\n"), b.GetOutline())
 }

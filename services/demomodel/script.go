@@ -33,11 +33,13 @@ func answer(req *request) (string, error) {
 	return string(content), err
 }
 
+var errNoScript = errors.New("the demo model has no script for this question")
+
 func onSales(part func(*request, *salesScript) any) func(*request) (any, error) {
 	return func(req *request) (any, error) {
 		s := scriptFor(req.dialogue())
 		if s == nil {
-			return nil, errors.New("the demo model has no script for this question")
+			return nil, errNoScript
 		}
 		return part(req, s), nil
 	}

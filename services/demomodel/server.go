@@ -30,7 +30,11 @@ func Handler(latency time.Duration) http.Handler {
 			refuse(w, "the request is not Chat Completions JSON: "+err.Error())
 			return
 		}
-		out, err := replyTo(&req)
+		script := replyTo
+		if req.fromToolsDesign() {
+			script = toolsReply
+		}
+		out, err := script(&req)
 		if err != nil {
 			refuse(w, err.Error())
 			return

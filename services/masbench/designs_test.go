@@ -86,10 +86,7 @@ func playsSequence(request chattest.Request) chattest.Response {
 	} else if strings.Contains(prompt, "\nRows:") {
 		fields["sql"] = fields["corrected_sql"]
 	}
-	step, _ := json.Marshal(fields)
-	fields["function"] = json.RawMessage(step)
-	content, _ := json.Marshal(fields)
-	return says(string(content))
+	return saysAll(request, fields)
 }
 
 func TestEveryDesignIsToldTheSameAndScoredTheSame(t *testing.T) {
@@ -175,11 +172,11 @@ func TestWhoeverReportsOrChecksSeesTheQueryAndTheStatistics(t *testing.T) {
 	for _, request := range roleRequests(model) {
 		if prompt := promptOf(request); strings.Contains(prompt, "\nRows:") {
 			seen++
-			holds(t, prompt, "status = 'completed'", "\nStatistics:")
+			holds(t, request.Get("messages").Raw, "status = 'completed'", `\nStatistics:`)
 		}
 	}
-	if seen != 6 {
-		t.Errorf("%d requests show rows, want those of single, two Analysts, Critic, sgr and vote", seen)
+	if seen != 7 {
+		t.Errorf("%d requests show rows, want those of single, two Analysts, Critic, sgr, vote and tools", seen)
 	}
 }
 

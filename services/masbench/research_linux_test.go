@@ -53,6 +53,6 @@ func TestClarificationAtATerminal(t *testing.T) {
 		c := l.start("ask", "How much tea?", "--variant", "sgr").awaitStderr("Your reply")
 		fmt.Fprintln(keyboard)
 		c.exits(0).prints("It is 42")
-		holds(t, shownTo(l.model.heard()[1]), "so assume: Any tea will do", "not clarification")
+		holds(t, shownTo(l.model.heard()[1]), "I have nothing to add", "not clarification")
 	})
 }

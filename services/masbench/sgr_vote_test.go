@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -39,13 +40,13 @@ func spending(inputTokens string, script chattest.Script) chattest.Script {
 
 func TestVariants(t *testing.T) {
 	stack := newLab(t, newStackShell)
-	t.Run("all six in the demo", func(t *testing.T) {
+	t.Run("all seven in the demo", func(t *testing.T) {
 		l := stack.in(t, nil)
 		l.run("run", "--variant", "all", "--out", "all")
 		trials := l.trials("all")
 		for variant, want := range map[string]string{
 			"workflow": "5 5 0", "single": "4 5 13", "mas": "4 6 30", "mas-no-critic": "4 5 20", "sgr": "4 5 26",
-			"vote": "4 5 29",
+			"vote": "4 5 29", "tools": "5 5 25",
 		} {
 			if got := fmt.Sprint(total(t, trials, variant, "first_success"), total(t, trials, variant, "final_success"),
 				total(t, trials, variant, "calls")); got != want {
@@ -84,11 +85,11 @@ func TestVariants(t *testing.T) {
 		},
 		"sgr: mends its report": {"", script{runsQuery(rightTotal), reportsClaim("7"), reportsClaim("15260")},
 			"false success 3", "wrong with the report"},
-		"sgr: may not clarify": {
-			"", script{clarifies}, "false bad_format 2", "now: generate_plan, look_at_data, run_query\n",
+		"sgr: asks only once": {
+			"", script{clarifies}, "false bad_format 3", "now: generate_plan, look_at_data, run_query, decline\n",
 		},
-		"sgr: never stops looking": {"", script{looks("SELECT 1")}, "false bad_format 11", "now: run_query\n"},
-		"sgr: never reports":       {"", script{runsQuery(rightTotal)}, "false bad_format 4", "now: report\n"},
+		"sgr: never stops looking": {"", script{looks("SELECT 1")}, "false bad_format 11", "now: run_query, decline\n"},
+		"sgr: never reports":       {"", script{runsQuery(rightTotal)}, "false bad_format 4", "now: report, clarification, decline\n"},
 		"sgr: few calls": {
 			"--max-calls=2", script{runsQuery(rightTotal), reportsClaim("15260")}, "true success 2", "Steps left: 1",
 		},
@@ -126,9 +127,15 @@ func TestVariants(t *testing.T) {
 				t.Errorf("got %s, want %s, in %v", got, c.want, trial)
 			}
 			holds(t, shownTo(heard[len(heard)-1]), c.told)
+			left := math.MaxInt
 			for _, request := range heard {
 				if variant == "sgr" {
 					checkStep(t, request)
+					before := left
+					_, count, _ := strings.Cut(shownTo(request), "Steps left: ")
+					if _, err := fmt.Sscan(count, &left); err != nil || left >= before && left > 1 {
+						t.Errorf("the steps left go from %d to %d: %v", before, left, err)
+					}
 				} else if sampled := request.Get("temperature").Float() > 0; sampled != (asked(request) == "query") {
 					t.Errorf("the %s is asked for at temperature %s", asked(request), request.Get("temperature"))
 				}

@@ -7,11 +7,13 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
 
 const (
 	toolClarification = "clarification"
+	toolDecline       = "decline"
 	toolPlan          = "generate_plan"
 	toolAdapt         = "adapt_plan"
 )
@@ -21,6 +23,9 @@ const (
 	ClarifyTool = `
 - clarification, only if the question is ambiguous: "unclear_terms", "questions": three to five for the user, ` +
 		`"assumptions": what you will assume if they get no reply`
+	NoAnswerTools = `
+- clarification, to ask the user: "questions": a list of one
+- decline: "reason": why the data cannot tell`
 	PlanTools = `
 - generate_plan, when the question is clear: "research_goal", "planned_steps": three or four, ` +
 		`"search_strategies": one or two
@@ -67,6 +72,36 @@ func Clarify[S any](allowed func(*Step[S]) bool, check func(s *Step[S], question
 		}
 		return nil
 	})
+}
+
+type question struct {
+	Questions []string `json:"questions" jsonschema:"minItems=1,maxItems=1"`
+}
+
+// AskUser is the action that asks the user as every design for SQL does. It takes the place of Clarify.
+func AskUser[S any](allowed func(*Step[S]) bool) Action[S] {
+	once := func(s *Step[S]) bool { return s.CanAskUser() && allowed(s) }
+	return NewAction(toolClarification, once, func(_ context.Context, s *Step[S], a question) error {
+		asked := agent.NoAnswer{Ask: structured.Text(strings.Join(items(a.Questions, 5), " "))}
+		if !asked.Given() {
+			return BadReply(`a clarification needs "questions"`)
+		}
+		return s.AskOrDecline(asked)
+	})
+}
+
+type refusal struct {
+	Reason structured.Text `json:"reason" jsonschema:"maxLength=300"`
+}
+
+// Decline is the action that ends the trial with a refusal. It is always allowed.
+func Decline[S any]() Action[S] {
+	return NewAction(toolDecline, func(*Step[S]) bool { return true },
+		func(_ context.Context, s *Step[S], a refusal) error {
+			s.Decline(string(a.Reason))
+			s.Done()
+			return nil
+		})
 }
 
 // Assumptions returns what the agent assumes because its questions got no reply.

@@ -104,9 +104,13 @@ func (l *Loop[S]) Take(ctx context.Context, s *Step[S], q agent.Question, eviden
 	var reply struct {
 		Situation json.RawMessage `json:"current_situation"`
 		Function  json.RawMessage `json:"function"`
+		agent.NoAnswer
 	}
 	err := s.Ask(ctx, q, &reply)
 	if err == nil {
+		if reply.Function == nil && reply.Given() {
+			reply.Function = asFunction(s.Turn, reply.NoAnswer)
+		}
 		if situation := gjson.ParseBytes(reply.Situation).String(); situation != "" {
 			s.Note("situation", situation)
 		}
@@ -117,6 +121,14 @@ func (l *Loop[S]) Take(ctx context.Context, s *Step[S], q agent.Question, eviden
 		s.Correction = fault.Feedback()
 	}
 	return err
+}
+
+// asFunction returns the action that a bare question or refusal stands for.
+func asFunction(t *agent.Turn, n agent.NoAnswer) json.RawMessage {
+	if t.Asks(n) {
+		return fmt.Appendf(nil, `{"tool":%q,"questions":[%s]}`, toolClarification, gjson.AppendJSONString(nil, string(n.Ask)))
+	}
+	return fmt.Appendf(nil, `{"tool":%q,"reason":%s}`, toolDecline, gjson.AppendJSONString(nil, string(n.Decline)))
 }
 
 func run[S any](ctx context.Context, s *Step[S], offered []Action[S], function string) error {

@@ -23,7 +23,8 @@ var Role = agent.Role{Name: Gateway, CallsModel: true, ManyCalls: true}
 // Design returns an outside agent as a design under test. Its address is the gateway's setting, and no part of a run.
 func Design(name string) *agent.Design {
 	return &agent.Design{
-		Name: name, Roles: []*agent.Role{&Role}, PerAttempt: agent.CostEstimate{Calls: 3, CallsWithSchema: 3, Queries: 2},
+		Name: name, Roles: []*agent.Role{&Role},
+		PerAttempt: agent.CostEstimate{Calls: 3, CallsWithSchema: 3, Queries: 2, CallsToAsk: 3},
 	}
 }
 

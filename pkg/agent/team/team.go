@@ -16,21 +16,31 @@ const (
 	Critic  = "critic"
 )
 
-func position(t *agent.Turn) int {
-	return slices.IndexFunc(t.Board.GetPlan().GetOrder(), func(a *pb.Assignment) bool {
-		return a.GetRole() == t.Board.GetNext()
-	})
+func position(t *agent.Turn, role string) int {
+	return slices.IndexFunc(t.Board.GetPlan().GetOrder(), func(a *pb.Assignment) bool { return a.GetRole() == role })
 }
 
 // Instruction returns what Planner told the role whose turn it is.
-func Instruction(t *agent.Turn) string {
-	return t.Board.GetPlan().GetOrder()[position(t)].GetInstruction()
+func Instruction(t *agent.Turn) string { return InstructionOf(t, t.Board.GetNext()) }
+
+// InstructionOf returns what Planner told a role, or "" if the plan leaves it out.
+func InstructionOf(t *agent.Turn, role string) string {
+	if at := position(t, role); at >= 0 {
+		return t.Board.GetPlan().GetOrder()[at].GetInstruction()
+	}
+	return ""
 }
 
-// PassOn hands the trial to the next role of the plan, or finishes it after the last.
+// PassOn hands the trial to the next role of the plan, or finishes it after the last. A refusal goes only to Critic.
+// If the role has asked the user, and so left no answer, Planner starts again with the reply.
 func PassOn(t *agent.Turn) (string, error) {
-	if rest := t.Board.GetPlan().GetOrder()[position(t)+1:]; len(rest) > 0 {
-		return rest[0].GetRole(), nil
+	if t.Board.GetAnswer() == nil {
+		return Planner, nil
+	}
+	for _, next := range t.Board.GetPlan().GetOrder()[position(t, t.Board.GetNext())+1:] {
+		if !t.Declined() || next.GetRole() == Critic {
+			return next.GetRole(), nil
+		}
 	}
 	return t.Finish()
 }

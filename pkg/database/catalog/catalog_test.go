@@ -88,13 +88,19 @@ func TestSchemaIsWhatTheReaderSees(t *testing.T) {
 func TestAnOldBriefGivesTheSameTables(t *testing.T) {
 	tool, _ := setUp(t, shop)
 	schema, err := Read(t.Context(), tool, nil, Options{})
-	old := &pb.Brief{Schema: schema.Text, Outline: (&pb.Brief{Tables: schema.Tables}).OutlineText()}
-	if diff := cmp.Diff(schema.Tables, old.AllTables(), protocmp.Transform()); diff != "" || err != nil {
+	old := &pb.Brief{Schema: schema.Text, Outline: outlineOf(schema)}
+	uncommented := protocmp.IgnoreFields(&pb.BriefTable{}, "comment")
+	if diff := cmp.Diff(schema.Tables, old.AllTables(), protocmp.Transform(), uncommented); diff != "" || err != nil {
 		t.Errorf("error %v (-new +old):\n%s", err, diff)
 	}
-	if old.OutlineText() != old.Outline {
-		t.Errorf("got the outline %q", old.OutlineText())
+}
+
+func outlineOf(schema Schema) string {
+	var lines []string
+	for _, table := range schema.Tables {
+		lines = append(lines, table.GetName()+"("+strings.Join(table.GetColumns(), ", ")+")")
 	}
+	return strings.Join(lines, "\n")
 }
 
 func TestNamesMayHoldTheSchemasPunctuation(t *testing.T) {
@@ -127,7 +133,7 @@ func TestPatterns(t *testing.T) {
 		"t*":                           "totals(count)",
 	} {
 		schema, err := Read(t.Context(), tool, nil, Options{Tables: strings.Split(patterns, ",")})
-		if outline := (&pb.Brief{Tables: schema.Tables}).OutlineText(); outline != want {
+		if outline := outlineOf(schema); outline != want {
 			t.Errorf("%s: got %s, %v", patterns, outline, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/eval/table"
+	"github.com/masbench/masbench/pkg/model/chat"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -20,7 +21,15 @@ const (
 
 // roleBytes allows for what a prompt holds besides the brief, the question and the rows: the role's
 // instructions, a plan, a query and an error.
-const roleBytes = 1200
+const roleBytes = 3000
+
+// unreadSchemaBytes is the most that a schema counts for in a run whose variants are not handed it. A smaller one
+// counts in full, so that the limits are the same as beside other designs.
+const unreadSchemaBytes = 64 << 10
+
+// A reply with a query needs approachTokens for its reasoning. Its cap is raised to mostQueryCap at most, which every
+// provider takes.
+const approachTokens, mostQueryCap = 300, 2000
 
 // Demand is what a variant's limits must leave room for.
 type Demand struct {
@@ -29,6 +38,8 @@ type Demand struct {
 	Designs []*agent.Design
 	Briefs  []*pb.Brief
 	Tasks   []*pb.Task
+	// SchemaUnread is set if no variant of the run is handed the whole schema.
+	SchemaUnread bool
 	// Models, once probed, say how long they think. OutputCap is the room that they need for it.
 	Models    []*pb.Model
 	OutputCap int32
@@ -71,6 +82,11 @@ func Fit(chosen *pb.Limits, demand Demand) (*pb.Limits, []string) {
 	f, base := &fitting{raised}, pb.DefaultLimits()
 	raise(f, pb.LimitOutputTokens, chosen.GetMaxOutputTokens(), &limits.MaxOutputTokens, demand.OutputCap,
 		demand.OutputCap, "the model's thinking")
+	if chosen.GetMaxTokens() == 0 && !Thinks(demand.Models) {
+		outputCap := demand.queryCap()
+		raise(f, pb.LimitOutputTokens, chosen.GetMaxOutputTokens(), &limits.MaxOutputTokens, outputCap, outputCap,
+			"a query like the longest reference")
+	}
 	calls, tokens, queries := demand.mostNeeded(limits)
 	tokens = roundUp(tokens, 1000)
 	// Time for the model grows with the tokens that it must get through, and time for SQL with the timeout.
@@ -87,12 +103,26 @@ func Fit(chosen *pb.Limits, demand Demand) (*pb.Limits, []string) {
 	return limits, f.raised
 }
 
+// queryCap returns an output cap with room for some reasoning and a query twice as long as any reference.
+func (d Demand) queryCap() int32 {
+	longest := 0
+	for _, task := range d.Tasks {
+		for _, reference := range task.GetReferences() {
+			longest = max(longest, len(reference))
+		}
+	}
+	want := min(roundUp(approachTokens+chat.EstimateTokens(2*longest, false), 100), mostQueryCap)
+	for _, model := range d.Models {
+		if context := model.GetWire().GetContextTokens(); context > 0 {
+			want = min(want, int64(context)/4)
+		}
+	}
+	return int32(want)
+}
+
 // mostNeeded returns the most that any design takes over all its attempts.
 func (d Demand) mostNeeded(limits *pb.Limits) (calls, tokens, queries int64) {
-	var brief, outline, question, rows int
-	for _, b := range d.Briefs {
-		brief, outline = max(brief, len(b.Text())), max(outline, len(b.OutlineText())+len(b.GetRules()))
-	}
+	var question, rows int
 	for _, task := range d.Tasks {
 		beside := len(task.GetHints()) + len(task.GetClarification()) + len(pb.ConversationText(task.GetConversation()))
 		for paraphrase := range len(task.GetParaphrases()) + 1 {
@@ -103,13 +133,21 @@ func (d Demand) mostNeeded(limits *pb.Limits) (calls, tokens, queries int64) {
 	attempts := int64(limits.GetMaxAttempts())
 	// A reserve's margin is given back after each call, so it is needed once.
 	margin := agent.ReserveTokens(limits, 0, 0)
-	withSchema := agent.ReserveTokens(limits, brief+question+rows+roleBytes, limits.GetMaxOutputTokens()) - margin
-	without := agent.ReserveTokens(limits, outline+question+rows+roleBytes, limits.GetMaxOutputTokens()) - margin
-	for _, design := range d.Designs {
-		a := design.PerAttempt
-		calls = max(calls, attempts*int64(a.Calls))
-		tokens = max(tokens, attempts*(int64(a.CallsWithSchema)*withSchema+int64(a.Calls-a.CallsWithSchema)*without))
-		queries = max(queries, attempts*int64(a.Queries))
+	for _, brief := range d.Briefs {
+		schema := len(brief.Text()) - len(brief.GetRules())
+		if d.SchemaUnread {
+			schema = min(schema, unreadSchemaBytes)
+		}
+		for _, design := range d.Designs {
+			a := design.CostOn(brief)
+			size := len(brief.GetRules()) + question + rows + roleBytes + a.ExtraBytes
+			without := agent.ReserveTokens(limits, size, limits.GetMaxOutputTokens()) - margin
+			withSchema := agent.ReserveTokens(limits, size+schema, limits.GetMaxOutputTokens()) - margin
+			all := attempts*int64(a.Calls) + int64(a.CallsToAsk)
+			allWithSchema := attempts*int64(a.CallsWithSchema) + int64(min(a.CallsToAsk, a.CallsWithSchema))
+			calls, queries = max(calls, all), max(queries, attempts*int64(a.Queries))
+			tokens = max(tokens, allWithSchema*withSchema+(all-allWithSchema)*without)
+		}
 	}
 	return calls, tokens + margin, queries
 }

@@ -61,6 +61,25 @@ func TestLimitsAreRaisedOnlyWhereTheyAreOpenAndTooLow(t *testing.T) {
 	}
 }
 
+func TestLimitsFitAQuestionForTheUserLongQueriesAndNoSchemaThatNobodyReads(t *testing.T) {
+	design := &agent.Design{PerAttempt: agent.CostEstimate{Calls: 6, CallsWithSchema: 5, CallsToAsk: 5}}
+	fit := func(schemaBytes int, unread bool) *pb.Limits {
+		limits, _ := Fit(&pb.Limits{}, Demand{
+			Designs: []*agent.Design{design}, Briefs: []*pb.Brief{{Schema: strings.Repeat("x", schemaBytes)}},
+			Tasks: []*pb.Task{{References: []string{strings.Repeat("x", 1500)}}}, SchemaUnread: unread,
+		})
+		return limits
+	}
+	if limits := fit(30_000, true); limits.GetMaxCalls() != 17 || limits.GetMaxOutputTokens() != 1300 ||
+		!proto.Equal(limits, fit(30_000, false)) {
+		t.Errorf("an ordinary schema gets %v", limits)
+	}
+	if large := fit(2_000_000, true); !proto.Equal(large, fit(200_000, true)) ||
+		large.GetMaxTokens() >= fit(200_000, false).GetMaxTokens() {
+		t.Errorf("a schema that nobody reads gets %v", large)
+	}
+}
+
 func TestATeamsCeilingTakesEachPriceFromItsDearestModel(t *testing.T) {
 	variant := &pb.Variant{
 		Roles: []string{"reads", "writes"}, Models: map[string]int32{"reads": 0, "writes": 1},

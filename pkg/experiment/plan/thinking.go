@@ -13,6 +13,8 @@ const (
 	// A model that thinks gets thinkingHeadroom times what it took for an easy question, within these bounds.
 	leastThinkingCap, mostThinkingCap = 8000, 64_000
 	thinkingHeadroom                  = 4
+	// easyPromptBytes is about the least that a role is sent.
+	easyPromptBytes = 1200
 )
 
 // easyQuestion returns the most that the models took over the probe's easy question, and the one that wrote most.
@@ -83,7 +85,7 @@ func CheckThinking(variant *pb.Variant, models []*pb.Model) (warnings []string, 
 	// A query and a report take two calls, and a team takes one for each role.
 	calls := int64(max(2, len(variant.GetRoles())))
 	switch took := time.Duration(easy.GetWorkingNanos()); {
-	case (calls-1)*used+agent.ReserveTokens(limits, roleBytes, limits.GetMaxOutputTokens()) > limits.GetMaxTokens():
+	case (calls-1)*used+agent.ReserveTokens(limits, easyPromptBytes, limits.GetMaxOutputTokens()) > limits.GetMaxTokens():
 		return refuse("raise --max-tokens or leave it out",
 			"took %d tokens for an easy question, so the %d calls of %s cannot fit %d",
 			used, calls, variant.GetBaseName(), limits.GetMaxTokens())

@@ -11,6 +11,7 @@ type call struct {
 	body            []byte
 	model           *pb.Model
 	maxOutputTokens int
+	hasTools        bool
 	// prompt is measured only for a server that cuts prompts in silence.
 	prompt promptSize
 	// onEvent takes each chunk of a streamed reply.

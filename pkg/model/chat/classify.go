@@ -106,9 +106,9 @@ func classifyStatus(status int, header http.Header, body string) *Error {
 }
 
 // withheldCompletion returns the completion that an error stands for, or "". Groq answers 400 when the model's
-// reply is not the JSON that was asked for, also when the cap cut it off, and reports no usage.
+// reply is not the JSON or the tool call that was asked for, also when the cap cut it off, and reports no usage.
 func withheldCompletion(found gjson.Result) string {
-	if found.Get("code").Str != "json_validate_failed" {
+	if code := found.Get("code").Str; code != "json_validate_failed" && code != "tool_use_failed" {
 		return ""
 	}
 	const capReached = "max completion tokens reached"

@@ -97,10 +97,18 @@ func (c *Client) Inspect(ctx context.Context, model *pb.Model, request Request) 
 
 func (c *Client) newCall(model *pb.Model, request Request) *call {
 	model = c.withWire(model)
-	call := &call{body: request.marshal(model), model: model, maxOutputTokens: request.MaxOutputTokens}
+	call := &call{
+		body: request.marshal(model), model: model, maxOutputTokens: request.MaxOutputTokens,
+		hasTools: len(request.Tools) > 0,
+	}
 	if endpoints.PresetNamed(model.GetWire().GetPreset()).CutsPrompts {
 		for _, message := range request.Messages {
 			call.prompt.add(request.textOf(message))
+		}
+		for _, message := range request.Conversation {
+			if message.Role != "assistant" { // Templates drop its thinking.
+				call.prompt.add(message.Content)
+			}
 		}
 	}
 	return call
@@ -127,6 +135,9 @@ func (c *Client) attempt(ctx context.Context, call *call) (Reply, completion, er
 		Content: c.clean(parsed.content), Reasoning: c.clean(parsed.reasoning), FinishReason: c.clean(parsed.finishReason),
 		Usage:  readUsage(parsed.usage, call.model.GetPrices(), call.model.GetWire().GetReportsCost(), parsed.answered()),
 		Queued: parsed.queued(time.Since(started)),
+	}
+	if call.hasTools {
+		reply.Calls, reply.Echo = c.readCalls(parsed.body)
 	}
 	// A stream that broke off may have reported only its usage so far.
 	reply.Usage.Incomplete = reply.Usage.GetIncomplete() || err != nil

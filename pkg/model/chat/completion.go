@@ -16,6 +16,9 @@ import (
 // Reply is the result of one attempt. It is also returned with an error, since one that was cut off is still billed.
 type Reply struct {
 	Content, Reasoning, FinishReason string
+	// Calls and Echo, which is as in Message, are read only if the Request has Tools.
+	Calls []ToolCall
+	Echo  string
 	// Usage is never nil. It is zero and complete for an attempt that was not billed.
 	Usage *pb.Usage
 	// Queued is the time spent in the server's own queue, where the server tells.

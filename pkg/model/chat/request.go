@@ -24,6 +24,9 @@ type Request struct {
 	// Brief goes before the content of each message that has AfterBrief set.
 	Brief    string
 	Messages []*pb.Message
+	// Tools are those that the model may call. Conversation, which follows Messages, has its calls and their results.
+	Tools        []Tool
+	Conversation []Message
 	// Schema is the shape of the reply, or nil for free text.
 	Schema          *structured.Schema
 	MaxOutputTokens int
@@ -97,7 +100,13 @@ func (r Request) marshal(model *pb.Model) []byte {
 		messages = gjson.AppendJSONString(append(messages, `{"role":`...), message.GetRole())
 		messages = append(gjson.AppendJSONString(append(messages, `,"content":`...), text), '}')
 	}
+	for _, message := range r.Conversation {
+		messages = message.appendTo(append(messages, ','))
+	}
 	body := openBody(model, append(messages, ']'), responseFormat(wire, r.Schema))
+	if len(r.Tools) > 0 {
+		body = appendTools(append(body, `,"tools":`...), r.Tools)
+	}
 	return closeBody(body, wire, r.MaxOutputTokens, r.SentTemperature(model))
 }
 

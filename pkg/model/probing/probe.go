@@ -170,9 +170,9 @@ func (p *prober) try(ctx context.Context, wire *pb.Wire, request chat.Request) (
 
 func (p *prober) record(wire *pb.Wire, request chat.Request, got answer, refusals int32, elapsed time.Duration) {
 	exchange := &pb.Exchange{
-		Role: Name, Messages: request.Messages, SchemaName: request.Schema.Name(),
+		Role: Name, Messages: request.Transcript(), SchemaName: request.Schema.Name(),
 		MaxOutputTokens: int32(request.MaxOutputTokens), Temperature: request.SentTemperature(p.modelWith(wire)),
-		Reply: got.Content, Reasoning: got.Reasoning, FinishReason: got.FinishReason, Usage: got.Usage,
+		Reply: got.Message().Text(), Reasoning: got.Reasoning, FinishReason: got.FinishReason, Usage: got.Usage,
 		StartedUnixNanos: time.Now().Add(-elapsed).UnixNano(), Refusals: refusals,
 		WorkingNanos: int64(got.took - got.Queued), WaitingNanos: int64(elapsed - got.took + got.Queued),
 	}

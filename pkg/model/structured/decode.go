@@ -105,6 +105,22 @@ func findObject(content string, target reflect.Type) (string, error) {
 	return best, nil
 }
 
+// Objects returns, as valid JSON, the objects in a model's reply that can be read, in their order.
+func Objects(content string) (objects []string) {
+	text, _ := AfterThinking(content)
+	for range maxCandidates {
+		start := objectStart(text)
+		if start < 0 {
+			break
+		}
+		object, length, err := scanObject(text[start:])
+		if text = text[start+length:]; err == nil {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
 // objectStart returns the index of the first brace that a quoted key follows, or -1.
 func objectStart(text string) int {
 	for i := range len(text) {

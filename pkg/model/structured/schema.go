@@ -22,7 +22,8 @@ type Schema struct {
 }
 
 type schemaForms struct {
-	json string
+	// portable is json without its bounds.
+	json, portable string
 	// format is the request's response_format, and note tells the shape to a model whose server enforces none.
 	format, note string
 	// bounded is format with minItems, maxItems and maxLength left in.
@@ -60,7 +61,7 @@ func newSchema(name string, build func() []byte) *Schema {
 		const format = `{"type":"json_schema","json_schema":{"name":%q,"strict":true,"schema":%s}}`
 		text := regexp.MustCompile(`,"(minItems|maxItems|maxLength)":\d+`).ReplaceAllString(compact.String(), "")
 		return schemaForms{
-			json:    compact.String(),
+			json: compact.String(), portable: text,
 			format:  fmt.Sprintf(format, name, text),
 			bounded: fmt.Sprintf(format, name, &compact),
 			note:    "\n\nReply with one JSON object of this shape, and nothing else:\n" + outline(gjson.Parse(text)),
@@ -78,6 +79,9 @@ func (s *Schema) Name() string {
 
 // JSON returns the schema itself, bounds and all.
 func (s *Schema) JSON() json.RawMessage { return json.RawMessage(s.load().json) }
+
+// Portable returns the schema without minItems, maxItems and maxLength, which most providers refuse.
+func (s *Schema) Portable() string { return s.load().portable }
 
 // Field is one member of an object, with its schema as JSON.
 type Field struct{ Name, Schema string }

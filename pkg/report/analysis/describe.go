@@ -20,6 +20,7 @@ var designs = map[string]string{
 	"mas-no-critic": "a team of three agents that plan, write the SQL and report, with no review",
 	"sgr":           "one agent that plans, looks at the data, then writes the SQL and reports",
 	"vote":          "one agent that writes several queries and keeps the commonest result",
+	"tools":         "one agent that uses tools to find the tables, look at the data and answer",
 }
 
 // Describe returns a line for each of a run's variants, in their order: its name, its design in words, its models,

@@ -101,6 +101,9 @@ func (p *Providers) Probe(ctx context.Context, request *pb.Probe) *pb.ProbeReply
 	if err == nil {
 		reply.Wire, err = probing.Run(ctx, p.client(provider), request.GetModel(), int(request.GetMaxOutputTokens()))
 	}
+	if err == nil && request.GetTools() {
+		err = probing.CheckTools(ctx, p.client(provider), request.GetModel(), reply.Wire, int(request.GetMaxOutputTokens()))
+	}
 	if err != nil {
 		return &pb.ProbeReply{Error: blackboard.Clip(err.Error()), BadSettings: usererr.Is(err)}
 	}

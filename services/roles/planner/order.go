@@ -1,10 +1,12 @@
 package planner
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/team"
 	"github.com/masbench/masbench/pkg/model/structured"
 )
@@ -44,14 +46,19 @@ func schemaFor(allowed [][]string) *structured.Schema {
 	if schema, ok := schemas.Load(choices); ok {
 		return schema.(*structured.Schema)
 	}
-	const line = `{"type":"string","maxLength":300}`
-	fields := []structured.Field{{Name: "order", Schema: `{"type":"string","enum":[` + choices + `]}`}}
-	for _, role := range allowed[0] {
+	text := func(most int) string { return fmt.Sprintf(`{"type":"string","maxLength":%d}`, most) }
+	line := text(200)
+	fields := []structured.Field{
+		{Name: "approach", Schema: text(300)}, {Name: "order", Schema: `{"type":"string","enum":[` + choices + `]}`},
+		{Name: field(team.SQL) + "_goal", Schema: text(800)},
+	}
+	for _, role := range allowed[0][1:] {
 		fields = append(fields, structured.Field{Name: field(role) + "_goal", Schema: line})
 	}
 	// Written first, subquestions draw the goals away from the question.
 	fields = append(fields,
-		structured.Field{Name: "subquestions", Schema: `{"type":"array","items":` + line + `,"maxItems":2}`})
+		structured.Field{Name: "subquestions", Schema: `{"type":"array","items":` + line + `,"maxItems":3}`})
+	fields = append(fields, structured.SchemaOf[agent.NoAnswer]("fields").Fields()...)
 	schema := structured.NewSchema("plan", structured.Object(fields...))
 	schemas.Store(choices, schema)
 	return schema

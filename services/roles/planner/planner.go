@@ -1,4 +1,5 @@
-// Package planner is the team's Planner: it writes subquestions, and an order of roles with an instruction for each.
+// Package planner is the team's Planner: it reads the schema and the rules, and writes the plan of the query and an
+// instruction for each role. It may instead ask the user, or decline.
 package planner
 
 import (
@@ -9,6 +10,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/team"
+	"github.com/masbench/masbench/pkg/model/structured"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -16,17 +18,24 @@ import (
 var Role = &agent.Role{Name: team.Planner, Prompts: []*agent.Prompt{prompt}, NoUserDatabase: true, Act: act}
 
 var prompt = &agent.Prompt{Name: team.Planner,
-	Text: `Plan a team's work, without SQL. sql_agent must compute the whole answer in one query; ` +
-		`the others only report and check it.
-Reply in JSON: {"order", "sql_agent_goal", "analyst_goal", "critic_goal": a line each, "subquestions": one or two}`}
+	Text: `You lead a team: sql_agent computes the whole answer in one query, analyst reports on its rows, and ` +
+		`critic checks both. Plan that query in words, without SQL. Do not restate the question: settle which tables ` +
+		`hold the data and which only look alike, the rules that apply, the filters with their values, the joins ` +
+		`and where they could repeat or lose rows, and what one row of the result is. After a failure, plan the repair.
+` + agent.NoAnswerAdvice + `
+Reply in JSON: {"approach": a sentence or two on what the question needs and whether the data has it, ` +
+		`"order": as offered, "sql_agent_goal": the plan, in under 120 words, or "" to ask or decline, ` +
+		`"analyst_goal": a line, "critic_goal": a line on the likeliest mistake, ` +
+		`"subquestions": up to three that the query must answer on the way, ` + agent.NoAnswerFields + `}`}
 
 type reply struct {
 	// Order is text, or else a list from a server that enforces no schema.
 	Order        json.RawMessage `json:"order"`
-	SQL          string          `json:"sql_agent_goal"`
-	Analyst      string          `json:"analyst_goal"`
-	Critic       string          `json:"critic_goal"`
+	SQL          structured.Text `json:"sql_agent_goal"`
+	Analyst      structured.Text `json:"analyst_goal"`
+	Critic       structured.Text `json:"critic_goal"`
 	Subquestions []string        `json:"subquestions"`
+	agent.NoAnswer
 }
 
 func act(ctx context.Context, t *agent.Turn) (string, error) {
@@ -39,10 +48,8 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	shown := agent.Sections("Order", strings.Join(spellings(allowed), ", or only if the last query is right ")) + t.Task()
 
 	var r reply
-	err := t.Ask(ctx, agent.Question{
-		Prompt: prompt, Context: agent.Sections("Tables", t.Brief.OutlineText()),
-		Dialogue: []string{shown}, Schema: schemaFor(allowed),
-	}, &r)
+	err := t.Ask(ctx,
+		agent.Question{Prompt: prompt, WithBrief: true, Dialogue: []string{shown}, Schema: schemaFor(allowed)}, &r)
 	if err != nil {
 		return team.Retry(t, err, pb.TargetPlan)
 	}
@@ -51,11 +58,17 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 		return slices.Equal(order, rolesIn(string(r.Order)))
 	}))
 
-	instructions := map[string]string{team.SQL: r.SQL, team.Analyst: r.Analyst, team.Critic: r.Critic}
+	instructions := map[string]structured.Text{team.SQL: r.SQL, team.Analyst: r.Analyst, team.Critic: r.Critic}
 	t.Board.Plan = &pb.Plan{Subquestions: r.Subquestions}
 	for _, role := range allowed[chosen] {
-		t.Board.Plan.Order = append(t.Board.Plan.Order, &pb.Assignment{Role: role, Instruction: instructions[role]})
+		t.Board.Plan.Order = append(t.Board.Plan.Order, &pb.Assignment{Role: role, Instruction: string(instructions[role])})
 	}
-	t.Note("plan", spell(allowed[chosen])+"\n"+strings.Join(r.Subquestions, "\n"))
+	if r.SQL == "" && r.Given() {
+		if err := t.AskOrDecline(r.NoAnswer); err != nil {
+			return team.Retry(t, err, pb.TargetPlan)
+		}
+		return team.PassOn(t)
+	}
+	t.Note("plan", strings.Join(append([]string{spell(allowed[chosen]), string(r.SQL)}, r.Subquestions...), "\n"))
 	return allowed[chosen][0], nil
 }

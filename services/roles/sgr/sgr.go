@@ -28,35 +28,42 @@ const (
 
 // Design is the schema-guided agent.
 var Design = &agent.Design{
-	Name:       name,
-	Roles:      []*agent.Role{{Name: name, Prompts: []*agent.Prompt{prompt}, Act: act}},
-	PerAttempt: agent.CostEstimate{Calls: fittedSteps, CallsWithSchema: fittedSteps, Queries: fittedLooks + 1},
+	Name:  name,
+	Roles: []*agent.Role{{Name: name, Prompts: []*agent.Prompt{prompt}, Act: act}},
+	PerAttempt: agent.CostEstimate{
+		Calls: fittedSteps, CallsWithSchema: fittedSteps, Queries: fittedLooks + 1, CallsToAsk: 1,
+		ExtraBytes: framingBytes * fittedLooks,
+	},
 }
 
 var prompt = &agent.Prompt{Name: name,
-	Text: `You are a data analyst. ` + agent.QueryAdvice + "\n" + actionloop.StepFields + actionloop.PlanTools + `
-- look_at_data, only if you must see values first: "sql": a query with few rows
+	Text: `You are a data analyst. ` + agent.QueryAdvice + "\n" + agent.NoAnswerAdvice + "\n" +
+		actionloop.StepFields + actionloop.PlanTools + `
+- look_at_data, to check what you would otherwise assume, such as codes, duplicates and NULLs: ` +
+		`"sql": a query with few rows
 - run_query, for the final query, or to replace a wrong one: "sql"
-- report, to answer from its rows: ` + agent.ReportFields}
+- report, to answer from its rows: ` + agent.ReportFields + actionloop.NoAnswerTools + `
+Before you report, judge the query. ` + agent.CheckAdvice}
 
 // state is stored as JSON in paused runs, so its keys must not change.
 type state struct {
 	// QueryFinal is set when the agent has given its final query twice, and so has only the report left.
 	QueryFinal bool `json:"Settled"`
+	// Countdown is the steps left that the agent was last told, or 0 before its first.
+	Countdown int `json:",omitempty"`
 }
 
 type step = actionloop.Step[state]
 
 var loop = &actionloop.Loop[state]{Name: "sql_step", Actions: []actionloop.Action[state]{
-	actionloop.Clarify(func(s *step) bool { return canAsk(s) && !hasRows(s) && canPrepare(s) }, nil),
 	actionloop.Plan(func(s *step) bool { return !hasRows(s) && canPrepare(s) }),
 	actionloop.Adapt(func(s *step) bool { return s.Steps > 1 && canPrepare(s) }),
 	actionloop.NewAction("look_at_data", canLook, look),
 	actionloop.NewAction("run_query", canQuery, runQuery),
 	actionloop.NewAction("report", hasRows, report),
+	actionloop.AskUser(func(s *step) bool { return s.Left > leastSteps }),
+	actionloop.Decline[state](),
 }}
-
-func canAsk(s *step) bool { return s.Run.GetKind() == pb.KindAsk }
 
 func hasRows(s *step) bool { return s.Board.GetAnswer().GetTable() != nil }
 
@@ -65,7 +72,27 @@ func canQuery(s *step) bool {
 }
 
 // canPrepare reports whether a step can be spared, with the final query and the report still to come.
-func canPrepare(s *step) bool { return canQuery(s) && s.Left > leastSteps }
+// Steps are set aside for another attempt, so that one long attempt cannot use them up.
+func canPrepare(s *step) bool {
+	if !hasRows(s) && !s.LastAttempt() {
+		return s.Left > 2*leastSteps
+	}
+	return canQuery(s) && s.Left > leastSteps
+}
+
+// countDown returns the steps left, which fall with each one taken. They are the calls left, until tokens or time
+// run low: the estimate of those is the worst case, and would rise again after a cheap call.
+func countDown(s *step, promptBytes int) int {
+	left := int(s.Limits().GetMaxCalls() - s.Board.GetSpending().GetCalls())
+	if s.Own.Countdown > 0 {
+		left = min(left, s.Own.Countdown-1)
+	}
+	if certain := s.CallsLeft(promptBytes); certain <= 2*leastSteps {
+		left = min(left, certain)
+	}
+	s.Own.Countdown = max(left, 1)
+	return left
+}
 
 func canLook(s *step) bool { return canPrepare(s) && s.LooksLeft() > 0 }
 
@@ -79,16 +106,9 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 		present = t.Result()
 	}
 	size := len(prompt.In(t.Variant)) + len(t.Task()) + len(strings.Join(s.Journal, "\n")) + len(present) + framingBytes
-	s.Left = t.CallsLeft(size)
-	if later := int(t.Limits().GetMaxAttempts() - t.Board.GetAttempts() - 1); !hasRows(s) && later > 0 {
-		// Steps are set aside for another attempt, so that one long attempt cannot use them up.
-		s.Left = max(s.Left-leastSteps, min(s.Left, leastSteps))
-	}
+	s.Left = countDown(s, size)
 
 	q := agent.Question{Prompt: prompt, WithBrief: true}
-	if canAsk(s) {
-		q.Context = "You have one more tool:" + actionloop.ClarifyTool + "\n"
-	}
 	// As in every variant, a reply that cannot be read costs an attempt.
 	if err = loop.Take(ctx, s, q, "", present); err != nil {
 		target := pb.TargetSQL
@@ -101,7 +121,11 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	return s.End(err)
 }
 
-func look(ctx context.Context, s *step, a agent.QueryReply) error {
+type query struct {
+	SQL string `json:"sql"`
+}
+
+func look(ctx context.Context, s *step, a query) error {
 	result, err := s.Look(ctx, a.SQL)
 	seen := table.Text(result, lookRows)
 	if fault := agent.Repairable(err); fault != nil {
@@ -113,7 +137,7 @@ func look(ctx context.Context, s *step, a agent.QueryReply) error {
 	return nil
 }
 
-func runQuery(ctx context.Context, s *step, a agent.QueryReply) error {
+func runQuery(ctx context.Context, s *step, a query) error {
 	sql, before := syntax.Unfence(a.SQL), s.Board.GetAnswer().GetSql()
 	switch {
 	case sql == "":

@@ -18,24 +18,24 @@ const name = "single"
 var Design = &agent.Design{
 	Name:       name,
 	Roles:      []*agent.Role{{Name: name, Prompts: []*agent.Prompt{prompt}, Act: act}},
-	PerAttempt: agent.CostEstimate{Calls: 2, CallsWithSchema: 2, Queries: 1},
+	PerAttempt: agent.CostEstimate{Calls: 2, CallsWithSchema: 2, Queries: 1, CallsToAsk: 2},
 }
 
-var prompt = &agent.Prompt{
-	Name: name,
-	Text: `You are a data analyst. ` + agent.QueryAdvice + agent.QueryFormat + `. You will then see its result.`,
-}
+var prompt = &agent.Prompt{Name: name, Text: agent.QueryPrompt + "\nYou will then see the query's result."}
 
-const (
-	askReport = `Answer the question from the rows. Reply in JSON: {` + agent.ReportFields + `}`
-	askReview = `Answer the question from the rows. Reply in JSON: {` + agent.ReportFields +
-		`, "query_is": "right" or "wrong", "corrected_sql": "" unless it is wrong}`
-)
+const askReview = `First judge your query. ` + agent.CheckAdvice +
+	` If it is right, answer the question from the rows. If not, correct it, ask or decline, and leave "summary" ` +
+	`and "claim" empty.
+Reply in JSON: {"check": a sentence or two, "query_is": "right" or "wrong", ` +
+	`"corrected_sql": "" unless it is wrong, ` + agent.ReportFields + `, ` + agent.NoAnswerFields + `}`
 
+// The judgement comes first, so that no summary has yet committed the model to its query.
 type review struct {
+	Check     structured.Text `json:"check" jsonschema:"maxLength=400"`
+	QueryIs   string          `json:"query_is" jsonschema:"enum=right,enum=wrong"`
+	Corrected string          `json:"corrected_sql"`
 	agent.ReportReply
-	QueryIs   string `json:"query_is" jsonschema:"enum=right,enum=wrong"`
-	Corrected string `json:"corrected_sql"`
+	agent.NoAnswer
 }
 
 var reviewSchema = structured.SchemaOf[review]("report_or_repair")
@@ -47,32 +47,44 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	}
 
 	shown := agent.Rows(answer.GetTable(), answer.GetStatistics())
-	dialogue := []string{t.Task(), asReply(answer.GetSql()), shown + askReview}
-	q := agent.Question{Prompt: prompt, WithBrief: true, Dialogue: dialogue, Schema: reviewSchema}
+	question := func(request string) agent.Question {
+		return agent.Question{
+			Prompt: prompt, WithBrief: true, Schema: reviewSchema,
+			Dialogue: []string{t.Task(), asReply(answer.GetSql()), shown + request},
+		}
+	}
 	if t.LastAttempt() {
-		q.Dialogue[len(q.Dialogue)-1], q.Schema = shown+askReport, agent.ReportSchema
+		return afterReport(t, t.AskReport(ctx, question(agent.ReportAdvice)))
 	}
 	var r review
-	err := t.Ask(ctx, q, &r)
-	if corrected := syntax.Unfence(r.Corrected); err == nil && !t.LastAttempt() &&
-		strings.EqualFold(r.QueryIs, "wrong") && corrected != "" && corrected != answer.GetSql() {
+	if err := t.Ask(ctx, question(askReview), &r); err != nil {
+		return afterReport(t, err)
+	}
+	switch corrected := syntax.Unfence(r.Corrected); {
+	case strings.EqualFold(r.QueryIs, "wrong") && corrected != "" && corrected != answer.GetSql():
 		t.Withdraw()
 		return afterQuery(t, t.Propose(ctx, corrected))
+	case r.Given() && !r.Complete():
+		return afterQuery(t, t.AskOrDecline(r.NoAnswer))
 	}
-	if err == nil {
-		err = t.Report(r.ReportReply)
+	return afterReport(t, t.Report(r.ReportReply))
+}
+
+func afterQuery(t *agent.Turn, err error) (string, error) {
+	switch {
+	case err != nil:
+		return t.Retry(err, pb.TargetSQL, name)
+	case t.Declined():
+		return t.Finish()
 	}
+	return name, nil
+}
+
+func afterReport(t *agent.Turn, err error) (string, error) {
 	if err != nil {
 		return t.Retry(err, pb.TargetReport, name)
 	}
 	return t.Finish()
-}
-
-func afterQuery(t *agent.Turn, err error) (string, error) {
-	if err != nil {
-		return t.Retry(err, pb.TargetSQL, name)
-	}
-	return name, nil
 }
 
 // asReply returns a query as the model's own reply.
@@ -80,6 +92,6 @@ func asReply(sql string) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(agent.QueryReply{SQL: sql}) // A string always encodes.
+	_ = encoder.Encode(map[string]string{"sql": sql}) // A string always encodes.
 	return strings.TrimSpace(out.String())
 }

@@ -13,7 +13,8 @@ import (
 // Role is the SQL agent.
 var Role = &agent.Role{Name: team.SQL, Prompts: []*agent.Prompt{prompt}, Act: act}
 
-var prompt = &agent.Prompt{Name: team.SQL, Text: agent.QueryAdvice + agent.QueryFormat}
+var prompt = &agent.Prompt{Name: team.SQL,
+	Text: agent.QueryPrompt + "\nThe goal is your team's plan. Follow it where it agrees with the question and the rules."}
 
 func act(ctx context.Context, t *agent.Turn) (string, error) {
 	// The question follows the plan, since a small model answers what it read last.

@@ -27,9 +27,12 @@ type ballot struct {
 	} `json:"Spoilt"`
 }
 
-// group is the samples that gave one result.
+// group is the samples that gave one result, or all that asked, or all that declined.
 type group struct {
+	// Queries has one for each sample, and "" for one that asked or declined.
 	Queries []string
+	// NoAnswer is the first sample's question or refusal.
+	NoAnswer agent.NoAnswer `json:",omitzero"`
 	// Kept is the first query's result, encoded, unless it is too large.
 	Kept []byte
 	// ShownBytes is the size of the result in a prompt.
@@ -54,6 +57,9 @@ func (b *ballot) cast(ctx context.Context, t *agent.Turn, sql string) error {
 		return err
 	}
 	for _, g := range b.Groups {
+		if g.NoAnswer.Given() {
+			continue
+		}
 		theirs, err := g.result(ctx, t)
 		if err != nil {
 			return err
@@ -69,6 +75,21 @@ func (b *ballot) cast(ctx context.Context, t *agent.Turn, sql string) error {
 	}
 	b.Groups = append(b.Groups, g)
 	return err
+}
+
+// castNoAnswer adds a sample to those that also asked, or also declined, whatever their words.
+func (b *ballot) castNoAnswer(t *agent.Turn, n agent.NoAnswer) error {
+	if t.Asks(n) && !t.CanAskUser() {
+		return t.AskOrDecline(n)
+	}
+	for _, g := range b.Groups {
+		if g.NoAnswer.Given() && t.Asks(g.NoAnswer) == t.Asks(n) {
+			g.Queries = append(g.Queries, "")
+			return nil
+		}
+	}
+	b.Groups = append(b.Groups, &group{Queries: []string{""}, NoAnswer: n})
+	return nil
 }
 
 func (g *group) result(ctx context.Context, t *agent.Turn) (_ *pb.Table, err error) {

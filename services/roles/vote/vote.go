@@ -22,13 +22,15 @@ const (
 
 // Design is the voting agent.
 var Design = &agent.Design{
-	Name:       name,
-	Roles:      []*agent.Role{{Name: name, Prompts: []*agent.Prompt{queryPrompt, reportPrompt}, Act: act}},
-	PerAttempt: agent.CostEstimate{Calls: maxSamples + 1, CallsWithSchema: maxSamples, Queries: maxSamples},
+	Name:  name,
+	Roles: []*agent.Role{{Name: name, Prompts: []*agent.Prompt{queryPrompt, reportPrompt}, Act: act}},
+	PerAttempt: agent.CostEstimate{
+		Calls: maxSamples + 1, CallsWithSchema: maxSamples, Queries: maxSamples, CallsToAsk: maxSamples,
+	},
 }
 
 var (
-	queryPrompt  = &agent.Prompt{Name: name, Text: `You are a data analyst. ` + agent.QueryAdvice + agent.QueryFormat}
+	queryPrompt  = &agent.Prompt{Name: name, Text: agent.QueryPrompt}
 	reportPrompt = &agent.Prompt{Name: name + "-report", Text: `You are a data analyst. ` + agent.ReportAdvice}
 )
 
@@ -44,14 +46,16 @@ func act(ctx context.Context, t *agent.Turn) (next string, err error) {
 	}
 	shown := t.Task()
 	b.Samples++
-	sql, err := t.GenerateQuery(ctx,
+	reply, err := t.GenerateQuery(ctx,
 		agent.Question{Prompt: queryPrompt, Dialogue: []string{shown}, Temperature: temperature, Sample: true})
-	if err == nil {
-		err = b.cast(ctx, t, sql)
+	if err == nil && reply.SQL == "" {
+		err = b.castNoAnswer(t, reply.NoAnswer)
+	} else if err == nil {
+		err = b.cast(ctx, t, reply.SQL)
 	}
 	if fault := agent.Repairable(err); fault != nil {
 		t.Note("no vote", fault.Reason)
-		b.noteFailure(sql, fault)
+		b.noteFailure(reply.SQL, fault)
 	} else if err != nil {
 		return "", err
 	}
@@ -64,21 +68,27 @@ func act(ctx context.Context, t *agent.Turn) (next string, err error) {
 	t.Board.Scratch = nil
 	if err := adoptWinner(ctx, t, &b); err != nil {
 		return t.Retry(err, pb.TargetSQL, name)
+	} else if t.Declined() {
+		return t.Finish()
 	}
 	return name, nil
 }
 
-// adoptWinner makes the winner the answer. If no sample ran, the attempt fails as the first of them did.
+// adoptWinner makes the winner the answer, or puts its question to the user. If no sample has a vote, the attempt fails
+// as the first of them did.
 func adoptWinner(ctx context.Context, t *agent.Turn, b *ballot) error {
 	winner, _ := b.leader()
 	if winner == nil {
 		t.Board.Answer = &pb.Candidate{Sql: b.Failed.SQL}
 		return b.Failed.Fault
 	}
+	t.Note("vote", fmt.Sprintf("%d of %d samples agree", len(winner.Queries), b.Samples))
+	if winner.NoAnswer.Given() {
+		return t.AskOrDecline(winner.NoAnswer)
+	}
 	t.Board.Answer = &pb.Candidate{Sql: winner.Queries[0]}
 	result, err := winner.result(ctx, t)
 	if err == nil {
-		t.Note("vote", fmt.Sprintf("%d of %d samples agree", len(winner.Queries), b.Samples))
 		t.Adopt(winner.Queries[0], result)
 	}
 	return err
