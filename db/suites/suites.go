@@ -5,7 +5,7 @@ import "embed"
 
 // Files holds each suite as NAME.yaml, and the scripts that it names.
 //
-//go:embed sales*.yaml sales*/*.sql
+//go:embed sales*.yaml sales*/*.sql warehouse.yaml warehouse/*.sql
 var Files embed.FS
 
 // Starter is the commented suite that "masbench init" writes.
@@ -14,4 +14,4 @@ var Files embed.FS
 var Starter string
 
 // Names lists the built-in suites.
-var Names = []string{"sales", "sales-full"}
+var Names = []string{"sales", "sales-full", "warehouse"}

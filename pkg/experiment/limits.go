@@ -35,12 +35,13 @@ func (p *Plan) fitLimits(ctx context.Context, probe *prober) (warnings []string,
 			}
 		}
 		demand.OutputCap, variant.Limits = outputCap, plan.Limits(chosen)
-		// A built-in suite keeps the default limits, unless longer replies or more attempts would not fit them.
+		// The sales suites keep the default limits, unless longer replies or more attempts would not fit them.
 		defaults := pb.DefaultLimits()
 		larger := chosen.GetMaxOutputTokens() > defaults.GetMaxOutputTokens() ||
 			chosen.GetMaxAttempts() > defaults.GetMaxAttempts()
+		sales := p.suite.BuiltIn && strings.HasPrefix(p.suite.Name, "sales")
 		var raised []string
-		if !p.suite.BuiltIn || larger || plan.Thinks(demand.Models) {
+		if !sales || larger || plan.Thinks(demand.Models) {
 			variant.Limits, raised = plan.Fit(chosen, demand)
 		}
 		more, err := plan.CheckThinking(variant, demand.Models)

@@ -2,7 +2,7 @@ package pb
 
 import "time"
 
-// DefaultLimits returns the budget of the built-in suites.
+// DefaultLimits returns the budget of the built-in sales suites.
 func DefaultLimits() *Limits {
 	return &Limits{
 		MaxCalls:        12,

@@ -38,7 +38,7 @@ func longHelp() kong.Vars {
 		"search": "The web source, where both TAVILY_API_KEY and SEARXNG_URL are set.",
 		"setup": "A .sql file or a dump, or a folder of them, to load into masbench's own PostgreSQL. " +
 			"Several are loaded in turn.",
-		"suite":   "A built-in suite (sales, sales-full), or a YAML, CSV, TSV, xlsx or JSON file.",
+		"suite":   "A built-in suite (sales, sales-full, warehouse), or a YAML, CSV, TSV, xlsx or JSON file.",
 		"variant": "Variants to compare: " + designs + ", those of masbench.yaml, or all (default workflow,single,mas).",
 	}
 }
