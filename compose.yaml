@@ -186,6 +186,8 @@ services:
   gateway:
     <<: *service
     command: [serve, gateway]
+    # Holds the file that a command finds its trial in.
+    tmpfs: [/tmp]
     environment:
       <<: [*nats, *model, *data]
       WORKER_SLOTS: ${GATEWAY_SLOTS:-${WORKER_SLOTS:-}}

@@ -10,3 +10,4 @@
 #
 # agents:
 #   mine: http://host.docker.internal:8000/answer
+#   script: {command: python agent.py, concurrency: 4}

@@ -24,7 +24,7 @@ type answer struct {
 	full bool
 	// knowsContract says that it has a place for them, even if it is empty.
 	knowsContract bool
-	// prose says that it is text with no query in it. It is unreadable if no query has worked.
+	// prose says that it is text with no query in it, from which the rest was inferred.
 	prose bool
 	// members are those of the reply's JSON object, if it has one.
 	members gjson.Result
@@ -133,11 +133,11 @@ func (r replyReader) readText(text string) answer {
 	case sql != "":
 		a.sql, a.prose = r.hide.query(sql), false
 	case asksWhatIsMeant(last) && !strings.Contains(last, r.question):
-		return answer{ask: last}
+		return answer{ask: last, prose: true}
 	case declines(last, r.lastSQL != "" && table.Blank(r.lastResult)):
-		return answer{decline: last}
+		return answer{decline: last, prose: true}
 	case r.lastSQL == "" && isQuestion(last) && !strings.Contains(last, r.question):
-		return answer{ask: last}
+		return answer{ask: last, prose: true}
 	}
 	return a
 }

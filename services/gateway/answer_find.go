@@ -54,13 +54,14 @@ var (
 	// with one capital letter.
 	writtenAsSQL = regexp.MustCompile(`^(?:\s|\(|--.*\n|/\*(?s:.*?)\*/)*(?:(?:select|with|` +
 		strings.ToUpper(statementWords) + `)\s|[A-Z]{2,}\s.*\bFROM\s)`)
+	signOfSQL   = regexp.MustCompile(`^[A-Z]{2,} |(?i:\bfrom\b)|[(=]`)
 	fencedBlock = regexp.MustCompile("(?s)```.*?```")
 )
 
-// isSQL reports whether a text is whole statements, and not a word such as "End".
+// isSQL reports whether a text is whole statements, and not words that happen to parse, such as "Select one".
 func isSQL(text string) bool {
 	_, err := syntax.ParseJSON(text)
-	return err == nil && strings.Contains(syntax.OneLine(text), " ")
+	return err == nil && (writtenAsSQL.MatchString(text) || signOfSQL.MatchString(text))
 }
 
 // bareSQL returns the query of a reply that is one, after any lines of progress, or "".
@@ -69,26 +70,18 @@ func (r replyReader) bareSQL(text string) string {
 		(strings.HasSuffix(text, text[:3]) || strings.Count(text, text[:3]) == 1) {
 		text = syntax.Unfence(text)
 	}
-	echoes := r.lastSQL != "" && strings.Contains(text, r.lastSQL)
-	if isSQL(text) && (statementStart.MatchString(text) || r.lastSQL == "") {
+	// Text that does not parse is a faulty query, unless it is the echo of one that worked, with its answer.
+	faulty := r.lastSQL == "" ||
+		!strings.Contains(text, r.lastSQL) && !r.statesResult(closingWords(text, longestRemark))
+	if isSQL(text) || faulty && writtenAsSQL.MatchString(text) {
 		return text
 	}
 	starts := statementStart.FindAllStringIndex(text, -1)
 	for _, start := range starts[max(0, len(starts)-mostTries):] {
 		rest := text[start[0]:]
-		switch {
-		case isSQL(rest) && (writtenAsSQL.MatchString(rest) || strings.Contains(strings.ToLower(rest), "from")):
-			return rest
-		case r.lastSQL == "" && writtenAsSQL.MatchString(rest) && !strings.Contains(text, "```"):
-			// The rest must not be taken for the query, if it is a part of one that has a fault.
-			if writtenAsSQL.MatchString(text) {
-				return text
-			}
+		if isSQL(rest) || r.lastSQL == "" && writtenAsSQL.MatchString(rest) && !strings.Contains(text, "```") {
 			return rest
 		}
-	}
-	if writtenAsSQL.MatchString(text) && (r.lastSQL == "" || !echoes && !r.statesResult(closingWords(text, longestRemark))) {
-		return text
 	}
 	return ""
 }

@@ -130,6 +130,9 @@ func (t *trial) useAnswer(ctx context.Context, r reply) (target string, err erro
 	t.Board.Answer = nil
 	a := r.answer
 	switch {
+	case a.prose && (t.gaveUp || t.callError != nil && t.brokenStream):
+		// It may only be the agent's apology for a fault that was not its own.
+		return pb.TargetSQL, t.attribute(agent.Fail(pb.BadFormat, "the agent gave no query"))
 	case r.unreadable != nil && a.prose && r.failedLook != nil:
 		// The agent's query decides the outcome, as it would if the agent had replied with it.
 		failure := r.failedLook.GetFailure()

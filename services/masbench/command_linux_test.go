@@ -137,7 +137,7 @@ func TestACommandThatMisbehavesHarmsNothingAndGetsANamedOutcome(t *testing.T) {
 		"argument": script(`printf '%s\0' "$1" >>arguments; echo SELECT 1`, "{question}"),
 		"input":    script(`cat >>inputs; echo SELECT 1; : '{question}'`),
 	}
-	s := newAgentsShell(t, agents, "")
+	s := newAgentsShell(t, agents, "", "LLM_ENDPOINT="+startModel(t, scripted).URL)
 	s.run("--task", "T5", "--variant", "floods,chatters,forks,killed,silent", "--out", "out")
 	s.run("--task", "T5", "--variant", "hangs,stalls", "--max-seconds", "1", "--out", "late")
 	trials := s.trialsByVariant("out")
@@ -162,7 +162,8 @@ func TestACommandThatMisbehavesHarmsNothingAndGetsANamedOutcome(t *testing.T) {
 		tasks = append(tasks, map[string]string{"question": question, "sql": "SELECT 1"})
 	}
 	suite, _ := json.Marshal(tasks)
-	own := []string{"--setup", s.write("data.sql", "CREATE TABLE t AS SELECT 1 a"), "--variant", "argument,input"}
+	own := []string{"--setup", s.write("data.sql", "CREATE TABLE t AS SELECT 1 a"), "--variant", "argument,input",
+		"--model", "m"}
 	s.run(append(own, "--suite", s.write("odd.json", string(suite)), "--out", "odd")...)
 	if odd := s.trials("odd"); total(t, odd, "", "final_success") != 6 {
 		t.Errorf("the trials are %v", odd)

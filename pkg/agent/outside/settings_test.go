@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,7 +20,7 @@ func read(t *testing.T, yaml string, environ []string, typed ...string) (Setting
 	}
 	from, err := config.Load(dir, environ)
 	if err != nil {
-		t.Fatal(err)
+		return Settings{}, err
 	}
 	return ReadSettings(from, Flags{URLs: typed}, []string{"single"})
 }
@@ -39,6 +40,51 @@ func TestAFlagBeatsTheVariableWhichBeatsTheFile(t *testing.T) {
 	}
 	if !slices.Equal(s.Typed, []string{"c"}) || !slices.Equal(NamesIn(s.Hello()), []string{"a", "b", "c"}) {
 		t.Errorf("typed %v, and the hello is %v", s.Typed, s.Hello())
+	}
+}
+
+func TestAnAgentKeepsItsKeysWhicheverLayerGivesIt(t *testing.T) {
+	s, err := read(t, `agents:
+  served: {concurrency: 3, uses_errors: no}
+  line: {command: "./run 'a b' $HOME {question}", env: [OWN]}
+  list: {command: [python, a b], concurrency: 5}
+  file: {answers: old.csv}`, []string{"AGENTS=served=host", "OWN=1", "OTHER=2", "HOME=/h", "HTTP_PROXY=u:p@h"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	served, line := s.Agents["served"], s.Agents["line"].Command
+	if served.URL.Host != "host" || served.Concurrency != 3 || *served.UsesErrors {
+		t.Errorf("got %+v", served)
+	}
+	if !slices.Equal(line.Words, []string{"./run", "a b", "$HOME", "{question}"}) ||
+		!maps.Equal(line.Env, map[string]string{"OWN": "1", "HOME": "/h"}) ||
+		s.Agents["file"].Answers != filepath.Join(line.Dir, "old.csv") || s.Agents["list"].Command.Words[1] != "a b" {
+		t.Errorf("got %+v, %+v and %+v", line, s.Agents["file"], s.Agents["list"].Command)
+	}
+	gateway := map[string]string{"cores line": "8", "cores list": "8", "cores theirs": "8", "concurrency served": "9"}
+	for chosen, shared := range map[int32]int32{0: 4, 20: 0} {
+		got := s.Concurrency(gateway, []string{"served", "line", "list", "theirs"}, chosen)
+		if !maps.Equal(got, map[string]int32{"served": 3, "line": shared, "list": 5, "theirs": shared}) {
+			t.Errorf("with --concurrency %d, got %v", chosen, got)
+		}
+	}
+}
+
+func TestABadEntryIsRefusedWithItsLine(t *testing.T) {
+	for entry, want := range map[string]string{
+		"{concurrency: 2}":                "needs a url, a command or answers",
+		"{url: host, command: run}":       "only one of",
+		"{command: run, concurrency: 0}":  "above 0",
+		"{comand: run}":                   "command",
+		"{command: [run, {question}]}":    "in quotes",
+		"{command: run, env: {A: b}}":     "names of variables",
+		"{command: run, env: [A=b]}":      "name of a variable",
+		"{command: run, uses_errors: 17}": "true or false",
+	} {
+		_, err := read(t, "agents:\n  mine: "+entry, nil)
+		if !usererr.Is(err) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "line 2") {
+			t.Errorf("%s: got %v, want %q", entry, err, want)
+		}
 	}
 }
 
