@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -37,8 +36,7 @@ func with(entry map[string]any, key string, value any) map[string]any {
 func newAgentsShell(t *testing.T, agents map[string]map[string]any, dotenv string, env ...string) *shell {
 	s := newShell(t, append(env, "PATH="+os.Getenv("PATH"), "NATS_URL="+natstest.Start(t),
 		"RESULTS_URL="+testenv.Postgres(t))...)
-	settings, _ := json.Marshal(map[string]any{"agents": agents})
-	s.write("masbench.yaml", string(settings))
+	s.write("masbench.yaml", asJSON(map[string]any{"agents": agents}))
 	s.write(".env", dotenv)
 	s.start("serve", "all", "--listen", "127.0.0.1:0").awaitStderr(`"serving"`)
 	return s
@@ -161,10 +159,9 @@ func TestACommandThatMisbehavesHarmsNothingAndGetsANamedOutcome(t *testing.T) {
 	for _, question := range []string{quoted, "--help", "a\x00b"} {
 		tasks = append(tasks, map[string]string{"question": question, "sql": "SELECT 1"})
 	}
-	suite, _ := json.Marshal(tasks)
 	own := []string{"--setup", s.write("data.sql", "CREATE TABLE t AS SELECT 1 a"), "--variant", "argument,input",
 		"--model", "m"}
-	s.run(append(own, "--suite", s.write("odd.json", string(suite)), "--out", "odd")...)
+	s.run(append(own, "--suite", s.write("odd.json", asJSON(tasks)), "--out", "odd")...)
 	if odd := s.trials("odd"); total(t, odd, "", "final_success") != 6 {
 		t.Errorf("the trials are %v", odd)
 	}
