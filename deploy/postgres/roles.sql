@@ -17,7 +17,8 @@ GRANT CONNECT ON DATABASE :"DBNAME" TO masbench_dashboards;
 SET statement_timeout = '5min';
 DO $$
 BEGIN
-    WHILE NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass('public.results') AND attname = 'reused') LOOP
+    WHILE NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass('public.runs') AND attname = 'tables_only')
+    LOOP
         PERFORM pg_sleep(0.1);
     END LOOP;
 END $$;

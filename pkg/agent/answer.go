@@ -28,8 +28,11 @@ func (t *Turn) Propose(ctx context.Context, sql string) error {
 }
 
 // Adopt makes a query that has been run, with its whole result, the trial's answer.
-func (t *Turn) Adopt(sql string, result *pb.Table) {
-	t.Board.Answer = &pb.Candidate{
+func (t *Turn) Adopt(sql string, result *pb.Table) { t.Board.Answer = NewCandidate(sql, result) }
+
+// NewCandidate returns an answer with as much of a query's whole result as a blackboard carries.
+func NewCandidate(sql string, result *pb.Table) *pb.Candidate {
+	return &pb.Candidate{
 		Sql: sql, Table: table.HeadWithExcerpt(result, boardRows, boardTableBytes), Statistics: table.Describe(result),
 	}
 }

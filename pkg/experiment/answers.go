@@ -87,6 +87,10 @@ func (c *Client) Grade(ctx context.Context, spec Spec, files ...string) (*Gradin
 		if _, broken := needs.Broken[answer.Task]; broken {
 			return Verdict{Task: answer.ID, Reason: "the task's reference is broken"}, nil
 		}
+		if answer.Decline != nil {
+			refusal := grade.Refusal(tasks[answer.Task], *answer.Decline)
+			return Verdict{Task: answer.ID, Correct: new(refusal.GetOutcome() == pb.Success), Reason: refusal.GetReason()}, nil
+		}
 		match, err := judge.Query(ctx, tasks[answer.Task], limits, answer.SQL)
 		if err != nil {
 			return Verdict{}, fmt.Errorf("%s: %w", answer.Place, err)

@@ -40,6 +40,9 @@ func (c *Client) localSettings(run *pb.Run) roleSettings {
 // fingerprint hashes all that could change a probed variant's replies under some limits, but for the task and its
 // brief. Names and prices cannot. It returns "" if the code of a role is unknown, as an outside agent's is.
 func (p *Plan) fingerprint(variant *pb.Variant, limits *pb.Limits) string {
+	if variant.FromFile() {
+		return ""
+	}
 	sum := sha256.New()
 	add := func(message proto.Message, texts ...string) {
 		encoded, _ := proto.MarshalOptions{Deterministic: true}.Marshal(message) // It has been validated.

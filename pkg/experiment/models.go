@@ -37,7 +37,8 @@ func (c *Client) addWithModels(p *Plan, base *pb.Variant, design *agent.Design, 
 		var names []string
 		for _, name := range variant.GetRoles() {
 			role, callsModel := roles[name]
-			if !callsModel {
+			// An outside agent may have a model of its own.
+			if !callsModel || isOutside(base) && p.Run.GetBackend() == BackendLive && role.Model+fallback.Name == "" {
 				continue
 			}
 			model, err := c.modelFor(p, v, role, fallback)
@@ -128,9 +129,7 @@ func addModel(run *pb.Run, model *pb.Model) int32 {
 func (c *Client) CheckModels(p *Plan) error {
 	run := p.Run
 	if run.Scripted = run.GetBackend() == BackendDemo && len(run.GetModels()) > 0; run.GetScripted() {
-		known := c.config.Services.Demo.Questions()
-		unknown := func(task suite.Task) bool { return !slices.Contains(known, task.GetQuestion()) }
-		if s := p.suite; p.docs == nil && (!s.BuiltIn || s.Name != "sales" || slices.ContainsFunc(s.Tasks, unknown)) {
+		if !c.demoKnows(p) {
 			return usererr.New("the demo backend has a script only for the questions of the built-in sales suite: " +
 				"add --backend live, or --model NAME")
 		}
@@ -142,6 +141,14 @@ func (c *Client) CheckModels(p *Plan) error {
 		}
 	}
 	return nil
+}
+
+// demoKnows reports whether the demo has a script for all of a plan's questions.
+func (c *Client) demoKnows(p *Plan) bool {
+	known := c.config.Services.Demo.Questions()
+	unknown := func(task suite.Task) bool { return !slices.Contains(known, task.GetQuestion()) }
+	s := p.suite
+	return p.docs != nil || s.BuiltIn && s.Name == "sales" && !slices.ContainsFunc(s.Tasks, unknown)
 }
 
 func checkCostCap(run *pb.Run) error {

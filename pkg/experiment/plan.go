@@ -38,6 +38,8 @@ type Plan struct {
 	suite *suite.Suite
 	// rules has each variant's own rules, by its base name.
 	rules map[string]string
+	// files has the answers of the variants that were made elsewhere, by their designs.
+	files map[string]*answerFile
 	// lasting has the warnings that become the run's notes. Suspicions stay with their tasks, until a review settles them.
 	lasting []string
 	// demand is what the limits must fit.
@@ -54,6 +56,10 @@ type Plan struct {
 // Plan reads a spec's files and resolves its variants and models. It opens no database of the suite's.
 func (c *Client) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	s, err := loadSuite(spec.Suite, spec.suiteOptions(), c.config.DatabaseURL != "")
+	var files map[string]*answerFile
+	if err == nil {
+		files, err = c.readAnswerFiles(s, spec.Variants)
+	}
 	if err == nil {
 		err = s.Select(spec.Tasks)
 	}
@@ -82,7 +88,11 @@ func (c *Client) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 		run.Notes = append(run.Notes, "Dropped in a review, and not run: "+figure.Tasks(dropped...)+".")
 	}
 	spec.apply(run)
+	p.files = files
 	if err := c.addVariants(ctx, p); err != nil {
+		return nil, err
+	}
+	if err := p.fitToAnswerFiles(); err != nil {
 		return nil, err
 	}
 	if run.Label = textfmt.OneLine(textfmt.Valid(spec.Label)); utf8.RuneCountInString(run.GetLabel()) > longestLabel {
@@ -93,7 +103,7 @@ func (c *Client) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 			return nil, fmt.Errorf("--reuse: %w", err)
 		}
 	}
-	c.noteUnused(spec, run)
+	c.noteUnused(p.spec, run)
 	return p, nil
 }
 
@@ -201,9 +211,10 @@ type Ceiling struct {
 // Ceiling returns what the trials of a prepared plan would spend if each used its whole budget.
 func (p *Plan) Ceiling() (most Ceiling) {
 	var usd float64
+	most.Trials = plan.CountTrials(p.Run, p.Tasks) + int64(len(p.fileTrials()))
 	for i, variant := range p.Run.GetVariants() {
 		trials := plan.TrialsPerVariant(p.Run, p.Tasks)
-		if most.Trials += trials; variant.GetCallsModel() {
+		if len(variant.GetModels()) > 0 {
 			if most.WithModel += trials; p.reused != nil {
 				trials -= p.reused[i]
 			}

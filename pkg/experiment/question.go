@@ -65,6 +65,9 @@ func (c *Client) PlanQuestion(ctx context.Context, q Question) (*Plan, error) {
 	q.Limits = limits
 	p := c.newPlan(pb.KindAsk, q.Spec, s)
 	p.Run.Interactive = q.Interactive
+	if err := c.findAnswerTo(p, text); err != nil {
+		return nil, err
+	}
 	if err := c.addVariants(ctx, p); err != nil {
 		return nil, err
 	}

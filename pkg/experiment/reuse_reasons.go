@@ -19,7 +19,7 @@ func (p *Plan) describeReuse(r *reuse) []string {
 	var reasons []string
 	names := map[string][]string{}
 	for i, variant := range p.Run.GetVariants() {
-		if taken += p.reused[i]; p.reused[i] < plan.TrialsPerVariant(p.Run, p.Tasks) {
+		if taken += p.reused[i]; !variant.FromFile() && p.reused[i] < plan.TrialsPerVariant(p.Run, p.Tasks) {
 			reason := p.whyNotReused(r, int32(i))
 			reasons, names[reason] = appendNew(reasons, reason), append(names[reason], variant.GetName())
 		}

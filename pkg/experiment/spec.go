@@ -37,6 +37,9 @@ type Spec struct {
 
 	// Variants are compared with each other. Client.Variants finds them by name.
 	Variants []Variant
+	// OptionalVariants leaves out those that need a model if none is named, so that outside agents and files of answers
+	// can run without one.
+	OptionalVariants bool
 	// Backend is by default live if Models or a variant names a model, and otherwise the demo.
 	Backend string
 	// Models serve each role that its variant gives no model. With several, such a variant runs once with each.

@@ -71,8 +71,9 @@ func (c *Client) Submit(ctx context.Context, p *Plan) (_ *Run, err error) {
 	if reuse != nil {
 		reused = c.reusedResults(ctx, p, reuse)
 	}
+	trials, results := c.withFileTrials(ctx, p, plan.Trials(p.Run, p.Tasks, 1), reused)
 	// An interrupt during the commit must not leave a run going that nobody was told of.
-	if err := c.db.Create(c.config.Abort, p.Setup, plan.Trials(p.Run, p.Tasks, 1), reused); err != nil {
+	if err := c.db.Create(c.config.Abort, p.Setup, trials, results); err != nil {
 		return nil, fmt.Errorf("store the run: %w", err)
 	}
 	if own := c.databases.Own; own != nil {

@@ -72,6 +72,9 @@ func (c *Client) designOf(ctx context.Context, v Variant) (*agent.Design, error)
 	if at := slices.Index(known, v.Design); at >= 0 {
 		return c.config.Services.Designs[at], nil
 	}
+	if c.answersPath(v) != "" {
+		return &agent.Design{Name: v.Design}, nil
+	}
 	agents, err := c.agentNames(ctx)
 	if known = append(known, agents...); err == nil && !slices.Contains(known, v.Design) {
 		err = faultOf(v, "there is no design %s (there are %s)%s",
@@ -92,7 +95,7 @@ func (c *Client) noteUnused(spec Spec, run *pb.Run) {
 	if len(defined) > 0 && !slices.ContainsFunc(spec.Variants, func(v Variant) bool { return v.Name != v.Design }) {
 		c.notify(Note, "no variant of masbench.yaml takes part; choose with --variant %s", strings.Join(defined, ","))
 	}
-	if agents, _ := c.agents(); len(agents.Names()) > 0 && len(agentsOf(run)) == 0 {
+	if agents, _ := c.agents(); len(agents.Names()) > 0 && !slices.ContainsFunc(spec.Variants, c.isUsersOwn) {
 		c.notify(Note, "no outside agent takes part; add %s to --variant", strings.Join(agents.Names(), " or "))
 	}
 	if run.GetBackend() == BackendDemo && slices.ContainsFunc(spec.Variants, Variant.NamesModel) {
@@ -105,6 +108,7 @@ func (c *Client) addVariants(ctx context.Context, p *Plan) error {
 	if err := p.spec.validate(); err != nil {
 		return err
 	}
+	c.withoutModel(ctx, p)
 	run := p.Run
 	var faults []error
 	var names []string
@@ -134,7 +138,7 @@ func (c *Client) addVariants(ctx context.Context, p *Plan) error {
 	}
 	if len(faults) > 0 {
 		return usererr.Join(faults...)
-	} else if len(roles) == 0 {
+	} else if len(run.GetVariants()) == 0 {
 		return unfit
 	}
 	return checkPromptNames(p.spec.Prompts, roles)
@@ -153,6 +157,9 @@ func (c *Client) addVariant(p *Plan, v Variant, design *agent.Design) error {
 	variant.Name, variant.BaseName, variant.ChosenLimits = v.Name, v.Name, &pb.Limits{}
 	proto.Merge(variant.ChosenLimits, p.spec.Limits)
 	proto.Merge(variant.ChosenLimits, v.Limits)
+	if file := p.files[v.Design]; file != nil {
+		file.describe(variant)
+	}
 	if err := setPrompts(variant, design, v, p.spec.Prompts); err != nil {
 		return err
 	}

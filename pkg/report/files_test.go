@@ -42,7 +42,7 @@ func TestMetrics(t *testing.T) {
 		"known_cost_usd": "0.002", "usage_complete": "true",
 		"seq": "13", "run": "run-1", "run_partial": "false", "scripted": "true", "left_out": "false", "compared": "true",
 		"reused": "false", "near_miss": "", "summary_mark": "", "tables_only": "false",
-		"expect": "answer", "reply": "wrong_answer", "asked": "false", "cluster": "T5",
+		"expect": "answer", "reply": "wrong_answer", "asked": "false", "cluster": "T5", "self_reported": "false",
 	}
 	if diff := cmp.Diff(want, rows[13]); diff != "" || len(rows) != 18 {
 		t.Errorf("%d rows: %s", len(rows), diff)

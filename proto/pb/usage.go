@@ -3,6 +3,9 @@ package pb
 // Tokens returns the known input and output tokens together.
 func (u *Usage) Tokens() int64 { return u.GetInputTokens() + u.GetOutputTokens() }
 
+// TokensKnown reports whether the input and output tokens are whole.
+func (u *Usage) TokensKnown() bool { return !u.GetIncomplete() && !u.GetTokensUnknown() }
+
 // CostKnown reports whether CostUsd is the whole cost.
 func (u *Usage) CostKnown() bool { return !u.GetIncomplete() && !u.GetUnpriced() }
 
@@ -15,6 +18,8 @@ func (u *Usage) Add(other *Usage) {
 	u.CostUsd += other.GetCostUsd()
 	u.Incomplete = u.Incomplete || other.GetIncomplete()
 	u.Unpriced = u.Unpriced || other.GetUnpriced()
+	u.SelfReported = u.SelfReported || other.GetSelfReported()
+	u.TokensUnknown = u.TokensUnknown || other.GetTokensUnknown()
 }
 
 // Cost returns the price of a call in US dollars. The cached tokens are a part of the input tokens.

@@ -5,6 +5,9 @@ import "slices"
 // VariantOf returns the variant whose trial a blackboard is.
 func (r *Run) VariantOf(board *Blackboard) *Variant { return r.GetVariants()[board.GetVariant()] }
 
+// FromFile reports whether the variant's queries were made elsewhere. No worker runs its trials.
+func (v *Variant) FromFile() bool { return v.GetAnswersFile() != "" }
+
 // ModelFor returns the model that a role of a variant calls, or nil if it calls none.
 func (r *Run) ModelFor(variant *Variant, role string) *Model {
 	if index, ok := variant.GetModels()[role]; ok {

@@ -14,6 +14,7 @@ const (
 	Truncated     = "truncated"
 	Rejected      = "rejected"
 	NoTemplate    = "no_template"
+	NoAnswer      = "no_answer"
 	Budget        = "budget"
 	ProviderError = "provider_error"
 	HarnessError  = "harness_error"
@@ -25,7 +26,7 @@ const (
 // Outcomes lists every outcome, in the order that reports show them.
 var Outcomes = []string{
 	Success, WrongTable, WrongChart, BadReport, ShouldDecline, Declined, SQLError, BadFormat, Truncated,
-	Rejected, NoTemplate, Budget, ProviderError, HarnessError, Cancelled, Excluded,
+	Rejected, NoTemplate, NoAnswer, Budget, ProviderError, HarnessError, Cancelled, Excluded,
 }
 
 // The kinds of run.

@@ -33,6 +33,10 @@ func (s *session) countTokens(w http.ResponseWriter, r *http.Request) {
 // readCall returns nil if it has refused the request.
 func (s *session) readCall(w http.ResponseWriter, r *http.Request) *call {
 	c := &call{session: s, w: w, api: apiOf(r)}
+	if s.Model() == nil {
+		s.refuseForNoModel(w, r)
+		return nil
+	}
 	body, tooLarge, err := readBody(w, r, largestCall(s.Limits()))
 	if tooLarge {
 		fault := agent.OverBudget(pb.LimitTokens, "a request of over %d bytes cannot fit the limit of %d tokens",
@@ -53,6 +57,17 @@ func (s *session) readCall(w http.ResponseWriter, r *http.Request) *call {
 		return nil
 	}
 	return c
+}
+
+// refuseForNoModel answers a request for the model of a run that names none. If the agent then gives no answer, this
+// is the reason.
+func (s *session) refuseForNoModel(w http.ResponseWriter, r *http.Request) {
+	fault := agent.Fail(pb.ProviderError, "the agent called masbench's model, and the run names none: "+
+		"add --model NAME, or have the agent call a model of its own")
+	s.mu.Lock()
+	s.callError, s.brokenStream = fault, false
+	s.mu.Unlock()
+	invalid(fault.Reason).writeAs(apiOf(r), w)
 }
 
 // call is one request of an agent to the model.

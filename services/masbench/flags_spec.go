@@ -20,11 +20,12 @@ type databaseFlag struct {
 type outsideFlag struct {
 	Agent   []string `sep:"none" placeholder:"NAME=URL" help:"${agent}"`
 	Command []string `sep:"none" placeholder:"NAME=COMMAND" help:"${command}"`
+	Answers []string `sep:"none" placeholder:"NAME=FILE" help:"${answers_variant}"`
 }
 
 // with returns a client's configuration with the typed agents.
 func (f outsideFlag) with(config experiment.Config) experiment.Config {
-	config.Agents, config.Commands = f.Agent, f.Command
+	config.Agents, config.Commands, config.Answers = f.Agent, f.Command, f.Answers
 	return config
 }
 
@@ -94,6 +95,7 @@ func (f *experimentFlags) spec(ctx context.Context, a *app) (spec experiment.Spe
 	}
 	spec, err = f.agentFlags.spec(a, backend)
 	spec.Suite, spec.Tasks, spec.NoParaphrase, spec.Variants = f.Suite, f.Task, f.NoParaphrase, variants
+	spec.OptionalVariants = typedValue(a.parsed, "variant") == "" || slices.Contains(f.Variant, "all")
 	spec.Repeats, spec.Seed, spec.Pace, spec.Label = int32(f.Repeat), f.Seed, f.pace(), f.Label
 	if f.Reuse != nil {
 		if spec.Reuse = *f.Reuse; spec.Reuse == "" {

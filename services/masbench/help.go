@@ -15,6 +15,8 @@ func longHelp() kong.Vars {
 		"agent": "Your own agent, as one more variant. Repeat it for several. See docs/agents.md.",
 		"answers": "A table with a task and an sql in each row, or BIRD's, Spider's or Defog's predictions. " +
 			"Repeat it for several.",
+		"answers_variant": "Queries that were made elsewhere, as one more variant: any file that grade reads. It needs " +
+			"no model. Repeat it for several.",
 		"ask_suite":   "Take the database and the rules from this suite. With no database at all, sales is used.",
 		"ask_variant": "The variant that answers: " + designs + ", or one of masbench.yaml.",
 		"backend":     "demo is scripted and free. An experiment is a demo unless this or --model says otherwise.",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/textfmt"
+	"github.com/masbench/masbench/pkg/report/analysis"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -58,7 +59,14 @@ func describeSpending(run *pb.Run, spending *pb.Spending) string {
 	} else {
 		text += fmt.Sprintf("%s$%.4f", atLeast, usage.GetCostUsd())
 	}
-	text += fmt.Sprintf(", %.2f s.", float64(spending.GetWorkingNanos())/1e9)
+	if analysis.BypassedMeter(spending) {
+		reported := analysis.UsageOf(usage)
+		text = "Tokens " + reported.Marked(reported.TokensPer(1)) + ", cost " + reported.Marked(reported.CostPer(1))
+	}
+	if !spending.GetUntimed() {
+		text += fmt.Sprintf(", %.2f s", float64(spending.GetWorkingNanos())/1e9)
+	}
+	text += "."
 	if run.GetScripted() {
 		text += " The model is scripted, so the tokens are estimates and this measures no model."
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/masbench/masbench/pkg/experiment"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/report"
+	"github.com/masbench/masbench/proto/pb"
 )
 
 type runCmd struct {
@@ -94,6 +95,8 @@ func describePlan(plan *experiment.Plan) string {
 	switch {
 	case most.Calls == 0 && len(run.GetModels()) > 0:
 		return text + " All that call a model are reused."
+	case most.Calls == 0 && slices.ContainsFunc(run.GetVariants(), (*pb.Variant).GetCallsModel):
+		return text + " No model is named, so masbench calls none; an agent may call one of its own."
 	case most.Calls == 0:
 		return text + " They call no model."
 	case run.GetScripted():

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/masbench/masbench/pkg/database/syntax"
+	"github.com/masbench/masbench/pkg/input/reported"
 	"github.com/masbench/masbench/pkg/input/sheet"
 	"github.com/masbench/masbench/pkg/input/usererr"
 )
@@ -25,12 +26,20 @@ type Answer struct {
 	ID string
 	// Empty when no query was given, which is a wrong answer and not a fault of the file.
 	SQL string
+	// Decline is set, with any reason, if the answer is a refusal. SQL is then empty.
+	Decline *string
+	// Reported has what the file says that the answer took.
+	Reported reported.Figures
 	// The file and row, for messages.
 	Place string
 }
 
 // entry is an answer before its task is known. With neither an id nor a question, it is matched by position.
-type entry struct{ id, question, database, sql, place string }
+type entry struct {
+	id, question, database, sql, place string
+	decline                            *string
+	figures                            reported.Figures
+}
 
 // ReadAnswers reads a file of answers to the suite's tasks: a table, a query on each line, a JSON list of queries, or
 // a JSON object with a query under each key. It adds to Warnings and Notes, and its error lists every fault.
@@ -138,7 +147,7 @@ func isBareJSON(text string) bool {
 	whole.ForEach(func(key, value gjson.Result) bool {
 		values++
 		name := sheet.NormalizeName(key.Str)
-		bare = value.Type != gjson.JSON && !namesTask(name) && !slices.Contains(queryNames, name) &&
+		bare = (value.Type != gjson.JSON || isBareRefusal(value)) && !namesTask(name) && !slices.Contains(queryNames, name) &&
 			!slices.Contains(questionTitles, name)
 		return bare && values <= sheet.MaxRows
 	})
@@ -152,6 +161,9 @@ func (r *answerReader) readBareJSON(whole gjson.Result) {
 		sql := birdMark.ReplaceAllString(value.Str, "")
 		marked = marked || sql != value.Str
 		e := entry{sql: sql, place: fmt.Sprintf("%s, item %d", r.path, len(r.entries)+1)}
+		if value.IsObject() {
+			e.decline = refusalIn(value.Raw)
+		}
 		if whole.IsObject() {
 			e.id = cmp.Or(strings.TrimSpace(key.Str), `""`)
 			e.place = fmt.Sprintf("%s, key %s", r.path, sheet.Quote(key.Str))

@@ -32,7 +32,10 @@ func (r *answerReader) findTasks() []Answer {
 	byFirstTask, taken := map[int]*ambiguity{}, map[int]bool{}
 	var ambiguities []*ambiguity
 	for i, e := range r.entries {
-		answers[i] = Answer{Task: i, SQL: syntax.ReplaceNoBreakSpaces(strings.TrimSpace(e.sql)), Place: e.place}
+		answers[i] = Answer{Task: i, Decline: e.refusal(), Reported: e.figures, Place: e.place}
+		if answers[i].Decline == nil {
+			answers[i].SQL = syntax.ReplaceNoBreakSpaces(strings.TrimSpace(e.sql))
+		}
 		switch {
 		case positional, r.faults.Full():
 			continue
@@ -136,6 +139,9 @@ func newTaskNames(s *Suite) *taskNames {
 func normalizeText(text string) string {
 	return textfmt.OneLine(strings.ToLower(strings.ReplaceAll(text, `"`, "")))
 }
+
+// Asks reports whether text is the task's question, whatever its letter case, spacing and quotes.
+func (t Task) Asks(text string) bool { return normalizeText(t.Question) == normalizeText(text) }
 
 // isQuestion reports whether text is a task's question.
 func (n *taskNames) isQuestion(text string) bool {

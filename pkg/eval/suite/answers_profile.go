@@ -89,7 +89,7 @@ func (r *answerReader) count(c *column, f field) {
 		return holds
 	}
 	c.filled++
-	add(&c.several, f.several)
+	add(&c.several, f.several && refusalIn(f.text) == nil)
 	add(&c.questions, r.names.isQuestion(f.text))
 	if !add(&c.lettered, strings.ContainsFunc(f.text, unicode.IsLetter)) {
 		return

@@ -27,14 +27,15 @@ func answerColumns() []sheet.Column {
 		{Name: "task", Also: idNames[1:]},
 		{Name: "question", Also: questionNames[1:]},
 		{Name: "database", Also: databaseNames[1:]},
-		{Name: "sql", Also: slices.Concat(queryNames[1:], predictedNames), Required: true, Match: suggestsQueries},
+		{Name: "sql", Also: slices.Concat(queryNames[1:], predictedNames, declineNames), Required: true,
+			Match: suggestsQueries},
 		{Name: "nested", Nested: true, Match: func(string) bool { return false }},
 	}
 }
 
 func suggestsQueries(name string) bool {
 	return strings.Contains(name, "sql") || strings.Contains(name, "query") || slices.Contains(queryNames, name) ||
-		suggestsReplies(name)
+		suggestsReplies(name) || slices.Contains(declineNames, name)
 }
 
 func namesTask(title string) bool {
@@ -54,6 +55,8 @@ func (r *answerReader) readTable(data []byte) error {
 		return nil
 	}
 	columns, questions := r.profileColumns(table.Titles, rows), &column{}
+	details := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return !describesAnswer(c) })
+	columns = slices.DeleteFunc(columns, describesAnswer)
 	named := slices.ContainsFunc(table.Titles, namesTask)
 	for _, c := range columns {
 		// Where nothing else names the tasks, even one question counts for more than the order of the rows.
@@ -63,7 +66,7 @@ func (r *answerReader) readTable(data []byte) error {
 	}
 	columns = slices.DeleteFunc(columns, func(c *column) bool { return c == questions || c.holdsQuestions() })
 	answers, err := r.chooseColumn(columns, len(rows))
-	if r.faults.Add(err) {
+	if err != nil && declinesAll(details, len(rows)) || r.faults.Add(err) {
 		answers = &column{} // The rows may have faults of their own.
 	} else if len(columns) > 1 || len(table.Titles) > 2 || !slices.Contains(queryNames, answers.name) {
 		r.noteColumn(answers, columns, len(rows))
@@ -74,12 +77,15 @@ func (r *answerReader) readTable(data []byte) error {
 	for i, row := range rows {
 		e := entry{id: row.Text("task"), question: cmp.Or(row.Text("question"), questions.at(i).text),
 			database: row.Text("database"), sql: answers.at(i).text, place: row.Place}
+		for _, c := range details {
+			e.describe(c, c.at(i).text)
+		}
 		switch {
-		case answers.at(i).several:
+		case answers.at(i).several && refusalIn(e.sql) == nil:
 			r.faults.Add(row.Errorf("%s has two values or nested ones; keep one query, as text", answers))
 		case !named || e.id != "" || e.question != "":
 			r.entries = append(r.entries, e)
-		case e.sql != "": // Without it the row is a side note, such as a total.
+		case e.sql != "" || e.decline != nil: // Without them the row is a side note, such as a total.
 			r.faults.Add(row.Errorf("the answer names no task"))
 		}
 	}

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -146,6 +147,59 @@ func TestEveryFaultOfASuiteIsListed(t *testing.T) {
 		}
 		for i, want := range c.want {
 			wantError(t, faults[i], want)
+		}
+	}
+}
+
+func TestRefusalsAndReportedFiguresAreRead(t *testing.T) {
+	const refusal = "7=select 1 | 8 declines no data | 1=select 3"
+	for name, c := range map[string]struct{ text, want string }{
+		"column.csv": {"task,sql,decline\n7,select 1,false\n8,,no data\n1,select 3,\n", refusal},
+		"cell.csv":   {"task,sql\n7,select 1\n8,\"{\"\"decline\"\": \"\"no data\"\"}\"\n1,select 3\n", refusal},
+		"rows.jsonl": {`{"task":7,"sql":"select 1"} {"task":8,"decline":"no data"} {"task":1,"sql":"select 3"}`, refusal},
+		"nested.jsonl": {
+			`{"task":7,"sql":"select 1"} {"task":8,"sql":{"decline":"no data"}} {"task":1,"sql":"select 3"}`, refusal,
+		},
+		"keys.json":  {`{"7": "select 1", "8": {"decline": "no data"}, "1": "select 3"}`, refusal},
+		"list.json":  {`["select 1", {"decline": "no data"}, "select 3"]`, refusal},
+		"lines.sql":  {"select 1\n{\"decline\": \"no data\"}\nselect 3\n", refusal},
+		"hedge.csv":  {"task,sql,decline\n7,select 1,yes\n8,Sorry.,yes\n", "7=select 1 | 8 declines "},
+		"always.csv": {"task,decline\n7,yes\n8,no data\n", "7 declines  | 8 declines no data"},
+		"figures.csv": {
+			"task,sql,prompt_tokens,completion_tokens,cost_usd,latency_ms\n7,select 1,10,5,$0.5,1500\n8,select 2,n/a,-1,,\n",
+			"7=select 1 15 tokens $0.5 1.5s | 8=select 2",
+		},
+		"empty.csv": {"task,sql,output_tokens\n7,select 1,\n", "7=select 1"},
+		"defog.csv": {"task,generated_query,tokens_used,latency_seconds\n7,select 1,40,2\n", "7=select 1 at least 40 tokens 2s"},
+		"usage.jsonl": {
+			`{"task":7,"sql":"select 1","usage":{"inputTokens":3,"outputTokens":4,"total_tokens":9}}`, "7=select 1 9 tokens",
+		},
+	} {
+		s := mustLoad(t, write(t, "s.csv", threeTasks), Options{})
+		answers, err := s.ReadAnswers(write(t, name, c.text))
+		var got []string
+		for _, answer := range answers {
+			text := s.Tasks[answer.Task].Id + "=" + answer.SQL
+			if answer.Decline != nil {
+				text = s.Tasks[answer.Task].Id + answer.SQL + " declines " + *answer.Decline
+			}
+			usage := answer.Reported.Usage()
+			if usage.GetTokensUnknown() {
+				text += " at least"
+			}
+			if usage.GetSelfReported() {
+				text += fmt.Sprint(" ", usage.Tokens(), " tokens")
+			}
+			if usage.CostKnown() {
+				text += fmt.Sprint(" $", usage.GetCostUsd())
+			}
+			if took, known := answer.Reported.Time(); known {
+				text += " " + took.String()
+			}
+			got = append(got, text)
+		}
+		if err != nil || strings.Join(got, " | ") != c.want {
+			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
 }

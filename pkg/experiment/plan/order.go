@@ -17,7 +17,7 @@ const mostTrials = 10_000_000
 
 // CheckSize refuses a run with more trials than masbench plans.
 func CheckSize(run *pb.Run, tasks []*pb.Task) error {
-	if trials := TrialsPerVariant(run, tasks) * int64(len(run.GetVariants())); trials > mostTrials {
+	if trials := CountTrials(run, tasks); trials > mostTrials {
 		return usererr.New("that makes %d trials, and a run holds at most %d: lower --repeat", trials, mostTrials)
 	}
 	return nil
@@ -30,18 +30,15 @@ func NewID(now time.Time) string {
 	return now.UTC().Format("20060102-150405-") + hex.EncodeToString(tail[:])
 }
 
-// Trials yields a run's trials from one repeat to its last, in the order of admission. Repeats come in turn. In each,
-// the questions are shuffled, and so are each question's variants, which stay together: they meet the same
-// conditions at the provider, and a run that stops early is still paired.
+// Trials yields the trials that workers run, from one repeat to the last, in the order of admission. Repeats come in
+// turn. In each, the questions are shuffled, and so are each question's variants, which stay together: they meet the
+// same conditions at the provider, and a run that stops early is still paired.
 func Trials(run *pb.Run, tasks []*pb.Task, firstRepeat int32) iter.Seq[store.Planned] {
 	return func(yield func(store.Planned) bool) {
 		for repeat := firstRepeat; repeat <= run.GetRepeats(); repeat++ {
 			// A repeat's order depends on the seed alone, so a run that is extended is the run that would have been planned.
 			random := mathrand.New(mathrand.NewPCG(uint64(run.GetSeed()), uint64(repeat)))
-			questions, variants := questionsOf(tasks), make([]store.Planned, len(run.GetVariants()))
-			for i := range variants {
-				variants[i].Variant = int32(i)
-			}
+			questions, variants := questionsOf(tasks), variantsToRun(run)
 			shuffle(random, questions)
 			for _, question := range questions {
 				shuffle(random, variants)
@@ -56,7 +53,21 @@ func Trials(run *pb.Run, tasks []*pb.Task, firstRepeat int32) iter.Seq[store.Pla
 	}
 }
 
-// TrialsPerVariant returns how many trials each variant of a run has.
+// CountTrials returns how many trials Trials yields from the first repeat.
+func CountTrials(run *pb.Run, tasks []*pb.Task) int64 {
+	return TrialsPerVariant(run, tasks) * int64(len(variantsToRun(run)))
+}
+
+func variantsToRun(run *pb.Run) (variants []store.Planned) {
+	for i, variant := range run.GetVariants() {
+		if !variant.FromFile() {
+			variants = append(variants, store.Planned{Variant: int32(i)})
+		}
+	}
+	return variants
+}
+
+// TrialsPerVariant returns how many trials each variant has whose answers are not in a file.
 func TrialsPerVariant(run *pb.Run, tasks []*pb.Task) int64 {
 	return int64(len(questionsOf(tasks))) * int64(run.GetRepeats())
 }

@@ -31,7 +31,7 @@ func (a *Analysis) advice(ranked []*Variant) []string {
 		advice, cheapest = []string{"Not weighed on price: " + strings.Join(exclusions, "; ") + "."}, cheapest+" of the rest"
 	}
 	advice = append(advice, opening+" "+a.choose(cheapest, priced, contenders))
-	callsNoModel := func(v *Variant) bool { return v.Model == "" }
+	callsNoModel := (*Variant).callsNoModel
 	if agents := slices.DeleteFunc(slices.Clone(priced), callsNoModel); len(agents) > 1 && len(agents) < len(priced) {
 		rivals := slices.DeleteFunc(contenders, callsNoModel)
 		advice = append(advice, "Of those that call a model, "+a.choose(cheapest, agents, rivals))
@@ -77,7 +77,7 @@ func (a *Analysis) choose(claim string, priced, rivals []*Variant) string {
 		return slices.MaxFunc(others, func(x, y *Variant) int { return cmp.Compare(loss[x], loss[y]) })
 	}
 	switch {
-	case choice.Model == "":
+	case choice.callsNoModel():
 		claim += ": it calls no model"
 	case unit.Spent(choice) == unit.Spent(next):
 		claim = fmt.Sprintf("spends the same as %s: %s a trial", next.Name, unit.Amount(choice))
@@ -88,6 +88,9 @@ func (a *Analysis) choose(claim string, priced, rivals []*Variant) string {
 		other := strongest(priced)
 		claim += fmt.Sprintf(": %s a trial, against %s for %s",
 			unit.Amount(choice, priced...), unit.Amount(other, priced...), other.Name)
+	}
+	if choice.Usage.SelfReported {
+		claim += ", by its own report"
 	}
 	rival := strongest(rivals)
 	if loss[rival] <= 0 {

@@ -81,7 +81,7 @@ type Identity struct {
 	Name string `json:"name"`
 	// The name that --variant chose.
 	BaseName string `json:"variant"`
-	// Empty for a variant that calls no model, and "a+b" for one whose roles call several.
+	// Empty for a variant that calls none of the run's models, and "a+b" for one whose roles call several.
 	Model string `json:"model"`
 }
 
@@ -110,7 +110,8 @@ type Variant struct {
 	K int `json:"k"`
 	// Those of the trials that were taken from an earlier run.
 	Reused int `json:"reused_trials,omitempty"`
-	// Working time of a trial, failures included. Null when any was reused: times from different runs are not compared.
+	// Working time of a trial, failures included. Null when any was reused, since times from different runs are not
+	// compared, or came from a file that gives no time.
 	Seconds *Timing `json:"seconds" jsonschema:"nullable"`
 	// Mean time that a trial waited: in queues, on rate limits, and through lost calls and stalls. Null as seconds is.
 	QueueSeconds *float64 `json:"mean_queue_seconds" jsonschema:"nullable"`

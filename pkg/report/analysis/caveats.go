@@ -34,7 +34,7 @@ func (a *Analysis) caveats() []string {
 		caveats = append(caveats, a.retryAdvice()+". Such a trial counts against no variant, and is left out with "+
 			"the others of its task, paraphrase and repeat.")
 	}
-	return slices.Concat(caveats, a.tablesCaveat(), a.rewordedCaveat(),
+	return slices.Concat(caveats, a.tablesCaveat(), a.unansweredCaveats(), a.rewordedCaveat(),
 		a.reuseCaveats(), a.forcedCaveats(), a.unseenQueriesCaveat(), a.startupCaveat())
 }
 
@@ -142,7 +142,7 @@ func (v *Variant) explain(forced ForcedFailure) cause {
 }
 
 func (a *Analysis) notes() []string {
-	notes := slices.Concat(a.Coverage.Sample().Notes(), a.Run.GetNotes(), a.reviewNotes())
+	notes := slices.Concat(a.Coverage.Sample().Notes(), a.Run.GetNotes(), a.reviewNotes(), a.reportedNotes())
 	if original := a.Run.GetRegradeOf(); original != "" {
 		notes = append(notes, "These are the trials of run "+original+", graded again. Their spending is that run's.")
 	}
@@ -154,7 +154,7 @@ func (a *Analysis) notes() []string {
 		}
 	}
 	for _, variant := range a.Variants {
-		if variant.Unmetered > 0 {
+		if variant.Unmetered > 0 && (!variant.setup.FromFile() || variant.Usage.KnownTokens > 0) {
 			notes = append(notes, "Usage is missing from "+variant.trialsPhrase(variant.Unmetered)+
 				", so its tokens and cost are lower bounds.")
 		}
@@ -163,7 +163,7 @@ func (a *Analysis) notes() []string {
 				"is charged to no variant.", variant.Name, textfmt.Plural(variant.LostCalls, "call")))
 		}
 	}
-	if a.SpentOnTrials.unpriced || a.ReusedUsage.unpriced {
+	if slices.ContainsFunc(a.Totals, func(t Total) bool { return t.Usage.unpriced && !t.Usage.SelfReported }) {
 		notes = append(notes, "Cost is unknown for a model with no prices. Give them with --input-price and --output-price.")
 	}
 	return append(notes, a.proseNote())

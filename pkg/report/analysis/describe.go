@@ -64,7 +64,12 @@ func Description(run *pb.Run, variant *pb.Variant) string {
 }
 
 func describeDesign(variant *pb.Variant) string {
-	if slices.Contains(variant.GetRoles(), outsideRole) {
+	switch outside := slices.Contains(variant.GetRoles(), outsideRole); {
+	case variant.FromFile():
+		return "queries that were made elsewhere, from " + variant.GetAnswersFile()
+	case outside && len(variant.GetModels()) == 0:
+		return "the user's own agent, with a model of its own or none"
+	case outside:
 		return "the user's own agent"
 	}
 	return cmp.Or(designs[variant.GetDesign()], "the design "+variant.GetDesign())

@@ -82,9 +82,10 @@ func withoutLostCalls(board *pb.Blackboard) *pb.Usage {
 	return usage
 }
 
-// BypassedMeter reports whether a trial's calls are unknown: none was answered through the meter, yet usage is missing.
+// BypassedMeter reports whether a trial's calls are unknown: none was answered through the meter, yet usage is missing
+// or self-reported.
 func BypassedMeter(spending *pb.Spending) bool {
-	return spending.GetCalls() == 0 && spending.GetUsage().GetIncomplete()
+	return spending.GetCalls() == 0 && (spending.GetUsage().GetIncomplete() || spending.GetUsage().GetSelfReported())
 }
 
 // unbackedNumbers returns the numbers in the answer's summary that cannot be worked out from its table or the

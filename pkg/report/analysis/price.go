@@ -33,8 +33,11 @@ func (v *Variant) costComparable(variants ...*Variant) bool {
 		for _, model := range variant.run.ModelsOf(variant.setup) {
 			names[model.GetName()] = true
 		}
+		if variant.Usage.SelfReported && variant.Usage.CostUSD != nil {
+			names[""] = true // Its model is unknown.
+		}
 	}
-	return v.Usage.CostUSD != nil || v.Usage.Complete && len(names) <= 1
+	return v.Usage.CostUSD != nil || v.Usage.Complete && !v.Usage.SelfReported && len(names) <= 1
 }
 
 // String names what the unit measures.

@@ -23,7 +23,7 @@ type Tally struct {
 	trials, probes, reused pb.Usage
 }
 
-// cell is a task, paraphrase and repeat. Every variant has one trial of it.
+// cell is a task, paraphrase and repeat. Every variant that workers run has one trial of it.
 type cell struct{ task, paraphrase, repeat int32 }
 
 // NewTally starts the analysis of a run.
@@ -78,7 +78,7 @@ func (t *Tally) AddDigest(trial *pb.Digest) error {
 	if reuse := trial.GetReused(); reuse != nil {
 		variant.addReused(reuse)
 		t.reused.Add(spending.GetUsage())
-	} else {
+	} else if !variant.variant.setup.FromFile() {
 		t.trials.Add(spending.GetUsage())
 		t.probes.Add(spending.GetProbes())
 	}
@@ -94,12 +94,16 @@ func (t *Tally) AddDigest(trial *pb.Digest) error {
 		t.finished++
 	}
 
+	if variant.variant.setup.FromFile() {
+		variant.fromFile = append(variant.fromFile, trial)
+		return nil
+	}
 	key := cell{task, trial.GetParaphrase(), trial.GetRepeat()}
 	if t.open[key] == nil {
 		t.open[key] = make([]*pb.Digest, len(t.variants))
 	}
 	row := t.open[key]
-	if row[at] = trial; !slices.Contains(row, nil) {
+	if row[at] = trial; t.everyInCell(row, func(d *pb.Digest) bool { return d != nil }) {
 		t.close(key)
 	}
 	return nil
@@ -109,18 +113,35 @@ func (t *Tally) AddDigest(trial *pb.Digest) error {
 func (t *Tally) close(key cell) {
 	row := t.open[key]
 	delete(t.open, key)
-	whole := !slices.ContainsFunc(row, func(d *pb.Digest) bool { return !t.counts(d) })
+	whole := t.everyInCell(row, t.counts)
 	for i, d := range row {
-		if whole {
-			forced := forcedFailureOf(d, t.variants[i].variant.setup.GetLimits())
-			t.variants[i].addCompared(d, forced, t.tasks[key.task].GetId())
-			t.evidence[key.task].Add(review.Result{
-				Variant: i, Outcome: d.GetOutcome(), Answer: review.AnswerIn(d), Forced: forced.Trials > 0, Asked: d.GetAsked(),
-			})
-		} else if d != nil {
-			t.uncompared = append(t.uncompared, d.GetSeq())
+		if d != nil {
+			t.place(i, d, whole)
 		}
 	}
+}
+
+// everyInCell reports whether something holds of each trial that a cell should have.
+func (t *Tally) everyInCell(row []*pb.Digest, holds func(*pb.Digest) bool) bool {
+	for i, d := range row {
+		if !t.variants[i].variant.setup.FromFile() && !holds(d) {
+			return false
+		}
+	}
+	return true
+}
+
+// place counts a trial of the variant at an index in the figures, or else as uncompared.
+func (t *Tally) place(at int, d *pb.Digest, compared bool) {
+	if !compared {
+		t.uncompared = append(t.uncompared, d.GetSeq())
+		return
+	}
+	forced := forcedFailureOf(d, t.variants[at].variant.setup.GetLimits())
+	t.variants[at].addCompared(d, forced, t.tasks[d.GetTask()].GetId())
+	t.evidence[d.GetTask()].Add(review.Result{
+		Variant: at, Outcome: d.GetOutcome(), Answer: review.AnswerIn(d), Forced: forced.Trials > 0, Asked: d.GetAsked(),
+	})
 }
 
 // Finish returns the analysis of the trials that were added.
@@ -128,6 +149,7 @@ func (t *Tally) Finish(state *pb.RunState) *Analysis {
 	for key := range t.open {
 		t.close(key)
 	}
+	t.addFromFiles()
 	slices.Sort(t.uncompared)
 	a := &Analysis{
 		Run: t.run, Tasks: t.tasks, briefs: t.briefs, evidence: t.evidence, Decisions: decisionsOf(t.tasks),
@@ -155,9 +177,9 @@ func (t *Tally) coverage(state *pb.RunState, variants []*Variant) Coverage {
 		Status: state.GetStatus(), Cause: state.GetCause(),
 		Planned: int(state.GetPlanned()), Stored: t.stored, Finished: t.finished, LeftOut: t.leftOut, Excluded: t.excluded,
 	}
-	if len(variants) > 0 {
-		sample := sampleOf(variants[0].comparedTasks())
-		c.Compared, c.Tasks, c.Clusters = variants[0].Trials*len(variants), sample.Tasks, sample.Clusters
+	for _, variant := range variants {
+		sample := sampleOf(variant.comparedTasks())
+		c.Compared, c.Tasks, c.Clusters = c.Compared+variant.Trials, sample.Tasks, sample.Clusters
 	}
 	c.Partial = c.Status != pb.StatusFinished || c.Compared < max(c.Planned-c.Excluded, c.Stored-c.Excluded, 1)
 	return c

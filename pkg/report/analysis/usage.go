@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"strings"
+
 	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -19,6 +21,8 @@ type Usage struct {
 	KnownCostUSD         float64 `json:"known_cost_usd"`
 	// Every call's usage was reported.
 	Complete bool `json:"complete"`
+	// Some of the figures are an agent's or a file's own word, and were not metered.
+	SelfReported bool `json:"self_reported,omitempty"`
 
 	unpriced bool
 }
@@ -30,7 +34,8 @@ func UsageOf(recorded *pb.Usage) Usage {
 		KnownCachedTokens:    recorded.GetCachedTokens(),
 		KnownReasoningTokens: recorded.GetReasoningTokens(),
 		KnownCostUSD:         recorded.GetCostUsd(),
-		Complete:             !recorded.GetIncomplete(),
+		Complete:             recorded.TokensKnown(),
+		SelfReported:         recorded.GetSelfReported(),
 		unpriced:             recorded.GetUnpriced(),
 	}
 	if usage.Complete {
@@ -48,6 +53,14 @@ func (u Usage) None() bool { return u.Complete && u.KnownTokens == 0 && u.KnownC
 // TokensPer writes the tokens shared among n: "1,200", "at least 1,200" or "unknown".
 func (u Usage) TokensPer(n int) string {
 	return share(float64(u.KnownTokens), n, u.Complete, figure.Number)
+}
+
+// Marked adds to a written figure that it is self-reported, if it is.
+func (u Usage) Marked(text string) string {
+	if u.SelfReported && strings.ContainsAny(text, "0123456789") {
+		return text + " (self-reported)"
+	}
+	return text
 }
 
 // CostPer writes the cost shared among n, as TokensPer does.

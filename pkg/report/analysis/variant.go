@@ -41,6 +41,9 @@ type variantTally struct {
 	critic        Critic
 	saved, harmed []bool
 	readings      readingTally
+	untimed       bool
+	// fromFile has every stored trial, if the variant's answers are in a file.
+	fromFile []*pb.Digest
 
 	// These count every stored trial, and the fields above only the compared ones.
 	total      Total
@@ -96,7 +99,8 @@ func (t *variantTally) addSpending(d *pb.Digest) {
 	t.variant.Calls += int(spending.GetCalls())
 	t.variant.LostCalls += int(spending.GetLostCalls())
 	t.variant.BypassedMeter += one(BypassedMeter(spending))
-	t.variant.Unmetered += one(charged.GetIncomplete())
+	t.variant.Unmetered += one(!charged.TokensKnown())
+	t.untimed = t.untimed || spending.GetUntimed()
 	t.usage.Add(charged)
 	t.seconds = append(t.seconds, seconds(spending.GetWorkingNanos()))
 	t.waitingNanos += spending.GetWaitingNanos()
@@ -134,7 +138,7 @@ func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
 		variant.K = min(variant.K, int(score.Trials))
 	}
 	variant.PassK, variant.Replies = passK(compared, variant.K), repliesOf(compared)
-	if variant.Reused == 0 {
+	if variant.Reused == 0 && !t.untimed {
 		variant.Seconds, variant.QueueSeconds = timingOf(t.seconds), new(seconds(t.waitingNanos)/float64(variant.Trials))
 	}
 	if len(t.startups) > 0 {
@@ -161,6 +165,17 @@ func (t *variantTally) finish(tasks []*pb.Task, repeats int) *Variant {
 	}
 	return &variant
 }
+
+// NoTime returns the word that stands for the times of a variant whose Seconds are nil.
+func (v *Variant) NoTime() string {
+	if v.setup.FromFile() {
+		return "unknown"
+	}
+	return "reused"
+}
+
+// callsNoModel is false for an agent with a model of its own, and for queries that were made elsewhere.
+func (v *Variant) callsNoModel() bool { return !v.setup.GetCallsModel() && !v.setup.FromFile() }
 
 func finalRight(s TaskScore) int32 { return s.Final }
 

@@ -17,7 +17,7 @@ import (
 const csvHeader = "variant,model,task,paraphrase,repeat,first_success,final_success,exact_success,outcome," +
 	"seconds,queue_seconds,calls,input_tokens,output_tokens,known_tokens,cost_usd,known_cost_usd,usage_complete," +
 	"lost_calls,seq,run,run_partial,scripted,reason,left_out,compared,reused,near_miss,summary_mark," +
-	"expect,reply,asked,cluster,tables_only"
+	"expect,reply,asked,cluster,self_reported,tables_only"
 
 // CSV makes metrics.csv: a row for each trial. Whether the run is partial, and whether a trial is compared, is known
 // only after the last trial, so the rows wait in a spool.
@@ -39,12 +39,13 @@ func (c *CSV) Add(t *Trial) error {
 		text(t.Variant), text(t.Model), text(t.Task), whole(t.Paraphrase), whole(t.Repeat),
 		strconv.FormatBool(t.FirstSuccess), strconv.FormatBool(t.FinalSuccess), strconv.FormatBool(t.ExactSuccess),
 		text(t.Outcome),
-		decimal(t.Seconds), decimal(t.QueueSeconds), whole(t.Calls),
+		known(t.Seconds, decimal), decimal(t.QueueSeconds), whole(t.Calls),
 		known(usage.InputTokens, whole), known(usage.OutputTokens, whole), whole(usage.KnownTokens),
 		known(usage.CostUSD, decimal), decimal(usage.KnownCostUSD), strconv.FormatBool(usage.Complete),
 		whole(t.LostCalls), whole(t.Seq), text(t.Reason), strconv.FormatBool(t.LeftOut), strconv.FormatBool(t.Reused != nil),
 		text(t.NearMiss), text(cmp.Or(t.Reading, &Reading{}).Mark),
 		text(t.Expect), t.Reply, strconv.FormatBool(len(t.Asked) > 0), text(t.Cluster),
+		strconv.FormatBool(usage.SelfReported),
 	)
 	return c.rows.Write(c.row)
 }

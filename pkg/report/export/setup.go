@@ -174,7 +174,7 @@ func runOf(run *pb.Run) Run {
 		DatabaseFingerprint: run.GetDatabaseFingerprint(), RegradeOf: run.GetRegradeOf(), ReuseOf: run.GetReuseOf(),
 	}
 	out.Variants = slices.CompactFunc(each(run.GetVariants(), func(v *pb.Variant) BaseVariant {
-		return BaseVariant{v.GetBaseName(), v.GetRoles(), v.GetCallsModel(), v.GetOptions()}
+		return BaseVariant{v.GetBaseName(), append([]string{}, v.GetRoles()...), v.GetCallsModel(), v.GetOptions()}
 	}), func(a, b BaseVariant) bool { return a.Name == b.Name })
 	out.Setups = each(run.GetVariants(), func(v *pb.Variant) VariantSetup {
 		return VariantSetup{

@@ -44,8 +44,8 @@ type Trial struct {
 	Reused *Reuse `json:"reused,omitempty"`
 	// The flag of the limit that decided the trial.
 	Flag string `json:"flag,omitempty"`
-	// Working time: model calls, SQL and repairs.
-	Seconds float64 `json:"seconds"`
+	// Working time: model calls, SQL and repairs. Null for an answer from a file that gives no time.
+	Seconds *float64 `json:"seconds" jsonschema:"nullable"`
 	// Time in queues, on rate limits, and through lost calls and stalls.
 	QueueSeconds float64 `json:"queue_seconds"`
 	// For a command, the time from its start to its first request to masbench, if it made one.
@@ -193,7 +193,7 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		Question: board.GetQuestion(), Brief: board.GetBrief(),
 		Outcome: trial.GetOutcome(), Reason: trial.GetReason(), Flag: board.GetFailure().GetFlag(), LeftOut: trial.LeftOut(),
 		FirstSuccess: trial.GetFirstSuccess(), FinalSuccess: trial.GetFinalSuccess(), ExactSuccess: trial.GetExactSuccess(),
-		Seconds: seconds(spending.GetWorkingNanos()), QueueSeconds: seconds(spending.GetWaitingNanos()),
+		Seconds: timeOf(spending), QueueSeconds: seconds(spending.GetWaitingNanos()),
 		Calls: spending.GetCalls(), LostCalls: spending.GetLostCalls(), Usage: analysis.UsageOf(spending.GetUsage()),
 		Looks: spending.GetLooks(), FreeStatements: spending.GetFreeStatements(), UnseenQueries: board.GetUnseenQueries(),
 		StartupSeconds: seconds(spending.GetStartupNanos()),
@@ -217,6 +217,13 @@ func TrialOf(trial *pb.Trial, task *pb.Task, unbacked []string) *Trial {
 		Exchanges: each(board.GetLog().GetExchanges(), exchangeOf),
 		Queries:   each(board.GetLog().GetQueries(), queryOf),
 	}
+}
+
+func timeOf(spending *pb.Spending) *float64 {
+	if spending.GetUntimed() {
+		return nil
+	}
+	return new(seconds(spending.GetWorkingNanos()))
 }
 
 func nearMissOf(trial *pb.Trial) string {

@@ -67,7 +67,7 @@ func scatterOf(a *analysis.Analysis) scatter {
 	var s scatter
 	var metered []*analysis.Variant
 	for _, variant := range a.Variants {
-		if variant.Usage.Complete {
+		if usage := variant.Usage; usage.Complete && (!usage.SelfReported || usage.CostUSD != nil) {
 			metered = append(metered, variant)
 		} else {
 			s.Unplotted = append(s.Unplotted, variant.Name)

@@ -55,6 +55,9 @@ func listingOf(run *pb.Run, trial *pb.Digest) Listing {
 	usage := analysis.UsageOf(spending.GetUsage())
 	row.Calls = figure.Calls(int(spending.GetCalls()), !analysis.BypassedMeter(spending))
 	row.Time = figure.Seconds(time.Duration(spending.GetWorkingNanos()).Seconds())
+	if spending.GetUntimed() {
+		row.Time = "unknown"
+	}
 	row.Tokens, row.Cost = usage.TokensPer(1), usage.CostIn(figure.FineUSD, 1)
 	row.Reason = textfmt.Clip(row.Reason, reasonColumns)
 	if reuse := trial.GetReused(); reuse != nil {

@@ -87,7 +87,7 @@ func (v view) Entrants() []entrant {
 			entrants[i].Wrong = figure.Percent(variant.Replies.WrongRate.Value)
 		}
 		if variant.Usage.CostUSD != nil && v.Scatter.Unit == analysis.Dollars {
-			entrants[i].Price = analysis.Dollars.Amount(variant, v.Variants...)
+			entrants[i].Price = variant.Usage.Marked(analysis.Dollars.Amount(variant, v.Variants...))
 		}
 	}
 	return entrants

@@ -43,7 +43,7 @@ func roles(a *analysis.Analysis) Table {
 	for _, v := range a.Variants {
 		trials := float64(v.Trials)
 		for _, role := range v.Roles {
-			time := noTime
+			time := v.NoTime()
 			if role.Seconds != nil {
 				time = figure.Seconds(*role.Seconds / trials)
 			}

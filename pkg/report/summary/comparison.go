@@ -25,15 +25,18 @@ func OfComparison(c *analysis.Comparison) Summary {
 	for _, change := range c.Changes {
 		scores.add(pairCells(change.Pair, change.Name, figure.Percent(change.Before), figure.Percent(change.After))...)
 		before, after := change.Variants()
-		medians := noTime
-		if before.Seconds != nil && after.Seconds != nil {
+		medians := before.NoTime()
+		if after.Seconds == nil {
+			medians = after.NoTime()
+		} else if before.Seconds != nil {
 			medians = figure.Seconds(before.Seconds.Median) + " → " + figure.Seconds(after.Seconds.Median)
 		}
 		costs := analysis.Costs(analysis.Share{Usage: before.Usage, N: before.Trials},
 			analysis.Share{Usage: after.Usage, N: after.Trials})
 		spent.add(change.Name, medians,
-			before.Usage.TokensPer(before.Trials)+" → "+after.Usage.TokensPer(after.Trials),
-			costs[0]+" → "+costs[1])
+			before.Usage.Marked(before.Usage.TokensPer(before.Trials))+" → "+
+				after.Usage.Marked(after.Usage.TokensPer(after.Trials)),
+			before.Usage.Marked(costs[0])+" → "+after.Usage.Marked(costs[1]))
 		if len(change.Moved) > 0 {
 			moved.add(change.Name, cmp.Or(figure.List(change.Worsened), "none"), cmp.Or(figure.List(change.Improved), "none"))
 		}

@@ -85,7 +85,7 @@ func Spent(a *analysis.Analysis) string {
 		if cost := usage.CostPer(1); cost != "unknown" {
 			text += " and " + cost
 		}
-		return text
+		return usage.Marked(text)
 	}
 	text := "Spent in all: " + amount(a.Spent) + "."
 	if !a.SpentOnProbes.None() {
@@ -99,9 +99,6 @@ func Spent(a *analysis.Analysis) string {
 	}
 	return text
 }
-
-// noTime stands for each time of a variant that has reused trials.
-const noTime = "reused"
 
 func outOf(right, trials int) string { return textfmt.Count(right) + "/" + textfmt.Count(trials) }
 
@@ -135,17 +132,22 @@ func success(a *analysis.Analysis) Table {
 		Note: fmt.Sprintf("First success is the first complete answer, before any repair or review. Each %[1]s weighs "+
 			"the same, and the intervals are over %[1]ss, so repeats do not narrow them.", a.Coverage.Sample().Unit()),
 	}
-	repeated := len(a.Variants) > 0 && a.Variants[0].K > 1
-	if repeated {
-		t.Header = append(t.Header, fmt.Sprintf("pass^%d", a.Variants[0].K))
-		t.Note += fmt.Sprintf(" pass^%[1]d is the chance that %[1]d trials of a task are all right.", a.Variants[0].K)
+	k := 1
+	for _, v := range a.Variants {
+		k = max(k, v.K)
+	}
+	if k > 1 {
+		t.Header = append(t.Header, fmt.Sprintf("pass^%d", k))
+		t.Note += fmt.Sprintf(" pass^%[1]d is the chance that %[1]d trials of a task are all right.", k)
 	}
 	for _, v := range a.Variants {
 		row := []string{
 			v.Name, outOf(v.First.Right, v.Trials), rate(v.First.Rate),
 			outOf(v.Final.Right, v.Trials), rate(v.Final.Rate), figure.Calls(v.Calls, v.BypassedMeter == 0),
 		}
-		if repeated {
+		if v.K < k {
+			row = append(row, "n/a")
+		} else if k > 1 {
 			row = append(row, figure.Percent(v.PassK))
 		}
 		t.add(row...)
@@ -168,13 +170,13 @@ func spending(a *analysis.Analysis) Table {
 	}
 	perTrial, perRight := analysis.Costs(trials...), analysis.Costs(right...)
 	for at, v := range a.Variants {
-		row := []string{v.Name, noTime, noTime, noTime, noTime}
+		row := append([]string{v.Name}, slices.Repeat([]string{v.NoTime()}, 4)...)
 		if s := v.Seconds; s != nil {
 			for i, seconds := range []float64{s.Mean, s.Median, s.P95, *v.QueueSeconds} {
 				row[i+1] = figure.Seconds(seconds)
 			}
 		}
-		t.add(append(row, v.Usage.TokensPer(v.Trials), perTrial[at], perRight[at])...)
+		t.add(append(row, v.Usage.Marked(v.Usage.TokensPer(v.Trials)), v.Usage.Marked(perTrial[at]), perRight[at])...)
 	}
 	return t
 }

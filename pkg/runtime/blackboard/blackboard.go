@@ -47,11 +47,15 @@ func Clip(text string) string {
 // variants. The caller sets the key, the generation and the allowance.
 func New(run *pb.Run, tasks []*pb.Task, task, paraphrase, repeat, variant int32) *pb.Blackboard {
 	t, v := tasks[task], run.GetVariants()[variant]
+	first := Collector
+	if !v.FromFile() {
+		first = v.GetRoles()[0]
+	}
 	return &pb.Blackboard{
 		Task: task, Paraphrase: paraphrase, Repeat: repeat, Variant: variant,
 		Brief: v.GetFirstBrief() + t.GetBrief(), Question: t.Wording(paraphrase), Hints: t.GetHints(),
 		Conversation: t.GetConversation(), ScriptedReply: t.GetClarification(),
-		Next: v.GetRoles()[0], Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
+		Next: first, Log: &pb.Log{}, Spending: &pb.Spending{Usage: &pb.Usage{}},
 	}
 }
 

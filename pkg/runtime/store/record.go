@@ -73,21 +73,24 @@ func refund(board *pb.Blackboard) (tokens int64, usd float64) {
 
 // columns holds results as one array for each column, which unnest turns back into rows.
 type columns struct {
-	seq, epoch, repeat, calls           []int32
-	task, variant, model, outcome       []string
-	first, final, complete, reused      []bool
-	seconds, queueSeconds, refundedCost []float64
-	tokens, refundedTokens              []int64
-	cost                                []*float64
-	roles                               []string
-	body, digest                        [][]byte
+	seq, epoch, repeat, calls      []int32
+	task, variant, model, outcome  []string
+	first, final, complete, reused []bool
+	queueSeconds, refundedCost     []float64
+	tokens, refundedTokens         []int64
+	seconds, cost                  []*float64
+	roles                          []string
+	body, digest                   [][]byte
 }
 
 func (c *columns) add(result *Result) {
 	trial, board := result.Trial, result.Trial.GetBoard()
 	spending := board.GetSpending()
 	usage := spending.GetUsage()
-	var cost *float64
+	var cost, took *float64
+	if !spending.GetUntimed() {
+		took = new(seconds(spending.GetWorkingNanos()))
+	}
 	if usage.CostKnown() {
 		cost = new(usage.GetCostUsd())
 	}
@@ -98,10 +101,9 @@ func (c *columns) add(result *Result) {
 		plain(trial.GetModel()))
 	c.repeat, c.outcome = append(c.repeat, trial.GetRepeat()), append(c.outcome, trial.GetOutcome())
 	c.first, c.final = append(c.first, trial.GetFirstSuccess()), append(c.final, trial.GetFinalSuccess())
-	c.seconds, c.queueSeconds = append(c.seconds, seconds(spending.GetWorkingNanos())), append(c.queueSeconds,
-		seconds(spending.GetWaitingNanos()))
+	c.seconds, c.queueSeconds = append(c.seconds, took), append(c.queueSeconds, seconds(spending.GetWaitingNanos()))
 	c.calls, c.tokens = append(c.calls, spending.GetCalls()), append(c.tokens, usage.Tokens())
-	c.complete, c.cost = append(c.complete, !usage.GetIncomplete()), append(c.cost, cost)
+	c.complete, c.cost = append(c.complete, usage.TokensKnown()), append(c.cost, cost)
 	c.reused, c.digest = append(c.reused, trial.GetReused() != nil), append(c.digest, result.digest)
 	c.roles, c.body = append(c.roles, string(result.roles)), append(c.body, result.body)
 }

@@ -130,7 +130,7 @@ func (r recordedTrial) call(call *pb.Exchange) *span {
 		s.set(semconv.GenAIResponseFinishReasons(reason))
 	}
 	// Unknown usage is left out, so that nothing adds it up as zero.
-	if !usage.GetIncomplete() {
+	if usage.TokensKnown() {
 		s.set(semconv.GenAIUsageInputTokensKey.Int64(usage.GetInputTokens()),
 			semconv.GenAIUsageOutputTokensKey.Int64(usage.GetOutputTokens()),
 			semconv.GenAIUsageCacheReadInputTokensKey.Int64(usage.GetCachedTokens()),
