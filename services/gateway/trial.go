@@ -9,6 +9,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/agent"
 	"github.com/masbench/masbench/pkg/agent/outside"
+	"github.com/masbench/masbench/pkg/input/reported"
 	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 	"github.com/masbench/masbench/services/gateway/modelapi"
@@ -27,6 +28,8 @@ type trial struct {
 	// knowsContract is set once a reply has shown that the agent was written for masbench.
 	knowsContract bool
 	memory        modelapi.Memory
+	// reported adds up the usage that the agent's replies gave.
+	reported pb.Usage
 	// reached is set once the agent has had the trial.
 	reached bool
 	// gaveUp says that during the last post the agent hung up on a request while masbench was waiting out a fault.
@@ -77,8 +80,9 @@ func (g *gateway) act(ctx context.Context, turn *agent.Turn) (string, error) {
 		err = t.Redo(agent.Again("the time of agent %s may have run out in its own queue", t.name), err)
 	}
 	if spending := t.Board.GetSpending(); t.reached && spending.GetCalls() == 0 && !t.stoppedAtMeter {
-		// The agent made no metered call, so its usage is unknown.
-		spending.Usage.Incomplete = true
+		// The agent made no metered call, so all that is known of its usage is what it says, in this turn.
+		spending.Usage.Add(&t.reported)
+		spending.Usage.Incomplete = spending.Usage.GetIncomplete() || len(t.Board.GetHistory()) > 0
 	}
 	t.Board.UnseenQueries = t.reached && t.Board.GetSpending().GetLooks()+t.Board.GetSpending().GetFreeStatements() == 0
 	return next, err
@@ -93,7 +97,7 @@ func (t *trial) run(ctx context.Context) (string, error) {
 	}
 	for {
 		r, err := deliver(ctx)
-		if err != nil {
+		if t.reported.Add(reported.InReply(r.answer.members).Usage()); err != nil {
 			return "", err
 		}
 		t.knowsContract = t.knowsContract || r.answer.knowsContract

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -81,7 +82,7 @@ func TestAFileOfAnswersIsAVariant(t *testing.T) {
 	s.expectOutcomes("full", "single", "A/1 wrong_chart, B/1 wrong_table")
 	s.write("masbench.yaml", "agents:\n  old: {answers: old.csv}\n")
 	s.write("old.csv", "sql,cost_usd,seconds\n\""+byCity+"\",0.5,2\nSELECT 3,0.25,4\nSELECT 1,,\nSELECT 1,,\nSELECT 1,,\n")
-	s.run("ask", "how many orders are there?", "--suite", "q.yaml", "--variant", "old").
+	s.run("ask", "how many orders are there?", "--suite", "q.yaml", "--answers", "mine=old.csv").
 		prints("SELECT 3", "Tokens unknown, cost $0.25 (self-reported)")
 	s.start("ask", "How many cities?", "--suite", "q.yaml", "--variant", "old").exits(2).prints("no answer to that question")
 	s.run(append(withModel, "--variant", "old", "--reuse", "full", "--repeat", "2", "--out", "both")...).
@@ -100,4 +101,50 @@ func TestAFileOfAnswersIsAVariant(t *testing.T) {
 	s.expectOutcomes("regraded", "single", "A/1 success, A/2 success, A/3 success")
 	s.expectOutcomes("regraded", "old", "A/1 success")
 	expect(t, s.trials("regraded")[0], "tables_only", "true", "run_partial", "false")
+}
+
+func TestAnAgentWithAModelOfItsOwnNeedsNoOther(t *testing.T) {
+	replies := func(more string) string {
+		return startAgent(t, func(visit) string { return `{"sql": "` + byCity + `"` + more + `}` })
+	}
+	needy := startAgent(t, func(v visit) string {
+		v.expects(http.StatusBadRequest, "add --model NAME")(v.chat("Hello", ""))
+		return v.crash()
+	})
+	boastful := startAgent(t, func(v visit) string {
+		v.expects(http.StatusOK, "")(v.chat("Hello", ""))
+		return `{"sql": "` + byCity + `", "usage": {"input_tokens": 1, "output_tokens": 1}, "cost_usd": 0}`
+	})
+	model := startModel(t, shopAgent)
+	s := newShell(t, "LLM_ENDPOINT="+model.URL, "OPENAI_API_KEY=k", "LLM_MODEL=m")
+	s.write("shop.sql", shopSQL)
+	s.write("q.yaml", shopTasks)
+	s.write("masbench.yaml", "variant: [single, paid]\nvariants:\n  paid: {design: single, model: large}\n")
+	onA := []string{"run", "--suite", "q.yaml", "--task", "A", "--no-paraphrase"}
+	byVariant := func(out string) map[string]map[string]string {
+		rows := map[string]map[string]string{}
+		for _, row := range s.trials(out) {
+			rows[row["variant"]] = row
+		}
+		return rows
+	}
+
+	s.run(append(onA, "--out", "own", "--agent", "quiet="+replies(""), "--agent", "needy="+needy,
+		"--agent", "tokens="+replies(`, "usage": {"prompt_tokens": 1, "completion_tokens": 2}`),
+		"--agent", "cheap="+replies(`, "usage": {"inputTokens": 70, "outputTokens": 30}, "cost_usd": 0.25`),
+		"--agent", "dear="+replies(`, "cost_usd": 0.5`))...).
+		prints("left out: single and paid", "100 (self-reported)", "cheap is the cheapest of the rest", "its own report")
+	rows := byVariant("own")
+	expect(t, rows["quiet"], "outcome", "success", "model", "", "scripted", "false", "input_tokens", "", "cost_usd", "")
+	expect(t, rows["tokens"], "input_tokens", "1", "output_tokens", "2", "cost_usd", "", "self_reported", "true")
+	expect(t, rows["dear"], "input_tokens", "", "cost_usd", "0.5")
+	expect(t, rows["needy"], "outcome", "provider_error", "left_out", "false")
+	if requests := model.Requests(); len(requests) > 0 || len(rows) != 5 {
+		t.Errorf("%d variants made %d requests to a model that was not named", len(rows), len(requests))
+	}
+
+	s.run(append(onA, "--out", "metered", "--model", "m", "--variant", "single", "--agent", "boastful="+boastful)...)
+	rows = byVariant("metered")
+	expect(t, rows["boastful"], "calls", "1", "cost_usd", "", "self_reported", "false")
+	expect(t, rows["single"], "outcome", "success", "first_success", "true", "tables_only", "true")
 }

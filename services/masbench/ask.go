@@ -37,7 +37,7 @@ func (c *askCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	names := []string{c.Variant}
-	if len(c.Agent)+len(c.Command) > 0 && typedValue(a.parsed, "variant") == "" {
+	if len(c.Agent)+len(c.Command)+len(c.Answers) > 0 && typedValue(a.parsed, "variant") == "" {
 		names = nil // The typed agent answers, and not the default one.
 	}
 	if spec.Variants, err = a.client.Variants(ctx, names...); err != nil {

@@ -48,6 +48,9 @@ func (c *resumeCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	if len(c.Answers) > 0 {
+		a.say("note: --answers is not read again: a run keeps the answers that it began with.")
+	}
 	if resumed {
 		a.say("Resuming run %s, with %d of its trials stored.", status.ID, status.Stored)
 	} else {

@@ -54,6 +54,15 @@ func IsName(name string) bool {
 	return ok || name == usageName
 }
 
+// InReply returns the figures among the members of a JSON object.
+func InReply(object gjson.Result) *Figures {
+	f := &Figures{}
+	for name, value := range object.ForEach {
+		f.Read(name.Str, value.String())
+	}
+	return f
+}
+
 // Read takes a figure by its name, or those of a JSON object that is named usage. It passes over any other name, and
 // any text that is not a number from 0 to a billion: that figure stays unknown.
 func (f *Figures) Read(name, text string) {
@@ -61,10 +70,9 @@ func (f *Figures) Read(name, text string) {
 		f.readNumber(name, text)
 		return
 	}
-	gjson.Parse(text).ForEach(func(name, value gjson.Result) bool {
+	for name, value := range gjson.Parse(text).ForEach {
 		f.readNumber(name.Str, value.String())
-		return true
-	})
+	}
 }
 
 func (f *Figures) readNumber(name, text string) {
