@@ -239,6 +239,27 @@ func TestAProviderIsSentBackWhatItAttachedToItsCalls(t *testing.T) {
 	expectJSON(t, gjson.Get(next.Request(), "messages.0").Raw, said)
 }
 
+func FuzzAnyRequestAndReplyGiveJSONOrARefusal(f *testing.F) {
+	f.Add(responsesLoop, fullReply.message)
+	f.Add(messagesLoop, fullReply.message)
+	f.Add(`{"input": {"role": "user"}, "messages": [{"role": "user", "content": []}]}`, `{"tool_calls": [1, null]}`)
+	f.Fuzz(func(t *testing.T, request, said string) {
+		for _, api := range []API{Responses{}, Messages{}} {
+			call, err := api.Read(request, "m", &Memory{})
+			if err != nil || !json.Valid([]byte(said)) {
+				continue
+			}
+			reply := string(call.Finish(chat.Forwarded{Body: []byte(`{"choices": [{"message": ` + said + `}]}`)}, true))
+			if gjson.Get(call.Request(), "stream").Bool() {
+				reply = eventList(t, reply).Raw
+			}
+			if !json.Valid([]byte(call.Request())) || !json.Valid([]byte(reply)) {
+				t.Errorf("the request is %s and the reply %s", call.Request(), reply)
+			}
+		}
+	})
+}
+
 // BenchmarkCall translates a request with 40 KB of text and 20 tool calls, and a reply of 100 chunks.
 func BenchmarkCall(b *testing.B) {
 	brief, rows := strings.Repeat(`orders(id integer, \"status\" text)\n`, 800), strings.Repeat(`Kazan | 15260\n`, 35)

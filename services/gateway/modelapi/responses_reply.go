@@ -43,7 +43,11 @@ func newResponseWriter(members map[string]gjson.Result, model string, input []me
 		"error": nil, "incomplete_details": nil, "usage": nil,
 	}
 	for name, fallback := range echoed {
-		w.response[name] = rawOr(members[name], fallback)
+		if value := members[name]; value.Type == gjson.String {
+			w.response[name] = value.Str // Long instructions encode faster as text.
+		} else {
+			w.response[name] = rawOr(value, fallback)
+		}
 	}
 	return w
 }
