@@ -94,7 +94,7 @@ func TestAConversationIsOneTaskInEveryFigure(t *testing.T) {
 	if diff := cmp.Diff(want, talk.Verdict.Details[0]); diff != "" {
 		t.Error(diff)
 	}
-	says(t, printed(t, talk), "30 tasks in 10 conversations cannot rank", "30 tasks thus make 10 such clusters.")
+	says(t, printed(t, talk), "30 tasks in 10 conversations cannot rank", "So 30 tasks make 10 such clusters.")
 }
 
 func TestOneLongConversationDecidesNothing(t *testing.T) {

@@ -73,6 +73,9 @@ func followARun(r *results, p *browsertest.Tab) {
 	p.Shows("#grid-pager", "10 tasks")
 	lookOver(p, "view-live")
 
+	p.Click("#replies .wrong_answer a")
+	p.Shows("#list tbody", "T3 repeat 1 single wrong_table", "!success", "!mas")
+	p.Click("#filter-clear")
 	p.Choose("#filter-tag", "odd")
 	p.Type("#filter-text", "fault")
 	p.Shows("#list-pager", "3 trials: matching “fault”, tag odd")
@@ -123,6 +126,7 @@ func followAQuestion(r *results, p *browsertest.Tab) {
 	p.Shows("main", "running", "How many orders has shop 1", markup, "once it has ended")
 	run.record(run.admit(1))
 	p.Shows("main", "Oslo has 7 orders", "Riga 5", "!once it has ended")
+	p.Shows(".chart", "7 (58%)", "5 (42%)")
 	p.Click("#calls summary")
 	p.Shows("#calls", "orders(id int, city text)", "Be exact.", "Reply 0 <b>in text</b>")
 	lookOver(p, "view-question")

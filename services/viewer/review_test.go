@@ -268,8 +268,8 @@ func TestACaseShowsRefusalsAndConversations(t *testing.T) {
 		return html
 	}
 	unanswerable := &pb.Task{Expect: pb.ExpectDecline}
-	wantIn(t, shown(&review.Case{Task: unanswerable, RightRefusal: "No <reasons>"}),
-		"The right reply is to decline", "No &lt;reasons&gt;")
+	wantIn(t, shown(&review.Case{Task: unanswerable, RightRefusal: "No <reasons>", SQLError: "no <column>"}),
+		"The right reply is to decline", "No &lt;reasons&gt;", "One error: no &lt;column&gt;")
 	wantIn(t, shown(&review.Case{Task: unanswerable, Answers: []review.Shown{{SQL: "select 7", Grade: &pb.Grade{}}}}),
 		"select 7", "Make it the reference")
 	wantIn(t, shown(&review.Case{

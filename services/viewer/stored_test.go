@@ -143,7 +143,7 @@ func (r *storedRun) trialOf(a store.Admitted) *pb.Trial {
 				}},
 				Candidates: []*pb.Candidate{{
 					Sql: "SELECT city, count(id) FROM orders GROUP BY city", Table: answer, Statistics: table.Describe(answer),
-					Report: &pb.Report{Chart: pb.ChartBar, Summary: "Oslo has 7 orders, and Tula 4321.", Claim: "7"},
+					Report: &pb.Report{Chart: pb.ChartPie, Summary: "Oslo has 7 orders, and Tula 4321.", Claim: "7"},
 				}},
 			},
 		},

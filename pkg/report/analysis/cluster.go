@@ -5,7 +5,6 @@ import (
 
 	"github.com/masbench/masbench/pkg/eval/stats"
 	"github.com/masbench/masbench/pkg/input/textfmt"
-	"github.com/masbench/masbench/pkg/report/figure"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -28,10 +27,10 @@ func (s Sample) Unit() string {
 // String writes "9 tasks", or "9 tasks in 4 conversations".
 func (s Sample) String() string { return s.phrase(textfmt.Plural, "task") }
 
-// phrase counts the tasks with a function such as figure.Opening, and adds the conversations if they are fewer.
+// phrase counts the tasks with a function such as figure.Opening, or in digits with their conversations.
 func (s Sample) phrase(count func(int, string) string, noun string) string {
 	if s.Clusters < s.Tasks {
-		return count(s.Tasks, noun) + " in " + textfmt.Plural(s.Clusters, s.Unit())
+		return textfmt.Plural(s.Tasks, noun) + " in " + textfmt.Plural(s.Clusters, s.Unit())
 	}
 	return count(s.Tasks, noun)
 }
@@ -42,8 +41,8 @@ func (s Sample) Notes() []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("The questions of a conversation tend to go right or wrong together, so it counts once "+
-		"in every rate, interval and test, as does a task that stands alone. %s thus make %s.",
-		figure.Opening(s.Tasks, "task"), textfmt.Plural(s.Clusters, "such cluster"))}
+		"in every rate, interval and test, as does a task that stands alone. So %s make %s.",
+		textfmt.Plural(s.Tasks, "task"), textfmt.Plural(s.Clusters, "such cluster"))}
 }
 
 // clustersOf returns, for each task, the index of one task of its conversation, which is the same for them all.

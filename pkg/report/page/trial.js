@@ -43,7 +43,7 @@ function candidateView(trial, index) {
     el(declined ? "div" : "div.columns", el("div", block("Its query", candidate.sql)),
       el("div", ...(trial.references ?? []).map((sql) => block("Reference query", sql)))),
     el("div.columns",
-      el("div", grade && el("h4", candidate.summary ? "Report and grade" : "Grade"),
+      el("div", grade && candidate.summary && el("h4", "Report and grade"),
         line("Summary", candidate.summary), line("Claim", candidate.claim),
         line("Chart", candidate.chart && candidate.chart + wanted),
         line("Numbers not checked", last && trial.unbacked?.join(", ")),
