@@ -119,7 +119,8 @@ func TestOneLongConversationDecidesNothing(t *testing.T) {
 		says(t, printed(t, c), "21 common tasks in 10 conversations cannot tell these runs apart", "0/9/1")
 		must(t, c.Regression())
 	}
-	if report.Compare(replying(plain, "mas:"+right).analyze(t), replying(plain, "mas:"+lost).analyze(t)).Regression() == nil {
+	c := report.Compare(replying(plain, "mas:"+right).analyze(t), replying(plain, "mas:"+lost).analyze(t))
+	if c.Regression() == nil {
 		t.Error("twelve tasks that stand alone were lost, and the gate passed")
 	}
 }
