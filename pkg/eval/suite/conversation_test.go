@@ -104,6 +104,12 @@ func TestColumnsThatHoldSomethingElseStayUnread(t *testing.T) {
 	}
 }
 
+func TestEmptyColumnsGiveNoWarning(t *testing.T) {
+	const rows = "question,sql,expect,clarification,follows\nQ,select 1,,,\nR,select 2,,,1\n"
+	s := mustLoad(t, write(t, "q.csv", rows), Options{})
+	wantEqual(t, []any{"1", 0}, []any{s.Tasks[1].Follows, len(s.Warnings)})
+}
+
 func TestAFollowUpKeepsItsConversationThroughReviewsAndChoices(t *testing.T) {
 	path := write(t, "s.yaml", everyKind, "s.yaml.review.yaml",
 		"- {task: why, decision: reword, question: How so}\n- {task: best, decision: drop}\n")

@@ -55,7 +55,8 @@ func parseTasks(path string, data []byte) (*sheet.Table, error) {
 	}
 	otherExpect := isOtherExpect(rows, expect)
 	unread := map[string]bool{
-		"expect": otherExpect, "clarification": otherExpect || len(expect) == 0, "follows": isOtherFollows(rows, follows),
+		"expect": otherExpect, "follows": isOtherFollows(rows, follows),
+		"clarification": len(clarifications) > 0 && (otherExpect || len(expect) == 0),
 	}
 	return sheet.Parse(path, data, with(func(c *sheet.Column) { c.Unread = unread[c.Name] }))
 }
