@@ -19,7 +19,7 @@ import (
 )
 
 type checkCmd struct {
-	ShowSent bool `help:"Print the schema, example values, rules and questions that a run would send to the provider."`
+	ShowSent bool `help:"Print the schema, example values, rules, questions and earlier answers that a run would send."`
 
 	ShowReferences bool `help:"Print each task's question and the first rows of its reference, for proofreading."`
 	AllWarnings    bool `help:"List every weak task, and not only the first ten."`
