@@ -46,9 +46,9 @@ tasks:
   #   expect: clarify           # it has several readings, and an agent that asks is told which
   #   clarification: The one with the most paid revenue.
   #   sql: SELECT client FROM invoices WHERE status = 'paid' GROUP BY 1 ORDER BY sum(amount) DESC LIMIT 1
-  # - question: And the worst?
+  # - question: And the next best?
   #   follows: best             # agents are told that question and its reference's rows
-  #   sql: SELECT client FROM invoices WHERE status = 'paid' GROUP BY 1 ORDER BY sum(amount) LIMIT 1
+  #   sql: SELECT client FROM invoices WHERE status = 'paid' GROUP BY 1 ORDER BY sum(amount) DESC LIMIT 1 OFFSET 1
 
 # The workflow variant's prepared queries. It takes the template whose keywords all occur in the
 # question; "|" separates alternatives. With no templates, that variant is left out.

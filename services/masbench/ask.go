@@ -75,11 +75,12 @@ func (c *askCmd) askInTurn(ctx context.Context, a *app, q experiment.Question) e
 			outcome = errors.New("the last question got no answer")
 		}
 		text, err := a.readLine(ctx, "Follow-up (or Enter to finish): ")
-		if err != nil || text == "" {
+		switch {
+		case err != nil || text == "":
 			return cmp.Or(err, outcome)
-		} else if trial.GetOutcome() == pb.Success {
+		case trial.GetOutcome() == pb.Success:
 			q = q.FollowedBy(text, trial)
-		} else {
+		default:
 			q.Text = text
 		}
 	}

@@ -21,6 +21,7 @@ const (
 	kindsData = `create table client(id int, name text, city text, spent int);
 		insert into client values (1, 'Ann', 'Oslo', 70), (2, 'Bob', 'Oslo', 20), (3, 'Cy', 'Rome', 40);`
 	clarification = "The one who spent most."
+	plus          = "What was spent, plus "
 	kindsSuite    = `id,question,sql,expect,clarification,follows
 why,Why did Bob leave?,,decline,,
 best,Who is best?,select name as secret_alias from client order by spent desc limit 1,clarify,` + clarification + `,
@@ -52,6 +53,8 @@ func replyOf(key, text string) string {
 // answersWell declines, asks and answers, each only where that is right.
 func answersWell(v visit) string {
 	switch question := v.trial.Get("question").Str; {
+	case strings.HasPrefix(question, plus):
+		return replyOf("sql", "select "+strings.TrimPrefix(question, plus)+" + sum(spent) from client")
 	case kindsQueries[question] == "":
 		return replyOf("decline", "No table has reasons.")
 	case question == "Who is best?" && !v.trial.Get("clarification.reply").Exists():
@@ -94,7 +97,8 @@ func TestNeitherAlwaysDecliningNorAlwaysAskingBeatsAnsweringWell(t *testing.T) {
 		"asks-first": func(v visit) string {
 			mu.Lock()
 			defer mu.Unlock()
-			if replies[v.trial.Get("question").Str] = v.trial.Get("clarification.reply").Str; v.trial.Get("clarification").IsObject() {
+			if given := v.trial.Get("clarification.reply"); given.Exists() {
+				replies[v.trial.Get("question").Str] = given.Str
 				return answersWell(v)
 			}
 			return replyOf("ask", "What?")
@@ -109,8 +113,13 @@ func TestNeitherAlwaysDecliningNorAlwaysAskingBeatsAnsweringWell(t *testing.T) {
 			return answersWell(v)
 		},
 	}
-	s := newShell(t)
-	args := []string{"run", "--suite", s.write("q.csv", kindsSuite), "--setup", s.write("data.sql", kindsData),
+	// A verdict needs more tasks than kindsSuite has.
+	suite := kindsSuite
+	for n := range 12 {
+		suite += fmt.Sprintf("n%d,\"%s%[1]d\",select sum(spent) + %[1]d from client,,,\n", n, plus)
+	}
+	s := newShell(t, "LLM_ENDPOINT="+startModel(t, scripted).URL)
+	args := []string{"run", "--suite", s.write("q.csv", suite), "--setup", s.write("data.sql", kindsData), "--model", "m",
 		"--max-attempts", "1", "--out", "out", "--variant", strings.Join(slices.Sorted(maps.Keys(agents)), ",")}
 	for name, behave := range agents {
 		args = append(args, "--agent", name+"="+startAgent(t, behave))
@@ -123,7 +132,17 @@ func TestNeitherAlwaysDecliningNorAlwaysAskingBeatsAnsweringWell(t *testing.T) {
 	if diff := cmp.Diff(want, outcomesOf(s, "out", usual)); diff != "" {
 		t.Error(diff)
 	}
-	t.Log(gjson.Get(s.read("out/results.json"), "analysis.verdict"), gjson.Get(s.read("out/results.json"), "analysis.pairs"))
+	var beaten []string
+	for _, pair := range gjson.Get(s.read("out/results.json"), "analysis.pairs.#(significant==true)#").Array() {
+		if pair.Get("a").Str == "well" {
+			beaten = append(beaten, pair.Get("b").Str)
+		} else if pair.Get("b").Str == "well" {
+			t.Errorf("the verdict has %s", pair)
+		}
+	}
+	if slices.Sort(beaten); !slices.Equal(beaten, []string{"declines", "only-asks"}) {
+		t.Errorf("the verdict has answering well ahead of %q", beaten)
+	}
 
 	for question, got := range replies {
 		if want := map[bool]string{true: clarification, false: agent.NeutralReply}[question == "Who is best?"]; got != want {
@@ -138,7 +157,16 @@ func TestNeitherAlwaysDecliningNorAlwaysAskingBeatsAnsweringWell(t *testing.T) {
 			t.Errorf("%s has the history %s", question, got)
 		}
 	}
-	t.Log(posts["Who is best?"], posts["Why did Bob leave?"])
+	// Whatever two plain tasks' posts share, the other kinds' have too, and the rest is only the trial's own keys.
+	plain, other := posts["What was spent?"].Map(), posts["Which names?"].Map()
+	for _, question := range []string{"Why did Bob leave?", "Who is best?"} {
+		holds(t, posts[question].Raw, "not "+clarification, "not why", "not clarify")
+		for key, value := range posts[question].Map() {
+			if plain[key].Raw == other[key].Raw && value.Raw != plain[key].Raw {
+				t.Errorf("%s shows its kind in %s: %s", question, key, value)
+			}
+		}
+	}
 }
 
 var lastQuestion = regexp.MustCompile(`(?m)^Question: (.*)`)
@@ -165,7 +193,8 @@ func kindsModel(request chattest.Request) chattest.Response {
 func TestNoDesignsRequestShowsWhichKindATaskIs(t *testing.T) {
 	model := startModel(t, func(chattest.Request) chattest.Response { return says("{}") })
 	s, suite := newKindsLab(t, "LLM_ENDPOINT="+model.URL)
-	s.run(append(suite, "--model", "m", "--task", "why,best,sum", "--variant", "single,mas,sgr,vote,tools", "--out", "out")...)
+	s.run(append(suite, "--model", "m", "--task", "why,best,sum", "--variant", "single,mas,sgr,vote,tools",
+		"--out", "out")...)
 	requests := map[string][]string{}
 	for _, request := range roleRequests(model) {
 		question := lastQuestion.FindStringSubmatch(shownTo(request))[1]
