@@ -119,7 +119,8 @@ func replay(model *pb.Model, request *chat.ForwardRequest) func(context.Context,
 func (c *call) send(ctx context.Context, client *chat.Client) (chat.Reply, error) {
 	c.addCalling(1)
 	defer c.addCalling(-1)
-	c.forwarded, c.failure = client.Forward(ctx, c.Model(), c.request, func(chunk []byte) { c.stream(c.wire.Chunk(chunk)) })
+	passOn := func(chunk []byte) { c.stream(c.wire.Chunk(chunk)) }
+	c.forwarded, c.failure = client.Forward(ctx, c.Model(), c.request, passOn)
 	recorded := c.forwarded.Reply
 	if calls := c.forwarded.ToolCalls; calls != "" {
 		recorded.Content = strings.TrimLeft(recorded.Content+"\n"+calls, "\n")

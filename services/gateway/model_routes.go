@@ -10,7 +10,7 @@ import (
 // keyHeader is where Anthropic's clients send their key.
 const keyHeader = "X-Api-Key"
 
-// routeModel serves the model's APIs. Clients differ on whether a base URL ends in /v1, so it may be missing or doubled.
+// routeModel serves the model's APIs. Clients differ on whether they add /v1, so it may be missing or doubled.
 func (g *gateway) routeModel(mux *http.ServeMux) {
 	for _, base := range []string{basePath, "", basePath + basePath} {
 		for _, path := range []string{"/chat/completions", "/responses", "/messages"} {

@@ -156,7 +156,7 @@ func readText(content gjson.Result) (string, error) {
 }
 
 func notText(kind string) error {
-	return fmt.Errorf(" has the type %.40q, which cannot be metered: only text, function calls and their results can", kind)
+	return fmt.Errorf(" has the type %.40q: only text, function calls and their results can be metered", kind)
 }
 
 func notFunction(index int, kind string) error {

@@ -23,7 +23,8 @@ var errorTypes = map[int]string{
 func (Messages) ErrorBody(e Error) any { return messagesError(e, errorTypes[e.Status]) }
 
 func messagesError(e Error, kind string) object {
-	return object{"type": "error", "error": object{"type": cmp.Or(kind, "api_error"), "message": e.Message, "code": e.Code}}
+	details := object{"type": cmp.Or(kind, "api_error"), "message": e.Message, "code": e.Code}
+	return object{"type": "error", "error": details}
 }
 
 // Model describes a model.
@@ -90,9 +91,9 @@ func (w *messageWriter) closeBlock(block object) {
 	w.content = append(w.content, block)
 }
 
-func passageBlock(kind passage, text, signature string) object {
+func passageBlock(kind passage, text, signed string) object {
 	if kind == reasoningPassage {
-		return object{"type": "thinking", "thinking": text, "signature": signature}
+		return object{"type": "thinking", "thinking": text, "signature": signed}
 	}
 	return object{"type": "text", "text": text}
 }

@@ -67,7 +67,8 @@ func TestAThreadKeepsItsSystemPromptToolsAndMessages(t *testing.T) {
 		fullReply.message)
 	next := `{"thread": {"type": "continue", "previous_message_id": ` + first.Get("id").Raw + `},
 		"messages": [{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": "7"}]}]}`
-	expectJSON(t, gjson.Get(read(t, Messages{}, next, memory).Request(), "[tools.#.function.name,messages]").Raw, `[["run"], [
+	sent := read(t, Messages{}, next, memory).Request()
+	expectJSON(t, gjson.Get(sent, "[tools.#.function.name,messages]").Raw, `[["run"], [
 		{"role": "system", "content": "Be right."}, {"role": "user", "content": "Hi"},
 		{"role": "assistant", "content": "Looking.", "tool_calls": [`+twoCalls+`]},
 		{"role": "tool", "tool_call_id": "a", "content": "7"}]]`)
