@@ -62,7 +62,7 @@ func (t *Turn) closeAnswer(fault *Fault) {
 		answer = &pb.Candidate{}
 	}
 	if fault != nil && answer.GetReport() == nil && !answer.GetWithdrawn() && answer.Decline == nil {
-		answer.Failure = fault.failure()
+		answer.Failure = fault.Failure()
 	}
 	t.Board.Log.Candidates = append(t.Board.Log.Candidates, answer)
 	t.Board.Answer = nil

@@ -100,7 +100,7 @@ func (e *Execution) End(next string, err error) {
 		}
 		t.Note("error", fault.Reason)
 		t.closeAnswer(fault)
-		t.Board.Failure, next = fault.failure(), Done
+		t.Board.Failure, next = fault.Failure(), Done
 	}
 	if next == Done {
 		t.Board.Scratch = nil

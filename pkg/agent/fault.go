@@ -36,7 +36,8 @@ func (f *Fault) Unwrap() error { return f.cause }
 // Unreadable reports whether the fault is in the form of a reply, and not in what it said.
 func (f *Fault) Unreadable() bool { return f.Outcome == pb.BadFormat || f.Outcome == pb.Truncated }
 
-func (f *Fault) failure() *pb.Failure {
+// Failure returns the fault as a blackboard records it.
+func (f *Fault) Failure() *pb.Failure {
 	return &pb.Failure{Outcome: f.Outcome, Reason: blackboard.Clip(f.Reason), Flag: string(f.Flag)}
 }
 

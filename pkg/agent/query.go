@@ -80,7 +80,7 @@ func (t *Turn) LookVia(
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if kind != pb.QueryCatalog && len(t.Board.GetFailedLooks()) < maxFailedLooks && len(s.SQL) <= maxLookBytes {
-			t.Board.FailedLooks = append(t.Board.FailedLooks, &pb.Candidate{Sql: s.SQL, Failure: fault.failure()})
+			t.Board.FailedLooks = append(t.Board.FailedLooks, &pb.Candidate{Sql: s.SQL, Failure: fault.Failure()})
 		}
 	}
 	return result, kind, err
@@ -198,14 +198,18 @@ func (t *Turn) run(ctx context.Context, statement *sqltool.Statement, limits *pb
 	result.Table = nil
 	switch fault, isFault := errors.AsType[*sqltool.QueryError](err); {
 	case isFault:
-		return result, &Fault{
-			Outcome: pb.SQLError, Reason: fault.Message + advice(fault.Message, statement.SQL, t.Brief), Flag: fault.Limit(),
-			cause: fault,
-		}
+		return result, QueryFault(fault, statement.SQL, t.Brief)
 	case ctx.Err() != nil:
 		return result, context.Cause(ctx)
 	case sqltool.Unavailable(err), usererr.Is(err):
 		return result, Pause("%v", err)
 	}
 	return result, err
+}
+
+// QueryFault returns the Fault of a query that was refused, failed or was stopped, with advice from the brief.
+func QueryFault(err *sqltool.QueryError, sql string, brief *pb.Brief) *Fault {
+	return &Fault{
+		Outcome: pb.SQLError, Reason: err.Message + advice(err.Message, sql, brief), Flag: err.Limit(), cause: err,
+	}
 }

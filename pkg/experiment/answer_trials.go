@@ -148,9 +148,7 @@ func (g fileGrader) candidate(
 		} else if fault == nil {
 			return nil, err
 		}
-		failed := &pb.Candidate{Sql: sql, Failure: &pb.Failure{
-			Outcome: pb.SQLError, Reason: blackboard.Clip(fault.Message), Flag: string(fault.Limit()),
-		}}
+		failed := &pb.Candidate{Sql: sql, Failure: agent.QueryFault(fault, sql, g.Briefs[task.GetBrief()]).Failure()}
 		recovered, err := g.judge.Recovered(ctx, task, limits, failed)
 		if !recovered || restarts == pb.MostRestarts {
 			return failed, err

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/masbench/masbench/pkg/report"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -16,7 +18,8 @@ func TestARunOfTablesIsComparedWithAFullOneOnTables(t *testing.T) {
 		trial.Grades[0].Outcome = pb.WrongChart
 	}
 	before, after := tables.analyze(t), full.analyze(t)
-	if got := strings.Join(before.Verdict.Caveats, " "); !strings.Contains(got, "no chart or claim in 1 of 6 trials of mas") {
+	got := strings.Join(before.Verdict.Caveats, " ")
+	if !strings.Contains(got, "no chart or claim in 1 of 6 trials of mas") {
 		t.Errorf("the caveats are %q", got)
 	}
 	for _, c := range []*report.Comparison{report.Compare(before, after), report.Compare(after, before)} {
@@ -27,5 +30,23 @@ func TestARunOfTablesIsComparedWithAFullOneOnTables(t *testing.T) {
 	}
 	if right := after.Variants[0].ByTask[0].Final; right != 0 {
 		t.Error("the comparison changed the full run's own figures")
+	}
+}
+
+func TestAFilesAnswersCountOnlyOnTasksThatTheOthersFinished(t *testing.T) {
+	f := answered("single:..a", "mas:...")
+	f.Run.Variants[0].AnswersFile = "a.csv"
+	f.mas(1).Outcome, f.mas(1).FinalSuccess = pb.HarnessError, false
+	for _, trial := range f.trials {
+		if trial.GetVariant() == "single" && trial.GetTask() < 2 {
+			second := proto.CloneOf(trial)
+			second.Repeat = 2
+			f.add(second)
+		}
+	}
+	a := f.analyze(t)
+	if file, team := a.Variants[0], a.Variants[1]; file.Trials != 3 || file.Final.Rate.Value != 0.5 || team.Trials != 2 ||
+		len(a.Uncompared) != 3 || a.Coverage.Compared != 5 {
+		t.Errorf("the file has %+v, the team %d trials, and the coverage is %+v", file.Final, team.Trials, a.Coverage)
 	}
 }

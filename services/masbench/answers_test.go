@@ -77,14 +77,15 @@ func TestAFileOfAnswersIsAVariant(t *testing.T) {
 	s.start("run", "--suite", "q.yaml", "--answers", "mine=a.csv", "--task", "E").exits(2).prints("answers none")
 
 	// The model draws task A as the wrong kind of chart, which counts only while every variant gives one.
-	withModel := []string{"run", "--suite", "q.yaml", "--model", "m", "--variant", "single", "--task", "A,B", "--no-paraphrase"}
+	withModel := strings.Fields("run --suite q.yaml --model m --variant single --task A,B --no-paraphrase")
 	s.run(append(withModel, "--out", "full")...)
 	s.expectOutcomes("full", "single", "A/1 wrong_chart, B/1 wrong_table")
 	s.write("masbench.yaml", "agents:\n  old: {answers: old.csv}\n")
 	s.write("old.csv", "sql,cost_usd,seconds\n\""+byCity+"\",0.5,2\nSELECT 3,0.25,4\nSELECT 1,,\nSELECT 1,,\nSELECT 1,,\n")
 	s.run("ask", "how many orders are there?", "--suite", "q.yaml", "--answers", "mine=old.csv").
 		prints("SELECT 3", "Tokens unknown, cost $0.25 (self-reported)")
-	s.start("ask", "How many cities?", "--suite", "q.yaml", "--variant", "old").exits(2).prints("no answer to that question")
+	s.start("ask", "How many cities?", "--suite", "q.yaml", "--variant", "old").exits(2).
+		prints("no answer to that question")
 	s.run(append(withModel, "--variant", "old", "--reuse", "full", "--repeat", "2", "--out", "both")...).
 		prints("$0.38 (self-reported)", "pass^2", "n/a")
 	s.expectOutcomes("both", "single", "A/1 success, A/2 success, B/1 wrong_table, B/2 wrong_table")

@@ -170,7 +170,9 @@ func TestRefusalsAndReportedFiguresAreRead(t *testing.T) {
 			"7=select 1 15 tokens $0.5 1.5s | 8=select 2",
 		},
 		"empty.csv": {"task,sql,output_tokens\n7,select 1,\n", "7=select 1"},
-		"defog.csv": {"task,generated_query,tokens_used,latency_seconds\n7,select 1,40,2\n", "7=select 1 at least 40 tokens 2s"},
+		"defog.csv": {
+			"task,generated_query,tokens_used,latency_seconds\n7,select 1,40,2\n", "7=select 1 at least 40 tokens 2s",
+		},
 		"usage.jsonl": {
 			`{"task":7,"sql":"select 1","usage":{"inputTokens":3,"outputTokens":4,"total_tokens":9}}`, "7=select 1 9 tokens",
 		},

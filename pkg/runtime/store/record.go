@@ -135,7 +135,8 @@ const (
 // Record stores results of one run, and returns the trials that were new.
 // A result that is stored already, or that comes from an earlier epoch, is passed over.
 func (s *Store) Record(ctx context.Context, id string, results []*Result) (fresh []*pb.Trial, err error) {
-	if !slices.ContainsFunc(results, func(r *Result) bool { return score.TableOnly(r.Trial) || dependsOnReport(r.Trial) }) {
+	needsLock := func(r *Result) bool { return score.TableOnly(r.Trial) || dependsOnReport(r.Trial) }
+	if !slices.ContainsFunc(results, needsLock) {
 		return record(ctx, s.pool, id, results)
 	}
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
