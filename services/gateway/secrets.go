@@ -43,8 +43,8 @@ const tokenPrefix = "mbt_"
 
 func newToken() string { return tokenPrefix + rand.Text() }
 
-// anyToken also matches another trial's token.
-var anyToken = regexp.MustCompile(tokenPrefix + `[A-Z2-7]{26}`)
+// anyToken also matches another trial's token, and one that PostgreSQL has put in lower case.
+var anyToken = regexp.MustCompile(tokenPrefix + `[A-Za-z2-7]{26}`)
 
 // withoutTokens returns valid UTF-8 with no trial's token in it. JSON stays JSON.
 func withoutTokens(text string) string {

@@ -66,7 +66,7 @@ func newStatement(text string) *statement {
 }
 
 func firstKeyword(text string) string {
-	if text[0] == '-' || text[0] == '/' {
+	if strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/*") {
 		tokens := syntax.Tokens(text)
 		if i := slices.IndexFunc(tokens, func(t syntax.Token) bool { return !t.Comment }); i >= 0 {
 			text = text[tokens[i].Start:]
