@@ -52,7 +52,7 @@ func Serve(ctx context.Context, runtime *worker.Runtime, settings outside.Settin
 		Handler: g.routes(), ReadHeaderTimeout: time.Minute, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: largestHeader,
 		ErrorLog: zap.NewStdLog(runtime.Log),
 	}
-	shared := shareListener(listener.(*net.TCPListener), &pgwire.Server{Login: g.login})
+	shared := shareListener(listener.(*net.TCPListener), &pgwire.Server{Login: g.login}, runtime.Log)
 	go func() { _ = server.Serve(shared) }() // It ends only by Close.
 	defer server.Close()
 

@@ -6,6 +6,8 @@ import (
 	"net"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/masbench/masbench/pkg/database/pgwire"
 )
 
@@ -21,11 +23,12 @@ type httpListener struct {
 	net.Listener
 	accepted chan net.Conn
 	closed   chan struct{}
+	log      *zap.Logger
 }
 
 // shareListener serves the connections that speak PostgreSQL's protocol, and returns a listener for the others.
-func shareListener(port *net.TCPListener, postgres *pgwire.Server) net.Listener {
-	l := &httpListener{Listener: port, accepted: make(chan net.Conn), closed: make(chan struct{})}
+func shareListener(port *net.TCPListener, postgres *pgwire.Server, log *zap.Logger) net.Listener {
+	l := &httpListener{Listener: port, accepted: make(chan net.Conn), closed: make(chan struct{}), log: log}
 	go func() {
 		defer close(l.closed)
 		for {
@@ -51,6 +54,12 @@ func (l *httpListener) route(socket *net.TCPConn, postgres *pgwire.Server) {
 	}
 	_ = socket.SetReadDeadline(time.Time{})
 	if pgwire.OpensConnection(conn.first[0]) {
+		// As in an HTTP server, one client's panic ends only its own connection.
+		defer func() {
+			if crash := recover(); crash != nil {
+				l.log.Error("a database connection panicked", zap.Any("panic", crash), zap.Stack("stack"))
+			}
+		}()
 		postgres.Serve(conn)
 		return
 	}

@@ -28,7 +28,7 @@ func (g *gateway) routes() http.Handler {
 	mux.Handle(mcpPath, g.mcpHandler())
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		apiError{http.StatusNotFound, "not_found", "masbench serves POST /v1/chat/completions, /v1/responses and " +
-			"/v1/messages, GET /v1/models and POST /sql"}.writeAs(apiOf(r), w)
+			"/v1/messages, GET /v1/models, POST /sql and /mcp/TOKEN"}.writeAs(apiOf(r), w)
 	})
 	return mux
 }

@@ -48,9 +48,9 @@ func TestAnAgentHasTheAttemptsAndTheToolOfTheOthers(t *testing.T) {
 		}, []string{"outcome", "success", "first_success", "true"}},
 		"pries": {func(v visit) string {
 			for range 12 {
-				v.expects(200, "rows")(v.sql("SELECT 1"))
+				v.expects(200, "rows")(v.sql("TABLE customers"))
 			}
-			v.expects(402, "12 queries")(v.sql("SELECT 1"))
+			v.expects(402, "12 queries")(v.sql("TABLE customers"))
 			return rightAnswer
 		}, []string{"outcome", "budget", "usage_complete", "false"}},
 		"mends-sql":    {mends(strings.Replace(rightAnswer, "total", "amount", 1), "amount"), repaired},

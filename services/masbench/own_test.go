@@ -20,11 +20,11 @@ INSERT INTO orders VALUES (1, 'Oslo', 10), (2, 'Oslo', 20), (3, 'Rome', 5);
 
 // shop is a user's own database.
 type shop struct {
-	t                       *testing.T
+	t                       testing.TB
 	admin, reader, password string
 }
 
-func newShop(t *testing.T) *shop {
+func newShop(t testing.TB) *shop {
 	s := &shop{t: t, admin: testenv.Postgres(t), password: "pw" + rand.Text()}
 	role := "reader_" + strings.ToLower(rand.Text())
 	s.exec(shopSQL + fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'; GRANT pg_read_all_data TO %[1]s", role, s.password))

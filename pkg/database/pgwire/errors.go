@@ -30,7 +30,9 @@ const (
 )
 
 // ErrCancelled is the cause of a query's context when the client has cancelled it.
-var ErrCancelled error = failure(queryCancelled, "canceling statement due to user request")
+var ErrCancelled error = &pgconn.PgError{
+	Severity: "ERROR", Code: queryCancelled, Message: "canceling statement due to user request",
+}
 
 func failure(code, format string, args ...any) *pgconn.PgError {
 	return &pgconn.PgError{Code: code, Message: fmt.Sprintf(format, args...)}

@@ -98,11 +98,12 @@ func directURL(t testing.TB) string {
 func newServer(t testing.TB) (*Server, *database) {
 	d := &database{tool: sqltool.New(sqltool.Config{UserURL: directURL(t)}), running: make(chan string, 1)}
 	t.Cleanup(d.tool.Close)
+	ctx := t.Context()
 	return &Server{Login: func(password string) (context.Context, Database, error) {
 		if password != "token" {
 			return nil, nil, failure("28P01", "wrong")
 		}
-		return t.Context(), d, nil
+		return ctx, d, nil
 	}}, d
 }
 

@@ -27,6 +27,9 @@ func (c *conn) describeStatement(s *statement) error {
 			return err
 		}
 	}
+	if len(result.Parameters) > 0 {
+		s.places = slices.DeleteFunc(syntax.Tokens(s.query), func(t syntax.Token) bool { return s.query[t.Start] != '$' })
+	}
 	s.described, s.parameters, s.columns = true, result.Parameters, fieldsOf(result)
 	return nil
 }
@@ -68,10 +71,9 @@ func (c *conn) withValues(s *statement, m *pgproto3.Bind) (string, error) {
 	}
 	var sql strings.Builder
 	done := 0
-	for _, t := range syntax.Tokens(s.query) {
-		digits, isParameter := strings.CutPrefix(s.query[t.Start:t.End], "$")
-		n, err := strconv.Atoi(digits)
-		if !isParameter || err != nil || n < 1 || n > len(values) {
+	for _, t := range s.places {
+		n, err := strconv.Atoi(s.query[t.Start+1 : t.End])
+		if err != nil || n < 1 || n > len(values) {
 			continue
 		}
 		constant := "NULL"

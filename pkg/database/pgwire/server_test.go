@@ -46,7 +46,7 @@ var conversations = map[string]messages{
 		"RELEASE s", "RELEASE s", "ABORT"),
 	"settings": simple("SET application_name = 'it''s'", "/* c */ SHOW application_name", "RESET ALL",
 		"SET nonsense = 1", "SHOW nonsense", "SET work_mem = '8MB'", "SHOW work_mem", "SHOW server_version",
-		"SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY", "DISCARD ALL", "UNLISTEN *", "CLOSE ALL"),
+		"SET SESSION CHARACTERISTICS AS TRANSACTION NOT DEFERRABLE", "DISCARD ALL", "UNLISTEN *", "CLOSE ALL"),
 	"zones": simple("SET TIME ZONE 'asia/tokyo'", "SELECT '2026-01-01 20:00Z'::timestamptz::date", "SHOW TimeZone",
 		"SET TIME ZONE 'Nowhere'", "BEGIN", "SET LOCAL TIME ZONE -7", "SHOW timezone", "COMMIT",
 		"SET TIME ZONE INTERVAL '+02:00' HOUR TO MINUTE", "SELECT '2026-01-01Z'::timestamptz", "RESET timezone"),

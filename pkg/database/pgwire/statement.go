@@ -31,6 +31,8 @@ type statement struct {
 	described  bool
 	parameters []sqltool.Type
 	columns    []pgproto3.FieldDescription
+	// places are the query's tokens that start with $: parameters, and any dollar-quoted strings.
+	places []syntax.Token
 }
 
 // commandKeywords start the statements that may be a session's commands. They save parsing a query twice.
