@@ -25,7 +25,8 @@ func (s *session) look(ctx context.Context, via, sql string, options sqltool.Opt
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// A framework may sample a table at any time, so a sample is the answer only for want of another query.
-	if s.lookWorked = s.lookWorked || kind == pb.QueryLook; kind == pb.QueryLook || kind == pb.QuerySample && !s.lookWorked {
+	s.lookWorked = s.lookWorked || kind == pb.QueryLook
+	if kind == pb.QueryLook || kind == pb.QuerySample && !s.lookWorked {
 		s.keepLast(statement, result)
 	}
 	return result, nil

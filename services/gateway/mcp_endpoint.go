@@ -72,7 +72,8 @@ func (g *gateway) mcpHandler() http.HandlerFunc {
 		schema := object{"type": "object", "properties": tool.properties, "required": append([]string{}, tool.required...)}
 		server.AddTool(&mcp.Tool{Name: tool.name, Description: tool.description, InputSchema: schema}, tool.call)
 	}
-	streamable := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+	always := func(*http.Request) *mcp.Server { return server }
+	streamable := mcp.NewStreamableHTTPHandler(always, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: largestAnswer,
 		// The token already keeps web pages out, and a container calls a port on loopback by another name.
 		DisableLocalhostProtection: true,
@@ -127,7 +128,7 @@ func (s *session) getSchema(arguments gjson.Result) (*mcp.CallToolResult, error)
 	return textResult(agent.Sections("PostgreSQL schema", schema, "Rules", s.Brief.GetRules())), nil
 }
 
-// giveAnswer keeps its arguments as the agent's reply. Those that are empty are left out, since some models fill in all.
+// giveAnswer keeps its arguments as the agent's reply. Empty ones are left out, since some models fill in all.
 func (s *session) giveAnswer(arguments gjson.Result) (*mcp.CallToolResult, error) {
 	fields := arguments.Map()
 	maps.DeleteFunc(fields, func(_ string, value gjson.Result) bool { return strings.TrimSpace(value.String()) == "" })

@@ -63,7 +63,8 @@ func BenchmarkGateway(b *testing.B) {
 	post := func(address func(trial gjson.Result) string, body, want string) request {
 		return func(i int) error {
 			r := must(http.NewRequestWithContext(b.Context(), http.MethodPost, address(trials[i]), strings.NewReader(body)))
-			r.Header = http.Header{"Authorization": {"Bearer " + trials[i].Get("token").Str}, "Content-Type": {"application/json"}}
+			r.Header.Set("Authorization", "Bearer "+trials[i].Get("token").Str)
+			r.Header.Set("Content-Type", "application/json")
 			response, err := client.Do(r)
 			if err != nil {
 				return err
@@ -95,8 +96,8 @@ func BenchmarkGateway(b *testing.B) {
 		{"responses", callDirectly, post(at("base_url", "/responses"), `{"input": "Question: `+prompt+`"}`, "35")},
 		{"messages", callDirectly, post(at("base_url", "/messages"), chat, "35")},
 		{"sql", queryDirectly, post(at("sql_url", ""), sql, "Oslo")},
-		{"mcp", queryDirectly, post(at("mcp_url", ""),
-			`{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "execute_sql", "arguments": `+sql+`}}`, "Oslo")},
+		{"mcp", queryDirectly, post(at("mcp_url", ""), `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", `+
+			`"params": {"name": "execute_sql", "arguments": `+sql+`}}`, "Oslo")},
 		{"postgres", queryDirectly, func(i int) error { return conns[i].PgConn().Exec(b.Context(), query).Close() }},
 		{
 			"postgres-prepared", func(int) error { return read(direct.Query(b.Context(), withParameter, 0)) },

@@ -88,8 +88,12 @@ func TestVariants(t *testing.T) {
 		"sgr: asks only once": {
 			"", script{clarifies}, "false bad_format 3", "now: generate_plan, look_at_data, run_query, decline\n",
 		},
-		"sgr: never stops looking": {"", script{looks("TABLE customers")}, "false bad_format 11", "now: run_query, decline\n"},
-		"sgr: never reports":       {"", script{runsQuery(rightTotal)}, "false bad_format 4", "now: report, clarification, decline\n"},
+		"sgr: never stops looking": {
+			"", script{looks("TABLE customers")}, "false bad_format 11", "now: run_query, decline\n",
+		},
+		"sgr: never reports": {
+			"", script{runsQuery(rightTotal)}, "false bad_format 4", "now: report, clarification, decline\n",
+		},
 		"sgr: few calls": {
 			"--max-calls=2", script{runsQuery(rightTotal), reportsClaim("15260")}, "true success 2", "Steps left: 1",
 		},

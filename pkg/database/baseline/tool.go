@@ -56,7 +56,9 @@ func (t *Tool) Query(ctx context.Context, db *pb.Database, sql string, limits *p
 }
 
 // Run is Query for a statement that the guard has read.
-func (t *Tool) Run(ctx context.Context, db *pb.Database, s *sqltool.Statement, limits *pb.Limits) (sqltool.Result, error) {
+func (t *Tool) Run(
+	ctx context.Context, db *pb.Database, s *sqltool.Statement, limits *pb.Limits,
+) (sqltool.Result, error) {
 	result, err := t.Tool.Run(ctx, db, s, limits)
 	d, sql := t.databases[db.Key()], s.SQL
 	if d == nil {
@@ -64,11 +66,13 @@ func (t *Tool) Run(ctx context.Context, db *pb.Database, s *sqltool.Statement, l
 	}
 	switch named := d.named(result.Relations); {
 	case !s.IsPlainQuery():
-		if len(named) == 0 || err == nil && (s.DescribeOnly || !blankInAnyForm(result)) || err != nil && !suspect(result, err) {
+		foundNothing := err == nil && !s.DescribeOnly && blankInAnyForm(result)
+		if failed := err != nil && suspect(result, err); len(named) == 0 || !failed && !foundNothing {
 			break
 		}
 		// A snapshot runs only plain queries, so this one is run again after it.
-		if err := t.Tool.Snapshot(ctx, db, func(run sqltool.QueryFunc) error { return d.check(run, named, sql) }); err != nil {
+		err = t.Tool.Snapshot(ctx, db, func(run sqltool.QueryFunc) error { return d.check(run, named, sql) })
+		if err != nil {
 			return sqltool.Result{}, err
 		}
 		return t.Tool.Run(ctx, db, s, limits)

@@ -56,8 +56,8 @@ var conversations = map[string]messages{
 		"DECLARE h CURSOR WITH HOLD FOR TABLE t", "COMMIT", "FETCH h", "FETCH c", "DECLARE d CURSOR WITH HOLD FOR SELECT no"),
 	"explain": simple("EXPLAIN (COSTS OFF) TABLE t"),
 	"parameters": {
-		parse("", "SELECT $1, n FROM t WHERE n < $2 AND mood = $3 /* $1 */ ORDER BY $2, '$2' || n LIMIT $2"), describeStatement,
-		bind("", "", `a'b\`, "3", "glad"), describePortal, execute, synchronize,
+		parse("", "SELECT $1, n FROM t WHERE n < $2 AND mood = $3 /* $1 */ ORDER BY $2, '$2' || n LIMIT $2"),
+		describeStatement, bind("", "", `a'b\`, "3", "glad"), describePortal, execute, synchronize,
 		bind("", "", "a"), execute, synchronize,
 	},
 	"types with a length": {

@@ -24,7 +24,8 @@ func TestKindsOfStatement(t *testing.T) {
 			"SELECT 1 FROM pg_class WHERE EXISTS (TABLE orders)", "WITH orders AS (TABLE orders) SELECT FROM orders, pg_class",
 			"WITH RECURSIVE n AS (SELECT 1 UNION ALL TABLE n) TABLE n", "EXPLAIN SELECT 1", "SELEC 1", "TABLE pg_stat_activity",
 			"SELECT * FROM orders LIMIT 6", "SELECT * FROM orders LIMIT ALL", "SELECT * FROM orders LIMIT 3 OFFSET 3",
-			"SELECT id FROM orders LIMIT 3", "SELECT * FROM orders ORDER BY 1 LIMIT 3", "SELECT * FROM orders WHERE id > 1 LIMIT 3",
+			"SELECT id FROM orders LIMIT 3", "SELECT * FROM orders ORDER BY 1 LIMIT 3",
+			"SELECT * FROM orders WHERE id > 1 LIMIT 3",
 			"SELECT count(*), 1 FROM orders LIMIT 1", "SELECT DISTINCT * FROM orders LIMIT 3", "SELECT * FROM orders, t LIMIT 3",
 		},
 	} {
@@ -41,7 +42,8 @@ func TestOnlyALookMayShowOrExplain(t *testing.T) {
 		"SHOW TimeZone": true, "EXPLAIN (FORMAT JSON) TABLE t": true, "EXPLAIN (VERBOSE, ANALYSE) TABLE t": false,
 		"EXPLAIN DELETE FROM t": false, "EXPLAIN SELECT nextval('s')": false, "SELECT $1": false,
 	} {
-		if look, answer := NewStatement(sql, Options{}), NewQuery(sql); (look.refusal == nil) != allowed || answer.refusal == nil {
+		look, answer := NewStatement(sql, Options{}), NewQuery(sql)
+		if (look.refusal == nil) != allowed || answer.refusal == nil {
 			t.Errorf("%s: a look gets %v, and an answer %v", sql, look.refusal, answer.refusal)
 		}
 	}
