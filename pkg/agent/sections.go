@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/eval/table"
@@ -20,6 +21,15 @@ func Rows(result *pb.Table, statistics *pb.Statistics) string {
 		shown += Sections("Statistics", table.StatisticsText(statistics))
 	}
 	return shown
+}
+
+// AsReply returns a value that holds only text as the JSON that a model would write.
+func AsReply(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // Text always encodes.
+	return strings.TrimSpace(out.String())
 }
 
 // Sections writes pairs of a title and a text as part of a prompt, leaving out each pair whose text is empty.

@@ -20,9 +20,7 @@ func (p *Plan) fitLimits(ctx context.Context, probe *prober) (warnings []string,
 		return nil, checkResearchCap(ctx, run, probe)
 	}
 	p.Raised = nil
-	p.demand.SchemaUnread = !slices.ContainsFunc(run.GetVariants(), func(v *pb.Variant) bool {
-		return v.GetCallsModel() && !v.GetCallsTools()
-	})
+	p.demand.SchemaUnread = !readsSchema(run)
 	raisedFor := map[string][]string{}
 	var names []string
 	for _, variant := range run.GetVariants() {
@@ -60,6 +58,13 @@ func (p *Plan) fitLimits(ctx context.Context, probe *prober) (warnings []string,
 		}
 	}
 	return warnings, nil
+}
+
+// readsSchema reports whether any of a run's variants is handed the whole schema.
+func readsSchema(run *pb.Run) bool {
+	return slices.ContainsFunc(run.GetVariants(), func(v *pb.Variant) bool {
+		return len(v.GetRoles()) > 0 && !v.GetCallsTools() && (v.GetCallsModel() || isOutside(v))
+	})
 }
 
 // modelsToFit returns the models that a variant's limits must leave room for: its own, and those that the same variant

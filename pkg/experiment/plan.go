@@ -144,6 +144,11 @@ func (c *Client) prepareSuite(ctx context.Context, p *Plan) (err error) {
 	if p.Briefs, err = c.databases.Briefs(ctx, p.Tasks, p.suite.Rules, p.spec.schemaOptions(p.suite)); err != nil {
 		return err
 	}
+	if readsSchema(run) {
+		if err := plan.CheckReadable(p.Briefs); err != nil {
+			return err
+		}
+	}
 	if err := c.databases.RecordBaselines(ctx, p.Briefs, p.Tasks); err != nil {
 		return err
 	}

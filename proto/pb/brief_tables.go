@@ -41,9 +41,10 @@ func (b *Brief) searchTables(search string) []*BriefTable {
 	if len(words) == 0 {
 		return b.AllTables()
 	}
+	words = words[:min(len(words), mostWords)]
 	matches := func(text string) bool {
 		text = strings.ToLower(text)
-		return slices.ContainsFunc(words[:min(len(words), mostWords)], func(w string) bool { return strings.Contains(text, w) })
+		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(text, w) })
 	}
 	var byName, others []*BriefTable
 	for _, table := range b.AllTables() {

@@ -136,9 +136,9 @@ func TestEachWayForATrialToEnd(t *testing.T) {
 		"a reserve that does not fit is not spent": {
 			"single --max-tokens 1000", nil, []string{"outcome", "budget", "calls", "0", "known_tokens", "0"},
 		},
-		"the estimate fits where bytes do not": {"single --max-tokens 2000", nil, []string{"outcome", "success"}},
+		"the estimate fits where bytes do not": {"single --max-tokens 3000", nil, []string{"outcome", "success"}},
 		"reserving bytes is strict": {
-			"single --max-tokens 2000 --reserve bytes", nil, []string{"outcome", "budget"},
+			"single --max-tokens 3000 --reserve bytes", nil, []string{"outcome", "budget"},
 		},
 		"a model that is always slow runs out of time": {
 			"single --max-seconds 0.2", func(_ int, request chattest.Request) chattest.Response {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/masbench/masbench/pkg/model/chattest"
 	"github.com/masbench/masbench/pkg/testenv"
 )
@@ -72,7 +74,7 @@ func TestFromAURLAndASpreadsheetToAReportAndAMendedGrade(t *testing.T) {
 	s.write("questions.csv", shopQuestions)
 	s.write("rules.txt", "Totals are in kroner.\n")
 
-	s.run("check", "--suite", "questions.csv", "--repeat", "3").prints("2 tasks accepted", "12 trials", "192000 tokens",
+	s.run("check", "--suite", "questions.csv", "--repeat", "3").prints("2 tasks accepted", "12 trials", "at most 204 calls",
 		"workflow is left out")
 	s.run("--suite", "questions.csv", "--rules", "rules.txt", "--model", "m",
 		"--out", "before").prints("workflow is left out")
@@ -146,9 +148,10 @@ func TestLimitsThatWereNotTypedFitAWideSchemaAndALongResult(t *testing.T) {
 	}
 	s.run(append(args, "--out", "typed", "--max-tokens", "16000")...)
 	expect(t, s.trials("typed")[0], "outcome", "budget")
-	if narrowed := s.run(append(args, "--out", "narrow",
-		"--tables", "orders")...); strings.Contains(narrowed.stderr.String(), "--max-tokens") {
-		narrowed.fail("one table needs no more tokens")
+	s.run(append(args, "--out", "narrow", "--tables", "orders")...)
+	tokens := func(out string) int64 { return gjson.Get(s.read(out+"/results.json"), "run.limits.max_tokens").Int() }
+	if tokens("narrow")*2 > tokens("fitted") {
+		t.Errorf("one table gets %d tokens, and all of them %d", tokens("narrow"), tokens("fitted"))
 	}
 }
 

@@ -54,7 +54,7 @@ func checkConversation(t *testing.T, request chattest.Request) {
 		}
 		previous = role
 	}
-	if previous == "assistant" || request.Get("response_format").Exists() {
+	if previous == "assistant" || request.Get("response_format").Exists() == request.Get("tools").Exists() {
 		t.Errorf("the request is %s", request.Body)
 	}
 }
@@ -97,12 +97,25 @@ func TestToolsDesign(t *testing.T) {
 			script{text("Try:\n```sql\n" + rightTotal + "\n```"), right}, "true success 2", []string{"15260"},
 		},
 		"ends in prose once": {script{tries, text("It is 15260."), right}, "true success 3", []string{"only tool calls"}},
-		"only talks":         {script{text("Hmm."), text(" ")}, "false bad_format 3", []string{"What went wrong"}},
+		"only talks":         {script{text("Hmm."), text(" ")}, "false bad_format 4", []string{"What went wrong"}},
+		"answers only in JSON": {
+			script{tries, text("It is 15260."), text("As I said."), text(withClaim(rightTotal, "15260"))}, "true success 4",
+			[]string{"The tools are closed", rightTotal, "As I said."},
+		},
+		"changes its query after a bad report": {
+			script{calls("run_query", withSQL(wrongTotal)), calls("answer", withClaim(wrongTotal, "7")), right},
+			"false success 3", []string{"wrong with the report"},
+		},
 		"is cut off": {
 			script{tries, chattest.Always(edited(says("So"), `"stop"`, `"length"`)), right}, "false success 3",
 			[]string{"write much less"},
 		},
-		"never stops looking": {script{describes, tries}, "false budget 12", []string{"Call answer now"}},
+		"never stops looking": {script{describes, func(request chattest.Request) chattest.Response {
+			if request.Get("tools").Exists() {
+				return tries(request)
+			}
+			return says(withClaim(rightTotal, "15260"))
+		}}, "true success 11", []string{"Call answer now"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l, out := stack.in(t, nil, c.model...), t.TempDir()

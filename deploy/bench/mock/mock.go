@@ -118,13 +118,16 @@ func answer(step string, request []byte, serial int) (string, error) {
 	}
 	switch step {
 	case "plan":
-		return `{"subquestions":["Which of the store's orders are completed?"],"order":"sql_agent,analyst,critic",` +
+		return `{"approach":"The orders have it.","ask":"","decline":"",` +
+			`"subquestions":["Which of the store's orders are completed?"],"order":"sql_agent,analyst,critic",` +
 			`"sql_agent_goal":"Sum the amounts by region.","analyst_goal":"Name one region's revenue.","critic_goal":"Check ` +
 			`the filters."}`, nil
 	case "query":
-		return `{"sql":"` + workload.Query(store, "revenue_"+strconv.Itoa(serial)) + `"}`, nil
+		return `{"approach":"Sum completed orders.","ask":"","decline":"",` +
+			`"sql":"` + workload.Query(store, "revenue_"+strconv.Itoa(serial)) + `"}`, nil
 	case "report":
-		return `{"chart":"bar","summary":"Revenue in the ` + region + ` is ` + claim + `.","claim":"` + claim + `"}`, nil
+		return `{"chart":"bar","summary":"Revenue in the ` + region + ` is ` + claim + `.","claim":"` + claim +
+			`","decline":""}`, nil
 	case "review":
 		return `{"reason":"The query counts completed orders, and the summary agrees with the rows.","verdict":"accept"}`, nil
 	}

@@ -9,6 +9,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/services/roles/analyst"
+	"github.com/masbench/masbench/services/roles/critic"
+	"github.com/masbench/masbench/services/roles/planner"
+	"github.com/masbench/masbench/services/roles/sqlagent"
 )
 
 // The names that Write and WritePages use in their folder.
@@ -53,9 +59,9 @@ func writeJSON(name string, value any) error {
 	return os.WriteFile(name, text, 0o666)
 }
 
-// steps gives the peers a system message and a reply schema for each call, like those of masbench's roles.
+// steps gives the peers the system message of each of masbench's roles, and a reply schema like its own.
 func steps() object {
-	step := func(role string, fields ...string) object {
+	step := func(role *agent.Role, fields ...string) object {
 		properties := object{}
 		for _, field := range fields {
 			properties[field] = object{"type": "string"}
@@ -64,19 +70,16 @@ func steps() object {
 			properties["subquestions"] = object{"type": "array", "items": object{"type": "string"}}
 		}
 		return object{
-			"system": "PostgreSQL schema:\n" + ordersTable + "Rules:\n" + rules() + "\n\nYou are " + role +
-				"\nReply in JSON with " + strings.Join(fields, ", "),
+			"system": "PostgreSQL schema:\n" + ordersTable + "Rules:\n" + rules() + "\n\n" + role.Prompts[0].Text,
 			"schema": object{"type": "object", "properties": properties, "required": fields, "additionalProperties": false},
 		}
 	}
 	return object{
-		"plan": step("the Planner of a team that answers a question with one SQL query. Instruct each role.",
-			"subquestions", "order", "sql_agent_goal", "analyst_goal", "critic_goal"),
-		"query": step("the SQL agent. Write one PostgreSQL SELECT that answers the question and obeys the rules.", "sql"),
-		"report": step("the Analyst. Answer the question from the rows, and copy one value of theirs as the claim.", "chart",
-			"summary", "claim"),
-		"review": step("the Critic. Check the query against the question and the rules, then the chart and summary.",
-			"reason", "verdict"),
+		"plan": step(planner.Role,
+			"approach", "order", "sql_agent_goal", "analyst_goal", "critic_goal", "subquestions", "ask", "decline"),
+		"query":  step(sqlagent.Role, "approach", "sql", "ask", "decline"),
+		"report": step(analyst.Role, "chart", "summary", "claim", "decline"),
+		"review": step(critic.Role, "reason", "verdict"),
 	}
 }
 

@@ -14,7 +14,7 @@ const (
 	StoreMark = "by region in store "
 
 	// rulesBytes brings a prompt to about 4 KB.
-	rulesBytes = 3500
+	rulesBytes = 2550
 
 	ordersPerStore, completedPerStore = 12, 9
 )

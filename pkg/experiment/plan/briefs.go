@@ -62,12 +62,26 @@ func emptyBriefs(tasks []*pb.Task) []*pb.Brief {
 	return briefs
 }
 
+// The most that a brief may take once packed: if a prompt is to hold it, and at all.
+const mostReadBytes, mostBriefBytes = 1 << 20, 32 << 20
+
+// CheckReadable refuses briefs that are too large for any prompt.
+func CheckReadable(briefs []*pb.Brief) error {
+	for _, brief := range briefs {
+		if packed, _ := blackboard.Pack(brief); len(packed) > mostReadBytes { // Briefs has packed it before.
+			return usererr.New("the schema of %d tables and the rules take %d bytes, more than a model could read: "+
+				"narrow them with --tables, or use only --variant tools, which is not handed the schema",
+				len(brief.GetTables()), len(brief.Text()))
+		}
+	}
+	return nil
+}
+
 func checkBriefSize(brief *pb.Brief, tables int) error {
 	packed, err := blackboard.Pack(brief)
-	if len(packed) > blackboard.MaxBriefBytes {
-		return usererr.New("the schema of %d tables and the rules take %d bytes, more than a model could read: "+
-			"narrow them with --tables",
-			tables, len(brief.Text()))
+	if len(packed) > mostBriefBytes {
+		return usererr.New("the schema of %d tables and the rules take %d bytes, more than a run can hold: "+
+			"narrow them with --tables", tables, len(brief.Text()))
 	}
 	return err
 }

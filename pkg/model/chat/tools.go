@@ -30,7 +30,7 @@ type ToolCall struct {
 	Echo string `json:"echo,omitempty"`
 }
 
-// Message is one message of a conversation with tools. It is stored as JSON in paused runs, so its keys must not change.
+// Message is one message of a conversation with tools. Paused runs store it as JSON, so its keys must not change.
 type Message struct {
 	// Role is user, assistant or tool.
 	Role    string     `json:"role"`

@@ -1,7 +1,9 @@
 package blackboard
 
 import (
+	"encoding/hex"
 	"errors"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -146,5 +148,18 @@ func TestARunIsPublishedAgainAfterItsBucketIsLost(t *testing.T) {
 	}
 	if brief, err := s.Brief(t.Context(), "r", 1); err != nil || brief.GetRules() != "second" {
 		t.Errorf("got %v (%v)", brief, err)
+	}
+}
+
+func TestABriefMayBeLargerThanAMessage(t *testing.T) {
+	s := started(t)
+	noise := make([]byte, partBytes)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise) // It never fails.
+	brief := &pb.Brief{Schema: hex.EncodeToString(noise)}
+	if err := s.Publish(t.Context(), &pb.Run{Id: "r"}, []*pb.Brief{brief}); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := s.Brief(t.Context(), "r", 0); err != nil || got.GetSchema() != brief.GetSchema() {
+		t.Errorf("got %d of %d bytes (%v)", len(got.GetSchema()), len(brief.GetSchema()), err)
 	}
 }

@@ -12,8 +12,16 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
-// MaxBriefBytes is the most that a run or a brief may take in the bucket: NATS's default max_payload, less headers.
-const MaxBriefBytes = 1<<20 - 1<<10
+// partBytes is the most of a run or a brief that one key holds: NATS's default max_payload, less headers.
+const partBytes = 1<<20 - 1<<10
+
+// partKey names a part of a value. A full part is always followed by another, which may be empty.
+func partKey(name string, part int) string {
+	if part == 0 {
+		return name
+	}
+	return name + "." + strconv.Itoa(part)
+}
 
 func runKey(run string) string { return run + ".setup" }
 
@@ -64,13 +72,23 @@ func (s *Store) putPacked(ctx context.Context, name string, message proto.Messag
 	if err != nil {
 		return err
 	}
-	return s.put(ctx, name, packed)
+	// The first part goes last, so a reader that finds it finds the others.
+	for part := len(packed) / partBytes; part >= 0; part-- {
+		if err := s.put(ctx, partKey(name, part), packed[part*partBytes:min((part+1)*partBytes, len(packed))]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Store) getPacked(ctx context.Context, name string, into proto.Message) error {
-	packed, err := s.get(ctx, name)
-	if err != nil {
-		return err
+	var packed []byte
+	for part := 0; len(packed) == part*partBytes; part++ {
+		more, err := s.get(ctx, partKey(name, part))
+		if err != nil {
+			return err
+		}
+		packed = append(packed, more...)
 	}
 	body, err := snappy.Decode(nil, packed)
 	if err != nil {

@@ -3,7 +3,6 @@ package single
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/agent"
@@ -50,7 +49,7 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	question := func(request string) agent.Question {
 		return agent.Question{
 			Prompt: prompt, WithBrief: true, Schema: reviewSchema,
-			Dialogue: []string{t.Task(), asReply(answer.GetSql()), shown + request},
+			Dialogue: []string{t.Task(), agent.AsReply(map[string]string{"sql": answer.GetSql()}), shown + request},
 		}
 	}
 	if t.LastAttempt() {
@@ -85,13 +84,4 @@ func afterReport(t *agent.Turn, err error) (string, error) {
 		return t.Retry(err, pb.TargetReport, name)
 	}
 	return t.Finish()
-}
-
-// asReply returns a query as the model's own reply.
-func asReply(sql string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(map[string]string{"sql": sql}) // A string always encodes.
-	return strings.TrimSpace(out.String())
 }

@@ -21,9 +21,15 @@ type memory struct {
 	// Seen has a hash of each query whose rows the agent has been shown.
 	Seen []uint32 `json:"seen,omitempty"`
 
+	// QueryAttempt is the attempt, from 0, that ran the answer's query.
+	QueryAttempt int32 `json:"query_attempt,omitempty"`
+
+	// These say that the agent has described a table, has been told to call tools, and has been told to answer now.
 	Described bool `json:"described,omitempty"`
 	Reminded  bool `json:"reminded,omitempty"`
 	Closing   bool `json:"closing,omitempty"`
+	// InJSON is set once it has ignored either, and so is asked for its answer without tools.
+	InJSON bool `json:"in_json,omitempty"`
 }
 
 // step is one turn of the agent.

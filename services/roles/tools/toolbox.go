@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"hash/crc32"
 	"slices"
 	"strings"
@@ -65,6 +64,9 @@ func definitions(tools []tool) []chat.Tool {
 
 func (s *step) run(ctx context.Context, call chat.ToolCall) (string, error) {
 	called := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(call.Name)), "functions.")
+	if s.Closing && called != toolAnswer && called != toolAsk {
+		s.InJSON = true
+	}
 	var names []string
 	for _, tool := range everyTool {
 		if tool.Parameters.Name() == called {
@@ -73,39 +75,6 @@ func (s *step) run(ctx context.Context, call chat.ToolCall) (string, error) {
 		names = append(names, tool.Parameters.Name())
 	}
 	return "", agent.Fail(pb.BadFormat, "there is no tool %.40q, only %s", call.Name, strings.Join(names, ", "))
-}
-
-// callsInText reads a reply that has no native call: as calls that are written out, as another design's reply, or as
-// a query in a code fence.
-func callsInText(content string) []chat.ToolCall {
-	if calls := chat.CallsInText(content); len(calls) > 0 {
-		return calls
-	}
-	var reply struct {
-		answerArguments
-		agent.NoAnswer
-	}
-	if structured.Decode(content, &reply) != nil {
-		content, _ = structured.AfterThinking(content)
-		if sql := syntax.Unfence(content); sql != "" {
-			if _, err := syntax.ParseJSON(sql); err == nil {
-				reply.SQL = sql
-			}
-		}
-	}
-	call := func(name string, arguments any) []chat.ToolCall {
-		text, _ := json.Marshal(arguments) // Strings always encode.
-		return []chat.ToolCall{{Name: name, Arguments: string(text)}}
-	}
-	switch {
-	case reply.SQL != "" || reply.Complete():
-		return call(toolAnswer, reply.answerArguments)
-	case reply.Ask != "":
-		return call(toolAsk, askArguments{reply.Ask})
-	case reply.Decline != "":
-		return call(toolDecline, declineArguments{reply.Decline})
-	}
-	return nil
 }
 
 type listArguments struct {
@@ -175,15 +144,19 @@ func answer(ctx context.Context, s *step, a answerArguments) (string, error) {
 	}
 	var withdrawal string
 	if given.GetTable() != nil && hash(sql) != hash(given.GetSql()) {
-		if s.LastAttempt() {
-			return "", agent.Fail(pb.BadFormat, "no attempt is left for another query: report on the one that ran")
+		switch {
+		case s.QueryAttempt != s.Board.GetAttempts():
+			s.Board.Answer = nil // The attempt that ran it has already ended.
+		case s.LastAttempt():
+			return "Not run: no attempt is left for another query. Report on the one that ran.", nil
+		default:
+			s.Withdraw()
+			withdrawal = s.LastFailure()
 		}
-		s.Withdraw()
-		withdrawal = s.LastFailure()
 	}
 	var err error
 	if s.Board.GetAnswer().GetTable() == nil {
-		err = s.Propose(ctx, sql)
+		s.QueryAttempt, err = s.Board.GetAttempts(), s.Propose(ctx, sql)
 	}
 	if proposed := s.Board.GetAnswer(); err == nil {
 		seen := slices.Contains(s.Seen, hash(sql))

@@ -52,11 +52,15 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	offered := everyTool
-	if s.closing() {
-		offered = closingTools
+	var reply chat.Reply
+	switch {
+	case s.InJSON:
+		reply, err = s.askForJSON(ctx)
+	case s.closing():
+		reply, err = t.Converse(ctx, prompt, definitions(closingTools), s.Messages)
+	default:
+		reply, err = t.Converse(ctx, prompt, definitions(everyTool), s.Messages)
 	}
-	reply, err := t.Converse(ctx, prompt, definitions(offered), s.Messages)
 	if err == nil {
 		err = s.follow(ctx, reply)
 	} else if err = s.fail(err); err == nil {
@@ -126,16 +130,18 @@ func (s *step) follow(ctx context.Context, reply chat.Reply) error {
 // These bound what one reply adds to the conversation.
 const mostCallsInReply, mostResultBytes = 16, 32 << 10
 
-// remind answers a reply that calls no tool. Prose is how most tool loops end, so the first one costs no attempt.
-func (s *step) remind() error {
-	const reminder = "only tool calls reach the user: call a tool, and end with answer or decline"
-	if !s.Reminded {
+// remind answers a reply that calls no tool. Prose is how most tool loops end, so it costs no attempt.
+func (s *step) remind() (err error) {
+	switch {
+	case s.InJSON:
+		err = s.fail(agent.Fail(pb.BadFormat, `the reply has no query under "sql"`))
+		s.tell(s.LastFailure())
+	case s.Reminded || s.Closing:
+		s.InJSON = true
+	default:
 		s.Reminded = true
-		s.tell("Remember that " + reminder + ".")
-		return nil
+		s.tell("The user sees only tool calls. Call a tool, and end with answer or decline.")
 	}
-	err := s.fail(agent.Fail(pb.BadFormat, "the reply calls no tool, and "+reminder))
-	s.tell(s.LastFailure())
 	return err
 }
 
