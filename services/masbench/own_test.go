@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/masbench/masbench/pkg/model/chattest"

@@ -70,13 +70,13 @@ func TestARunStopsCloseToItsCapAndGoesOnUnderAHigherOne(t *testing.T) {
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
 	// At these prices a dollar is a thousand tokens.
 	for flag, caps := range map[string][3]string{
-		"--max-run-tokens": {"5000", "9000", "100000"}, "--max-run-cost": {"5", "9", "100"},
+		"--max-run-tokens": {"9000", "16000", "100000"}, "--max-run-cost": {"9", "16", "100"},
 	} {
 		spent.Store(0)
 		out := strings.TrimLeft(flag, "-")
 		// A run stops within one reserve of its cap, at a token a byte.
 		// In dollars, that prices input as if it were written to a cache.
-		reserve := map[string]int64{"--max-run-tokens": 3000, "--max-run-cost": 3600}[flag]
+		reserve := map[string]int64{"--max-run-tokens": 5000, "--max-run-cost": 6000}[flag]
 		near := func(limit int64) {
 			if got := spent.Load(); got > limit || got < limit-reserve {
 				t.Errorf("%s: spent %d tokens under a cap of %d", flag, got, limit)
@@ -84,11 +84,11 @@ func TestARunStopsCloseToItsCapAndGoesOnUnderAHigherOne(t *testing.T) {
 		}
 		s.start("--model", "m", "--input-price", "1000", "--output-price", "1000", flag, caps[0],
 			"--out", out).exits(exitFailed).prints("paused", flag+" HIGHER")
-		near(5000)
-		s.start("resume").exits(exitFailed).prints(flag)
-		near(5000)
-		s.start("resume", flag, caps[1]).exits(exitFailed).prints(flag)
 		near(9000)
+		s.start("resume").exits(exitFailed).prints(flag)
+		near(9000)
+		s.start("resume", flag, caps[1]).exits(exitFailed).prints(flag)
+		near(16000)
 		s.run("resume", flag, caps[2])
 		trials := s.trials(out)
 		expectDemoTable(t, trials)
@@ -103,7 +103,7 @@ func TestCallsOfUnknownUsageCountAgainstTheCapAtTheirReserve(t *testing.T) {
 		return edited(scripted(request), `"usage"`, `"other"`)
 	})
 	s := newStackShell(t, "LLM_ENDPOINT="+model.URL)
-	s.start("--model", "m", "--variant", "single", "--max-run-tokens", "9000", "--out", "out").exits(exitFailed).
+	s.start("--model", "m", "--variant", "single", "--max-run-tokens", "12000", "--out", "out").exits(exitFailed).
 		prints("--max-run-tokens")
 	if calls := len(roleRequests(model)); calls != 3 {
 		t.Errorf("%d calls, want the 3 whose reserves fit", calls)

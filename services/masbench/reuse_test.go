@@ -138,7 +138,7 @@ func TestReuseLooksPastADemoAndNamesABetterRun(t *testing.T) {
 
 func TestARegradeOfSomeTasksDoesNotHideItsPausedOriginal(t *testing.T) {
 	s := newStackShell(t)
-	s.start("--variant", "single", "--max-run-tokens", "4500", "--out", "whole").exits(1)
+	s.start("--variant", "single", "--max-run-tokens", "7000", "--out", "whole").exits(1)
 	s.run("regrade", "--task", s.trials("whole")[0]["task"], "--out", "part")
 	s.run("resume", "--max-run-tokens", "1000000")
 	if stored := len(s.trials("whole")); stored != 6 {
