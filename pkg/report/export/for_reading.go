@@ -1,63 +1,16 @@
 package export
 
-import (
-	"strings"
-
-	"github.com/tidwall/gjson"
-)
+import "github.com/masbench/masbench/proto/pb"
 
 // ForReading replaces the JSON of each outside agent's request with messages that a person can read. It returns t.
 func (t *Trial) ForReading() *Trial {
 	for i := range t.Exchanges {
 		if call := &t.Exchanges[i]; call.RawRequest != "" {
-			call.Messages, call.RawRequest = messagesIn(call.RawRequest), ""
+			for _, message := range pb.MessagesIn(call.RawRequest) {
+				call.Messages = append(call.Messages, Message{Role: message.GetRole(), Content: new(message.GetContent())})
+			}
+			call.RawRequest = ""
 		}
 	}
 	return t
-}
-
-// messagesIn returns a Chat Completions request's tools, its messages, and then its other members as "settings".
-func messagesIn(request string) (messages []Message) {
-	members := gjson.Parse(request)
-	if !members.Get("messages").IsArray() {
-		return []Message{{Role: "body", Content: &request}}
-	}
-	add := func(role string, lines []string) {
-		if len(lines) > 0 {
-			messages = append(messages, Message{Role: role, Content: new(strings.Join(lines, "\n"))})
-		}
-	}
-	var tools, settings []string
-	for _, tool := range members.Get("tools.#.function").Array() {
-		tools = append(tools, tool.Get("name").Str+": "+strings.TrimSpace(tool.Get("description").Str),
-			"  "+tool.Get("parameters|@ugly").Raw)
-	}
-	add("tools", tools)
-	for _, message := range members.Get("messages").Array() {
-		add(message.Get("role").Str, linesOf(message))
-	}
-	members.ForEach(func(name, value gjson.Result) bool {
-		if name.Str != "messages" && name.Str != "tools" {
-			settings = append(settings, name.Str+": "+value.Get("@ugly").Raw)
-		}
-		return true
-	})
-	add("settings", settings)
-	return messages
-}
-
-// linesOf returns a message's text, and its tool calls as the record of a reply has them.
-func linesOf(message gjson.Result) (lines []string) {
-	for _, part := range message.Get("content").Array() {
-		if part.IsObject() {
-			part = part.Get("text")
-		}
-		if part.Str != "" {
-			lines = append(lines, part.Str)
-		}
-	}
-	for _, call := range message.Get("tool_calls.#.function").Array() {
-		lines = append(lines, call.Get("name").Str+" "+call.Get("arguments").String())
-	}
-	return lines
 }

@@ -57,16 +57,16 @@ func questionAndAnswer(board *pb.Blackboard) []attribute.KeyValue {
 }
 
 func requestAndReply(call *pb.Exchange, brief *pb.Brief) []attribute.KeyValue {
-	input := []message{}
-	for _, sent := range call.GetMessages() {
+	input, messages := []message{}, call.GetMessages()
+	if body := call.GetRawRequest(); body != "" {
+		messages = pb.MessagesIn(body)
+	}
+	for _, sent := range messages {
 		text := sent.GetContent()
 		if sent.GetAfterBrief() {
 			text = brief.Text() + text
 		}
 		input = append(input, textMessage(sent.GetRole(), text))
-	}
-	if body := call.GetRawRequest(); body != "" {
-		input = append(input, textMessage("user", body))
 	}
 	reply := textMessage("assistant", call.GetReply())
 	if reasoning := call.GetReasoning(); reasoning != "" {
