@@ -41,6 +41,9 @@ func (p *Plan) fitLimits(ctx context.Context, probe *prober) (warnings []string,
 		var raised []string
 		if !sales || larger || plan.Thinks(demand.Models) {
 			variant.Limits, raised = plan.Fit(chosen, demand)
+			if len(run.Roles()) == 0 { // Only files of answers take part.
+				variant.Limits, raised = plan.FitQueries(chosen, demand.Needs)
+			}
 		}
 		more, err := plan.CheckThinking(variant, demand.Models)
 		if err != nil {
