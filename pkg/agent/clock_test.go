@@ -28,3 +28,15 @@ func TestAClockCountsEachMomentOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAClockForgetsSpansButNotTheirTime(t *testing.T) {
+	start := time.Now()
+	at := func(second int) time.Time { return start.Add(time.Duration(second) * time.Second) }
+	c := &clock{began: start}
+	for i := range 100 {
+		c.add(&span{began: at(4 * i), atWork: at(4*i + 1), ended: at(4*i + 2)})
+	}
+	if working, waiting := c.read(at(400)); working != 300*time.Second || waiting != 100*time.Second || len(c.spans) > 1 {
+		t.Errorf("worked %s and waited %s, with %d spans kept", working, waiting, len(c.spans))
+	}
+}

@@ -151,6 +151,30 @@ func TestAChangeUnderAQueryIsToldFromItsOwnFault(t *testing.T) {
 	}
 }
 
+func TestAnOutageIsNoticedInEveryFormOfStatement(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	brief, err := s.read()
+	s.must(err)
+	tool := NewTool(s.tool, time.Hour, []*pb.Brief{brief}, nil)
+	s.exec("TRUNCATE orders; DROP TABLE notes")
+	binary, describe := sqltool.Options{ResultFormats: []int16{1}}, sqltool.Options{DescribeOnly: true}
+	for _, c := range []struct {
+		sql, want string
+		options   sqltool.Options
+	}{
+		{"SELECT count(*), count(*)::numeric(9, 2), sum(total) FROM orders", "wait", binary},
+		{"SELECT count(*) FROM unused", "fine", binary},
+		{"SELECT id FROM notes WHERE id = $1", "wait", describe},
+		{"SELECT name FROM unused WHERE id = $1", "query", describe},
+		{"EXPLAIN TABLE notes", "wait", sqltool.Options{}},
+	} {
+		if _, err := tool.Run(t.Context(), nil, sqltool.NewStatement(c.sql, c.options), nil); owner(err) != c.want {
+			t.Errorf("%s: got %v, want %s", c.sql, err, c.want)
+		}
+	}
+}
+
 func TestASecondOutageIsWaitedForLikeTheFirst(t *testing.T) {
 	for name, c := range map[string]struct{ change, undo, sql string }{
 		"a view's table is renamed": {

@@ -65,18 +65,14 @@ func (t *Tool) Run(
 		return result, err
 	}
 	switch named := d.named(result.Relations); {
-	case !s.IsPlainQuery():
-		foundNothing := err == nil && !s.DescribeOnly && blankInAnyForm(result)
-		if failed := err != nil && suspect(result, err); len(named) == 0 || !failed && !foundNothing {
-			break
-		}
+	case len(named) > 0 && !s.IsPlainQuery() && suspectInAnyForm(s, result, err):
 		// A snapshot runs only plain queries, so this one is run again after it.
 		err = t.Tool.Snapshot(ctx, db, func(run sqltool.QueryFunc) error { return d.check(run, named, sql) })
 		if err != nil {
 			return sqltool.Result{}, err
 		}
 		return t.Tool.Run(ctx, db, s, limits)
-	case len(named) > 0 && suspect(result, err):
+	case len(named) > 0 && s.IsPlainQuery() && suspect(result, err):
 		err = t.Tool.Snapshot(ctx, db, func(run sqltool.QueryFunc) (err error) {
 			result, err = d.rerun(run, named, sql, limits)
 			return err
@@ -115,6 +111,14 @@ func suspect(result sqltool.Result, err error) bool {
 		return failure.Kind == sqltool.Failed
 	}
 	return err == nil && table.Blank(result.Table)
+}
+
+// suspectInAnyForm is suspect for a statement that may be only described, or have binary columns.
+func suspectInAnyForm(s *sqltool.Statement, result sqltool.Result, err error) bool {
+	if err != nil {
+		return suspect(result, err)
+	}
+	return !s.DescribeOnly && blankInAnyForm(result)
 }
 
 // blankInAnyForm is table.Blank for a result whose columns may be binary. A binary zero has only zero bytes, except
