@@ -151,9 +151,10 @@ func (c *commandRun) bookStartup() {
 // blame returns why the run gave no reply, if it gave none. What the machine may have caused is done again, alone.
 func (c *commandRun) blame(err error) error {
 	_, late := c.TimeLeft()
-	beside := c.entry.mostBeside()
+	// This is the most that other commands can have held up its work, by taking turns with it on one core.
+	delay := (c.exit.CPU - c.timing.startup) * time.Duration(c.entry.mostBeside())
 	switch {
-	case late != nil && beside > 0 && c.exit.CPU*time.Duration(beside) > c.left/10:
+	case late != nil && delay > c.left/10:
 		if again := c.Redo(agent.Again("agent %s may have been slowed by other commands", c.name), nil); again != nil {
 			c.halted = nil
 			return again

@@ -116,13 +116,13 @@ func secretsOf(address *url.URL, given ...string) secrets {
 	return secrets{secret.NewHider(certain...), secret.NewHider(all...)}
 }
 
-// secretsOfCommand hides the keys and passwords that a command can come by. One that is a word is left in a query.
+// secretsOfCommand hides the keys and passwords that a command can come by. One made of words stays in a query.
 func secretsOfCommand(command *outside.Command) secrets {
 	all := slices.DeleteFunc(slices.Clone(command.Secrets), func(text string) bool {
 		return len(text) < shortestSecret || len(text) > longestSecret || strings.Contains(publicWords, strings.ToLower(text))
 	})
 	certain := slices.DeleteFunc(slices.Clone(all), func(text string) bool {
-		return oneWord.MatchString(text) || len(text) < longToken && phrase.MatchString(text)
+		return oneWord.MatchString(text) || phrase.MatchString(text)
 	})
 	return secrets{secret.NewHider(certain...), secret.NewHider(all...)}
 }
