@@ -37,7 +37,8 @@ func lastObject(text string) (object gjson.Result, atEnd bool) {
 		from = start + len(raw)
 		found, last := gjson.ParseBytes(raw), strings.TrimLeft(text[from:], "` \t\r\n") == ""
 		has := func(name string) bool { return found.Get(name).Exists() }
-		if slices.ContainsFunc([]string{"sql", "decline", "ask"}, has) || last && (!object.Exists() || textIn(found, "") != "") {
+		if slices.ContainsFunc([]string{"sql", "decline", "ask"}, has) ||
+			last && (!object.Exists() || textIn(found, "") != "") {
 			object, atEnd = found, last
 		}
 	}

@@ -31,7 +31,8 @@ var (
 		`(?:ответить|определить|рассчитать|посчитать|подсчитать|вычислить|узнать)`+nearby+` (?:невозможно|нельзя|не могу)`,
 	)
 	lacksData = anyOf(
-		source+nearby+` (?:does not|doesn't|do not|don't) (?:\pL+ to |\pL+ly )?(?:contain|include|have|store|track|record|hold)`,
+		source+nearby+` (?:does not|doesn't|do not|don't) `+
+			`(?:\pL+ to |\pL+ly )?(?:contain|include|have|store|track|record|hold)`,
 		source+` (?:has|have|holds?|contains?|stores?) no `,
 		`(?:no|(?:don't|do not) have(?: any| enough)?) (?:\pL+ ){0,2}(?:information|data|columns?|tables?|fields?) `+
 			`(?:about|on|for|regarding|that|to|in|is|available)\b`,
@@ -41,7 +42,8 @@ var (
 		`(?:данн\pL+|информаци\pL|сведени\pL)`+nearby+` (?:нет|отсутству\pL+)(?:\PL|$)`,
 	)
 	// breakdown marks prose that blames something other than the data, or that answers all the same.
-	breakdown = anyOf(`errors?\b|exception|timeout|timed out|rate limit|connect|traceback|permission|ошибк|подключ|тайм-?аут`,
+	breakdown = anyOf(`errors?\b|exception|timeout|timed out|rate limit|connect|traceback|permission`,
+		`ошибк|подключ|тайм-?аут`,
 		`(?:so|instead,?|however,?) i (?:used|assumed|calculated|computed)|поэтому я (?:использов|посчита)`)
 
 	wantsClarity = anyOf(
@@ -61,7 +63,8 @@ func lowered(prose string) string {
 // "there is no data for March" is that query's answer, and only "cannot be answered" is a refusal.
 func declines(prose string, foundNothing bool) bool {
 	prose = lowered(prose)
-	return !breakdown.MatchString(prose) && (cannotAnswer.MatchString(prose) || !foundNothing && lacksData.MatchString(prose))
+	return !breakdown.MatchString(prose) &&
+		(cannotAnswer.MatchString(prose) || !foundNothing && lacksData.MatchString(prose))
 }
 
 // asksWhatIsMeant reports whether prose asks the user to choose a reading of the question.

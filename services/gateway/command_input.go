@@ -34,7 +34,9 @@ func (s *session) commandSpec() (spec subprocess.Spec, err error) {
 	spec.Args, spec.Dir = fillWords(s.command.Words, question, model, mcpURL), s.command.Dir
 	spec.Stdin = strings.NewReader(question + "\n")
 	spec.Env = commandEnv(s.command.Env, address,
-		[]string{"OPENAI_BASE_URL=" + address + basePath, "OPENAI_API_BASE=" + address + basePath, "OPENAI_API_KEY=" + s.token},
+		[]string{
+			"OPENAI_BASE_URL=" + address + basePath, "OPENAI_API_BASE=" + address + basePath, "OPENAI_API_KEY=" + s.token,
+		},
 		[]string{
 			"ANTHROPIC_BASE_URL=" + address, "ANTHROPIC_API_URL=" + address, "ANTHROPIC_API_BASE=" + address,
 			"ANTHROPIC_API_KEY=" + s.token,
@@ -69,7 +71,7 @@ func questionText(in agent.Input) string {
 var placeholder = regexp.MustCompile(`^(--?[\w.-]+=)?\{(question|model)\}$`)
 
 func fillWords(words []string, question, model, mcpURL string) []string {
-	filled := slices.Clone(words)
+	filled, values := slices.Clone(words), map[string]string{"question": question, "model": model}
 	for i := 1; i < len(words); i++ {
 		found := placeholder.FindStringSubmatch(words[i])
 		if found == nil {
@@ -77,7 +79,7 @@ func fillWords(words []string, question, model, mcpURL string) []string {
 			continue
 		}
 		// An argument cannot hold NUL.
-		option, text := found[1], strings.ReplaceAll(map[string]string{"question": question, "model": model}[found[2]], "\x00", " ")
+		option, text := found[1], strings.ReplaceAll(values[found[2]], "\x00", " ")
 		// A program would take these for an option, or for a file to read.
 		if strings.HasPrefix(text, "@") || strings.HasPrefix(text, "-") && option == "" && words[i-1] != "--" {
 			text = " " + text

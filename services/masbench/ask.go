@@ -115,7 +115,9 @@ func (a *app) showAnswer(answer *pb.Candidate) error {
 			textfmt.Clean(cmp.Or(answer.GetDecline(), "the data cannot answer this.")))
 		return err
 	}
-	fmt.Fprintf(a.stdout, "%s\n\n", terminal.Bold.If(a.color()).Paint(textfmt.Clean(answer.GetReport().GetSummary())))
+	if summary := answer.GetReport().GetSummary(); summary != "" {
+		fmt.Fprintf(a.stdout, "%s\n\n", terminal.Bold.If(a.color()).Paint(textfmt.Clean(summary)))
+	}
 	if err := terminal.WriteResult(a.stdout, answer.GetTable(), a.color()); err != nil {
 		return err
 	}

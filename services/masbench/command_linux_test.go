@@ -56,7 +56,7 @@ func TestACommandGetsItsTrialAndNoSecret(t *testing.T) {
 		"looks": script(`env >env; cat >stdin; printf %s "$1" >argument; echo "$2 $3" >words; cp "$MASBENCH_TRIAL" trial
 			sleep 0.3; chat; sql "$right"; echo "a warning with $OPENAI_API_KEY" >&2; echo "Revenue is 15260."`,
 			"{question}", "--model={model}", "{mcp_url}"),
-		"own-key": with(script(`env >own-env; cat .env >&2; echo "$ANTHROPIC_API_KEY"; echo "$ANTHROPIC_API_KEY" >&2; exit 3`),
+		"own-key": with(script(`env >own-env; cat .env >&2; echo "$ANTHROPIC_API_KEY" >&2; exit 3`),
 			"env", []string{"ANTHROPIC_API_KEY"}),
 		"once": script(`echo x >>runs; echo '{"sql": "SELECT amount FROM orders", "chart": "bar", "claim": 1}'`),
 		"mends": with(script(`if grep -q 'amount.* does not exist'; then echo "$right"; else echo SELECT amount; fi`),

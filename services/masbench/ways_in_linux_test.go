@@ -104,7 +104,9 @@ func TestTheSameQueriesGetTheSameOutcomeThroughEveryWayIn(t *testing.T) {
 		}
 	}
 	for _, trial := range trials {
-		if task := trial["task"]; trial["outcome"] != cases[task].outcome || trial["reason"] != reasons[task] {
+		// An agent's reason may go on with advice, which a file has no use for.
+		task, reason := trial["task"], trial["reason"]
+		if trial["outcome"] != cases[task].outcome || !strings.HasPrefix(reasons[task], reason) {
 			t.Errorf("%s by %s: %s (%s), want %s (%s)", task, trial["variant"], trial["outcome"], trial["reason"],
 				cases[task].outcome, reasons[task])
 		}

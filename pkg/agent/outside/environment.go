@@ -30,8 +30,8 @@ var (
 func environment(from *config.Settings, named []string) (env map[string]string, missing []string) {
 	env = from.Environment()
 	maps.DeleteFunc(env, func(name, value string) bool {
-		// A proxy's address may hold a login.
-		return !inherited.MatchString(name) || strings.HasSuffix(strings.ToUpper(name), "_PROXY") && strings.Contains(value, "@")
+		hasLogin := strings.HasSuffix(strings.ToUpper(name), "_PROXY") && strings.Contains(value, "@")
+		return hasLogin || !inherited.MatchString(name)
 	})
 	for _, name := range named {
 		if env[name] = from.Get(name); env[name] == "" {

@@ -64,7 +64,8 @@ func startInJob(cmd *exec.Cmd, job windows.Handle) error {
 	if err != nil {
 		return err
 	}
-	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(cmd.Process.Pid))
+	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE
+	process, err := windows.OpenProcess(access, false, uint32(cmd.Process.Pid))
 	if err == nil {
 		defer windows.CloseHandle(process)
 		err = windows.AssignProcessToJobObject(job, process)
