@@ -73,8 +73,8 @@ func TestFromAURLAndASpreadsheetToAReportAndAMendedGrade(t *testing.T) {
 	s.write("questions.csv", shopQuestions)
 	s.write("rules.txt", "Totals are in kroner.\n")
 
-	s.run("check", "--suite", "questions.csv", "--repeat", "3").prints("2 tasks accepted", "12 trials", "at most 204 calls",
-		"workflow is left out")
+	s.run("check", "--suite", "questions.csv", "--repeat", "3").prints("2 tasks accepted", "12 trials",
+		"at most 204 calls", "workflow is left out")
 	s.run("--suite", "questions.csv", "--rules", "rules.txt", "--model", "m",
 		"--out", "before").prints("workflow is left out")
 	for _, trial := range s.trials("before") {

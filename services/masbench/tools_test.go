@@ -73,7 +73,8 @@ func TestToolsDesign(t *testing.T) {
 	}{
 		"is handed the rules and no schema": {script{right}, "true success 1", []string{"Never round", "not customer_id"}},
 		"explores in parallel, with no attempt": {script{
-			calls("list_tables", "", "run_query", withSQL(brokenSQL), "no such", "{}", "run_query", "{]"), describes, tries, right,
+			calls("list_tables", "", "run_query", withSQL(brokenSQL), "no such", "{}", "run_query", "{]"),
+			describes, tries, right,
 		}, "true success 4", []string{"returns", "amount", "customer_id", "quantity", `no table "nope"`, "15260"}},
 		"sees the rows before its report counts": {
 			script{calls("answer", withClaim(rightTotal, "7")), right}, "true success 2", []string{"15260"},
