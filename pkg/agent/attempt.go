@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"fmt"
+
 	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 )
@@ -14,6 +16,16 @@ func (t *Turn) Finish() (string, error) {
 
 // LastAttempt reports whether the trial ends with the present attempt.
 func (t *Turn) LastAttempt() bool { return t.Board.GetAttempts()+1 >= t.Limits().GetMaxAttempts() }
+
+// AttemptsLeft tells a role that writes, plans or checks a query how many more the trial may run, as part of a prompt.
+// A model that is not told spends them on looking at the data.
+func (t *Turn) AttemptsLeft() string {
+	if t.LastAttempt() {
+		return "Attempts left: this one. Its query is the final answer, and cannot be corrected.\n"
+	}
+	return fmt.Sprintf("Attempts left: %d, this one included, with one query each. The last query is the final answer.\n",
+		t.Limits().GetMaxAttempts()-t.Board.GetAttempts())
+}
 
 // Retry ends an attempt that failed with err, and sends the trial to a role that can repair the target.
 // It passes err on if that is not the agent's mistake, or if no attempt is left.

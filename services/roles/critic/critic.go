@@ -36,7 +36,8 @@ var schema = structured.SchemaOf[reply]("review")
 
 func act(ctx context.Context, t *agent.Turn) (string, error) {
 	answer := t.Board.GetAnswer()
-	shown := agent.Sections("Plan", team.InstructionOf(t, team.SQL), "Goal", team.Instruction(t)) + t.Task()
+	shown := agent.Sections("Plan", team.InstructionOf(t, team.SQL), "Goal", team.Instruction(t)) +
+		t.AttemptsLeft() + t.Task()
 	if t.Declined() {
 		shown += agent.Sections("The team declined", cmp.Or(answer.GetDecline(), "it gave no reason"))
 	} else {

@@ -45,7 +45,8 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 		// Only a problem with the report leaves the table standing.
 		allowed = append(allowed, members[1:])
 	}
-	shown := agent.Sections("Order", strings.Join(spellings(allowed), ", or only if the last query is right ")) + t.Task()
+	shown := agent.Sections("Order", strings.Join(spellings(allowed), ", or only if the last query is right ")) +
+		t.AttemptsLeft() + t.Task()
 
 	var r reply
 	err := t.Ask(ctx,

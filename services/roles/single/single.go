@@ -40,16 +40,16 @@ type review struct {
 var reviewSchema = structured.SchemaOf[review]("report_or_repair")
 
 func act(ctx context.Context, t *agent.Turn) (string, error) {
-	answer := t.Board.GetAnswer()
+	answer, task := t.Board.GetAnswer(), t.AttemptsLeft()+t.Task()
 	if answer.GetTable() == nil {
-		return afterQuery(t, t.AskQuery(ctx, prompt, t.Task()))
+		return afterQuery(t, t.AskQuery(ctx, prompt, task))
 	}
 
 	shown := agent.Rows(answer.GetTable(), answer.GetStatistics())
 	question := func(request string) agent.Question {
 		return agent.Question{
 			Prompt: prompt, WithBrief: true, Schema: reviewSchema,
-			Dialogue: []string{t.Task(), agent.AsReply(map[string]string{"sql": answer.GetSql()}), shown + request},
+			Dialogue: []string{task, agent.AsReply(map[string]string{"sql": answer.GetSql()}), shown + request},
 		}
 	}
 	if t.LastAttempt() {

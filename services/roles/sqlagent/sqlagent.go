@@ -21,7 +21,7 @@ func act(ctx context.Context, t *agent.Turn) (string, error) {
 	shown := agent.Sections(
 		"Subquestions", strings.Join(t.Board.GetPlan().GetSubquestions(), "\n"),
 		"Goal", team.Instruction(t),
-	) + t.Task()
+	) + t.AttemptsLeft() + t.Task()
 	if err := t.AskQuery(ctx, prompt, shown); err != nil {
 		return team.Retry(t, err, pb.TargetSQL)
 	}

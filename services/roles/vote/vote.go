@@ -44,7 +44,7 @@ func act(ctx context.Context, t *agent.Turn) (next string, err error) {
 			return "", err
 		}
 	}
-	shown := t.Task()
+	shown := t.AttemptsLeft() + t.Task()
 	b.Samples++
 	reply, err := t.GenerateQuery(ctx,
 		agent.Question{Prompt: queryPrompt, Dialogue: []string{shown}, Temperature: temperature, Sample: true})
