@@ -69,10 +69,8 @@ type Digest struct {
 	TableOnly bool `protobuf:"varint,27,opt,name=table_only,json=tableOnly,proto3" json:"table_only,omitempty"`
 	// It failed, and would be right if it were scored on its table alone.
 	LostOverReport bool `protobuf:"varint,28,opt,name=lost_over_report,json=lostOverReport,proto3" json:"lost_over_report,omitempty"`
-	// See Spending.
-	StartupNanos  int64 `protobuf:"varint,40,opt,name=startup_nanos,json=startupNanos,proto3" json:"startup_nanos,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Digest) Reset() {
@@ -313,13 +311,6 @@ func (x *Digest) GetLostOverReport() bool {
 		return x.LostOverReport
 	}
 	return false
-}
-
-func (x *Digest) GetStartupNanos() int64 {
-	if x != nil {
-		return x.StartupNanos
-	}
-	return 0
 }
 
 // RoleDigest is one role's part in a trial, without its lost calls.
@@ -626,7 +617,7 @@ var File_masbench_v1_digest_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\n" +
-	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\xb1\b\n" +
+	"\x18masbench/v1/digest.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x18masbench/v1/result.proto\"\x8c\b\n" +
 	"\x06Digest\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x05R\x03seq\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\x05R\x04task\x12\x1e\n" +
@@ -664,8 +655,7 @@ const file_masbench_v1_digest_proto_rawDesc = "" +
 	"\x05asked\x18\x1f \x01(\bR\x05asked\x12\x1d\n" +
 	"\n" +
 	"table_only\x18\x1b \x01(\bR\ttableOnly\x12(\n" +
-	"\x10lost_over_report\x18\x1c \x01(\bR\x0elostOverReport\x12#\n" +
-	"\rstartup_nanos\x18( \x01(\x03R\fstartupNanosB\r\n" +
+	"\x10lost_over_report\x18\x1c \x01(\bR\x0elostOverReportB\r\n" +
 	"\v_cut_off_at\"\x85\x01\n" +
 	"\n" +
 	"RoleDigest\x12\x12\n" +
