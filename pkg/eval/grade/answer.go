@@ -63,8 +63,12 @@ func (g *grading) matchTable(ctx context.Context) (*pb.Match, error) {
 	}
 	exact, skipped := false, false
 	var onOwn *databaseGrading
-	for i, db := range databasesOf(g.task) {
-		d := &databaseGrading{grading: g, db: db, isTwin: i > 0, isLast: i == len(g.task.Twins)}
+	databases := databasesOf(g.task)
+	if len(databases) > 1 && quotesEarlierAnswer(g.task, g.sql) {
+		databases = databases[:1]
+	}
+	for i, db := range databases {
+		d := &databaseGrading{grading: g, db: db, isTwin: i > 0, isLast: i == len(databases)-1}
 		fault, err := d.compareAnswer(ctx)
 		if err != nil {
 			return nil, err
