@@ -214,7 +214,9 @@ func FuzzServer(f *testing.F) {
 		replies := bytes.TrimLeft(client.replies.Bytes(), "N")
 		for frontend := pgproto3.NewFrontend(bytes.NewReader(replies), nil); len(replies) > 0; {
 			reply, err := frontend.Receive()
-			if failure, ok := reply.(*pgproto3.ErrorResponse); err != nil || ok && failure.Code == internalError {
+			// PostgreSQL itself takes a type that does not exist for an internal error.
+			failure, failed := reply.(*pgproto3.ErrorResponse)
+			if err != nil || failed && failure.Code == internalError && !strings.HasPrefix(failure.Message, "cache lookup") {
 				t.Fatalf("got %+v, %v", reply, err)
 			}
 			replies = replies[1+binary.BigEndian.Uint32(replies[1:]):]
