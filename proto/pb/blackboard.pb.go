@@ -1199,11 +1199,9 @@ func (x *Entry) GetNotes() []*Note {
 }
 
 type Note struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Kind  string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
-	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
-	// Set if the text is a query that was sent to the SQL tool.
-	Query         *QueryRun `protobuf:"bytes,3,opt,name=query,proto3" json:"query,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1250,13 +1248,6 @@ func (x *Note) GetText() string {
 		return x.Text
 	}
 	return ""
-}
-
-func (x *Note) GetQuery() *QueryRun {
-	if x != nil {
-		return x.Query
-	}
-	return nil
 }
 
 // QueryRun is what came of one query.
@@ -1814,11 +1805,10 @@ const file_masbench_v1_blackboard_proto_rawDesc = "" +
 	"\x12started_unix_nanos\x18\x02 \x01(\x03R\x10startedUnixNanos\x12#\n" +
 	"\rworking_nanos\x18\x03 \x01(\x03R\fworkingNanos\x12#\n" +
 	"\rwaiting_nanos\x18\x04 \x01(\x03R\fwaitingNanos\x12'\n" +
-	"\x05notes\x18\x05 \x03(\v2\x11.masbench.v1.NoteR\x05notes\"[\n" +
+	"\x05notes\x18\x05 \x03(\v2\x11.masbench.v1.NoteR\x05notes\".\n" +
 	"\x04Note\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\x12+\n" +
-	"\x05query\x18\x03 \x01(\v2\x15.masbench.v1.QueryRunR\x05query\"\xeb\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\xeb\x01\n" +
 	"\bQueryRun\x12,\n" +
 	"\x12started_unix_nanos\x18\x01 \x01(\x03R\x10startedUnixNanos\x12#\n" +
 	"\rworking_nanos\x18\x02 \x01(\x03R\fworkingNanos\x12\x12\n" +
@@ -1922,19 +1912,18 @@ var file_masbench_v1_blackboard_proto_depIdxs = []int32{
 	17, // 20: masbench.v1.Suspension.spending:type_name -> masbench.v1.Spending
 	22, // 21: masbench.v1.Suspension.exchanges:type_name -> masbench.v1.Exchange
 	14, // 22: masbench.v1.Entry.notes:type_name -> masbench.v1.Note
-	15, // 23: masbench.v1.Note.query:type_name -> masbench.v1.QueryRun
-	22, // 24: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
-	5,  // 25: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate
-	15, // 26: masbench.v1.Log.queries:type_name -> masbench.v1.QueryRun
-	23, // 27: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
-	18, // 28: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
-	23, // 29: masbench.v1.Spending.probes:type_name -> masbench.v1.Usage
-	18, // 30: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	22, // 23: masbench.v1.Log.exchanges:type_name -> masbench.v1.Exchange
+	5,  // 24: masbench.v1.Log.candidates:type_name -> masbench.v1.Candidate
+	15, // 25: masbench.v1.Log.queries:type_name -> masbench.v1.QueryRun
+	23, // 26: masbench.v1.Spending.usage:type_name -> masbench.v1.Usage
+	18, // 27: masbench.v1.Spending.unknown:type_name -> masbench.v1.Amount
+	23, // 28: masbench.v1.Spending.probes:type_name -> masbench.v1.Usage
+	18, // 29: masbench.v1.Allowance.amount:type_name -> masbench.v1.Amount
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_masbench_v1_blackboard_proto_init() }
