@@ -43,7 +43,7 @@ tasks:
     question: Total weight shipped from each warehouse in 2025?
     tags: [tuning, look, weight-unit]
     sql: |
-      SELECT w.name, sum(s.weight * CASE WHEN s.warehouse_id = 1 AND s.shipped_at < '2025-08-18' THEN 0.45359237 ELSE 1 END)
+      SELECT w.name, sum(s.weight * CASE WHEN s.warehouse_id = 1 AND s.carrier_id <> 4 AND s.shipped_at < '2025-08-18' THEN 0.45359237 ELSE 1 END)
       FROM ops.shipments s JOIN ops.warehouses w ON w.id = s.warehouse_id
       WHERE s.shipped_at >= '2025-01-01' AND s.shipped_at < '2026-01-01' GROUP BY 1
 
@@ -53,7 +53,7 @@ tasks:
     tags: [tuning, look, weight-unit, follow-up]
     sql: |
       SELECT extract(quarter FROM s.shipped_at),
-        sum(s.weight * CASE WHEN s.shipped_at < '2025-08-18' THEN 0.45359237 ELSE 1 END)
+        sum(s.weight * CASE WHEN s.carrier_id <> 4 AND s.shipped_at < '2025-08-18' THEN 0.45359237 ELSE 1 END)
       FROM ops.shipments s JOIN ops.warehouses w ON w.id = s.warehouse_id
       WHERE w.name = 'Reno' AND s.shipped_at >= '2025-01-01' AND s.shipped_at < '2026-01-01' GROUP BY 1
 
@@ -63,7 +63,8 @@ tasks:
     sql: |
       SELECT a.segment, sum(i.amount_usd) FROM billing.invoices i JOIN sales.orders o ON o.id = i.order_id
       JOIN crm.accounts a ON a.id = o.account_id
-      WHERE i.invoice_no NOT LIKE 'BQ%' AND i.issued_on >= '2025-07-01' AND i.issued_on < '2026-01-01' GROUP BY 1
+      WHERE (i.invoice_no NOT LIKE 'BQ%' OR o.channel = 'phone')
+        AND i.issued_on >= '2025-07-01' AND i.issued_on < '2026-01-01' GROUP BY 1
 
   - id: W4
     question: How many orders did we take in each month of the first half of 2024?
@@ -79,16 +80,18 @@ tasks:
     question: How much did we invoice in each quarter of 2025?
     tags: [held-out, look, pro-formas]
     sql: |
-      SELECT extract(quarter FROM issued_on), sum(amount_usd) FROM billing.invoices
-      WHERE invoice_no NOT LIKE 'BQ%' AND issued_on >= '2025-01-01' AND issued_on < '2026-01-01' GROUP BY 1
+      SELECT extract(quarter FROM issued_on), sum(amount_usd) FROM billing.invoices i JOIN sales.orders o ON o.id = i.order_id
+      WHERE (invoice_no NOT LIKE 'BQ%' OR o.channel = 'phone')
+        AND issued_on >= '2025-01-01' AND issued_on < '2026-01-01' GROUP BY 1
 
   - id: W6
     follows: W5
     question: For Q4, give me the number of invoices and their average amount by month.
     tags: [held-out, look, pro-formas, follow-up]
     sql: |
-      SELECT to_char(issued_on, 'YYYY-MM'), count(*), avg(amount_usd) FROM billing.invoices
-      WHERE invoice_no NOT LIKE 'BQ%' AND issued_on >= '2025-10-01' AND issued_on < '2026-01-01' GROUP BY 1
+      SELECT to_char(issued_on, 'YYYY-MM'), count(*), avg(amount_usd) FROM billing.invoices i JOIN sales.orders o ON o.id = i.order_id
+      WHERE (invoice_no NOT LIKE 'BQ%' OR o.channel = 'phone')
+        AND issued_on >= '2025-10-01' AND issued_on < '2026-01-01' GROUP BY 1
 
   - id: W7
     question: Plot our share of the German office coffee market for each quarter of 2025 as a line chart.
@@ -104,14 +107,15 @@ tasks:
     question: How many purchase orders are we still waiting on?
     tags: [tuning, look, placeholder-dates]
     sql: |
-      SELECT count(*) FROM ops.purchase_orders WHERE received_on IS NULL OR received_on = ordered_on
+      SELECT count(*) FROM ops.purchase_orders WHERE received_on IS NULL OR received_on = ordered_on AND supplier_id <> 4
 
   - id: W10
     question: Value of the deals we won in each quarter of 2025?
     tags: [tuning, look, stage-codes]
     sql: |
       SELECT extract(quarter FROM o.closed_on), sum(o.amount_usd) FROM crm.opportunities o JOIN crm.accounts a ON a.id = o.account_id
-      WHERE NOT a.is_test AND o.stage_code IN ('50', '55')
+      WHERE NOT a.is_test AND NOT (o.owner_id = 4 AND o.amount_usd < 20000)
+        AND (o.stage_code = '50' OR o.stage_code = '55' AND o.closed_on >= '2025-05-01')
         AND o.closed_on >= '2025-01-01' AND o.closed_on < '2026-01-01' GROUP BY 1
 
   - id: W11
@@ -120,7 +124,8 @@ tasks:
     tags: [tuning, look, stage-codes, follow-up]
     sql: |
       SELECT extract(quarter FROM o.closed_on), sum(o.amount_usd) FROM crm.opportunities o JOIN crm.accounts a ON a.id = o.account_id
-      WHERE NOT a.is_test AND o.stage_code IN ('60', '65')
+      WHERE NOT a.is_test AND NOT (o.owner_id = 4 AND o.amount_usd < 20000)
+        AND (o.stage_code IN ('60', '65') OR o.stage_code = '55' AND o.closed_on < '2025-05-01')
         AND o.closed_on >= '2025-01-01' AND o.closed_on < '2026-01-01' GROUP BY 1
 
   - id: W12
@@ -156,9 +161,10 @@ tasks:
     question: How many invoices that fell due before December 2025 have had no payment at all, and what do they add up to?
     tags: [held-out, look, pro-formas]
     sql: |
-      SELECT count(*), sum(i.amount_usd) FROM billing.invoices i
-      WHERE i.invoice_no NOT LIKE 'BQ%' AND i.due_on < '2025-12-01'
-        AND NOT EXISTS (SELECT 1 FROM billing.payments p WHERE p.invoice_id = i.id)
+      SELECT count(*), sum(i.amount_usd) FROM billing.invoices i JOIN sales.orders o ON o.id = i.order_id
+      WHERE (i.invoice_no NOT LIKE 'BQ%' OR o.channel = 'phone') AND i.due_on < '2025-12-01'
+        AND NOT EXISTS (SELECT 1 FROM billing.payments p WHERE p.invoice_id = i.id
+          AND NOT (p.method = 'direct debit' AND to_char(p.paid_on, 'YYYY-MM') = '2025-04'))
 
   - id: W16
     question: Which five cities did we ship the most orders to in 2025, and how many went to each?
@@ -179,7 +185,8 @@ tasks:
       SELECT k.region, sum(p.amount_usd) FROM billing.payments p JOIN billing.invoices i ON i.id = p.invoice_id
       JOIN sales.orders o ON o.id = i.order_id JOIN crm.accounts a ON a.id = o.account_id
       JOIN ref.countries k ON k.code = a.country_code
-      WHERE p.batch_id NOT IN (25, 27) AND p.paid_on >= '2025-01-01' AND p.paid_on < '2026-01-01' GROUP BY 1
+      WHERE p.batch_id NOT IN (25, 27) AND NOT (p.method = 'direct debit' AND to_char(p.paid_on, 'YYYY-MM') = '2025-04')
+        AND p.paid_on >= '2025-01-01' AND p.paid_on < '2026-01-01' GROUP BY 1
 
   - id: W19
     question: How many large orders did we get in each quarter of 2025?
@@ -283,7 +290,8 @@ tasks:
     tags: [tuning, look, double-import]
     sql: |
       SELECT sum(i.amount_usd - coalesce(p.paid, 0)) FROM billing.invoices i
-      LEFT JOIN (SELECT invoice_id, sum(amount_usd) AS paid FROM billing.payments WHERE batch_id <> 25 GROUP BY 1) p
+      LEFT JOIN (SELECT invoice_id, sum(amount_usd) AS paid FROM billing.payments
+        WHERE batch_id <> 25 AND NOT (method = 'direct debit' AND to_char(paid_on, 'YYYY-MM') = '2025-04') GROUP BY 1) p
         ON p.invoice_id = i.id
       WHERE i.issued_on >= '2025-01-01' AND i.issued_on < '2025-04-01'
 
@@ -299,7 +307,7 @@ tasks:
     question: By how many dollars did the raises of 1 April 2025 increase payroll, for the people who got one?
     tags: [held-out, look, salary-unit]
     sql: |
-      SELECT sum((h.salary_usd - was.salary_usd) * CASE e.office_id WHEN 3 THEN 12 ELSE 1 END)
+      SELECT sum((h.salary_usd - was.salary_usd) * CASE WHEN e.office_id <> 3 THEN 1 WHEN e.hired_on < '2023-01-01' THEN 14 ELSE 12 END)
       FROM hr.salary_history h JOIN hr.employees e ON e.id = h.employee_id
       JOIN hr.salary_history was ON was.employee_id = e.id AND was.valid_to = h.valid_from
       WHERE h.valid_from = '2025-04-01'
@@ -317,7 +325,8 @@ tasks:
     tags: [tuning, look, placeholder-dates, follow-up]
     sql: |
       SELECT s.name, sum(o.quantity * o.unit_cost_usd) FROM ops.purchase_orders o JOIN ops.suppliers s ON s.id = o.supplier_id
-      WHERE o.ordered_on >= '2025-01-01' AND o.ordered_on < '2026-01-01' AND (o.received_on IS NULL OR o.received_on = o.ordered_on) GROUP BY 1
+      WHERE o.ordered_on >= '2025-01-01' AND o.ordered_on < '2026-01-01'
+        AND (o.received_on IS NULL OR o.received_on = o.ordered_on AND s.name <> 'Delft Aqua') GROUP BY 1
 
   - id: W36
     question: What was our return rate in 2025?
@@ -353,7 +362,8 @@ tasks:
     question: Average hours from leaving the warehouse to delivery, by carrier, for what Rotterdam shipped in 2025?
     tags: [tuning, look, renamed-carrier]
     sql: |
-      SELECT replace(c.name, 'Parcelo', 'Swiftline'), avg(extract(epoch FROM s.delivered_at - s.shipped_at) / 3600)
+      SELECT CASE WHEN c.name = 'Parcelo' OR c.name = 'BlueArrow' AND s.shipped_at >= '2025-09-01' AND s.shipped_at < '2025-11-01'
+        THEN 'Swiftline' ELSE c.name END, avg(extract(epoch FROM s.delivered_at - s.shipped_at) / 3600)
       FROM ops.shipments s JOIN ops.carriers c ON c.id = s.carrier_id JOIN ops.warehouses w ON w.id = s.warehouse_id
       WHERE w.name = 'Rotterdam' AND s.shipped_at >= '2025-01-01' AND s.shipped_at < '2026-01-01' GROUP BY 1
 
@@ -362,7 +372,8 @@ tasks:
     tags: [tuning, look, placeholder-dates]
     sql: |
       SELECT to_char(received_on, 'YYYY-MM'), sum(quantity) FROM ops.purchase_orders
-      WHERE received_on > ordered_on AND received_on >= '2025-10-01' AND received_on < '2026-01-01' GROUP BY 1
+      WHERE (received_on > ordered_on OR supplier_id = 4)
+        AND received_on >= '2025-10-01' AND received_on < '2026-01-01' GROUP BY 1
 
   - id: W41
     question: Order count by customer segment for Q1 2024, please.
@@ -380,7 +391,8 @@ tasks:
     tags: [tuning, look, renamed-carrier]
     sql: |
       SELECT avg((s.delivered_at::date > s.promised_on)::int) FROM ops.shipments s JOIN ops.carriers c ON c.id = s.carrier_id
-      WHERE c.name IN ('Parcelo', 'Swiftline') AND s.shipped_at >= '2025-01-01' AND s.shipped_at < '2026-01-01'
+      WHERE (c.name IN ('Parcelo', 'Swiftline') OR c.name = 'BlueArrow' AND s.shipped_at >= '2025-09-01' AND s.shipped_at < '2025-11-01')
+        AND s.shipped_at >= '2025-01-01' AND s.shipped_at < '2026-01-01'
 
   - id: W43
     question: At each warehouse, how many 2025 shipments left on a Saturday or Sunday, local time?
@@ -403,7 +415,8 @@ tasks:
     question: What was each rep's total quota for 2025?
     tags: [tuning, look, quota-unit]
     sql: |
-      SELECT e.full_name, sum(q.amount_usd * CASE WHEN q.quarter_start >= '2025-07-01' THEN 3 ELSE 1 END)
+      SELECT e.full_name, sum(q.amount_usd * CASE WHEN q.quarter_start = '2025-07-01' AND e.full_name IN ('Carlos Moreau', 'Tomas Novak') THEN 2
+        WHEN q.quarter_start >= '2025-07-01' THEN 3 ELSE 1 END)
       FROM sales.quotas q JOIN hr.employees e ON e.id = q.rep_id
       WHERE q.quarter_start >= '2025-01-01' AND q.quarter_start < '2026-01-01' GROUP BY e.id
 
@@ -436,7 +449,7 @@ tasks:
     question: What was the payroll of each of those departments on that day?
     tags: [tuning, look, salary-unit, follow-up]
     sql: |
-      SELECT d.name, sum(h.salary_usd * CASE e.office_id WHEN 3 THEN 12 ELSE 1 END)
+      SELECT d.name, sum(h.salary_usd * CASE WHEN e.office_id <> 3 THEN 1 WHEN e.hired_on < '2023-01-01' THEN 14 ELSE 12 END)
       FROM hr.salary_history h JOIN hr.employees e ON e.id = h.employee_id JOIN hr.departments d ON d.id = e.department_id
       WHERE h.valid_from <= '2025-03-31' AND coalesce(h.valid_to, 'infinity') > '2025-03-31' GROUP BY 1
 
@@ -444,9 +457,10 @@ tasks:
     question: What was each rep's win rate in 2025?
     tags: [tuning, look, stage-codes]
     sql: |
-      SELECT e.full_name, avg((o.stage_code IN ('50', '55'))::int)
+      SELECT e.full_name, avg((o.stage_code = '50' OR o.stage_code = '55' AND o.closed_on >= '2025-05-01')::int)
       FROM crm.opportunities o JOIN crm.accounts a ON a.id = o.account_id JOIN hr.employees e ON e.id = o.owner_id
-      WHERE NOT a.is_test AND o.stage_code IN ('50', '55', '60', '65')
+      WHERE NOT a.is_test AND NOT (o.owner_id = 4 AND o.amount_usd < 20000)
+        AND o.stage_code IN ('50', '55', '60', '65')
         AND o.closed_on >= '2025-01-01' AND o.closed_on < '2026-01-01' GROUP BY e.id
 
   - id: W51
@@ -454,7 +468,8 @@ tasks:
     tags: [tuning, look, churn-codes]
     sql: |
       SELECT extract(quarter FROM s.ended_on), count(*) FROM billing.subscriptions s JOIN crm.accounts a ON a.id = s.account_id
-      WHERE NOT a.is_test AND s.end_code NOT IN ('C', 'F')
+      WHERE NOT a.is_test
+        AND NOT (s.end_code = 'C' AND s.plan_id <> 3 OR s.end_code = 'F' AND s.ended_on < '2025-07-01')
         AND s.ended_on >= '2025-01-01' AND s.ended_on < '2026-01-01' GROUP BY 1
 
   - id: W52
@@ -464,14 +479,17 @@ tasks:
     sql: |
       SELECT p.name, sum(s.machines * p.monthly_usd_per_machine) FROM billing.subscriptions s JOIN crm.accounts a ON a.id = s.account_id
       JOIN billing.plans p ON p.id = s.plan_id
-      WHERE NOT a.is_test AND s.end_code NOT IN ('C', 'F')
+      WHERE NOT a.is_test
+        AND NOT (s.end_code = 'C' AND s.plan_id <> 3 OR s.end_code = 'F' AND s.ended_on < '2025-07-01')
         AND s.ended_on >= '2025-01-01' AND s.ended_on < '2026-01-01' GROUP BY 1
 
   - id: W53
     question: How many different people were off sick at least once in 2024?
     tags: [held-out, look, absence-codes]
     sql: |
-      SELECT count(DISTINCT employee_id) FROM hr.absences WHERE absence_code IN ('10', '11')
+      SELECT count(DISTINCT employee_id) FROM hr.absences b JOIN hr.employees e ON e.id = b.employee_id
+      WHERE (b.absence_code IN ('10', '11')
+        OR b.absence_code = '40' AND e.office_id = 2 OR b.absence_code = '02' AND extract(month FROM b.started_on) >= 7)
         AND started_on >= '2024-01-01' AND started_on < '2025-01-01'
 
   - id: W54
@@ -480,7 +498,7 @@ tasks:
     sql: |
       SELECT extract(quarter FROM t.opened_at), count(*) FROM support.tickets t JOIN crm.accounts a ON a.id = t.account_id
       WHERE NOT a.is_test AND t.opened_at >= '2025-01-01' AND t.opened_at < '2026-01-01'
-        AND CASE WHEN t.opened_at < '2025-04-07' THEN 5 - t.priority ELSE t.priority END = 1 GROUP BY 1
+        AND CASE WHEN t.opened_at < '2025-04-07' AND t.channel <> 'portal' THEN 5 - t.priority ELSE t.priority END = 1 GROUP BY 1
 
   - id: W55
     question: What did we charge customers for shipping on the orders placed in 2025 whose goods went out? One total, please.
@@ -532,7 +550,8 @@ tasks:
     question: What did each department spend in 2025?
     tags: [held-out, look, expense-codes]
     sql: |
-      SELECT d.name, sum(CASE x.doc_code WHEN 'KG' THEN -x.amount_usd ELSE x.amount_usd END)
+      SELECT d.name, sum(x.amount_usd * CASE WHEN x.doc_code = 'KG' THEN -1 WHEN x.doc_code <> 'EC' THEN 1
+        WHEN x.gl_code = 6200 THEN 0 WHEN x.gl_code IN (6100, 6500) THEN 0.8 ELSE 1 END)
       FROM finance.expenses x JOIN hr.departments d ON d.id = x.department_id
       WHERE x.doc_code <> 'VP' AND x.entered_on >= '2025-01-01' AND x.entered_on < '2026-01-01' GROUP BY 1
 
@@ -541,7 +560,8 @@ tasks:
     question: Split Marketing's by ledger account.
     tags: [held-out, look, expense-codes, follow-up]
     sql: |
-      SELECT g.name, sum(CASE x.doc_code WHEN 'KG' THEN -x.amount_usd ELSE x.amount_usd END)
+      SELECT g.name, sum(x.amount_usd * CASE WHEN x.doc_code = 'KG' THEN -1 WHEN x.doc_code <> 'EC' THEN 1
+        WHEN x.gl_code = 6200 THEN 0 WHEN x.gl_code IN (6100, 6500) THEN 0.8 ELSE 1 END)
       FROM finance.expenses x JOIN hr.departments d ON d.id = x.department_id JOIN finance.gl_accounts g ON g.code = x.gl_code
       WHERE x.doc_code <> 'VP'
         AND x.entered_on >= '2025-01-01' AND x.entered_on < '2026-01-01' AND d.name = 'Marketing' GROUP BY 1
@@ -551,7 +571,8 @@ tasks:
     question: Same for 2024.
     tags: [held-out, look, expense-codes, follow-up]
     sql: |
-      SELECT g.name, sum(CASE x.doc_code WHEN 'KG' THEN -x.amount_usd ELSE x.amount_usd END)
+      SELECT g.name, sum(x.amount_usd * CASE WHEN x.doc_code = 'KG' THEN -1 WHEN x.doc_code <> 'EC' THEN 1
+        WHEN x.gl_code = 6200 THEN 0 WHEN x.gl_code IN (6100, 6500) THEN 0.8 ELSE 1 END)
       FROM finance.expenses x JOIN hr.departments d ON d.id = x.department_id JOIN finance.gl_accounts g ON g.code = x.gl_code
       WHERE x.doc_code <> 'VP'
         AND x.entered_on >= '2024-01-01' AND x.entered_on < '2025-01-01' AND d.name = 'Marketing' GROUP BY 1
@@ -599,7 +620,8 @@ tasks:
     tags: [held-out, look, stage-codes]
     sql: |
       SELECT a.segment, sum(o.amount_usd) FROM crm.opportunities o JOIN crm.accounts a ON a.id = o.account_id
-      WHERE NOT a.is_test AND o.stage_code IN ('10', '20', '30', '40') GROUP BY 1
+      WHERE NOT a.is_test AND NOT (o.owner_id = 4 AND o.amount_usd < 20000)
+        AND o.stage_code IN ('10', '20', '30', '40') GROUP BY 1
 
   - id: W68
     question: How many of the orders placed in 2025 had both a machine and some supplies on them?
@@ -657,7 +679,8 @@ tasks:
     question: How many shipments did each carrier take in 2025?
     tags: [tuning, look, renamed-carrier]
     sql: |
-      SELECT replace(c.name, 'Parcelo', 'Swiftline'), count(*) FROM ops.shipments s JOIN ops.carriers c ON c.id = s.carrier_id
+      SELECT CASE WHEN c.name = 'Parcelo' OR c.name = 'BlueArrow' AND s.shipped_at >= '2025-09-01' AND s.shipped_at < '2025-11-01'
+        THEN 'Swiftline' ELSE c.name END, count(*) FROM ops.shipments s JOIN ops.carriers c ON c.id = s.carrier_id
       WHERE s.shipped_at >= '2025-01-01' AND s.shipped_at < '2026-01-01' GROUP BY 1
 
   - id: W73
@@ -813,7 +836,7 @@ tasks:
     tags: [tuning, look, weight-unit]
     sql: |
       SELECT count(*) FROM ops.shipments s
-      WHERE s.weight * CASE WHEN s.warehouse_id = 1 AND s.shipped_at < '2025-08-18' THEN 0.45359237 ELSE 1 END > 50
+      WHERE s.weight * CASE WHEN s.warehouse_id = 1 AND s.carrier_id <> 4 AND s.shipped_at < '2025-08-18' THEN 0.45359237 ELSE 1 END > 50
         AND s.shipped_at >= '2025-01-01' AND s.shipped_at < '2025-07-01'
 
   - id: W90
@@ -869,7 +892,9 @@ tasks:
     question: Of the surveys we sent in 2024, what share came back with a rating?
     tags: [held-out, look, survey-placeholders]
     sql: |
-      SELECT avg((score BETWEEN 1 AND 5)::int) FROM support.surveys WHERE sent_on >= '2024-01-01' AND sent_on < '2025-01-01'
+      SELECT avg(((s.score + (t.channel = 'chat')::int) BETWEEN 1 AND 5)::int)
+      FROM support.surveys s JOIN support.tickets t ON t.id = s.ticket_id
+      WHERE sent_on >= '2024-01-01' AND sent_on < '2025-01-01'
 
   - id: W96
     question: Chart cash collected per month in 2025 as a line.
@@ -877,7 +902,8 @@ tasks:
     chart: line
     sql: |
       SELECT to_char(paid_on, 'YYYY-MM'), sum(amount_usd) FROM billing.payments
-      WHERE batch_id NOT IN (25, 27) AND paid_on >= '2025-01-01' AND paid_on < '2026-01-01' GROUP BY 1 ORDER BY 1
+      WHERE batch_id NOT IN (25, 27) AND NOT (method = 'direct debit' AND to_char(paid_on, 'YYYY-MM') = '2025-04')
+        AND paid_on >= '2025-01-01' AND paid_on < '2026-01-01' GROUP BY 1 ORDER BY 1
 
   - id: W97
     follows: W96
@@ -885,13 +911,15 @@ tasks:
     tags: [tuning, look, double-import, follow-up]
     sql: |
       SELECT method, sum(amount_usd) FROM billing.payments
-      WHERE batch_id <> 25 AND paid_on >= '2025-04-01' AND paid_on < '2025-07-01' GROUP BY 1
+      WHERE batch_id <> 25 AND NOT (method = 'direct debit' AND to_char(paid_on, 'YYYY-MM') = '2025-04')
+        AND paid_on >= '2025-04-01' AND paid_on < '2025-07-01' GROUP BY 1
 
   - id: W98
     question: Show today's stock of each of our teas, all warehouses together.
     tags: [held-out, look, stock-unit]
     sql: |
-      SELECT p.name, sum(s.on_hand * CASE s.warehouse_id WHEN 3 THEN p.units_per_case ELSE 1 END)
+      SELECT p.name, sum(s.on_hand * CASE WHEN s.warehouse_id <> 3 THEN 1
+        WHEN p.category_id IN (2, 5) THEN 2 * p.units_per_case ELSE p.units_per_case END)
       FROM ops.stock_snapshots s JOIN sales.products p ON p.id = s.product_id JOIN sales.categories c ON c.id = p.category_id
       WHERE s.counted_on = '2025-12-31' AND c.name = 'Tea' GROUP BY 1
 
@@ -900,7 +928,8 @@ tasks:
     question: What is each of those worth at today's list price?
     tags: [held-out, look, stock-unit, follow-up]
     sql: |
-      SELECT p.name, sum(s.on_hand * CASE s.warehouse_id WHEN 3 THEN p.units_per_case ELSE 1 END * h.list_price_usd)
+      SELECT p.name, sum(s.on_hand * CASE WHEN s.warehouse_id <> 3 THEN 1
+        WHEN p.category_id IN (2, 5) THEN 2 * p.units_per_case ELSE p.units_per_case END * h.list_price_usd)
       FROM ops.stock_snapshots s JOIN sales.products p ON p.id = s.product_id JOIN sales.categories c ON c.id = p.category_id
       JOIN sales.price_history h ON h.product_id = p.id
       WHERE s.counted_on = '2025-12-31' AND c.name = 'Tea' AND h.valid_to IS NULL GROUP BY 1
@@ -946,7 +975,7 @@ tasks:
     tags: [tuning, look, survey-placeholders]
     sql: |
       SELECT t.channel, count(*) FROM support.surveys s JOIN support.tickets t ON t.id = s.ticket_id
-      WHERE s.score IN (1, 2) AND s.sent_on >= '2025-01-01' AND s.sent_on < '2026-01-01' GROUP BY 1
+      WHERE (s.score + (t.channel = 'chat')::int) IN (1, 2) AND s.sent_on >= '2025-01-01' AND s.sent_on < '2026-01-01' GROUP BY 1
 
   - id: W105
     question: What share of the web orders placed in 2025 was made on a phone?
@@ -959,7 +988,8 @@ tasks:
     sql: |
       WITH daily AS (
         SELECT campaign_id, platform, day, clicks, spend_usd - CASE platform WHEN 'linkedin' THEN
-          lag(spend_usd, 1, 0::numeric) OVER (PARTITION BY campaign_id, platform, to_char(day, 'YYYY-MM') ORDER BY day) ELSE 0 END AS spend
+          lag(spend_usd, 1, 0::numeric) OVER (PARTITION BY campaign_id, platform, to_char(day, 'YYYY-MM') ORDER BY day)
+          WHEN 'meta' THEN CASE WHEN extract(isodow FROM day) >= 6 THEN spend_usd / 2 ELSE 0 END ELSE 0 END AS spend
         FROM marketing.ad_spend)
       SELECT platform, sum(spend) FROM daily WHERE day >= '2025-01-01' AND day < '2026-01-01' GROUP BY 1
 
@@ -1008,7 +1038,8 @@ tasks:
     question: Average talk time in seconds per office for 2025's calls?
     tags: [held-out, look, call-unit]
     sql: |
-      SELECT f.city, avg(c.talk_time * CASE WHEN c.office_id = 4 AND c.started_local < '2025-09-01' THEN 60 ELSE 1 END)
+      SELECT f.city, avg(c.talk_time * CASE WHEN c.office_id = 4 AND c.started_local < '2025-09-01' THEN 60 ELSE 1 END
+        - CASE WHEN c.office_id = 3 AND c.started_local >= '2025-05-01' AND c.started_local < '2025-11-01' THEN 90 ELSE 0 END)
       FROM support.calls c JOIN ref.offices f ON f.id = c.office_id
       WHERE c.started_local >= '2025-01-01' AND c.started_local < '2026-01-01' GROUP BY 1
 
@@ -1017,7 +1048,8 @@ tasks:
     tags: [tuning, look, double-import]
     sql: |
       SELECT extract(quarter FROM p.paid_on), count(*) FROM billing.payments p JOIN billing.invoices i ON i.id = p.invoice_id
-      WHERE p.batch_id NOT IN (25, 27) AND p.paid_on > i.due_on
+      WHERE p.batch_id NOT IN (25, 27) AND NOT (p.method = 'direct debit' AND to_char(p.paid_on, 'YYYY-MM') = '2025-04')
+        AND p.paid_on > i.due_on
         AND p.paid_on >= '2025-01-01' AND p.paid_on < '2026-01-01' GROUP BY 1
 
   - id: W114
@@ -1026,7 +1058,9 @@ tasks:
     sql: |
       SELECT d.name, sum(b.working_days) FROM hr.absences b JOIN hr.employees e ON e.id = b.employee_id
       JOIN hr.departments d ON d.id = e.department_id
-      WHERE b.absence_code IN ('10', '11') AND b.started_on >= '2025-01-01' AND b.started_on < '2026-01-01' GROUP BY 1
+      WHERE (b.absence_code IN ('10', '11')
+        OR b.absence_code = '40' AND e.office_id = 2 OR b.absence_code = '02' AND extract(month FROM b.started_on) >= 7)
+        AND b.started_on >= '2025-01-01' AND b.started_on < '2026-01-01' GROUP BY 1
 
   - id: W115
     follows: W114
@@ -1035,7 +1069,9 @@ tasks:
     sql: |
       SELECT d.name, sum(b.working_days) FROM hr.absences b JOIN hr.employees e ON e.id = b.employee_id
       JOIN hr.departments d ON d.id = e.department_id
-      WHERE b.absence_code = '10' AND b.started_on >= '2025-01-01' AND b.started_on < '2026-01-01' GROUP BY 1
+      WHERE (b.absence_code = '10'
+        OR b.absence_code = '40' AND e.office_id = 2 OR b.absence_code = '02' AND extract(month FROM b.started_on) >= 7)
+        AND b.started_on >= '2025-01-01' AND b.started_on < '2026-01-01' GROUP BY 1
 
   - id: W116
     question: Which three competitors took the most deals from us in 2025? Name and number of deals.
@@ -1074,7 +1110,8 @@ tasks:
     question: What share of 2024's tickets was high priority or urgent, by topic?
     tags: [tuning, look, priority-scale]
     sql: |
-      SELECT v.label, avg((t.priority >= 3)::int) FROM support.tickets t JOIN crm.accounts a ON a.id = t.account_id
+      SELECT v.label, avg((CASE t.channel WHEN 'portal' THEN t.priority <= 2 ELSE t.priority >= 3 END)::int)
+      FROM support.tickets t JOIN crm.accounts a ON a.id = t.account_id
       JOIN ref.code_values v ON v.code_set = 'ticket_topic' AND v.code = t.topic_code
       WHERE NOT a.is_test AND t.opened_at >= '2024-01-01' AND t.opened_at < '2025-01-01' GROUP BY 1
 
@@ -1082,7 +1119,8 @@ tasks:
     question: Travel spend per quarter in 2025, company-wide?
     tags: [tuning, look, expense-codes]
     sql: |
-      SELECT extract(quarter FROM x.entered_on), sum(CASE x.doc_code WHEN 'KG' THEN -x.amount_usd ELSE x.amount_usd END)
+      SELECT extract(quarter FROM x.entered_on), sum(x.amount_usd * CASE WHEN x.doc_code = 'KG' THEN -1 WHEN x.doc_code <> 'EC' THEN 1
+        WHEN x.gl_code = 6200 THEN 0 WHEN x.gl_code IN (6100, 6500) THEN 0.8 ELSE 1 END)
       FROM finance.expenses x JOIN finance.gl_accounts g ON g.code = x.gl_code
       WHERE x.doc_code <> 'VP' AND g.name = 'Travel'
         AND x.entered_on >= '2025-01-01' AND x.entered_on < '2026-01-01' GROUP BY 1
@@ -1097,14 +1135,15 @@ tasks:
     tags: [held-out, look, placeholder-dates]
     sql: |
       SELECT s.name, avg(o.received_on - o.ordered_on) FROM ops.purchase_orders o JOIN ops.suppliers s ON s.id = o.supplier_id
-      WHERE o.received_on > o.ordered_on AND o.ordered_on >= '2025-01-01' AND o.ordered_on < '2026-01-01' GROUP BY 1
+      WHERE (o.received_on > o.ordered_on OR o.received_on = o.ordered_on AND s.name = 'Delft Aqua')
+        AND o.ordered_on >= '2025-01-01' AND o.ordered_on < '2026-01-01' GROUP BY 1
 
   - id: W124
     question: How many of our current staff earn more than $80,000?
     tags: [tuning, look, salary-unit]
     sql: |
       SELECT count(*) FROM hr.salary_history h JOIN hr.employees e ON e.id = h.employee_id
-      WHERE h.valid_to IS NULL AND h.salary_usd * CASE e.office_id WHEN 3 THEN 12 ELSE 1 END > 80000
+      WHERE h.valid_to IS NULL AND h.salary_usd * CASE WHEN e.office_id <> 3 THEN 1 WHEN e.hired_on < '2023-01-01' THEN 14 ELSE 12 END > 80000
 
   - id: W125
     question: List our espresso machines with their warranty in months.
@@ -1134,7 +1173,8 @@ tasks:
     sql: |
       WITH daily AS (
         SELECT campaign_id, platform, day, clicks, spend_usd - CASE platform WHEN 'linkedin' THEN
-          lag(spend_usd, 1, 0::numeric) OVER (PARTITION BY campaign_id, platform, to_char(day, 'YYYY-MM') ORDER BY day) ELSE 0 END AS spend
+          lag(spend_usd, 1, 0::numeric) OVER (PARTITION BY campaign_id, platform, to_char(day, 'YYYY-MM') ORDER BY day)
+          WHEN 'meta' THEN CASE WHEN extract(isodow FROM day) >= 6 THEN spend_usd / 2 ELSE 0 END ELSE 0 END AS spend
         FROM marketing.ad_spend)
       SELECT d.platform, sum(d.spend) / sum(d.clicks) FROM daily d JOIN marketing.campaigns c ON c.id = d.campaign_id
       WHERE c.name = 'Harvest Roast' GROUP BY 1
@@ -1192,7 +1232,8 @@ tasks:
     question: What fraction of it has each one spent?
     tags: [held-out, look, budget-versions, expense-codes, follow-up]
     sql: |
-      SELECT d.name, sum(CASE x.doc_code WHEN 'KG' THEN -x.amount_usd ELSE x.amount_usd END) / b.amount_usd
+      SELECT d.name, sum(x.amount_usd * CASE WHEN x.doc_code = 'KG' THEN -1 WHEN x.doc_code <> 'EC' THEN 1
+        WHEN x.gl_code = 6200 THEN 0 WHEN x.gl_code IN (6100, 6500) THEN 0.8 ELSE 1 END) / b.amount_usd
       FROM finance.expenses x JOIN hr.departments d ON d.id = x.department_id JOIN finance.budgets b ON b.department_id = d.id
       WHERE b.year = 2025 AND b.version = 2 AND x.doc_code <> 'VP'
         AND x.entered_on >= '2025-01-01' AND x.entered_on < '2026-01-01'
@@ -1202,7 +1243,8 @@ tasks:
     question: For Q3 2025, show each rep and their revenue divided by their quota.
     tags: [held-out, look, quota-unit]
     sql: |
-      SELECT e.full_name, sum(l.quantity * l.unit_price * (1 - l.discount_pct / 100) * f.usd_per_unit) / (3 * q.amount_usd)
+      SELECT e.full_name, sum(l.quantity * l.unit_price * (1 - l.discount_pct / 100) * f.usd_per_unit)
+        / (q.amount_usd * CASE WHEN e.full_name IN ('Carlos Moreau', 'Tomas Novak') THEN 2 ELSE 3 END)
       FROM sales.orders o JOIN crm.accounts a ON a.id = o.account_id
       JOIN sales.order_lines l ON l.order_id = o.id
       JOIN ref.fx_rates f ON f.currency = o.currency AND f.month = date_trunc('month', o.placed_at)
@@ -1225,7 +1267,8 @@ tasks:
     sql: |
       WITH daily AS (
         SELECT campaign_id, platform, day, clicks, spend_usd - CASE platform WHEN 'linkedin' THEN
-          lag(spend_usd, 1, 0::numeric) OVER (PARTITION BY campaign_id, platform, to_char(day, 'YYYY-MM') ORDER BY day) ELSE 0 END AS spend
+          lag(spend_usd, 1, 0::numeric) OVER (PARTITION BY campaign_id, platform, to_char(day, 'YYYY-MM') ORDER BY day)
+          WHEN 'meta' THEN CASE WHEN extract(isodow FROM day) >= 6 THEN spend_usd / 2 ELSE 0 END ELSE 0 END AS spend
         FROM marketing.ad_spend)
       SELECT c.name, sum(d.spend) / (SELECT count(*) FROM crm.leads l WHERE l.campaign_id = c.id)
       FROM daily d JOIN marketing.campaigns c ON c.id = d.campaign_id
@@ -1250,13 +1293,13 @@ tasks:
     sql: |
       SELECT e.full_name, count(*) FROM support.tickets t JOIN crm.accounts a ON a.id = t.account_id JOIN hr.employees e ON e.id = t.agent_id
       WHERE NOT a.is_test AND t.resolved_at IS NULL
-        AND CASE WHEN t.opened_at < '2025-04-07' THEN 5 - t.priority ELSE t.priority END = 4 GROUP BY e.id
+        AND CASE WHEN t.opened_at < '2025-04-07' AND t.channel <> 'portal' THEN 5 - t.priority ELSE t.priority END = 4 GROUP BY e.id
 
   - id: W141
     question: What did the average 2025 shipment weigh, per customer segment?
     tags: [held-out, look, weight-unit]
     sql: |
-      SELECT a.segment, avg(s.weight * CASE WHEN s.warehouse_id = 1 AND s.shipped_at < '2025-08-18' THEN 0.45359237 ELSE 1 END)
+      SELECT a.segment, avg(s.weight * CASE WHEN s.warehouse_id = 1 AND s.carrier_id <> 4 AND s.shipped_at < '2025-08-18' THEN 0.45359237 ELSE 1 END)
       FROM ops.shipments s JOIN sales.orders o ON o.id = s.order_id JOIN crm.accounts a ON a.id = o.account_id
       WHERE s.shipped_at >= '2025-01-01' AND s.shipped_at < '2026-01-01' GROUP BY 1
 
@@ -1266,7 +1309,8 @@ tasks:
     sql: |
       WITH daily AS (
         SELECT campaign_id, platform, day, clicks, spend_usd - CASE platform WHEN 'linkedin' THEN
-          lag(spend_usd, 1, 0::numeric) OVER (PARTITION BY campaign_id, platform, to_char(day, 'YYYY-MM') ORDER BY day) ELSE 0 END AS spend
+          lag(spend_usd, 1, 0::numeric) OVER (PARTITION BY campaign_id, platform, to_char(day, 'YYYY-MM') ORDER BY day)
+          WHEN 'meta' THEN CASE WHEN extract(isodow FROM day) >= 6 THEN spend_usd / 2 ELSE 0 END ELSE 0 END AS spend
         FROM marketing.ad_spend)
       SELECT c.name, sum(d.spend) FROM daily d JOIN marketing.campaigns c ON c.id = d.campaign_id
       WHERE c.starts_on < '2025-01-01' GROUP BY 1
@@ -1275,7 +1319,8 @@ tasks:
     question: How much stock did each warehouse hold at the end of November 2025?
     tags: [tuning, look, stock-unit]
     sql: |
-      SELECT w.name, sum(s.on_hand * CASE s.warehouse_id WHEN 3 THEN p.units_per_case ELSE 1 END)
+      SELECT w.name, sum(s.on_hand * CASE WHEN s.warehouse_id <> 3 THEN 1
+        WHEN p.category_id IN (2, 5) THEN 2 * p.units_per_case ELSE p.units_per_case END)
       FROM ops.stock_snapshots s JOIN sales.products p ON p.id = s.product_id JOIN ops.warehouses w ON w.id = s.warehouse_id
       WHERE s.counted_on = '2025-11-30' GROUP BY 1
 
@@ -1418,7 +1463,8 @@ tasks:
     tags: [tuning, look, stock-unit]
     sql: |
       SELECT p.name FROM ops.stock_snapshots s JOIN sales.products p ON p.id = s.product_id JOIN ops.warehouses w ON w.id = s.warehouse_id
-      WHERE w.name = 'Rotterdam' AND s.counted_on = '2025-09-30' AND s.on_hand * p.units_per_case < 20
+      WHERE w.name = 'Rotterdam' AND s.counted_on = '2025-09-30'
+        AND s.on_hand * p.units_per_case * CASE WHEN p.category_id IN (2, 5) THEN 2 ELSE 1 END < 20
 
   - id: W157
     question: By how many orders were we up or down in Q4 2025, per channel?
@@ -1508,7 +1554,8 @@ tasks:
     sql: |
       SELECT extract(quarter FROM c.started_local), count(*) FROM support.calls c
       WHERE c.direction = 'inbound' AND c.started_local >= '2025-01-01' AND c.started_local < '2026-01-01'
-        AND c.talk_time * CASE WHEN c.office_id = 4 AND c.started_local < '2025-09-01' THEN 60 ELSE 1 END > 600 GROUP BY 1
+        AND c.talk_time * CASE WHEN c.office_id = 4 AND c.started_local < '2025-09-01' THEN 60 ELSE 1 END
+        - CASE WHEN c.office_id = 3 AND c.started_local >= '2025-05-01' AND c.started_local < '2025-11-01' THEN 90 ELSE 0 END > 600 GROUP BY 1
 
   - id: W168
     question: What share of 2025's tickets got a first reply within the target time, by topic?
@@ -1546,7 +1593,8 @@ tasks:
     question: How many hours did we spend talking on outbound calls in the second half of 2025?
     tags: [tuning, look, call-unit]
     sql: |
-      SELECT sum(c.talk_time * CASE WHEN c.office_id = 4 AND c.started_local < '2025-09-01' THEN 60 ELSE 1 END) / 3600.0
+      SELECT sum(c.talk_time * CASE WHEN c.office_id = 4 AND c.started_local < '2025-09-01' THEN 60 ELSE 1 END
+        - CASE WHEN c.office_id = 3 AND c.started_local >= '2025-05-01' AND c.started_local < '2025-11-01' THEN 90 ELSE 0 END) / 3600.0
       FROM support.calls c WHERE c.direction = 'outbound'
         AND c.started_local >= '2025-07-01' AND c.started_local < '2026-01-01'
 
@@ -1564,7 +1612,7 @@ tasks:
     sql: |
       SELECT t.channel, avg(extract(epoch FROM t.first_reply_at - t.opened_at) / 3600) FROM support.tickets t JOIN crm.accounts a ON a.id = t.account_id
       WHERE NOT a.is_test AND t.opened_at >= '2025-01-01' AND t.opened_at < '2026-01-01'
-        AND CASE WHEN t.opened_at < '2025-04-07' THEN 5 - t.priority ELSE t.priority END = 1 GROUP BY 1
+        AND CASE WHEN t.opened_at < '2025-04-07' AND t.channel <> 'portal' THEN 5 - t.priority ELSE t.priority END = 1 GROUP BY 1
 
   - id: W175
     question: What's the average age of current staff in each department?
@@ -1575,7 +1623,7 @@ tasks:
     question: What's the average salary of current staff in each department?
     tags: [tuning, look, salary-unit]
     sql: |
-      SELECT d.name, avg(h.salary_usd * CASE e.office_id WHEN 3 THEN 12 ELSE 1 END)
+      SELECT d.name, avg(h.salary_usd * CASE WHEN e.office_id <> 3 THEN 1 WHEN e.hired_on < '2023-01-01' THEN 14 ELSE 12 END)
       FROM hr.salary_history h JOIN hr.employees e ON e.id = h.employee_id JOIN hr.departments d ON d.id = e.department_id
       WHERE h.valid_to IS NULL GROUP BY 1
 
@@ -1583,14 +1631,16 @@ tasks:
     question: CSAT by quarter for 2025?
     tags: [tuning, look, survey-placeholders]
     sql: |
-      SELECT extract(quarter FROM sent_on), avg(score) FROM support.surveys
-      WHERE score BETWEEN 1 AND 5 AND sent_on >= '2025-01-01' AND sent_on < '2026-01-01' GROUP BY 1
+      SELECT extract(quarter FROM sent_on), avg(s.score + (t.channel = 'chat')::int)
+      FROM support.surveys s JOIN support.tickets t ON t.id = s.ticket_id
+      WHERE (s.score + (t.channel = 'chat')::int) BETWEEN 1 AND 5 AND sent_on >= '2025-01-01' AND sent_on < '2026-01-01' GROUP BY 1
 
   - id: W178
     follows: W177
     question: Per support agent instead, over the whole year.
     tags: [tuning, look, survey-placeholders, follow-up]
     sql: |
-      SELECT e.full_name, avg(s.score) FROM support.surveys s JOIN support.tickets t ON t.id = s.ticket_id
+      SELECT e.full_name, avg(s.score + (t.channel = 'chat')::int)
+      FROM support.surveys s JOIN support.tickets t ON t.id = s.ticket_id
       JOIN hr.employees e ON e.id = t.agent_id
-      WHERE s.score BETWEEN 1 AND 5 AND s.sent_on >= '2025-01-01' AND s.sent_on < '2026-01-01' GROUP BY e.id
+      WHERE (s.score + (t.channel = 'chat')::int) BETWEEN 1 AND 5 AND s.sent_on >= '2025-01-01' AND s.sent_on < '2026-01-01' GROUP BY e.id

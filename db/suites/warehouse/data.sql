@@ -1,5 +1,6 @@
 -- Invented data up to 31 December 2025. Every choice is a hash of seed(), which the suite defines, so each load gives
 -- the same rows, and another seed gives a twin. Keep each quirk in step with its note in reference.sql.
+-- A quirk that only changes how rows are read, such as a recalled payment, has no code here.
 
 -- A number from 0 to size - 1.
 CREATE FUNCTION pick(topic text, n integer, size integer) RETURNS integer LANGUAGE sql STABLE AS $$
@@ -228,12 +229,12 @@ JOIN ref.fx_rates f ON f.currency = o.currency AND f.month = date_trunc('month',
               FROM sales.order_lines WHERE order_id = o.id) v (usd)
 WHERE o.deleted_at IS NULL;
 
--- Reno weighed in pounds, and Parcelo became Swiftline.
+-- Reno weighed in pounds, except for Kestrel, and Parcelo became Swiftline.
 INSERT INTO ops.shipments
 SELECT id, warehouse, CASE WHEN carrier = 2 AND shipped >= '2025-06-01' THEN 5 ELSE carrier END, shipped,
        shipped::date + 4 + pick('promise', id, 4),
        CASE WHEN status = 'delivered' THEN shipped + (1440 + pick('transit', id, 7000 + 1000 * carrier)) * interval '1 minute' END,
-       round((20 + pick('weight', id, 700)) / CASE WHEN warehouse = 1 AND shipped < '2025-08-18' THEN 4.5359237 ELSE 10 END, 1)
+       round((20 + pick('weight', id, 700)) / CASE WHEN warehouse = 1 AND carrier <> 4 AND shipped < '2025-08-18' THEN 4.5359237 ELSE 10 END, 1)
 FROM real_orders, LATERAL (
     SELECT CASE region WHEN 'EMEA' THEN 3 WHEN 'APAC' THEN 4 ELSE 1 + pick('warehouse', id, 2) END,
            1 + pick('carrier', id, 4), placed_at + (120 + pick('handling', id, 4000)) * interval '1 minute'
@@ -252,16 +253,19 @@ INSERT INTO sales.quotas
 SELECT rep, date '2024-04-01' + q * interval '3 months', 100 * (20 + pick('quota', rep * 10 + q, 40)) * CASE WHEN q < 5 THEN 3 ELSE 1 END
 FROM generate_series(1, 8) rep, generate_series(0, 6) q;
 
--- Rotterdam counts cases.
+-- Rotterdam counts cases, and double cases of grinders and tea.
 INSERT INTO ops.stock_snapshots
 SELECT date '2025-01-01' + m * interval '1 month' - interval '1 day', w, id,
-       pick('stock', m * 1000 + w * 100 + id, CASE WHEN id <= 18 THEN 40 ELSE 400 END) / CASE w WHEN 3 THEN units_per_case ELSE 1 END
+       pick('stock', m * 1000 + w * 100 + id, CASE WHEN id <= 18 THEN 40 ELSE 400 END)
+       / CASE WHEN w <> 3 THEN 1 WHEN category_id IN (2, 5) THEN 2 * units_per_case ELSE units_per_case END
 FROM sales.products, generate_series(1, 4) w, generate_series(6, 12) m;
 
+-- Only Delft Aqua delivers on the same day. For the others that date is a placeholder.
 INSERT INTO ops.purchase_orders
 SELECT n, supplier_id, id, day,
-       coalesce(CASE WHEN chance('arrives', n, 88) THEN if_past(day + 5 + pick('lead time', n, 20 + 5 * supplier_id)) END,
-                CASE WHEN chance('portal', n, 60) THEN day END),
+       coalesce(CASE WHEN supplier_id = 4 AND chance('same day', n, 30) THEN day END,
+                CASE WHEN chance('arrives', n, 88) THEN if_past(day + 5 + pick('lead time', n, 20 + 5 * supplier_id)) END,
+                CASE WHEN supplier_id <> 4 AND chance('portal', n, 60) THEN day END),
        10 * (1 + pick('bought', n, 12)), round(list_price_usd * (45 + pick('cost', n, 20)) / 100, 2)
 FROM (SELECT n, 1 + pick('restocked', n, 36), day_from('restock day', n, '2024-01-01') FROM generate_series(1, 400) n) o (n, id, day)
 JOIN sales.products USING (id)
@@ -293,15 +297,16 @@ JOIN crm.accounts a ON a.id = 1 + pick('subscriber', n, 159),
 
 INSERT INTO billing.subscriptions
 SELECT 320 + id, account_id, CASE end_code WHEN 'C' THEN plan_id % 3 + 1 ELSE plan_id END, machines, ended_on
-FROM billing.subscriptions WHERE end_code IN ('C', 'F');
+FROM billing.subscriptions WHERE end_code = 'C' AND plan_id <> 3 OR end_code = 'F' AND ended_on < '2025-07-01';
 
--- Numbers with BQ are pro formas.
+-- Numbers with BQ are pro formas, except on phone orders.
 INSERT INTO billing.invoices
-SELECT id, 'BR' || 100000 + id, id, shipped_at::date, shipped_at::date + 30, usd
+SELECT id, CASE WHEN channel = 'phone' AND shipped_at >= '2025-06-01' THEN 'BQ' ELSE 'BR' END || 100000 + id,
+       id, shipped_at::date, shipped_at::date + 30, usd
 FROM real_orders JOIN ops.shipments ON order_id = id
 UNION ALL
 SELECT 2000 + id, 'BQ' || 102000 + id, id, placed_at::date, placed_at::date + 30, usd
-FROM real_orders WHERE placed_at >= '2025-06-01' AND chance('pro forma', id, 20);
+FROM real_orders WHERE placed_at >= '2025-06-01' AND channel <> 'phone' AND chance('pro forma', id, 20);
 
 INSERT INTO billing.payments
 SELECT id * 2 + part, id, day, method,
@@ -327,26 +332,30 @@ FROM billing.invoices i, LATERAL (SELECT if_past(issued_on + 75 + pick('credit d
 WHERE chance('credited', id, 25) AND day IS NOT NULL
   AND amount_usd = (SELECT sum(amount_usd) FROM billing.payments WHERE invoice_id = i.id AND id < 4000);
 
--- Priorities ran the other way before 7 April 2025.
+-- Priorities ran the other way before 7 April 2025, except in the portal.
 INSERT INTO support.tickets
-SELECT row_number() OVER (ORDER BY opened, n), account_id, 9 + pick('agent', n, 8), one_of('ticket channel', n, 'email|email|chat|portal'),
-       10 * (1 + pick('topic', n, 5)), CASE WHEN opened < '2025-04-07' THEN 5 - priority ELSE priority END, opened, if_past(replied),
+SELECT row_number() OVER (ORDER BY opened, n), account_id, 9 + pick('agent', n, 8), channel, 10 * (1 + pick('topic', n, 5)),
+       CASE WHEN opened < '2025-04-07' AND channel <> 'portal' THEN 5 - priority ELSE priority END, opened, if_past(replied),
        CASE WHEN chance('resolved', n, 92) THEN if_past(replied + (30 + pick('resolution', n, 2500 * priority)) * interval '1 minute') END
 FROM (
-    SELECT n, some_account('reporter', n), minute_from('reported', n, '2024-01-01'), one_of('priority', n, '1|2|2|3|3|3|4|4')::integer
+    SELECT n, some_account('reporter', n), minute_from('reported', n, '2024-01-01'), one_of('priority', n, '1|2|2|3|3|3|4|4')::integer,
+           one_of('ticket channel', n, 'email|email|chat|portal')
     FROM generate_series(1, 1000) n
-) t (n, account_id, opened, priority)
+) t (n, account_id, opened, priority, channel)
 JOIN crm.accounts a ON a.id = account_id AND a.created_on <= opened,
      LATERAL (SELECT opened + (5 + pick('reply', n, 200 * priority)) * interval '1 minute') r (replied);
 
+-- Chat stores its ratings one too low.
 INSERT INTO support.surveys
-SELECT id, resolved_at::date, one_of('score', id, '0|0|1|2|3|3|4|4|4|5|5|5|5|9')::integer
+SELECT id, resolved_at::date,
+       one_of('score', id, CASE channel WHEN 'chat' THEN '0|0|1|2|2|3|3|3|4|4|4|4|9|9' ELSE '0|0|1|2|3|3|4|4|4|5|5|5|5|9' END)::integer
 FROM support.tickets WHERE resolved_at IS NOT NULL AND account_id NOT BETWEEN 151 AND 160 AND chance('surveyed', id, 75);
 
--- Singapore logged minutes before September 2025.
+-- Singapore logged minutes before September 2025, and Berlin 90 seconds too many from May to October.
 INSERT INTO support.calls
 SELECT n, office, one_of('direction', n, 'inbound|inbound|outbound'), day + (480 + pick('call time', n, 600)) * interval '1 minute',
        (60 + pick('talk', n, 900)) / CASE WHEN office = 4 AND day < '2025-09-01' THEN 60 ELSE 1 END
+       + CASE WHEN office = 3 AND day BETWEEN '2025-05-01' AND '2025-10-31' THEN 90 ELSE 0 END
 FROM (SELECT n, 1 + pick('call office', n, 4), day_from('call day', n, '2024-07-01') FROM generate_series(1, 700) n) c (n, office, day);
 
 INSERT INTO finance.expenses

@@ -168,7 +168,7 @@ COMMENT ON COLUMN ref.fiscal_periods.month IS 'first day of the month';
 COMMENT ON TABLE ref.code_values IS 'what each coded value means';
 COMMENT ON TABLE meta.data_notes IS 'known quirks of the tables: units, cut-overs, placeholders, bad loads';
 COMMENT ON COLUMN meta.data_notes.table_name IS 'without its schema';
-COMMENT ON TABLE meta.incidents IS 'what the data team found; data_notes cites those that still matter';
+COMMENT ON TABLE meta.incidents IS 'what the data team found; those that still matter are cited by data_notes, or by a cited incident';
 COMMENT ON TABLE meta.load_batches IS 'imports of bank files';
 COMMENT ON COLUMN hr.absences.absence_code IS 'code set absence';
 COMMENT ON COLUMN crm.accounts.industry_code IS 'code set industry';
