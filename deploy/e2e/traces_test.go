@@ -123,8 +123,8 @@ func TestEachTrialIsATrace(t *testing.T) {
 		}
 	}
 
-	// A constant of a query, a word of a prompt, and a value of a row.
-	private := []string{"completed", "Question", "15260"}
+	// A constant of a query, a word of a prompt, a value of a row, and part of the query that fails.
+	private := []string{"completed", "Question", "15260", "avg(o.amount)"}
 	shell.Env = append(shell.Env, "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true")
 	shell.Run(strings.Fields("run --variant single --out content" + longLimits)...)
 	_, withContent := takeTraces(sink)

@@ -79,6 +79,15 @@ func TestToolsDesign(t *testing.T) {
 		"sees the rows before its report counts": {
 			script{calls("answer", withClaim(rightTotal, "7")), right}, "true success 2", []string{"15260"},
 		},
+		"has not seen the rows of a query in the same reply": {
+			script{calls("run_query", withSQL(rightTotal), "answer", withClaim(rightTotal, "7")), right}, "true success 2",
+			[]string{"15260"},
+		},
+		"corrects the spaces in a string": {script{
+			calls("answer", withClaim(strings.Replace(rightTotal, "'completed'", "trim('x  completed', 'x') ", 1), "7")),
+			calls("answer", withClaim(strings.Replace(rightTotal, "'completed'", "trim('x completed', 'x') ", 1), "7")),
+			calls("decline", `{"reason":"no rows"}`),
+		}, "false declined 3", []string{"judged it wrong"}},
 		"mends its report": {
 			script{tries, calls("answer", withClaim(rightTotal, "7")), right}, "false success 3",
 			[]string{"wrong with the report"},
@@ -116,7 +125,7 @@ func TestToolsDesign(t *testing.T) {
 				return tries(request)
 			}
 			return says(withClaim(rightTotal, "15260"))
-		}}, "true success 11", []string{"Call answer now"}},
+		}}, "true success 11", []string{"Call answer now", "or decline if"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l, out := stack.in(t, nil, c.model...), t.TempDir()

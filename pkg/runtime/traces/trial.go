@@ -162,11 +162,13 @@ func (r recordedTrial) query(run *pb.QueryRun) *span {
 	const tool = "execute_sql"
 	sql, start := run.GetSql(), run.GetStartedUnixNanos()
 	s := &span{name: "execute_tool " + tool, start: start, end: start + run.GetWorkingNanos()}
-	if !r.content {
-		sql = syntax.WithoutConstants(sql)
-	}
 	s.set(semconv.GenAIOperationNameExecuteTool, semconv.GenAIToolName(tool), semconv.GenAIToolType("datastore"),
-		semconv.DBSystemNamePostgreSQL, semconv.DBQueryText(sql))
+		semconv.DBSystemNamePostgreSQL)
+	if r.content {
+		s.set(semconv.DBQueryText(sql))
+	} else if !run.GetFailed() { // One that failed may be prose, or hold a value without its quotes.
+		s.set(semconv.DBQueryText(syntax.WithoutConstants(sql)))
+	}
 	if run.GetFailed() {
 		s.failure = pb.SQLError
 	} else {

@@ -36,6 +36,8 @@ type memory struct {
 type step struct {
 	*agent.Turn
 	memory
+	// read counts the entries of Seen that the model had been sent when it wrote its reply.
+	read     int
 	finished bool
 }
 
@@ -49,6 +51,7 @@ func begin(t *agent.Turn) (*step, error) {
 	if err := json.Unmarshal(t.Board.GetScratch(), &s.memory); err != nil {
 		return nil, err
 	}
+	s.read = len(s.Seen)
 	if s.Asking {
 		s.Asking = false
 		s.tell(t.UsersReply())

@@ -106,7 +106,7 @@ func runQuery(ctx context.Context, s *step, a queryArguments) (string, error) {
 	case sql == "":
 		return "", agent.Fail(pb.BadFormat, `run_query has no query under "sql"`)
 	case s.LooksLeft() <= 0:
-		return "Not run: you have no looks at the data left. Call answer.", nil
+		return "Not run: you have no looks at the data left. Call answer, or decline if the data cannot tell.", nil
 	}
 	result, err := s.Look(ctx, sql)
 	if fault := agent.Repairable(err); fault != nil {
@@ -124,10 +124,8 @@ func (s *step) show(sql string, result *pb.Table, statistics *pb.Statistics) str
 	return textfmt.ClipBytes(agent.Rows(result, statistics), mostBytes, "\n(cut short: select fewer columns)")
 }
 
-// hash is the same for queries that differ only in their indentation, line breaks and closing semicolon.
-func hash(sql string) uint32 {
-	return crc32.ChecksumIEEE([]byte(strings.Join(strings.Fields(strings.TrimSuffix(sql, ";")), " ")))
-}
+// hash is the same for queries that differ only in their comments, indentation, line breaks and closing semicolon.
+func hash(sql string) uint32 { return crc32.ChecksumIEEE([]byte(syntax.OneLine(sql))) }
 
 type answerArguments struct {
 	SQL string `json:"sql"`
@@ -159,7 +157,7 @@ func answer(ctx context.Context, s *step, a answerArguments) (string, error) {
 		s.QueryAttempt, err = s.Board.GetAttempts(), s.Propose(ctx, sql)
 	}
 	if proposed := s.Board.GetAnswer(); err == nil {
-		seen := slices.Contains(s.Seen, hash(sql))
+		seen := slices.Contains(s.Seen[:s.read], hash(sql))
 		if !seen || given.GetTable() == nil && a.Summary == "" {
 			rows := s.show(sql, proposed.GetTable(), proposed.GetStatistics())
 			if !s.Supports(a.ReportReply) {

@@ -84,7 +84,8 @@ func (s *step) closing() bool {
 	// An agent that has seen no table has nothing to answer from.
 	if !s.Closing && left <= closingCalls && (s.Described || left <= 1) {
 		s.Closing = true
-		s.tell("Your budget is nearly used up. Call answer now, with your best query.")
+		s.tell("Your budget is nearly used up. " +
+			"Call answer now, with your best query, or decline if the data cannot tell.")
 	}
 	return s.Closing
 }
@@ -140,7 +141,7 @@ func (s *step) remind() (err error) {
 		s.InJSON = true
 	default:
 		s.Reminded = true
-		s.tell("The user sees only tool calls. Call a tool, and end with answer or decline.")
+		s.tell("The user sees only tool calls. Call a tool: answer, ask_user or decline, if you are ready.")
 	}
 	return err
 }
