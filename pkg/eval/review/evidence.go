@@ -51,7 +51,7 @@ func (e *Evidence) Add(r Result) {
 		}
 		e.rightBy[r.Variant]++
 	}
-	e.attempted = e.attempted || r.Answer != nil || 
+	e.attempted = e.attempted || r.Answer != nil ||
 		!r.Forced && r.Outcome != pb.NoTemplate && r.Outcome != pb.NoAnswer && r.Outcome != pb.BadReport
 	if r.Answer == nil {
 		return
