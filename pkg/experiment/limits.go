@@ -33,11 +33,11 @@ func (p *Plan) fitLimits(ctx context.Context, probe *prober) (warnings []string,
 			}
 		}
 		demand.OutputCap, variant.Limits = outputCap, plan.Limits(chosen)
-		// The sales suites keep the default limits, unless longer replies or more attempts would not fit them.
+		// The sales suite keeps the default limits, unless longer replies or more attempts would not fit them.
 		defaults := pb.DefaultLimits()
 		larger := chosen.GetMaxOutputTokens() > defaults.GetMaxOutputTokens() ||
 			chosen.GetMaxAttempts() > defaults.GetMaxAttempts()
-		sales := p.suite.BuiltIn && strings.HasPrefix(p.suite.Name, "sales")
+		sales := p.suite.BuiltIn && p.suite.Name == "sales"
 		var raised []string
 		if !sales || larger || plan.Thinks(demand.Models) {
 			variant.Limits, raised = plan.Fit(chosen, demand)
