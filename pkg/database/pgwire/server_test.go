@@ -50,6 +50,9 @@ var conversations = map[string]messages{
 	"zones": simple("SET TIME ZONE 'asia/tokyo'", "SELECT '2026-01-01 20:00Z'::timestamptz::date", "SHOW TimeZone",
 		"SET TIME ZONE 'Nowhere'", "BEGIN", "SET LOCAL TIME ZONE -7", "SHOW timezone", "COMMIT",
 		"SET TIME ZONE INTERVAL '+02:00' HOUR TO MINUTE", "SELECT '2026-01-01Z'::timestamptz", "RESET timezone"),
+	"dates": simple("SET datestyle = 'ISO, DMY'", "SELECT '03/02/2026'::date", "SET DateStyle TO ISO", "SHOW datestyle",
+		"SET datestyle = nonsense", "BEGIN", "SET LOCAL datestyle = ymd", "SELECT '03/02/01'::date", "COMMIT",
+		"RESET datestyle", "SELECT '03/02/2026'::date"),
 	"paths": simple(`SET search_path TO "Old", public`, "TABLE t", "SHOW search_path", "SELECT nope FROM t",
 		"BEGIN; RESET search_path; ROLLBACK", "SELECT current_schema()", "SET search_path TO DEFAULT", "TABLE t"),
 	"cursors": simple("BEGIN", "DECLARE c CURSOR FOR TABLE t", "FETCH 2 FROM c", "MOVE c", "FETCH ALL c", "CLOSE c",
@@ -114,6 +117,18 @@ func TestAQueryMeansTheSameWhenItIsRunAgain(t *testing.T) {
 			r.Fatalf("the client saw %q and a grader %q, want %q", got, again, want)
 		}
 	})
+}
+
+func TestADateStyleChangesHowDatesAreReadAndNotWritten(t *testing.T) {
+	address, d := listen(t)
+	var got string
+	err := connect(t, address+"?datestyle=German").QueryRow(t.Context(), "SELECT '03/02/2026'::date::text").Scan(&got)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if again := d.rerun(t)[0].Texts()[0]; got != "2026-02-03" || again != got {
+		t.Errorf("the client saw %q and a grader %q", got, again)
+	}
 }
 
 func TestNoSettingOpensAnything(t *testing.T) {

@@ -20,14 +20,24 @@ import (
 // fixed are the settings that decide a limit or the text of values. Setting one changes nothing.
 var fixed = []string{
 	"statement_timeout", "lock_timeout", "transaction_read_only", "default_transaction_read_only", "row_security",
-	"client_encoding", "datestyle", "intervalstyle", "extra_float_digits", "bytea_output", "standard_conforming_strings",
+	"client_encoding", "intervalstyle", "extra_float_digits", "bytea_output", "standard_conforming_strings",
 }
 
 // reported are the settings that a server tells its clients of.
 var reported = []string{
-	"server_version", "server_encoding", "DateStyle", "IntervalStyle", sqltool.TimeZone, "integer_datetimes",
+	"server_version", "server_encoding", sqltool.DateStyle, "IntervalStyle", sqltool.TimeZone, "integer_datetimes",
 	"standard_conforming_strings", "is_superuser", "session_authorization",
 }
+
+// normalized are the reported settings that a query carries, in the form that the database gives them.
+var normalized = []string{sqltool.DateStyle, sqltool.TimeZone}
+
+func isNormalized(name string) bool {
+	return slices.ContainsFunc(normalized, func(other string) bool { return strings.EqualFold(name, other) })
+}
+
+// onlyDateFormat matches a DateStyle that leaves the order of fields as it is.
+var onlyDateFormat = regexp.MustCompile(`(?i)^\s*(?:iso|sql|postgres)\s*$`)
 
 const mostSettings, longestSetting = 100, 2000
 
@@ -35,8 +45,10 @@ type settings struct {
 	chosen
 	// initial is what the client chose when it connected, which RESET goes back to.
 	initial map[string]string
-	// ownZone is the database's time zone. toldZone and toldName are what the client was last told.
-	ownZone, toldZone, toldName string
+	// own has the database's values of the reported settings, by their names in lower case.
+	own map[string]string
+	// told has what the client was last told of each.
+	told map[string]string
 }
 
 // chosen has settings by their names in lower case. Savepoints share the maps, so a change makes new ones.
@@ -71,11 +83,11 @@ func (c *conn) start(parameters map[string]string) error {
 	if err != nil {
 		return err
 	}
+	c.own, c.told = map[string]string{}, map[string]string{}
 	for i, row := range result.Table.GetRows() {
-		c.send(&pgproto3.ParameterStatus{Name: reported[i], Value: row.GetCells()[0].GetText()})
-		if reported[i] == sqltool.TimeZone {
-			c.ownZone, c.toldZone = row.GetCells()[0].GetText(), row.GetCells()[0].GetText()
-		}
+		name, value := reported[i], row.GetCells()[0].GetText()
+		c.send(&pgproto3.ParameterStatus{Name: name, Value: value})
+		c.own[strings.ToLower(name)], c.told[name] = value, value
 	}
 	c.send(&pgproto3.ParameterStatus{Name: "client_encoding", Value: "UTF8"})
 	for _, option := range commandLineOption.FindAllStringSubmatch(parameters["options"], -1) {
@@ -94,14 +106,12 @@ func (c *conn) start(parameters map[string]string) error {
 
 // reportSettings tells the client of changes to the reported settings that it can change.
 func (c *conn) reportSettings() {
-	zone, _ := c.valueOf(sqltool.TimeZone)
-	if zone = cmp.Or(zone, c.ownZone); zone != c.toldZone {
-		c.toldZone = zone
-		c.send(&pgproto3.ParameterStatus{Name: sqltool.TimeZone, Value: withoutNUL(zone)})
-	}
-	if name, _ := c.valueOf("application_name"); name != c.toldName {
-		c.toldName = name
-		c.send(&pgproto3.ParameterStatus{Name: "application_name", Value: withoutNUL(name)})
+	for _, name := range slices.Concat(normalized, []string{"application_name"}) {
+		value, _ := c.valueOf(name)
+		if value = cmp.Or(value, c.own[strings.ToLower(name)]); value != c.told[name] {
+			c.told[name] = value
+			c.send(&pgproto3.ParameterStatus{Name: name, Value: withoutNUL(value)})
+		}
 	}
 }
 
@@ -151,7 +161,7 @@ func valueText(stmt *pg.VariableSetStmt) string {
 func (c *conn) set(name string, value *string, local bool) error {
 	name = strings.ToLower(name)
 	switch {
-	case slices.Contains(fixed, name):
+	case slices.Contains(fixed, name), name == "datestyle" && value != nil && onlyDateFormat.MatchString(*value):
 		return nil
 	case name == "role" || name == "session_authorization":
 		if value == nil || *value == "none" {
@@ -180,8 +190,8 @@ func (c *conn) set(name string, value *string, local bool) error {
 	switch {
 	case err != nil:
 		c.chosen = before
-	case !strings.EqualFold(name, sqltool.TimeZone):
-	case actual == c.ownZone && !local:
+	case !isNormalized(name):
+	case actual == c.own[name] && !local:
 		choose(nil)
 	default:
 		choose(&actual)
@@ -192,7 +202,7 @@ func (c *conn) set(name string, value *string, local bool) error {
 // showQuery returns a query that gives what SHOW should, or "" if the database knows best.
 func (c *conn) showQuery(name string) string {
 	value, isSet := c.valueOf(name)
-	if !isSet || strings.EqualFold(name, sqltool.TimeZone) {
+	if !isSet || isNormalized(name) {
 		return ""
 	}
 	return "SELECT " + quoted(value, "'") + " AS " + quoted(name, `"`)

@@ -10,10 +10,12 @@ import (
 const (
 	SearchPath = "search_path"
 	TimeZone   = "TimeZone"
+	// DateStyle decides only the order in which a date's fields are read. Dates always come in ISO form.
+	DateStyle = "DateStyle"
 )
 
 // carriedSettings is the order of the comments.
-var carriedSettings = []string{SearchPath, TimeZone}
+var carriedSettings = []string{SearchPath, TimeZone, DateStyle}
 
 func commentLead(setting string) string { return "-- masbench sets " + setting + " to " }
 

@@ -28,6 +28,8 @@ const (
 	allowAnyBytes = `CASE WHEN pg_catalog.getdatabaseencoding() = 'SQL_ASCII'
 		THEN pg_catalog.set_config('client_encoding', 'SQL_ASCII', true) END`
 	timeLimits = "pg_catalog.set_config('statement_timeout', $1, true), pg_catalog.set_config('lock_timeout', $2, true)"
+	// setCarried keeps the text of dates, whatever DateStyle a query carries.
+	setCarried = "SELECT pg_catalog.set_config($1, $2, true), pg_catalog.set_config('DateStyle', 'ISO', true)"
 	// A rollback leaves prepared statements and a session's advisory locks in place.
 	rollback      = "ROLLBACK; DEALLOCATE ALL; SELECT pg_catalog.pg_advisory_unlock_all()"
 	beginSnapshot = begin + "; SELECT " + settings + "; SAVEPOINT query"
@@ -117,7 +119,7 @@ func (c *conn) messages(w wrapper, q query, carried map[string]string) []pgproto
 		messages = append(messages, &pgproto3.Parse{Query: sql}, bind, &pgproto3.Execute{})
 	}
 	for name, value := range carried {
-		messages = append(messages, &pgproto3.Parse{Query: "SELECT pg_catalog.set_config($1, $2, true)"},
+		messages = append(messages, &pgproto3.Parse{Query: setCarried},
 			&pgproto3.Bind{Parameters: [][]byte{[]byte(name), []byte(value)}}, &pgproto3.Execute{})
 	}
 	messages = append(messages, &pgproto3.Parse{Query: c.padding + q.SQL, ParameterOIDs: q.ParameterTypes})
