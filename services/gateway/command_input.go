@@ -5,11 +5,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/agent/outside"
 	"github.com/masbench/masbench/pkg/runtime/subprocess"
 )
 
@@ -66,14 +66,10 @@ func questionText(in agent.Input) string {
 	return strings.TrimSpace(in.Question + "\n\n" + more)
 }
 
-// placeholder matches a word that is one, alone or as an option's value. Within any other word, such as the script of
-// sh -c, the text that replaced it would be run.
-var placeholder = regexp.MustCompile(`^(--?[\w.-]+=)?\{(question|model)\}$`)
-
 func fillWords(words []string, question, model, mcpURL string) []string {
 	filled, values := slices.Clone(words), map[string]string{"question": question, "model": model}
 	for i := 1; i < len(words); i++ {
-		found := placeholder.FindStringSubmatch(words[i])
+		found := outside.Placeholder.FindStringSubmatch(words[i])
 		if found == nil {
 			filled[i] = strings.ReplaceAll(words[i], "{mcp_url}", mcpURL)
 			continue

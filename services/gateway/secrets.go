@@ -124,6 +124,12 @@ func secretsOfCommand(command *outside.Command) secrets {
 	certain := slices.DeleteFunc(slices.Clone(all), func(text string) bool {
 		return oneWord.MatchString(text) || phrase.MatchString(text)
 	})
+	// A query may need such a value, as it would a schema's name.
+	for _, text := range command.Private {
+		if len(text) <= longestSecret && !oneWord.MatchString(text) {
+			all = append(all, text)
+		}
+	}
 	return secrets{secret.NewHider(certain...), secret.NewHider(all...)}
 }
 

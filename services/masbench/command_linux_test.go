@@ -133,7 +133,7 @@ func TestACommandThatMisbehavesHarmsNothingAndGetsANamedOutcome(t *testing.T) {
 		"hangs":    script(`sleep 300 & echo $! >>pids; echo stuck >&2; wait`),
 		"stalls":   script(`sql "$right"; echo $$ >>pids; exec sleep 300`),
 		"argument": script(`printf '%s\0' "$1" >>arguments; echo SELECT 1`, "{question}"),
-		"input":    script(`cat >>inputs; echo SELECT 1; : '{question}'`),
+		"input":    script(`cat >>inputs; echo SELECT 1`),
 	}
 	s := newAgentsShell(t, agents, "", "LLM_ENDPOINT="+startModel(t, scripted).URL)
 	s.run("--task", "T5", "--variant", "floods,chatters,forks,killed,silent", "--out", "out")

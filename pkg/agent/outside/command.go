@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/masbench/masbench/pkg/input/config"
@@ -21,10 +22,19 @@ type Command struct {
 	Env map[string]string
 	// Secrets are to be hidden in what it prints.
 	Secrets []string
+	// Private has the long values of the variables that masbench.yaml names for it. Any may be a secret.
+	Private []string
 
 	// unset has the variables that masbench.yaml names for it and that nothing sets.
 	unset []string
 }
+
+// Placeholder matches a word that is one, alone or as an option's value. Within any other word, such as the script of
+// sh -c, the text that replaced it would be run.
+var Placeholder = regexp.MustCompile(`^(--?[\w.-]+=)?\{(question|model)\}$`)
+
+// placeholderWithin passes over a shell's ${question}.
+var placeholderWithin = regexp.MustCompile(`(?:^|[^$])(\{(?:question|model)\})`)
 
 func newCommand(from *config.Settings, given config.Agent) (_ *Command, err error) {
 	c := &Command{Words: given.Words, Dir: given.Dir}
@@ -35,6 +45,17 @@ func newCommand(from *config.Settings, given config.Agent) (_ *Command, err erro
 	}
 	if len(c.Words) == 0 || c.Words[0] == "" {
 		return nil, errors.New("names no program")
+	}
+	for _, word := range c.Words[1:] {
+		if found := placeholderWithin.FindStringSubmatch(word); found != nil && !Placeholder.MatchString(word) {
+			return nil, fmt.Errorf(`has %s inside a word, where it is not replaced: make it a word of its own, `+
+				`as in sh -c 'agent "$1"' sh %[1]s`, found[1])
+		}
+	}
+	for _, name := range given.Env {
+		if value := from.Get(name); len(value) >= longValue {
+			c.Private = append(c.Private, value)
+		}
 	}
 	c.Env, c.unset = environment(from, given.Env)
 	c.Secrets = secretsNear(from, c.Words)

@@ -23,8 +23,13 @@ var (
 	}, "|") + `)$`)
 	// secretName matches the name of a variable or an option that holds a secret.
 	secretName = regexp.MustCompile(`(?i)(?:key|token|secret|pass|password|passwd|auth|credentials?)$`)
+	// secretWord matches a name that may be one, such as SECRET_KEY_BASE, and also MAX_TOKENS.
+	secretWord = regexp.MustCompile(`(?i)key|token|secret|pass|[_-]pwd|auth(?:[^o]|ori[sz])|cred|cookie|private|salt`)
 	urlLogin   = regexp.MustCompile(`://[^\s/:@]*:(\S+)@`)
 )
+
+// longValue is the length from which a value is unlikely to turn up by chance.
+const longValue = 8
 
 // environment returns the variables that a command is given, and those of named that are not set.
 func environment(from *config.Settings, named []string) (env map[string]string, missing []string) {
@@ -48,7 +53,7 @@ func secretsNear(from *config.Settings, words []string) (secrets []string) {
 		if login := urlLogin.FindStringSubmatch(value); login != nil {
 			plain, _ := url.PathUnescape(login[1])
 			secrets = append(secrets, login[1], plain)
-		} else if secretName.MatchString(name) {
+		} else if secretName.MatchString(name) || secretWord.MatchString(name) && len(value) >= longValue {
 			secrets = append(secrets, value)
 		}
 	}

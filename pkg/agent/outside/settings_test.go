@@ -70,6 +70,29 @@ func TestAnAgentKeepsItsKeysWhicheverLayerGivesIt(t *testing.T) {
 	}
 }
 
+func TestACommandKnowsWhatToHide(t *testing.T) {
+	s, err := read(t, "agents:\n  mine: {command: run --max-tokens 4096, env: [SEARCH_CREDS, LICENCE, MODE]}", []string{
+		"SECRET_KEY_BASE=base-1234", "SEARCH_CREDS=creds-1234", "LICENCE=licence-1234", "MODE=fast", "GIT_AUTHOR=A. Person",
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := s.Agents["mine"].Command
+	if got := strings.Fields(strings.Join(c.Secrets, " ")); !slices.Equal(got, []string{"base-1234", "creds-1234"}) ||
+		!slices.Equal(c.Private, []string{"creds-1234", "licence-1234"}) {
+		t.Errorf("it hides %q and %q", c.Secrets, c.Private)
+	}
+}
+
+func TestAPlaceholderInsideAWordIsRefused(t *testing.T) {
+	for script, refused := range map[string]bool{"echo {question}": true, "x/{model}": true, "echo ${question}": false} {
+		_, err := read(t, "agents:\n  mine: {command: [sh, -c, '"+script+"', '--ask={question}']}", nil)
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), `sh -c 'agent "$1"' sh {`) {
+			t.Errorf("%s: got %v", script, err)
+		}
+	}
+}
+
 func TestABadEntryIsRefusedWithItsLine(t *testing.T) {
 	for entry, want := range map[string]string{
 		"{concurrency: 2}":                "needs a url, a command or answers",
