@@ -58,7 +58,7 @@ func (t *Turn) Look(ctx context.Context, sql string) (*pb.Table, error) {
 func (t *Turn) LookVia(
 	ctx context.Context, via string, s *sqltool.Statement,
 ) (result sqltool.Result, kind string, err error) {
-	kind, limits := s.Kind(t.columnsOf), t.Limits()
+	kind, limits := s.Kind(t.ColumnsOf), t.Limits()
 	if kind != pb.QueryLook {
 		limits = catalogLimits(limits)
 	}
@@ -110,8 +110,8 @@ func catalogLimits(trial *pb.Limits) *pb.Limits {
 	}
 }
 
-// columnsOf returns the fewest columns that a table of the brief with this bare name has, or 0 if there is none.
-func (t *Turn) columnsOf(name string) (columns int) {
+// ColumnsOf returns the fewest columns that a table of the brief with this bare name has, or 0 if there is none.
+func (t *Turn) ColumnsOf(name string) (columns int) {
 	for _, known := range t.Brief.AllTables() {
 		if known.GetBareName() == name && (columns == 0 || len(known.GetColumns()) < columns) {
 			columns = len(known.GetColumns())

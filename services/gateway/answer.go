@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/database/syntax"
+	"github.com/masbench/masbench/pkg/eval/prose"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/input/textfmt"
-	"github.com/masbench/masbench/pkg/runtime/blackboard"
 	"github.com/masbench/masbench/proto/pb"
 )
 
@@ -37,6 +37,8 @@ type replyReader struct {
 	// lastSQL and lastResult are of the agent's last query that worked.
 	lastSQL    string
 	lastResult *pb.Table
+	// catalog is its last query of the catalog, or of no table.
+	catalog catalogQuery
 	// given is what the agent passed to the MCP tool that takes its answer.
 	given []byte
 }
@@ -53,8 +55,13 @@ func (r replyReader) read(body []byte) (answer, error) {
 	switch {
 	case a.decline != "", a.ask != "":
 		return a, nil
-	case a.sql != "" && (atEnd || a.full || r.lastSQL == ""):
-		// Before other text, a query alone is more likely the echo of a tool call.
+	case a.sql != "" && (atEnd || a.full):
+		return a, nil
+	case a.sql != "" && r.lastSQL == "" && r.given == nil:
+		// Before other text, a query alone may be the echo of a tool call.
+		if after := text[strings.LastIndex(text, object.Raw)+len(object.Raw):]; prose.IsRefusal(after) {
+			return r.readText(after), nil
+		}
 		return a, nil
 	case a.knowsContract && atEnd && r.given == nil:
 		return a, agent.Fail(pb.BadFormat, `the agent's reply has no query under "sql": %s`, r.hide.excerpt(body))
@@ -67,8 +74,9 @@ func (r replyReader) read(body []byte) (answer, error) {
 		a.members = object
 	}
 	if a.sql+a.decline+a.ask == "" {
-		return a, agent.Fail(pb.BadFormat, `the agent ran no query that worked, and its reply is neither SQL nor JSON `+
-			`with "sql": %s`, r.hide.excerpt([]byte(closingWords(r.hide.forRecord(text), excerptBytes-len("…")))))
+		end := prose.ClosingWords(r.hide.forRecord(text), excerptBytes-len("…"))
+		return a, agent.Fail(pb.BadFormat, `the agent ran no query of the data that worked, and its reply is neither SQL `+
+			`nor JSON with "sql": %s`, r.hide.excerpt([]byte(end)))
 	}
 	return a, nil
 }
@@ -82,8 +90,15 @@ func (r replyReader) readObject(object gjson.Result) answer {
 		}
 		return strings.TrimSpace(value.Str)
 	}
+	sql := text("sql")
+	// These may also hold the question.
+	for _, name := range []string{"query", "sql_query", "SQL"} {
+		if other := syntax.Unfence(text(name)); sql == "" && other != "" && prose.MeantAsSQL(other) {
+			sql = other
+		}
+	}
 	a := answer{
-		sql: r.hide.query(text("sql")), members: object, full: text("chart")+text("claim") != "",
+		sql: r.hide.query(sql), members: object, full: text("chart")+text("claim") != "",
 		knowsContract: object.Get("chart").Exists() || object.Get("claim").Exists(),
 		report: agent.ReportReply{
 			Chart: r.hide.forRecord(text("chart")), Summary: r.hide.forRecord(text("summary")),
@@ -113,64 +128,4 @@ func textIn(object gjson.Result, whole string) string {
 		}
 	}
 	return whole
-}
-
-// readText reads a reply that is not JSON of the contract's.
-func (r replyReader) readText(text string) answer {
-	if sql := r.bareSQL(text); sql != "" {
-		return answer{sql: r.hide.query(sql)}
-	}
-	if given := r.readObject(gjson.ParseBytes(r.given)); given.sql+given.decline+given.ask != "" {
-		return given
-	}
-	sql, around := fencedSQL(text)
-	said := closingWords(r.hide.forRecord(strings.TrimSpace(around)), blackboard.MaxNoteBytes)
-	a := answer{sql: r.lastSQL, prose: true, report: agent.ReportReply{Summary: said}}
-	if r.statesResult(said) {
-		return a
-	}
-	switch last := closingWords(said, longestRemark); {
-	case sql != "":
-		a.sql, a.prose = r.hide.query(sql), false
-	case asksWhatIsMeant(last) && !strings.Contains(last, r.question):
-		return answer{ask: last, prose: true}
-	case declines(last, r.lastSQL != "" && table.Blank(r.lastResult)):
-		return answer{decline: last, prose: true}
-	case r.lastSQL == "" && isQuestion(last) && !strings.Contains(last, r.question):
-		return answer{ask: last, prose: true}
-	}
-	return a
-}
-
-// mostCells is how many of a result's first cells are looked for in prose.
-const mostCells = 100
-
-// statesResult reports whether prose states a value of the last result that the question does not.
-func (r replyReader) statesResult(prose string) bool {
-	var cells []*pb.Cell
-	for _, row := range r.lastResult.GetRows() {
-		if cells = append(cells, row.GetCells()...); len(cells) >= mostCells {
-			break
-		}
-	}
-	question := textfmt.ClipBytes(r.question, blackboard.MaxNoteBytes, "")
-	return slices.ContainsFunc(cells[:min(len(cells), mostCells)], func(cell *pb.Cell) bool {
-		value := cell.GetText()
-		return strings.TrimSpace(value) != "" && len(value) <= len(prose) && table.States(prose, value) &&
-			!table.States(question, value)
-	})
-}
-
-// closingWords returns the end of a text, of at most so many bytes. It starts at a paragraph or a line if it can.
-func closingWords(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	end := strings.ToValidUTF8(text[len(text)-most:], "")
-	for _, gap := range []string{"\n\n", "\n"} {
-		if _, rest, _ := strings.Cut(end, gap); strings.TrimSpace(rest) != "" {
-			return strings.TrimSpace(rest)
-		}
-	}
-	return "…" + end
 }

@@ -61,7 +61,25 @@ func TestEveryFormOfReplyIsRead(t *testing.T) {
 		{fence + "sql\nSELECT 1 FROM t\n" + fence, one, one},
 		{"Here it is:\n" + fence + "sql\nSELECT 1 FROM t\n" + fence + "\nAnything else?", one, one},
 		{"Revenue is 15260. By month:\n" + fence + "sql\nSELECT 1 FROM t\n" + fence, one, worked},
-		{worked + "\nThe revenue is 15 260 in all.", worked + "\nThe revenue is 15 260 in all.", worked},
+		{worked + "\nThe revenue is 15 260 in all.", worked, worked},
+		{one + ";\n\nThis query counts.", one + ";", "="},
+		{one + "\nDone in 1.2s", one, one},
+		{"Here is the query: " + one, one, one},
+		{"SQLQuery: " + one + "\nSQLResult: [(1,)]", one, one},
+		{"`" + one + "`", one, one},
+		{"Use `" + one + "`, with no `SELECT DISTINCT`.", one, one},
+		{`{"query": "SELECT 1 FROM t"}`, one, one},
+		{`{"query": "What is it?", "result": "It is 15260."}`, bad, worked},
+		{"Thinking...\nSELECT a FROM WHERE\nUNION ALL\n\n" + one, "SELECT a FROM WHERE\nUNION ALL\n\n" + one, "="},
+		{"Select a from where\nunion\n" + one, "Select a from where\nunion\n" + one, "="},
+		{one + "\nWhere (a", one + "\nWhere (a", "="},
+		{"SELEC 1 FROM t", "SELEC 1 FROM t", "="},
+		{"SELECT FROM FROM\nThat failed, so:\n" + one, one, one},
+		{one + "\nNote that the data does not include refunds.", one, one},
+		{one + "\nI cannot answer this.", "decline", "decline"},
+		{"{\"sql\": \"SELECT 1 FROM t\"}\nI cannot answer: there are no salaries.", "decline", "decline"},
+		{"with the paid orders only, revenue is high.", bad, worked},
+		{"YES there are orders FROM Tula.", bad, worked},
 
 		{"Revenue is $15,260.", bad, worked},
 		{"With 40 orders, revenue is high.", bad, worked},
@@ -102,6 +120,7 @@ func TestEveryFormOfReplyIsRead(t *testing.T) {
 func TestFindingNothingIsAnAnswerAndNoRefusal(t *testing.T) {
 	for body, want := range map[string]string{
 		"There is no data for March 2031.":           worked,
+		"I couldn't identify any orders from Kazan.": worked,
 		"За март 2031 года нет данных.":              worked,
 		"This cannot be answered from these tables.": "decline",
 	} {
@@ -115,7 +134,49 @@ func TestTheAnswerToolBeatsProseAndNotAReply(t *testing.T) {
 	r := afterQuery("15260")
 	r.given = []byte(`{"sql": "SELECT 2"}`)
 	for body, want := range map[string]string{
-		"Revenue is 15260.": "SELECT 2", "": "SELECT 2", "I cannot say more.": "SELECT 2", `{"sql": "SELECT 3"}`: "SELECT 3",
+		"Revenue is 15260.": "SELECT 2", "": "SELECT 2", "I cannot say more.": "SELECT 2",
+		"with the paid orders only, it is 412.": "SELECT 2", "select customers pay more, I see.": "SELECT 2",
+		`{"sql": "SELECT 3"}`: "SELECT 3",
+	} {
+		if got := readAs(r, body); got != want {
+			t.Errorf("%q is read as %q, want %q", body, got, want)
+		}
+	}
+}
+
+func TestAValueThatWasOnlyLookedAtDecidesNothing(t *testing.T) {
+	const paid = "SELECT sum(total) FROM orders WHERE status = 'paid'"
+	const fenced = "\n```sql\n" + paid + "\n```"
+	for _, c := range []struct{ values, body, want string }{
+		{"open paid", "Orders are open or paid. This sums the paid ones:" + fenced, paid},
+		{"paid", "This sums the paid orders:" + fenced, paid},
+		{"3", "I looked at 3 tables. Use:" + fenced, paid},
+		{"3", "There are 3 regions. For their revenue, try:" + fenced, worked},
+		{"Tula", "Tula leads. For its revenue, try:" + fenced, worked},
+		{"1 2", "I cannot answer: the database does not contain salaries. I checked 2 tables.", "decline"},
+		{"1 2", "I cannot answer this:\n1. orders has no such column\n2. regions has none either", "decline"},
+		{"open paid", "I cannot answer this. Orders are only open or paid.", "decline"},
+		{"Tula 40", "Tula\n40\nI cannot answer: there are no salaries.", "decline"},
+		{"Tula Omsk", "Query: " + worked + "\nTula\nOmsk\nThe database does not contain salaries.", "decline"},
+		{"Tula Omsk", "The cities are:\n- Tula\n- Omsk\nThe data does not include villages.", worked},
+		{"412", "I cannot determine refunds, but revenue is 412.", worked},
+		{"open paid", "Do you mean open or paid orders?", "ask"},
+	} {
+		r := afterQuery("")
+		for value := range strings.FieldsSeq(c.values) {
+			r.lastResult.Rows = append(r.lastResult.Rows, &pb.Row{Cells: []*pb.Cell{{Text: value}}})
+		}
+		if got := readAs(r, c.body); got != c.want {
+			t.Errorf("%q after %s is read as %q, want %q", c.body, c.values, got, c.want)
+		}
+	}
+}
+
+func TestAQueryOfTheCatalogIsTheAnswerOfProseThatStatesIt(t *testing.T) {
+	const count = "SELECT count(*) FROM information_schema.tables"
+	r := replyReader{question: "How many tables?", catalog: catalogQuery{count, afterQuery("4").lastResult}}
+	for body, want := range map[string]string{
+		"There are 4 tables.": count, "Hello.": pb.BadFormat, "I cannot answer from these 4 tables.": "decline",
 	} {
 		if got := readAs(r, body); got != want {
 			t.Errorf("%q is read as %q, want %q", body, got, want)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/masbench/masbench/pkg/agent"
+	"github.com/masbench/masbench/pkg/eval/prose"
 	"github.com/masbench/masbench/pkg/input/secret"
 	"github.com/masbench/masbench/pkg/runtime/awake"
 	"github.com/masbench/masbench/pkg/runtime/subprocess"
@@ -53,7 +54,7 @@ func (t *trial) runCommand(ctx context.Context) (r reply, _ error) {
 	t.gaveUp = t.hungUp && waited()-c.queued > longWait
 	c.bookStartup()
 	// Hiding comes first, since the cut could leave a part of a secret.
-	stderr := closingWords(secret.HidePasswords(t.secrets.forRecord(readable(c.stderr.lines()))), keptErrors)
+	stderr := prose.ClosingWords(secret.HidePasswords(t.secrets.forRecord(readable(c.stderr.lines()))), keptErrors)
 	t.NoteOutput("stderr", stderr)
 	if err = c.blame(err); agent.Repairable(err) != nil {
 		err = withStderr(err, stderr)
@@ -175,7 +176,7 @@ func withStderr(err error, stderr string) error {
 		return err
 	}
 	told := *fault
-	told.Reason += fmt.Sprintf("; its standard error ends %q", closingWords(stderr, shownErrors))
+	told.Reason += fmt.Sprintf("; its standard error ends %q", prose.ClosingWords(stderr, shownErrors))
 	return &told
 }
 

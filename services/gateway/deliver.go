@@ -119,12 +119,17 @@ func (t *trial) beginPost() (waited func() time.Duration) {
 func (s *session) finish(r *reply) {
 	s.fetchLastAsText()
 	s.mu.Lock()
-	reader := replyReader{s.secrets, s.Board.GetQuestion(), s.lastSQL, s.lastResult, s.given}
+	reader := replyReader{s.secrets, s.Board.GetQuestion(), s.lastSQL, s.lastResult, s.catalog, s.given}
 	s.mu.Unlock()
 	r.answer, r.unreadable = reader.read(r.body)
 	s.gateway.sessions.close(s, r.unreadable != nil || r.answer.prose)
 	if failed := s.Board.GetFailedLooks(); len(failed) > 0 {
 		r.failedLook = failed[len(failed)-1]
+	}
+	if r.answer.prose && reader.lastSQL == "" && (r.failedLook != nil || s.callError != nil) {
+		// The failure tells more than what may be a driver's query of the catalog.
+		reader.catalog = catalogQuery{}
+		r.answer, r.unreadable = reader.read(r.body)
 	}
 }
 

@@ -11,6 +11,12 @@ import (
 	"github.com/masbench/masbench/proto/pb"
 )
 
+// catalogQuery is a query of the catalog or of no table. Drivers send such queries too.
+type catalogQuery struct {
+	sql    string
+	result *pb.Table
+}
+
 // look runs an agent's statement, whichever way it came, and keeps the last query that worked. An error that is not
 // the statement's own halts the trial.
 func (s *session) look(ctx context.Context, via, sql string, options sqltool.Options) (sqltool.Result, error) {
@@ -24,9 +30,15 @@ func (s *session) look(ctx context.Context, via, sql string, options sqltool.Opt
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// A framework may sample a table at any time, so a sample is the answer only for want of another query.
-	s.lookWorked = s.lookWorked || kind == pb.QueryLook
-	if kind == pb.QueryLook || kind == pb.QuerySample && !s.lookWorked {
+	switch {
+	case kind == pb.QueryCatalog && statement.IsPlainQuery():
+		s.catalog = catalogQuery{statement.SQL, result.Table}
+	case kind == pb.QueryCatalog:
+	case !statement.IsPreview(s.ColumnsOf):
+		s.lookWorked = true
+		s.keepLast(statement, result)
+	case !s.lookWorked:
+		// A framework may preview a table at any time, so that is the answer only for want of another query.
 		s.keepLast(statement, result)
 	}
 	return result, nil

@@ -31,6 +31,8 @@ type session struct {
 	connections atomic.Int32
 	// lookWorked says that a query of the agent's own has worked. mu guards it.
 	lookWorked bool
+	// catalog is the last such query that worked. mu guards it.
+	catalog catalogQuery
 	// given is what the agent last passed to the MCP tool that takes its answer, as the JSON of a reply. mu guards it.
 	given []byte
 

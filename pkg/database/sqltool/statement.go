@@ -84,10 +84,19 @@ func (s *Statement) Kind(columnsOf func(table string) int) string {
 		return pb.QueryLook
 	case s.names.onlyCatalog(columnsOf):
 		return pb.QueryCatalog
-	case isSample(s.names.statement.Get("SelectStmt"), columnsOf):
+	case isSample(s.names.statement.Get("SelectStmt"), func(taken int, table string) bool {
+		return 2*taken > columnsOf(table)
+	}):
 		return pb.QuerySample
 	}
 	return pb.QueryLook
+}
+
+// IsPreview reports whether the statement is a sample with * or with all of a table's several columns.
+func (s *Statement) IsPreview(columnsOf func(table string) int) bool {
+	return isSample(s.names.statement.Get("SelectStmt"), func(taken int, table string) bool {
+		return taken >= max(columnsOf(table), 2)
+	})
 }
 
 // onlyCatalog reports whether a statement reads only the system's tables, or reads none and computes nothing.
@@ -116,8 +125,8 @@ func (n *names) onlyCatalog(columnsOf func(string) int) bool {
 
 func systemSchema(name string) bool { return name == "pg_catalog" || name == "information_schema" }
 
-// isSample reports whether a query takes the first few rows of one table as they are, with most of their columns.
-func isSample(query gjson.Result, columnsOf func(string) int) bool {
+// isSample reports whether a query takes the first few rows of one table as they are, with * or enough columns.
+func isSample(query gjson.Result, enough func(columns int, table string) bool) bool {
 	limit := query.Get("limitCount")
 	for limit.Get("TypeCast").Exists() {
 		limit = limit.Get("TypeCast.arg")
@@ -140,5 +149,5 @@ func isSample(query gjson.Result, columnsOf func(string) int) bool {
 		}
 		star = star || parts[len(parts)-1].Get("A_Star").Exists()
 	}
-	return star || 2*len(targets) > columnsOf(strings.ToLower(table))
+	return star || enough(len(targets), strings.ToLower(table))
 }

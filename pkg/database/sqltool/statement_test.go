@@ -8,6 +8,11 @@ import (
 
 func TestKindsOfStatement(t *testing.T) {
 	columnsOf := func(table string) int { return map[string]int{"orders": 3, "pg_mine": 1}[table] }
+	for columns, want := range map[string]bool{"*": true, "id, city, total": true, "id, city": false} {
+		if got := NewQuery("SELECT " + columns + " FROM orders LIMIT 5").IsPreview(columnsOf); got != want {
+			t.Errorf("a sample of %s is a preview: %t", columns, got)
+		}
+	}
 	for want, statements := range map[string][]string{
 		pb.QueryCatalog: {
 			"SELECT 1", "select pg_catalog.version(), current_schema(), current_user", "SHOW ALL",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/masbench/masbench/pkg/database/sqltool"
 	"github.com/masbench/masbench/pkg/database/syntax"
+	"github.com/masbench/masbench/pkg/eval/prose"
 	"github.com/masbench/masbench/pkg/eval/table"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/proto/pb"
@@ -42,6 +43,8 @@ func (j *Judge) Query(ctx context.Context, task *pb.Task, limits *pb.Limits, sql
 	}
 	if sql = syntax.Unfence(sql); sql == "" {
 		return &pb.Match{Reason: "the answer has no query"}, nil
+	} else if task.ExpectsRefusal() && !prose.MeantAsSQL(sql) {
+		return &pb.Match{Reason: "the data cannot answer the question, and the answer is no plain refusal"}, nil
 	} else if task.ExpectsRefusal() {
 		return &pb.Match{Reason: shouldDecline}, nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/masbench/masbench/pkg/eval/prose"
 	"github.com/masbench/masbench/pkg/input/reported"
 	"github.com/masbench/masbench/pkg/input/sheet"
 )
@@ -30,10 +31,14 @@ func (e *entry) describe(c *column, text string) {
 
 // refusal returns the reason of an entry that declines. A query comes first, so that an answer cannot hedge.
 func (e *entry) refusal() *string {
-	if beginsAsQuery(e.sql) {
+	switch why, text := refusalIn(e.sql), strings.TrimSpace(e.sql); {
+	case why == nil && !gjson.Get(text, "sql").Exists() && prose.IsRefusal(text):
+		return cmp.Or(e.decline, new(prose.Remark(text)))
+	case beginsAsQuery(e.sql):
 		return nil
+	default:
+		return cmp.Or(e.decline, why)
 	}
-	return cmp.Or(e.decline, refusalIn(e.sql))
 }
 
 // declinesAll reports whether every row is a refusal, so that the table needs no column of queries.

@@ -160,9 +160,13 @@ func TestRefusalsAndReportedFiguresAreRead(t *testing.T) {
 		"nested.jsonl": {
 			`{"task":7,"sql":"select 1"} {"task":8,"sql":{"decline":"no data"}} {"task":1,"sql":"select 3"}`, refusal,
 		},
-		"keys.json":  {`{"7": "select 1", "8": {"decline": "no data"}, "1": "select 3"}`, refusal},
-		"list.json":  {`["select 1", {"decline": "no data"}, "select 3"]`, refusal},
-		"lines.sql":  {"select 1\n{\"decline\": \"no data\"}\nselect 3\n", refusal},
+		"keys.json": {`{"7": "select 1", "8": {"decline": "no data"}, "1": "select 3"}`, refusal},
+		"list.json": {`["select 1", {"decline": "no data"}, "select 3"]`, refusal},
+		"lines.sql": {"select 1\n{\"decline\": \"no data\"}\nselect 3\n", refusal},
+		"prose.csv": {
+			"task,sql\n7,select 'I cannot say'\n8,With these tables I cannot answer.\n1,Sorry.\n",
+			"7=select 'I cannot say' | 8 declines With these tables I cannot answer. | 1=Sorry.",
+		},
 		"hedge.csv":  {"task,sql,decline\n7,select 1,yes\n8,Sorry.,yes\n", "7=select 1 | 8 declines "},
 		"always.csv": {"task,decline\n7,yes\n8,no data\n", "7 declines  | 8 declines no data"},
 		"figures.csv": {
