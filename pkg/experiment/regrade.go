@@ -144,18 +144,24 @@ func (c *Client) updateReferences(ctx context.Context, setup store.Setup, s *sui
 	if err != nil {
 		return nil, err
 	}
-	// Grading runs every reference anyway, so only tasks that have changed are checked first.
-	changed := &suite.Suite{}
-	for i, task := range updated {
-		old := setup.Tasks[i]
-		keepAsAsked(task, old)
-		if setup.Tasks[i] = task; !proto.Equal(task, old) {
-			changed.Tasks = append(changed.Tasks, suite.Task{Task: task, Place: s.Tasks[i].Place})
-		}
-	}
 	judge := grade.NewJudge(c.databases.SQL)
 	if run.GetDatabaseFingerprint() == c.databaseFingerprint(updated) {
 		judge = c.judgeFor(setup.Briefs)
+	}
+	for i, task := range updated {
+		keepAsAsked(task, setup.Tasks[i])
+	}
+	err = plan.ExcludeChangedConversations(ctx, func() (*grade.Judge, error) { return judge, nil }, s.Tasks, updated)
+	if err != nil {
+		return nil, err
+	}
+	// Grading runs every reference anyway, so only tasks that have changed are checked first.
+	changed := &suite.Suite{}
+	for i, task := range updated {
+		if !proto.Equal(task, setup.Tasks[i]) {
+			changed.Tasks = append(changed.Tasks, suite.Task{Task: task, Place: s.Tasks[i].Place})
+		}
+		setup.Tasks[i] = task
 	}
 	run.SuiteHash, run.DatabaseFingerprint = s.Hash(), c.databaseFingerprint(updated)
 	return judge, c.checkChanged(ctx, judge, changed)
@@ -179,12 +185,13 @@ func keepAsAsked(task, stored *pb.Task) {
 	task.Hints, task.Brief = stored.GetHints(), stored.GetBrief()
 	task.Clarification, task.Follows = stored.GetClarification(), stored.GetFollows()
 	task.Conversation, task.ConversationId = stored.GetConversation(), stored.GetConversationId()
+	task.EarlierReferences = stored.GetEarlierReferences()
 	task.Expected, task.Suspicions = stored.GetExpected(), stored.GetSuspicions()
 	if task.Version() != version {
 		task.Review = &pb.TaskReview{Version: version}
 	}
 	if reworded && task.Excluded() == "" {
-		task.Review.Excluded = pb.Reworded
+		task.Exclude(pb.Reworded)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/masbench/masbench/pkg/database/syntax"
 	"github.com/masbench/masbench/pkg/eval/grade"
 	"github.com/masbench/masbench/pkg/eval/suite"
+	"github.com/masbench/masbench/pkg/experiment/plan"
 	"github.com/masbench/masbench/pkg/input/textfmt"
 	"github.com/masbench/masbench/pkg/input/usererr"
 	"github.com/masbench/masbench/pkg/runtime/ordered"
@@ -204,13 +206,14 @@ func (r *Review) change(ctx context.Context, add, remove []*pb.Decision) (outcom
 		}
 		return err
 	}
-	next, changed := r.setup, map[int]*pb.Task{}
+	changed, err := r.changedTasks(ctx)
+	if err != nil {
+		return 0, err
+	}
+	next := r.setup
 	next.Tasks = slices.Clone(next.Tasks)
-	for i, at := range r.inSuite {
-		if at >= 0 && !sameDecisions(next.Tasks[i], r.suite.Tasks[at].Task) {
-			next.Tasks[i] = reviewed(next.Tasks[i], r.suite.Tasks[at].Task)
-			changed[i] = next.Tasks[i]
-		}
+	for i, task := range changed {
+		next.Tasks[i] = task
 	}
 	if len(changed) == 0 {
 		err = save()
@@ -218,6 +221,43 @@ func (r *Review) change(ctx context.Context, add, remove []*pb.Decision) (outcom
 		r.setup, r.revision, r.changes = next, r.revision+1, r.changes+1
 	}
 	return outcomes, err
+}
+
+// changedTasks returns, by position, the run's tasks that the suite's decisions change. A decision about an earlier
+// question may exclude its follow-ups, and undoing it brings them back.
+func (r *Review) changedTasks(ctx context.Context) (map[int]*pb.Task, error) {
+	changed := map[int]*pb.Task{}
+	hasDecisions := func(task suite.Task) bool { return len(task.OwnDecisions()) > 0 }
+	var now []suite.Task
+	var followUps []*pb.Task
+	for i, at := range r.inSuite {
+		if at < 0 {
+			continue
+		}
+		stored, task := r.setup.Tasks[i], r.suite.Tasks[at]
+		if stored.Excluded() == pb.ConversationChanged || slices.ContainsFunc(task.Earlier(), hasDecisions) {
+			changed[i] = reviewed(stored, task.Task)
+			now, followUps = append(now, task), append(followUps, changed[i])
+		} else if !sameDecisions(stored, task.Task) {
+			changed[i] = reviewed(stored, task.Task)
+		}
+	}
+	err := plan.ExcludeChangedConversations(ctx, func() (*grade.Judge, error) { return r.openJudge(ctx) }, now, followUps)
+	maps.DeleteFunc(changed, func(i int, task *pb.Task) bool {
+		return sameDecisions(r.setup.Tasks[i], task) && r.setup.Tasks[i].Excluded() == task.Excluded()
+	})
+	return changed, err
+}
+
+// openJudge returns a judge on the run's databases, which it opens the first time.
+func (r *Review) openJudge(ctx context.Context) (*grade.Judge, error) {
+	if r.judge == nil {
+		if err := r.client.reopenDatabases(ctx, r.setup); err != nil {
+			return nil, err
+		}
+		r.judge = r.client.judgeFor(r.setup.Briefs)
+	}
+	return r.judge, nil
 }
 
 func sameDecisions(a, b *pb.Task) bool {
@@ -254,11 +294,8 @@ func (r *Review) rescore(
 	results := ordered.Of[*store.Result](nil)
 	var outcomes atomic.Int64
 	if len(affected) > 0 {
-		if r.judge == nil {
-			if err := c.reopenDatabases(ctx, next); err != nil {
-				return 0, err
-			}
-			r.judge = c.judgeFor(next.Briefs)
+		if _, err := r.openJudge(ctx); err != nil {
+			return 0, err
 		}
 		if err := c.checkChanged(ctx, r.judge, edited); err != nil {
 			return 0, err

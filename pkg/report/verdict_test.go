@@ -234,6 +234,14 @@ func TestQueriesThatMasbenchCouldNotSeeGetACaveat(t *testing.T) {
 	says(t, strings.Join(f.analyze(t).Verdict.Caveats, " "), "not used in 1 of 30 trials of mas.",
 		"neither limited nor counted")
 	says(t, read(t, f.write(t), report.ResultsFile), `"unseen_queries":true`, `"trials_with_unseen_queries": 1`)
+	for _, needsNoTool := range []func(*pb.Trial){
+		func(trial *pb.Trial) { trial.Board.Log = &pb.Log{Candidates: []*pb.Candidate{{TableOnly: true}}} },
+		func(trial *pb.Trial) { trial.Board.Log = &pb.Log{Candidates: []*pb.Candidate{{Decline: new("")}}} },
+		func(trial *pb.Trial) { trial.Board.Log, trial.Outcome = nil, pb.BadFormat },
+	} {
+		needsNoTool(f.mas(3))
+		says(t, strings.Join(f.analyze(t).Verdict.Caveats, " "), "!SQL tool")
+	}
 }
 
 func TestCriticIsJudgedByItsReviews(t *testing.T) {

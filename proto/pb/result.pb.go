@@ -58,8 +58,10 @@ type Task struct {
 	Conversation []*EarlierQuestion `protobuf:"bytes,21,rep,name=conversation,proto3" json:"conversation,omitempty"`
 	// For a follow-up, the id of its conversation's first task, which need not be in the run.
 	ConversationId string `protobuf:"bytes,22,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// For each question of the conversation, a hash of the reference that gave its answer.
+	EarlierReferences []string `protobuf:"bytes,23,rep,name=earlier_references,json=earlierReferences,proto3" json:"earlier_references,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Task) Reset() {
@@ -246,6 +248,13 @@ func (x *Task) GetConversationId() string {
 	return ""
 }
 
+func (x *Task) GetEarlierReferences() []string {
+	if x != nil {
+		return x.EarlierReferences
+	}
+	return nil
+}
+
 // TaskReview is what people decided about a task.
 type TaskReview struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -253,7 +262,8 @@ type TaskReview struct {
 	Version string `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
 	// Oldest first.
 	Decisions []*Decision `protobuf:"bytes,2,rep,name=decisions,proto3" json:"decisions,omitempty"`
-	// Why its trials count for no variant: "dropped", or "reworded" since they ran. Empty if they count.
+	// Why its trials count for no variant: "dropped", or "reworded" or "conversation changed" since they ran. Empty if
+	// they count.
 	Excluded      string `protobuf:"bytes,3,opt,name=excluded,proto3" json:"excluded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1145,7 +1155,7 @@ var File_masbench_v1_result_proto protoreflect.FileDescriptor
 
 const file_masbench_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x18masbench/v1/result.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\x92\x06\n" +
+	"\x18masbench/v1/result.proto\x12\vmasbench.v1\x1a\x1cmasbench/v1/blackboard.proto\x1a\x17masbench/v1/model.proto\x1a\x17masbench/v1/table.proto\"\xc1\x06\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bquestion\x18\x02 \x01(\tR\bquestion\x12 \n" +
@@ -1173,7 +1183,8 @@ const file_masbench_v1_result_proto_rawDesc = "" +
 	"\rclarification\x18\x13 \x01(\tR\rclarification\x12\x18\n" +
 	"\afollows\x18\x14 \x01(\tR\afollows\x12@\n" +
 	"\fconversation\x18\x15 \x03(\v2\x1c.masbench.v1.EarlierQuestionR\fconversation\x12'\n" +
-	"\x0fconversation_id\x18\x16 \x01(\tR\x0econversationIdB\f\n" +
+	"\x0fconversation_id\x18\x16 \x01(\tR\x0econversationId\x12-\n" +
+	"\x12earlier_references\x18\x17 \x03(\tR\x11earlierReferencesB\f\n" +
 	"\n" +
 	"_tolerance\"w\n" +
 	"\n" +

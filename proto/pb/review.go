@@ -23,6 +23,8 @@ const (
 const (
 	Dropped  = "dropped"
 	Reworded = "reworded"
+	// ConversationChanged marks a follow-up that would now be told other earlier questions or answers.
+	ConversationChanged = "conversation changed"
 )
 
 // How a reader may mark a summary.
@@ -41,18 +43,27 @@ func (t *Task) Version() string {
 	if version := t.GetReview().GetVersion(); version != "" {
 		return version
 	}
-	sum := sha256.New()
 	texts := append([]string{t.GetQuestion(), t.GetHints()}, t.GetReferences()...)
 	if t.GetExpect() != "" || len(t.GetConversation()) > 0 {
 		texts = append(texts, t.GetExpect(), t.GetClarification(), t.EarlierQuestions())
 	}
+	return versionOf(texts)
+}
+
+// AnswerVersion identifies the first reference, whose rows a follow-up is told, whatever its spacing.
+func (t *Task) AnswerVersion() string {
+	return versionOf(t.GetReferences()[:min(1, len(t.GetReferences()))])
+}
+
+func versionOf(texts []string) string {
+	sum := sha256.New()
 	for _, text := range texts {
 		fmt.Fprintln(sum, strings.Join(strings.Fields(text), " "))
 	}
 	return "v" + hex.EncodeToString(sum.Sum(nil)[:5])
 }
 
-// Excluded returns Dropped or Reworded for a task whose trials count for no variant, and otherwise "".
+// Excluded returns why a task's trials count for no variant, or "" if they count.
 func (t *Task) Excluded() string { return t.GetReview().GetExcluded() }
 
 // OwnDecisions returns the decisions about this very task, without those about its whole suite.
@@ -63,6 +74,14 @@ func (t *Task) OwnDecisions() (own []*Decision) {
 		}
 	}
 	return own
+}
+
+// Exclude makes the task's trials count for no variant.
+func (t *Task) Exclude(why string) {
+	if t.Review == nil {
+		t.Review = &TaskReview{Version: t.Version()}
+	}
+	t.Review.Excluded = why
 }
 
 // Decided reports whether one of the task's own decisions is among the actions.

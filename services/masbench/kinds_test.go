@@ -241,11 +241,40 @@ func TestKindsAndConversationsFromCheckToReview(t *testing.T) {
 	s.write("q.csv", strings.Replace(kindsSuite, "limit 1,clarify", "limit 1 / 0,clarify", 1))
 	s.start(with("check", "--task", "rome")...).exits(exitBadInput).prints("row 3: task rome follows this one")
 
+	// A follow-up counts until an earlier reference changes and gives another answer than it was told.
+	const byRevenue = "order by spent desc limit 1,clarify"
+	s.write("q.csv", strings.Replace(kindsSuite, byRevenue, "where id = 1,clarify", 1))
+	s.run("regrade", "first", "--out", "same")
+	wantFailed("same")
+	s.write("q.csv", strings.Replace(kindsSuite, byRevenue, "where id = 2,clarify", 1))
+	s.run("regrade", "alone", "--out", "other").prints("an answer that has changed since this run", "rome.")
+	wantFailed("other", "rome:excluded")
+	s.write("q.csv", kindsSuite)
+	s.run("regrade", "other", "--out", "back")
+	wantFailed("back")
+	moved := s.write("moved.sql", strings.Replace(kindsData, "20)", "90)", 1))
+	s.run("regrade", "alone", "--setup", moved, "--out", "moved")
+	wantFailed("moved")
+	for _, c := range []struct {
+		decision string
+		want     []string
+	}{
+		{"{task: best, decision: replace, sql: select 'Bob'}", []string{"rome:excluded"}},
+		{"{task: best, decision: accept, sql: select 'Bob'}", nil},
+		{"{task: why, decision: reword, question: How so}", []string{"then:excluded"}},
+		{"{task: why, decision: drop}", nil},
+	} {
+		s.write("q.csv.review.yaml", "- "+c.decision+"\n")
+		s.run("review", "alone", "--json")
+		wantFailed("alone", c.want...)
+	}
+	s.write("q.csv.review.yaml", "")
+
 	// Here the suite is wrong about which two questions the data can answer.
 	s.write("q.csv", strings.NewReplacer(",,decline,,", ",select 1,,,", "select sum(spent) from client,,", ",decline,").
 		Replace(kindsSuite))
 	s.run("regrade", "first", "--out", "regraded")
-	wantFailed("regraded", "why:declined")
+	wantFailed("regraded", "then:excluded", "why:declined")
 	run("wrong", "--task", "why,sum")
 	wantFailed("wrong", "sum:should_decline", "why:declined")
 	s.stdin = "a\nI checked.\na\nI checked.\n"

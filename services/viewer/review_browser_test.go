@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -126,6 +127,15 @@ func reviewByKeyboard(t *testing.T, run labRun, p *browsertest.Tab) {
 		`question: "Whose id is highest?"`, "task: cities, decision: drop", "!task: count, decision: drop", "!replace")
 	waitForFile(p, run, report.PageFile, "Dropped in a review")
 	wantIn(t, run.read(run.page()), "too easy to rank", "!is better than")
+
+	// A task is made to expect a refusal, and the answer that the variants gave then becomes its reference.
+	must(t, os.WriteFile(run.reviewFile(), []byte("- {task: count, decision: decline}\n"), 0o600))
+	run.decide(citiesTask, "u", 0, run.show(citiesTask).Stamp)
+	p.Go(run.url("review?task=count"))
+	p.Shows("#case", "How many customers count?", "The right reply is to decline", "Answer 1")
+	lookOver(p, "review-refusal")
+	press(p, "a")
+	p.Shows("#said", "Task count", "2 outcomes changed")
 }
 
 func readBlind(t *testing.T, run labRun, p *browsertest.Tab) {

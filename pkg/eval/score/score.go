@@ -15,6 +15,8 @@ type Grader func(context.Context, *pb.Task, *pb.Limits, *pb.Candidate) (*pb.Grad
 var exclusions = map[string]string{
 	pb.Dropped:  "the task was dropped in a review",
 	pb.Reworded: "the task has been reworded since, and needs a new run",
+
+	pb.ConversationChanged: "the conversation that it follows has changed since, so it needs a new run",
 }
 
 // Unscored returns a blackboard's trial, with no outcome yet.

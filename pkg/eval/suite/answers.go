@@ -147,8 +147,8 @@ func isBareJSON(text string) bool {
 	whole.ForEach(func(key, value gjson.Result) bool {
 		values++
 		name := sheet.NormalizeName(key.Str)
-		bare = (value.Type != gjson.JSON || isBareRefusal(value)) && !namesTask(name) && !slices.Contains(queryNames, name) &&
-			!slices.Contains(questionTitles, name)
+		bare = (value.Type != gjson.JSON || isBareRefusal(value) || isBareQuestion(value)) && !namesTask(name) &&
+			!slices.Contains(queryNames, name) && !slices.Contains(questionTitles, name)
 		return bare && values <= sheet.MaxRows
 	})
 	return bare && values > 0 && json.Valid([]byte(text))
@@ -157,6 +157,7 @@ func isBareJSON(text string) bool {
 // readBareJSON reads a list of queries, or an object whose keys are ids or, as BIRD has them, positions from 0.
 func (r *answerReader) readBareJSON(whole gjson.Result) {
 	marked := false
+	var asks []string
 	whole.ForEach(func(key, value gjson.Result) bool {
 		sql := birdMark.ReplaceAllString(value.Str, "")
 		marked = marked || sql != value.Str
@@ -168,9 +169,15 @@ func (r *answerReader) readBareJSON(whole gjson.Result) {
 			e.id = cmp.Or(strings.TrimSpace(key.Str), `""`)
 			e.place = fmt.Sprintf("%s, key %s", r.path, sheet.Quote(key.Str))
 		}
+		if isBareQuestion(value) {
+			asks = append(asks, strings.TrimPrefix(e.place, r.path+", "))
+		}
 		r.entries = append(r.entries, e)
 		return len(r.entries) <= sheet.MaxRows
 	})
+	if len(asks) > 0 {
+		r.warn(`%s: nobody can reply to an "ask" in a file, so it counts as no answer: %s`, r.path, abbreviate(asks))
+	}
 	arePositions, areIDs, hasZero, differ := whole.IsObject(), true, false, false
 	for _, e := range r.entries {
 		position, isPosition := r.position(e.id)

@@ -79,3 +79,8 @@ func refusalIn(reply string) *string {
 func isBareRefusal(value gjson.Result) bool {
 	return len(value.Map()) == 1 && refusalIn(value.Raw) != nil
 }
+
+// isBareQuestion reports whether a JSON value is {"ask": what} and nothing else.
+func isBareQuestion(value gjson.Result) bool {
+	return len(value.Map()) == 1 && value.Get("ask").Exists()
+}

@@ -151,6 +151,15 @@ func TestEveryFaultOfASuiteIsListed(t *testing.T) {
 	}
 }
 
+func TestAQuestionInAFileIsNoAnswer(t *testing.T) {
+	s := mustLoad(t, write(t, "s.csv", threeTasks), Options{})
+	answers, err := s.ReadAnswers(write(t, "a.json", `{"7": {"decline": "no"}, "8": {"ask": "Which?"}, "1": "select 3"}`))
+	if err != nil || len(answers) != 3 || answers[1].SQL != "" || answers[1].Decline != nil ||
+		!strings.Contains(fmt.Sprint(s.Warnings), `counts as no answer: key "8"`) {
+		t.Errorf("got %v, %v and the warnings %q", answers, err, s.Warnings)
+	}
+}
+
 func TestRefusalsAndReportedFiguresAreRead(t *testing.T) {
 	const refusal = "7=select 1 | 8 declines no data | 1=select 3"
 	for name, c := range map[string]struct{ text, want string }{

@@ -50,6 +50,8 @@ func (s *suiteReader) resolveFollows() {
 		}
 		switch at, found := s.lookUp(id); {
 		case !found && s.faultyIDs[id]:
+		case !found && len(s.Tasks) < s.numbered: // A list of the tasks would lack the faulty ones.
+			s.faults.Add(usererr.New("%s: follows: suite %s has no task %s", task.Place, s.Name, sheet.Quote(id)))
 		case !found:
 			s.faults.Add(usererr.New("%s: follows: %w", task.Place, s.noTask(id)))
 		case s.Tasks[at].givenID != "" && given[s.Tasks[at].givenID] > 1 && s.Tasks[at].givenID == s.Tasks[at].Id:

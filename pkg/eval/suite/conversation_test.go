@@ -87,12 +87,37 @@ func TestFaultsOfKindsAndConversationsNameTheirRow(t *testing.T) {
 	}
 }
 
+func TestASlipDoesNotLeaveItsColumnUnread(t *testing.T) {
+	for _, c := range [][4]string{
+		{"expect", "", "ask", "ask"}, {"expect", "", "refuse", "Unanswerable"}, {"expect", "sql", "ask user", "no answer"},
+		{"expect", "", "should_decline", ""}, {"expect", "", "n/a", "out of scope"}, {"expect", "-", "skip", "-"},
+		{"follows", "", "Q 11", ""}, {"follows", "-", "Q 11", "-"}, {"follows", "", "Who is our best client?", ""},
+	} {
+		text := fmt.Sprintf("id,question,sql,%s\nQ 1,Who is our best client?,select 1,%s\nQ 2,R,select 2,%s\n"+
+			"Q 3,S,select 3,%s\n", c[0], c[1], c[2], c[3])
+		_, err := Load(write(t, "q.csv", text), Options{})
+		if !usererr.Is(err) || !strings.Contains(err.Error(), "row 3: "+c[0]) {
+			t.Errorf("%q gave the error %v", c, err)
+		}
+	}
+}
+
+func TestNoListOfTasksLeavesOutTheFaultyOnes(t *testing.T) {
+	_, err := Load(write(t, "q.csv", "id,question,sql,follows\na,Q,,\nb,R,select 1,nope\n"), Options{})
+	if !strings.HasSuffix(fmt.Sprint(err), `has no task "nope"`) {
+		t.Error(err)
+	}
+}
+
 func TestColumnsThatHoldSomethingElseStayUnread(t *testing.T) {
 	plain := mustLoad(t, write(t, "q.csv", "question,sql\nQ,select 1\nR,select 2\n"), Options{})
 	for _, file := range [][2]string{
 		{"q.csv", "question,sql,expect\nQ,select 1,42\nR,select 2,\n,,a footnote\n"},
 		{"q.csv", "question,sql,expect,clarification\nQ,select 1,pass,See the wiki\nR,select 2,fail,\n"},
 		{"q.csv", "question,sql,clarification\nQ,select 1,Asked by finance\nR,select 2,\n"},
+		{"q.csv", "question,sql,expect\nQ,select 1,The answer is one row\nR,select 2,\n"},
+		{"q.csv", "question,sql,expect\nQ,select 1,Alaska\nR,select 2,New York\n"},
+		{"q.csv", "question,sql,follows\nQ,select 1,The rule of the finance team\nR,select 2,\n"},
 		{"q.csv", "question,sql,follows\nQ,select 1,yes\nR,select 2,\n"},
 		{"q.csv", "question,sql,follows\nQ,select 1,ISO-8601\nR,select 2,GAAP\n"},
 		{"q.jsonl", `{"question": "Q", "sql": "select 1", "expect": [1, 2]} {"question": "R", "sql": "select 2"}`},

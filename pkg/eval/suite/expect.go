@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -70,27 +71,57 @@ func filledCells(rows []sheet.Row, column string) (cells []string) {
 	return cells
 }
 
-// isOtherExpect reports whether every question has a reference, and no cell is near to a kind of reply. One lone word
-// is more likely a mistake.
-func isOtherExpect(rows []sheet.Row, cells []string) bool {
-	needsIt := func(row sheet.Row) bool { return row.Text("question") != "" && row.Text("sql") == "" }
-	nearKind := func(cell string) bool { return sheet.Suggest(cell, expectWords) != "" }
-	notLetter := func(r rune) bool { return !unicode.IsLetter(r) }
-	return (len(cells) > 1 || len(cells) == 1 && strings.ContainsFunc(cells[0], notLetter)) &&
-		!slices.ContainsFunc(rows, needsIt) && !slices.ContainsFunc(cells, nearKind)
+// kindWord matches what people write for a kind of reply.
+var kindWord = regexp.MustCompile(
+	`(?i)declin|refus|clarif|answer|ambig|abstain|reject|(^|[\W_])(ask(s|ed|ing)?|sql|query)($|[\W_])`)
+
+// isSentence reports whether a cell is too long for a label.
+func isSentence(cell string) bool { return len(strings.Fields(cell)) > 3 }
+
+// fillsColumn reports whether there are several questions and as many cells, not counting marks such as "-".
+func fillsColumn(rows []sheet.Row, cells []string) bool {
+	questions := len(filledCells(rows, "question"))
+	isMark := func(cell string) bool { return sheet.NormalizeName(cell) == "" }
+	return questions > 1 && len(cells) >= questions && !slices.ContainsFunc(cells, isMark)
 }
 
-// isOtherFollows reports whether no cell is a task's id, and they are not just mistyped: every row has one, or some are
-// prose or yes and no.
+// isOtherExpect reports whether every question has a reference, and the cells are expected values or sentences. A word
+// or two that only some rows have is more likely meant as a kind of reply.
+func isOtherExpect(rows []sheet.Row, cells []string) bool {
+	if slices.ContainsFunc(rows, func(row sheet.Row) bool { return row.Text("question") != "" && row.Text("sql") == "" }) {
+		return false
+	}
+	var values, kinds int
+	labels := map[string]bool{}
+	for _, cell := range cells {
+		switch {
+		case sheet.Suggest(cell, expectWords) != "":
+			return false
+		case isSentence(cell) || strings.ContainsAny(cell, "0123456789[{|,;="):
+			values++
+		case kindWord.MatchString(cell):
+			kinds++
+		default:
+			labels[strings.ToLower(cell)] = true
+		}
+	}
+	return values > kinds || kinds == 0 && (len(labels) > 2 || fillsColumn(rows, cells))
+}
+
+// isOtherFollows reports whether no cell names a task, and they are not just mistyped: every row has one, all are yes
+// or no, or one is a sentence with more words than any id.
 func isOtherFollows(rows []sheet.Row, cells []string) bool {
-	ids := map[string]bool{}
+	names, idWords := map[string]bool{}, 0
 	for i, row := range rows {
-		ids[looseID(idOrNumber(row.Text("id"), i+1))] = true
+		id := idOrNumber(row.Text("id"), i+1)
+		names[looseID(id)], names[looseID(row.Text("question"))] = true, true
+		idWords = max(idWords, len(strings.Fields(id)))
 	}
-	notID := func(cell string) bool {
+	isProse := func(cell string) bool { return isSentence(cell) && len(strings.Fields(cell)) > idWords }
+	notYesOrNo := func(cell string) bool {
 		_, isBool := sheet.ParseBool(cell)
-		return strings.ContainsFunc(cell, unicode.IsSpace) || isBool && !strings.ContainsFunc(cell, unicode.IsDigit)
+		return !isBool || strings.ContainsFunc(cell, unicode.IsDigit)
 	}
-	return !slices.ContainsFunc(cells, func(cell string) bool { return ids[looseID(cell)] }) &&
-		(len(cells) == len(rows) && len(rows) > 1 || slices.ContainsFunc(cells, notID))
+	return len(cells) > 0 && !slices.ContainsFunc(cells, func(cell string) bool { return names[looseID(cell)] }) &&
+		(fillsColumn(rows, cells) || !slices.ContainsFunc(cells, notYesOrNo) || slices.ContainsFunc(cells, isProse))
 }

@@ -3,8 +3,10 @@ package plan
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/masbench/masbench/pkg/eval/grade"
 	"github.com/masbench/masbench/pkg/eval/suite"
@@ -63,8 +65,55 @@ func AnswerConversations(ctx context.Context, judge *grade.Judge, s *suite.Suite
 		return err
 	}
 	for i, task := range s.Tasks {
+		tasks[i].EarlierReferences = earlierReferences(task)
 		for at, earlier := range task.Earlier() {
 			tasks[i].Conversation[at].Answer = *answers[earlier.Id]
+		}
+	}
+	return nil
+}
+
+func earlierReferences(task suite.Task) (versions []string) {
+	for _, earlier := range task.Earlier() {
+		versions = append(versions, earlier.AnswerVersion())
+	}
+	return versions
+}
+
+// ExcludeChangedConversations excludes each follow-up of a run that would now be told another conversation: an earlier
+// question has changed, or an earlier reference has and gives another answer than was told. Data that moves under the
+// same reference changes nothing. now has the asked tasks as their suite has them. judge is called only at need.
+func ExcludeChangedConversations(
+	ctx context.Context, judge func() (*grade.Judge, error), now []suite.Task, asked []*pb.Task,
+) error {
+	edited := &suite.Suite{}
+	var told, retold []*pb.Task
+	for i, task := range asked {
+		switch was := task.GetEarlierReferences(); {
+		case task.Excluded() != "":
+		case task.EarlierQuestions() != now[i].EarlierQuestions():
+			task.Exclude(pb.ConversationChanged)
+		case len(was) > 0 && !slices.Equal(was, earlierReferences(now[i])):
+			again := proto.CloneOf(&pb.Task{Database: task.GetDatabase(), Conversation: now[i].GetConversation()})
+			edited.Tasks, told, retold = append(edited.Tasks, now[i]), append(told, task), append(retold, again)
+		}
+	}
+	if len(told) == 0 {
+		return nil
+	}
+	j, err := judge()
+	if err == nil {
+		err = AnswerConversations(ctx, j, edited, retold)
+	}
+	if err != nil {
+		return err
+	}
+	for i, task := range told {
+		for at, was := range task.GetConversation() {
+			if task.EarlierReferences[at] != retold[i].EarlierReferences[at] &&
+				was.GetAnswer() != retold[i].Conversation[at].GetAnswer() {
+				task.Exclude(pb.ConversationChanged)
+			}
 		}
 	}
 	return nil

@@ -34,7 +34,7 @@ func (a *Analysis) caveats() []string {
 		caveats = append(caveats, a.retryAdvice()+". Such a trial counts against no variant, and is left out with "+
 			"the others of its task, paraphrase and repeat.")
 	}
-	return slices.Concat(caveats, a.tablesCaveat(), a.unansweredCaveats(), a.rewordedCaveat(),
+	return slices.Concat(caveats, a.tablesCaveat(), a.unansweredCaveats(), a.outdatedCaveats(),
 		a.reuseCaveats(), a.forcedCaveats(), a.unseenQueriesCaveat(), a.startupCaveat())
 }
 

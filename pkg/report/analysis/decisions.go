@@ -47,13 +47,18 @@ func (a *Analysis) excludedTasks(why string) (ids []string) {
 	return ids
 }
 
-func (a *Analysis) rewordedCaveat() []string {
-	if ids := a.excludedTasks(pb.Reworded); len(ids) > 0 {
-		return []string{fmt.Sprintf("Reworded since this run, and in no figure until a new one: %s. "+
-			"Run it again as before, adding `--reuse %s`, to pay only for what has changed.",
-			figure.Tasks(ids...), a.Run.GetId())}
+// outdatedCaveats names the tasks that would now be asked in another way.
+func (a *Analysis) outdatedCaveats() (caveats []string) {
+	for _, change := range [][2]string{
+		{pb.Reworded, "Reworded"}, {pb.ConversationChanged, "Following a question or an answer that has changed"},
+	} {
+		if ids := a.excludedTasks(change[0]); len(ids) > 0 {
+			caveats = append(caveats, fmt.Sprintf("%s since this run, and in no figure until a new one: %s. "+
+				"Run it again as before, adding `--reuse %s`, to pay only for what has changed.",
+				change[1], figure.Tasks(ids...), a.Run.GetId()))
+		}
 	}
-	return nil
+	return caveats
 }
 
 // maxSuspicions is how many warnings about references the notes repeat.

@@ -81,7 +81,9 @@ func (t *variantTally) addCompared(d *pb.Digest, forced ForcedFailure, id string
 	variant.TableOnly += one(d.GetTableOnly())
 	score.addReply(d)
 	variant.addForced(forced)
-	variant.UnseenQueries += one(d.GetUnseenQueries())
+	// Only a claim about the rows needs a look at them.
+	variant.UnseenQueries += one(d.GetUnseenQueries() && !d.GetTableOnly() && !d.GetRefused() &&
+		d.GetOutcome() != pb.BadFormat)
 	variant.Summaries += one(d.GetChecked())
 	if len(d.GetUnbacked()) > 0 {
 		if variant.UnbackedSummaries++; len(variant.Unbacked) < unbackedExamples {
