@@ -82,14 +82,15 @@ func (t *Turn) Task() string {
 
 // UsersReply returns the part of Task that has the reply to the agent's question, or "" if it has asked none.
 func (t *Turn) UsersReply() string {
-	for _, asked := range t.Board.GetClarifications() {
-		reply := asked.GetReply()
-		if reply == "" && len(asked.GetAssumptions()) == 0 {
-			reply = NeutralReply
-		}
-		return Sections("The user replied", reply) + "You cannot ask again.\n"
+	if t.CanAskUser() {
+		return ""
 	}
-	return ""
+	asked := t.Board.GetClarifications()[0]
+	reply := asked.GetReply()
+	if reply == "" && len(asked.GetAssumptions()) == 0 {
+		reply = NeutralReply
+	}
+	return Sections("The user replied", reply) + "You cannot ask again.\n"
 }
 
 // LastFailure returns the part of Task that tells of the last attempt, or "" if none has failed.

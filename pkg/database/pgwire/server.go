@@ -142,4 +142,4 @@ func (s *Server) serveLogin(c *conn, startup *pgproto3.StartupMessage) error {
 	return err
 }
 
-func cancelKey(process uint32, secret []byte) string { return fmt.Sprint(process, secret) }
+func cancelKey(process uint32, secret []byte) string { return fmt.Sprintf("%d %x", process, secret) }

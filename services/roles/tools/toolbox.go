@@ -110,7 +110,7 @@ func runQuery(ctx context.Context, s *step, a queryArguments) (string, error) {
 	}
 	result, err := s.Look(ctx, sql)
 	if fault := agent.Repairable(err); fault != nil {
-		return "It failed: " + fault.Reason, nil
+		return "It failed: " + fault.Reason, nil //nolint:nilerr // The failure is the model's to read.
 	} else if err != nil {
 		return "", err
 	}
