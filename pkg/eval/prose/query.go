@@ -15,6 +15,8 @@ const (
 	// queryOpening is how a query opens and a sentence does not. SELECT may be misspelt.
 	queryOpening = `(?:select\s|SELECT\s|[SELCT]{4,7}\s[^:\n]*\bFROM\s|` +
 		`(?i:with\s+(?:recursive\s+)?\S+\s*(?:\([^()]*\)\s*)?as\s*(?:not\s+)?(?:materialized\s*)?\())`
+	// writeOpening is how a statement that changes rows opens. It is found, so that it is refused as any variant's is.
+	writeOpening    = `(?:DELETE\s+FROM|(?:INSERT|MERGE)\s+INTO|UPDATE\s+\S+\s+SET)\s`
 	otherStatements = `WITH|VALUES|TABLE|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|CREATE|ALTER|DROP|GRANT|REVOKE|COPY|CALL|` +
 		`EXPLAIN`
 )
@@ -27,7 +29,8 @@ var (
 	fencedBlock = regexp.MustCompile("(?s)```.*?```")
 	inlineCode  = regexp.MustCompile("`[^`]+`")
 	// queryStart matches where a query may start: on its own line, or after a label.
-	queryStart = regexp.MustCompile(`(?m)(?:^|:\**[ \t])[ \t]*([( \t]*(?:` + queryOpening + `|Select\s))`)
+	queryStart = regexp.MustCompile(`(?m)(?:^|:\**[ \t])[ \t]*([( \t]*(?:` + queryOpening + `|` + writeOpening +
+		`|Select\s))`)
 	// unfinished matches the end of a text that a query would only continue.
 	unfinished = regexp.MustCompile(`(?i)(?:\b(?:union|intersect|except)(?:\s+(?:all|distinct))?|\()$`)
 	// queryEnd matches a semicolon at the end of a line or before a sentence, or a line that opens a sentence or label.
